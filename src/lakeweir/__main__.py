@@ -1,0 +1,3 @@
+from lakeweir.cli import main
+
+main()

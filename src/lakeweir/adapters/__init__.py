@@ -1,0 +1,1 @@
+"""The outside world, behind the protocols in `lakeweir.ports`."""

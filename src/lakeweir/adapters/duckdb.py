@@ -1,0 +1,194 @@
+"""The laptop's warehouse. Its file lock is also what makes runs take turns."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import duckdb
+import pyarrow as pa
+
+from lakeweir.errors import ServiceError, UsageError
+from lakeweir.ports import BronzeFile, QueryError, Row
+from lakeweir.project.layout import Layout
+from lakeweir.project.settings import DuckDBSettings
+
+_PATIENCE_SECONDS = 10.0
+# Connections to one file share one engine, so these must be the same for dbt as for us.
+_CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False}
+_LINEAGE = {
+    "_malformed": "varchar",
+    "_delivery": "varchar",
+    "_source_file": "varchar",
+    "_source_row": "bigint",
+    "_schema_version": "varchar",
+    "_run_id": "varchar",
+    "_ingested_at": "timestamp",
+}
+
+
+class DuckDBWarehouse:
+    def __init__(self, layout: Layout, limits: DuckDBSettings, *, read_only: bool = False) -> None:
+        self._layout = layout
+        # Bronze names its files relative to the project, which can therefore be moved or copied.
+        # The search path is a comma-separated list, so a folder with a comma cannot be on it.
+        portable = "," not in str(layout.root)
+        self._lake = layout.lake.relative_to(layout.root) if portable else layout.lake
+        self._connection = _connect(layout.database, read_only=read_only)
+        engine = {"preserve_insertion_order": False, "enable_progress_bar": False}
+        for name, value in (
+            _session(layout) | engine | limits.model_dump(exclude_none=True)
+        ).items():
+            self._run(f"set {name} = {_text(str(value))}")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._connection.close()
+
+    def quote(self, identifier: str) -> str:
+        return '"' + identifier.replace('"', '""') + '"'
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
+        with _refusals():
+            cursor = self._connection.execute(sql, parameters)
+            names = [column[0] for column in cursor.description]
+            return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+    def browse(self, sql: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+        """Stream a person's query, which can read the lake and write nothing."""
+        lake = [f"{self._layout.lake}/", f"{self._lake.as_posix()}/"]
+        self._run(f"set allowed_directories = [{', '.join(map(_text, lake))}]")
+        self._run("set preserve_insertion_order = true")
+        self._run("set enable_external_access = false")
+        with _refusals():
+            kinds = [statement.type for statement in self._connection.extract_statements(sql)]
+            if kinds != [duckdb.StatementType.SELECT]:
+                raise UsageError("`weir sql` takes one query, and cannot change anything.")
+            cursor = self._connection.execute(sql)
+
+        def rows() -> Iterator[tuple[Any, ...]]:
+            with _refusals():
+                while page := cursor.fetchmany(10_000):
+                    yield from page
+
+        return [column[0] for column in cursor.description], rows()
+
+    def tables(self) -> dict[str, dict[str, str]]:
+        tables: dict[str, dict[str, str]] = defaultdict(dict)
+        for row in self.query(
+            "select schema_name || '.' || table_name as name, column_name, data_type "
+            "from duckdb_columns() where not internal order by name, column_index"
+        ):
+            tables[row["name"]][row["column_name"]] = row["data_type"].lower()
+        return dict(tables)
+
+    def create_schemas(self, schemas: Sequence[str]) -> None:
+        for schema in schemas:
+            self._run(f"create schema if not exists {self.quote(schema)}")
+
+    def replace_table(self, table: str, rows: pa.Table) -> None:
+        self._load(f"create or replace table {self._name(table)} as from incoming", rows)
+
+    def append(self, table: str, rows: pa.Table) -> None:
+        self._load(f"insert into {self._name(table)} by name from incoming", rows)
+
+    def replace_view(self, view: str, sql: str) -> None:
+        self._run(f"create or replace view {self._name(view)} as {sql}")
+
+    def drop(self, table: str) -> None:
+        views = self.query("select schema_name || '.' || view_name as name from duckdb_views()")
+        kind = "view" if {"name": table} in views else "table"
+        self._run(f"drop {kind} if exists {self._name(table)}")
+
+    def land(self, entity: str, files: Sequence[BronzeFile]) -> None:
+        """Bronze is a view. Files with the same columns are one scan, which opens them lazily."""
+        alike: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for file in files:
+            alike[file.columns].append(_text((self._lake / file.path).as_posix()))
+        selects = [
+            f"select {', '.join(map(self.quote, (*columns, *_LINEAGE)))} "
+            f"from read_parquet([{', '.join(paths)}], hive_partitioning = false)"
+            for columns, paths in alike.items()
+        ]
+        nothing = ", ".join(f"cast(null as {kind}) as {name}" for name, kind in _LINEAGE.items())
+        union = " union all by name ".join(selects) or f"select {nothing} limit 0"
+        self.replace_view(f"bronze.{entity}", union)
+
+    def write_parquet(self, table: str, file: Path) -> None:
+        # A sum of integers is a hugeint, which Parquet would get as a float.
+        columns = ", ".join(
+            f"cast({name} as decimal(38, 0)) as {name}" if kind == "hugeint" else name
+            for name, kind in ((self.quote(n), k) for n, k in self.tables()[table].items())
+        )
+        rows = f"select {columns} from {self._name(table)}"
+        self._run(f"copy ({rows}) to {_text(str(file))} (format parquet, compression snappy)")
+
+    def parquet_relation(self, file: Path) -> str:
+        return f"read_parquet({_text(str(file))}, hive_partitioning = false)"
+
+    def _name(self, table: str) -> str:
+        return ".".join(map(self.quote, table.split(".", 1)))
+
+    def _run(self, sql: str) -> None:
+        with _refusals():
+            self._connection.execute(sql)
+
+    def _load(self, sql: str, rows: pa.Table) -> None:
+        self._connection.register("incoming", rows)
+        self._run(sql)
+        self._connection.unregister("incoming")
+
+
+def dbt_target(layout: Layout) -> Mapping[str, object]:
+    """The entry of a dbt profile that connects to this warehouse."""
+    return {
+        "type": "duckdb",
+        "path": str(layout.database),
+        "schema": "gold",
+        "threads": 4,
+        "keep_open": False,
+        "config_options": _CONFIG,
+        "settings": _session(layout),
+    }
+
+
+def _session(layout: Layout) -> dict[str, str]:
+    return {"TimeZone": "UTC", "file_search_path": str(layout.root)}
+
+
+def _connect(file: Path, *, read_only: bool) -> duckdb.DuckDBPyConnection:
+    if read_only and not file.exists():
+        raise UsageError("Nothing has been built yet. Run `weir run` first.")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            return duckdb.connect(file, read_only=read_only, config=dict(_CONFIG))
+        except duckdb.Error as error:
+            if not any(sign in str(error) for sign in ("set lock", "already open")):
+                raise ServiceError(
+                    f"{file} does not open: {error}\nIt holds nothing that the lake does not: "
+                    "delete it, and `weir run` builds it again."
+                ) from error
+            if time.monotonic() > deadline:
+                raise ServiceError(
+                    f"{file} is in use, probably by another `weir run`. Try again when that "
+                    "has finished; `weir status` works meanwhile."
+                ) from error
+        time.sleep(0.2)
+
+
+@contextmanager
+def _refusals() -> Iterator[None]:
+    try:
+        yield
+    except duckdb.Error as error:
+        raise QueryError(str(error)) from error
+
+
+def _text(value: str) -> str:
+    return "'" + value.replace("'", "''") + "'"

@@ -1,0 +1,56 @@
+"""Errors that end a command, each with the exit status that scripts rely on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+
+class WeirError(Exception):
+    """An expected failure. Its message is complete without a traceback."""
+
+    exit_status = 3
+
+
+class DataError(WeirError):
+    """Data needs attention."""
+
+    exit_status = 1
+
+
+class UsageError(WeirError):
+    """The command cannot do what it was asked."""
+
+    exit_status = 2
+
+
+class ServiceError(WeirError):
+    """The tool or a service failed."""
+
+
+@dataclass(frozen=True, order=True)
+class Problem:
+    """One fault in a project's files."""
+
+    file: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.message}"
+
+
+class ConfigError(UsageError):
+    """Everything that is wrong with a project's files, reported together."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = sorted(set(problems))
+        super().__init__("\n".join(map(str, self.problems)))
+
+
+def suggest(found: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest known one, or all of them."""
+    names = sorted(known)
+    folded = {name.lower(): str(name) for name in names}
+    if nearest := get_close_matches(found.lower(), folded, n=1):
+        return f"did you mean {folded[nearest[0]]!r}?"
+    return f"expected one of: {', '.join(names)}" if names else "none is declared"

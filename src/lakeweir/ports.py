@@ -1,0 +1,112 @@
+"""What capabilities need from the outside. Entry points choose the adapters that provide it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
+
+from lakeweir.errors import ServiceError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Clock = Callable[[], datetime]
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One version of one stored file."""
+
+    path: str
+    size: int
+    etag: str
+    modified: datetime
+
+
+class ChangedError(ServiceError):
+    """A file is no longer the version that the caller saw."""
+
+
+class OutsideStoreError(ServiceError):
+    """A path, or a link on it, leads out of the store."""
+
+
+class Draft(Protocol):
+    """A file being written. Nobody sees it until it is published whole."""
+
+    def write(self, data: bytes, /) -> int: ...
+
+    def close(self) -> None:
+        """End the writing, and hold no more resources than the bytes themselves."""
+
+    def create(self) -> bool:
+        """Publish, unless the path is taken. Says whether it was published."""
+
+    def replace(self) -> None:
+        """Publish over whatever is there."""
+
+    def discard(self) -> None:
+        """Forget the bytes, unless they were published."""
+
+
+class Store(Protocol):
+    """Files under `/`-separated paths: a folder, or a Blob container."""
+
+    def list(self, folder: str = "") -> Iterator[Entry]:
+        """Every file below a folder, at any depth."""
+
+    def stat(self, path: str) -> Entry | None: ...
+
+    def open(self, entry: Entry) -> BinaryIO:
+        """Stream that version of the file, or raise `ChangedError`."""
+
+    def draft(self, path: str) -> Draft: ...
+
+    def delete(self, entry: Entry) -> None:
+        """Delete that version of the file. A newer one is left alone."""
+
+
+@dataclass(frozen=True)
+class BronzeFile:
+    """All-text Parquet in the lake, and the sender's columns that it holds."""
+
+    path: str
+    columns: tuple[str, ...]
+
+
+class QueryError(ServiceError):
+    """The engine refused a statement."""
+
+
+class Warehouse(Protocol):
+    """A SQL engine with the lake's tables. A table is named `schema.table`."""
+
+    def quote(self, identifier: str) -> str: ...
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
+        """Parameters fill the statement's `?` markers."""
+
+    def tables(self) -> Mapping[str, Mapping[str, str]]:
+        """Every table and view, with its columns' types in order."""
+
+    def create_schemas(self, schemas: Sequence[str]) -> None: ...
+
+    def replace_table(self, table: str, rows: pa.Table) -> None: ...
+
+    def append(self, table: str, rows: pa.Table) -> None: ...
+
+    def replace_view(self, view: str, sql: str) -> None: ...
+
+    def drop(self, table: str) -> None: ...
+
+    def land(self, entity: str, files: Sequence[BronzeFile]) -> None:
+        """Make `bronze.<entity>` hold exactly these files, each once."""
+
+    def write_parquet(self, table: str, file: Path) -> None: ...
+
+    def parquet_relation(self, file: Path) -> str:
+        """SQL that reads a file written by `write_parquet`, for use after `from`."""

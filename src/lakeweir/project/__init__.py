@@ -1,0 +1,1 @@
+"""A project's files, loaded and validated."""

@@ -1,0 +1,169 @@
+"""Faults in rules that are well formed but make no sense together."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import date, datetime
+from decimal import Decimal
+from graphlib import CycleError, TopologicalSorter
+
+from lakeweir.errors import suggest
+from lakeweir.project.expressions import family, parse_expression
+from lakeweir.project.rules import NUMBERS, TIMES, Column, Entity, Type
+from lakeweir.project.schema import Place
+
+Faults = Iterator[tuple[Place, str]]
+
+_OPTION_TYPES: dict[str, tuple[Type, ...]] = {
+    "scale": ("decimal", "money"),
+    "min": NUMBERS + TIMES,
+    "max": NUMBERS + TIMES,
+    "pattern": ("text",),
+    "allowed": ("text", "integer"),
+}
+# Look-around, back-references, named and atomic groups, and possessive repeats.
+_BACKTRACKING = re.compile(r"(?<!\\)(\(\?[=!<>P(]|\\[1-9Z]|[*+?}]\+)")
+
+
+def typed_value(text: str, kind: Type) -> Decimal | datetime | date:
+    """A bound or an allowed value, as its column's type. Raises ValueError."""
+    if kind in TIMES:
+        return date.fromisoformat(text) if kind == "date" else datetime.fromisoformat(text)
+    if not re.fullmatch(r"[-+]?[0-9]*\.?[0-9]+", text):
+        raise ValueError(text)
+    return Decimal(text)
+
+
+def entity_faults(entity: Entity, others: Mapping[str, Entity | None]) -> Faults:
+    """`others` has every entity of the project; None stands for one that did not load."""
+    yield from _kind_faults(entity)
+    yield from _reference_faults(entity)
+    yield from _expression_faults(entity)
+    yield from _parent_faults(entity, others)
+    for name, column in entity.columns.items():
+        for option, message in _column_faults(column):
+            yield ("columns", name, option), message
+
+
+def parent_circle(entities: Mapping[str, Entity]) -> list[str]:
+    """Entities that wait for each other, or none."""
+    graph = {name: [p.entity for p in entity.parents] for name, entity in entities.items()}
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return list(error.args[1])
+    return []
+
+
+def _kind_faults(entity: Entity) -> Faults:
+    if entity.kind == "lines":
+        if entity.key:
+            yield ("key",), "lines have no key; use kind: events for rows that do"
+        if entity.files_overlap is None:
+            yield ("kind",), "say whether two files can hold one line: files_overlap: true or false"
+    else:
+        if not entity.key:
+            yield (), f"kind {entity.kind} needs a key; use kind: lines for rows that have none"
+        if entity.files_overlap is not None:
+            yield ("files_overlap",), "applies only to kind: lines"
+    for option in ("version", "deleted_when"):
+        if entity.kind != "events" and getattr(entity, option):
+            yield (option,), "applies only to kind: events"
+
+
+def _reference_faults(entity: Entity) -> Faults:
+    references: list[tuple[Place, str | None, tuple[Type, ...]]] = [
+        *((("key",), name, ()) for name in entity.key),
+        (("version",), entity.version, ("timestamp", "integer", "date")),
+        (("currency", "column"), entity.currency_column, ("text",)),
+    ]
+    for place, name, types in references:
+        if name is None:
+            continue
+        if name not in entity.columns:
+            yield place, f"no column {name!r}; {suggest(name, entity.columns)}"
+        elif types and entity.columns[name].type not in types:
+            yield place, f"{name} must be {' or '.join(types)}, not {entity.columns[name].type}"
+    if len(set(entity.key)) < len(entity.key):
+        yield ("key",), "names a column twice"
+    if entity.version in entity.key:
+        yield ("version",), "is part of the key, so no key could have a second version"
+    if entity.money_columns and not entity.currency:
+        place = ("columns", entity.money_columns[0])
+        yield place, "money needs a currency: add currency: {code: GBP} or {column: NAME}"
+    if entity.currency_column in entity.columns.keys() - entity.read_columns.keys():
+        yield ("currency", "column"), "must come from the file, since intake totals by currency"
+
+
+def _column_faults(column: Column) -> Iterator[tuple[str, str]]:
+    for option, types in _OPTION_TYPES.items():
+        if option in column.model_fields_set and column.type not in types:
+            yield option, f"applies to {', '.join(types)}; this column is {column.type}"
+    if column.compute and column.headers:
+        yield "from", "a column is either computed or read from a header"
+    values = [("min", column.min), ("max", column.max), *(("allowed", a) for a in column.allowed)]
+    for option, text in values:
+        if text is not None and column.type in NUMBERS + TIMES:
+            try:
+                typed_value(text, column.type)
+            except ValueError:
+                example = "2026-06-09" if column.type in TIMES else "1234.5"
+                yield option, f"expected a value such as {example}, found {text!r}"
+    if len({text.lower() for text in column.allowed}) < len(column.allowed):
+        yield "allowed", "lists a value twice; values match in any case"
+    if column.pattern:
+        try:
+            re.compile(column.pattern)
+        except re.error as error:
+            yield "pattern", f"is not a regular expression: {error}"
+        if unsupported := _BACKTRACKING.search(column.pattern):
+            yield "pattern", f"{unsupported[0]} is not understood by both engines"
+
+
+def _expression_faults(entity: Entity) -> Faults:
+    types = entity.types
+    expressions: list[tuple[Place, str | None, Mapping[str, Type], str]] = [
+        (("where",), entity.where, types, "boolean"),
+        (("deleted_when",), entity.deleted_when, types, "boolean"),
+    ]
+    visible = {name: types[name] for name in entity.read_columns}
+    for name, column in entity.columns.items():
+        place: Place = ("columns", name, "compute")
+        expressions.append((place, column.compute, visible, family(column.type)))
+        visible = visible | {name: column.type}
+    for index, check in enumerate(entity.checks):
+        seen = types if check.severity == "quarantine" else entity.gate_types
+        expressions.append((("checks", index, "expect"), check.expect, seen, "boolean"))
+        if check.name in (earlier.name for earlier in entity.checks[:index]):
+            yield ("checks", index, "name"), f"another check is called {check.name}"
+    for place, text, columns, expected in expressions:
+        if text is None:
+            continue
+        try:
+            found = parse_expression(text, columns).family
+        except ValueError as error:
+            yield place, str(error)
+        else:
+            if found not in (expected, None):
+                yield place, f"must give a {expected} value, but {text!r} gives {found}"
+
+
+def _parent_faults(entity: Entity, others: Mapping[str, Entity | None]) -> Faults:
+    for index, parent in enumerate(entity.parents):
+        at: Place = ("parents", index)
+        unknown = [name for name in parent.columns if name not in entity.columns]
+        for name in unknown:
+            yield (*at, "columns"), f"no column {name!r}; {suggest(name, entity.columns)}"
+        if parent.entity not in others:
+            yield (*at, "entity"), f"no entity {parent.entity!r}; {suggest(parent.entity, others)}"
+        target = others.get(parent.entity)
+        if target is None or unknown or set(target.key) - target.columns.keys():
+            continue
+        ours = [f"{entity.columns[name].type}" for name in parent.columns]
+        theirs = [f"{target.columns[name].type}" for name in target.key]
+        key = ", ".join(f"{name} {kind}" for name, kind in zip(target.key, theirs, strict=True))
+        if not target.key:
+            yield (*at, "entity"), f"{parent.entity} has no key to refer to"
+        elif ours != theirs:
+            yield (*at, "columns"), f"must match the key of {parent.entity}, in order: {key}"
+        elif set(parent.columns) == set(target.key) and parent.columns != target.key:
+            yield (*at, "columns"), f"are in another order than the key of {parent.entity}: {key}"

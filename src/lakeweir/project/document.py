@@ -1,0 +1,82 @@
+"""A YAML file, read with every scalar as text and with the line of every key."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from lakeweir.errors import Problem
+from lakeweir.project.schema import Place, dotted, explain
+
+M = TypeVar("M", bound=BaseModel)
+
+
+@dataclass
+class Document:
+    """Scalars stay text, so `NO` is Norway, `007` keeps its zeros and `0.1` is exact."""
+
+    name: str
+    data: Any = None
+    problems: list[Problem] = field(default_factory=list)
+    _lines: dict[Place, int] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, file: Path, root: Path) -> "Document":
+        document = cls(file.relative_to(root).as_posix())
+        try:
+            node = yaml.compose(file.read_bytes(), Loader=yaml.BaseLoader)
+            document.data = {} if node is None else document._value(node, ())
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            document.problems.append(Problem(document.name, line, f"not YAML: {error.problem}"))
+        except yaml.YAMLError:
+            document.problems.append(Problem(document.name, 1, "not UTF-8 text; save it as that"))
+        except RecursionError:
+            document.problems.append(Problem(document.name, 1, "nested too deeply"))
+        return document
+
+    def validate(self, model: type[M], data: object, at: Place = ()) -> M | None:
+        try:
+            return model.model_validate(data)
+        except ValidationError as error:
+            for place, message in explain(error, model):
+                self.report((*at, *place), message)
+            return None
+
+    def report(self, place: Place, message: str) -> None:
+        text = f"{dotted(place)}: {message}" if place else message
+        self.problems.append(Problem(self.name, self.line(place), text))
+
+    def line(self, place: Place) -> int:
+        """Of that key, or of the nearest one around it."""
+        around = (place[:depth] for depth in range(len(place), 0, -1))
+        return next((self._lines[step] for step in around if step in self._lines), 1)
+
+    def _value(self, node: yaml.Node, place: Place) -> object:
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, place)
+        if isinstance(node, yaml.SequenceNode):
+            for index, item in enumerate(node.value):
+                self._lines[(*place, index)] = item.start_mark.line + 1
+            return [self._value(item, (*place, index)) for index, item in enumerate(node.value)]
+        return node.value
+
+    def _mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, object]:
+        inherited: dict[str, object] = {}
+        own: dict[str, object] = {}
+        for key_node, value_node in node.value:
+            key = str(key_node.value)
+            if key == "<<" and isinstance(value_node, yaml.MappingNode):
+                inherited |= self._mapping(value_node, place)
+                continue
+            self._lines[(*place, key)] = key_node.start_mark.line + 1
+            if key in own:
+                self.report((*place, key), "is given twice; keep one")
+            own[key] = None if _is_null(value_node) else self._value(value_node, (*place, key))
+        return inherited | own
+
+
+def _is_null(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("", "~", "null")

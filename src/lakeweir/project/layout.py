@@ -1,0 +1,52 @@
+"""Where things are in a project's folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from lakeweir.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Layout:
+    root: Path
+
+    @classmethod
+    def find(cls, start: Path) -> "Layout":
+        """The project that a folder is in."""
+        folder = start.resolve()
+        for candidate in (folder, *folder.parents) if folder.is_dir() else ():
+            if cls(candidate).settings.is_file():
+                return cls(candidate)
+        raise UsageError(
+            f"No weir.yml in {folder} or above it. "
+            "Pass --project DIR, or start a project with `weir init DIR`."
+        )
+
+    @property
+    def settings(self) -> Path:
+        return self.root / "weir.yml"
+
+    @property
+    def rules(self) -> Path:
+        return self.root / "rules"
+
+    @property
+    def dbt(self) -> Path:
+        return self.root / "dbt"
+
+    @property
+    def landing(self) -> Path:
+        return self.root / "landing"
+
+    @property
+    def lake(self) -> Path:
+        return self.root / ".weir" / "lake"
+
+    @property
+    def database(self) -> Path:
+        return self.root / ".weir" / "warehouse.duckdb"
+
+    @property
+    def dbt_work(self) -> Path:
+        """dbt's profile, compiled SQL and logs."""
+        return self.root / ".weir" / "dbt"

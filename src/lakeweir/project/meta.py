@@ -1,0 +1,96 @@
+"""What a dbt model declares in its `meta`: its grain, its gates, and what it must agree with."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+
+from lakeweir.project.schema import Declared, OneOrMore
+from lakeweir.records import Value
+
+
+def _same_names(value: object) -> object:
+    names = [value] if isinstance(value, str) else value
+    return {name: name for name in names} if isinstance(names, list) else value
+
+
+# This model's column, and the SQL over the other table that it must equal.
+# A name, or a list of them, stands for columns that are called the same in both.
+Pairs = Annotated[dict[str, str], BeforeValidator(_same_names)]
+
+
+class Mirror(Declared):
+    """A fact that holds each row of a Silver table once."""
+
+    table: str
+    key: Annotated[Pairs, Field(min_length=1)]
+    amounts: Pairs = Field(default_factory=dict)
+    currency: Annotated[Pairs, Field(max_length=1)] = Field(default_factory=dict)
+    where: str | None = None
+
+
+class Sum(Declared):
+    """A summary whose groups add up the rows of a fact."""
+
+    table: str
+    by: Pairs = Field(default_factory=dict)
+    rows: str | None = None
+    amounts: Pairs = Field(default_factory=dict)
+    currency: Annotated[Pairs, Field(max_length=1)] = Field(default_factory=dict)
+    where: str | None = None
+
+    @model_validator(mode="after")
+    def _compares_something(self) -> Self:
+        if not (self.rows or self.amounts):
+            raise ValueError("give `rows`, `amounts` or both, or nothing would be compared")
+        return self
+
+
+class Reference(Declared):
+    table: str
+    columns: Annotated[Pairs, Field(min_length=1)]
+
+
+class Gate(Declared):
+    name: str
+    severity: Literal["warn", "error"] = "error"
+    expect: str | None = None
+    references: Reference | None = None
+
+    @model_validator(mode="after")
+    def _one_test(self) -> Self:
+        if (self.expect is None) == (self.references is None):
+            raise ValueError("give either `expect` or `references`")
+        return self
+
+
+class Meta(Declared):
+    # Teams keep their own keys in `meta` too.
+    model_config = ConfigDict(extra="ignore")
+
+    grain: OneOrMore[str] = ()
+    table_reason: str | None = None
+    gates: tuple[Gate, ...] = ()
+    mirrors: Mirror | None = None
+    sums: Sum | None = None
+
+    @model_validator(mode="after")
+    def _one_comparison(self) -> Self:
+        if self.mirrors and self.sums:
+            raise ValueError("a model either `mirrors` a table or `sums` one")
+        return self
+
+
+class Model(Value):
+    """A hand-written model, as the ladder and the export need to know it."""
+
+    name: str
+    table: str
+    grain: tuple[str, ...] = ()
+    mirrors: Mirror | None = None
+    sums: Sum | None = None
+    compared_with: str | None = None
+    """The table that `mirrors` or `sums` names, as `schema.table`."""
+
+    @property
+    def declared(self) -> Mirror | Sum | None:
+        return self.mirrors or self.sums

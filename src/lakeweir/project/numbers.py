@@ -1,0 +1,59 @@
+"""How numbers may be spelled. Intake's totals and Silver's casts both read by these patterns.
+
+The patterns hold no backslash, and mean the same in RE2 (DuckDB, Arrow) and Java (Spark).
+"""
+
+from collections.abc import Iterable
+from decimal import MAX_PREC, Context, Decimal
+from functools import reduce
+
+CURRENCY_SIGNS = {
+    "£": ("GBP", "EGP", "FKP", "GIP", "SHP"),
+    "€": ("EUR",),
+    "$": ("USD", "ARS", "AUD", "CAD", "CLP", "COP", "HKD", "MXN", "NZD", "SGD", "TWD"),
+    "¥": ("JPY", "CNY"),
+    "₹": ("INR",),
+    "₩": ("KRW",),
+    "₺": ("TRY",),
+    "₪": ("ILS",),
+    "R$": ("BRL",),
+    "kr": ("DKK", "ISK", "NOK", "SEK"),
+    "zł": ("PLN",),
+}
+_SPACES = " \u00a0\u202f"
+_ANY_SIGN = "|".join(sign.replace("$", "[$]") for sign in CURRENCY_SIGNS)
+
+CURRENCY = f"[A-Z]{{3}}|{_ANY_SIGN}"
+NEGATIVE = "[-−(]"
+
+
+def plain(mark: str, scale: int, whole: str = "[0-9]+") -> str:
+    """A number that needs no respelling: nearly every one."""
+    return f"-?{whole}(?:[{mark}][0-9]{{1,{scale}}})?" if scale else f"-?{whole}"
+
+
+def digits(mark: str) -> str:
+    """A number without sign or currency. Thousands marks must group properly."""
+    thousands = ("," if mark == "." else ".", _SPACES, "'’")
+    grouped = "|".join(f"(?:[{separator}][0-9]{{3}})+" for separator in thousands)
+    return f"(?:[1-9][0-9]{{0,2}}(?:{grouped})|[0-9]+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+"
+
+
+def shapes(*, money: bool) -> str:
+    """What may stand around the digits, once those are replaced by a single 0."""
+    gap, currency = f"[{_SPACES}]?", f"(?:{CURRENCY})"
+    body = f"(?:0|{currency}{gap}0|0{gap}{currency})" if money else "0"
+    forms = [f"[-−+]?{gap}{body}", f"{body}{gap}[-−]", f"[(]{body}[)]"]
+    if money:
+        forms += [f"{currency}{gap}(?:[-−+]0|[(]0[)])", f"(?:0[-−]|[(]0[)]){gap}{currency}"]
+    return "|".join(forms)
+
+
+def agreeing_signs() -> list[str]:
+    """Each currency sign joined to a currency that uses it, as `£GBP`."""
+    return [sign + code for sign, codes in CURRENCY_SIGNS.items() for code in codes]
+
+
+def exact_sum(values: Iterable[Decimal | int]) -> Decimal:
+    """Python's own sum rounds decimals to 28 digits."""
+    return reduce(Context(prec=MAX_PREC).add, values, Decimal(0))

@@ -1,0 +1,186 @@
+"""`rules/*.yml`: what a source delivers, and what makes a row of it good."""
+
+import codecs
+import re
+from decimal import Decimal
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    model_validator,
+)
+
+from lakeweir.project.headers import binding, normalise
+from lakeweir.project.schema import AnyCase, Declared, OneOrMore, Time, TimeZone
+
+Type = Literal["text", "integer", "decimal", "money", "boolean", "date", "timestamp"]
+NUMBERS: tuple[Type, ...] = ("integer", "decimal", "money")
+TIMES: tuple[Type, ...] = ("date", "timestamp")
+DELIMITERS = (",", ";", "\t", "|")
+
+
+def _table_name(name: str) -> str:
+    if not re.fullmatch(r"[a-z][a-z0-9]*(_[a-z0-9]+)*", name):
+        raise ValueError(f"{name!r} must be lower-case words joined by _, such as card_payment")
+    return name
+
+
+def _column_name(name: str) -> str:
+    if name != normalise(name) or not name:
+        raise ValueError(
+            f"write {name!r} as {normalise(name) or 'lower-case words'}: "
+            "headers bind whatever their case, spaces and punctuation"
+        )
+    return name
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError(f"{name!r} is not an encoding; try utf-8, cp1252 or utf-16") from None
+    return codecs.lookup(name).name
+
+
+def _delimiter(text: str) -> str:
+    delimiter = "\t" if text.lower() in ("tab", r"\t") else text
+    if delimiter not in DELIMITERS:
+        raise ValueError(f'expected ",", ";", "|" or tab, found {text!r}')
+    return delimiter
+
+
+Name = Annotated[str, AfterValidator(_table_name)]
+ColumnName = Annotated[str, AfterValidator(_column_name)]
+
+
+class Column(Declared):
+    type: AnyCase[Type]
+    scale: Annotated[int, Field(ge=0, le=12)] = 2
+    required: bool = False
+    allowed: OneOrMore[str] = ()
+    min: str | None = None
+    max: str | None = None
+    pattern: str | None = None
+    headers: OneOrMore[str] = Field(default=(), alias="from")
+    compute: str | None = None
+
+    @property
+    def decimals(self) -> int:
+        return 0 if self.type == "integer" else self.scale
+
+    @property
+    def precision(self) -> int:
+        """At least 15 whole digits. Up to 18 in all, both engines work in 64 bits."""
+        return max(18, self.decimals + 15)
+
+
+def _type_alone(value: object) -> object:
+    return {"type": value} if isinstance(value, str) else value
+
+
+class Currency(Declared):
+    column: str | None = None
+    code: Annotated[str, Field(pattern="^[A-Za-z]{3}$"), AfterValidator(str.upper)] | None = None
+
+    @model_validator(mode="after")
+    def _one_of_both(self) -> Self:
+        if (self.column is None) == (self.code is None):
+            raise ValueError("give either {column: NAME} or {code: GBP}")
+        return self
+
+
+class FileOptions(Declared):
+    encoding: Annotated[str, AfterValidator(_encoding)] = "utf-8"
+    delimiter: Annotated[str, AfterValidator(_delimiter)] | None = None
+    sheet: OneOrMore[str] = ()
+    decimal_mark: Literal[".", ","] = "."
+    date_order: AnyCase[Literal["dmy", "mdy", "ymd"]] | None = None
+    century: Annotated[int, Field(ge=1900, le=2000, multiple_of=100)] | None = None
+    timezone: TimeZone | None = None
+
+
+class Parent(Declared):
+    entity: str
+    columns: OneOrMore[str]
+    missing: AnyCase[Literal["quarantine", "keep"]] = "quarantine"
+
+
+class Check(Declared):
+    name: Name
+    expect: str
+    severity: AnyCase[Literal["quarantine", "warn", "error"]] = "quarantine"
+
+
+class Entity(Declared):
+    kind: AnyCase[Literal["events", "snapshot", "lines"]] = "events"
+    key: OneOrMore[str] = ()
+    version: str | None = None
+    files_overlap: bool | None = None
+    deleted_when: str | None = None
+    where: str | None = None
+    currency: Currency | None = None
+    file: FileOptions = FileOptions()
+    columns: Annotated[
+        dict[ColumnName, Annotated[Column, BeforeValidator(_type_alone)]], Field(min_length=1)
+    ]
+    parents: tuple[Parent, ...] = ()
+    checks: tuple[Check, ...] = ()
+    max_quarantined_percent: Annotated[Decimal, Field(ge=0, le=100)] | None = None
+
+    @property
+    def types(self) -> dict[str, Type]:
+        return {name: column.type for name, column in self.columns.items()}
+
+    @property
+    def gate_types(self) -> dict[str, Type]:
+        """A gate sees rows once they are ranked, so it also sees which repeat of a line each is."""
+        return self.types | ({"_occurrence": "integer"} if self.files_overlap else {})
+
+    @property
+    def read_columns(self) -> dict[str, Column]:
+        """The columns that come from a file, as opposed to `compute`."""
+        return {name: column for name, column in self.columns.items() if column.compute is None}
+
+    @property
+    def money_columns(self) -> list[str]:
+        return [name for name, column in self.columns.items() if column.type == "money"]
+
+    @property
+    def currency_column(self) -> str | None:
+        return self.currency.column if self.currency else None
+
+    @property
+    def currency_code(self) -> str | None:
+        return self.currency.code if self.currency else None
+
+    def is_required(self, name: str) -> bool:
+        return self.columns[name].required or name in self.key or name == self.version
+
+    def bindings(self, name: str) -> list[str]:
+        """The headers that a column binds to, in the form in which headers are compared."""
+        return list(dict.fromkeys(map(binding, self.columns[name].headers or (name,))))
+
+
+class Download(Declared):
+    """A file that is pinned by its size and hash."""
+
+    kind: Literal["download"] = "download"
+    entity: str
+    url: Annotated[str, Field(pattern="^https?://")]
+    bytes: PositiveInt
+    sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$"), AfterValidator(str.lower)]
+    member: str | None = None
+    rows: NonNegativeInt | None = None
+    as_of: Time | None = None
+
+
+class RulesFile(Declared):
+    """Entities are validated one by one, so that a fault in one hides no fault in another."""
+
+    source: Name
+    entities: dict[Name, object]
+    pull: OneOrMore[Download] = ()

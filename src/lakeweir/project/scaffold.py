@@ -1,0 +1,69 @@
+"""`weir init`: a new project, empty or from an example."""
+
+import re
+import shutil
+from importlib.resources import files
+from pathlib import Path
+
+from lakeweir.errors import UsageError, suggest
+from lakeweir.project.layout import Layout
+
+EXAMPLES = ("online-retail",)
+_PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def create_project(folder: Path, example: str | None) -> Layout:
+    """Writes into a new or an existing folder, but never over a file."""
+    layout = Layout(folder.resolve())
+    name = _dbt_name(layout.root.name)
+    wanted = {".gitignore": _starter("gitignore", name)}
+    if example is None:
+        wanted["weir.yml"] = _starter("weir.yml", name)
+        wanted["rules/example.yml"] = _starter("rules.yml", name)
+        wanted["dbt/dbt_project.yml"] = _starter("dbt_project.yml", name)
+    template = _example_files(example) if example else {}
+    if layout.root.is_file():
+        raise UsageError(f"{folder} is a file. Name a folder for the project.")
+    if taken := [
+        p for p in (*wanted, *template) if p != ".gitignore" and (layout.root / p).exists()
+    ]:
+        raise UsageError(f"{folder} already has {', '.join(taken[:3])}. Choose another folder.")
+
+    for path in (*wanted, *template, "landing/", "dbt/models/"):
+        (layout.root / f"{path}_").parent.mkdir(parents=True, exist_ok=True)
+    for path, content in wanted.items():
+        with (layout.root / path).open("a", encoding="utf-8") as file:
+            file.write(f"\n{content}" if file.tell() else content)
+    for path, source in template.items():
+        shutil.copyfile(source, layout.root / path)
+    return layout
+
+
+def ensure_dbt_project(layout: Layout, name: str) -> None:
+    """A `weir.yml` and some rules are enough to run."""
+    file = layout.dbt / "dbt_project.yml"
+    if not file.exists():
+        layout.dbt.mkdir(exist_ok=True)
+        file.write_text(_starter("dbt_project.yml", _dbt_name(name)), "utf-8")
+
+
+def _dbt_name(text: str) -> str:
+    name = re.sub("[^a-z0-9]+", "_", text.lower()).strip("_")
+    # dbt has packages of its own, and YAML reads a few words as something else.
+    is_usable = name[:1].isalpha() and not re.match("dbt|(yes|no|on|off|true|false|null)$", name)
+    return name if is_usable else f"weir_{name}".rstrip("_")
+
+
+def _starter(file: str, name: str) -> str:
+    return (files(__package__) / "starter" / file).read_text("utf-8").replace("NAME", name)
+
+
+def _example_files(example: str) -> dict[str, Path]:
+    if example not in EXAMPLES:
+        raise UsageError(f"No example {example!r}; {suggest(example, EXAMPLES)}")
+    # A wheel carries the examples. A checkout has them beside `src/`.
+    packaged, checked_out = _PACKAGE / "templates", _PACKAGE.parents[1] / "examples"
+    root = (checked_out if (checked_out / example / "weir.yml").is_file() else packaged) / example
+    found = {file.relative_to(root).as_posix(): file for file in root.rglob("*") if file.is_file()}
+    local = re.compile(r"\.|landing/|export/|__pycache__/|dbt/(target|logs)/")
+    return {path: file for path, file in found.items() if not local.match(path)}

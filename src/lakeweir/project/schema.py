@@ -1,0 +1,98 @@
+"""The base of everything that people write by hand, and plain messages for what they get wrong."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Annotated, Any, TypeVar, get_args, get_origin
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from lakeweir.errors import suggest
+
+Place = tuple[str | int, ...]
+T = TypeVar("T")
+
+
+class Declared(BaseModel):
+    """A part of a file in which an unknown key is an error."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+def _listed(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _lowered(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _known_zone(name: str) -> str:
+    zones = {zone.lower(): zone for zone in available_timezones()}
+    if name.lower() not in zones:
+        raise ValueError(f"{name!r} is not a time zone; use an IANA name such as Europe/London")
+    return zones[name.lower()]
+
+
+def _iso_time(value: object) -> object:
+    """Pydantic alone would read 20260609 as seconds since 1970."""
+    try:
+        return value if isinstance(value, datetime) else datetime.fromisoformat(str(value))
+    except ValueError:
+        raise ValueError(f"expected a time such as 2026-06-09T00:00:00Z, found {value!r}") from None
+
+
+OneOrMore = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+AnyCase = Annotated[T, BeforeValidator(_lowered)]
+Time = Annotated[datetime, BeforeValidator(_iso_time)]
+TimeZone = Annotated[str, AfterValidator(_known_zone)]
+
+
+def in_utc(moment: datetime, zone: str) -> datetime:
+    """A time in UTC. One without an offset is read in the zone, where that has one meaning."""
+    if moment.tzinfo is None:
+        moment = moment.replace(tzinfo=ZoneInfo(zone))
+        if moment.utcoffset() != moment.replace(fold=1).utcoffset():
+            raise ValueError(
+                f"the clocks change at {moment:%Y-%m-%d %H:%M} in {zone}; add an offset"
+            )
+    return moment.astimezone(UTC)
+
+
+def explain(error: ValidationError, model: type[BaseModel]) -> Iterator[tuple[Place, str]]:
+    """Each fault that pydantic found, with where it is."""
+    for fault in error.errors():
+        place: Place = tuple(step for step in fault["loc"] if step != "[key]")
+        found = fault["input"]
+        match fault["type"]:
+            case "extra_forbidden":
+                yield place, f"unknown key; {suggest(str(place[-1]), _keys(model, place[:-1]))}"
+            case "missing":
+                yield place, "is required"
+            case "value_error":
+                yield place, fault["msg"].removeprefix("Value error, ")
+            case "model_type" | "dict_type":
+                yield place, f"expected `key: value` pairs, found {_shown(found)}"
+            case "tuple_type":
+                yield place, f"expected a list, found {_shown(found)}"
+            case "too_short" if found:
+                pass  # Its items were refused, and have their own messages.
+            case _:
+                yield place, f"{fault['msg'].removeprefix('Input ')}; found {_shown(found)}"
+
+
+def dotted(place: Place) -> str:
+    return "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in place).lstrip(".")
+
+
+def _shown(value: object) -> str:
+    return "nothing" if value is None else repr(value)[:80]
+
+
+def _keys(annotation: Any, place: Place) -> list[str]:
+    """The keys that are allowed at a place in a model."""
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        fields = {f.alias or name: f.annotation for name, f in annotation.model_fields.items()}
+        return _keys(fields.get(str(place[0])), place[1:]) if place else list(fields)
+    inside = place[1:] if get_origin(annotation) in (dict, tuple) else place
+    return [key for part in get_args(annotation) for key in _keys(part, inside)]

@@ -1,0 +1,2 @@
+name: NAME
+timezone: UTC    # for times that carry no offset

@@ -1,0 +1,109 @@
+"""Control records: small JSON files in the lake. With the archive, they are the truth."""
+
+import hashlib
+import json
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from decimal import Decimal
+from typing import Annotated, TypeVar
+
+from pydantic import BaseModel, ConfigDict, PlainSerializer, ValidationError
+
+from lakeweir.errors import ServiceError
+from lakeweir.ports import Draft, Entry, Store
+
+FORMAT_VERSION = 1
+
+# Written out in full: 0.00000000 is never 0E-8.
+Exact = Annotated[Decimal, PlainSerializer(lambda value: f"{value:f}", when_used="json")]
+
+
+class Value(BaseModel):
+    """Data that crosses a boundary."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Record(Value):
+    """A value that is stored by itself."""
+
+    format_version: int = FORMAT_VERSION
+
+
+R = TypeVar("R", bound=Record)
+
+
+def parse_record(kind: type[R], document: str | bytes, place: str) -> R:
+    try:
+        version = Record.model_validate_json(document).format_version
+        if version > FORMAT_VERSION:
+            raise ServiceError(
+                f"{place} has format version {version}, and this Lakeweir reads up to "
+                f"{FORMAT_VERSION}. Upgrade Lakeweir."
+            )
+        return kind.model_validate_json(document)
+    except ValidationError as error:
+        raise ServiceError(
+            f"The control record {place} is damaged ({error.errors()[0]['msg']}). "
+            "Restore it from a backup."
+        ) from error
+
+
+def read_entry(store: Store, entry: Entry, kind: type[R]) -> R:
+    with store.open(entry) as file:
+        return parse_record(kind, file.read(), entry.path)
+
+
+def read_record(store: Store, path: str, kind: type[R]) -> R | None:
+    entry = store.stat(path)
+    return read_entry(store, entry, kind) if entry else None
+
+
+def read_records(store: Store, folder: str, kind: type[R]) -> list[R]:
+    entries = sorted(store.list(folder), key=lambda entry: entry.path)
+    return [read_entry(store, entry, kind) for entry in entries]
+
+
+def create_record(store: Store, path: str, record: Record) -> bool:
+    """Write a record unless its path is taken. Says whether it was written."""
+    with drafted(store, path, _document(record)) as draft:
+        return draft.create()
+
+
+def replace_record(store: Store, path: str, record: Record) -> None:
+    with drafted(store, path, _document(record)) as draft:
+        draft.replace()
+
+
+@contextmanager
+def drafted(store: Store, path: str, content: bytes = b"") -> Iterator[Draft]:
+    """A draft that is discarded unless the block publishes it."""
+    draft = store.draft(path)
+    try:
+        draft.write(content)
+        yield draft
+    finally:
+        draft.discard()
+
+
+def _document(record: Record) -> bytes:
+    return record.model_dump_json(indent=2).encode() + b"\n"
+
+
+def digest(*parts: object) -> str:
+    """A short, stable hash of anything that JSON can spell."""
+    text = json.dumps(parts, sort_keys=True, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()[:20]
+
+
+def safe_name(text: str) -> str:
+    """A path segment that recalls a user's text, differs when it does, and is safe anywhere."""
+    return f"{re.sub(r'[^A-Za-z0-9_-]+', '-', text).strip('-')[:40]}-{digest(text)}".lstrip("-")
+
+
+def timed_name(now: datetime) -> str:
+    """A name that no one else has, and that sorts by time."""
+    return f"{now:%Y%m%dT%H%M%S-%f}-{secrets.token_hex(3)}"
