@@ -1,0 +1,95 @@
+"""Admitting a verified delivery: what the ledger has to say, then data first and record second."""
+
+from lakeweir.intake.binding import drift
+from lakeweir.intake.causes import Cause, NotAcceptedError
+from lakeweir.intake.decisions import is_retired
+from lakeweir.intake.ledger import Accepted, Attempt, Ledger
+from lakeweir.intake.manifest import SUFFIX, Manifest
+from lakeweir.intake.verify import Verified, archive_folder
+from lakeweir.ports import Store
+from lakeweir.project.load import Project
+from lakeweir.records import digest, drafted
+
+
+def admit(project: Project, lake: Store, verified: Verified, sent: bytes, attempt: Attempt) -> None:
+    """Raises `NotAcceptedError`, for a re-send too. `sent` is the manifest as it arrived."""
+    ledger, manifest = Ledger(lake), verified.manifest
+    if is_retired(lake, manifest.entity, manifest.delivery):
+        raise _conflict("this id was retired; send the files under a new id")
+    if earlier := ledger.find(manifest.entity, manifest.delivery):
+        raise _repeat(verified, earlier)
+    _require_no_circle(ledger, manifest)
+    generator = _generator(project, manifest)
+    if generator and ledger.fingerprint(generator) not in (None, manifest.fingerprint):
+        raise _other_fingerprint(ledger, generator, manifest)
+    if faults := list(drift(project.entities[manifest.entity], verified.reading.sources)):
+        raise NotAcceptedError(Cause.SCHEMA_DRIFT, "; ".join(faults[:5]))
+    if generator and not ledger.claim_fingerprint(generator, manifest.fingerprint or ""):
+        raise _other_fingerprint(ledger, generator, manifest)
+
+    with drafted(lake, f"{archive_folder(manifest)}/{digest(sent)}{SUFFIX}", sent) as draft:
+        draft.create()
+    for original in verified.originals.values():
+        original.create()
+    verified.bronze.publish()
+    accepted = Accepted(
+        manifest=manifest,
+        as_of=verified.as_of,
+        archive=tuple(verified.originals),
+        reading=verified.reading,
+        attempt=attempt,
+    )
+    if not ledger.accept(accepted):
+        # Another handler won. Bronze takes only the parts that the ledger names, so ours are idle.
+        raise _repeat(verified, ledger.find(manifest.entity, manifest.delivery) or accepted)
+
+
+def _repeat(verified: Verified, earlier: Accepted) -> NotAcceptedError:
+    """A known id is a re-send if nothing but its files' names differs, and otherwise a conflict."""
+    manifest, when = verified.manifest, f"{earlier.attempt.recorded_at:%Y-%m-%d %H:%M} UTC"
+    same = {
+        "other bytes": _hashes(manifest) == _hashes(earlier.manifest),
+        "another as_of": verified.as_of == earlier.as_of,
+        "another supersedes": manifest.supersedes == earlier.manifest.supersedes,
+    }
+    if all(same.values()):
+        return NotAcceptedError(Cause.RESEND, f"the same delivery was accepted on {when}")
+    differences = " and ".join(what for what, holds in same.items() if not holds)
+    return _conflict(
+        f"this id was accepted on {when} with {differences}; "
+        "send a correction under a new id that supersedes it"
+    )
+
+
+def _hashes(manifest: Manifest) -> list[str]:
+    return sorted(file.sha256 for file in manifest.files)
+
+
+def _require_no_circle(ledger: Ledger, manifest: Manifest) -> None:
+    chain, successor = [manifest.delivery], manifest.supersedes
+    while successor is not None:
+        if successor in chain:
+            raise _conflict(f"supersedes goes in a circle: {' -> '.join([*chain, successor])}")
+        chain.append(successor)
+        earlier = ledger.find(manifest.entity, successor)
+        successor = earlier.manifest.supersedes if earlier else None
+
+
+def _generator(project: Project, manifest: Manifest) -> str | None:
+    """A fingerprint is `generator:digest`. Without a generator's name, it is its source's."""
+    if manifest.fingerprint is None:
+        return None
+    named, _, _ = manifest.fingerprint.rpartition(":")
+    return named or project.source_of(manifest.entity).name
+
+
+def _other_fingerprint(ledger: Ledger, generator: str, manifest: Manifest) -> NotAcceptedError:
+    return NotAcceptedError(
+        Cause.FINGERPRINT_MISMATCH,
+        f"this lake holds synthetic data with fingerprint {ledger.fingerprint(generator)}, and "
+        f"this delivery has {manifest.fingerprint}; load it into a lake of its own",
+    )
+
+
+def _conflict(detail: str) -> NotAcceptedError:
+    return NotAcceptedError(Cause.DELIVERY_CONFLICT, detail)

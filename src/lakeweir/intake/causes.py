@@ -1,0 +1,50 @@
+"""What can become of a delivery, and why."""
+
+from enum import StrEnum
+
+
+class Status(StrEnum):
+    WAITING = "waiting"
+    REJECTED = "rejected"
+    HELD = "held"
+    RESENT = "resent"
+    ACCEPTED = "accepted"
+
+
+class Cause(StrEnum):
+    """In the order in which they apply."""
+
+    FILE_MISSING = "FILE_MISSING"
+    BAD_MANIFEST = "BAD_MANIFEST"
+    SHORT_READ = "SHORT_READ"
+    SIZE_MISMATCH = "SIZE_MISMATCH"
+    HASH_MISMATCH = "HASH_MISMATCH"
+    UNREADABLE_FILE = "UNREADABLE_FILE"
+    ROW_COUNT_MISMATCH = "ROW_COUNT_MISMATCH"
+    TOTAL_MISMATCH = "TOTAL_MISMATCH"
+    DELIVERY_CONFLICT = "DELIVERY_CONFLICT"
+    FINGERPRINT_MISMATCH = "FINGERPRINT_MISMATCH"
+    RESEND = "RESEND"
+    SCHEMA_DRIFT = "SCHEMA_DRIFT"
+
+    @property
+    def status(self) -> Status:
+        return {
+            Cause.FILE_MISSING: Status.WAITING,
+            Cause.SCHEMA_DRIFT: Status.HELD,
+            Cause.RESEND: Status.RESENT,
+        }.get(self, Status.REJECTED)
+
+
+class NotAcceptedError(Exception):
+    """Ends the verification of one delivery, and of no other."""
+
+    def __init__(self, cause: Cause, detail: str) -> None:
+        super().__init__(f"{cause}: {detail}")
+        self.cause = cause
+        self.detail = detail
+
+
+def raise_first(faults: list[NotAcceptedError]) -> None:
+    if faults:
+        raise min(faults, key=lambda fault: list(Cause).index(fault.cause))

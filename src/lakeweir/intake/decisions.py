@@ -1,0 +1,91 @@
+"""What people have decided. Decisions are only ever added, and outlive every table."""
+
+import shutil
+from contextlib import suppress
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import Literal
+
+from lakeweir.intake.ledger import Ledger, OpenDelivery
+from lakeweir.ports import Entry, OutsideStoreError, Store
+from lakeweir.records import (
+    Record,
+    Value,
+    create_record,
+    drafted,
+    read_records,
+    safe_name,
+    timed_name,
+)
+
+
+class SourceRow(Value):
+    file: str
+    row: int
+
+
+class Decision(Record):
+    action: Literal["retire", "set_aside", "resolve"]
+    """Retire an accepted delivery, set aside one that was not, or resolve quarantined rows."""
+    entity: str | None
+    delivery: str
+    rows: tuple[SourceRow, ...] = ()
+    kept_in: str | None = None
+    reason: str
+    decided_by: str
+    decided_at: datetime
+
+
+def record_decision(lake: Store, decision: Decision) -> None:
+    create_record(lake, _retirement_path(decision) or _dated_path(decision), decision)
+
+
+def read_decisions(lake: Store) -> list[Decision]:
+    return sorted(read_records(lake, "decisions", Decision), key=lambda d: d.decided_at)
+
+
+def is_retired(lake: Store, entity: str, delivery: str) -> bool:
+    return lake.stat(_retired(entity, delivery)) is not None
+
+
+def set_aside(landing: Store, lake: Store, delivery: OpenDelivery, decision: Decision) -> str:
+    """Move a delivery that was not accepted into the lake, as it is. Returns its new folder."""
+    ledger = Ledger(lake)
+    manifest_path = delivery.attempt.manifest_path
+    others = (other for other in ledger.open_deliveries() if other != delivery)
+    shared = {path for other in others for path in other.files}
+    listed = {entry.path: entry for entry in landing.list()}
+    entries = [listed[path] for path in (manifest_path, *delivery.files) if path in listed]
+
+    folder = f"set-aside/{timed_name(decision.decided_at)}"
+    for entry in entries:
+        with suppress(OutsideStoreError):  # A link out of landing delivered nothing.
+            _copy(landing, entry, lake, folder)
+    record_decision(lake, decision.model_copy(update={"kept_in": folder}))
+    for entry in entries:
+        if entry.path not in shared:
+            landing.delete(entry)
+    ledger.close(manifest_path)
+    return folder
+
+
+def _copy(landing: Store, entry: Entry, lake: Store, folder: str) -> None:
+    target = str(PurePosixPath(folder, entry.path))
+    with landing.open(entry) as source, drafted(lake, target) as draft:
+        shutil.copyfileobj(source, draft)
+        draft.create()
+
+
+def _retirement_path(decision: Decision) -> str | None:
+    """A retirement has a fixed path, so that intake finds it without reading every decision."""
+    if decision.action == "retire" and decision.entity:
+        return _retired(decision.entity, decision.delivery)
+    return None
+
+
+def _retired(entity: str, delivery: str) -> str:
+    return f"decisions/retired/{entity}/{safe_name(delivery)}.json"
+
+
+def _dated_path(decision: Decision) -> str:
+    return f"decisions/{timed_name(decision.decided_at)}.json"

@@ -1,0 +1,94 @@
+"""Putting local files into landing as one delivery, with a manifest made from them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from lakeweir.errors import DataError, UsageError
+from lakeweir.intake.hashing import Hashed
+from lakeweir.intake.manifest import SUFFIX, Manifest
+from lakeweir.intake.readers import UnreadableError, read_chunks
+from lakeweir.ports import Store
+from lakeweir.project.load import Project
+from lakeweir.project.rules import Entity
+from lakeweir.project.schema import dotted, explain
+from lakeweir.records import digest, drafted, safe_name
+
+
+@dataclass(frozen=True)
+class Parcel:
+    entity: str
+    files: Sequence[Path]
+    delivery: str | None = None
+    as_of: datetime | None = None
+    supersedes: str | None = None
+    rows: int | None = None
+    """Of a single file, where someone other than us has counted them."""
+
+
+def deliver(project: Project, landing: Store, parcel: Parcel) -> tuple[str, Manifest]:
+    """Returns the manifest, which is written last, and its path in landing."""
+    entity = project.entity(parcel.entity)
+    if entity.kind == "snapshot" and parcel.as_of is None:
+        raise UsageError(f"{parcel.entity} is a snapshot: say when it was taken, with --as-of.")
+    names = _distinct_names(parcel.files)
+    files = [
+        {"path": name} | _describe(file, entity, parcel.rows)
+        for name, file in zip(names, parcel.files, strict=True)
+    ]
+    content = digest(sorted(str(file["sha256"]) for file in files), parcel.as_of, parcel.supersedes)
+    manifest = _manifest(
+        parcel, content[:16] if parcel.delivery is None else parcel.delivery, files
+    )
+
+    # Other content under the same id gets another folder, so nothing delivered is overwritten.
+    folder = f"{parcel.entity}/{safe_name(manifest.delivery)}-{digest(content, names)[:8]}"
+    with ExitStack() as drafts:
+        copies = []
+        for claim, file in zip(manifest.files, parcel.files, strict=True):
+            copies.append(drafts.enter_context(drafted(landing, f"{folder}/{claim.path}")))
+            with file.open("rb") as source:
+                if Hashed(source, copies[-1]).finish() != claim.sha256:
+                    raise DataError(f"{file} changed while it was being delivered. Try again.")
+        path = f"{folder}/delivery{SUFFIX}"
+        for draft in (*copies, drafts.enter_context(drafted(landing, path, manifest.document()))):
+            draft.replace()
+    return path, manifest
+
+
+def _distinct_names(files: Sequence[Path]) -> list[str]:
+    if len({file.resolve() for file in files}) < len(files):
+        raise UsageError("A file is named twice, so its rows would count twice.")
+    uses = Counter(file.name.casefold() for file in files)
+    return [
+        file.name if uses[file.name.casefold()] == 1 else f"{position}/{file.name}"
+        for position, file in enumerate(files, start=1)
+    ]
+
+
+def _describe(file: Path, entity: Entity, rows: int | None) -> dict[str, object]:
+    with file.open("rb") as source:
+        hashed = Hashed(source)
+        try:
+            if rows is None:
+                chunks = read_chunks(hashed.buffered(), file.name, entity)
+                rows = sum(chunk.rows.num_rows for chunk in chunks)
+        except UnreadableError as error:
+            raise DataError(f"{file} {error}. Nothing was delivered.") from error
+        return {"sha256": hashed.finish(), "bytes": hashed.size, "rows": rows}
+
+
+def _manifest(parcel: Parcel, delivery: str, files: list[dict[str, object]]) -> Manifest:
+    fields = {"entity": parcel.entity, "as_of": parcel.as_of, "supersedes": parcel.supersedes}
+    try:
+        return Manifest.model_validate(
+            {"manifest_version": 1, "delivery": delivery, "files": files, **fields}
+        )
+    except ValidationError as error:
+        faults = (f"{dotted(at)}: {why}" for at, why in explain(error, Manifest))
+        raise UsageError("\n".join(faults)) from error

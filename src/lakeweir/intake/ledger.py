@@ -1,0 +1,187 @@
+"""The ledger decides what is new. A delivery is its entity and id; its hashes only compare.
+
+ledger/<entity>/<delivery>.json   an accepted delivery; creating it is the acceptance
+attempts/<time>.json              each time that a delivery was not accepted
+open/<manifest>.json              a waiting, rejected or held delivery that is still in landing
+fingerprints/<generator>.json     the one fingerprint of a generator that this lake takes
+"""
+
+from datetime import datetime
+from decimal import Decimal
+
+from lakeweir.intake.causes import Cause, Status
+from lakeweir.intake.manifest import Manifest
+from lakeweir.ports import Store
+from lakeweir.records import (
+    Exact,
+    Record,
+    Value,
+    create_record,
+    digest,
+    read_record,
+    read_records,
+    replace_record,
+    safe_name,
+    timed_name,
+)
+
+
+class SourceFile(Value):
+    """A file, or one sheet of it: what `_source_file` names."""
+
+    name: str
+    rows: int
+    columns: tuple[str, ...]
+
+
+class Part(Value):
+    """One Parquet file of Bronze."""
+
+    path: str
+    bytes: int
+    columns: tuple[str, ...]
+
+
+class Total(Value):
+    column: str
+    currency: str | None
+    sum: Exact = Decimal(0)
+    """Of every readable value."""
+    unfit: Exact = Decimal(0)
+    """The share of that sum in values with more digits than their column holds."""
+    unreadable: int = 0
+
+
+class Reading(Value):
+    """What one pass over a delivery's files found, and the options it was made with."""
+
+    parse_options: str
+    total_options: str
+    sources: tuple[SourceFile, ...]
+    parts: tuple[Part, ...]
+    totals: tuple[Total, ...]
+    skipped_sheets: tuple[str, ...] = ()
+
+    @property
+    def rows(self) -> int:
+        return sum(source.rows for source in self.sources)
+
+
+class Rereading(Value):
+    """The archive was read again. On failure, the reading before it stays in force."""
+
+    at: datetime
+    options: str
+    replaced_rows: bool
+    failure: str | None = None
+
+
+class Attempt(Record):
+    entity: str | None
+    delivery: str
+    status: Status
+    cause: Cause | None = None
+    detail: str
+    manifest_path: str
+    recorded_at: datetime
+    run_id: str
+
+
+class Accepted(Record):
+    manifest: Manifest
+    as_of: datetime | None
+    archive: tuple[str, ...]
+    """Where the original of each of the manifest's files is kept."""
+    reading: Reading
+    rereadings: tuple[Rereading, ...] = ()
+    attempt: Attempt
+
+    @property
+    def entity(self) -> str:
+        return self.manifest.entity
+
+    @property
+    def delivery(self) -> str:
+        return self.manifest.delivery
+
+
+class OpenDelivery(Record):
+    attempt: Attempt
+    files: tuple[str, ...]
+    """The landing paths that its manifest names."""
+    seen: str
+    """A digest of those files' versions and of the rules. While it holds, so does the verdict."""
+
+
+class Fingerprint(Record):
+    fingerprint: str
+
+
+class Ledger:
+    def __init__(self, lake: Store) -> None:
+        self._lake = lake
+
+    def version(self) -> str:
+        """Changes with every acceptance, amendment and decision, and costs only listings."""
+        entries = (*self._lake.list("ledger"), *self._lake.list("decisions"))
+        return digest(sorted((entry.path, entry.size) for entry in entries))
+
+    def count(self) -> int:
+        return sum(1 for _ in self._lake.list("ledger"))
+
+    def find(self, entity: str, delivery: str) -> Accepted | None:
+        return read_record(self._lake, _accepted_path(entity, delivery), Accepted)
+
+    def accepted(self) -> list[Accepted]:
+        deliveries = read_records(self._lake, "ledger", Accepted)
+        return sorted(deliveries, key=lambda accepted: (accepted.entity, accepted.delivery))
+
+    def accept(self, accepted: Accepted) -> bool:
+        """False when someone else has just accepted this id."""
+        path = _accepted_path(accepted.entity, accepted.delivery)
+        return create_record(self._lake, path, accepted)
+
+    def amend(self, accepted: Accepted) -> None:
+        """Only a run amends, and runs take turns."""
+        replace_record(self._lake, _accepted_path(accepted.entity, accepted.delivery), accepted)
+
+    def record(self, attempt: Attempt) -> None:
+        create_record(self._lake, f"attempts/{timed_name(attempt.recorded_at)}.json", attempt)
+
+    def attempts(self, accepted: list[Accepted]) -> list[Attempt]:
+        """Every attempt, oldest first."""
+        attempts = read_records(self._lake, "attempts", Attempt) + [a.attempt for a in accepted]
+        return sorted(attempts, key=lambda attempt: attempt.recorded_at)
+
+    def open_deliveries(self) -> list[OpenDelivery]:
+        deliveries = read_records(self._lake, "open", OpenDelivery)
+        return sorted(deliveries, key=lambda delivery: delivery.attempt.manifest_path)
+
+    def keep_open(self, delivery: OpenDelivery) -> None:
+        replace_record(self._lake, _open_path(delivery.attempt.manifest_path), delivery)
+
+    def close(self, manifest_path: str) -> None:
+        if entry := self._lake.stat(_open_path(manifest_path)):
+            self._lake.delete(entry)
+
+    def fingerprint(self, generator: str) -> str | None:
+        record = read_record(self._lake, _fingerprint_path(generator), Fingerprint)
+        return record.fingerprint if record else None
+
+    def claim_fingerprint(self, generator: str, fingerprint: str) -> bool:
+        """True when the lake holds this fingerprint of the generator, from now on or already."""
+        record = Fingerprint(fingerprint=fingerprint)
+        created = create_record(self._lake, _fingerprint_path(generator), record)
+        return created or self.fingerprint(generator) == fingerprint
+
+
+def _accepted_path(entity: str, delivery: str) -> str:
+    return f"ledger/{entity}/{safe_name(delivery)}.json"
+
+
+def _open_path(manifest_path: str) -> str:
+    return f"open/{safe_name(manifest_path)}.json"
+
+
+def _fingerprint_path(generator: str) -> str:
+    return f"fingerprints/{safe_name(generator)}.json"

@@ -1,0 +1,114 @@
+"""What a sender says it has delivered."""
+
+import json
+import re
+from collections import Counter
+from contextlib import suppress
+from decimal import Decimal
+from pathlib import PurePosixPath, PureWindowsPath
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    ValidationError,
+    model_validator,
+)
+
+from lakeweir.intake.causes import Cause, NotAcceptedError
+from lakeweir.project.schema import Declared, Time, dotted, explain
+from lakeweir.records import Exact
+
+SUFFIX = ".manifest.json"
+MAX_BYTES = 16 * 2**20
+
+
+def is_manifest(path: str) -> bool:
+    return path.lower().endswith(SUFFIX)
+
+
+def _printable(text: str) -> str:
+    if re.search(r"[\x00-\x1f\x7f-\x9f]", text):
+        raise ValueError(f"{text!r} holds a control character")
+    return text
+
+
+def _beside_manifest(text: str) -> str:
+    path = PurePosixPath(text.replace("\\", "/"))
+    if PureWindowsPath(text).anchor or ".." in path.parts or not path.parts:
+        raise ValueError(f"{text!r} must be a file in the manifest's folder, or below it")
+    if is_manifest(text):
+        raise ValueError(f"{text!r} is a manifest, not a file of records")
+    if len(text.encode()) > 1024 or any(len(part.encode()) > 255 for part in path.parts):
+        raise ValueError("is longer than a file's name can be")
+    return path.as_posix()
+
+
+Label = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_printable)]
+
+
+class ManifestFile(Declared):
+    path: Annotated[str, AfterValidator(_printable), AfterValidator(_beside_manifest)]
+    bytes: NonNegativeInt
+    sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$"), AfterValidator(str.lower)]
+    rows: NonNegativeInt
+
+
+class ManifestTotal(Declared):
+    column: str
+    currency: Annotated[str, AfterValidator(str.upper)] | None = None
+    sum: Annotated[Exact, Field(max_digits=80)]
+
+
+class Manifest(Declared):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    manifest_version: Literal[1]
+    entity: str
+    delivery: Label
+    files: Annotated[tuple[ManifestFile, ...], Field(min_length=1)]
+    totals: tuple[ManifestTotal, ...] = ()
+    as_of: Time | None = None
+    schema_version: Label | None = None
+    supersedes: Label | None = None
+    fingerprint: Label | None = None
+
+    @model_validator(mode="after")
+    def _each_file_once(self) -> Self:
+        ((path, times),) = Counter(file.path for file in self.files).most_common(1)
+        if times > 1:
+            raise ValueError(f"files: {path} is listed {times} times")
+        return self
+
+    def document(self) -> bytes:
+        return self.model_dump_json(indent=2, exclude_defaults=True).encode() + b"\n"
+
+
+def parse_manifest(content: bytes) -> Manifest:
+    if len(content) > MAX_BYTES:
+        raise NotAcceptedError(Cause.BAD_MANIFEST, f"larger than {MAX_BYTES:,} bytes")
+    try:
+        return Manifest.model_validate(json.loads(content, parse_float=Decimal))
+    except ValidationError as error:
+        faults = (f"{dotted(at)}: {why}" if at else why for at, why in explain(error, Manifest))
+        raise NotAcceptedError(Cause.BAD_MANIFEST, "; ".join(faults)[:2000]) from error
+    except (ValueError, RecursionError) as error:
+        raise NotAcceptedError(Cause.BAD_MANIFEST, f"not JSON: {error}") from error
+
+
+def claimed_names(content: bytes) -> tuple[str | None, str | None]:
+    """The entity and delivery id of a manifest that may be faulty in other ways."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(fields := json.loads(content), dict):
+            entity, delivery = (
+                value if isinstance(value, str) and value.isprintable() else None
+                for value in (fields.get("entity"), fields.get("delivery"))
+            )
+            return entity, delivery
+    return None, None
+
+
+def landing_path(manifest_path: str, file: ManifestFile) -> str:
+    return str(PurePosixPath(manifest_path).parent / file.path)

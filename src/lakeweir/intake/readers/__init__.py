@@ -1,0 +1,50 @@
+"""Every format is read as a stream of all-text chunks."""
+
+import gzip
+import shutil
+import tempfile
+import zlib
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import BinaryIO, cast
+
+from lakeweir.intake.readers.chunk import Chunk, UnreadableError
+from lakeweir.intake.readers.delimited import read_delimited
+from lakeweir.intake.readers.json_lines import read_json_lines
+from lakeweir.intake.readers.parquet import read_parquet
+from lakeweir.intake.readers.workbook import read_workbook
+from lakeweir.project.rules import Entity
+
+__all__ = ["Chunk", "UnreadableError", "read_chunks"]
+
+_JSON_LINES = (".jsonl", ".ndjson", ".json")
+_UNSUPPORTED = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".zip", ".xml", ".avro", ".orc")
+
+
+def read_chunks(stream: BinaryIO, name: str, entity: Entity) -> Iterator[Chunk]:
+    """Read a file front to back, once. Its name tells the format; any other ending is CSV."""
+    suffix = PurePosixPath(name).suffix.lower()
+    try:
+        if suffix == ".gz":
+            yield from read_chunks(cast(BinaryIO, gzip.GzipFile(fileobj=stream)), name[:-3], entity)
+        elif suffix in (".xlsx", ".xlsm", ".parquet"):
+            # These keep their index at the end, so they are read from a private copy.
+            with tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(stream, copy)
+                read = read_parquet if suffix == ".parquet" else read_workbook
+                yield from read(cast(BinaryIO, copy), entity)
+        elif suffix in _JSON_LINES:
+            yield from read_json_lines(stream, entity)
+        elif suffix in _UNSUPPORTED:
+            raise UnreadableError(
+                f"{suffix} files are not supported; send CSV, xlsx, JSON Lines or Parquet"
+            )
+        else:
+            yield from read_delimited(stream, entity)
+    except UnicodeError as error:
+        raise UnreadableError(
+            f"is not {entity.file.encoding} text; set file.encoding to the encoding that it was "
+            "saved in, such as cp1252 or utf-16"
+        ) from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise UnreadableError(f"is not a whole gzip file ({error})") from error

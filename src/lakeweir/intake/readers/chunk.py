@@ -1,0 +1,78 @@
+"""What every reader yields, and how typed cells become the text that Bronze keeps."""
+
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import reduce
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+ROWS_PER_CHUNK = 50_000
+
+
+class UnreadableError(Exception):
+    """The message continues a sentence that starts with the file's name."""
+
+
+@dataclass(frozen=True)
+class Chunk:
+    rows: pa.Table
+    """`_source_row`, `_malformed` (the raw text of a broken record), then the sender's columns."""
+    sheet: str | None = None
+    skipped_sheets: tuple[str, ...] = ()
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.rows.column_names[2:])
+
+
+def records(
+    numbers: pa.Array,
+    columns: Mapping[str, pa.Array],
+    malformed: Mapping[int, str] | None = None,
+    *,
+    keep_empty: bool = False,
+) -> pa.Table:
+    """Rows as Bronze keeps them: text trimmed, and empty text null.
+
+    An empty row of a sheet is no record. An object or a Parquet row of nulls is: `keep_empty`.
+    """
+    cleaned = {name: _clean(text) for name, text in columns.items()}
+    intact = pa.nulls(len(numbers), pa.string())
+    rows = pa.table({"_source_row": numbers, "_malformed": intact, **cleaned})
+    if not keep_empty and all(text.null_count for text in cleaned.values()):
+        rows = rows.filter(reduce(pc.or_, map(pc.is_valid, cleaned.values())))
+    if malformed:
+        broken = {"_source_row": list(malformed), "_malformed": list(malformed.values())}
+        rows = pa.concat_tables([rows, pa.table(broken)], promote_options="default")
+    return rows
+
+
+def texts(values: Sequence[str | None]) -> pa.Array:
+    return pa.array(values, pa.string())
+
+
+def row_numbers(first: int, count: int) -> pa.Array:
+    return pa.arange(first, first + count)
+
+
+def number_text(number: Decimal, mark: str) -> str:
+    """A number from a typed cell, spelled as this entity's text files would spell it."""
+    if not number.is_finite() or abs(number.adjusted()) > 400:
+        return str(number)
+    return f"{number:f}".replace(".", mark)
+
+
+def decoded(stream: BinaryIO, encoding: str, newline: str) -> io.TextIOWrapper:
+    return io.TextIOWrapper(
+        stream, "utf-8-sig" if encoding == "utf-8" else encoding, newline=newline
+    )
+
+
+def _clean(text: pa.Array) -> pa.Array:
+    trimmed = pc.utf8_trim_whitespace(text)
+    empty = pc.equal(trimmed, "")
+    return pc.if_else(empty, None, trimmed) if pc.any(empty).as_py() else trimmed

@@ -1,0 +1,125 @@
+"""CSV and its relatives. Rows are numbered as a spreadsheet would show them."""
+
+import csv
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from lakeweir.intake.readers.chunk import Chunk, UnreadableError, decoded, records, row_numbers
+from lakeweir.intake.readers.header import ROWS_SEARCHED, Header, find_header
+from lakeweir.project.headers import bronze_names
+from lakeweir.project.rules import DELIMITERS, Entity
+
+_BLOCK = 8 * 2**20
+_LONGEST_RECORD = 64 * 2**20
+
+
+def read_delimited(stream: BinaryIO, entity: Entity) -> Iterator[Chunk]:
+    text = decoded(stream, entity.file.encoding, newline="")
+    block = _next_block(text)
+    delimiter, header, offset = _find_layout(block, entity)
+    names = bronze_names(header.cells)
+    block, first_row = block[offset:], header.index + 2
+    while True:
+        parsed = _parse(block, names, delimiter, first_row)
+        more = _next_block(text)
+        if parsed:
+            rows, count = parsed
+            yield Chunk(rows)
+            if not more:
+                return
+            block, first_row = more, first_row + count
+        elif more and len(block) < _LONGEST_RECORD:
+            block += more
+        else:
+            raise UnreadableError(
+                f'opens a quote (") that never closes, at or after row {first_row:,}'
+            )
+
+
+def _next_block(text: io.TextIOWrapper) -> str:
+    """Whole lines, which nearly always end outside a quoted value."""
+    block = text.read(_BLOCK)
+    lines = [block, _rest_of_line(text)]
+    quotes = block.count('"') + lines[1].count('"')
+    while quotes % 2 and lines[-1] and len(lines) < 1000:
+        lines.append(_rest_of_line(text))
+        quotes += lines[-1].count('"')
+    return "".join(lines)
+
+
+def _rest_of_line(text: io.TextIOWrapper) -> str:
+    line = text.readline(_LONGEST_RECORD)
+    if len(line) == _LONGEST_RECORD:
+        raise UnreadableError(f"has a line of more than {_LONGEST_RECORD:,} characters")
+    return line
+
+
+def _find_layout(block: str, entity: Entity) -> tuple[str, Header, int]:
+    """The delimiter, the header, and where in the block the records start."""
+    if "\0" in block[:200]:
+        raise UnreadableError(
+            f"is not {entity.file.encoding} text; set file.encoding if it is in another, "
+            "such as utf-16"
+        )
+    lines = io.StringIO(block, newline="")
+    layouts = []
+    for delimiter in (entity.file.delimiter,) if entity.file.delimiter else DELIMITERS:
+        lines.seek(0)
+        rows, ends = [], []
+        with suppress(csv.Error):  # A record that this module refuses lies below any header.
+            for row in islice(csv.reader(lines, delimiter=delimiter), ROWS_SEARCHED):
+                rows.append(row)
+                ends.append(lines.tell())
+        if header := find_header(rows, entity):
+            layouts.append((delimiter, header, ends[header.index]))
+    if not layouts:
+        raise UnreadableError("has no header; even a file without records needs one")
+    return max(layouts, key=lambda layout: (layout[1].rank, len(layout[1].cells)))
+
+
+def _parse(
+    block: str, names: tuple[str, ...], delimiter: str, first_row: int
+) -> tuple[pa.Table, int] | None:
+    """A block's records and how many rows it spans, or None if it ends inside a quote.
+
+    Arrow lets an open quote swallow everything after it. So a row with a field too many is
+    added at the end: unless that comes back as a row by itself, a quote was open.
+    """
+    end = "\0" + delimiter * len(names)
+    line_break = "" if not block or block.endswith(("\n", "\r")) else "\n"
+    content = f"{block}{line_break}{end}\n".encode()
+    odd: dict[int, str] = {}
+
+    def set_apart(row: pa.csv.InvalidRow) -> str:
+        odd[first_row + row.number - 1] = row.text
+        return "skip"
+
+    try:
+        table = pa.csv.read_csv(
+            pa.BufferReader(content),
+            pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
+            pa.csv.ParseOptions(
+                delimiter=delimiter,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_apart,
+            ),
+            pa.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid as error:
+        raise UnreadableError(f"is not CSV ({error})") from error
+    count = table.num_rows + len(odd) - 1
+    if odd.pop(first_row + count, None) != end:
+        return None
+    numbers = row_numbers(first_row, count)
+    if odd:
+        numbers = numbers.filter(pc.invert(pc.is_in(numbers, pa.array(list(odd)))))
+    malformed = {n: raw for n, raw in odd.items() if raw.replace(delimiter, "").strip()}
+    return records(numbers, dict(zip(names, table.columns, strict=True)), malformed), count

@@ -1,0 +1,97 @@
+"""JSON Lines. A number keeps its digits, and never passes through a float."""
+
+import json
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import lru_cache
+from itertools import islice
+from typing import BinaryIO
+
+import pyarrow as pa
+
+from lakeweir.intake.readers.chunk import (
+    ROWS_PER_CHUNK,
+    Chunk,
+    UnreadableError,
+    decoded,
+    number_text,
+    records,
+    texts,
+)
+from lakeweir.project.headers import bronze_names
+from lakeweir.project.rules import Entity
+
+_MOST_COLUMNS = 2000
+
+
+class _Number(str):
+    """A number, as it was written."""
+
+
+class _Object(tuple[tuple[str, object], ...]):
+    """An object's members, repeated keys included."""
+
+
+_decode = json.JSONDecoder(
+    object_pairs_hook=_Object, parse_int=_Number, parse_float=_Number, parse_constant=_Number
+).decode
+_names = lru_cache(maxsize=1024)(bronze_names)
+
+
+def read_json_lines(stream: BinaryIO, entity: Entity) -> Iterator[Chunk]:
+    text = decoded(stream, entity.file.encoding, newline="\n")
+    lines = ((number, line) for number, line in enumerate(text, start=1) if line.strip())
+    names: dict[str, None] = {}
+    while True:
+        page = list(islice(lines, ROWS_PER_CHUNK))
+        if page and not names and (page[0][1].strip() == "{" or page[0][1].lstrip()[0] == "["):
+            raise UnreadableError("is one JSON document; send JSON Lines, one object to a line")
+        rows, malformed = {}, {}
+        for number, line in page:
+            try:
+                rows[number] = _record(line, entity.file.decimal_mark)
+                names.update(dict.fromkeys(rows[number]))
+            except (ValueError, ArithmeticError, RecursionError):
+                malformed[number] = line.rstrip("\r\n")
+        if len(names) > _MOST_COLUMNS:
+            raise UnreadableError(f"has more than {_MOST_COLUMNS:,} different keys")
+        columns = {name: texts([row.get(name) for row in rows.values()]) for name in names}
+        yield Chunk(records(pa.array(list(rows), pa.int64()), columns, malformed, keep_empty=True))
+        if len(page) < ROWS_PER_CHUNK:
+            return
+
+
+def _record(line: str, mark: str) -> dict[str, str | None]:
+    value = _decode(line)
+    if not isinstance(value, _Object):
+        raise ValueError("not an object")
+    fields = list(_flatten(value, "", mark))
+    if "\\ud" in line or "\\uD" in line:
+        "".join(text or "" for _, text in fields).encode()  # Half a surrogate pair is not text.
+    names = _names(tuple(key for key, _ in fields))
+    return {name: text for name, (_, text) in zip(names, fields, strict=True)}
+
+
+def _flatten(members: _Object, prefix: str, mark: str) -> Iterator[tuple[str, str | None]]:
+    for key, value in members:
+        match value:
+            case _Object():
+                yield from _flatten(value, f"{prefix}{key}.", mark)
+            case _Number():
+                yield prefix + key, number_text(Decimal(value), mark)
+            case str() | None:
+                yield prefix + key, value
+            case _:
+                yield prefix + key, _as_json(value)
+
+
+def _as_json(value: object) -> str:
+    match value:
+        case _Number():
+            return str(value)
+        case _Object():
+            return "{" + ",".join(f"{_as_json(k)}:{_as_json(v)}" for k, v in value) + "}"
+        case list():
+            return "[" + ",".join(map(_as_json, value)) + "]"
+        case _:
+            return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,79 @@
+"""Reading the archive again, when the rules for reading have changed or Bronze has lost a file."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+
+from lakeweir.intake.bronze import BronzeWriter, Stamp
+from lakeweir.intake.causes import Cause, NotAcceptedError, raise_first
+from lakeweir.intake.ledger import Accepted, Ledger, Reading, Rereading
+from lakeweir.intake.scan import Scan, parse_options, total_options
+from lakeweir.ports import Store
+from lakeweir.project.load import Project
+from lakeweir.project.rules import Entity
+from lakeweir.records import digest
+
+
+def refresh_readings(project: Project, lake: Store, stamp: Stamp) -> list[Accepted]:
+    """Every accepted delivery, read as the rules now say wherever that is possible."""
+    sizes = {entry.path: entry.size for entry in lake.list("bronze")}
+    return [
+        _refresh(accepted, entity, lake, sizes, stamp) if entity else accepted
+        for accepted in Ledger(lake).accepted()
+        for entity in [project.entities.get(accepted.entity)]
+    ]
+
+
+def is_damaged(reading: Reading, sizes: Mapping[str, int]) -> bool:
+    return any(sizes.get(part.path) != part.bytes for part in reading.parts)
+
+
+def _refresh(
+    accepted: Accepted, entity: Entity, lake: Store, sizes: Mapping[str, int], stamp: Stamp
+) -> Accepted:
+    before, damaged = accepted.reading, is_damaged(accepted.reading, sizes)
+    replace_rows = damaged or before.parse_options != parse_options(entity)
+    if not replace_rows and before.total_options == total_options(entity):
+        return accepted
+    options = digest(parse_options(entity), total_options(entity))
+    last = accepted.rereadings[-1] if accepted.rereadings else None
+    failed_before = last is not None and last.failure is not None and last.options == options
+    if failed_before and not damaged:
+        return accepted
+
+    try:
+        reading, failure = _read(accepted, entity, lake, stamp, replace_rows=replace_rows), None
+    except NotAcceptedError as refusal:
+        if failed_before:
+            return accepted
+        reading, failure = before, str(refusal)
+    note = Rereading(
+        at=stamp.at, options=options, replaced_rows=replace_rows and not failure, failure=failure
+    )
+    amended = accepted.model_copy(
+        update={"reading": reading, "rereadings": (*accepted.rereadings, note)}
+    )
+    Ledger(lake).amend(amended)
+    return amended
+
+
+def _read(
+    accepted: Accepted, entity: Entity, lake: Store, stamp: Stamp, *, replace_rows: bool
+) -> Reading:
+    with ExitStack() as drafts:
+        bronze = BronzeWriter(lake, accepted.manifest, stamp) if replace_rows else None
+        if bronze:
+            drafts.callback(bronze.discard)
+        scan = Scan(entity, accepted.manifest, bronze)
+        for file, path in zip(accepted.manifest.files, accepted.archive, strict=True):
+            entry = lake.stat(path)
+            if entry is None:
+                raise NotAcceptedError(Cause.FILE_MISSING, f"{path} is gone from the archive")
+            with lake.open(entry) as source:
+                scan.read(file, source)
+        reading = scan.finish()
+        raise_first(scan.faults)
+        if bronze:
+            bronze.publish()
+            return reading
+    update = {"totals": reading.totals, "total_options": reading.total_options}
+    return accepted.reading.model_copy(update=update)

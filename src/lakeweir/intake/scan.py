@@ -1,0 +1,150 @@
+"""The one pass over a delivery: hash, copy, count, total and convert, all from the same bytes."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from lakeweir.errors import suggest
+from lakeweir.intake.bronze import BronzeWriter
+from lakeweir.intake.causes import Cause, NotAcceptedError
+from lakeweir.intake.hashing import Hashed
+from lakeweir.intake.ledger import Reading, SourceFile, Total
+from lakeweir.intake.manifest import Manifest, ManifestFile, ManifestTotal
+from lakeweir.intake.readers import Chunk, UnreadableError, read_chunks
+from lakeweir.intake.totals import Tally
+from lakeweir.ports import Draft
+from lakeweir.project.headers import binding
+from lakeweir.project.rules import NUMBERS, Entity
+from lakeweir.records import digest
+
+
+def parse_options(entity: Entity) -> str:
+    """A digest of the rules that decide what Bronze holds."""
+    file = entity.file
+    return digest(file.encoding, file.delimiter, file.sheet, file.decimal_mark)
+
+
+def total_options(entity: Entity) -> str:
+    """A digest of the rules that decide what the money totals are."""
+    money = [name for name in entity.money_columns if name in entity.read_columns]
+    currency = entity.currency_column and entity.bindings(entity.currency_column)
+    columns = {name: (entity.bindings(name), entity.columns[name].scale) for name in money}
+    return digest(columns, currency, entity.currency_code)
+
+
+def totalled_column(entity: Entity, total: ManifestTotal) -> str | None:
+    """The declared column that a manifest's total names, by our name or by the sender's."""
+    numeric = [name for name, column in entity.read_columns.items() if column.type in NUMBERS]
+    named = (name for name in numeric if binding(total.column) == binding(name))
+    headed = (name for name in numeric if binding(total.column) in entity.bindings(name))
+    return next(named, None) or next(headed, None)
+
+
+def require_known_totals(entity: Entity, manifest: Manifest) -> None:
+    numeric = [name for name, column in entity.read_columns.items() if column.type in NUMBERS]
+    for total in manifest.totals:
+        if not totalled_column(entity, total):
+            raise NotAcceptedError(
+                Cause.BAD_MANIFEST,
+                f"totals: {total.column!r} is not a number that {manifest.entity} reads from "
+                f"its files; {suggest(total.column, numeric)}",
+            )
+
+
+def size_fault(file: ManifestFile, size: int) -> Iterator[NotAcceptedError]:
+    if size != file.bytes:
+        yield NotAcceptedError(
+            Cause.SHORT_READ if size < file.bytes else Cause.SIZE_MISMATCH,
+            f"{file.path} has {size} bytes, and its manifest says {file.bytes}",
+        )
+
+
+def counted_total(entity: Entity, claim: ManifestTotal, totals: tuple[Total, ...]) -> list[Total]:
+    """The totals that a manifest's total speaks of: several, if it leaves the currency open."""
+    name = totalled_column(entity, claim)
+    is_money = name in entity.money_columns
+    return [
+        total
+        for total in totals
+        if total.column == name and (not is_money or claim.currency in (None, total.currency))
+    ]
+
+
+class Scan:
+    """Collects every way in which the files differ from their manifest, in `faults`."""
+
+    def __init__(self, entity: Entity, manifest: Manifest, bronze: BronzeWriter | None) -> None:
+        self._entity = entity
+        self._manifest = manifest
+        self._bronze = bronze
+        claimed = filter(None, (totalled_column(entity, total) for total in manifest.totals))
+        money = (name for name in entity.money_columns if name in entity.read_columns)
+        self._tally = Tally(entity, [*money, *claimed])
+        self._sources: dict[str, SourceFile] = {}
+        self._skipped: dict[str, None] = {}
+        self.faults: list[NotAcceptedError] = []
+
+    def read(self, file: ManifestFile, source: BinaryIO, copy: Draft | None = None) -> None:
+        hashed = Hashed(source, copy)
+        try:
+            chunks = read_chunks(hashed.buffered(), file.path, self._entity)
+            rows = sum(self._take(file.path, chunk) for chunk in chunks)
+            if rows != file.rows:
+                self._fault(
+                    Cause.ROW_COUNT_MISMATCH,
+                    f"{file.path} has {rows} records, and its manifest says {file.rows}",
+                )
+        except UnreadableError as error:
+            self._fault(Cause.UNREADABLE_FILE, f"{file.path} {error}")
+        sha256 = hashed.finish()
+        self.faults += size_fault(file, hashed.size)
+        if sha256 != file.sha256:
+            self._fault(
+                Cause.HASH_MISMATCH,
+                f"{file.path} has SHA-256 {sha256}, and its manifest says {file.sha256}",
+            )
+
+    def finish(self) -> Reading:
+        return Reading(
+            parse_options=parse_options(self._entity),
+            total_options=total_options(self._entity),
+            sources=tuple(self._sources.values()),
+            parts=self._bronze.finish() if self._bronze else (),
+            totals=self._tally.totals,
+            skipped_sheets=tuple(self._skipped),
+        )
+
+    def compare_totals(self) -> None:
+        for claim in self._manifest.totals:
+            found = counted_total(self._entity, claim, self._tally.totals)
+            total = found[0] if found else Total(column=claim.column, currency=claim.currency)
+            if len(found) > 1:
+                self._fault(
+                    Cause.TOTAL_MISMATCH,
+                    f"{claim.column} is in several currencies, which are never added together; "
+                    "give one total for each",
+                )
+            elif total.sum != claim.sum:
+                amount = f"{total.sum:f} {total.currency or ''}".strip()
+                beside = f", with {total.unreadable} unreadable" if total.unreadable else ""
+                self._fault(
+                    Cause.TOTAL_MISMATCH,
+                    f"{claim.column} adds up to {amount}{beside}, "
+                    f"and the manifest says {claim.sum:f}",
+                )
+
+    def _take(self, path: str, chunk: Chunk) -> int:
+        name = f"{path}#{chunk.sheet}" if chunk.sheet else path
+        source = self._sources.get(name) or SourceFile(name=name, rows=0, columns=())
+        count: int = chunk.rows.num_rows
+        # A column with neither a header nor a value is a spreadsheet's leftover.
+        present = (c for c in chunk.columns if c[0] != "#" or chunk.rows[c].null_count < count)
+        columns = tuple(dict.fromkeys((*source.columns, *present)))
+        self._sources[name] = SourceFile(name=name, rows=source.rows + count, columns=columns)
+        self._skipped |= dict.fromkeys(f"{path}#{sheet}" for sheet in chunk.skipped_sheets)
+        self._tally.add(chunk.rows)
+        if self._bronze:
+            self._bronze.write(name, chunk)
+        return count
+
+    def _fault(self, cause: Cause, detail: str) -> None:
+        self.faults.append(NotAcceptedError(cause, detail))

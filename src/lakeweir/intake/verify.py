@@ -1,0 +1,148 @@
+"""Verifying one delivery against its manifest. This only drafts; `admit` makes it count."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import BinaryIO
+
+from lakeweir.errors import suggest
+from lakeweir.intake.binding import drift
+from lakeweir.intake.bronze import BronzeWriter, Stamp
+from lakeweir.intake.causes import Cause, NotAcceptedError, raise_first
+from lakeweir.intake.ledger import Reading
+from lakeweir.intake.manifest import (
+    MAX_BYTES,
+    Manifest,
+    ManifestFile,
+    claimed_names,
+    landing_path,
+    parse_manifest,
+)
+from lakeweir.intake.scan import Scan, require_known_totals, size_fault
+from lakeweir.ports import Draft, Entry, OutsideStoreError, Store
+from lakeweir.project.load import Project
+from lakeweir.project.schema import in_utc
+from lakeweir.records import drafted, safe_name
+
+
+@dataclass(frozen=True)
+class Verified:
+    """Files that match their manifest, with their archive copies and Parquet still unpublished."""
+
+    manifest: Manifest
+    as_of: datetime | None
+    reading: Reading
+    originals: dict[str, Draft]
+    bronze: BronzeWriter
+
+
+@dataclass
+class Arrival:
+    """A manifest in landing, and as much as could be learned about its delivery."""
+
+    entry: Entry
+    content: bytes = b""
+    files: dict[str, Entry | None] = field(default_factory=dict)
+    outcome: Verified | NotAcceptedError | None = None
+    drafts: ExitStack = field(default_factory=ExitStack)
+
+    @property
+    def names(self) -> tuple[str | None, str]:
+        """Entity and id. A manifest too broken to give an id is known by its path."""
+        if isinstance(self.outcome, Verified):
+            return self.outcome.manifest.entity, self.outcome.manifest.delivery
+        entity, delivery = claimed_names(self.content)
+        return entity, delivery or self.entry.path
+
+
+def archive_folder(manifest: Manifest) -> str:
+    return f"archive/{manifest.entity}/{safe_name(manifest.delivery)}"
+
+
+class Verifier:
+    def __init__(self, project: Project, landing: Store, lake: Store) -> None:
+        self._project = project
+        self._landing = landing
+        self._lake = lake
+
+    def verify(self, arrival: Arrival, stamp: Stamp) -> None:
+        """Sets the arrival's outcome. Raises `ChangedError` if a file changes meanwhile."""
+        try:
+            arrival.outcome = self._verify(arrival, stamp)
+        except NotAcceptedError as refusal:
+            arrival.outcome = refusal
+        except OutsideStoreError as error:
+            arrival.outcome = NotAcceptedError(Cause.BAD_MANIFEST, str(error))
+        if not isinstance(arrival.outcome, Verified):
+            arrival.drafts.close()
+
+    def _verify(self, arrival: Arrival, stamp: Stamp) -> Verified:
+        with self._open(arrival.entry) as file:
+            arrival.content = file.read(MAX_BYTES + 1)
+        manifest = parse_manifest(arrival.content)
+        paths = [landing_path(arrival.entry.path, file) for file in manifest.files]
+        arrival.files = dict.fromkeys(paths)
+        arrival.files = {path: self._landing.stat(path) for path in paths}
+        as_of = self._check_against_rules(manifest)
+        present = _require_whole(manifest, list(arrival.files.values()))
+
+        entity = self._project.entities[manifest.entity]
+        bronze = BronzeWriter(self._lake, manifest, stamp)
+        arrival.drafts.callback(bronze.discard)
+        scan = Scan(entity, manifest, bronze)
+        originals = {}
+        for claim, entry in present:
+            path = _archive_path(manifest, claim)
+            originals[path] = arrival.drafts.enter_context(drafted(self._lake, path))
+            with self._open(entry) as source:
+                scan.read(claim, source, originals[path])
+        reading = scan.finish()
+        # A total cannot be compared when its column is absent, and drift says so better.
+        if not any(drift(entity, reading.sources)):
+            scan.compare_totals()
+        raise_first(scan.faults)
+        return Verified(manifest, as_of, reading, originals, bronze)
+
+    def _open(self, entry: Entry) -> BinaryIO:
+        try:
+            return self._landing.open(entry)
+        except PermissionError as error:
+            detail = f"{entry.path} may not be read ({error.strerror})"
+            raise NotAcceptedError(Cause.UNREADABLE_FILE, detail) from error
+
+    def _check_against_rules(self, manifest: Manifest) -> datetime | None:
+        """Returns the delivery's as-of time, in UTC."""
+        entity = self._project.entities.get(manifest.entity)
+        if entity is None:
+            hint = suggest(manifest.entity, self._project.entities)
+            detail = f"entity: no {manifest.entity!r} in the rules; {hint}"
+            raise NotAcceptedError(Cause.BAD_MANIFEST, detail)
+        require_known_totals(entity, manifest)
+        if manifest.as_of is None:
+            if entity.kind == "snapshot":
+                raise NotAcceptedError(Cause.BAD_MANIFEST, "as_of: is required for a snapshot")
+            return None
+        try:
+            return in_utc(manifest.as_of, self._project.timezone_of(manifest.entity))
+        except (ValueError, OverflowError) as error:
+            raise NotAcceptedError(Cause.BAD_MANIFEST, f"as_of: {error}") from error
+
+
+def _require_whole(
+    manifest: Manifest, entries: list[Entry | None]
+) -> list[tuple[ManifestFile, Entry]]:
+    """What can be told without reading: every file is there, and of the right size."""
+    pairs = list(zip(manifest.files, entries, strict=True))
+    if missing := [file.path for file, entry in pairs if entry is None]:
+        raise NotAcceptedError(Cause.FILE_MISSING, f"not in landing yet: {', '.join(missing[:20])}")
+    present = [(file, entry) for file, entry in pairs if entry]
+    raise_first([fault for file, entry in present for fault in size_fault(file, entry.size)])
+    return present
+
+
+def _archive_path(manifest: Manifest, file: ManifestFile) -> str:
+    """Named by its hash too, so that a path which is taken already holds these very bytes."""
+    suffixes = PurePosixPath(file.path).suffixes[-2:]
+    ending = "".join(s for s in suffixes if s[1:].isascii() and s[1:].isalnum() and len(s) < 10)
+    return f"{archive_folder(manifest)}/{file.sha256[:32]}/{safe_name(file.path)}{ending}"

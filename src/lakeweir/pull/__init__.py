@@ -1,0 +1,1 @@
+"""Fetching from declared sources into landing."""

@@ -1,0 +1,150 @@
+"""A pinned download: it is exactly the file that the rules name, or it is not delivered."""
+
+import hashlib
+import shutil
+import tempfile
+import time
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Literal
+from urllib.parse import unquote, urlsplit
+
+import requests
+
+from lakeweir.errors import DataError, ServiceError, UsageError, suggest
+from lakeweir.intake.causes import NotAcceptedError
+from lakeweir.intake.deliver import Parcel, deliver
+from lakeweir.intake.ledger import Ledger
+from lakeweir.intake.manifest import is_manifest, parse_manifest
+from lakeweir.ports import Store
+from lakeweir.project.load import Project, Source
+from lakeweir.project.rules import Download
+from lakeweir.project.schema import in_utc
+from lakeweir.records import digest, safe_name
+
+_RETRY_PAUSES = (1, 2, 4)
+_TIMEOUT_SECONDS = 60
+_PASSING_STATUSES = (408, 425, 429)
+
+
+@dataclass(frozen=True)
+class Pulled:
+    source: str
+    entity: str
+    delivery: str
+    status: Literal["delivered", "in landing", "accepted"]
+
+
+class _PassingError(Exception):
+    """A failure that may not happen again."""
+
+
+def pull(
+    project: Project,
+    source: Source,
+    download: Download,
+    stores: tuple[Store, Store],
+    pause: Callable[[float], None] = time.sleep,
+) -> Pulled:
+    """`stores` are landing and the lake. What is in either already is not fetched again."""
+    landing, lake = stores
+    entity = download.entity
+    as_of = download.as_of and in_utc(download.as_of, project.timezone_of(entity))
+    delivery = f"{source.name}-{digest(download.sha256, download.member, as_of)[:12]}"
+    if Ledger(lake).find(entity, delivery):
+        return Pulled(source.name, entity, delivery, "accepted")
+    if _is_in_landing(landing, entity, delivery, download):
+        return Pulled(source.name, entity, delivery, "in landing")
+
+    with tempfile.TemporaryDirectory() as scratch:
+        file = Path(scratch, _file_name(unquote(urlsplit(download.url).path)))
+        _fetch_with_retries(download, file, pause)
+        if download.member:
+            file = _extract(file, download.member)
+        deliver(project, landing, Parcel(entity, [file], delivery, as_of, rows=download.rows))
+    return Pulled(source.name, entity, delivery, "delivered")
+
+
+def _is_in_landing(landing: Store, entity: str, delivery: str, download: Download) -> bool:
+    """With today's row count: a corrected pin has to replace the manifest that was rejected."""
+    for entry in landing.list(entity):
+        if entry.path.startswith(f"{entity}/{safe_name(delivery)}-") and is_manifest(entry.path):
+            with landing.open(entry) as file, suppress(NotAcceptedError):
+                return download.rows in (None, parse_manifest(file.read()).files[0].rows)
+    return False
+
+
+def _fetch_with_retries(download: Download, file: Path, pause: Callable[[float], None]) -> None:
+    for seconds in (*_RETRY_PAUSES, None):
+        try:
+            return _fetch(download, file)
+        except (_PassingError, requests.RequestException) as error:
+            if seconds is None:
+                why = error if isinstance(error, _PassingError) else type(error).__name__
+                raise ServiceError(
+                    f"{_shown(download.url)} could not be fetched in {len(_RETRY_PAUSES) + 1} "
+                    f"tries ({why}). Nothing was delivered; try again later."
+                ) from error
+            pause(seconds)
+    return None
+
+
+def _fetch(download: Download, file: Path) -> None:
+    sha256, size = hashlib.sha256(), 0
+    headers = {"Accept-Encoding": "identity"}
+    with requests.get(
+        download.url, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS
+    ) as reply:
+        if reply.status_code >= 500 or reply.status_code in _PASSING_STATUSES:
+            raise _PassingError(f"HTTP {reply.status_code}")
+        if not reply.ok:
+            raise ServiceError(
+                f"{_shown(download.url)} answered HTTP {reply.status_code}. Check the url."
+            )
+        announced = "Content-Length" in reply.headers or "Transfer-Encoding" in reply.headers
+        with file.open("wb") as copy:
+            for block in reply.iter_content(2**20):
+                sha256.update(block)
+                size += copy.write(block)
+                if size > download.bytes:
+                    raise _changed(download, f"more than {download.bytes} bytes")
+    if size < download.bytes and not announced:
+        raise _PassingError(f"it ended after {size} of {download.bytes} bytes")
+    if (size, sha256.hexdigest()) != (download.bytes, download.sha256):
+        raise _changed(download, f"{size} bytes with SHA-256 {sha256.hexdigest()}")
+
+
+def _changed(download: Download, found: str) -> DataError:
+    return DataError(
+        f"{_shown(download.url)} has changed: the rules pin {download.bytes} bytes with SHA-256 "
+        f"{download.sha256}, and it has {found}. Nothing was delivered. Find out why it "
+        "changed before you update the pin."
+    )
+
+
+def _extract(archive: Path, member: str) -> Path:
+    file = archive.with_name(f"{archive.name}.member") / _file_name(member)
+    file.parent.mkdir()
+    try:
+        with zipfile.ZipFile(archive) as zipped:
+            if member not in zipped.namelist():
+                hint = suggest(member, zipped.namelist())
+                raise UsageError(f"{archive.name} has no member {member!r}; {hint}")
+            with zipped.open(member) as source, file.open("wb") as copy:
+                shutil.copyfileobj(source, copy)
+    except zipfile.BadZipFile as error:
+        raise UsageError(f"`member` is set, but {archive.name} is not a zip file.") from error
+    return file
+
+
+def _file_name(path: str) -> str:
+    return PurePosixPath(path).name.strip(".") or "download"
+
+
+def _shown(url: str) -> str:
+    """Without the parts in which people keep passwords and signatures."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
