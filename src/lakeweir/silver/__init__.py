@@ -1,0 +1,1 @@
+"""From rules to dbt models, and the macros that those stand on."""

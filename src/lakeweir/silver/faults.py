@@ -1,0 +1,151 @@
+"""Every way in which a row can be at fault by itself, in the order in which reasons apply."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+
+from lakeweir.project.consistency import typed_value
+from lakeweir.project.expressions import parse_expression
+from lakeweir.project.rules import NUMBERS, TIMES, Entity
+from lakeweir.project.schema import in_utc
+from lakeweir.silver.spelling import expression, macro
+from lakeweir.silver.staging import Staged, staged_columns
+
+Fault = tuple[str, str]
+"""A condition, and the macro call that describes it."""
+
+
+def row_faults(entity: Entity, zone: str) -> list[Fault]:
+    columns = staged_columns(entity, zone).values()
+    read = [column for column in columns if not column.rules.compute]
+    computed = [column for column in columns if column.rules.compute]
+    malformed = "is not one record: it has too many or too few fields, or is not a JSON object"
+    faults = [("_malformed is not null", macro("weir_fault", "MALFORMED_ROW", None, malformed))]
+    # A computed column is judged after its inputs, whose faults are the real cause of its own.
+    for group, rule in (
+        *((read, rule) for rule in (_no_key, _no_value, _bad, _ambiguous, _imprecise)),
+        *((computed, rule) for rule in (_imprecise, _no_key, _no_value)),
+        (columns, _not_allowed),
+    ):
+        for column in group:
+            # A delete marker needs only its key and version.
+            ignored = entity.deleted_when and column.name not in (*entity.key, entity.version)
+            for condition, fault in rule(column):
+                faults.append((f"not _is_delete and {condition}" if ignored else condition, fault))
+    for check in entity.checks:
+        if check.severity == "quarantine":
+            fails = f"not {expression(check.expect, entity.types)}"
+            fault = macro("weir_fault", "CHECK_FAILED", None, f"{check.name}: {check.expect}")
+            faults.append((f"not _is_delete and {fails}" if entity.deleted_when else fails, fault))
+    return faults
+
+
+def _is_empty(column: Staged) -> str:
+    return f"{column.value if column.rules.compute else column.step('text')} is null"
+
+
+def _no_key(column: Staged) -> Iterator[Fault]:
+    if column.name in column.entity.key:
+        yield _is_empty(column), macro("weir_fault", "MISSING_KEY", column.name, "is empty")
+
+
+def _no_value(column: Staged) -> Iterator[Fault]:
+    entity, compute = column.entity, column.rules.compute
+
+    def unless_all_empty(names: list[str], detail: str) -> Fault:
+        others = (Staged(name, entity, column.zone) for name in names)
+        all_empty = " and ".join(map(_is_empty, others))
+        fault = macro("weir_fault", "MISSING_REQUIRED", column.name, detail)
+        return f"{_is_empty(column)} and not ({all_empty})", fault
+
+    if compute and column.rules.type == "money":
+        parsed = parse_expression(compute, entity.types)
+        if parsed.is_plain_sum and parsed.columns:
+            hint = f"is empty, because a part of {compute} is; write coalesce(part, 0) if that is 0"
+            yield unless_all_empty(parsed.columns, hint)
+    if entity.is_required(column.name) and column.name not in entity.key:
+        yield _is_empty(column), macro("weir_fault", "MISSING_REQUIRED", column.name, "is empty")
+    elif column.name == entity.currency_column and entity.money_columns:
+        yield unless_all_empty(entity.money_columns, "is empty, and money needs its currency")
+
+
+def _bad(column: Staged) -> Iterator[Fault]:
+    kind, file = column.rules.type, column.entity.file
+    if kind in NUMBERS:
+        detail = f'is not a number with file.decimal_mark "{file.decimal_mark}"'
+        detail += ", in the row's currency" if kind == "money" else ""
+    elif kind in TIMES:
+        detail = f"is not a {kind}" + (f" in {column.zone}" if kind == "timestamp" else "")
+        detail += f" with file.date_order {file.date_order}" if file.date_order else ""
+    elif kind == "boolean":
+        detail = "is not true, false, yes, no, 1 or 0"
+    else:
+        return
+    yield _because(column, "BAD_VALUE", detail)
+
+
+def _ambiguous(column: Staged) -> Iterator[Fault]:
+    file = column.entity.file
+    if column.rules.type not in TIMES:
+        return
+    if not file.date_order:
+        advice = "could be day first or month first; set file.date_order to dmy or mdy"
+        yield _because(column, "AMBIGUOUS_VALUE", advice, "AMBIGUOUS_ORDER")
+    if not file.century:
+        advice = "has a two-digit year; set file.century (to 2000, say) and file.date_order"
+        yield _because(column, "AMBIGUOUS_VALUE", advice, "AMBIGUOUS_CENTURY")
+    if column.rules.type == "timestamp" and column.zone != "UTC":
+        advice = f"comes twice in {column.zone}, as the clocks go back; it needs an offset"
+        yield _because(column, "AMBIGUOUS_VALUE", advice, "AMBIGUOUS_HOUR")
+
+
+def _imprecise(column: Staged) -> Iterator[Fault]:
+    rules = column.rules
+    details = {
+        "integer": "is not a whole number of at most 64 bits",
+        "date": "has a time of day",
+        "timestamp": "is finer than a microsecond",
+    } | dict.fromkeys(
+        ("decimal", "money"),
+        f"has more than {rules.scale} decimals or {rules.precision - rules.scale} whole digits; "
+        "see `scale`",
+    )
+    if rules.compute and rules.type in NUMBERS:
+        detail = f"{rules.compute} {details[rules.type]}"
+        fault = macro("weir_fault", "LOST_PRECISION", column.name, detail)
+        yield f"{column.value} is null and {column.step('exact')} is not null", fault
+    elif not rules.compute and rules.type in details:
+        yield _because(column, "LOST_PRECISION", details[rules.type])
+
+
+def _because(column: Staged, reason: str, detail: str, diagnosis: str | None = None) -> Fault:
+    condition = f"{column.step('reason')} = '{diagnosis or reason}'"
+    return condition, macro("weir_value_fault", reason, column.name, detail)
+
+
+def _not_allowed(column: Staged) -> Iterator[Fault]:
+    rules = column.rules
+
+    def fault(detail: str) -> str:
+        kind = "weir_fault" if rules.compute else "weir_value_fault"
+        return macro(kind, "NOT_ALLOWED", column.name, detail)
+
+    if rules.allowed:
+        listed = ", ".join(rules.allowed[:20]) + (", ..." if len(rules.allowed) > 20 else "")
+        yield column.is_not_listed(), fault(f"is not one of {listed}")
+    if rules.min is not None:
+        yield f"{column.value} < {_literal(column, rules.min)}", fault(f"is below {rules.min}")
+    if rules.max is not None:
+        yield f"{column.value} > {_literal(column, rules.max)}", fault(f"is above {rules.max}")
+    if rules.pattern:
+        matches = macro("weir_column_matches", column.name, rules.pattern)
+        yield f"not {matches}", fault(f"does not match {rules.pattern}")
+
+
+def _literal(column: Staged, bound: str) -> str:
+    match typed_value(bound, column.rules.type):
+        case datetime() as moment:
+            return f"timestamp '{in_utc(moment, column.zone).replace(tzinfo=None)}'"
+        case date() as day:
+            return f"date '{day}'"
+        case number:
+            return f"{number:f}"

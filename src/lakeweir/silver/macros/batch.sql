@@ -1,0 +1,112 @@
+{#
+    Which rows a run looks at. Work is chosen by delivery, never by a watermark: `weir run` writes
+    the batch into the `batch` schema, and these macros read it.
+#}
+
+
+{# As dbt's own, and false too when this model or anything upstream of it was edited. #}
+{% macro is_incremental() %}
+    {% if not execute or should_full_refresh() or model.config.materialized not in ('incremental', 'weir_silver') %}
+        {{ return(false) }}
+    {% endif %}
+    {% set needed = [this, weir_set_aside(this)] if model.config.materialized == 'weir_silver' else [this] %}
+    {% for relation in needed %}
+        {% set existing = load_cached_relation(relation) %}
+        {% if existing is none or existing.type != 'table' %}
+            {{ return(false) }}
+        {% endif %}
+    {% endfor %}
+    {% set rebuilds = this.replace_path(schema='batch', identifier='rebuilds') %}
+    {{ return(run_query('select 1 from ' ~ rebuilds ~ ' where model = ' ~ weir_text(model.name)) | length == 0) }}
+{% endmacro %}
+
+
+{# A condition on `_delivery`. The ids are spelled out, so that the engine can skip whole files. #}
+{% macro weir_changed_deliveries(incremental) %}
+    {% if not incremental %}
+        {{ return('true') }}
+    {% endif %}
+    {% set ids = [] %}
+    {% for row in run_query(
+        'select _delivery from ' ~ source('batch', 'deliveries')
+        ~ ' where is_changed and entity = ' ~ weir_text(this.identifier) ~ ' order by 1'
+    ) %}
+        {% do ids.append(weir_text(row[0] | string)) %}
+    {% endfor %}
+    {{ return('_delivery in (' ~ ids | join(', ') ~ ')' if ids else 'false') }}
+{% endmacro %}
+
+
+{# The staged rows of changed deliveries. Retirement overrides whatever else is true of a row. #}
+{% macro weir_arrived_rows(staging, columns, changed) -%}
+    {%- set is_retired = 'retired._delivery is not null or resolved._delivery is not null' -%}
+    select
+        {{ weir_list(columns + ['_is_delete'] + weir_lineage(), 'staged') }},
+        case when {{ is_retired }} then 'retired' else staged._disposition end as _disposition,
+        case when not ({{ is_retired }}) then staged._fault end as _fault
+    from (select * from {{ staging }} where {{ changed }}) as staged
+    left join (
+        select _delivery from {{ source('batch', 'deliveries') }}
+        where is_retired and entity = {{ weir_text(this.identifier) }}
+    ) as retired on retired._delivery = staged._delivery
+    left join (
+        select * from {{ source('batch', 'resolved_rows') }} where entity = {{ weir_text(this.identifier) }}
+    ) as resolved on {{ weir_on('resolved', 'staged', weir_source_row()) }}
+{%- endmacro %}
+
+
+{#
+    Keys whose outcome may have changed: those that arrived, those that wait for a parent or have
+    lost one, and those that a failed run left half done. `parents` holds (CTE, {column: key}) pairs.
+#}
+{% macro weir_touched_keys(key, arrived, parents=[]) -%}
+    select {{ weir_list(key) }} from {{ arrived }}
+    union
+    select {{ weir_list(key) }} from {{ weir_set_aside(this) }}
+    where _is_pending or _fault.reason in ('PARENT_MISSING', 'PARENT_QUARANTINED')
+    {%- for parent, columns in parents %}
+    {%- for children in [this, weir_set_aside(this)] %}
+    union
+    select {{ weir_list(key, 'child') }} from {{ children }} as child
+    semi join (select * from {{ parent }} where not _exists) as lost on {{ weir_on('child', 'lost', columns) }}
+    {%- endfor %}
+    {%- endfor %}
+{%- endmacro %}
+
+
+{#
+    The rest of the touched keys' history. Every Bronze row is in Silver or set aside, typed
+    already, so Bronze is not read again. What depended on other rows is forgotten here.
+#}
+{% macro weir_earlier_rows(columns, key, touched, changed) -%}
+    {%- set own_fault = "_fault.reason not in ('PARENT_MISSING', 'PARENT_QUARANTINED', 'CONFLICTING_DUPLICATE')" -%}
+    select
+        {{ weir_list(columns) }}, _is_delete, {{ weir_list(weir_lineage()) }},
+        case when _disposition in ('retired', 'excluded') or {{ own_fault }} then _disposition end as _disposition,
+        case when {{ own_fault }} then _fault end as _fault
+    from {{ weir_set_aside(this) }} as earlier
+    semi join {{ touched }} on {{ weir_on('earlier', touched, key) }}
+    where not ({{ changed }})
+    union all
+    select {{ weir_list(columns) }}, false, {{ weir_list(weir_lineage()) }}, cast(null as string), {{ weir_no_fault() }}
+    from {{ this }} as earlier
+    semi join {{ touched }} on {{ weir_on('earlier', touched, key) }}
+    anti join (select * from {{ weir_set_aside(this) }} where _is_pending) as pending
+        on {{ weir_on('earlier', 'pending', weir_source_row()) }}
+    where not ({{ changed }})
+{%- endmacro %}
+
+
+{# Every key that a parent ever had. It exists if a valid, unretired row had it. #}
+{% macro weir_parent_keys(parent, key) -%}
+    select
+        {{ weir_list(key) }},
+        bool_or(_disposition not in ('retired', 'excluded', 'quarantined')) as _exists,
+        bool_or(_disposition = 'quarantined') as _is_quarantined
+    from (
+        select {{ weir_list(key) }}, 'current' as _disposition from {{ parent }}
+        union all
+        select {{ weir_list(key) }}, _disposition from {{ weir_set_aside(parent) }}
+    ) as history
+    group by {{ weir_list(key) }}
+{%- endmacro %}

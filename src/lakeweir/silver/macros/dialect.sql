@@ -1,0 +1,177 @@
+{#
+    Everything that DuckDB and Databricks spell differently. dbt-databricks inherits `spark__`.
+    Patterns hold no backslash, and replacements name their groups as $1.
+#}
+
+
+{# Text as a literal. Spark reads a backslash as an escape, and DuckDB as itself. #}
+{% macro weir_text(text) %}
+    {{- return(adapter.dispatch('weir_text')(text)) -}}
+{% endmacro %}
+
+{% macro duckdb__weir_text(text) -%}
+    '{{ text | replace("'", "''") }}'
+{%- endmacro %}
+
+{% macro spark__weir_text(text) -%}
+    '{{ text | replace("\\", "\\\\") | replace("'", "\\'") | replace("${", "$\\u007b") }}'
+{%- endmacro %}
+
+
+{# An expression from the rules that needs its own spelling on each engine. #}
+{% macro weir_per_engine(duckdb, spark) %}
+    {{- return(adapter.dispatch('weir_per_engine')(duckdb, spark)) -}}
+{% endmacro %}
+
+{% macro duckdb__weir_per_engine(duckdb, spark) %}{{ duckdb }}{% endmacro %}
+
+{% macro spark__weir_per_engine(duckdb, spark) %}{{ spark }}{% endmacro %}
+
+
+{# Whether the whole text matches. #}
+{% macro weir_matches(text, pattern) %}
+    {{- return(adapter.dispatch('weir_matches')(text, pattern)) -}}
+{% endmacro %}
+
+{% macro duckdb__weir_matches(text, pattern) -%}
+    regexp_full_match({{ text }}, {{ weir_text(pattern) }})
+{%- endmacro %}
+
+{% macro spark__weir_matches(text, pattern) -%}
+    regexp_like({{ text }}, {{ weir_text('\\A(?:' ~ pattern ~ ')\\z') }})
+{%- endmacro %}
+
+
+{# Applies (pattern, replacement) pairs in order, each to every match. #}
+{% macro weir_rewrite(text, rules) %}
+    {{- return(adapter.dispatch('weir_rewrite')(text, rules)) -}}
+{% endmacro %}
+
+{% macro duckdb__weir_rewrite(text, rules) -%}
+    {{ 'regexp_replace(' * rules | length }}{{ text }}
+    {%- for pattern, replacement in rules %},
+        {{ duckdb__weir_text(pattern) }}, '{{ replacement | replace('$', '\\') }}', 'g')
+    {%- endfor %}
+{%- endmacro %}
+
+{% macro spark__weir_rewrite(text, rules) -%}
+    {{ 'regexp_replace(' * rules | length }}{{ text }}
+    {%- for pattern, replacement in rules %},
+        {{ spark__weir_text(pattern) }}, '{{ replacement }}')
+    {%- endfor %}
+{%- endmacro %}
+
+
+{# A wall-clock time in a zone, as UTC. #}
+{% macro weir_to_utc(local, zone) %}
+    {{- return(adapter.dispatch('weir_to_utc')(local, zone)) -}}
+{% endmacro %}
+
+{% macro duckdb__weir_to_utc(local, zone) -%}
+    timezone('UTC', timezone({{ weir_text(zone) }}, {{ local }}))
+{%- endmacro %}
+
+{% macro spark__weir_to_utc(local, zone) -%}
+    to_utc_timestamp({{ local }}, {{ weir_text(zone) }})
+{%- endmacro %}
+
+
+{# A UTC time, as the wall clock shows it in a zone. Gold takes business days from this. #}
+{% macro weir_from_utc(utc, zone) %}
+    {{- return(adapter.dispatch('weir_from_utc')(utc, zone)) -}}
+{% endmacro %}
+
+{% macro duckdb__weir_from_utc(utc, zone) -%}
+    timezone({{ weir_text(zone) }}, timezone('UTC', {{ utc }}))
+{%- endmacro %}
+
+{% macro spark__weir_from_utc(utc, zone) -%}
+    from_utc_timestamp({{ utc }}, {{ weir_text(zone) }})
+{%- endmacro %}
+
+
+{% macro weir_add_minutes(time, minutes) %}
+    {{- return(adapter.dispatch('weir_add_minutes')(time, minutes)) -}}
+{% endmacro %}
+
+{% macro duckdb__weir_add_minutes(time, minutes) -%}
+    ({{ time }} + to_minutes({{ minutes }}))
+{%- endmacro %}
+
+{% macro spark__weir_add_minutes(time, minutes) -%}
+    ({{ time }} + make_dt_interval(0, 0, {{ minutes }}))
+{%- endmacro %}
+
+
+{# One row, with the column `day`, for each date from first to last. Both are columns of `bounds`. #}
+{% macro weir_days(bounds, first, last) %}
+    {{- return(adapter.dispatch('weir_days')(bounds, first, last)) -}}
+{% endmacro %}
+
+{% macro duckdb__weir_days(bounds, first, last) -%}
+    select cast(unnest(generate_series({{ first }}, {{ last }}, interval 1 day)) as date) as day
+    from {{ bounds }}
+{%- endmacro %}
+
+{% macro spark__weir_days(bounds, first, last) -%}
+    select explode(sequence({{ first }}, {{ last }})) as day
+    from {{ bounds }}
+{%- endmacro %}
+
+
+{# A struct of (name, SQL) pairs. #}
+{% macro weir_struct(fields) %}
+    {{- return(adapter.dispatch('weir_struct')(fields)) -}}
+{% endmacro %}
+
+{% macro duckdb__weir_struct(fields) -%}
+    { {%- for name, value in fields %}{{ weir_text(name) }}: {{ value }}{{ ', ' if not loop.last }}{% endfor -%} }
+{%- endmacro %}
+
+{% macro spark__weir_struct(fields) -%}
+    named_struct({% for name, value in fields %}{{ weir_text(name) }}, {{ value }}{{ ', ' if not loop.last }}{% endfor %})
+{%- endmacro %}
+
+
+{# A struct as a JSON object, without its null fields. #}
+{% macro weir_json(struct) %}
+    {{- return(adapter.dispatch('weir_json')(struct)) -}}
+{% endmacro %}
+
+{% macro duckdb__weir_json(struct) -%}
+    cast(json_merge_patch('{}', to_json({{ struct }})) as varchar)
+{%- endmacro %}
+
+{% macro spark__weir_json(struct) -%}
+    to_json({{ struct }})
+{%- endmacro %}
+
+
+{# Makes the stage the target, less the rows that are `unwanted` and the `working` columns. #}
+{% macro weir_promote(stage, target, unwanted=none, working=[]) %}
+    {{- return(adapter.dispatch('weir_promote')(stage, target, unwanted, working)) -}}
+{% endmacro %}
+
+{% macro duckdb__weir_promote(stage, target, unwanted, working) %}
+    {# Trimming and renaming saves a copy. In one transaction with the rename, DuckDB would copy after all. #}
+    {% if unwanted %}
+        {% do weir_execute('delete from ' ~ stage ~ ' where ' ~ unwanted) %}
+        {% do adapter.commit() %}
+    {% endif %}
+    {% for column in working %}
+        {% do weir_execute('alter table ' ~ stage ~ ' drop column ' ~ column) %}
+    {% endfor %}
+    {% do weir_drop_existing(target) %}
+    {% do weir_execute('alter table ' ~ stage ~ ' rename to ' ~ adapter.quote(target.identifier)) %}
+{% endmacro %}
+
+{% macro spark__weir_promote(stage, target, unwanted, working) %}
+    {% do weir_drop_existing(target, unless='table') %}
+    {% call statement('promote') %}
+        create or replace table {{ target }} as
+        select {{ weir_list(weir_columns(stage) | reject('in', working)) }}
+        from {{ stage }}
+        {% if unwanted %} where not ({{ unwanted }}) {% endif %}
+    {% endcall %}
+    {% do weir_execute('drop table ' ~ stage) %}
+{% endmacro %}

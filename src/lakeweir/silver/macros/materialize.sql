@@ -1,0 +1,107 @@
+{#
+    Stage, gate, merge, for every other model. dbt's tests run once a table is written, which is
+    too late, so these stand in for dbt's own `table`, `incremental` and `view`.
+#}
+
+{% materialization table, adapter='duckdb' %}{{ return(weir_gated_table()) }}{% endmaterialization %}
+{% materialization table, adapter='databricks' %}{{ return(weir_gated_table()) }}{% endmaterialization %}
+{% materialization incremental, adapter='duckdb' %}{{ return(weir_gated_table()) }}{% endmaterialization %}
+{% materialization incremental, adapter='databricks' %}{{ return(weir_gated_table()) }}{% endmaterialization %}
+{% materialization view, adapter='duckdb' %}{{ return(weir_gated_view()) }}{% endmaterialization %}
+{% materialization view, adapter='databricks' %}{{ return(weir_gated_view()) }}{% endmaterialization %}
+
+
+{# An incremental model merges on its grain. A row whose `_remove` is true deletes its match. #}
+{% macro weir_gated_table() %}
+    {% if not model.config.meta.get('table_reason') %}
+        {% do exceptions.raise_compiler_error('Say under meta.table_reason why this model is a table.') %}
+    {% endif %}
+    {% set target = this.incorporate(type='table') %}
+    {% set incremental = is_incremental() %}
+    {% set stage = weir_stage() %}
+    {% set staged_columns = weir_columns(stage) %}
+    {% set columns = staged_columns | reject('eq', '_remove') | list %}
+    {% set removes = '_remove' in staged_columns %}
+    {% set kept = '(select * from ' ~ stage ~ ' where not coalesce(_remove, false))' if removes else stage %}
+
+    {% set failed = weir_judge(weir_unique_grain(stage) + weir_declared_gates(kept, weir_grain())) %}
+    {% if failed %}
+        {% do weir_abandon(stage, failed) %}
+    {% endif %}
+
+    {% if incremental %}
+        {% set same_grain = weir_on('staged', 'published', weir_grain(), 'is not distinct from') %}
+        {% do weir_merge(stage, target, columns, same_grain, 'coalesce(staged._remove, false)' if removes else 'false') %}
+    {% elif removes %}
+        {% do weir_promote(stage, target, 'coalesce(_remove, false)', ['_remove']) %}
+    {% else %}
+        {% do weir_promote(stage, target) %}
+    {% endif %}
+    {{ return(weir_finish(target)) }}
+{% endmacro %}
+
+
+{% macro weir_gated_view() %}
+    {% set target, rows = this.incorporate(type='view'), '(\n' ~ sql ~ '\n)' %}
+    {% do weir_run_hooks(pre_hooks) %}
+    {% set failed = weir_judge(weir_unique_grain(rows) + weir_declared_gates(rows, weir_grain())) %}
+    {% if failed %}
+        {% do weir_refuse(failed) %}
+    {% endif %}
+    {% do weir_drop_existing(target, unless='view') %}
+    {% call statement('main') %}create or replace view {{ target }} as {{ rows }}{% endcall %}
+    {{ return(weir_finish(target)) }}
+{% endmacro %}
+
+
+{% macro weir_stage() %}
+    {% set stage = this.replace_path(identifier=this.identifier ~ '__stage').incorporate(type='table') %}
+    {% do weir_run_hooks(pre_hooks) %}
+    {% call statement('main') %}
+        create or replace table {{ stage }} as
+        {{ sql }}
+    {% endcall %}
+    {% do adapter.commit() %}
+    {{ return(stage) }}
+{% endmacro %}
+
+
+{% macro weir_abandon(stage, failed) %}
+    {% do weir_execute('drop table ' ~ stage) %}
+    {% do adapter.commit() %}
+    {% do weir_refuse(failed) %}
+{% endmacro %}
+
+
+{# One statement, removals included. `matching` and `removal` speak of `staged` and `published`. #}
+{% macro weir_merge(stage, target, columns, matching, removal) %}
+    {% call statement('merge') %}
+        merge into {{ target }} as published
+        using {{ stage }} as staged on {{ matching }}
+        when matched and {{ removal }} then delete
+        when matched then update set
+            {% for column in columns -%}
+                {{ adapter.quote(column) }} = staged.{{ adapter.quote(column) }}{{ ',' if not loop.last }}
+            {% endfor %}
+        when not matched and not ({{ removal }}) then
+            insert ({{ weir_list(columns) }}) values ({{ weir_list(columns, 'staged') }})
+    {% endcall %}
+    {% do weir_execute('drop table ' ~ stage) %}
+{% endmacro %}
+
+
+{% macro weir_run_hooks(hooks) %}
+    {% for hook in hooks if render(hook.sql) | trim %}
+        {% do weir_execute(render(hook.sql)) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# Without a commit, dbt reports success and saves nothing. #}
+{% macro weir_finish(target) %}
+    {% do apply_grants(target, config.get('grants'), should_revoke=true) %}
+    {% do persist_docs(target, model) %}
+    {% do weir_run_hooks(post_hooks) %}
+    {% do adapter.commit() %}
+    {{ return({'relations': [target]}) }}
+{% endmacro %}

@@ -1,0 +1,116 @@
+{#
+    From Bronze's text to typed values. Both engines round and reinterpret silently, so text is
+    validated before it is cast. A column goes through these steps:
+
+        amount__text     as delivered
+        amount__plain    in the one plain spelling, or null if it is not a number at all
+        amount           typed, or null if something would be lost
+        amount__reason   why there was text, and there is no value
+#}
+
+
+{# The sender's columns that bind to any of these headers. Deliveries may differ in which they have. #}
+{% macro weir_bind(bronze_columns, headers) -%}
+    {%- set bound = [] -%}
+    {%- for column in bronze_columns | sort if column[0] != '_' and column.split('#')[0] | replace('_', '') in headers -%}
+        {%- do bound.append(column) -%}
+    {%- endfor -%}
+    coalesce({{ weir_list(bound) ~ ', ' if bound }}cast(null as string))
+{%- endmacro %}
+
+
+{% macro weir_step(column, step) %}
+    {{- return(adapter.quote(column ~ '__' ~ step)) -}}
+{% endmacro %}
+
+
+{# Money has a fixed currency `code` or a `currency` column, and any sign must agree with it. #}
+{% macro weir_plain_number(column, scale, mark='.', code=none, currency=none) -%}
+    {%- set currency = 'upper(' ~ weir_step(currency, 'text') ~ ')' if currency else code and weir_text(code) -%}
+    {%- set text = weir_step(column, 'text') -%}
+    {%- set spelling = weir_number_spellings()[mark] -%}
+    {%- set sign = 'regexp_extract(' ~ text ~ ', ' ~ weir_text(spelling.currency) ~ ', 0)' -%}
+    {%- set shape = weir_rewrite(text, [(spelling.digits, '0')]) -%}
+    case
+        when {{ weir_matches(text, '-?[0-9]+' ~ ('(?:[' ~ mark ~ '][0-9]{1,' ~ scale ~ '})?' if scale else '')) }}
+            then {{ text if mark == '.' else "replace(" ~ text ~ ", ',', '.')" }}
+        when {{ weir_matches(shape, spelling.money_shapes if currency else spelling.shapes) }}
+            {%- if currency %}
+            and ({{ sign }} in ('', {{ currency }}) or {{ sign }} || {{ currency }} in ('{{ spelling.signs | join("', '") }}'))
+            {%- endif %}
+            then case when {{ weir_matches(text, '.*' ~ spelling.negative ~ '.*') }} then '-0' else '0' end
+                || {{ weir_rewrite(text, [('[^0-9' ~ mark ~ ']', ''), (',', '.'), ('[.]0*$|([.][0-9]*[1-9])0+$', '$1')]) }}
+    end
+{%- endmacro %}
+
+
+{% macro weir_number(column, type, scale=0) -%}
+    {%- set plain = weir_step(column, 'plain') -%}
+    case
+        when instr({{ plain }}, '.') = 0 or length({{ plain }}) - instr({{ plain }}, '.') <= {{ scale }}
+            then try_cast({{ plain }} as {{ type }})
+    end
+{%- endmacro %}
+
+
+{% macro weir_number_reason(column) -%}
+    case
+        when {{ adapter.quote(column) }} is not null or {{ weir_step(column, 'text') }} is null then null
+        when {{ weir_step(column, 'plain') }} is null then 'BAD_VALUE'
+        else 'LOST_PRECISION'
+    end
+{%- endmacro %}
+
+
+{% macro weir_boolean(column) -%}
+    case
+        when lower({{ weir_step(column, 'text') }}) in ('true', 't', 'yes', 'y', '1') then true
+        when lower({{ weir_step(column, 'text') }}) in ('false', 'f', 'no', 'n', '0') then false
+    end
+{%- endmacro %}
+
+
+{% macro weir_boolean_reason(column) -%}
+    case when {{ adapter.quote(column) }} is null and {{ weir_step(column, 'text') }} is not null then 'BAD_VALUE' end
+{%- endmacro %}
+
+
+{# An allowed value in its declared spelling. Any other is left as it is, for NOT_ALLOWED to quote. #}
+{% macro weir_as_declared(column, allowed) -%}
+    {%- set text = weir_step(column, 'text') -%}
+    case lower({{ text }})
+        {%- for value in allowed %}
+        when lower({{ weir_text(value) }}) then {{ weir_text(value) }}
+        {%- endfor %}
+        else {{ text }}
+    end
+{%- endmacro %}
+
+
+{% macro weir_column_matches(column, pattern) -%}
+    {{ weir_matches(adapter.quote(column), pattern) }}
+{%- endmacro %}
+
+
+{# Why a row is quarantined. The detail opens with the value, where SQL for one is given. #}
+{% macro weir_fault(reason, column, detail, value=none) -%}
+    {{ weir_struct([
+        ('reason', weir_text(reason)),
+        ('column_name', weir_text(column) if column else 'cast(null as string)'),
+        ('detail', ("'\"' || left(cast(" ~ value ~ " as string), 100) || '\" ' || " if value else '') ~ weir_text(detail)),
+    ]) }}
+{%- endmacro %}
+
+
+{# A fault of one column's text. #}
+{% macro weir_value_fault(reason, column, detail) -%}
+    {{ weir_fault(reason, column, detail, weir_step(column, 'text')) }}
+{%- endmacro %}
+
+
+{% macro weir_no_fault() -%}
+    cast(null as {{ weir_per_engine(
+        'struct(reason varchar, column_name varchar, detail varchar)',
+        'struct<reason: string, column_name: string, detail: string>'
+    ) }})
+{%- endmacro %}

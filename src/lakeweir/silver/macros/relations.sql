@@ -1,0 +1,66 @@
+{# Small things that every other macro says about tables and columns. #}
+
+
+{# `silver` is `silver`, not dbt's `<target>_silver`: each environment has a database of its own. #}
+{% macro generate_schema_name(custom_schema_name, node) -%}
+    {{ (custom_schema_name or target.schema) | trim }}
+{%- endmacro %}
+
+
+{# Every Bronze row of an entity that is not current, with the reason why. #}
+{% macro weir_set_aside(silver) %}
+    {{- return(silver.replace_path(schema='set_aside')) -}}
+{% endmacro %}
+
+
+{# What tells one Bronze row from every other. #}
+{% macro weir_source_row() %}
+    {{- return(['_delivery', '_source_file', '_source_row']) -}}
+{% endmacro %}
+
+
+{% macro weir_lineage() %}
+    {{- return(weir_source_row() + ['_run_id', '_ingested_at']) -}}
+{% endmacro %}
+
+
+{% macro weir_columns(relation) %}
+    {{- return(adapter.get_columns_in_relation(relation) | map(attribute='name') | list if execute else []) -}}
+{% endmacro %}
+
+
+{% macro weir_list(columns, table=none) -%}
+    {% for column in columns %}{{ table ~ '.' if table }}{{ adapter.quote(column) }}{{ ', ' if not loop.last }}{% endfor %}
+{%- endmacro %}
+
+
+{# A join condition, over columns that are called the same on both sides or over {left: right}. #}
+{% macro weir_on(left, right, columns, operator='=') -%}
+    {% for column in columns -%}
+        {{ left }}.{{ adapter.quote(column) }} {{ operator }} {{ right }}.{{ adapter.quote(columns[column] if columns is mapping else column) }}
+        {{- ' and ' if not loop.last }}
+    {%- endfor %}
+{%- endmacro %}
+
+
+{# Text that is equal exactly when the values are: lengths keep ('a|', 'b') from ('a', '|b'). #}
+{% macro weir_content(columns) -%}
+    concat_ws('|'
+    {%- for column in columns %}
+        {%- set text = 'cast(' ~ adapter.quote(column) ~ ' as string)' %},
+        coalesce(cast(length({{ text }}) as string) || ':' || {{ text }}, '-')
+    {%- endfor %})
+{%- endmacro %}
+
+
+{% macro weir_execute(sql) %}
+    {% call statement('weir') %}{{ sql }}{% endcall %}
+{% endmacro %}
+
+
+{% macro weir_drop_existing(relation, unless=none) %}
+    {% set existing = load_cached_relation(relation) %}
+    {% if existing is not none and existing.type != unless %}
+        {% do weir_execute('drop ' ~ existing.type ~ ' if exists ' ~ relation) %}
+    {% endif %}
+{% endmacro %}

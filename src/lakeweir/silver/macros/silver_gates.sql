@@ -1,0 +1,103 @@
+{# The gates that every entity has, whatever its rules say. #}
+
+
+{% macro weir_silver_gates(stage, columns, incremental) %}
+    {% set meta, entity = model.config.meta, weir_text(this.identifier) %}
+    {% set changed = weir_changed_deliveries(incremental) %}
+
+    {# What Silver would hold after the merge. #}
+    {% set would_be %}
+        (
+            select {{ weir_list(columns) }} from {{ stage }} where _disposition = 'current'
+            {% if incremental %}
+            union all
+            select {{ weir_list(columns) }} from {{ this }} as published
+            anti join {{ stage }} as staged on {{ weir_on('published', 'staged', weir_source_row()) }}
+            {% endif %}
+        )
+    {% endset %}
+    {% set touched %}
+        (
+            select * from {{ would_be }} as would_be
+            {% if incremental %} semi join {{ stage }} as staged on {{ weir_on('would_be', 'staged', weir_grain()) }} {% endif %}
+        )
+    {% endset %}
+
+    {% set files_differ %}
+        select {{ weir_example(['_delivery', '_source_file']) }} as example
+        from (
+            select _delivery, _source_file, count(*) as records from {{ stage }} where {{ changed }} group by 1, 2
+            union all
+            select _delivery, _source_file, -records from {{ source('batch', 'files') }} where entity = {{ entity }} and {{ changed }}
+        ) as both_sides
+        group by _delivery, _source_file
+        having sum(records) <> 0
+    {% endset %}
+
+    {% set rows_repeat %}
+        select {{ weir_example(['_delivery', '_source_file']) }} as example
+        from {{ stage }}
+        group by _delivery, _source_file
+        having count(*) <> count(distinct _source_row)
+    {% endset %}
+
+    {% set exceeds_bronze %}
+        select {{ weir_example(['_delivery', '_source_file']) }} as example
+        from (
+            select _delivery, _source_file, count(*) as records from {{ would_be }} as would_be group by 1, 2
+            union all
+            select _delivery, _source_file, -records from {{ source('batch', 'files') }} where entity = {{ entity }}
+        ) as both_sides
+        group by _delivery, _source_file
+        having sum(records) > 0
+    {% endset %}
+
+    {% set gates = weir_unique_grain(touched) + [
+        {'name': 'rows_match_files', 'severity': 'error', 'failures': files_differ},
+        {'name': 'unique_source_rows', 'severity': 'error', 'failures': rows_repeat},
+        {'name': 'within_bronze', 'severity': 'error', 'failures': exceeds_bronze},
+    ] %}
+    {% if meta.kind == 'snapshot' %}
+        {% do gates.append(weir_one_snapshot_per_time(stage, columns)) %}
+    {% endif %}
+    {% if meta.max_quarantined_percent is defined %}
+        {% do gates.append(weir_max_quarantined(meta.max_quarantined_percent)) %}
+    {% endif %}
+    {{ return(gates + weir_declared_gates(would_be, weir_source_row())) }}
+{% endmacro %}
+
+
+{% macro weir_max_quarantined(percent) %}
+    {% set failures %}
+        select
+            'delivery ' || deliveries._delivery || ' has ' || cast(count(*) as string) || ' of '
+                || cast(deliveries.records as string) || ' rows in quarantine, above {{ percent }}%' as example
+        from {{ weir_set_aside(this) }} as set_aside
+        inner join {{ source('batch', 'deliveries') }} as deliveries on deliveries._delivery = set_aside._delivery
+        where deliveries.entity = {{ weir_text(this.identifier) }} and set_aside._disposition = 'quarantined'
+        group by deliveries._delivery, deliveries.records
+        having count(*) * 100 > {{ percent }} * deliveries.records
+    {% endset %}
+    {{ return({'name': 'max_quarantined_percent', 'severity': 'error', 'failures': failures}) }}
+{% endmacro %}
+
+
+{# Snapshots that share an as-of time must hold the same rows. #}
+{% macro weir_one_snapshot_per_time(stage, columns) %}
+    {% set failures %}
+        select distinct 'the deliveries ' || shared.deliveries || ' differ, and are both as of ' || cast(shared.as_of as string) as example
+        from {{ stage }} as staged
+        inner join (
+            select as_of, count(*) as snapshots, min(_delivery) || ' and ' || max(_delivery) as deliveries
+            from {{ source('batch', 'deliveries') }}
+            where entity = {{ weir_text(this.identifier) }} and not is_retired
+            group by as_of
+            having count(*) > 1
+        ) as shared on shared.as_of = staged._as_of
+        where staged._disposition not in ('retired', 'excluded')
+        group by shared.as_of, shared.snapshots, shared.deliveries
+            {%- for column in columns if column[0] != '_' %}, staged.{{ adapter.quote(column) }}{% endfor %}
+        having count(distinct staged._delivery) < shared.snapshots
+    {% endset %}
+    {{ return({'name': 'one_snapshot_per_time', 'severity': 'error', 'failures': failures}) }}
+{% endmacro %}

@@ -1,0 +1,157 @@
+{#
+    Dates and times, in the same steps as `reading.sql`. The plain spelling is ISO 8601:
+    2026-06-09, then perhaps 14:05:00 with a fraction, then perhaps Z or +02:00.
+#}
+
+
+{% macro weir_plain_time(column, order=none, century=none) -%}
+    {%- set text = weir_step(column, 'text') -%}
+    {%- set iso = '[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}'
+        ~ '(?:[ T](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:[.][0-9]{1,DIGITS})?'
+        ~ '(?:Z|[+-](?:0[0-9]|1[0-4]):[0-5][0-9])?)?' -%}
+    {%- set dated = weir_rewrite('upper(' ~ text ~ ')', weir_century_rules(order, century)) -%}
+    {%- set in_digits -%}
+        case
+            when {{ weir_matches(text, '[-+0-9/.,: TZ]*') }} then {{ dated }}
+            else {{ weir_rewrite(dated, weir_word_rules()) }}
+        end
+    {%- endset -%}
+    case
+        when {{ weir_matches(text, iso | replace('DIGITS', 6)) }} then {{ text }}
+        when {{ text }} is not null then regexp_extract(
+            {{ weir_rewrite(in_digits, weir_order_rules(order) + weir_digit_rules()) }},
+            '^{{ iso | replace('DIGITS', 30) }}$', 0
+        )
+    end
+{%- endmacro %}
+
+
+{% macro weir_century_rules(order, century) %}
+    {% if not century %}
+        {{ return([]) }}
+    {% endif %}
+    {% set hundreds = century // 100 %}
+    {% set middle = '[A-Z]+' if order == 'ymd' else '(?:[0-9]{1,2}|[A-Z]+)' %}
+    {{ return([('^([0-9]{1,2}[-/. ]' ~ middle ~ '[-/. ])([0-9]{2})($|[ T,])', '$1' ~ hundreds ~ '$2$3')]
+        + ([('^([0-9]{2}[-/.][0-9]{1,2}[-/.][0-9]{1,2})($|[ T,])', hundreds ~ '$1$2')] if order == 'ymd' else [])) }}
+{% endmacro %}
+
+
+{# Weekdays, month names, AM and PM, UTC. #}
+{% macro weir_word_rules() %}
+    {% set rules = [
+        ('^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*,? +', ''),
+        ('^([0-9]{1,2})(?:ST|ND|RD|TH)?[-/. ]*([A-Z]{3,})[-/., ]*([0-9]{4})', '$3-$2-$1'),
+        ('^([A-Z]{3,})[-/. ]+([0-9]{1,2})(?:ST|ND|RD|TH)?[-/, ]+([0-9]{4})', '$3-$1-$2'),
+        (' *(?:UTC|GMT)([+-])', '$1'),
+        (' *(?:UTC|GMT|Z)$', 'Z'),
+        (' 12:([0-9:.]+) *AM', ' 00:$1'),
+        (' (0?[1-9]|1[01]):([0-9:.]+) *AM', ' $1:$2'),
+    ] %}
+    {% for month in [
+        'JAN(?:UARY)?', 'FEB(?:RUARY)?', 'MAR(?:CH)?', 'APR(?:IL)?', 'MAY', 'JUNE?', 'JULY?',
+        'AUG(?:UST)?', 'SEP(?:T|TEMBER)?', 'OCT(?:OBER)?', 'NOV(?:EMBER)?', 'DEC(?:EMBER)?',
+    ] %}
+        {% do rules.append(('^([0-9]{4})[-/ ]' ~ month ~ '[-/ ]', '$1-' ~ loop.index ~ '-')) %}
+    {% endfor %}
+    {% for hour in range(1, 13) %}
+        {% do rules.append((' 0?' ~ hour ~ ':([0-9:.]+) *PM', ' ' ~ (hour % 12 + 12) ~ ':$1')) %}
+    {% endfor %}
+    {{ return(rules) }}
+{% endmacro %}
+
+
+{# Without a declared order, only a number above 12 tells the day from the month. #}
+{% macro weir_order_rules(order) %}
+    {% set day = '([0-9]{1,2})' if order in ('dmy', 'mdy') else '(1[3-9]|[23][0-9])' %}
+    {% set day_first = ('^' ~ day ~ '[-/.]([0-9]{1,2})[-/.]([0-9]{4})', '$3-$2-$1') %}
+    {% set month_first = ('^([0-9]{1,2})[-/.]' ~ day ~ '[-/.]([0-9]{4})', '$3-$1-$2') %}
+    {{ return({'dmy': [day_first], 'mdy': [month_first], 'ymd': []}.get(order, [day_first, month_first])) }}
+{% endmacro %}
+
+
+{# Separators, leading zeros, seconds and offsets. #}
+{% macro weir_digit_rules() %}
+    {{ return([
+        ('^([0-9]{4})[/.]([0-9]{1,2})[/.]', '$1-$2-'),
+        ('^([0-9]{4})([0-9]{2})([0-9]{2})($|[ T])', '$1-$2-$3$4'),
+        ('^([0-9]{4})-([0-9])-', '$1-0$2-'),
+        ('^([0-9]{4}-[0-9]{2})-([0-9])($|[^0-9])', '$1-0$2$3'),
+        ('^([-0-9]{10})(?:T|,? +)', '$1 '),
+        (' ([0-9]):', ' 0$1:'),
+        ('( [0-9]{2}:[0-9]{2})($|[^:])', '$1:00$2'),
+        ('([.][0-9]{6})0+($|[^0-9])', '$1$2'),
+        ('(:[0-9.]+) ?([+-][0-9]{2})$', '$1$2:00'),
+        ('(:[0-9.]+) ?([+-][0-9]{2}):?([0-9]{2})$', '$1$2:$3'),
+    ]) }}
+{% endmacro %}
+
+
+{% macro weir_date(column) -%}
+    {%- set plain = weir_step(column, 'plain') -%}
+    case
+        when length({{ plain }}) = 10 then try_cast({{ plain }} as date)
+        when {{ weir_matches(plain, '.{11}00:00:00(?:[.]0+)?(?:[Z+-].*)?') }} then try_cast(left({{ plain }}, 10) as date)
+    end
+{%- endmacro %}
+
+
+{# In UTC. DuckDB's cast would drop an offset, so it is taken off by hand. #}
+{% macro weir_timestamp(column, zone) -%}
+    {%- set plain = weir_step(column, 'plain') -%}
+    {%- set local = 'try_cast(' ~ plain ~ ' as timestamp)' -%}
+    {%- set offset -%}
+        (cast(substr({{ plain }}, -5, 2) as int) * 60 + cast(right({{ plain }}, 2) as int))
+            * case when substr({{ plain }}, -6, 1) = '+' then -1 else 1 end
+    {%- endset -%}
+    case
+        when length({{ plain }}) > 26 and {{ weir_matches(plain, '.*[.][0-9]{7}.*') }} then null
+        when length({{ plain }}) > 24 and substr({{ plain }}, -6, 1) in ('+', '-')
+            then {{ weir_add_minutes('try_cast(left(' ~ plain ~ ', length(' ~ plain ~ ') - 6) as timestamp)', offset) }}
+        {%- if zone == 'UTC' %}
+        else {{ local }}
+        {%- else %}
+        when right({{ plain }}, 1) = 'Z' then {{ local }}
+        when {{ weir_to_utc(weir_add_minutes(local, 180), zone) }}
+            = {{ weir_add_minutes(weir_to_utc(weir_add_minutes(local, -180), zone), 360) }}
+            then {{ weir_to_utc(local, zone) }}
+        when {{ weir_moments_showing(local, zone) }} = 1 then {{ weir_to_utc(local, zone) }}
+        {%- endif %}
+    end
+{%- endmacro %}
+
+
+{# How often a wall clock shows this time: never as it jumps forward, twice as it goes back. #}
+{% macro weir_moments_showing(local, zone) -%}
+    (
+        {%- for minutes in [-120, -60, -30, 0, 30, 60, 120] %}
+        cast({{ weir_from_utc(weir_add_minutes(weir_to_utc(local, zone), minutes), zone) }} = {{ local }} as int){{ ' +' if not loop.last }}
+        {%- endfor %}
+    )
+{%- endmacro %}
+
+
+{# `zone` is none for a date. AMBIGUOUS_VALUE comes in three kinds, which need different advice. #}
+{% macro weir_time_reason(column, zone=none, order=none, century=none) -%}
+    {%- set text, plain = weir_step(column, 'text'), weir_step(column, 'plain') -%}
+    {%- set month = '(?:0?[1-9]|1[0-2])[-/.]' -%}
+    case
+        when {{ adapter.quote(column) }} is not null or {{ text }} is null then null
+        {%- if not order %}
+        when {{ plain }} = '' and {{ weir_matches(text, month ~ month ~ '[0-9]{2}(?:[0-9]{2})?(?:[ T,].*)?') }} then 'AMBIGUOUS_ORDER'
+        {%- endif %}
+        {%- if not century %}
+        when {{ weir_matches(text, '[0-9]{1,2}[-/. ](?:[0-9]{1,2}|[A-Za-z]+)[-/. ][0-9]{2}(?:[ T,].*)?') }} then 'AMBIGUOUS_CENTURY'
+        {%- endif %}
+        when try_cast(left({{ plain }}, 10) as date) is null then 'BAD_VALUE'
+        {%- if zone %}
+        when {{ weir_matches(plain, '.*[.][0-9]{7}.*') }} then 'LOST_PRECISION'
+        {%- if zone != 'UTC' %}
+        when {{ weir_moments_showing('try_cast(' ~ plain ~ ' as timestamp)', zone) }} > 1 then 'AMBIGUOUS_HOUR'
+        {%- endif %}
+        else 'BAD_VALUE'
+        {%- else %}
+        else 'LOST_PRECISION'
+        {%- endif %}
+    end
+{%- endmacro %}

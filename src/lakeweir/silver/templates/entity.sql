@@ -1,0 +1,114 @@
+-- Grain: <% block grain %><% endblock %>
+
+-- This selects every Bronze row that the run touches, with its `_disposition`. The materialization
+-- merges the current ones into silver.<< name >>, and the others into set_aside.<< name >>.
+
+{{ config(
+    materialized='weir_silver',
+    schema='silver',
+    meta={
+<% for setting, value in meta.items() if setting != 'gates' %>
+        << setting | jinja >>: << value | jinja >>,
+<% endfor %>
+<% if meta.gates %>
+        'gates': [
+<% for gate in meta.gates %>
+            << gate | jinja >>,
+<% endfor %>
+        ],
+<% endif %>
+    },
+) }}
+
+-- depends_on: {{ source('bronze', << name | jinja >>) }}, {{ source('batch', 'files') }}
+<% for parent in entity.parents if parent.missing == 'keep' %>
+-- depends_on: {{ ref(<< parent.entity | jinja >>) }}
+<% endfor %>
+
+{% set columns = << carried | jinja >> %}
+<% if incremental %>
+{% set key = << identity | jinja >> %}
+{% set incremental = is_incremental() %}
+{% set changed = weir_changed_deliveries(incremental) %}
+<% endif %>
+
+with arrived as (
+
+    {{ weir_arrived_rows(ref('stg_<< name >>'), columns, << 'changed' if incremental else "'true'" >>) }}
+
+),
+
+<% for parent in parents %>
+<< parent.cte >> as (
+
+    {{ weir_parent_keys(ref(<< parent.entity | jinja >>), << parent.columns.values() | list | jinja >>) }}
+
+),
+
+<% endfor %>
+<% set rows = 'history' if parents else 'judged' %>
+<% if incremental %>
+{% if incremental %}
+touched as (
+
+<% if parents %>
+    {{ weir_touched_keys(key, 'arrived', parents=[
+<% for parent in parents %>
+        (<< parent.cte | jinja >>, << parent.columns | jinja >>),
+<% endfor %>
+    ]) }}
+<% else %>
+    {{ weir_touched_keys(key, 'arrived') }}
+<% endif %>
+
+),
+{% endif %}
+
+<% endif %>
+<< rows >> as (
+
+    select * from arrived
+<% if incremental %>
+    {% if incremental %}
+    union all
+    {{ weir_earlier_rows(columns, key, 'touched', changed) }}
+    {% endif %}
+<% endif %>
+
+),
+
+<% if parents %>
+with_parents as (
+
+    select
+        history.*,
+        case
+            when history._disposition is not null or history._is_delete then null
+<% for reason, negation, state in [('PARENT_MISSING', 'not ', 'has not been delivered'), ('PARENT_QUARANTINED', '', 'is in quarantine')] %>
+<% for parent in parents %>
+            when << parent.is_given >>
+                and not coalesce(<< parent.cte >>._exists, false) and << negation >>coalesce(<< parent.cte >>._is_quarantined, false)
+                then {{ weir_fault('<< reason >>', << parent.columns | join(', ') | jinja >>, 'its << parent.entity >> << state >>') }}
+<% endfor %>
+<% endfor %>
+        end as _parent_fault
+    from history
+<% for parent in parents %>
+    left join << parent.cte >> on {{ weir_on('history', << parent.cte | jinja >>, << parent.columns | jinja >>) }}
+<% endfor %>
+
+),
+
+judged as (
+
+    select
+        {{ weir_list(columns + weir_lineage()) }},
+        _is_delete,
+        case when _parent_fault is not null then 'quarantined' else _disposition end as _disposition,
+        coalesce(_fault, _parent_fault) as _fault
+    from with_parents
+
+),
+
+<% endif %>
+<% block ranking %><% endblock %>

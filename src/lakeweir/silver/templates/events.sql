@@ -1,0 +1,96 @@
+<% extends 'entity.sql' %>
+<% block grain %>one row per << entity.key | join(', ') >><< ', at its highest valid ' ~ entity.version if entity.version >>.<% endblock %>
+<% block ranking %>
+<% set same_version = key ~ (', ' ~ version if version else '') %>
+-- Most keys occur once. Only the others need the costly windows.
+repeated_keys as (
+
+    select << key >>
+    from judged
+    group by << key >>
+    having count(*) > 1
+
+),
+
+repeated as (
+
+    select
+        judged.*,
+<% if entity.deleted_when %>
+        case when _is_delete then 'deleted' else {{ weir_content(<< content | jinja >>) }} end as _content
+<% else %>
+        {{ weir_content(<< content | jinja >>) }} as _content
+<% endif %>
+    from judged
+    semi join repeated_keys using (<< key >>)
+
+),
+
+compared as (
+
+    select
+        *,
+        _disposition is null and min(_content) over copies <> max(_content) over copies as _is_conflict,
+<% if version %>
+        bool_or(_disposition is null) over (partition by << key >>, _content) as _has_valid_twin,
+<% endif %>
+        row_number() over (
+            partition by << same_version >>, _disposition order by _delivery, _source_file, _source_row
+        ) as _copy
+    from repeated
+    window copies as (partition by << same_version >>, _disposition)
+
+),
+
+ranked as (
+
+    select
+        *,
+<% if version %>
+        << version >> = max(case when _disposition is null and not _is_conflict then << version >> end) over one_key as _is_newest,
+        -- A quarantined row may be newer than the one that stands.
+        << version >> < max(case when _disposition = 'quarantined' or _is_conflict then << version >> end) over one_key
+            or bool_or(_disposition = 'quarantined' and << version >> is null and not _has_valid_twin) over one_key
+            as _is_behind
+    from compared
+    window one_key as (partition by << key >>)
+<% else %>
+        true as _is_newest,
+        false as _is_behind
+    from compared
+<% endif %>
+
+)
+
+select
+    {{ weir_list(columns) }},
+    false as _is_stale,
+    {{ weir_list(weir_lineage()) }},
+    _is_delete,
+    coalesce(_disposition, case when _is_delete then 'deleted' else 'current' end) as _disposition,
+    _fault
+from judged
+anti join repeated_keys using (<< key >>)
+
+union all
+
+select
+    {{ weir_list(columns) }},
+    coalesce(_disposition is null and not _is_conflict and _is_newest and _copy = 1 and _is_behind, false) as _is_stale,
+    {{ weir_list(weir_lineage()) }},
+    _is_delete,
+    case
+        when _disposition is not null then _disposition
+        when _is_conflict then 'quarantined'
+        when _copy > 1 then 'duplicate'
+        when not _is_newest then 'superseded'
+        when _is_delete then 'deleted'
+        else 'current'
+    end as _disposition,
+    case
+        when _is_conflict
+            then {{ weir_fault('CONFLICTING_DUPLICATE', none, 'another row has this key<< ' and version' if version >>, and other values') }}
+        else _fault
+    end as _fault
+from ranked
+<% endblock %>

@@ -1,0 +1,113 @@
+<% extends 'entity.sql' %>
+<% block grain %>one row per << entity.key | join(', ') >>, as the latest snapshot has it.<% endblock %>
+<% block ranking %>
+deliveries as (
+
+    select * from {{ source('batch', 'deliveries') }} where entity = << name | jinja >>
+
+),
+
+dated as (
+
+    select
+        judged.*,
+        deliveries.as_of as _as_of,
+        -- A row that is quarantined or resolved still shows that its key was there.
+        not deliveries.is_retired and coalesce(_disposition, '') <> 'excluded' as _is_present,
+        {{ weir_content(<< content | jinja >>) }} as _content
+    from judged
+    inner join deliveries on deliveries._delivery = judged._delivery
+
+),
+
+-- A snapshot with an unreadable key may hold any key, and so closes none.
+snapshots as (
+
+    select
+        as_of,
+        min(case when _as_of is null then as_of end) over (
+            order by as_of desc rows between unbounded preceding and 1 preceding
+        ) as _next_complete,
+        max(as_of) over () as _latest
+    from (select distinct as_of from deliveries where not is_retired) as times
+    left join (
+        select distinct _as_of from dated where _disposition = 'quarantined' and (<< key_is_unreadable >>)
+    ) as incomplete on _as_of = as_of
+
+),
+
+compared as (
+
+    select
+        *,
+        _disposition is null and min(_content) over copies <> max(_content) over copies as _is_conflict,
+        row_number() over (
+            partition by << key >>, _as_of, _disposition order by _delivery, _source_file, _source_row
+        ) as _copy
+    from dated
+    window copies as (partition by << key >>, _as_of, _disposition)
+
+),
+
+sightings as (
+
+    select
+        << key >>,
+        _as_of,
+        bool_or(_disposition is null and not _is_conflict) as _is_valid,
+        lead(_as_of) over (partition by << key >> order by _as_of) as _next_seen
+    from compared
+    where _is_present
+    group by << key >>, _as_of
+
+),
+
+-- Values hold until the key's next valid row, or until a complete snapshot lacks the key.
+spans as (
+
+    select
+        << key >>,
+        _as_of,
+        _latest,
+        min(case when _is_valid then _as_of end) over (
+            partition by << key >> order by _as_of desc rows between unbounded preceding and 1 preceding
+        ) as _replaced_at,
+        min(case when _next_seen is null or _next_complete < _next_seen then _next_complete end) over (
+            partition by << key >> order by _as_of desc rows between unbounded preceding and current row
+        ) as _closed_at
+    from (select sightings.*, _next_complete, _latest from sightings inner join snapshots on snapshots.as_of = _as_of) as seen
+
+),
+
+ranked as (
+
+    select
+        *,
+        case
+            when _disposition is not null then _disposition
+            when _is_conflict then 'quarantined'
+            when _copy > 1 then 'duplicate'
+            when _closed_at < _replaced_at or _closed_at is not null and _replaced_at is null then 'deleted'
+            when _replaced_at is not null then 'superseded'
+            else 'current'
+        end as _outcome
+    from compared
+    left join spans using (<< key >>, _as_of)
+
+)
+
+select
+    {{ weir_list(columns) }},
+    _as_of,
+    _outcome = 'current' and _as_of < _latest as _is_stale,
+    {{ weir_list(weir_lineage()) }},
+    _is_delete,
+    case when _outcome in ('superseded', 'deleted') then least(_replaced_at, _closed_at) end as _until,
+    _outcome as _disposition,
+    case
+        when _is_conflict
+            then {{ weir_fault('CONFLICTING_DUPLICATE', none, 'another row of this snapshot has this key, and other values') }}
+        else _fault
+    end as _fault
+from ranked
+<% endblock %>
