@@ -1,0 +1,103 @@
+"""The options that every command takes, and how every command ends."""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lakeweir.cli.output import complain, print_json
+from lakeweir.cli.session import Session
+from lakeweir.errors import ConfigError, UsageError, WeirError
+
+
+def _group(description: str) -> typer.Typer:
+    return typer.Typer(
+        help=description,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+
+
+app = _group("A lakehouse that cannot silently lose or double-count money.")
+Command = Callable[..., int | None]
+
+
+def subcommands(name: str, description: str) -> typer.Typer:
+    group = _group(description)
+    app.add_typer(group, name=name)
+    return group
+
+
+def _shared(
+    context: typer.Context,
+    project: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The project, if you are not inside it.")
+    ] = None,
+    env: Annotated[str | None, typer.Option(help="The environment.  [default: local]")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks.")] = False,
+) -> None:
+    given = {"project": project, "env": env, "as_json": as_json, "debug": debug}
+    context.ensure_object(dict).update({name: value for name, value in given.items() if value})
+
+
+app.callback()(_shared)
+
+
+def command(name: str, group: typer.Typer = app) -> Callable[[Command], Command]:
+    """Registers a function of a `Session` and its own options, which may return an exit status.
+
+    The shared options are accepted after the command's name as well as before it.
+    """
+    shared = inspect.signature(_shared).parameters
+
+    def register(function: Command) -> Command:
+        @functools.wraps(function)
+        def invoke(**options: Any) -> None:
+            context = options["context"]
+            _shared(**{option: options.pop(option) for option in shared})
+            raise typer.Exit(_guarded(Session(**context.obj), function, options))
+
+        _, *own = inspect.signature(function).parameters.values()
+        parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
+        invoke.__dict__["__signature__"] = inspect.Signature(parameters)
+        invoke.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        del invoke.__dict__["__wrapped__"]
+        group.command(name)(invoke)
+        return function
+
+    return register
+
+
+def _guarded(session: Session, function: Command, options: dict[str, Any]) -> int:
+    try:
+        if session.env != "local":
+            raise UsageError(f"No environment {session.env!r} to run in; expected local.")
+        return int(function(session, **options) or 0)
+    except BrokenPipeError:
+        raise  # The reader has seen enough, and Typer ends quietly.
+    except Exception as error:
+        if session.debug:
+            sys.excepthook(type(error), error, error.__traceback__)
+        return _report(session, error)
+
+
+def _report(session: Session, error: Exception) -> int:
+    if isinstance(error, WeirError):
+        message, status = str(error), error.exit_status
+    elif isinstance(error, OSError):
+        message, status = f"{error}. Mend that, and try again.", 3
+    else:
+        message, status = f"Unexpected {type(error).__name__}: {error}. --debug shows where.", 3
+    complain(message)
+    if session.as_json:
+        problems = error.problems if isinstance(error, ConfigError) else []
+        print_json({"ok": False, "error": message, "problems": [asdict(p) for p in problems]})
+    return status

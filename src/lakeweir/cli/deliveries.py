@@ -1,0 +1,168 @@
+"""`weir deliver`, `weir pull` and `weir delivery`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lakeweir.cli.app import command, subcommands
+from lakeweir.cli.options import By, DryRun, Reason, Yes
+from lakeweir.cli.output import count, figure, print_json, print_table, say
+from lakeweir.cli.session import Session
+from lakeweir.errors import UsageError, suggest
+
+group = subcommands("delivery", "Inspect deliveries, and retire them.")
+Names = Annotated[list[str], typer.Argument(metavar="[ENTITY] ID")]
+OfEntity = Annotated[str | None, typer.Option("--entity", help="Only of this entity.")]
+
+
+@command("deliver")
+def deliver(
+    session: Session,
+    entity: str,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    delivery: Annotated[
+        str | None, typer.Option("--id", help="[default: a digest of the delivery]")
+    ] = None,
+    as_of: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When a snapshot was taken.")
+    ] = None,
+    supersedes: Annotated[
+        str | None, typer.Option(metavar="ID", help="A delivery that this one replaces whole.")
+    ] = None,
+) -> None:
+    """Copy files to landing as one delivery, with a manifest made from them."""
+    from lakeweir.intake import deliver as delivering
+    from lakeweir.intake.register import known_deliveries
+
+    project = session.loaded
+    project.entity(entity)
+    if absent := [str(file) for file in files if not file.is_file()]:
+        raise UsageError(f"Not a file: {', '.join(absent)}")
+    moment = session.moment(as_of, project.timezone_of(entity))
+    parcel = delivering.Parcel(entity, files, delivery, moment, supersedes)
+    path, manifest = delivering.deliver(project, session.landing, parcel)
+    if session.as_json:
+        print_json(manifest.model_dump() | {"manifest": f"landing/{path}"})
+        return
+    rows = count(sum(file.rows for file in manifest.files), "record")
+    say(f"Delivered {rows} of {entity} as {manifest.delivery}. `weir run` loads them.")
+    if supersedes and not known_deliveries(session.lake, entity, supersedes):
+        say(f"No run has seen a delivery {supersedes} yet. Check that id.", "yellow")
+
+
+@command("pull")
+def pull(session: Session, source: Annotated[str | None, typer.Argument()] = None) -> None:
+    """Fetch from the declared sources into landing."""
+    from lakeweir.pull import download
+
+    project = session.loaded
+    pullable = [candidate for candidate in project.sources if candidate.downloads]
+    chosen = [candidate for candidate in pullable if source in (None, candidate.name)]
+    if not chosen:
+        hint = suggest(source or "", (candidate.name for candidate in pullable))
+        raise UsageError(f"No source {f'{source!r} ' if source else ''}with a `pull`; {hint}")
+    pulled = []
+    for each in chosen:
+        for pinned in each.downloads:
+            pulled.append(
+                one := download.pull(project, each, pinned, (session.landing, session.lake))
+            )
+            if not session.as_json:
+                state = one.status if one.status == "delivered" else f"already {one.status}"
+                say(f"{one.entity} {one.delivery}: {state}.")
+    if session.as_json:
+        print_json([asdict(one) for one in pulled])
+
+
+@command("list", group)
+def list_deliveries(
+    session: Session,
+    entity: OfEntity = None,
+    status: Annotated[str | None, typer.Option(help="Only with this status.")] = None,
+) -> None:
+    """List accepted deliveries, and those that still need attention."""
+    from lakeweir.intake.register import STATUSES, known_deliveries
+
+    if status and status.lower() not in STATUSES:
+        raise UsageError(f"No status {status!r}; {suggest(status, STATUSES)}")
+    found = known_deliveries(session.lake, entity)
+    found = [known for known in found if not status or known.status == status.lower()]
+    if session.as_json:
+        print_json([known.model_dump(exclude={"record"}) for known in found])
+        return
+    print_table(
+        ["Entity", "Delivery", "Status", "Records", "Recorded (UTC)", "Note"],
+        (
+            (
+                *(k.entity, k.delivery, k.status, figure(k.rows)),
+                *(f"{k.recorded_at:%Y-%m-%d %H:%M}", k.retirement or k.cause),
+            )
+            for k in found
+        ),
+    )
+
+
+@command("show", group)
+def show(session: Session, names: Names, entity: OfEntity = None) -> None:
+    """Show a delivery's files, totals, attempts and decisions."""
+    from lakeweir.intake.register import story_of
+
+    story = story_of(session.lake, *_entity_and_id(names, entity))
+    if session.as_json:
+        print_json(story)
+        return
+    say(f"{story.entity or 'Delivery'} {story.delivery}: {story.status}", bold=True)
+    if story.retirement:
+        say(f"Its rows no longer count: {story.retirement}.")
+    if accepted := story.accepted:
+        files = zip(accepted.manifest.files, accepted.archive, strict=True)
+        rows = ((f.path, figure(f.rows), figure(f.bytes), f".weir/lake/{at}") for f, at in files)
+        say()
+        print_table(["File", "Records", "Bytes", "Archived as"], rows)
+        if totals := accepted.reading.totals:
+            say()
+            print_table(
+                ["Total of", "Sum", "Currency", "Unreadable"],
+                ((t.column, figure(t.sum), t.currency, figure(t.unreadable)) for t in totals),
+            )
+    say()
+    events = ((f"{at:%Y-%m-%d %H:%M:%S}", what, detail) for at, what, detail in story.timeline())
+    print_table(["When (UTC)", "What", ""], events)
+
+
+@command("retire", group)
+def retire(
+    session: Session,
+    names: Names,
+    reason: Reason,
+    entity: OfEntity = None,
+    by: By = None,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Stop counting an accepted delivery, or set aside one that was not accepted.
+
+    Nothing is deleted. If an id has both, what waits in landing is set aside first.
+    """
+    from lakeweir.intake.register import Retirement
+
+    why, who, when = session.signature(reason, by)
+    retirement = Retirement.of(session.lake, *_entity_and_id(names, entity))
+    decision = retirement.decision(why, who, when)
+    if not dry_run:
+        session.confirm(f"{retirement.describe()}?", yes=yes)
+        retirement.carry_out(session.landing, session.lake, decision)
+    if session.as_json:
+        print_json(decision.model_dump() | {"recorded": not dry_run})
+    else:
+        say(f"{'Not recorded' if dry_run else 'Recorded'}: {retirement.describe()}.")
+        if decision.action == "retire" and not dry_run:
+            say("`weir run` takes its rows out of Silver and Gold.")
+
+
+def _entity_and_id(names: list[str], entity: str | None) -> tuple[str | None, str]:
+    if len(names) > (1 if entity else 2):
+        raise UsageError("Name one delivery: its id, or its entity and its id.")
+    return names[0] if len(names) == 2 else entity, names[-1]

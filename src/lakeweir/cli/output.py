@@ -1,0 +1,120 @@
+"""Writing to people and to scripts. Users' text is never markup, and no figure is ever cut off."""
+
+import csv
+import json
+import math
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, time
+from decimal import Decimal
+
+import typer
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_COLOURS = {"PASS": "green", "EXPLAINED": "cyan", "NOT_CHECKED": "yellow", "FAIL": "red"}
+
+
+class Figure(str):
+    """Text that stands for a number, and is aligned like one."""
+
+
+def say(text: str = "", colour: str | None = None, *, bold: bool = False) -> None:
+    typer.secho("\n".join(map(_visible, text.split("\n"))), fg=colour, bold=bold or None)
+
+
+def complain(text: str) -> None:
+    typer.secho("\n".join(map(_visible, text.split("\n"))), fg="red", err=True)
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def figure(number: Decimal | int | None) -> Figure:
+    return Figure("" if number is None else f"{Decimal(number):,f}")
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], indent: int = 0) -> None:
+    from rich.cells import cell_len
+
+    body = list(rows)
+    numeric = (Figure, int, float, Decimal)
+    right = [any(isinstance(row[at], numeric) for row in body) for at in range(len(header))]
+    lines = [[_visible(_text(cell)) for cell in row] for row in (header, *body)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for number, line in enumerate(lines if any(header) else lines[1:]):
+        cells = []
+        for text, width, is_right in zip(line, widths, right, strict=True):
+            gap = " " * (width - cell_len(text))
+            shown = typer.style(text, fg=_COLOURS[text]) if text in _COLOURS else text
+            cells.append(gap + shown if is_right else shown + gap)
+        is_header = number == 0 and any(header)
+        typer.secho((" " * indent + "  ".join(cells)).rstrip(), dim=is_header or None)
+
+
+def print_json(document: object) -> None:
+    typer.echo(json.dumps(_plain(document), indent=2))
+
+
+def print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(_inert, header))
+    writer.writerows(map(_inert, row) for row in rows)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda doing, done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TimeElapsedColumn
+
+    columns = (SpinnerColumn(), "{task.description}", BarColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Starting", total=None)
+
+        def report(doing: str, done: int, total: int) -> None:
+            label = f"{doing} {min(done, total)}/{total}" if total else doing
+            bar.update(task, description=label, completed=min(done, total), total=total + 1)
+
+        yield report
+
+
+def _visible(text: str) -> str:
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def _text(value: object) -> str:
+    plain = value if isinstance(value, date) else _plain(value)
+    if isinstance(plain, list | dict | bool):
+        return json.dumps(plain, ensure_ascii=False)
+    return "" if plain is None else str(plain)
+
+
+def _inert(value: object) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe leads it."""
+    text = _text(value)
+    is_formula = re.match(r"[=+\-@\t\r]", text) and not re.fullmatch(r"[-+]?[0-9.,]+", text)
+    return f"'{text}" if isinstance(value, str) and is_formula else text
+
+
+def _plain(value: object) -> object:
+    """As JSON has it: decimals are strings, and times are ISO 8601."""
+    match value:
+        case float() if not math.isfinite(value):
+            return str(value)
+        case None | bool() | int() | float() | str():
+            return value
+        case Decimal():
+            return f"{value:f}"
+        case date() | time():
+            return value.isoformat()
+        case dict():
+            return {str(key): _plain(item) for key, item in value.items()}
+        case list() | tuple():
+            return [_plain(item) for item in value]
+    dump = getattr(value, "model_dump", None)
+    return _plain(dump()) if dump else str(value)

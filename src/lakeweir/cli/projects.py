@@ -1,0 +1,45 @@
+"""`weir init` and `weir check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lakeweir.cli.app import command
+from lakeweir.cli.output import count, print_json, say
+from lakeweir.cli.session import Session
+
+
+@command("init")
+def init(
+    session: Session,
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    example: Annotated[str | None, typer.Option(help="Start from one: online-retail.")] = None,
+) -> None:
+    """Start a project."""
+    from lakeweir.project.scaffold import create_project
+
+    layout = create_project(folder, example)
+    if session.as_json:
+        print_json({"ok": True, "project": str(layout.root), "example": example})
+    elif example:
+        say(f"Wrote the {example} example to {folder}. Its README.md says how to get data.")
+    else:
+        say(f"Started a project in {folder}. Describe a file in rules/example.yml, and then:")
+        say("  weir deliver ENTITY FILE\n  weir run")
+
+
+@command("check")
+def check(session: Session) -> None:
+    """Validate weir.yml, the rules and the dbt models."""
+    from lakeweir.adapters.duckdb import dbt_target
+    from lakeweir.pipeline.check import check_models
+
+    project = session.loaded
+    models = check_models(project, dbt_target(session.layout))
+    if session.as_json:
+        names = {"entities": list(project.entities), "models": [model.name for model in models]}
+        print_json({"ok": True, "problems": [], **names})
+    else:
+        entities = count(len(project.entities), "entity", "entities")
+        say(f"No problems in {entities} and {count(len(models), 'model')} of your own.", "green")

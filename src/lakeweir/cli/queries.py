@@ -1,0 +1,73 @@
+"""`weir sql` and `weir export`."""
+
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lakeweir.cli.app import command
+from lakeweir.cli.output import count, figure, print_csv, print_json, print_table, say
+from lakeweir.cli.session import Session
+from lakeweir.errors import UsageError
+from lakeweir.ports import QueryError
+
+_ROWS_SHOWN = 1000
+
+
+@command("sql")
+def sql(
+    session: Session,
+    query: str,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+) -> None:
+    """Run a read-only query."""
+    if as_csv and session.as_json:
+        raise UsageError("Choose --csv or --json, not both.")
+    with session.reader() as warehouse:
+        try:
+            columns, rows = warehouse.browse(query)
+            if session.as_json:
+                names = _distinct(columns)
+                print_json([dict(zip(names, row, strict=True)) for row in rows])
+            elif as_csv:
+                print_csv(columns, rows)
+            else:
+                print_table(columns, islice(rows, _ROWS_SHOWN))
+                if next(rows, None) is not None:
+                    say(
+                        f"Only the first {_ROWS_SHOWN:,} rows; --csv and --json give all.", "yellow"
+                    )
+        except QueryError as error:
+            raise UsageError(str(error)) from error
+
+
+@command("export")
+def export(
+    session: Session,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="[default: export/]")] = None,
+    silver: Annotated[bool, typer.Option("--silver", help="Export Silver's tables too.")] = False,
+) -> None:
+    """Write Gold as Parquet, with the totals that a BI model must reproduce."""
+    from lakeweir.pipeline.export import export as write
+
+    folder = out or session.layout.root / "export"
+    with session.pipeline() as pipeline:
+        exported = write(pipeline, folder, silver=silver)
+    if session.as_json:
+        print_json(exported.model_dump() | {"folder": str(folder)})
+        return
+    print_table(["File", "Rows"], ((table.file, figure(table.rows)) for table in exported.tables))
+    say(f"\nWrote {count(len(exported.tables), 'table')} and reconciliation.json to {folder}.")
+    if exported.open_problems:
+        problems = count(len(exported.open_problems), "open problem")
+        say(f"These figures come with {problems}; see `weir status`.", "yellow")
+
+
+def _distinct(columns: list[str]) -> list[str]:
+    """An object holds each key once, and a join can give two columns one name."""
+    names: list[str] = []
+    for column in columns:
+        options = (f"{column}_{n}" if n else column for n in range(len(columns)))
+        names.append(next(name for name in options if name not in names))
+    return names

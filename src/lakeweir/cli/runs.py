@@ -1,0 +1,74 @@
+"""`weir run`, `weir reconcile` and `weir status`."""
+
+from typing import Annotated
+
+import typer
+
+from lakeweir.cli.app import command
+from lakeweir.cli.output import print_json
+from lakeweir.cli.session import Session
+
+
+@command("run")
+def run(
+    session: Session,
+    full_refresh: Annotated[
+        bool, typer.Option("--full-refresh", help="Build every table again from Bronze.")
+    ] = False,
+    as_of: Annotated[
+        str | None, typer.Option(metavar="TIME", help="The time that models take for now.")
+    ] = None,
+) -> int:
+    """Verify what is in landing, load it, build Silver and Gold, and reconcile."""
+    from lakeweir.cli import summary
+    from lakeweir.pipeline.health import read_health
+
+    moment = session.moment(as_of, session.loaded.settings.timezone)
+    with session.pipeline() as pipeline:
+        outcome = pipeline.run(full_refresh=full_refresh, as_of=moment)
+    health = read_health(session.landing, session.lake)
+    if session.as_json:
+        print_json(
+            summary.as_document(health)
+            | {
+                "run_id": outcome.run_id,
+                "attempts": outcome.swept.attempts,
+                "files_without_manifest": outcome.swept.strays,
+                "built": outcome.built,
+            }
+        )
+    else:
+        summary.print_outcome(outcome)
+        summary.print_health(health)
+    return 3 if any(step.status == "error" for step in outcome.built) else bool(health.problems)
+
+
+@command("reconcile")
+def reconcile(session: Session) -> int:
+    """Check the whole ladder, the archive's hashes included. Builds nothing."""
+    from lakeweir.cli import summary
+    from lakeweir.pipeline.health import read_health
+
+    with session.pipeline() as pipeline:
+        pipeline.reconcile()
+    health = read_health(session.landing, session.lake)
+    if session.as_json:
+        print_json(summary.as_document(health))
+    else:
+        summary.print_checks(health)
+        summary.print_verdict(health)
+    return bool(health.problems)
+
+
+@command("status")
+def status(session: Session) -> int:
+    """Show deliveries, gates, quarantine and the ladder. Works during a run."""
+    from lakeweir.cli import summary
+    from lakeweir.pipeline.health import read_health
+
+    health = read_health(session.landing, session.lake)
+    if session.as_json:
+        print_json(summary.as_document(health))
+    else:
+        summary.print_health(health)
+    return bool(health.problems)

@@ -1,0 +1,100 @@
+"""One invocation's project, with the adapters that its environment calls for."""
+
+from __future__ import annotations
+
+import getpass
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from lakeweir.adapters.folder import FolderStore
+from lakeweir.cli.output import progress_bar
+from lakeweir.errors import UsageError
+from lakeweir.project.layout import Layout
+
+if TYPE_CHECKING:
+    from lakeweir.adapters.duckdb import DuckDBWarehouse
+    from lakeweir.pipeline.run import Pipeline
+    from lakeweir.project.load import Project
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass
+class Session:
+    project: Path = Path()
+    env: str = "local"
+    as_json: bool = False
+    debug: bool = False
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout.find(self.project)
+
+    @cached_property
+    def loaded(self) -> Project:
+        from lakeweir.project.load import load_project
+
+        return load_project(self.layout)
+
+    @cached_property
+    def landing(self) -> FolderStore:
+        return FolderStore(self.layout.landing)
+
+    @cached_property
+    def lake(self) -> FolderStore:
+        return FolderStore(self.layout.lake)
+
+    def reader(self) -> DuckDBWarehouse:
+        """Works while the rules are being edited, since it needs none of them."""
+        from lakeweir.adapters.duckdb import DuckDBWarehouse
+        from lakeweir.project.settings import DuckDBSettings
+
+        return DuckDBWarehouse(self.layout, DuckDBSettings(), read_only=True)
+
+    @contextmanager
+    def pipeline(self) -> Iterator[Pipeline]:
+        from lakeweir.adapters.duckdb import DuckDBWarehouse, dbt_target
+        from lakeweir.pipeline.dbt import Dbt
+        from lakeweir.pipeline.run import Pipeline
+
+        project, layout = self.loaded, self.layout
+        dbt = Dbt(layout.dbt, layout.dbt_work, dbt_target(layout))
+        with (
+            DuckDBWarehouse(layout, project.settings.duckdb) as warehouse,
+            progress_bar() as report,
+        ):
+            yield Pipeline(project, self.landing, self.lake, warehouse, dbt, now, report)
+
+    def moment(self, text: str | None, zone: str) -> datetime | None:
+        """An `--as-of` time in UTC."""
+        from lakeweir.project.schema import in_utc
+
+        try:
+            return None if text is None else in_utc(datetime.fromisoformat(text), zone)
+        except (ValueError, OverflowError) as error:
+            example = "2026-06-09 or 2026-06-09T14:05:00Z"
+            raise UsageError(f"--as-of: expected a time such as {example} ({error})") from error
+
+    def signature(self, reason: str, by: str | None) -> tuple[str, str, datetime]:
+        """Why, who and when, for a decision."""
+        if not reason.strip():
+            raise UsageError("--reason is empty. Say why, for whoever reads the books later.")
+        try:
+            return reason.strip(), by or getpass.getuser(), now()
+        except (KeyError, OSError) as error:
+            raise UsageError("This account has no name. Say who decides, with --by.") from error
+
+    def confirm(self, question: str, *, yes: bool) -> None:
+        """A decision destroys nothing but cannot be undone, so a person at a terminal is asked."""
+        if not yes and sys.stdin.isatty() and not typer.confirm(question, err=True):
+            raise UsageError("Nothing was recorded.")

@@ -1,0 +1,146 @@
+"""The closing summary, written for a controller."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from lakeweir.cli.output import count, figure, print_table, say
+from lakeweir.pipeline.health import Health
+from lakeweir.reconcile.results import Rung, Verdict
+
+if TYPE_CHECKING:
+    from lakeweir.pipeline.run import Outcome
+
+_MOST_PROBLEMS = 10
+_COMPARES = {
+    Rung.SOURCE_TO_FILE: "files against their manifests",
+    Rung.FILE_TO_BRONZE: "Bronze against the files",
+    Rung.BRONZE_TO_SILVER: "Silver against Bronze",
+    Rung.SILVER_TO_GOLD: "facts against Silver",
+    Rung.GOLD_TO_REPORT: "summaries and exports against facts",
+}
+
+
+def as_document(health: Health) -> dict[str, object]:
+    standing = health.standing
+    return {
+        "ok": not health.problems,
+        "run_id": standing.run_id,
+        "checked_at": standing.checked_at,
+        "as_of": standing.as_of,
+        "is_behind": health.is_behind,
+        "problems": health.problems,
+        "deliveries": health.deliveries,
+        "open_deliveries": health.open_deliveries,
+        "gates": standing.gates,
+        "not_built": standing.unbuilt,
+        "quarantine": standing.quarantine,
+        "rungs": health.rungs,
+        "first_failing_rung": health.first_failing_rung,
+        "checks": health.ladder,
+    }
+
+
+def print_outcome(outcome: Outcome) -> None:
+    statuses = Counter(attempt.status for attempt in outcome.swept.attempts)
+    arrived = ", ".join(f"{number:,} {status}" for status, number in statuses.items())
+    built = sum(step.status == "ok" for step in outcome.built)
+    if outcome.run_id is None:
+        say("Nothing new, so nothing was done.")
+    else:
+        say(f"Deliveries in this run: {arrived or 'none'}. Built {count(built, 'model')}.")
+    if strays := outcome.swept.strays:
+        say(
+            f"Not loaded, since no manifest names them: {', '.join(strays[:3])}"
+            f"{f' and {len(strays) - 3:,} more' if len(strays) > 3 else ''} in landing/. "
+            "`weir deliver ENTITY FILE` delivers a file with one.",
+            "yellow",
+        )
+    say()
+
+
+def print_health(health: Health) -> None:
+    _print_accounting(health)
+    standing = health.standing
+    deliveries = (f"{n:,} {s}" for s, n in health.deliveries.items() if n or s == "accepted")
+    lines = [("Deliveries", ", ".join(deliveries))]
+    for position, (entity, reasons) in enumerate(standing.quarantine.items()):
+        listed = ", ".join(f"{rows:,} {reason}" for reason, rows in reasons.items())
+        lines.append(("" if position else "Quarantine", f"{entity}: {listed}"))
+    if not standing.quarantine:
+        lines.append(("Quarantine", "empty"))
+    warnings = [gate for gate in standing.gates if gate.failing and not gate.blocks]
+    failed = sum(gate.blocks for gate in standing.gates)
+    passed = len(standing.gates) - len(warnings) - failed
+    lines.append(("Gates", f"{passed:,} passed, {len(warnings):,} warned, {failed:,} failed"))
+    lines += [("", f"{g.model} {g.name}: {g.failing:,}; {g.detail}".rstrip("; ")) for g in warnings]
+    if standing.unbuilt:
+        names = ", ".join(step.step for step in standing.unbuilt)
+        lines.append(("Not built", f"{names}: these show their last good figures"))
+    print_table(["", ""], lines)
+    say()
+    print_table(["Ladder", "", ""], (_rung_line(health, rung) for rung in Rung))
+    print_verdict(health)
+
+
+def print_checks(health: Health) -> None:
+    rows = (
+        (r.rung, r.check_name, r.status, figure(r.expected), figure(r.actual), r.currency, r.cause)
+        for r in health.ladder
+    )
+    unchecked = [rung for rung in Rung if all(result.rung != rung for result in health.ladder)]
+    nothing = ((rung, "", Verdict.NOT_CHECKED, *[None] * 4) for rung in unchecked)
+    print_table(["Rung", "Check", "Status", "Expected", "Actual", "", "Cause"], [*rows, *nothing])
+
+
+def print_verdict(health: Health) -> None:
+    problems = health.problems
+    say()
+    if problems:
+        say(f"Needs attention: {count(len(problems), 'problem')}.", "red", bold=True)
+    elif not health.ladder:
+        say("Nothing has been loaded yet.", bold=True)
+    elif health.rungs[Rung.BRONZE_TO_SILVER] == Verdict.NOT_CHECKED:
+        say("No problem was found, but not every row could be checked.", "yellow", bold=True)
+    else:
+        say("Every delivered row is accounted for.", "green", bold=True)
+    shown = problems[:_MOST_PROBLEMS]
+    for number, problem in enumerate(shown, start=1):
+        say(f"{number:>3}. {problem.subject} ({problem.cause})")
+        say("     " + problem.detail.replace("\n", "\n     "))
+        if number == len(shown) or shown[number].next_step != problem.next_step:
+            say(f"     {problem.next_step}")
+    if len(problems) > len(shown):
+        say(f"     ... and {len(problems) - len(shown):,} more; --json lists them all.")
+    if health.is_behind:
+        say("New deliveries or decisions are waiting for `weir run`.", "yellow")
+
+
+def _print_accounting(health: Health) -> None:
+    """Where every row and every amount went. Only the terms that occur get a column."""
+    results = [r for r in health.ladder if r.terms and not r.check_name.endswith(".keys")]
+    if not results:
+        return
+    terms = [t for t in results[0].terms if t == "current" or any(r.terms[t] for r in results)]
+    is_short = any(result.expected != result.actual for result in results)
+    rows = []
+    for result in results:
+        entity, _, measure = result.check_name.partition(".")
+        label = f"{entity} rows" if measure == "rows" else f"  {measure} {result.currency or ''}"
+        gap = [figure((result.expected or 0) - (result.actual or 0))] if is_short else []
+        rows.append(
+            [label, figure(result.expected), *(figure(result.terms[t]) for t in terms), *gap]
+        )
+    print_table(["", "delivered", *terms, *(["unaccounted"] if is_short else [])], rows)
+    say()
+
+
+def _rung_line(health: Health, rung: Rung) -> tuple[str, Verdict, str]:
+    verdict = health.rungs[rung]
+    results = [result for result in health.ladder if result.rung == rung]
+    notable = [result for result in results if result.status == verdict != Verdict.PASS]
+    note = ", ".join(dict.fromkeys(r.cause or f"{r.check_name}: {r.detail}" for r in notable))
+    if not results:
+        note = "nothing is declared"
+    return f"  {rung}", verdict, _COMPARES[rung] + (f": {note}" if note else "")

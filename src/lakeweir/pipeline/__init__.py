@@ -1,0 +1,1 @@
+"""A run: verify, land, build, reconcile, record."""

@@ -1,0 +1,175 @@
+"""Driving dbt in this process. It is imported only when needed, since that takes seconds."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from lakeweir.errors import ConfigError, Problem, ServiceError
+from lakeweir.pipeline.graph import Graph, Node
+from lakeweir.pipeline.history import GateResult, Step, StepStatus
+from lakeweir.records import digest
+from lakeweir.silver.generate import MACROS, MODELS
+
+_PROFILE = "lakeweir"
+_GATE_LOG = "WEIR_GATE "
+_NOT_INPUT = ("target", "logs")
+
+
+@dataclass(frozen=True)
+class Built:
+    steps: dict[str, Step]
+    """By node id."""
+    gates: list[GateResult]
+
+
+class Dbt:
+    def __init__(self, project: Path, work: Path, target: Mapping[str, object]) -> None:
+        self.project = project
+        self._work = work
+        self._target = target
+        self._manifest: Any = None
+
+    def version(self) -> str:
+        """Changes when any file of the dbt project does."""
+        files = (file for file in sorted(self.project.rglob("*")) if file.is_file())
+        named = ((file.relative_to(self.project), file) for file in files)
+        return digest([(n, f.read_bytes()) for n, f in named if n.parts[0] not in _NOT_INPUT])
+
+    def parse(self) -> Graph:
+        self._work.mkdir(parents=True, exist_ok=True)
+        profile = {_PROFILE: {"target": "weir", "outputs": {"weir": dict(self._target)}}}
+        (self._work / "profiles.yml").write_text(yaml.safe_dump(profile), "utf-8")
+        outcome = self._invoke(["parse"])
+        if not outcome.success:
+            raise ConfigError([_parse_problem(outcome.exception)])
+        self._manifest = outcome.result
+        return self._graph()
+
+    def build(self, nodes: Iterable[Node], on_done: Callable[[], None]) -> Built:
+        gates: list[GateResult] = []
+
+        def listen(event: Any) -> None:
+            # A gate logs its result before it fails its model, so failures arrive here too.
+            if event.info.name == "JinjaLogDebug" and event.data.msg.startswith(_GATE_LOG):
+                gates.append(GateResult(**json.loads(event.data.msg.removeprefix(_GATE_LOG))))
+            elif event.info.name == "NodeFinished":
+                on_done()
+
+        selectors = [f"fqn:{node.selector}" for node in nodes]
+        outcome = self._invoke(["build", "--indirect-selection=empty", "-s", *selectors], listen)
+        if isinstance(outcome.exception, KeyboardInterrupt):
+            raise outcome.exception
+        if outcome.exception:
+            raise ServiceError(f"dbt failed: {outcome.exception}") from outcome.exception
+        results = outcome.result.results
+        gates += [gate for result in results if (gate := _test_as_gate(result))]
+        steps = {result.node.unique_id: _step(result, gates) for result in results}
+        return Built(steps, sorted(gates, key=lambda gate: gate.model))
+
+    def _invoke(self, command: list[str], *listeners: Callable[[Any], None]) -> Any:
+        from dbt.cli.main import dbtRunner
+
+        options = {
+            "project-dir": self.project,
+            "profiles-dir": self._work,
+            "profile": _PROFILE,
+            "target": "weir",
+            "target-path": self._work / "target",
+            "log-path": self._work / "logs",
+            "log-level": "none",
+            "log-level-file": "info",
+        }
+        quiet = ["--no-send-anonymous-usage-stats", "--no-write-json", "--no-use-colors-file"]
+        arguments = [*command, *(f"--{name}={value}" for name, value in options.items()), *quiet]
+        return dbtRunner(self._manifest, list(listeners)).invoke(arguments)
+
+    def _graph(self) -> Graph:
+        own = [m for m in self._manifest.macros.values() if m.package_name != "dbt"]
+        weir = digest(sorted(m.macro_sql for m in own if _is_in(m.original_file_path, MACROS)))
+        settings = (self.project / "dbt_project.yml").read_bytes()
+        everything = digest(sorted(macro.macro_sql for macro in own), settings)
+        built = {
+            id_: node
+            for id_, node in self._manifest.nodes.items()
+            if node.resource_type in ("model", "seed", "test", "snapshot")
+        }
+        nodes = {}
+        for id_, node in built.items():
+            is_generated = _is_in(node.original_file_path, MODELS)
+            config = node.config.to_dict()
+            kind = "test" if node.resource_type == "test" else node.config.materialized
+            needs = node.depends_on_nodes
+            nodes[id_] = Node(
+                id=id_,
+                name=node.name,
+                selector=".".join(node.fqn),
+                kind=kind,
+                table=None if kind in ("test", "ephemeral") else f"{node.schema}.{node.alias}",
+                parents=tuple(parent for parent in needs if parent in built),
+                sources=tuple(n.split(".", 2)[2] for n in needs if n.startswith("source.")),
+                fingerprint=digest(
+                    node.checksum.checksum, config, weir if is_generated else everything
+                ),
+                is_generated=is_generated,
+                config=config,
+                file=Path(node.original_file_path).as_posix(),
+                described_in=node.patch_path and node.patch_path.partition("://")[2],
+            )
+        order = TopologicalSorter({id_: nodes[id_].parents for id_ in sorted(nodes)}).static_order()
+        return {id_: nodes[id_] for id_ in order}
+
+
+def _is_in(path: str, folder: str) -> bool:
+    return Path(path).is_relative_to(folder)
+
+
+def _parse_problem(error: BaseException) -> Problem:
+    if isinstance(error, KeyboardInterrupt):
+        raise error
+    text = " ".join(str(error).split())
+    file = re.search(r"\(((?:models|macros|seeds|tests)[/\\][^)]+)\)", text)
+    line = re.search(r"\bline (\d+)", text)
+    return Problem(
+        f"dbt/{file[1] if file else 'dbt_project.yml'}", int(line[1]) if line else 1, text
+    )
+
+
+def _test_as_gate(result: Any) -> GateResult | None:
+    node = result.node
+    if node.resource_type != "test" or result.status not in ("pass", "warn", "fail"):
+        return None
+    subject = getattr(node, "attached_node", None) or node.unique_id
+    is_error = node.config.severity.lower() == "error" and result.status != "warn"
+    return GateResult(
+        model=subject.split(".")[2],
+        node=node.name,
+        name=node.name,
+        severity="error" if is_error else "warn",
+        failing=0 if result.status == "pass" else result.failures,
+    )
+
+
+def _step(result: Any, gates: list[GateResult]) -> Step:
+    node, detail = result.node, ""
+    status: StepStatus = "ok"
+    if result.status == "skipped":
+        status = "skipped"
+    elif any(gate.blocks and gate.node == node.name for gate in gates):
+        status = "gate_failed"
+    elif result.status == "error":
+        status, detail = "error", f"dbt/{node.original_file_path}: {result.message}"
+    started = result.timing[0].started_at.replace(tzinfo=UTC) if result.timing else None
+    return Step(
+        step=node.name,
+        status=status,
+        started_at=started or datetime.now(UTC),
+        seconds=result.execution_time,
+        detail=detail,
+    )

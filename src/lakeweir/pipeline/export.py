@@ -1,0 +1,33 @@
+"""`weir export`: writing the files, then checking and recording them like any other report."""
+
+from pathlib import Path
+
+from lakeweir.pipeline.health import read_health
+from lakeweir.pipeline.history import Journal
+from lakeweir.pipeline.run import Pipeline
+from lakeweir.publish.export import Exported, Trust, write_export
+from lakeweir.reconcile.exports import check_export, is_about_export
+from lakeweir.reconcile.gold import Gold
+from lakeweir.reconcile.queries import Queries
+
+
+def export(pipeline: Pipeline, folder: Path, *, silver: bool) -> Exported:
+    project, lake = pipeline.project, pipeline.lake
+    journal = Journal("export", lake, pipeline.clock, None)
+    standing, queries = journal.standing, Queries(pipeline.warehouse)
+    # What the last export came to has no bearing on this one.
+    health = read_health(pipeline.landing, lake).without(is_about_export)
+    trust = Trust(
+        build_id=standing.build_id,
+        as_of=standing.as_of,
+        ladder={rung.value: verdict.value for rung, verdict in health.rungs.items()},
+        open_problems=tuple(f"{problem.subject}: {problem.cause}" for problem in health.problems),
+    )
+    with journal.step("export"):
+        gold = Gold({model.table: model for model in standing.models}, project.entities, queries)
+        exported = write_export(project, gold, lake, folder, trust, silver=silver)
+        journal.ladder = list(check_export(lake, queries, project.layout.root, standing.build_id))
+    others = (result for result in standing.ladder if not is_about_export(result))
+    journal.update(ladder=(*others, *journal.ladder))
+    pipeline.record(journal)
+    return exported

@@ -1,0 +1,137 @@
+"""The dbt project as a run sees it: nodes, their order, and what they declare."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from lakeweir.errors import ConfigError, Problem, suggest
+from lakeweir.project.document import Document
+from lakeweir.project.meta import Meta, Model
+from lakeweir.project.schema import Place, dotted, explain
+
+_TABLES = ("table", "incremental")
+_PUBLISHED = ("silver", "gold")
+
+
+@dataclass(frozen=True)
+class Node:
+    """A model, seed or test."""
+
+    id: str
+    name: str
+    selector: str
+    kind: str
+    """A model's materialization, or `seed` or `test`."""
+    table: str | None
+    parents: tuple[str, ...]
+    sources: tuple[str, ...]
+    fingerprint: str
+    is_generated: bool
+    config: Mapping[str, object]
+    file: str
+    described_in: str | None
+
+
+Graph = Mapping[str, Node]
+"""Nodes by id, parents first."""
+
+
+def declared_models(graph: Graph, dbt: Path) -> tuple[Model, ...]:
+    """The hand-written models. Raises `ConfigError` with everything wrong in their `meta`."""
+    models, problems = [], []
+    for node in graph.values():
+        if node.is_generated or node.table is None or node.kind == "seed":
+            continue
+        faults = list(_near_misses(node))
+        try:
+            meta = Meta.model_validate(node.config.get("meta") or {})
+        except ValidationError as error:
+            faults += explain(error, Meta)
+        else:
+            faults += _faults(node, meta, graph)
+            declared = meta.mirrors or meta.sums
+            upstream = _upstream(node, graph).get(declared.table) if declared else None
+            models.append(
+                Model(
+                    name=node.name,
+                    table=node.table,
+                    grain=meta.grain,
+                    mirrors=meta.mirrors,
+                    sums=meta.sums,
+                    compared_with=upstream and upstream.table,
+                )
+            )
+        problems += [_problem(node, dbt, place, message) for place, message in faults]
+    if problems:
+        raise ConfigError(problems)
+    return tuple(models)
+
+
+def _near_misses(node: Node) -> Iterator[tuple[Place, str]]:
+    """`meta` is open to a team's own keys, so only what looks like a slip is refused."""
+    meta = node.config.get("meta")
+    for key in meta if isinstance(meta, dict) else ():
+        if key not in Meta.model_fields and get_close_matches(key, Meta.model_fields, cutoff=0.8):
+            yield (key,), f"unknown key; {suggest(key, Meta.model_fields)}"
+
+
+def _faults(node: Node, meta: Meta, graph: Graph) -> Iterator[tuple[Place, str]]:
+    is_published = (node.table or "").partition(".")[0] in _PUBLISHED
+    if node.kind in _TABLES and not (meta.table_reason or "").strip():
+        yield ("table_reason",), "is required of a table: say why it earns its storage"
+    if not meta.grain and (is_published or node.kind == "incremental"):
+        yield ("grain",), "is required: list the columns that tell one row from another"
+    if is_published and node.kind not in (*_TABLES, "view"):
+        yield (), f"a {node.kind} has no gates; use table, incremental or view"
+    if is_published and node.kind == "view" and len(set(_relations_read(node, graph))) > 1:
+        yield (), "a view over several tables shows a bad join before any gate can; make it a table"
+    if node.kind == "incremental":
+        key = node.config.get("unique_key") or meta.grain
+        strategy = node.config.get("incremental_strategy") or "merge"
+        if strategy != "merge" or {*(key if isinstance(key, list | tuple) else [key])} != {
+            *meta.grain
+        }:
+            yield ("grain",), "is what the merge uses; drop unique_key and incremental_strategy"
+
+    upstream = _upstream(node, graph)
+    for key, declared in (("mirrors", meta.mirrors), ("sums", meta.sums)):
+        if declared and declared.table not in upstream:
+            yield (key, "table"), f"is no table upstream; {suggest(declared.table, upstream)}"
+    parents = [graph[parent].name for parent in node.parents]
+    for index, gate in enumerate(meta.gates):
+        if gate.references and (table := gate.references.table) not in parents:
+            advice = f"add `-- depends_on: {{{{ ref('{table}') }}}}` so that it is built first"
+            yield ("gates", index, "references", "table"), f"is not a ref of this model; {advice}"
+
+
+def _relations_read(node: Node, graph: Graph) -> Iterable[str]:
+    yield from node.sources
+    for parent in map(graph.__getitem__, node.parents):
+        yield from _relations_read(parent, graph) if parent.table is None else [parent.table]
+
+
+def _upstream(node: Node, graph: Graph) -> dict[str, Node]:
+    """Every table that a node is built from, by model name."""
+    found: dict[str, Node] = {}
+    waiting = list(node.parents)
+    while waiting:
+        parent = graph[waiting.pop()]
+        if parent.name not in found:
+            found[parent.name] = parent
+            waiting += parent.parents
+    return {name: parent for name, parent in found.items() if parent.table}
+
+
+def _problem(node: Node, dbt: Path, place: Place, message: str) -> Problem:
+    text = f"{node.name}: {dotted(('meta', *place)) + ': ' if place else ''}{message}"
+    if node.described_in:
+        document = Document.read(dbt / node.described_in, dbt)
+        for index, entry in enumerate(document.data.get("models") or ()):
+            if entry.get("name") == node.name:
+                meta: Place = ("meta",) if "meta" in entry else ("config", "meta")
+                line = document.line(("models", index, *meta, *place))
+                return Problem(f"dbt/{document.name}", line, text)
+    return Problem(f"dbt/{node.file}", 1, text)

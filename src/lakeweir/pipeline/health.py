@@ -1,0 +1,139 @@
+"""Can the figures be trusted, and if not, where to look first. Reads control records only."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from lakeweir.intake.causes import Status
+from lakeweir.intake.ledger import Attempt, Ledger
+from lakeweir.intake.manifest import is_manifest
+from lakeweir.pipeline.history import Standing, read_standing
+from lakeweir.ports import Store
+from lakeweir.reconcile.landing import check_open_deliveries, is_about_open_delivery
+from lakeweir.reconcile.results import Result, Rung, Verdict, worst
+from lakeweir.records import Value
+
+_NEXT_FOR_DELIVERY = {
+    Status.WAITING: "It loads once its files are there; `weir delivery retire` sets it aside.",
+    Status.REJECTED: "Have it sent again, or set it aside with `weir delivery retire`.",
+    Status.HELD: "Edit the rules to release it, or set it aside with `weir delivery retire`.",
+}
+_REBUILD = "`weir run` catches up; if it is still off, `weir run --full-refresh` rebuilds."
+_NEXT_FOR_RUNG = {
+    Rung.SOURCE_TO_FILE: "Restore the archive from a backup, or undo the change to the rules.",
+    Rung.FILE_TO_BRONZE: _REBUILD,
+    Rung.BRONZE_TO_SILVER: _REBUILD,
+    Rung.SILVER_TO_GOLD: "Check the model against its `meta`; `weir run --full-refresh` rebuilds.",
+    Rung.GOLD_TO_REPORT: "Check the model against its `meta`, or write the export again.",
+}
+
+
+class OpenProblem(Value):
+    kind: Literal["run", "delivery", "gate", "model", "ladder"]
+    subject: str
+    cause: str
+    detail: str
+    next_step: str
+
+
+@dataclass(frozen=True)
+class Health:
+    standing: Standing
+    accepted: int
+    open_deliveries: tuple[Attempt, ...]
+    ladder: tuple[Result, ...]
+    is_behind: bool
+    """Deliveries or decisions are waiting for the next run."""
+
+    @property
+    def deliveries(self) -> dict[str, int]:
+        counts = Counter(attempt.status for attempt in self.open_deliveries)
+        return {"accepted": self.accepted} | {s.value: counts[s] for s in _NEXT_FOR_DELIVERY}
+
+    @property
+    def rungs(self) -> dict[Rung, Verdict]:
+        return {rung: worst(r.status for r in self.ladder if r.rung == rung) for rung in Rung}
+
+    @property
+    def first_failing_rung(self) -> Rung | None:
+        return next((r for r, verdict in self.rungs.items() if verdict == Verdict.FAIL), None)
+
+    @property
+    def problems(self) -> list[OpenProblem]:
+        """In the order in which to look at them."""
+        return [*self._of_run(), *self._of_deliveries(), *self._of_build(), *self._of_ladder()]
+
+    def without(self, is_unwanted: Callable[[Result], bool]) -> "Health":
+        return replace(self, ladder=tuple(r for r in self.ladder if not is_unwanted(r)))
+
+    def _of_run(self) -> Iterator[OpenProblem]:
+        if self.standing.error:
+            yield OpenProblem(
+                kind="run",
+                subject="the last run",
+                cause="UNFINISHED",
+                detail=self.standing.error,
+                next_step="Mend that, and `weir run` carries on.",
+            )
+
+    def _of_deliveries(self) -> Iterator[OpenProblem]:
+        for attempt in self.open_deliveries:
+            yield OpenProblem(
+                kind="delivery",
+                subject=f"{attempt.entity or 'delivery'} {attempt.delivery} is {attempt.status}",
+                cause=str(attempt.cause),
+                detail=attempt.detail,
+                next_step=_NEXT_FOR_DELIVERY[attempt.status],
+            )
+
+    def _of_build(self) -> Iterator[OpenProblem]:
+        for gate in self.standing.gates:
+            if gate.blocks:
+                yield OpenProblem(
+                    kind="gate",
+                    subject=f"{gate.model} failed the gate {gate.name}",
+                    cause="GATE_FAILED",
+                    detail=f"{gate.failing:,} failing{', ' if gate.detail else ''}{gate.detail}",
+                    next_step="Send a correction, retire the delivery, or mend the rule or model.",
+                )
+        for step in self.standing.unbuilt:
+            if step.status == "error":
+                yield OpenProblem(
+                    kind="model",
+                    subject=f"{step.step} did not build",
+                    cause="BUILD_FAILED",
+                    detail=step.detail,
+                    next_step="Mend the model, and run again.",
+                )
+
+    def _of_ladder(self) -> Iterator[OpenProblem]:
+        unbuilt = {step.step for step in self.standing.unbuilt}
+        for result in self.ladder:
+            if result.is_problem and not is_about_open_delivery(result):
+                is_held_back = result.check_name.partition(".")[0] in unbuilt
+                yield OpenProblem(
+                    kind="ladder",
+                    subject=f"{result.rung} {result.check_name} {result.currency or ''}".strip(),
+                    cause=str(result.cause),
+                    detail=result.detail,
+                    next_step="It clears once the model builds."
+                    if is_held_back
+                    else _NEXT_FOR_RUNG[result.rung],
+                )
+
+
+def read_health(landing: Store, lake: Store) -> Health:
+    ledger, standing = Ledger(lake), read_standing(lake)
+    open_deliveries = ledger.open_deliveries()
+    known = {delivery.attempt.manifest_path for delivery in open_deliveries}
+    arrivals = any(is_manifest(entry.path) and entry.path not in known for entry in landing.list())
+    stored = (result for result in standing.ladder if not is_about_open_delivery(result))
+    return Health(
+        standing=standing,
+        accepted=ledger.count(),
+        open_deliveries=tuple(delivery.attempt for delivery in open_deliveries),
+        ladder=(*check_open_deliveries(open_deliveries), *stored),
+        is_behind=arrivals
+        or (standing.run_id is not None and standing.ledger_version != ledger.version()),
+    )

@@ -1,0 +1,128 @@
+"""What runs leave in the lake: one record each, and the standing that they add up to."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from lakeweir.ports import Clock, Store
+from lakeweir.project.meta import Model
+from lakeweir.reconcile.results import Result
+from lakeweir.records import (
+    Record,
+    Value,
+    create_record,
+    read_record,
+    replace_record,
+    timed_name,
+)
+
+RUNS = "runs"
+_STANDING = "state/standing.json"
+
+StepStatus = Literal["ok", "gate_failed", "skipped", "error"]
+
+
+class Step(Value):
+    step: str
+    status: StepStatus
+    started_at: datetime
+    seconds: float
+    detail: str = ""
+
+
+class GateResult(Value):
+    model: str
+    name: str
+    severity: Literal["warn", "error"]
+    failing: int
+    detail: str = ""
+    node: str | None = None
+    """The dbt node that judges it: the model itself, or a test."""
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity == "error" and self.failing > 0
+
+
+class Run(Record):
+    run_id: str
+    command: str
+    as_of: datetime
+    steps: tuple[Step, ...]
+    gates: tuple[GateResult, ...]
+    ladder: tuple[Result, ...]
+
+
+class Standing(Record):
+    """The latest word on everything, so that `weir status` needs no engine."""
+
+    run_id: str | None = None
+    checked_at: datetime | None = None
+    build_id: str | None = None
+    """The last run that changed a table."""
+    built_by: str | None = None
+    """The last run that planned a build. The warehouse names the same one, unless one crashed."""
+    as_of: datetime | None = None
+    ledger_version: str | None = None
+    models: tuple[Model, ...] = ()
+    gates: tuple[GateResult, ...] = ()
+    unbuilt: tuple[Step, ...] = ()
+    """Models that failed or were skipped, and so still show what they showed before."""
+    ladder: tuple[Result, ...] = ()
+    quarantine: dict[str, dict[str, int]] = Field(default_factory=dict)
+    """Rows by entity and reason."""
+    error: str | None = None
+    """Why the last run stopped, if it did not finish."""
+
+
+def read_standing(lake: Store) -> Standing:
+    return read_record(lake, _STANDING, Standing) or Standing()
+
+
+class Journal:
+    """Collects one run's record."""
+
+    def __init__(self, command: str, lake: Store, clock: Clock, as_of: datetime | None) -> None:
+        self._command, self._lake, self._clock = command, lake, clock
+        self.run_id = timed_name(clock())
+        self.as_of = as_of or clock()
+        self.standing = read_standing(lake)
+        self.steps: list[Step] = []
+        self.gates: list[GateResult] = []
+        self.ladder: list[Result] = []
+
+    @contextmanager
+    def step(self, name: str) -> Iterator[None]:
+        started, position = self._clock(), len(self.steps)
+        status: StepStatus = "ok"
+        detail = ""
+        try:
+            yield
+        except BaseException as error:
+            status, detail = "error", str(error) or type(error).__name__
+            raise
+        finally:
+            seconds = (self._clock() - started).total_seconds()
+            step = Step(
+                step=name, status=status, started_at=started, seconds=seconds, detail=detail
+            )
+            self.steps.insert(position, step)
+
+    def update(self, **changes: object) -> None:
+        self.standing = self.standing.model_copy(update=changes)
+
+    def record(self) -> None:
+        run = Run(
+            run_id=self.run_id,
+            command=self._command,
+            as_of=self.as_of,
+            steps=tuple(self.steps),
+            gates=tuple(self.gates),
+            ladder=tuple(self.ladder),
+        )
+        create_record(self._lake, f"{RUNS}/{self.run_id}.json", run)
+        self.update(run_id=self.run_id, checked_at=self._clock())
+        replace_record(self._lake, _STANDING, self.standing)

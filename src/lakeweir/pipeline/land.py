@@ -1,0 +1,74 @@
+"""Handing a batch to the warehouse: its files as Bronze, and its facts as dbt's source tables."""
+
+from collections.abc import Iterable, Sequence
+
+import pyarrow as pa
+
+from lakeweir.intake.batch import Batch
+from lakeweir.pipeline.plan import Plan, Progress
+from lakeweir.ports import BronzeFile, Warehouse
+from lakeweir.project.load import Project
+from lakeweir.records import parse_record
+
+SCHEMAS = ("bronze", "batch", "staging", "silver", "set_aside", "gold", "ops")
+TEXT, NUMBER, FLAG, TIME = pa.string(), pa.int64(), pa.bool_(), pa.timestamp("us")
+_PROGRESS = "batch.progress"
+
+
+def table_of(rows: Iterable[Sequence[object]], **columns: pa.DataType) -> pa.Table:
+    records = [dict(zip(columns, row, strict=True)) for row in rows]
+    return pa.Table.from_pylist(records, pa.schema(columns))
+
+
+def land(project: Project, warehouse: Warehouse, batch: Batch) -> None:
+    for entity in sorted({*project.entities, *(accepted.entity for accepted in batch.deliveries)}):
+        files = []
+        for reading in (accepted.reading for accepted in batch.of(entity)):
+            present = {column for source in reading.sources for column in source.columns}
+            for part in reading.parts:
+                files.append(BronzeFile(part.path, tuple(c for c in part.columns if c in present)))
+        warehouse.land(entity, files)
+
+
+def hand_over(warehouse: Warehouse, plan: Plan) -> None:
+    batch = plan.batch
+    deliveries = [
+        (
+            *(a.entity, a.delivery, a.as_of, a.reading.rows),
+            *(bool(batch.retirement(a)), (a.entity, a.delivery) in plan.changed),
+        )
+        for a in batch.deliveries
+    ]
+    files = [
+        (a.entity, a.delivery, source.name, source.rows)
+        for a in batch.deliveries
+        for source in a.reading.sources
+    ]
+    resolved = [
+        (a.entity, a.delivery, row.file, row.row)
+        for a in batch.deliveries
+        for row in batch.resolved_rows(a)
+    ]
+    delivery = {"entity": TEXT, "_delivery": TEXT}
+    tables = {
+        "run": table_of([[batch.as_of]], as_of=TIME),
+        "deliveries": table_of(
+            deliveries, **delivery, as_of=TIME, records=NUMBER, is_retired=FLAG, is_changed=FLAG
+        ),
+        "files": table_of(files, **delivery, _source_file=TEXT, records=NUMBER),
+        "resolved_rows": table_of(resolved, **delivery, _source_file=TEXT, _source_row=NUMBER),
+        "rebuilds": table_of(([plan.graph[node].name] for node in plan.rebuilds), model=TEXT),
+    }
+    for name, rows in tables.items():
+        warehouse.replace_table(f"batch.{name}", rows)
+
+
+def read_progress(warehouse: Warehouse) -> Progress:
+    if _PROGRESS not in warehouse.tables():
+        return Progress()
+    (row,) = warehouse.query(f"select record from {_PROGRESS}")
+    return parse_record(Progress, row["record"], _PROGRESS)
+
+
+def write_progress(warehouse: Warehouse, progress: Progress) -> None:
+    warehouse.replace_table(_PROGRESS, table_of([[progress.model_dump_json()]], record=TEXT))

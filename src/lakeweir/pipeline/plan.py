@@ -1,0 +1,127 @@
+"""Deciding what to build, from what the warehouse has seen so far."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from pydantic import Field
+
+from lakeweir.intake.batch import Batch
+from lakeweir.intake.ledger import Accepted
+from lakeweir.pipeline.graph import Graph, Node
+from lakeweir.records import Record, Value, digest
+
+
+class Seen(Value):
+    """A delivery as Silver last judged it."""
+
+    parts: str
+    state: str
+
+
+class Progress(Record):
+    """Kept in the warehouse itself, so that it is lost together with the tables it describes."""
+
+    inputs: str | None = None
+    """A digest of all that the last finished run built from."""
+    run_id: str | None = None
+    as_of: datetime | None = None
+    fingerprints: dict[str, str] = Field(default_factory=dict)
+    """By node. A node without one is built from nothing."""
+    behind: frozenset[str] = frozenset()
+    """Nodes that have not succeeded since something upstream changed."""
+    tables: dict[str, str] = Field(default_factory=dict)
+    deliveries: dict[str, dict[str, Seen]] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Plan:
+    graph: Graph
+    batch: Batch
+    selected: tuple[Node, ...]
+    rebuilds: frozenset[str]
+    changed: frozenset[tuple[str, str]]
+    """Entities and ids of the deliveries that Silver must judge anew."""
+
+    def started(self, before: Progress) -> Progress:
+        """Written before dbt starts, so that a crash leaves everything still to be done."""
+        kept = {n: f for n, f in before.fingerprints.items() if n in self.graph}
+        return Progress(
+            as_of=self.batch.as_of,
+            fingerprints={n: f for n, f in kept.items() if n not in self.rebuilds},
+            behind=frozenset(node.id for node in self.selected),
+            tables={node.id: node.table for node in self.graph.values() if node.table},
+            deliveries=before.deliveries,
+        )
+
+    def finished(self, started: Progress, failed: Collection[str]) -> Progress:
+        done = [node for node in self.selected if node.id not in failed]
+        entities = [node.name for node in done if node.kind == "weir_silver"]
+        seen = {
+            entity: {a.delivery: _seen(self.batch, a) for a in self.batch.of(entity)}
+            for entity in entities
+        }
+        return started.model_copy(
+            update={
+                "fingerprints": started.fingerprints | {node.id: node.fingerprint for node in done},
+                "behind": frozenset(failed),
+                "deliveries": started.deliveries | seen,
+            }
+        )
+
+
+def make_plan(
+    graph: Graph, batch: Batch, progress: Progress, tables: Collection[str], *, full_refresh: bool
+) -> Plan:
+    changed = frozenset(
+        (accepted.entity, accepted.delivery)
+        for accepted in batch.deliveries
+        if progress.deliveries.get(accepted.entity, {}).get(accepted.delivery)
+        != _seen(batch, accepted)
+    )
+    moved = {f"bronze.{entity}" for entity, _ in changed}
+    replaced = {f"bronze.{entity}" for entity in _with_replaced_rows(batch, progress.deliveries)}
+    if batch.as_of != progress.as_of:
+        moved.add("batch.run")
+
+    rebuilds: set[str] = set()
+    selected: dict[str, Node] = {}
+    for node in graph.values():
+        if (
+            full_refresh
+            or progress.fingerprints.get(node.id) != node.fingerprint
+            or any(table not in tables for table in tables_of(node))
+            or not replaced.isdisjoint(node.sources)
+            or not rebuilds.isdisjoint(node.parents)
+        ):
+            rebuilds.add(node.id)
+        reads_batch = not node.is_generated and any(s.startswith("batch.") for s in node.sources)
+        if (
+            node.id in rebuilds | progress.behind
+            or not moved.isdisjoint(node.sources)
+            or not selected.keys().isdisjoint(node.parents)
+            or (reads_batch and changed)
+        ):
+            selected[node.id] = node
+    return Plan(graph, batch, tuple(selected.values()), frozenset(rebuilds), changed)
+
+
+def tables_of(node: Node) -> list[str]:
+    aside = [f"set_aside.{node.name}"] if node.kind == "weir_silver" else []
+    return [node.table, *aside] if node.table else []
+
+
+def _seen(batch: Batch, accepted: Accepted) -> Seen:
+    parts = digest([part.path for part in accepted.reading.parts])
+    return Seen(parts=parts, state=batch.state_of(accepted))
+
+
+def _with_replaced_rows(batch: Batch, seen: Mapping[str, Mapping[str, Seen]]) -> set[str]:
+    """Entities for which Silver has judged rows that Bronze no longer holds."""
+    now = {(a.entity, a.delivery): _seen(batch, a).parts for a in batch.deliveries}
+    return {
+        entity
+        for entity, deliveries in seen.items()
+        for delivery, before in deliveries.items()
+        if now.get((entity, delivery)) != before.parts
+    }

@@ -1,0 +1,67 @@
+"""`silver.quarantine`: one view over what every entity has set aside with a fault."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from lakeweir.intake.decisions import Decision, SourceRow
+from lakeweir.ports import Row, Warehouse
+from lakeweir.reconcile.queries import Queries
+
+REASONS = (
+    *("MALFORMED_ROW", "MISSING_KEY", "MISSING_REQUIRED", "BAD_VALUE", "AMBIGUOUS_VALUE"),
+    *("LOST_PRECISION", "NOT_ALLOWED", "CHECK_FAILED", "PARENT_MISSING", "PARENT_QUARANTINED"),
+    "CONFLICTING_DUPLICATE",
+)
+
+
+@dataclass(frozen=True)
+class Selection:
+    entity: str | None = None
+    reason: str | None = None
+    _delivery: str | None = None
+    _source_file: str | None = None
+    _source_row: int | None = None
+
+
+def publish_quarantine(warehouse: Warehouse, entities: Iterable[str]) -> dict[str, dict[str, int]]:
+    """Returns how many rows it holds, by entity and reason.
+
+    It is no dbt model, because a failed gate would skip it just when it is wanted most.
+    """
+    queries = Queries(warehouse, __package__)
+    built = [entity for entity in entities if f"set_aside.{entity}" in queries.tables]
+    warehouse.replace_view("silver.quarantine", queries.render("quarantine", entities=built))
+    counts: dict[str, dict[str, int]] = defaultdict(dict)
+    for row in queries.run("quarantine_counts"):
+        counts[row["entity"]][row["reason"]] = row["records"]
+    return dict(counts)
+
+
+def quarantined_rows(
+    warehouse: Warehouse, selection: Selection, limit: int | None = None
+) -> list[Row]:
+    filters = {column: value for column, value in asdict(selection).items() if value is not None}
+    sql = Queries(warehouse, __package__).render("quarantine_rows", filters=filters, limit=limit)
+    return warehouse.query(sql, list(filters.values()))
+
+
+def resolutions(rows: Iterable[Row], reason: str, who: str, when: datetime) -> list[Decision]:
+    """The decisions that retire these rows: one for each delivery that they came in."""
+    by_delivery = defaultdict(list)
+    for row in rows:
+        source = SourceRow(file=row["_source_file"], row=row["_source_row"])
+        by_delivery[row["entity"], row["_delivery"]].append(source)
+    return [
+        Decision(
+            action="resolve",
+            entity=entity,
+            delivery=delivery,
+            rows=tuple(sources),
+            reason=reason,
+            decided_by=who,
+            decided_at=when,
+        )
+        for (entity, delivery), sources in by_delivery.items()
+    ]

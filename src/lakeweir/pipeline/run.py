@@ -1,0 +1,205 @@
+"""`weir run` and `weir reconcile`, whatever the store and the engine."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import count
+
+from lakeweir.errors import WeirError
+from lakeweir.intake.batch import Batch
+from lakeweir.intake.bronze import Stamp
+from lakeweir.intake.decisions import read_decisions
+from lakeweir.intake.ledger import Ledger
+from lakeweir.intake.reread import refresh_readings
+from lakeweir.intake.sweep import Intake, Swept
+from lakeweir.pipeline.dbt import Built, Dbt
+from lakeweir.pipeline.graph import declared_models
+from lakeweir.pipeline.history import Journal, Step
+from lakeweir.pipeline.land import SCHEMAS, hand_over, land, read_progress, write_progress
+from lakeweir.pipeline.notices import intake_warnings
+from lakeweir.pipeline.ops import refresh_ops
+from lakeweir.pipeline.plan import Plan, Progress, make_plan
+from lakeweir.pipeline.quarantine import publish_quarantine
+from lakeweir.ports import Clock, Store, Warehouse
+from lakeweir.project.load import Project
+from lakeweir.project.scaffold import ensure_dbt_project
+from lakeweir.reconcile.ladder import Ladder
+from lakeweir.reconcile.landing import check_open_deliveries, is_about_open_delivery
+from lakeweir.reconcile.results import Result
+from lakeweir.records import digest
+from lakeweir.silver.generate import refresh_generated
+
+Report = Callable[[str, int, int], None]
+"""Told what is being done, and how much of it is."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    run_id: str | None
+    """None when there was nothing to do."""
+    swept: Swept
+    built: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    project: Project
+    landing: Store
+    lake: Store
+    warehouse: Warehouse
+    dbt: Dbt
+    clock: Clock
+    report: Report = lambda doing, done, total: None
+
+    def run(self, *, full_refresh: bool = False, as_of: datetime | None = None) -> Outcome:
+        ensure_dbt_project(self.project.layout, self.project.settings.name)
+        refresh_generated(self.project, self.dbt.project)
+        journal = Journal("run", self.lake, self.clock, as_of)
+        with self._recording_failure(journal):
+            with journal.step("intake"):
+                intake = Intake(self.project, self.landing, self.lake, self.clock, journal.run_id)
+                swept = intake.sweep(lambda done, total: self.report("Verifying", done, total))
+            progress = read_progress(self.warehouse)
+            if full_refresh or not self._is_up_to_date(journal, progress, as_of):
+                built = self._build(journal, progress, full_refresh=full_refresh)
+            elif self._note_open_deliveries(journal) or swept.attempts:
+                built = ()
+            else:
+                return Outcome(None, swept)
+        self.record(journal)
+        return Outcome(journal.run_id, swept, built)
+
+    def reconcile(self) -> None:
+        journal = Journal("reconcile", self.lake, self.clock, None)
+        deliveries, decisions = Ledger(self.lake).accepted(), read_decisions(self.lake)
+        batch = Batch(journal.as_of, tuple(deliveries), tuple(decisions))
+        self._climb(journal, batch, rehash=True)
+        self.record(journal)
+
+    def _build(
+        self, journal: Journal, progress: Progress, *, full_refresh: bool
+    ) -> tuple[Step, ...]:
+        self.report("Landing", 0, 0)
+        with journal.step("land"):
+            self.warehouse.create_schemas(SCHEMAS)
+            stamp = Stamp(journal.run_id, self.clock())
+            deliveries = refresh_readings(self.project, self.lake, stamp)
+            # Taken before the decisions are read: one made meanwhile is then seen as news.
+            ledger_version, inputs = Ledger(self.lake).version(), self._inputs()
+            batch = Batch(journal.as_of, tuple(deliveries), tuple(read_decisions(self.lake)))
+            land(self.project, self.warehouse, batch)
+
+        self.report("Planning", 0, 0)
+        with journal.step("plan"):
+            graph = self.dbt.parse()
+            journal.update(models=declared_models(graph, self.dbt.project))
+            tables = self.warehouse.tables()
+            plan = make_plan(graph, batch, progress, tables, full_refresh=full_refresh)
+            started = plan.started(progress)
+            for table in set(progress.tables.values()) - set(started.tables.values()):
+                self._drop(table)
+            hand_over(self.warehouse, plan)
+            write_progress(self.warehouse, started)
+
+        with journal.step("build"):
+            built = self._build_models(journal, plan)
+            unbuilt = {node: step for node, step in built.steps.items() if step.status != "ok"}
+            progress = plan.finished(started, unbuilt)
+            write_progress(self.warehouse, progress)
+            self._note_build(journal, plan, built)
+            journal.update(ledger_version=ledger_version, unbuilt=tuple(unbuilt.values()))
+        self._climb(journal, batch)
+        journal.update(error=None)
+        # A failed gate will fail again until something changes. An error may not.
+        if all(step.status != "error" for step in unbuilt.values()):
+            finished = {"inputs": inputs, "run_id": journal.run_id}
+            write_progress(self.warehouse, progress.model_copy(update=finished))
+        return tuple(built.steps.values())
+
+    def _build_models(self, journal: Journal, plan: Plan) -> Built:
+        if not plan.selected:
+            return Built({}, [])
+        done = count(1)
+        self.report("Building", 0, len(plan.selected))
+        journal.update(build_id=journal.run_id)
+        return self.dbt.build(
+            plan.selected, lambda: self.report("Building", next(done), len(plan.selected))
+        )
+
+    def _note_build(self, journal: Journal, plan: Plan, built: Built) -> None:
+        warnings = list(intake_warnings(self.project, plan.batch))
+        untouched = {node.name for node in plan.graph.values()} - {n.name for n in plan.selected}
+        earlier = [gate for gate in journal.standing.gates if gate.node in untouched]
+        journal.steps += built.steps.values()
+        journal.gates += warnings + built.gates
+        journal.update(
+            as_of=plan.batch.as_of,
+            built_by=journal.run_id,
+            gates=tuple(sorted(earlier + journal.gates, key=lambda gate: gate.model)),
+            quarantine=publish_quarantine(self.warehouse, self.project.entities),
+        )
+
+    def _climb(self, journal: Journal, batch: Batch, *, rehash: bool = False) -> None:
+        self.report("Reconciling", 0, 0)
+        standing = journal.standing
+        # Damage that only a rehash can see stays open until another rehash clears it.
+        rehash = rehash or any(
+            result.cause == "HASH_MISMATCH" for result in _stored(standing.ladder)
+        )
+        with journal.step("reconcile"):
+            ladder = Ladder(
+                self.project, self.lake, self.warehouse, standing.models, standing.build_id
+            )
+            journal.ladder = ladder.climb(batch, rehash=rehash)
+        journal.update(ladder=tuple(journal.ladder))
+
+    def _inputs(self) -> str:
+        rules = {name: entity.model_dump() for name, entity in self.project.entities.items()}
+        return digest(Ledger(self.lake).version(), rules, self.dbt.version())
+
+    def _is_up_to_date(self, journal: Journal, progress: Progress, as_of: datetime | None) -> bool:
+        standing, tables = journal.standing, self.warehouse.tables()
+        expected = (table for node, table in progress.tables.items() if node not in progress.behind)
+        # Damage may have been mended, or be mendable, unless a failed gate is behind it.
+        in_doubt = not standing.unbuilt and any(r.is_problem for r in _stored(standing.ladder))
+        return (
+            progress.inputs == self._inputs()
+            and progress.run_id == standing.built_by
+            and as_of in (None, progress.as_of)
+            and all(table in tables for table in expected)
+            and not (standing.error or in_doubt)
+        )
+
+    def _note_open_deliveries(self, journal: Journal) -> bool:
+        """Brings the first rung up to date by itself. Says whether that changed it."""
+        before = journal.standing.ladder
+        journal.ladder = list(check_open_deliveries(Ledger(self.lake).open_deliveries()))
+        journal.update(ladder=(*journal.ladder, *_stored(before)))
+        return journal.standing.ladder != before
+
+    def _drop(self, table: str) -> None:
+        """A table whose model is gone would otherwise go on showing old figures."""
+        self.warehouse.drop(table)
+        if table.startswith("silver."):
+            self.warehouse.drop(table.replace("silver.", "set_aside.", 1))
+
+    def record(self, journal: Journal) -> None:
+        journal.record()
+        self.warehouse.create_schemas(SCHEMAS)
+        refresh_ops(self.lake, self.warehouse)
+
+    @contextmanager
+    def _recording_failure(self, journal: Journal) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            journal.update(error=str(error) or type(error).__name__)
+            with suppress(WeirError, OSError):  # The first failure is the one to report.
+                self.record(journal)
+            raise
+
+
+def _stored(ladder: tuple[Result, ...]) -> list[Result]:
+    """The results about what the lake holds, as opposed to what waits in landing."""
+    return [result for result in ladder if not is_about_open_delivery(result)]

@@ -1,0 +1,1 @@
+"""Getting the figures to the people who use them."""

@@ -1,0 +1,108 @@
+"""Tables as Parquet, beside the totals that a BI model built on them must reproduce."""
+
+from datetime import datetime
+from pathlib import Path
+
+from lakeweir.errors import UsageError
+from lakeweir.ports import Store
+from lakeweir.project.load import Project
+from lakeweir.reconcile.exports import LATEST_EXPORT, TOTALS_FILE, Export, sha256_of
+from lakeweir.reconcile.gold import Gold
+from lakeweir.reconcile.queries import Queries
+from lakeweir.records import Exact, Record, Value, read_record, replace_record
+
+
+class Trust(Value):
+    """Where the figures stood when they were exported."""
+
+    build_id: str | None
+    as_of: datetime | None
+    ladder: dict[str, str]
+    open_problems: tuple[str, ...]
+
+
+class Total(Value):
+    column: str
+    currency: str | None
+    sum: Exact
+
+
+class ExportedTable(Value):
+    table: str
+    file: str
+    sha256: str
+    rows: int
+    totals: tuple[Total, ...]
+
+
+class Exported(Trust, Record):
+    """`reconciliation.json`."""
+
+    project: str
+    tables: tuple[ExportedTable, ...]
+
+
+def write_export(
+    project: Project, gold: Gold, lake: Store, folder: Path, trust: Trust, *, silver: bool
+) -> Exported:
+    """Gold's tables, and Silver's if asked for or if there is no Gold."""
+    amounts = _amounts_by_table(project, gold, silver=silver)
+    if not amounts:
+        raise UsageError("There is no table to export yet. Run `weir run` first.")
+    root, folder = project.layout.root, folder.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    # The totals go first and come back last, so they never vouch for half an export.
+    (folder / TOTALS_FILE).unlink(missing_ok=True)
+    tables = tuple(_write_table(gold, table, columns, folder) for table, columns in amounts.items())
+    files = {table.table: table.file for table in tables}
+    earlier = read_record(lake, LATEST_EXPORT, Export)
+    if earlier and root / earlier.folder == folder:
+        for name in set(earlier.files.values()) - set(files.values()):
+            (folder / name).unlink(missing_ok=True)
+
+    exported = Exported(**trust.model_dump(), project=project.settings.name, tables=tables)
+    (folder / TOTALS_FILE).write_text(exported.model_dump_json(indent=2) + "\n", "utf-8")
+    record = Export(
+        folder=str(folder.relative_to(root) if folder.is_relative_to(root) else folder),
+        build_id=trust.build_id,
+        files=files,
+        totals_sha256=sha256_of(folder / TOTALS_FILE),
+    )
+    replace_record(lake, LATEST_EXPORT, record)
+    return exported
+
+
+def _amounts_by_table(project: Project, gold: Gold, *, silver: bool) -> dict[str, list[str]]:
+    built = gold.queries.tables
+    own = {t: list(m.declared.amounts if m.declared else ()) for t, m in gold.models.items()}
+    tables = {table: amounts for table, amounts in own.items() if table.startswith("gold.")}
+    if silver or not tables:
+        tables |= {table: amounts for table, amounts in own.items() if table.startswith("silver.")}
+        for name, entity in project.entities.items():
+            tables[f"silver.{name}"] = entity.money_columns
+            if entity.kind == "snapshot":
+                tables[f"silver.{name}_history"] = []
+    return {table: amounts for table, amounts in sorted(tables.items()) if table in built}
+
+
+def _write_table(gold: Gold, table: str, amounts: list[str], folder: Path) -> ExportedTable:
+    warehouse = gold.queries.warehouse
+    file = folder / f"{table.removeprefix('gold.').replace('.', '_')}.parquet"
+    draft = file.with_name(f".{file.name}.draft")
+    warehouse.write_parquet(table, draft)
+    draft.replace(file)
+    currency = gold.currency(table)
+    groups = Queries(warehouse, __package__).run(
+        "totals", table=table, amounts=amounts, currency=currency
+    )
+    return ExportedTable(
+        table=table,
+        file=file.name,
+        sha256=sha256_of(file),
+        rows=sum(group["_rows"] for group in groups),
+        totals=tuple(
+            Total(column=column, currency=group["_currency"], sum=group[column] or 0)
+            for column in amounts
+            for group in sorted(groups, key=lambda group: group["_currency"] or "")
+        ),
+    )

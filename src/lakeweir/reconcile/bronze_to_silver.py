@@ -1,0 +1,81 @@
+"""Rung 3: every Bronze row, key and amount is current or set aside. No term is a remainder."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+
+from lakeweir.intake.batch import Batch
+from lakeweir.ports import Row
+from lakeweir.project.numbers import exact_sum
+from lakeweir.reconcile.measures import BronzeFigures, Comparison, compare_money, currency_sql
+from lakeweir.reconcile.results import Result, Rung, Verdict
+
+_RUNG = Rung.BRONZE_TO_SILVER
+TERMS = ("current", "superseded", "duplicate", "deleted", "excluded", "retired", "quarantined")
+NOT_LOADED = "NOT_LOADED_TO_SILVER"
+
+
+def check_silver(bronze: BronzeFigures, batch: Batch) -> Iterator[Result]:
+    name, entity, queries = bronze.name, bronze.entity, bronze.queries
+    delivered: Counter[str] = Counter()
+    for (delivery, _), rows in bronze.rows.items():
+        delivered[delivery] += rows
+    if absent := [t for t in (f"silver.{name}", f"set_aside.{name}") if t not in queries.tables]:
+        result = Result.of(_RUNG, f"{name}.rows", (delivered.total(), 0))
+        yield result.failing(NOT_LOADED, [f"{table} does not exist" for table in absent])
+        return
+
+    money, currency = entity.money_columns, currency_sql(entity, queries)
+    groups = queries.run("silver_terms", entity=name, money=money, currency=currency)
+    yield _check_rows(name, delivered, groups, batch)
+    amounts = [(c, g["_currency"], g["_delivery"], g[c]) for g in groups for c in money if g[c]]
+    for column, code, comparison in compare_money(bronze.money, amounts):
+        terms = ((g["_disposition"], g[column] or 0) for g in groups if g["_currency"] == code)
+        result = _with_terms(Result.of(_RUNG, f"{name}.{column}", comparison.totals, code), terms)
+        yield result.failing(NOT_LOADED, comparison.described("in Bronze", "accounted for"))
+    if entity.key:
+        yield _check_keys(name, queries.run("key_terms", entity=name, key=entity.key))
+
+
+def _check_rows(name: str, delivered: Counter[str], groups: list[Row], batch: Batch) -> Result:
+    accounted: Counter[str] = Counter()
+    retired: Counter[str] = Counter()
+    for group in groups:
+        accounted[group["_delivery"]] += group["_rows"]
+        retired[group["_delivery"]] += group["_rows"] * (group["_disposition"] == "retired")
+    decided = {
+        a.delivery: a.reading.rows if batch.retirement(a) else len(batch.resolved_rows(a))
+        for a in batch.of(name)
+    }
+    comparison = Comparison(delivered, accounted)
+    terms = ((group["_disposition"], group["_rows"]) for group in groups)
+    return _with_terms(Result.of(_RUNG, f"{name}.rows", comparison.totals), terms).failing(
+        NOT_LOADED,
+        comparison.described("rows in Bronze", "accounted for")
+        or Comparison(decided, retired).described("rows to retire", "retired"),
+    )
+
+
+def _check_keys(name: str, rows: list[Row]) -> Result:
+    (delivered,) = (row for row in rows if row["term"] == "delivered")
+    terms = [row for row in rows if row is not delivered]
+    accounted = sum(row["keys"] for row in terms)
+    same_keys = (delivered["checksum"] or 0) == sum(row["checksum"] or 0 for row in terms)
+    result = Result.of(_RUNG, f"{name}.keys", (delivered["keys"], accounted))
+    agrees = same_keys and delivered["keys"] == accounted
+    return _with_terms(result, ((row["term"], row["keys"]) for row in terms)).failing(
+        NOT_LOADED, [] if agrees else ["the keys in Silver are not those in Bronze"]
+    )
+
+
+def _with_terms(result: Result, parts: Iterable[tuple[str, Decimal | int]]) -> Result:
+    collected = defaultdict(list)
+    for term, part in parts:
+        collected[term].append(part)
+    result = result.model_copy(update={"terms": {t: exact_sum(collected[t]) for t in TERMS}})
+    if not any(collected["quarantined"]):
+        return result
+    detail = f"{result.terms['quarantined']:f} in quarantine"
+    return result.model_copy(
+        update={"status": Verdict.EXPLAINED, "cause": "QUARANTINED", "detail": detail}
+    )

@@ -1,0 +1,20 @@
+"""Rung 1 for what is still in landing: each waiting, rejected or held delivery is a FAIL."""
+
+from collections.abc import Iterable, Iterator
+
+from lakeweir.intake.ledger import OpenDelivery
+from lakeweir.reconcile.results import Result, Rung
+
+_RUNG = Rung.SOURCE_TO_FILE
+
+
+def check_open_deliveries(deliveries: Iterable[OpenDelivery]) -> Iterator[Result]:
+    for delivery in deliveries:
+        attempt = delivery.attempt
+        result = Result(rung=_RUNG, check_name=f"landing:{attempt.entity or ''}".rstrip(":"))
+        place = f"{attempt.delivery} is {attempt.status}: {attempt.detail}"
+        yield result.failing(str(attempt.cause), [place])
+
+
+def is_about_open_delivery(result: Result) -> bool:
+    return result.rung == _RUNG and result.check_name.partition(":")[0] == "landing"

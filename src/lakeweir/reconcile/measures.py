@@ -1,0 +1,86 @@
+"""An entity's figures in Bronze, measured once for the two rungs that need them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from lakeweir.project.numbers import exact_sum
+from lakeweir.project.rules import Entity
+from lakeweir.reconcile.queries import Queries
+
+Amount = tuple[str, str | None, str, Decimal]
+"""A column, a currency, a delivery, and a sum."""
+
+
+def currency_sql(entity: Entity, queries: Queries) -> str:
+    if entity.currency_column:
+        return f"upper({queries.warehouse.quote(entity.currency_column)})"
+    return f"'{entity.currency_code}'" if entity.currency_code else "cast(null as string)"
+
+
+@dataclass(frozen=True)
+class BronzeFigures:
+    name: str
+    entity: Entity
+    queries: Queries
+
+    @cached_property
+    def rows(self) -> Counter[tuple[str, str]]:
+        """By delivery and file."""
+        landed = f"bronze.{self.name}" in self.queries.tables
+        found = self.queries.run("bronze_rows", entity=self.name) if landed else []
+        return Counter({(row["_delivery"], row["_source_file"]): row["records"] for row in found})
+
+    @cached_property
+    def money(self) -> list[Amount]:
+        money, currency = self.entity.money_columns, currency_sql(self.entity, self.queries)
+        if not money or not self.rows:
+            return []
+        found = self.queries.run("bronze_money", entity=self.name, money=money, currency=currency)
+        return [
+            (column, row["_currency"], row["_delivery"], row[column])
+            for row in found
+            for column in money
+            if row[column] is not None
+        ]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One figure on two sides, delivery by delivery, so that differences cannot cancel out."""
+
+    expected: Mapping[str, Decimal | int]
+    actual: Mapping[str, Decimal | int]
+
+    @property
+    def totals(self) -> tuple[Decimal, Decimal]:
+        return exact_sum(self.expected.values()), exact_sum(self.actual.values())
+
+    def differences(self) -> Iterator[tuple[str, Decimal, Decimal]]:
+        for place in sorted({*self.expected, *self.actual}):
+            expected, actual = self.expected.get(place, 0), self.actual.get(place, 0)
+            if expected != actual:
+                yield place, Decimal(expected), Decimal(actual)
+
+    def described(self, first: str, second: str) -> list[str]:
+        return [
+            f"{place} has {expected:f} {first} and {actual:f} {second}"
+            for place, expected, actual in self.differences()
+        ]
+
+
+def compare_money(
+    expected: Iterable[Amount], actual: Iterable[Amount]
+) -> list[tuple[str, str | None, Comparison]]:
+    """A comparison for each column and currency that either side has."""
+    sides: dict[tuple[str, str | None], tuple[dict[str, Decimal], dict[str, Decimal]]] = {}
+    for side, amounts in enumerate((expected, actual)):
+        for column, currency, delivery, amount in amounts:
+            sums = sides.setdefault((column, currency), ({}, {}))[side]
+            sums[delivery] = exact_sum([sums.get(delivery, 0), amount])
+    ordered = sorted(sides, key=lambda pair: (pair[0], pair[1] or ""))
+    return [
+        (column, currency, Comparison(*sides[column, currency])) for column, currency in ordered
+    ]

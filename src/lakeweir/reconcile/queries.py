@@ -1,0 +1,36 @@
+"""The ladder's SQL, which is the same on both engines but for quoting."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from lakeweir.ports import Row, Warehouse
+
+
+@dataclass(frozen=True)
+class Queries:
+    warehouse: Warehouse
+    package: str = "lakeweir.reconcile"
+
+    @cached_property
+    def tables(self) -> Mapping[str, Mapping[str, str]]:
+        return self.warehouse.tables()
+
+    def run(self, template: str, **context: object) -> list[Row]:
+        return self.warehouse.query(self.render(template, **context))
+
+    def render(self, template: str, **context: object) -> str:
+        return self._templates.get_template(f"{template}.sql").render(context)
+
+    def relation(self, table: str) -> str:
+        return ".".join(map(self.warehouse.quote, table.split(".", 1)))
+
+    @cached_property
+    def _templates(self) -> Environment:
+        templates = Environment(
+            loader=PackageLoader(self.package, "sql"), undefined=StrictUndefined
+        )
+        templates.filters |= {"quote": self.warehouse.quote, "relation": self.relation}
+        return templates

@@ -1,0 +1,78 @@
+"""What a check found."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from enum import StrEnum
+from typing import Self
+
+from pydantic import Field
+
+from lakeweir.records import Exact, Value
+
+QUERY_FAILED = "QUERY_FAILED"
+
+
+class Rung(StrEnum):
+    SOURCE_TO_FILE = "source_to_file"
+    FILE_TO_BRONZE = "file_to_bronze"
+    BRONZE_TO_SILVER = "bronze_to_silver"
+    SILVER_TO_GOLD = "silver_to_gold"
+    GOLD_TO_REPORT = "gold_to_report"
+
+
+class Verdict(StrEnum):
+    """From best to worst."""
+
+    PASS = "PASS"
+    EXPLAINED = "EXPLAINED"
+    NOT_CHECKED = "NOT_CHECKED"
+    FAIL = "FAIL"
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    """Where nothing was checked, nothing is green."""
+    return max(verdicts, key=list(Verdict).index, default=Verdict.NOT_CHECKED)
+
+
+class Result(Value):
+    rung: Rung
+    check_name: str
+    status: Verdict = Verdict.PASS
+    cause: str | None = None
+    expected: Exact | None = None
+    actual: Exact | None = None
+    currency: str | None = None
+    detail: str = ""
+    terms: dict[str, Exact] = Field(default_factory=dict)
+    """What `actual` is the sum of, where it has parts."""
+
+    @classmethod
+    def of(
+        cls,
+        rung: Rung,
+        check_name: str,
+        figures: tuple[Decimal | int, Decimal | int],
+        currency: str | None = None,
+    ) -> Self:
+        """Passes, until `failing` says otherwise."""
+        expected, actual = map(Decimal, figures)
+        return cls(
+            rung=rung, check_name=check_name, expected=expected, actual=actual, currency=currency
+        )
+
+    @classmethod
+    def not_checked(cls, rung: Rung, check_name: str, why: str, cause: str | None = None) -> Self:
+        status = Verdict.NOT_CHECKED
+        return cls(rung=rung, check_name=check_name, status=status, cause=cause, detail=why)
+
+    def failing(self, cause: str, places: list[str]) -> Self:
+        """A FAIL if there are any places where it differs, and otherwise as it was."""
+        if not places:
+            return self
+        more = f"; and {len(places) - 3:,} more" if len(places) > 3 else ""
+        detail = "; ".join(places[:3]) + more
+        return self.model_copy(update={"status": Verdict.FAIL, "cause": cause, "detail": detail})
+
+    @property
+    def is_problem(self) -> bool:
+        return self.status == Verdict.FAIL or self.cause == QUERY_FAILED

@@ -1,0 +1,70 @@
+"""Rung 1: what senders say they sent, against what intake counted and archived."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from lakeweir.intake.causes import Cause
+from lakeweir.intake.hashing import Hashed
+from lakeweir.intake.ledger import Accepted
+from lakeweir.intake.scan import counted_total, totalled_column
+from lakeweir.ports import Store
+from lakeweir.project.numbers import exact_sum
+from lakeweir.project.rules import Entity
+from lakeweir.reconcile.results import Result, Rung
+
+_RUNG = Rung.SOURCE_TO_FILE
+
+
+def check_accepted(
+    name: str, entity: Entity, deliveries: Sequence[Accepted], lake: Store, *, rehash: bool
+) -> Iterator[Result]:
+    claimed = [sum(file.rows for file in accepted.manifest.files) for accepted in deliveries]
+    counted = [accepted.reading.rows for accepted in deliveries]
+    yield Result.of(_RUNG, f"{name}.rows", (sum(claimed), sum(counted))).failing(
+        Cause.ROW_COUNT_MISMATCH,
+        [a.delivery for a, x, y in zip(deliveries, claimed, counted, strict=True) if x != y],
+    )
+    yield from _check_totals(name, entity, deliveries)
+    yield _check_archive(name, deliveries, lake, rehash=rehash)
+
+
+def _check_totals(name: str, entity: Entity, deliveries: Sequence[Accepted]) -> Iterator[Result]:
+    """Intake compared these on arrival. A changed reading rule can make them differ since."""
+    figures: dict[tuple[str, str | None], list[tuple[str, Decimal, Decimal]]] = defaultdict(list)
+    for accepted in deliveries:
+        for claim in accepted.manifest.totals:
+            if column := totalled_column(entity, claim):
+                found = counted_total(entity, claim, accepted.reading.totals)
+                currency = found[0].currency if found else claim.currency
+                counted = exact_sum(total.sum for total in found)
+                figures[column, currency].append((accepted.delivery, claim.sum, counted))
+    for (column, currency), rows in figures.items():
+        sums = exact_sum(row[1] for row in rows), exact_sum(row[2] for row in rows)
+        yield Result.of(_RUNG, f"{name}.{column}", sums, currency).failing(
+            Cause.TOTAL_MISMATCH,
+            [f"{delivery} says {x:f} and now reads as {y:f}" for delivery, x, y in rows if x != y],
+        )
+
+
+def _check_archive(
+    name: str, deliveries: Sequence[Accepted], lake: Store, *, rehash: bool
+) -> Result:
+    entries = {entry.path: entry for entry in lake.list(f"archive/{name}")}
+    faults: dict[Cause, list[str]] = defaultdict(list)
+    files = [pair for a in deliveries for pair in zip(a.manifest.files, a.archive, strict=True)]
+    for file, path in files:
+        entry = entries.get(path)
+        if entry is None:
+            faults[Cause.FILE_MISSING].append(f"{path} is gone")
+        elif entry.size != file.bytes:
+            cause = Cause.SHORT_READ if entry.size < file.bytes else Cause.SIZE_MISMATCH
+            faults[cause].append(f"{path} has {entry.size} bytes, and had {file.bytes}")
+        elif rehash:
+            with lake.open(entry) as source:
+                if Hashed(source).finish() != file.sha256:
+                    faults[Cause.HASH_MISMATCH].append(f"{path} has been changed")
+    intact = len(files) - sum(map(len, faults.values()))
+    result = Result.of(_RUNG, f"{name}.archive", (len(files), intact))
+    cause = min(faults, key=list(Cause).index, default=Cause.FILE_MISSING)
+    return result.failing(cause, faults[cause])

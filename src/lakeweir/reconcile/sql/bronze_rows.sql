@@ -1,0 +1,3 @@
+select _delivery, _source_file, count(*) as records
+from {{ ('bronze.' ~ entity) | relation }}
+group by _delivery, _source_file

@@ -1,0 +1,13 @@
+{%- set sums %}{% for column in money %}, sum({{ column | quote }}) as {{ column | quote }}{% endfor %}{% endset -%}
+
+select _delivery, {{ currency }} as _currency, 'current' as _disposition, count(*) as _rows{{ sums }}
+from {{ ('silver.' ~ entity) | relation }}
+group by 1, 2
+
+union all
+
+-- A row that is current here is still waiting for its merge.
+select _delivery, {{ currency }}, _disposition, count(*){{ sums }}
+from {{ ('set_aside.' ~ entity) | relation }}
+where _disposition <> 'current'
+group by 1, 2, 3
