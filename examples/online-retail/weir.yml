@@ -1,0 +1,2 @@
+name: online_retail
+timezone: Europe/London    # the files give UK wall-clock times, without an offset
