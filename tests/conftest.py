@@ -1,7 +1,10 @@
 import ipaddress
 import sys
 
+import pytest
 from hypothesis import settings
+
+from tests.shop import open_shop
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -25,3 +28,15 @@ def _loopback_only(event, arguments):
 
 
 sys.addaudithook(_loopback_only)
+
+
+@pytest.fixture(scope="session")
+def built_shop(tmp_path_factory):
+    """For tests that only read."""
+    return open_shop(tmp_path_factory.mktemp("shop"))
+
+
+@pytest.fixture
+def shop(built_shop, tmp_path):
+    """A copy of its own, which also shows that a copied project works."""
+    return built_shop.copy_to(tmp_path / "a shop's [copy]")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
 
-from lakeweir.errors import WeirError
+from lakeweir.errors import UsageError, WeirError
 from lakeweir.intake.batch import Batch
 from lakeweir.intake.bronze import Stamp
 from lakeweir.intake.decisions import read_decisions
@@ -72,6 +72,8 @@ class Pipeline:
 
     def reconcile(self) -> None:
         journal = Journal("reconcile", self.lake, self.clock, None)
+        if journal.standing.run_id is None:
+            raise UsageError("There is nothing to reconcile yet. Run `weir run` first.")
         deliveries, decisions = Ledger(self.lake).accepted(), read_decisions(self.lake)
         batch = Batch(journal.as_of, tuple(deliveries), tuple(decisions))
         self._climb(journal, batch, rehash=True)

@@ -1,0 +1,1 @@
+"""Measurements. Run one with `make bench`, on an otherwise idle machine."""

@@ -1,0 +1,46 @@
+"""Payments in twelve columns, 2% of them repeated keys, delivered as CSV files with manifests."""
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+import duckdb
+
+HERE = Path(__file__).parent
+_ROWS_PER_FILE = 1_000_000
+
+
+def write_project(root: Path, rows: int) -> None:
+    (root / "rules").mkdir(parents=True)
+    (root / "weir.yml").write_text("name: benchmark\n")
+    shutil.copy(HERE / "rules.yml", root / "rules")
+    landing = root / "landing/payment"
+    landing.mkdir(parents=True)
+    with duckdb.connect() as connection:
+        connection.execute("set enable_progress_bar = false")
+        for first in range(0, rows, _ROWS_PER_FILE):
+            last = min(rows, first + _ROWS_PER_FILE)
+            query = (HERE / "sql/payments.sql").read_text()
+            connection.execute(
+                f"create or replace table payments as {query}", {"first": first, "last": last}
+            )
+            file = landing / f"{first // _ROWS_PER_FILE:04}.csv"
+            connection.table("payments").write_csv(str(file))
+            totals = connection.sql("select currency, sum(amount) from payments group by 1")
+            _write_manifest(file, last - first, totals.fetchall())
+
+
+def _write_manifest(file: Path, rows: int, totals: list[tuple[str, object]]) -> None:
+    with file.open("rb") as content:
+        sha256 = hashlib.file_digest(content, "sha256").hexdigest()
+    manifest = {
+        "manifest_version": 1,
+        "entity": "payment",
+        "delivery": file.stem,
+        "files": [
+            {"path": file.name, "bytes": file.stat().st_size, "sha256": sha256, "rows": rows}
+        ],
+        "totals": [{"column": "amount", "currency": c, "sum": str(total)} for c, total in totals],
+    }
+    file.with_suffix(".manifest.json").write_text(json.dumps(manifest))

@@ -1,0 +1,180 @@
+import json
+from datetime import datetime
+
+import pytest
+
+from lakeweir.pipeline import run as running
+from lakeweir.pipeline.dbt import Dbt
+from tests.lakehouse import Lakehouse, weir
+from tests.shop import HEADER
+
+pytestmark = pytest.mark.slow
+
+LAYERS = ("bronze", "silver", "set_aside", "gold")
+
+
+def built(result):
+    return {step["step"] for step in result["built"]}
+
+
+@pytest.fixture
+def without_dbt(monkeypatch):
+    monkeypatch.setattr(Dbt, "parse", lambda _: pytest.fail("dbt started"))
+
+
+def test_a_run_with_nothing_new_does_not_start_dbt_and_records_nothing(shop, without_dbt):
+    assert shop.run()["run_id"] is None
+    assert shop.value("select count(distinct run_id) from ops.pipeline_runs") == 1
+
+
+def test_a_resent_delivery_is_recorded_and_builds_nothing(shop, without_dbt):
+    before = shop.contents(*LAYERS)
+    shop.drop("item", "items", {"renamed.csv": "item,label\npen,Pen\nink,Ink\n"})
+    shop.run()
+    assert shop.contents(*LAYERS) == before
+    assert shop.rows(
+        "select status, cause from ops.deliveries where entity = 'item' order by recorded_at"
+    ) == [("accepted", None), ("resent", "RESEND")]
+
+
+def test_only_what_lies_downstream_of_a_new_delivery_is_built(shop):
+    shop.drop("sale", "three", HEADER + "e,1,2026-06-03,pen,1,GBP\n")
+    assert built(shop.run()) == {"stg_sale", "sale", "fct_sale", "daily"}
+
+
+def test_a_later_rule_promotes_an_undeclared_column_without_a_new_delivery(shop):
+    shop.drop("item", "more", "Item,Label,Unit Weight\ncap,Cap,12\n")
+    warned = [(g["name"], g["detail"]) for g in shop.run()["gates"] if g["failing"]]
+    assert warned == [("undeclared_columns", "kept in Bronze only: unit_weight")]
+
+    shop.edit("rules/rules.yml", "label: text", "label: text, unit_weight: integer")
+    shop.run()
+    assert shop.rows("select item from silver.item where unit_weight = 12") == [("cap",)]
+
+
+def test_a_changed_file_option_reads_the_archive_again(shop):
+    shop.drop("item", "more", {"more.csv": "item,label\ncup,Café\n".encode("mac_roman")}, rows=1)
+    for encoding, label in (("cp1252", "CafŽ"), ("mac_roman", "Café")):
+        shop.edit(
+            "rules/rules.yml", "kind: lines", f"kind: lines\n    file: {{encoding: {encoding}}}"
+        )
+        shop.run()
+        assert shop.rows("select label from gold.dim_item where item = 'cup'") == [(label,)]
+        shop.edit("rules/rules.yml", f"\n    file: {{encoding: {encoding}}}", "")
+
+
+def test_a_table_with_no_written_reason_fails_the_build_and_the_check(shop):
+    shop.edit("dbt/models/models.yml", "        table_reason: queried often\n", "")
+    shop.edit("dbt/models/models.yml", "meta: {grain: item}", "meta: {grian: item}")
+    expected = [
+        "dbt/models/models.yml:10: fct_sale: meta.table_reason: is required of a table",
+        "dbt/models/models.yml:24: labels: meta.grain: is required",
+        "dbt/models/models.yml:24: labels: meta.grian: unknown key; did you mean 'grain'?",
+    ]
+    for command in ("check", "run"):
+        said = shop.weir(command)
+        assert said.status == 2
+        found = said.err.splitlines()
+        assert [line[: len(start)] for line, start in zip(found, expected, strict=True)] == expected
+
+
+def test_a_view_that_joins_is_refused_since_no_gate_could_protect_it(shop):
+    sql = "select item from {{ ref('dim_item') }} join {{ ref('sale') }} using (item)"
+    shop.write("dbt/models/labels.sql", sql)
+    said = shop.weir("check")
+    assert (said.status, "make it a table" in said.err) == (2, True)
+
+
+def test_a_model_that_does_not_build_is_named_and_keeps_its_last_figures(shop):
+    before = shop.contents("gold")
+    shop.edit("dbt/models/daily.sql", "sum(amount)", "sum(amuont)")
+    (problem,) = shop.run(status=3)["problems"]
+    assert problem["detail"].startswith("dbt/models/daily.sql")
+    assert shop.contents("gold") == before
+    assert shop.weir("status").status == 1
+
+    shop.edit("dbt/models/daily.sql", "sum(amuont)", "sum(amount)")
+    shop.run()
+
+
+def test_a_removed_model_takes_its_table_with_it(shop):
+    (shop.root / "dbt/models/labels.sql").unlink()
+    shop.run()
+    assert "gold.labels" not in shop.contents("gold")
+
+
+def test_an_incremental_model_merges_on_its_grain_and_can_remove(shop):
+    sql = """
+    {{ config(materialized='incremental', meta={'grain': 'id', 'table_reason': 'a test'}) }}
+    select id, amount, {{ is_incremental() | lower }} as merged, amount = 0 as _remove
+    from {{ ref('sale') }} {% if is_incremental() %} where _delivery = 'three' {% endif %}
+    """
+    shop.write("dbt/models/nonzero.sql", sql)
+    shop.run()
+    shop.drop("sale", "three", HEADER + "a,3,2026-06-01,pen,0,GBP\nb,3,2026-06-01,pen,3,GBP\n")
+    shop.run()
+    assert shop.rows("from gold.nonzero order by id") == [("b", 3, True), ("c", 4, False)]
+
+    shop.edit("rules/rules.yml", "amount: money", "amount: {type: money, scale: 3}")
+    shop.run()
+    assert shop.rows("from gold.nonzero order by id") == [("b", 3, False), ("c", 4, False)]
+
+
+def test_models_see_the_as_of_time_and_are_built_again_when_it_moves(shop):
+    sql = "{{ config(meta={'grain': 'as_of'}) }} select as_of from {{ source('batch', 'run') }}"
+    shop.write("dbt/models/today.sql", sql)
+    shop.run("--as-of", "2026-06-09T12:00:00+02:00")
+    assert shop.value("from gold.today") == datetime.fromisoformat("2026-06-09 10:00")
+    assert shop.run("--as-of", "2026-06-09T10:00:00Z")["run_id"] is None
+    assert built(shop.run("--as-of", "2026-06-10")) == {"today"}
+
+
+@pytest.mark.parametrize("step", ["land", "hand_over", "write_progress", "publish_quarantine"])
+def test_a_run_that_fails_midway_is_a_problem_until_the_next_one_finishes_it(
+    shop, monkeypatch, step
+):
+    def no_space(*_):
+        raise OSError("No space left on device")
+
+    shop.drop("sale", "three", HEADER + "a,3,2026-06-03,pen,1,GBP\n")
+    with monkeypatch.context() as patch:
+        patch.setattr(running, step, no_space)
+        assert shop.weir("run").status == 3
+    assert shop.weir("status", "--json").json["problems"][0]["cause"] == "UNFINISHED"
+
+    shop.run()
+    healed = shop.contents(*LAYERS)
+    assert shop.value("select amount from gold.fct_sale where sale_id = 'a'") == 1
+    shop.run("--full-refresh")
+    assert shop.contents(*LAYERS) == healed
+
+
+def test_an_entity_taken_out_of_the_rules_is_not_checked_and_says_so(tmp_path):
+    rules = "source: s\nentities:\n  a: {key: id, columns: {id: text}}\n"
+    house = Lakehouse(tmp_path / "with, a comma", rules)
+    house.drop("a", "1", "id\nx\n")
+    house.run()
+    house.edit("rules/rules.yml", "  a:", "  b:")
+    assert house.run()["rungs"]["bronze_to_silver"] == "NOT_CHECKED"
+    assert set(house.contents("silver")) == {"silver.b", "silver.quarantine"}
+    assert house.rows("select id from bronze.a") == [("x",)]
+
+
+def test_an_empty_project_runs_and_claims_nothing(tmp_path):
+    assert weir("init", tmp_path / "1 new").status == 0
+    result = Lakehouse(tmp_path / "1 new").run()
+    assert set(result["rungs"].values()) == {"NOT_CHECKED"}
+
+
+def test_every_stored_record_carries_its_format_version(shop):
+    shop.weir("delivery", "retire", "two", "--reason", "a test")
+    shop.weir("export")
+    lake = shop.root / ".weir/lake"
+    records = [f for f in lake.rglob("*.json") if f.relative_to(lake).parts[0] != "archive"]
+    assert {f.relative_to(lake).parts[0] for f in records} == {
+        "ledger",
+        "decisions",
+        "runs",
+        "state",
+    }
+    assert {json.loads(file.read_text())["format_version"] for file in records} == {1}

@@ -1,0 +1,46 @@
+"""The wheel, installed by itself and used from outside the checkout."""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.slow
+
+CHECKOUT = Path(__file__).parents[1]
+
+
+def test_an_installed_wheel_starts_the_example_and_runs_it(tmp_path):
+    def call(*command):
+        environment = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"}
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    call(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, CHECKOUT)
+    (wheel,) = tmp_path.glob("*.whl")
+    venv.create(tmp_path / "env")
+    python, weir = tmp_path / "env/bin/python", tmp_path / "env/bin/weir"
+    call(
+        sys.executable, "-m", "pip", "--python", python, "install", "--no-index", "--no-deps", wheel
+    )
+    # Tests reach no registry, so third-party packages are borrowed. A path entry does not bring
+    # along the link to the checkout, which is why only the wheel's own files can be found.
+    (packages,) = (tmp_path / "env/lib").glob("python*/site-packages")
+    (packages / "borrowed.pth").write_text(str(Path(pytest.__file__).parents[1]))
+    assert call(python, "-c", "import lakeweir; print(lakeweir.__file__)").startswith(str(tmp_path))
+
+    call(weir, "init", "shop", "--example", "online-retail")
+    call(python, "shop/sample.py")
+    call(python, "shop/sample.py", "--repair")
+    assert "Every delivered row is accounted for." in call(weir, "run", "--project", "shop")
+    assert int(
+        call(
+            weir, "sql", "select count(*) from gold.mart_daily_sales", "--project", "shop"
+        ).split()[1]
+    )
