@@ -97,6 +97,27 @@ def test_a_model_that_does_not_build_is_named_and_keeps_its_last_figures(shop):
     shop.run()
 
 
+def test_a_grain_that_names_no_column_leaves_no_ungated_rows_behind(shop):
+    shop.edit("dbt/models/models.yml", "grain: sale_id", "grain: sale_number")
+    assert "sale_number" in shop.run(status=3)["problems"][0]["detail"]
+    assert not [table for table in shop.contents("gold") if "stage" in table]
+
+
+def test_models_may_lie_in_any_folder_and_be_ephemeral(shop):
+    shop.write(
+        "dbt/models/my marts, v2/euros.sql",
+        "{{ config(materialized='ephemeral') }} from {{ ref('sale') }} where currency = 'EUR'",
+    )
+    shop.write(
+        "dbt/models/my marts, v2/euro_ids.sql",
+        "{{ config(meta={'grain': 'id'}) }} select id from {{ ref('euros') }}",
+    )
+    shop.run()
+    shop.drop("sale", "three", HEADER + "e,1,2026-06-03,pen,1,EUR\n")
+    assert "euro_ids" in built(shop.run())
+    assert shop.rows("from gold.euro_ids order by id") == [("c",), ("e",)]
+
+
 def test_a_removed_model_takes_its_table_with_it(shop):
     (shop.root / "dbt/models/labels.sql").unlink()
     shop.run()

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from graphlib import TopologicalSorter
@@ -52,7 +52,7 @@ class Dbt:
         self._manifest = outcome.result
         return self._graph()
 
-    def build(self, nodes: Iterable[Node], on_done: Callable[[], None]) -> Built:
+    def build(self, nodes: Sequence[Node], on_done: Callable[[], None]) -> Built:
         gates: list[GateResult] = []
 
         def listen(event: Any) -> None:
@@ -71,6 +71,8 @@ class Dbt:
         results = outcome.result.results
         gates += [gate for result in results if (gate := _test_as_gate(result))]
         steps = {result.node.unique_id: _step(result, gates) for result in results}
+        if left_out := [n.name for n in nodes if n.id not in steps and n.kind != "ephemeral"]:
+            raise ServiceError(f"dbt did not build {', '.join(left_out)}, and gave no reason.")
         return Built(steps, sorted(gates, key=lambda gate: gate.model))
 
     def _invoke(self, command: list[str], *listeners: Callable[[Any], None]) -> Any:
@@ -109,7 +111,7 @@ class Dbt:
             nodes[id_] = Node(
                 id=id_,
                 name=node.name,
-                selector=".".join(node.fqn),
+                selector=re.sub(r"[^\w.-]", "?", ".".join(node.fqn)),
                 kind=kind,
                 table=None if kind in ("test", "ephemeral") else f"{node.schema}.{node.alias}",
                 parents=tuple(parent for parent in needs if parent in built),

@@ -74,9 +74,7 @@ class Pipeline:
         journal = Journal("reconcile", self.lake, self.clock, None)
         if journal.standing.run_id is None:
             raise UsageError("There is nothing to reconcile yet. Run `weir run` first.")
-        deliveries, decisions = Ledger(self.lake).accepted(), read_decisions(self.lake)
-        batch = Batch(journal.as_of, tuple(deliveries), tuple(decisions))
-        self._climb(journal, batch, rehash=True)
+        self._climb(journal, self._freeze(journal), rehash=True)
         self.record(journal)
 
     def _build(
@@ -85,11 +83,10 @@ class Pipeline:
         self.report("Landing", 0, 0)
         with journal.step("land"):
             self.warehouse.create_schemas(SCHEMAS)
-            stamp = Stamp(journal.run_id, self.clock())
-            deliveries = refresh_readings(self.project, self.lake, stamp)
-            # Taken before the decisions are read: one made meanwhile is then seen as news.
+            refresh_readings(self.project, self.lake, Stamp(journal.run_id, self.clock()))
+            # Taken before the batch is: whatever is recorded meanwhile is then seen as news.
             ledger_version, inputs = Ledger(self.lake).version(), self._inputs()
-            batch = Batch(journal.as_of, tuple(deliveries), tuple(read_decisions(self.lake)))
+            batch = self._freeze(journal)
             land(self.project, self.warehouse, batch)
 
         self.report("Planning", 0, 0)
@@ -106,6 +103,9 @@ class Pipeline:
 
         with journal.step("build"):
             built = self._build_models(journal, plan)
+            for table in self.warehouse.tables():
+                if table.endswith("__stage"):  # Left by a model that broke before its gates.
+                    self.warehouse.drop(table)
             unbuilt = {node: step for node, step in built.steps.items() if step.status != "ok"}
             progress = plan.finished(started, unbuilt)
             write_progress(self.warehouse, progress)
@@ -118,6 +118,10 @@ class Pipeline:
             finished = {"inputs": inputs, "run_id": journal.run_id}
             write_progress(self.warehouse, progress.model_copy(update=finished))
         return tuple(built.steps.values())
+
+    def _freeze(self, journal: Journal) -> Batch:
+        deliveries, decisions = Ledger(self.lake).accepted(), read_decisions(self.lake)
+        return Batch(journal.as_of, tuple(deliveries), tuple(decisions))
 
     def _build_models(self, journal: Journal, plan: Plan) -> Built:
         if not plan.selected:

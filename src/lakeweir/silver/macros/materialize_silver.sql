@@ -9,7 +9,7 @@
 
 {% materialization weir_silver, default %}
     {% set target, set_aside = this.incorporate(type='table'), weir_set_aside(this) %}
-    {% set incremental = is_incremental() %}
+    {% set incremental = model.config.meta.kind != 'snapshot' and is_incremental() %}
     {% set stage = weir_stage() %}
     {% set staged_columns = weir_columns(stage) %}
     {% set working = staged_columns | select('in', ['_disposition', '_fault', '_is_delete', '_until']) | list %}
