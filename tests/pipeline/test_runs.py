@@ -118,6 +118,23 @@ def test_models_may_lie_in_any_folder_and_be_ephemeral(shop):
     assert shop.rows("from gold.euro_ids order by id") == [("c",), ("e",)]
 
 
+def test_a_business_day_takes_its_cut_off_from_the_local_time(shop):
+    shop.write("weir.yml", "name: test\ntimezone: Europe/London")
+    sql = """
+    {{ config(meta={'grain': 'at_utc'}) }}
+    select
+        at_utc,
+        day({{ weir_business_day('at_utc') }}) as calendar_day,
+        day({{ weir_business_day('at_utc', cutoff_hours=4) }}) as trading_day,
+        day({{ weir_business_day('at_utc', zone="'Asia/Tokyo'") }}) as tokyo_day
+    from unnest(['2026-03-29 02:59', '2026-03-29 03:00', '2026-03-29 23:30']::timestamp[]) t(at_utc)
+    """
+    shop.write("dbt/models/days.sql", sql)
+    shop.run()
+    days = shop.rows("select * exclude at_utc from gold.days order by at_utc")
+    assert days == [(29, 28, 29), (29, 29, 29), (30, 29, 30)]
+
+
 def test_a_removed_model_takes_its_table_with_it(shop):
     (shop.root / "dbt/models/labels.sql").unlink()
     shop.run()

@@ -81,6 +81,7 @@ def generated_files(project: Project) -> Iterator[tuple[str, str]]:
         file.name: file.read_text("utf-8") for file in (files(__package__) / "macros").iterdir()
     }
     macros["spellings.sql"] = _render("spellings.sql", spellings={m: _spellings(m) for m in ".,"})
+    macros["settings.sql"] = _render("settings.sql", settings=project.settings)
     for name, content in sorted(macros.items()):
         yield f"{MACROS}/{name}", f"{{# {notice} #}}\n\n{content}"
     yield (

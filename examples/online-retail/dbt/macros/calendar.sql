@@ -1,9 +1,3 @@
-{# The shop's business day. Timestamps are in UTC, where 00:30 on a summer night is yesterday. #}
-{% macro uk_date(utc) -%}
-    cast({{ weir_from_utc(utc, 'Europe/London') }} as date)
-{%- endmacro %}
-
-
 {% macro month_start(day) -%}
     cast(date_trunc('month', {{ day }}) as date)
 {%- endmacro %}

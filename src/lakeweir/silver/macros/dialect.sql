@@ -62,31 +62,31 @@
 {%- endmacro %}
 
 
-{# A wall-clock time in a zone, as UTC. #}
+{# A wall-clock time in a zone, as UTC. `zone` is SQL. #}
 {% macro weir_to_utc(local, zone) %}
     {{- return(adapter.dispatch('weir_to_utc')(local, zone)) -}}
 {% endmacro %}
 
 {% macro duckdb__weir_to_utc(local, zone) -%}
-    timezone('UTC', timezone({{ weir_text(zone) }}, {{ local }}))
+    timezone('UTC', timezone({{ zone }}, {{ local }}))
 {%- endmacro %}
 
 {% macro spark__weir_to_utc(local, zone) -%}
-    to_utc_timestamp({{ local }}, {{ weir_text(zone) }})
+    to_utc_timestamp({{ local }}, {{ zone }})
 {%- endmacro %}
 
 
-{# A UTC time, as the wall clock shows it in a zone. Gold takes business days from this. #}
+{# A UTC time, as the wall clock shows it in a zone. #}
 {% macro weir_from_utc(utc, zone) %}
     {{- return(adapter.dispatch('weir_from_utc')(utc, zone)) -}}
 {% endmacro %}
 
 {% macro duckdb__weir_from_utc(utc, zone) -%}
-    timezone({{ weir_text(zone) }}, timezone('UTC', {{ utc }}))
+    timezone({{ zone }}, timezone('UTC', {{ utc }}))
 {%- endmacro %}
 
 {% macro spark__weir_from_utc(utc, zone) -%}
-    from_utc_timestamp({{ utc }}, {{ weir_text(zone) }})
+    from_utc_timestamp({{ utc }}, {{ zone }})
 {%- endmacro %}
 
 

@@ -59,11 +59,11 @@
 
 
 {# The gates under `meta.gates`. As in a SQL constraint, a null passes. #}
-{% macro weir_declared_gates(rows, shown) %}
+{% macro weir_declared_gates(rows, example) %}
     {% set gates = [] %}
     {% for gate in model.config.meta.get('gates', []) %}
         {% set failures %}
-            select {{ weir_example(shown) }} as example
+            select {{ example }} as example
             from {{ rows }} as candidate
             {% if gate.expect is defined %}
                 where not ({{ render(gate.expect) }})

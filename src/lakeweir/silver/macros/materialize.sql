@@ -24,7 +24,7 @@
     {% set removes = '_remove' in staged_columns %}
     {% set kept = '(select * from ' ~ stage ~ ' where not coalesce(_remove, false))' if removes else stage %}
 
-    {% set failed = weir_judge(weir_unique_grain(stage) + weir_declared_gates(kept, weir_grain())) %}
+    {% set failed = weir_judge(weir_unique_grain(stage) + weir_declared_gates(kept, weir_example(weir_grain()))) %}
     {% if failed %}
         {% do weir_abandon(stage, failed) %}
     {% endif %}
@@ -44,7 +44,7 @@
 {% macro weir_gated_view() %}
     {% set target, rows = this.incorporate(type='view'), '(\n' ~ sql ~ '\n)' %}
     {% do weir_run_hooks(pre_hooks) %}
-    {% set failed = weir_judge(weir_unique_grain(rows) + weir_declared_gates(rows, weir_grain())) %}
+    {% set failed = weir_judge(weir_unique_grain(rows) + weir_declared_gates(rows, weir_example(weir_grain()))) %}
     {% if failed %}
         {% do weir_refuse(failed) %}
     {% endif %}

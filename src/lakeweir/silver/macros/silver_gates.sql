@@ -3,6 +3,7 @@
 
 {% macro weir_silver_gates(stage, columns, incremental) %}
     {% set meta, entity = model.config.meta, weir_text(this.identifier) %}
+    {% set file = "_source_file || ' in delivery ' || _delivery" %}
     {% set changed = weir_changed_deliveries(incremental) %}
 
     {# What Silver would hold after the merge. #}
@@ -24,7 +25,7 @@
     {% endset %}
 
     {% set files_differ %}
-        select {{ weir_example(['_delivery', '_source_file']) }} as example
+        select {{ file }} as example
         from (
             select _delivery, _source_file, count(*) as records from {{ stage }} where {{ changed }} group by 1, 2
             union all
@@ -35,14 +36,14 @@
     {% endset %}
 
     {% set rows_repeat %}
-        select {{ weir_example(['_delivery', '_source_file']) }} as example
+        select {{ file }} as example
         from {{ stage }}
         group by _delivery, _source_file
         having count(*) <> count(distinct _source_row)
     {% endset %}
 
     {% set exceeds_bronze %}
-        select {{ weir_example(['_delivery', '_source_file']) }} as example
+        select {{ file }} as example
         from (
             select _delivery, _source_file, count(*) as records from {{ would_be }} as would_be group by 1, 2
             union all
@@ -63,7 +64,7 @@
     {% if meta.max_quarantined_percent is defined %}
         {% do gates.append(weir_max_quarantined(meta.max_quarantined_percent)) %}
     {% endif %}
-    {{ return(gates + weir_declared_gates(would_be, weir_source_row())) }}
+    {{ return(gates + weir_declared_gates(would_be, "'row ' || cast(_source_row as string) || ' of ' || " ~ file)) }}
 {% endmacro %}
 
 

@@ -99,7 +99,7 @@
 {# In UTC. DuckDB's cast would drop an offset, so it is taken off by hand. #}
 {% macro weir_timestamp(column, zone) -%}
     {%- set plain = weir_step(column, 'plain') -%}
-    {%- set local = 'try_cast(' ~ plain ~ ' as timestamp)' -%}
+    {%- set local, is_utc, zone = 'try_cast(' ~ plain ~ ' as timestamp)', zone == 'UTC', weir_text(zone) -%}
     {%- set offset -%}
         (cast(substr({{ plain }}, -5, 2) as int) * 60 + cast(right({{ plain }}, 2) as int))
             * case when substr({{ plain }}, -6, 1) = '+' then -1 else 1 end
@@ -108,7 +108,7 @@
         when length({{ plain }}) > 26 and {{ weir_matches(plain, '.*[.][0-9]{7}.*') }} then null
         when length({{ plain }}) > 24 and substr({{ plain }}, -6, 1) in ('+', '-')
             then {{ weir_add_minutes('try_cast(left(' ~ plain ~ ', length(' ~ plain ~ ') - 6) as timestamp)', offset) }}
-        {%- if zone == 'UTC' %}
+        {%- if is_utc %}
         else {{ local }}
         {%- else %}
         when right({{ plain }}, 1) = 'Z' then {{ local }}
@@ -147,11 +147,21 @@
         {%- if zone %}
         when {{ weir_matches(plain, '.*[.][0-9]{7}.*') }} then 'LOST_PRECISION'
         {%- if zone != 'UTC' %}
-        when {{ weir_moments_showing('try_cast(' ~ plain ~ ' as timestamp)', zone) }} > 1 then 'AMBIGUOUS_HOUR'
+        when {{ weir_moments_showing('try_cast(' ~ plain ~ ' as timestamp)', weir_text(zone)) }} > 1 then 'AMBIGUOUS_HOUR'
         {%- endif %}
         else 'BAD_VALUE'
         {%- else %}
         else 'LOST_PRECISION'
         {%- endif %}
     end
+{%- endmacro %}
+
+
+{#
+    The business day of a UTC time. `zone` and `cutoff_hours` are SQL, so they can differ by row.
+    The cut-off comes off the local time: taken off UTC, it would be an hour out when the clocks change.
+#}
+{% macro weir_business_day(utc, zone=none, cutoff_hours=none) -%}
+    {%- set local = weir_from_utc(utc, zone or weir_text(weir_timezone())) -%}
+    cast({{ weir_add_minutes(local, '-60 * (' ~ cutoff_hours ~ ')') if cutoff_hours else local }} as date)
 {%- endmacro %}

@@ -9,8 +9,8 @@ with lines as (
 bounds as (
 
     select
-        make_date(year({{ uk_date('min(invoiced_at)') }}), 1, 1) as first_date,
-        make_date(year({{ uk_date('max(invoiced_at)') }}), 12, 31) as last_date
+        make_date(year({{ weir_business_day('min(invoiced_at)') }}), 1, 1) as first_date,
+        make_date(year({{ weir_business_day('max(invoiced_at)') }}), 12, 31) as last_date
     from lines
 
 ),

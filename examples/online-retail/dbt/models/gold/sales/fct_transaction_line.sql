@@ -33,7 +33,7 @@ classified as (
 select
     classified._content_hash || '-' || cast(classified._occurrence as string) as line_id,
     classified.invoice,
-    {{ uk_date('classified.invoiced_at') }} as invoice_date,
+    {{ weir_business_day('classified.invoiced_at') }} as invoice_date,
     classified.invoiced_at,
     classified.stock_code,
     classified.customer_id,
