@@ -13,6 +13,10 @@ from typing import BinaryIO
 from lakeweir.ports import ChangedError, Entry, OutsideStoreError
 
 _DRAFTS = ".drafts"
+_NO_SUCH_FILE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
+# Each byte that is not UTF-8 is stood in for by a private-use character.
+_STAND_INS = {0xDC00 + byte: 0x10FE00 + byte for byte in range(128, 256)}
+_RAW_BYTES = {stand_in: raw for raw, stand_in in _STAND_INS.items()}
 
 
 class FolderStore:
@@ -20,43 +24,52 @@ class FolderStore:
         self._root = root.resolve()
 
     def list(self, folder: str = "") -> Iterator[Entry]:
-        for parent, folders, names in os.walk(self._root / folder):
-            folders[:] = [name for name in folders if name != _DRAFTS]
+        for parent, folders, names in os.walk(self._root / _on_disk(folder)):
             prefix = Path(parent).relative_to(self._root)
+            if not prefix.parts and _DRAFTS in folders:
+                folders.remove(_DRAFTS)
             for name in names:
-                with suppress(OSError):  # Gone already, or a link to nothing.
-                    yield _entry((prefix / name).as_posix(), Path(parent, name).stat())
+                try:
+                    status = Path(parent, name).stat()
+                except OSError:  # Gone already, or a link to nothing.
+                    continue
+                if stat.S_ISREG(status.st_mode):
+                    yield _entry(_as_text((prefix / name).as_posix()), status)
 
     def stat(self, path: str) -> Entry | None:
         try:
             status = self._inside(path).stat()
         except OSError as error:
-            if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
+            if error.errno in _NO_SUCH_FILE:
                 return None
             raise
         return _entry(path, status) if stat.S_ISREG(status.st_mode) else None
 
     def open(self, entry: Entry) -> BinaryIO:
-        if self.stat(entry.path) != entry:
-            raise ChangedError(f"{entry.path} changed while it was being read. Try again.")
-        return self._inside(entry.path).open("rb")
+        if self.stat(entry.path) == entry:
+            with suppress(FileNotFoundError):
+                file = self._inside(entry.path).open("rb")
+                if _etag(os.fstat(file.fileno())) == entry.etag:
+                    return file
+                file.close()
+        raise ChangedError(f"{entry.path} changed while it was being read. Try again.")
 
     def draft(self, path: str) -> "FolderDraft":
         return FolderDraft(self._root / _DRAFTS / secrets.token_hex(12), self._inside(path))
 
     def delete(self, entry: Entry) -> None:
-        path = Path(entry.path)
-        file = self._inside(str(path.parent)) / path.name  # Of a link, only the link goes.
+        folder, _, name = entry.path.rpartition("/")
+        file = self._inside(folder) / _on_disk(name)  # Of a link, only the link goes.
         with suppress(FileNotFoundError):
             if _etag(file.stat()) == entry.etag:
                 file.unlink()
         # Senders may rely on a top-level folder; the ones below it go once they are empty.
         with suppress(OSError):
-            for folder in path.parents[:-2]:
-                (self._root / folder).rmdir()
+            for parent in Path(_on_disk(entry.path)).parents[:-2]:
+                (self._root / parent).rmdir()
 
     def _inside(self, path: str) -> Path:
-        file = Path(os.path.realpath(self._root / path))
+        file = Path(os.path.realpath(self._root / _on_disk(path)))
         if not file.is_relative_to(self._root):
             raise OutsideStoreError(f"{path} leads outside {self._root.name}/")
         return file
@@ -102,6 +115,15 @@ class FolderDraft:
     def _prepare(self) -> None:
         self.close()
         self._target.parent.mkdir(parents=True, exist_ok=True)
+
+
+def _as_text(path: str) -> str:
+    """A name that is not UTF-8 reaches Python as half characters, which no record can hold."""
+    return path if path.isascii() else path.translate(_STAND_INS)
+
+
+def _on_disk(path: str) -> str:
+    return path if path.isascii() else path.translate(_RAW_BYTES)
 
 
 def _entry(path: str, status: os.stat_result) -> Entry:
