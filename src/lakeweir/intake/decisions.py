@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from lakeweir.intake.ledger import Ledger, OpenDelivery
+from lakeweir.intake.manifest import awaited_files
 from lakeweir.ports import Entry, OutsideStoreError, Store
 from lakeweir.records import (
     Record,
@@ -50,10 +51,8 @@ def is_retired(lake: Store, entity: str, delivery: str) -> bool:
 
 def set_aside(landing: Store, lake: Store, delivery: OpenDelivery, decision: Decision) -> str:
     """Move a delivery that was not accepted into the lake, as it is. Returns its new folder."""
-    ledger = Ledger(lake)
     manifest_path = delivery.attempt.manifest_path
-    others = (other for other in ledger.open_deliveries() if other != delivery)
-    shared = {path for other in others for path in other.files}
+    shared = awaited_files(landing, but_for=manifest_path)
     listed = {entry.path: entry for entry in landing.list()}
     entries = [listed[path] for path in (manifest_path, *delivery.files) if path in listed]
 
@@ -65,7 +64,7 @@ def set_aside(landing: Store, lake: Store, delivery: OpenDelivery, decision: Dec
     for entry in entries:
         if entry.path not in shared:
             landing.delete(entry)
-    ledger.close(manifest_path)
+    Ledger(lake).close(manifest_path)
     return folder
 
 

@@ -36,6 +36,8 @@ def deliver(project: Project, landing: Store, parcel: Parcel) -> tuple[str, Mani
     entity = project.entity(parcel.entity)
     if entity.kind == "snapshot" and parcel.as_of is None:
         raise UsageError(f"{parcel.entity} is a snapshot: say when it was taken, with --as-of.")
+    if parcel.supersedes and parcel.supersedes == parcel.delivery:
+        raise UsageError("A delivery cannot supersede itself. Give the correction a new --id.")
     names = _distinct_names(parcel.files)
     files = [
         {"path": name} | _describe(file, entity, parcel.rows)

@@ -13,11 +13,13 @@ from pydantic import (
     ConfigDict,
     Field,
     NonNegativeInt,
+    TypeAdapter,
     ValidationError,
     model_validator,
 )
 
 from lakeweir.intake.causes import Cause, NotAcceptedError
+from lakeweir.ports import ChangedError, OutsideStoreError, Store
 from lakeweir.project.schema import Declared, Time, dotted, explain
 from lakeweir.records import Exact
 
@@ -26,7 +28,8 @@ MAX_BYTES = 16 * 2**20
 
 
 def is_manifest(path: str) -> bool:
-    return path.lower().endswith(SUFFIX)
+    """macOS leaves a `._` file of metadata beside each file that it copies to a share."""
+    return path.lower().endswith(SUFFIX) and not path.rpartition("/")[2].startswith("._")
 
 
 def _printable(text: str) -> str:
@@ -90,7 +93,8 @@ def parse_manifest(content: bytes) -> Manifest:
     if len(content) > MAX_BYTES:
         raise NotAcceptedError(Cause.BAD_MANIFEST, f"larger than {MAX_BYTES:,} bytes")
     try:
-        return Manifest.model_validate(json.loads(content, parse_float=Decimal))
+        fields = json.loads(content, parse_float=_fraction, object_pairs_hook=_each_key_once)
+        return Manifest.model_validate(fields)
     except ValidationError as error:
         faults = (f"{dotted(at)}: {why}" if at else why for at, why in explain(error, Manifest))
         raise NotAcceptedError(Cause.BAD_MANIFEST, "; ".join(faults)[:2000]) from error
@@ -101,14 +105,41 @@ def parse_manifest(content: bytes) -> Manifest:
 def claimed_names(content: bytes) -> tuple[str | None, str | None]:
     """The entity and delivery id of a manifest that may be faulty in other ways."""
     with suppress(ValueError, RecursionError):
-        if isinstance(fields := json.loads(content), dict):
-            entity, delivery = (
-                value if isinstance(value, str) and value.isprintable() else None
-                for value in (fields.get("entity"), fields.get("delivery"))
-            )
-            return entity, delivery
+        if isinstance(fields := json.loads(content, parse_int=str, parse_float=str), dict):
+            return _label(fields.get("entity")), _label(fields.get("delivery"))
     return None, None
 
 
 def landing_path(manifest_path: str, file: ManifestFile) -> str:
     return str(PurePosixPath(manifest_path).parent / file.path)
+
+
+def awaited_files(landing: Store, *, but_for: str | None = None) -> set[str]:
+    """The files that the manifests in landing name now, and that must therefore stay there."""
+    awaited: set[str] = set()
+    for entry in landing.list():
+        if is_manifest(entry.path) and entry.path != but_for:
+            unreadable = (NotAcceptedError, ChangedError, OutsideStoreError, PermissionError)
+            with suppress(*unreadable), landing.open(entry) as file:
+                manifest = parse_manifest(file.read(MAX_BYTES + 1))
+                awaited.update(landing_path(entry.path, each) for each in manifest.files)
+    return awaited
+
+
+def _fraction(text: str) -> Decimal | str:
+    """1e999999999 stays text, which is refused. As a count, it would take hours to write out."""
+    return text if re.search("[eE][-+]?[0-9]{3}", text) else Decimal(text)
+
+
+def _each_key_once(members: list[tuple[str, object]]) -> dict[str, object]:
+    for key, times in Counter(key for key, _ in members).items():
+        if times > 1:
+            raise NotAcceptedError(Cause.BAD_MANIFEST, f"{key}: is given twice; keep one")
+    return dict(members)
+
+
+def _label(value: object) -> str | None:
+    try:
+        return TypeAdapter(Label).validate_python(value)
+    except ValidationError:
+        return None

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import ExitStack
 
+from lakeweir.intake.binding import is_bound
 from lakeweir.intake.bronze import BronzeWriter, Stamp
 from lakeweir.intake.causes import Cause, NotAcceptedError, raise_first
 from lakeweir.intake.ledger import Accepted, Ledger, Reading, Rereading
@@ -34,7 +35,9 @@ def _refresh(
     replace_rows = damaged or before.parse_options != parse_options(entity)
     if not replace_rows and before.total_options == total_options(entity):
         return accepted
-    options = digest(parse_options(entity), total_options(entity))
+    # What failed is tried again once the rules change, or the archive is restored.
+    archive = [entry and entry.etag for entry in map(lake.stat, accepted.archive)]
+    options = digest(parse_options(entity), total_options(entity), archive)
     last = accepted.rereadings[-1] if accepted.rereadings else None
     failed_before = last is not None and last.failure is not None and last.options == options
     if failed_before and not damaged:
@@ -73,7 +76,23 @@ def _read(
         reading = scan.finish()
         raise_first(scan.faults)
         if bronze:
+            _require_same_columns(entity, accepted.reading, reading)
             bronze.publish()
             return reading
     update = {"totals": reading.totals, "total_options": reading.total_options}
     return accepted.reading.model_copy(update=update)
+
+
+def _require_same_columns(entity: Entity, before: Reading, after: Reading) -> None:
+    """With the wrong delimiter a file has as many records as ever, and none of its columns."""
+    earlier = {source.name: source for source in before.sources}
+    for source in after.sources:
+        was = earlier.get(source.name)
+        lost = [
+            name
+            for name in entity.read_columns
+            if was and is_bound(entity, name, was) and not is_bound(entity, name, source)
+        ]
+        if lost:
+            detail = f"{source.name} would have no column for {', '.join(lost)}"
+            raise NotAcceptedError(Cause.SCHEMA_DRIFT, detail)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from lakeweir.errors import suggest
+from lakeweir.intake.binding import bound_columns, needed_columns
 from lakeweir.intake.bronze import BronzeWriter
 from lakeweir.intake.causes import Cause, NotAcceptedError
 from lakeweir.intake.hashing import Hashed
@@ -24,30 +25,35 @@ def parse_options(entity: Entity) -> str:
 
 
 def total_options(entity: Entity) -> str:
-    """A digest of the rules that decide what the money totals are."""
-    money = [name for name in entity.money_columns if name in entity.read_columns]
+    """A digest of the rules that decide what the totals are."""
     currency = entity.currency_column and entity.bindings(entity.currency_column)
-    columns = {name: (entity.bindings(name), entity.columns[name].scale) for name in money}
+    columns = {
+        name: (entity.bindings(name), entity.columns[name].type, entity.columns[name].decimals)
+        for name in _numeric(entity)
+    }
     return digest(columns, currency, entity.currency_code)
 
 
 def totalled_column(entity: Entity, total: ManifestTotal) -> str | None:
     """The declared column that a manifest's total names, by our name or by the sender's."""
-    numeric = [name for name, column in entity.read_columns.items() if column.type in NUMBERS]
+    numeric = _numeric(entity)
     named = (name for name in numeric if binding(total.column) == binding(name))
     headed = (name for name in numeric if binding(total.column) in entity.bindings(name))
     return next(named, None) or next(headed, None)
 
 
 def require_known_totals(entity: Entity, manifest: Manifest) -> None:
-    numeric = [name for name, column in entity.read_columns.items() if column.type in NUMBERS]
     for total in manifest.totals:
         if not totalled_column(entity, total):
             raise NotAcceptedError(
                 Cause.BAD_MANIFEST,
                 f"totals: {total.column!r} is not a number that {manifest.entity} reads from "
-                f"its files; {suggest(total.column, numeric)}",
+                f"its files; {suggest(total.column, _numeric(entity))}",
             )
+
+
+def _numeric(entity: Entity) -> list[str]:
+    return [name for name, column in entity.read_columns.items() if column.type in NUMBERS]
 
 
 def size_fault(file: ManifestFile, size: int) -> Iterator[NotAcceptedError]:
@@ -81,6 +87,7 @@ class Scan:
         self._tally = Tally(entity, [*money, *claimed])
         self._sources: dict[str, SourceFile] = {}
         self._skipped: dict[str, None] = {}
+        self._malformed = 0
         self.faults: list[NotAcceptedError] = []
 
     def read(self, file: ManifestFile, source: BinaryIO, copy: Draft | None = None) -> None:
@@ -114,7 +121,7 @@ class Scan:
         )
 
     def compare_totals(self) -> None:
-        for claim in self._manifest.totals:
+        for claim in filter(self._can_compare, self._manifest.totals):
             found = counted_total(self._entity, claim, self._tally.totals)
             total = found[0] if found else Total(column=claim.column, currency=claim.currency)
             if len(found) > 1:
@@ -125,12 +132,26 @@ class Scan:
                 )
             elif total.sum != claim.sum:
                 amount = f"{total.sum:f} {total.currency or ''}".strip()
-                beside = f", with {total.unreadable} unreadable" if total.unreadable else ""
+                left_out = {"unreadable": total.unreadable, "malformed": self._malformed}
+                beside = "".join(f", with {n} {what}" for what, n in left_out.items() if n)
                 self._fault(
                     Cause.TOTAL_MISMATCH,
                     f"{claim.column} adds up to {amount}{beside}, "
                     f"and the manifest says {claim.sum:f}",
                 )
+
+    def _can_compare(self, claim: ManifestTotal) -> bool:
+        """Not where its columns have drifted: the delivery is then held, which says it better."""
+        entity = self._entity
+        name = totalled_column(entity, claim)
+        names = [name, entity.currency_column if name in entity.money_columns else None]
+        sources = [source for source in self._sources.values() if source.rows]
+        needed = needed_columns(entity)
+        return not any(
+            len(found) > 1 or (not found and name in needed)
+            for name in filter(None, names)
+            for found in (bound_columns(entity, name, source.columns) for source in sources)
+        )
 
     def _take(self, path: str, chunk: Chunk) -> int:
         name = f"{path}#{chunk.sheet}" if chunk.sheet else path
@@ -141,6 +162,7 @@ class Scan:
         columns = tuple(dict.fromkeys((*source.columns, *present)))
         self._sources[name] = SourceFile(name=name, rows=source.rows + count, columns=columns)
         self._skipped |= dict.fromkeys(f"{path}#{sheet}" for sheet in chunk.skipped_sheets)
+        self._malformed += count - chunk.rows["_malformed"].null_count
         self._tally.add(chunk.rows)
         if self._bronze:
             self._bronze.write(name, chunk)

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cached_property
 
 from lakeweir.intake.admit import admit
 from lakeweir.intake.bronze import Stamp
 from lakeweir.intake.causes import Cause, NotAcceptedError, Status
 from lakeweir.intake.ledger import Attempt, Ledger, OpenDelivery
-from lakeweir.intake.manifest import is_manifest
-from lakeweir.intake.verify import Arrival, Verified, Verifier
+from lakeweir.intake.manifest import awaited_files, is_manifest
+from lakeweir.intake.verify import Arrival, Verified, Verifier, look_at
 from lakeweir.ports import ChangedError, Clock, Entry, Store
 from lakeweir.project.load import Project
 from lakeweir.records import digest
@@ -36,16 +37,7 @@ class Intake:
     def sweep(self, progress: Callable[[int, int], None] = lambda done, total: None) -> Swept:
         ledger = Ledger(self.lake)
         listed = {entry.path: entry for entry in self.landing.list()}
-        rules = digest({n: entity.model_dump() for n, entity in self.project.entities.items()})
-        unchanged = set()
-        for delivery in ledger.open_deliveries():
-            path = delivery.attempt.manifest_path
-            if path not in listed:
-                ledger.close(path)  # The sender took it back.
-            elif delivery.seen == _seen(rules, listed, [path, *delivery.files]):
-                unchanged.add(path)
-        manifests = (e for path, e in listed.items() if is_manifest(path) and path not in unchanged)
-        arrivals = [Arrival(e) for e in sorted(manifests, key=lambda e: (e.modified, e.path))]
+        arrivals = self._arrivals(ledger, listed)
 
         attempts, settled = [], []
         # Files are verified side by side, and admitted in the order in which they came.
@@ -62,18 +54,38 @@ class Intake:
                 if attempt.status in (Status.ACCEPTED, Status.RESENT):
                     settled.append(arrival)
                 else:
-                    seen = _seen(rules, listed, [arrival.entry.path, *arrival.files])
+                    seen = self._seen(arrival.entry, arrival.files.values())
                     files = tuple(arrival.files)
                     ledger.keep_open(OpenDelivery(attempt=attempt, files=files, seen=seen))
 
         for arrival in settled:
             ledger.close(arrival.entry.path)
-        needed = {path for delivery in ledger.open_deliveries() for path in delivery.files}
-        needed |= {path for a in arrivals if a.outcome is None for path in a.files}
-        self._clear(settled, needed)
-        named = needed | {path for arrival in arrivals for path in arrival.files}
+        self._clear(settled)
+        named = {path for delivery in ledger.open_deliveries() for path in delivery.files}
+        named |= {path for arrival in arrivals for path in arrival.files}
         strays = (path for path in listed if not is_manifest(path) and path not in named)
         return Swept(tuple(attempts), tuple(sorted(p for p in strays if "/." not in f"/{p}")))
+
+    def _arrivals(self, ledger: Ledger, listed: Mapping[str, Entry]) -> list[Arrival]:
+        """The manifests that have no verdict, or one that may no longer hold, oldest first."""
+        manifests = {path: entry for path, entry in listed.items() if is_manifest(path)}
+        for delivery in ledger.open_deliveries():
+            path = delivery.attempt.manifest_path
+            if path not in manifests:
+                ledger.close(path)  # The sender took it back.
+            elif delivery.seen == self._seen(
+                manifests[path], look_at(self.landing, delivery.files)
+            ):
+                del manifests[path]
+        return [Arrival(e) for e in sorted(manifests.values(), key=lambda e: (e.modified, e.path))]
+
+    def _seen(self, manifest: Entry, files: Iterable[Entry | None]) -> str:
+        return digest(self._rules, [entry and entry.etag for entry in (manifest, *files)])
+
+    @cached_property
+    def _rules(self) -> str:
+        entities = {name: entity.model_dump() for name, entity in self.project.entities.items()}
+        return digest(entities, self.project.settings.timezone)
 
     def _verify(self, arrival: Arrival) -> Arrival:
         verifier = Verifier(self.project, self.landing, self.lake)
@@ -113,15 +125,12 @@ class Intake:
             run_id=self.run_id,
         )
 
-    def _clear(self, settled: list[Arrival], needed: set[str]) -> None:
+    def _clear(self, settled: list[Arrival]) -> None:
         """Manifests go first: after a crash, a stray file is harmless and a lone manifest waits."""
         for arrival in settled:
             self.landing.delete(arrival.entry)
+        awaited = awaited_files(self.landing) if settled else set()
         for arrival in settled:
             for path, entry in arrival.files.items():
-                if entry and path not in needed:
+                if entry and path not in awaited:
                     self.landing.delete(entry)
-
-
-def _seen(rules: str, listed: Mapping[str, Entry], paths: Iterable[str]) -> str:
-    return digest(rules, [listed[path].etag if path in listed else None for path in paths])

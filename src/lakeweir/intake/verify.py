@@ -1,13 +1,13 @@
 """Verifying one delivery against its manifest. This only drafts; `admit` makes it count."""
 
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import BinaryIO
 
 from lakeweir.errors import suggest
-from lakeweir.intake.binding import drift
 from lakeweir.intake.bronze import BronzeWriter, Stamp
 from lakeweir.intake.causes import Cause, NotAcceptedError, raise_first
 from lakeweir.intake.ledger import Reading
@@ -60,6 +60,15 @@ def archive_folder(manifest: Manifest) -> str:
     return f"archive/{manifest.entity}/{safe_name(manifest.delivery)}"
 
 
+def look_at(landing: Store, paths: Iterable[str]) -> list[Entry | None]:
+    """Each file as it is now. None stands for one that is absent, or out of our reach."""
+    entries: dict[str, Entry | None] = dict.fromkeys(paths)
+    for path in entries:
+        with suppress(OutsideStoreError, PermissionError):
+            entries[path] = landing.stat(path)
+    return list(entries.values())
+
+
 class Verifier:
     def __init__(self, project: Project, landing: Store, lake: Store) -> None:
         self._project = project
@@ -82,8 +91,10 @@ class Verifier:
             arrival.content = file.read(MAX_BYTES + 1)
         manifest = parse_manifest(arrival.content)
         paths = [landing_path(arrival.entry.path, file) for file in manifest.files]
-        arrival.files = dict.fromkeys(paths)
-        arrival.files = {path: self._landing.stat(path) for path in paths}
+        arrival.files = dict(zip(paths, look_at(self._landing, paths), strict=True))
+        for path in (path for path, entry in arrival.files.items() if entry is None):
+            with _permitted(path):
+                self._landing.stat(path)  # Raises for one that is out of reach, and not just late.
         as_of = self._check_against_rules(manifest)
         present = _require_whole(manifest, list(arrival.files.values()))
 
@@ -98,18 +109,13 @@ class Verifier:
             with self._open(entry) as source:
                 scan.read(claim, source, originals[path])
         reading = scan.finish()
-        # A total cannot be compared when its column is absent, and drift says so better.
-        if not any(drift(entity, reading.sources)):
-            scan.compare_totals()
+        scan.compare_totals()
         raise_first(scan.faults)
         return Verified(manifest, as_of, reading, originals, bronze)
 
     def _open(self, entry: Entry) -> BinaryIO:
-        try:
+        with _permitted(entry.path):
             return self._landing.open(entry)
-        except PermissionError as error:
-            detail = f"{entry.path} may not be read ({error.strerror})"
-            raise NotAcceptedError(Cause.UNREADABLE_FILE, detail) from error
 
     def _check_against_rules(self, manifest: Manifest) -> datetime | None:
         """Returns the delivery's as-of time, in UTC."""
@@ -127,6 +133,16 @@ class Verifier:
             return in_utc(manifest.as_of, self._project.timezone_of(manifest.entity))
         except (ValueError, OverflowError) as error:
             raise NotAcceptedError(Cause.BAD_MANIFEST, f"as_of: {error}") from error
+
+
+@contextmanager
+def _permitted(path: str) -> Iterator[None]:
+    """A sender's file that we may not read is that delivery's fault. Our own lake's is not."""
+    try:
+        yield
+    except PermissionError as error:
+        detail = f"{path} may not be read ({error.strerror})"
+        raise NotAcceptedError(Cause.UNREADABLE_FILE, detail) from error
 
 
 def _require_whole(

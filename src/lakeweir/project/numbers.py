@@ -4,7 +4,7 @@ The patterns hold no backslash, and mean the same in RE2 (DuckDB, Arrow) and Jav
 """
 
 from collections.abc import Iterable
-from decimal import MAX_PREC, Context, Decimal
+from decimal import MAX_EMAX, MAX_PREC, Context, Decimal
 from functools import reduce
 
 CURRENCY_SIGNS = {
@@ -56,4 +56,4 @@ def agreeing_signs() -> list[str]:
 
 def exact_sum(values: Iterable[Decimal | int]) -> Decimal:
     """Python's own sum rounds decimals to 28 digits."""
-    return reduce(Context(prec=MAX_PREC).add, values, Decimal(0))
+    return reduce(Context(prec=MAX_PREC, Emax=MAX_EMAX).add, values, Decimal(0))

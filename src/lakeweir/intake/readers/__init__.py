@@ -37,7 +37,7 @@ def read_chunks(stream: BinaryIO, name: str, entity: Entity) -> Iterator[Chunk]:
             yield from read_json_lines(stream, entity)
         elif suffix in _UNSUPPORTED:
             raise UnreadableError(
-                f"{suffix} files are not supported; send CSV, xlsx, JSON Lines or Parquet"
+                f"is a {suffix} file, which is not read; send CSV, xlsx, JSON Lines or Parquet"
             )
         else:
             yield from read_delimited(stream, entity)

@@ -66,10 +66,8 @@ def number_text(number: Decimal, mark: str) -> str:
     return f"{number:f}".replace(".", mark)
 
 
-def decoded(stream: BinaryIO, encoding: str, newline: str) -> io.TextIOWrapper:
-    return io.TextIOWrapper(
-        stream, "utf-8-sig" if encoding == "utf-8" else encoding, newline=newline
-    )
+def decoded(stream: BinaryIO, encoding: str) -> io.TextIOWrapper:
+    return io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding, newline="")
 
 
 def _clean(text: pa.Array) -> pa.Array:

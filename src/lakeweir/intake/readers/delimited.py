@@ -2,8 +2,10 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import BinaryIO
 
@@ -11,22 +13,27 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from lakeweir.intake.readers import quotes
 from lakeweir.intake.readers.chunk import Chunk, UnreadableError, decoded, records, row_numbers
 from lakeweir.intake.readers.header import ROWS_SEARCHED, Header, find_header
 from lakeweir.project.headers import bronze_names
 from lakeweir.project.rules import DELIMITERS, Entity
 
 _BLOCK = 8 * 2**20
+_SAMPLE = 2**16
 _LONGEST_RECORD = 64 * 2**20
 
 
 def read_delimited(stream: BinaryIO, entity: Entity) -> Iterator[Chunk]:
-    text = decoded(stream, entity.file.encoding, newline="")
+    text = decoded(stream, entity.file.encoding)
     block = _next_block(text)
     delimiter, header, offset = _find_layout(block, entity)
     names = bronze_names(header.cells)
+    is_padded = quotes.has_padded_quote(block[:_SAMPLE], delimiter)
     block, first_row = block[offset:], header.index + 2
     while True:
+        if is_padded:
+            block = quotes.without_padding(block, delimiter)
         parsed = _parse(block, names, delimiter, first_row)
         more = _next_block(text)
         if parsed:
@@ -38,19 +45,17 @@ def read_delimited(stream: BinaryIO, entity: Entity) -> Iterator[Chunk]:
         elif more and len(block) < _LONGEST_RECORD:
             block += more
         else:
-            raise UnreadableError(
-                f'opens a quote (") that never closes, at or after row {first_row:,}'
-            )
+            raise _unclosed(block, delimiter, first_row)
 
 
 def _next_block(text: io.TextIOWrapper) -> str:
     """Whole lines, which nearly always end outside a quoted value."""
     block = text.read(_BLOCK)
     lines = [block, _rest_of_line(text)]
-    quotes = block.count('"') + lines[1].count('"')
-    while quotes % 2 and lines[-1] and len(lines) < 1000:
+    marks = block.count('"') + lines[1].count('"')
+    while marks % 2 and lines[-1] and len(lines) < 1000:
         lines.append(_rest_of_line(text))
-        quotes += lines[-1].count('"')
+        marks += lines[-1].count('"')
     return "".join(lines)
 
 
@@ -63,7 +68,7 @@ def _rest_of_line(text: io.TextIOWrapper) -> str:
 
 def _find_layout(block: str, entity: Entity) -> tuple[str, Header, int]:
     """The delimiter, the header, and where in the block the records start."""
-    if "\0" in block[:200]:
+    if "\0" in block[:200].partition("\n")[0]:
         raise UnreadableError(
             f"is not {entity.file.encoding} text; set file.encoding if it is in another, "
             "such as utf-16"
@@ -74,14 +79,22 @@ def _find_layout(block: str, entity: Entity) -> tuple[str, Header, int]:
         lines.seek(0)
         rows, ends = [], []
         with suppress(csv.Error):  # A record that this module refuses lies below any header.
-            for row in islice(csv.reader(lines, delimiter=delimiter), ROWS_SEARCHED):
+            reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+            for row in islice(reader, ROWS_SEARCHED):
                 rows.append(row)
                 ends.append(lines.tell())
         if header := find_header(rows, entity):
-            layouts.append((delimiter, header, ends[header.index]))
+            layouts.append((delimiter, _as_wide_as_records(header, rows), ends[header.index]))
     if not layouts:
         raise UnreadableError("has no header; even a file without records needs one")
     return max(layouts, key=lambda layout: (layout[1].rank, len(layout[1].cells)))
+
+
+def _as_wide_as_records(header: Header, rows: Sequence[Sequence[str]]) -> Header:
+    """A header may end in delimiters that the records below it do not repeat."""
+    widths = Counter(len(row) for row in rows[header.index + 1 :] if any(row))
+    width = max(widths, key=widths.__getitem__, default=len(header.cells))
+    return header if any(header.cells[width:]) else replace(header, cells=header.cells[:width])
 
 
 def _parse(
@@ -118,8 +131,27 @@ def _parse(
     count = table.num_rows + len(odd) - 1
     if odd.pop(first_row + count, None) != end:
         return None
+    if _has_quoted_line_break(block, count) and quotes.has_stray_quote(block, delimiter):
+        raise _unclosed(block, delimiter, first_row)
     numbers = row_numbers(first_row, count)
     if odd:
         numbers = numbers.filter(pc.invert(pc.is_in(numbers, pa.array(list(odd)))))
-    malformed = {n: raw for n, raw in odd.items() if raw.replace(delimiter, "").strip()}
+    malformed = {n: raw for n, raw in odd.items() if not _is_empty(raw, delimiter)}
     return records(numbers, dict(zip(names, table.columns, strict=True)), malformed), count
+
+
+def _has_quoted_line_break(block: str, rows: int) -> bool:
+    line_break = "\n" if "\n" in block else "\r"
+    return '"' in block and block.count(line_break, 0, -1) >= rows
+
+
+def _is_empty(row: str, delimiter: str) -> bool:
+    return all(field.strip() in ("", '""') for field in row.split(delimiter))
+
+
+def _unclosed(block: str, delimiter: str, first_row: int) -> UnreadableError:
+    row = first_row + quotes.rows_before_stray_quote(block, delimiter)
+    return UnreadableError(
+        f'opens a quote (") in row {row:,} and does not close it; '
+        "a quote inside a quoted value is written twice"
+    )

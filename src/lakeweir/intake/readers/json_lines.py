@@ -39,7 +39,7 @@ _names = lru_cache(maxsize=1024)(bronze_names)
 
 
 def read_json_lines(stream: BinaryIO, entity: Entity) -> Iterator[Chunk]:
-    text = decoded(stream, entity.file.encoding, newline="\n")
+    text = decoded(stream, entity.file.encoding)
     lines = ((number, line) for number, line in enumerate(text, start=1) if line.strip())
     names: dict[str, None] = {}
     while True:

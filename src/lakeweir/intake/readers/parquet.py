@@ -24,13 +24,17 @@ from lakeweir.project.rules import Entity
 
 def read_parquet(file: BinaryIO, entity: Entity) -> Iterator[Chunk]:
     try:
-        parquet = pq.ParquetFile(file, pre_buffer=False, buffer_size=2**20)
+        # Spark writes INT96 times. As nanoseconds, its 9999-12-31 would wrap round to 1816.
+        parquet = pq.ParquetFile(
+            file, pre_buffer=False, buffer_size=2**20, coerce_int96_timestamp_unit="us"
+        )
         yield _chunk(parquet.schema_arrow.empty_table(), 1, entity)
         first_row = 1
         for batch in parquet.iter_batches(ROWS_PER_CHUNK, use_threads=False):
+            batch.validate(full=True)  # A string column may hold bytes that are not UTF-8.
             yield _chunk(pa.Table.from_batches([batch]), first_row, entity)
             first_row += batch.num_rows
-    except (pa.ArrowException, OSError, UnicodeError) as error:
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise UnreadableError(f"is not a Parquet file that can be read ({error})") from error
 
 
@@ -57,11 +61,16 @@ def _text(column: pa.ChunkedArray, mark: str) -> pa.Array:
         return texts([_described(value) for value in column.to_pylist()])
     try:
         return column.cast(pa.string())
-    except pa.ArrowInvalid:  # Bytes that are not text.
-        return texts([value and value.hex() for value in column.to_pylist()])
+    except pa.ArrowInvalid:  # Some bytes are not text.
+        return texts([_described(value) for value in column.to_pylist()])
 
 
 def _described(value: object) -> str | None:
     if isinstance(value, list | dict):
         return json.dumps(value, default=str, ensure_ascii=False, separators=(",", ":"))
+    if isinstance(value, bytes):
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            return value.hex()
     return None if value is None else str(value)

@@ -1,0 +1,92 @@
+"""A workbook's cells, as text."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from datetime import datetime, time
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, BinaryIO
+
+from lakeweir.intake.readers.chunk import number_text
+
+# It warns of styles and extensions that it drops, none of which hold values.
+warnings.filterwarnings("ignore", module="openpyxl")
+
+
+class Book:
+    """A formula gives the result that was saved with it.
+
+    One that a script wrote has none, and openpyxl reads it as an empty cell. Here it stays
+    `=B2*C2`, so that Silver quarantines the row and does not take the amount for null.
+    """
+
+    def __init__(self, file: BinaryIO, decimal_mark: str) -> None:
+        self._file = file
+        self._mark = decimal_mark
+        self._opened = ExitStack()
+        self._formulas = self._open(results=False)
+        self.titles: list[str] = [sheet.title for sheet in self._formulas.worksheets]
+
+    def rows(self, title: str) -> Iterator[list[str]]:
+        """Every row from the first, the empty ones too."""
+        results = enumerate(self._result_rows(title))
+        for index, cells in enumerate(_sheet(self._formulas, title).values):
+            if any(map(_is_formula, cells)):
+                saved = next(row for at, row in results if at == index)
+                cells = map(_result, cells, saved)
+            yield [_text(cell, self._mark) for cell in cells]
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def _result_rows(self, title: str) -> Iterator[Any]:
+        """A second pass, which starts only if the sheet has a formula."""
+        yield from _sheet(self._results, title).iter_rows()
+
+    @cached_property
+    def _results(self) -> Any:
+        return self._open(results=True)
+
+    def _open(self, *, results: bool) -> Any:
+        import openpyxl  # Slow to import, and most projects never need it.
+
+        book = openpyxl.load_workbook(self._file, read_only=True, data_only=results)
+        return self._opened.enter_context(closing(book))
+
+
+def _sheet(book: Any, title: str) -> Any:
+    sheet = book[title]
+    sheet.reset_dimensions()  # Some writers understate them, which would cut rows off.
+    return sheet
+
+
+def _is_formula(cell: Any) -> bool:
+    """Array and table formulas are objects, which have the range that they fill."""
+    return cell.startswith("=") if isinstance(cell, str) else hasattr(cell, "ref")
+
+
+def _result(cell: object, saved: Any) -> object:
+    was_never_calculated = saved.value is None and saved.data_type == "n"
+    if was_never_calculated and _is_formula(cell):
+        return cell if isinstance(cell, str) else getattr(cell, "text", "=TABLE()")
+    return saved.value
+
+
+def _text(cell: object, mark: str) -> str:
+    match cell:
+        case str():
+            return cell
+        case None:
+            return ""
+        case bool():
+            return str(cell).lower()
+        case float():
+            # Excel shows 15 digits: what a formula leaves beyond them was never anyone's figure.
+            return number_text(
+                Decimal(f"{cell:.15g}" if abs(cell) < 1e11 else repr(cell)).normalize(), mark
+            )
+        case datetime() if cell.time() == time.min:
+            return cell.date().isoformat()
+        case _:
+            return str(cell)

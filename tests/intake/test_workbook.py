@@ -1,0 +1,111 @@
+from datetime import date, datetime, time
+
+import pytest
+
+from lakeweir.intake import readers
+from lakeweir.intake.readers import UnreadableError
+from tests.intake.files import chunks, read, with_xml, workbook
+
+HEADER = ["ID", "Amount", "Note"]
+
+
+def amount(book, **options):
+    (record,) = read(book, "a.xlsx", **options).values()
+    return record.get("amount")
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        (17850, "17850"),
+        (2.55, "2.55"),
+        (1e-7, "0.0000001"),
+        (1e20, "100000000000000000000"),
+        (883406386745030.2, "883406386745030.2"),
+        (True, "true"),
+        (" 007 ", "007"),
+        ("#DIV/0!", "#DIV/0!"),
+        (date(2026, 6, 9), "2026-06-09"),
+        (datetime.fromisoformat("2026-06-09 14:05:01"), "2026-06-09 14:05:01"),
+        (time(14, 5), "14:05:00"),
+        (None, None),
+    ],
+)
+def test_a_cell_becomes_text_that_loses_nothing(cell, text):
+    assert amount(workbook(June=[HEADER, ["a", cell]])) == text
+
+
+def test_a_number_is_spelled_with_the_declared_decimal_mark():
+    assert amount(workbook(June=[HEADER, ["a", 1.234]]), decimal_mark=",") == "1,234"
+
+
+@pytest.mark.parametrize(
+    ("saved", "text"),
+    [
+        ('<c r="B3"><f>0.1+0.2</f><v>0.30000000000000004</v></c>', "0.3"),
+        ('<c r="B3"><f t="array" ref="B3">0.1+0.2</f><v>0.3</v></c>', "0.3"),
+        ('<c r="B3" t="e"><f>1/0</f><v>#DIV/0!</v></c>', "#DIV/0!"),
+        ('<c r="B3" t="str"><f>""</f><v></v></c>', None),
+        ('<c r="B3" t="inlineStr"><is><t>=1+1</t></is></c>', "=1+1"),
+    ],
+    ids=["number", "array", "error", "empty text", "text that looks like one"],
+)
+def test_a_formula_gives_the_result_that_was_saved_with_it(saved, text):
+    book = workbook(June=[HEADER, [], ["a", "=1+1"]])
+    assert amount(with_xml(book, '<c r="B3"><f>1+1</f><v/></c>', saved)) == text
+
+
+def test_a_formula_that_was_never_calculated_is_not_taken_for_an_empty_cell():
+    found = read(workbook(June=[HEADER, ["a", "=2*3"], ["b", 1], ["c", "=4*5"]]), "a.xlsx")
+    assert [record["amount"] for record in found.values()] == ["=2*3", "1", "=4*5"]
+
+
+def test_titles_and_empty_rows_are_no_records_and_rows_keep_their_numbers(monkeypatch):
+    monkeypatch.setattr(readers.workbook, "ROWS_PER_CHUNK", 2)
+    rows = [[], ["Payments"], HEADER, ["a", 1], [], [" ", None], ["b", 2], ["c", 3], []]
+    assert list(read(workbook(June=rows), "a.xlsx")) == [("June", 4), ("June", 7), ("June", 8)]
+
+
+def test_a_value_beyond_the_header_makes_its_row_malformed():
+    book = workbook(June=[HEADER, ["a", 1, None, "stray"]])
+    assert read(book, "a.xlsx") == {("June", 2): '["a", "1", "", "stray"]'}
+
+
+def test_a_sheet_that_understates_its_size_is_read_whole():
+    book = with_xml(workbook(June=[HEADER, ["a", 1], ["b", 2]]), 'ref="A1:C3"', 'ref="A1:A1"')
+    assert [record["amount"] for record in read(book, "a.xlsx").values()] == ["1", "2"]
+
+
+SHEETS = {
+    "Read me": [["Amount"], ["is in pounds"]],
+    "June": [HEADER, ["a", 1]],
+    "Blank": [],
+    "July": [["Amount", "ID"], [2, "b"]],
+}
+
+
+def test_every_sheet_with_the_header_is_read_and_the_others_are_named():
+    assert read(workbook(**SHEETS), "a.xlsx") == {
+        ("June", 2): {"id": "a", "amount": "1"},
+        ("July", 2): {"id": "b", "amount": "2"},
+    }
+    assert chunks(workbook(**SHEETS), "a.xlsx")[0].skipped_sheets == ("Read me",)
+
+
+def test_a_declared_sheet_is_the_only_one_read():
+    assert list(read(workbook(**SHEETS), "a.xlsx", sheet="july")) == [("July", 2)]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "why"),
+    [
+        (workbook(**SHEETS), {"sheet": "May"}, r"\(May\); its sheets are Read me, June, July"),
+        (workbook(Blank=[]), {}, "has no header on any sheet"),
+        (b"id,amount\n", {}, "is not an xlsx workbook"),
+        (with_xml(workbook(June=[HEADER]), "</sheetData>", ""), {}, "is not an xlsx workbook"),
+    ],
+    ids=["no such sheet", "blank", "CSV by another name", "damaged"],
+)
+def test_an_unreadable_workbook_says_why(content, options, why):
+    with pytest.raises(UnreadableError, match=why):
+        read(content, "a.xlsx", **options)
