@@ -1,15 +1,19 @@
 """Faults in rules that are well formed but make no sense together."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from graphlib import CycleError, TopologicalSorter
+from itertools import chain
+from typing import Any
 
 from lakeweir.errors import suggest
-from lakeweir.project.expressions import family, parse_expression
+from lakeweir.project.expressions import parse_expression
+from lakeweir.project.families import family
+from lakeweir.project.headers import normalise
 from lakeweir.project.rules import NUMBERS, TIMES, Column, Entity, Type
-from lakeweir.project.schema import Place
+from lakeweir.project.schema import Place, in_utc
 
 Faults = Iterator[tuple[Place, str]]
 
@@ -21,7 +25,8 @@ _OPTION_TYPES: dict[str, tuple[Type, ...]] = {
     "allowed": ("text", "integer"),
 }
 # Look-around, back-references, named and atomic groups, and possessive repeats.
-_BACKTRACKING = re.compile(r"(?<!\\)(\(\?[=!<>P(]|\\[1-9Z]|[*+?}]\+)")
+# Other escapes and character classes are matched too, so that nothing inside them counts.
+_BACKTRACKING = re.compile(r"(\(\?[=!<>P(]|\\[1-9Z]|[*+?}]\+)|\\.|\[(?:\\.|[^]])+\]")
 
 
 def typed_value(text: str, kind: Type) -> Decimal | datetime | date:
@@ -33,14 +38,25 @@ def typed_value(text: str, kind: Type) -> Decimal | datetime | date:
     return Decimal(text)
 
 
-def entity_faults(entity: Entity, others: Mapping[str, Entity | None]) -> Faults:
-    """`others` has every entity of the project; None stands for one that did not load."""
-    yield from _kind_faults(entity)
-    yield from _reference_faults(entity)
-    yield from _expression_faults(entity)
-    yield from _parent_faults(entity, others)
+def entity_faults(
+    entity: Entity, zone: str, others: Mapping[str, Entity | None], lost: Sequence[Place] = ()
+) -> Faults:
+    """`others` has every entity of the project; None stands for one that did not load.
+
+    `lost` are the parts of this one that did not load. What may follow from them is no news.
+    """
+    lost_keys = {place[0] for place in lost}
+    lost_columns = {normalise(str(p[1])) for p in lost if p[0] == "columns" and len(p) == 2}
+    if lost_keys <= {"columns", "file", "checks", "parents"}:
+        yield from _kind_faults(entity)
+        yield from _currency_faults(entity)
+    for place, message in chain(
+        _reference_faults(entity), _expression_faults(entity), _parent_faults(entity, others)
+    ):
+        if not any(re.match(rf"no column \W?{name}\b", message) for name in lost_columns):
+            yield place, message
     for name, column in entity.columns.items():
-        for option, message in _column_faults(column):
+        for option, message in chain(_option_faults(column), _value_faults(column, zone)):
             yield ("columns", name, option), message
 
 
@@ -87,6 +103,9 @@ def _reference_faults(entity: Entity) -> Faults:
         yield ("key",), "names a column twice"
     if entity.version in entity.key:
         yield ("version",), "is part of the key, so no key could have a second version"
+
+
+def _currency_faults(entity: Entity) -> Faults:
     if entity.money_columns and not entity.currency:
         place = ("columns", entity.money_columns[0])
         yield place, "money needs a currency: add currency: {code: GBP} or {column: NAME}"
@@ -94,29 +113,41 @@ def _reference_faults(entity: Entity) -> Faults:
         yield ("currency", "column"), "must come from the file, since intake totals by currency"
 
 
-def _column_faults(column: Column) -> Iterator[tuple[str, str]]:
+def _option_faults(column: Column) -> Iterator[tuple[str, str]]:
     for option, types in _OPTION_TYPES.items():
         if option in column.model_fields_set and column.type not in types:
             yield option, f"applies to {', '.join(types)}; this column is {column.type}"
     if column.compute and column.headers:
         yield "from", "a column is either computed or read from a header"
-    values = [("min", column.min), ("max", column.max), *(("allowed", a) for a in column.allowed)]
-    for option, text in values:
-        if text is not None and column.type in NUMBERS + TIMES:
-            try:
-                typed_value(text, column.type)
-            except ValueError:
-                example = "2026-06-09" if column.type in TIMES else "1234.5"
-                yield option, f"expected a value such as {example}, found {text!r}"
     if len({text.lower() for text in column.allowed}) < len(column.allowed):
         yield "allowed", "lists a value twice; values match in any case"
     if column.pattern:
         try:
             re.compile(column.pattern)
-        except re.error as error:
+        except (re.error, OverflowError) as error:
             yield "pattern", f"is not a regular expression: {error}"
-        if unsupported := _BACKTRACKING.search(column.pattern):
-            yield "pattern", f"{unsupported[0]} is not understood by both engines"
+        if unsupported := next(filter(None, _BACKTRACKING.findall(column.pattern)), None):
+            yield "pattern", f"{unsupported} is not understood by both engines"
+
+
+def _value_faults(column: Column, zone: str) -> Iterator[tuple[str, str]]:
+    given = [("min", column.min), ("max", column.max), *(("allowed", a) for a in column.allowed)]
+    values: dict[str, Any] = {}
+    for option, text in given if column.type in NUMBERS + TIMES else ():
+        if text is None:
+            continue
+        try:
+            value = typed_value(text, column.type)
+        except ValueError:
+            example = "2026-06-09" if column.type in TIMES else "1234.5"
+            yield option, f"expected a value such as {example}, found {text!r}"
+            continue
+        try:
+            values[option] = in_utc(value, zone) if isinstance(value, datetime) else value
+        except (ValueError, OverflowError) as error:
+            yield option, str(error)
+    if "min" in values and "max" in values and values["min"] > values["max"]:
+        yield "max", f"is below min ({column.min}), so no value could pass"
 
 
 def _expression_faults(entity: Entity) -> Faults:

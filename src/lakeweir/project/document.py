@@ -27,10 +27,10 @@ class Document:
         document = cls(file.relative_to(root).as_posix())
         try:
             node = yaml.compose(file.read_bytes(), Loader=yaml.BaseLoader)
-            document.data = {} if node is None else document._value(node, ())
+            document.data = {} if node is None or _is_null(node) else document._value(node, ())
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            document.problems.append(Problem(document.name, line, f"not YAML: {error.problem}"))
+            document.problems.append(Problem(document.name, line, f"not YAML: {_why(error)}"))
         except yaml.YAMLError:
             document.problems.append(Problem(document.name, 1, "not UTF-8 text; save it as that"))
         except RecursionError:
@@ -68,14 +68,28 @@ class Document:
         own: dict[str, object] = {}
         for key_node, value_node in node.value:
             key = str(key_node.value)
-            if key == "<<" and isinstance(value_node, yaml.MappingNode):
-                inherited |= self._mapping(value_node, place)
+            if key == "<<" and (merged := _merged(value_node)):
+                for other in reversed(merged):  # In YAML, the first to give a key wins.
+                    inherited |= self._mapping(other, place)
                 continue
             self._lines[(*place, key)] = key_node.start_mark.line + 1
             if key in own:
                 self.report((*place, key), "is given twice; keep one")
             own[key] = None if _is_null(value_node) else self._value(value_node, (*place, key))
         return inherited | own
+
+
+def _merged(node: yaml.Node) -> list[yaml.MappingNode]:
+    nodes = node.value if isinstance(node, yaml.SequenceNode) else [node]
+    return nodes if all(isinstance(each, yaml.MappingNode) for each in nodes) else []
+
+
+def _why(error: yaml.MarkedYAMLError) -> str:
+    if repr("\t") in str(error.problem):
+        return "found a tab; indent and separate with spaces"
+    if error.context and error.context_mark:
+        return f"{error.context} on line {error.context_mark.line + 1}, {error.problem}"
+    return str(error.problem)
 
 
 def _is_null(node: yaml.Node) -> bool:

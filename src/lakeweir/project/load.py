@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from lakeweir.errors import ConfigError, UsageError, suggest
 from lakeweir.project.consistency import entity_faults, parent_circle
 from lakeweir.project.document import Document
 from lakeweir.project.layout import Layout
 from lakeweir.project.rules import Download, Entity, RulesFile
+from lakeweir.project.salvage import salvage
+from lakeweir.project.schema import in_utc
 from lakeweir.project.settings import Settings
 
 
@@ -41,8 +44,8 @@ class Project:
 def load_project(layout: Layout) -> Project:
     front = Document.read(layout.settings, layout.root)
     settings = None if front.data is None else front.validate(Settings, front.data)
-    files = (f for f in layout.rules.rglob("*") if f.suffix.lower() in (".yml", ".yaml"))
-    documents = [Document.read(f, layout.root) for f in sorted(files) if f.name[0] != "."]
+    zone = settings.timezone if settings else "UTC"
+    documents = [Document.read(file, layout.root) for file in _rules_files(layout)]
 
     declared: dict[str, Entity | None] = {}
     homes: dict[str, Document] = {}
@@ -56,14 +59,27 @@ def load_project(layout: Layout) -> Project:
             declared[name] = document.validate(Entity, body, ("entities", name))
         if document.data and (rules := document.validate(RulesFile, document.data)):
             sources.append(Source(rules.source, document.name, tuple(rules.entities), rules.pull))
-            _check_downloads(document, rules, declared)
+            _check_downloads(document, rules, declared, zone)
 
     entities = {name: entity for name, entity in sorted(declared.items()) if entity}
-    _check_entities(entities, declared, homes)
+    for name, home in homes.items():
+        _check_entity(name, home, declared, zone)
+    _check_together(entities, homes)
     problems = [problem for document in (front, *documents) for problem in document.problems]
     if problems or settings is None:
         raise ConfigError(problems)
     return Project(layout, settings, entities, tuple(sources))
+
+
+def _rules_files(layout: Layout) -> list[Path]:
+    """Without hidden ones: editors keep their copies there."""
+    return sorted(
+        file
+        for file in layout.rules.rglob("*")
+        if file.suffix.lower() in (".yml", ".yaml")
+        and not file.is_dir()
+        and not any(part.startswith(".") for part in file.relative_to(layout.rules).parts)
+    )
 
 
 def _entity_bodies(document: Document) -> dict[str, object]:
@@ -72,7 +88,7 @@ def _entity_bodies(document: Document) -> dict[str, object]:
 
 
 def _check_downloads(
-    document: Document, rules: RulesFile, declared: Mapping[str, Entity | None]
+    document: Document, rules: RulesFile, declared: Mapping[str, Entity | None], zone: str
 ) -> None:
     for index, download in enumerate(rules.pull):
         if download.entity not in rules.entities:
@@ -81,23 +97,31 @@ def _check_downloads(
         entity = declared.get(download.entity)
         if entity and entity.kind == "snapshot" and not download.as_of:
             document.report(("pull", index), f"{download.entity} is a snapshot, so give `as_of`")
+        if entity and download.as_of:
+            try:
+                in_utc(download.as_of, entity.file.timezone or zone)
+            except (ValueError, OverflowError) as error:
+                document.report(("pull", index, "as_of"), str(error))
 
 
-def _check_entities(
-    entities: Mapping[str, Entity],
-    declared: Mapping[str, Entity | None],
-    homes: Mapping[str, Document],
+def _check_entity(
+    name: str, home: Document, declared: Mapping[str, Entity | None], zone: str
 ) -> None:
+    entity, lost = salvage(_entity_bodies(home)[name])
+    if entity:
+        for place, message in entity_faults(entity, entity.file.timezone or zone, declared, lost):
+            home.report(("entities", name, *place), message)
+
+
+def _check_together(entities: Mapping[str, Entity], homes: Mapping[str, Document]) -> None:
     taken = {"quarantine": "silver.quarantine"}
     for name, entity in entities.items():
         taken[f"stg_{name}"] = f"the staging model of {name}"
         if entity.kind == "snapshot":
             taken[f"{name}_history"] = f"the history of {name}"
-    for name, entity in entities.items():
-        for place, message in entity_faults(entity, declared):
-            homes[name].report(("entities", name, *place), message)
+    for name, home in homes.items():
         if name in taken:
-            homes[name].report(("entities", name), f"{taken[name]} has this name; choose another")
+            home.report(("entities", name), f"{taken[name]} has this name; choose another")
     if circle := parent_circle(entities):
         homes[circle[0]].report(
             ("entities", circle[0], "parents"),

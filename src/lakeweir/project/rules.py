@@ -2,8 +2,10 @@
 
 import codecs
 import re
+from contextlib import suppress
 from decimal import Decimal
 from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -41,7 +43,7 @@ def _column_name(name: str) -> str:
 def _encoding(name: str) -> str:
     try:
         "".encode(name)
-    except LookupError:
+    except (LookupError, ValueError):
         raise ValueError(f"{name!r} is not an encoding; try utf-8, cp1252 or utf-16") from None
     return codecs.lookup(name).name
 
@@ -51,6 +53,14 @@ def _delimiter(text: str) -> str:
     if delimiter not in DELIMITERS:
         raise ValueError(f'expected ",", ";", "|" or tab, found {text!r}')
     return delimiter
+
+
+def _url(text: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(text)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return text
+    raise ValueError("expected an address such as https://example.com/payments.csv")
 
 
 Name = Annotated[str, AfterValidator(_table_name)]
@@ -170,7 +180,7 @@ class Download(Declared):
 
     kind: Literal["download"] = "download"
     entity: str
-    url: Annotated[str, Field(pattern="^https?://")]
+    url: Annotated[str, AfterValidator(_url)]
     bytes: PositiveInt
     sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$"), AfterValidator(str.lower)]
     member: str | None = None

@@ -29,8 +29,9 @@ def create_project(folder: Path, example: str | None) -> Layout:
     ]:
         raise UsageError(f"{folder} already has {', '.join(taken[:3])}. Choose another folder.")
 
-    for path in (*wanted, *template, "landing/", "dbt/models/"):
-        (layout.root / f"{path}_").parent.mkdir(parents=True, exist_ok=True)
+    parents = {(layout.root / path).parent for path in (*wanted, *template)}
+    for needed in (*parents, layout.landing, layout.dbt / "models"):
+        needed.mkdir(parents=True, exist_ok=True)
     for path, content in wanted.items():
         with (layout.root / path).open("a", encoding="utf-8") as file:
             file.write(f"\n{content}" if file.tell() else content)
@@ -65,5 +66,5 @@ def _example_files(example: str) -> dict[str, Path]:
     packaged, checked_out = _PACKAGE / "templates", _PACKAGE.parents[1] / "examples"
     root = (checked_out if (checked_out / example / "weir.yml").is_file() else packaged) / example
     found = {file.relative_to(root).as_posix(): file for file in root.rglob("*") if file.is_file()}
-    local = re.compile(r"\.|landing/|export/|__pycache__/|dbt/(target|logs)/")
+    local = re.compile(r"(.*/)?(\.|__pycache__/)|landing/|export/|dbt/(target|logs)/")
     return {path: file for path, file in found.items() if not local.match(path)}

@@ -5,7 +5,14 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    model_validator,
+)
 
 from lakeweir.errors import suggest
 
@@ -18,6 +25,15 @@ class Declared(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_absent(cls, given: object) -> object:
+        """As with `checks:` once everything under it is commented out."""
+        if not isinstance(given, dict):
+            return given
+        known = {field.alias or name for name, field in cls.model_fields.items()}
+        return {key: value for key, value in given.items() if value is not None or key not in known}
+
 
 def _listed(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
@@ -28,7 +44,7 @@ def _lowered(value: object) -> object:
 
 
 def _known_zone(name: str) -> str:
-    zones = {zone.lower(): zone for zone in available_timezones()}
+    zones = {zone.lower(): zone for zone in available_timezones() - {"localtime"}}
     if name.lower() not in zones:
         raise ValueError(f"{name!r} is not a time zone; use an IANA name such as Europe/London")
     return zones[name.lower()]
