@@ -10,7 +10,7 @@ from lakeweir.cli.app import command, subcommands
 from lakeweir.cli.options import By, DryRun, Reason, Yes
 from lakeweir.cli.output import count, figure, print_json, print_table, say
 from lakeweir.cli.session import Session
-from lakeweir.errors import UsageError, suggest
+from lakeweir.errors import UsageError, WeirError, suggest
 
 group = subcommands("delivery", "Inspect deliveries, and retire them.")
 Names = Annotated[list[str], typer.Argument(metavar="[ENTITY] ID")]
@@ -63,15 +63,22 @@ def pull(session: Session, source: Annotated[str | None, typer.Argument()] = Non
     if not chosen:
         hint = suggest(source or "", (candidate.name for candidate in pullable))
         raise UsageError(f"No source {f'{source!r} ' if source else ''}with a `pull`; {hint}")
-    pulled = []
-    for each in chosen:
-        for pinned in each.downloads:
-            pulled.append(
-                one := download.pull(project, each, pinned, (session.landing, session.lake))
-            )
-            if not session.as_json:
-                state = one.status if one.status == "delivered" else f"already {one.status}"
-                say(f"{one.entity} {one.delivery}: {state}.")
+    downloads = [(each, pinned) for each in chosen for pinned in each.downloads]
+    pulled, failures = [], []
+    for each, pinned in downloads:
+        try:
+            one = download.pull(project, each, pinned, (session.landing, session.lake))
+        except WeirError as error:  # One source that is down holds up no other.
+            failures.append(error)
+            continue
+        pulled.append(one)
+        if not session.as_json:
+            state = one.status if one.status == "delivered" else f"already {one.status}"
+            say(f"{one.entity} {one.delivery}: {state}.")
+    if failures:
+        worst = max(failures, key=lambda error: error.exit_status)
+        worst.args = ("\n".join(map(str, failures)),)
+        raise worst
     if session.as_json:
         print_json([asdict(one) for one in pulled])
 

@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import time
 import zipfile
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,10 +16,10 @@ from urllib.parse import unquote, urlsplit
 import requests
 
 from lakeweir.errors import DataError, ServiceError, UsageError, suggest
-from lakeweir.intake.causes import NotAcceptedError
+from lakeweir.intake.causes import NotAcceptedError, Status
 from lakeweir.intake.deliver import Parcel, deliver
 from lakeweir.intake.ledger import Ledger
-from lakeweir.intake.manifest import is_manifest, parse_manifest
+from lakeweir.intake.manifest import is_manifest, landing_path, parse_manifest
 from lakeweir.ports import Store
 from lakeweir.project.load import Project, Source
 from lakeweir.project.rules import Download
@@ -54,9 +55,12 @@ def pull(
     entity = download.entity
     as_of = download.as_of and in_utc(download.as_of, project.timezone_of(entity))
     delivery = f"{source.name}-{digest(download.sha256, download.member, as_of)[:12]}"
-    if Ledger(lake).find(entity, delivery):
+    ledger = Ledger(lake)
+    if ledger.find(entity, delivery):
         return Pulled(source.name, entity, delivery, "accepted")
-    if _is_in_landing(landing, entity, delivery, download):
+    if _is_in_landing(landing, entity, delivery, download) and not _was_rejected(
+        ledger, entity, delivery
+    ):
         return Pulled(source.name, entity, delivery, "in landing")
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -64,17 +68,29 @@ def pull(
         _fetch_with_retries(download, file, pause)
         if download.member:
             file = _extract(file, download.member)
+        elif file.suffix.lower() == ".zip":
+            raise UsageError(f"{file.name} is a zip file. Name the file to take, with `member`.")
         deliver(project, landing, Parcel(entity, [file], delivery, as_of, rows=download.rows))
     return Pulled(source.name, entity, delivery, "delivered")
 
 
 def _is_in_landing(landing: Store, entity: str, delivery: str, download: Download) -> bool:
-    """With today's row count: a corrected pin has to replace the manifest that was rejected."""
+    """Whole, and with today's row count. Anything else is mended by fetching it again."""
     for entry in landing.list(entity):
         if entry.path.startswith(f"{entity}/{safe_name(delivery)}-") and is_manifest(entry.path):
             with landing.open(entry) as file, suppress(NotAcceptedError):
-                return download.rows in (None, parse_manifest(file.read()).files[0].rows)
+                claim = parse_manifest(file.read()).files[0]
+                landed = landing.stat(landing_path(entry.path, claim))
+                is_whole = landed is not None and landed.size == claim.bytes
+                return is_whole and download.rows in (None, claim.rows)
     return False
+
+
+def _was_rejected(ledger: Ledger, entity: str, delivery: str) -> bool:
+    return any(
+        (attempt.entity, attempt.delivery, attempt.status) == (entity, delivery, Status.REJECTED)
+        for attempt in (each.attempt for each in ledger.open_deliveries())
+    )
 
 
 def _fetch_with_retries(download: Download, file: Path, pause: Callable[[float], None]) -> None:
@@ -104,6 +120,8 @@ def _fetch(download: Download, file: Path) -> None:
             raise ServiceError(
                 f"{_shown(download.url)} answered HTTP {reply.status_code}. Check the url."
             )
+        # The pin is of the bytes as served, and a .gz is often labelled as gzip-encoded.
+        reply.raw.headers.discard("Content-Encoding")
         announced = "Content-Length" in reply.headers or "Transfer-Encoding" in reply.headers
         with file.open("wb") as copy:
             for block in reply.iter_content(2**20):
@@ -130,13 +148,15 @@ def _extract(archive: Path, member: str) -> Path:
     file.parent.mkdir()
     try:
         with zipfile.ZipFile(archive) as zipped:
-            if member not in zipped.namelist():
-                hint = suggest(member, zipped.namelist())
+            members = [info.filename for info in zipped.infolist() if not info.is_dir()]
+            if member not in members:
+                hint = suggest(member, members)
                 raise UsageError(f"{archive.name} has no member {member!r}; {hint}")
             with zipped.open(member) as source, file.open("wb") as copy:
                 shutil.copyfileobj(source, copy)
-    except zipfile.BadZipFile as error:
-        raise UsageError(f"`member` is set, but {archive.name} is not a zip file.") from error
+    # RuntimeError is for a password, and for a compression method that Python lacks.
+    except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise UsageError(f"{member} cannot be taken out of {archive.name}: {error}.") from error
     return file
 
 
