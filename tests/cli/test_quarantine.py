@@ -30,6 +30,7 @@ def test_several_rows_are_resolved_only_with_all_and_the_decision_is_kept(shop):
     resolve = ("quarantine", "resolve", "sale", "--reason", "test rows", "--by", "the controller")
     assert shop.weir(*resolve).status == 2
     assert shop.weir(*resolve, "--all").status == 0
+    assert "resolved already" in shop.weir(*resolve, "--all").err
     assert shop.weir("status", "--json").json["is_behind"]
 
     assert shop.run()["quarantine"] == {}

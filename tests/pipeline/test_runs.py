@@ -1,5 +1,8 @@
 import json
+import subprocess
+import sys
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 
@@ -133,6 +136,45 @@ def test_a_business_day_takes_its_cut_off_from_the_local_time(shop):
     shop.run()
     days = shop.rows("select * exclude at_utc from gold.days order by at_utc")
     assert days == [(29, 28, 29), (29, 29, 29), (30, 29, 30)]
+
+
+def test_a_table_named_without_ref_is_refused_since_its_reader_would_go_stale(shop):
+    shop.write("dbt/models/labels.sql", "-- from gold.old\nselect item\nfrom gold.dim_item")
+    said = shop.weir("check")
+    assert said.err.startswith("dbt/models/labels.sql:3: labels reads gold.dim_item by name")
+
+
+def test_what_dbt_builds_by_hand_is_neither_exported_as_sound_nor_kept(shop):
+    good = shop.contents("gold")
+    shop.drop("item", "none", "item,label\n")
+    shop.run()
+    shop.edit("dbt/models/fct_sale.sql", " amount,", " amount * 2 as amount,")
+    command = [
+        Path(sys.executable).with_name("dbt"),
+        "build",
+        "--project-dir",
+        "dbt",
+        "--profiles-dir",
+        ".weir/dbt",
+    ]
+    subprocess.run(command, cwd=shop.root, check=True, capture_output=True)
+    shop.edit("dbt/models/fct_sale.sql", " amount * 2 as amount,", " amount,")
+
+    assert shop.weir("export", "--json").json["ladder"]["silver_to_gold"] == "FAIL"
+    shop.run()
+    assert shop.contents("gold") == good
+
+
+def test_status_says_when_an_edit_or_a_lost_database_awaits_a_run(shop):
+    def is_behind():
+        return shop.weir("status", "--json").json["is_behind"]
+
+    assert not is_behind()
+    shop.edit("rules/rules.yml", "1000", "2000")
+    assert is_behind()
+    shop.edit("rules/rules.yml", "2000", "1000")
+    (shop.root / ".weir/warehouse.duckdb").unlink()
+    assert is_behind()
 
 
 def test_a_removed_model_takes_its_table_with_it(shop):

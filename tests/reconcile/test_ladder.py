@@ -229,3 +229,18 @@ def test_damage_stays_a_problem_until_a_full_refresh_mends_it(shop):
         "select distinct expected, actual from ops.reconciliation_results "
         "where status = 'FAIL' and check_name = 'sale.rows'"
     ) == [(5, 4)]
+
+
+def test_a_fact_that_drops_its_currency_fails_and_is_exported_without_a_total(shop):
+    shop.write(
+        "dbt/models/bare.sql",
+        """
+    {{ config(meta={
+        'grain': 'id', 'mirrors': {'table': 'sale', 'key': 'id', 'amounts': 'amount'}
+    }) }}
+    select id, amount from {{ ref('sale') }}
+    """,
+    )
+    shop.run(status=1)
+    assert failures(shop, "silver_to_gold") == {("bare.currency", "VALUE_MISMATCH")}
+    assert shop.weir("export", "--json").json["tables"][0]["totals"] == []

@@ -38,6 +38,16 @@ RULES = f"""
     key: [order, group]
     where: '"select" = ''x'''
     columns: {{{", ".join(f"'{word}': text" for word in KEYWORDS)}}}
+  arithmetic:
+    key: id
+    where: n + n <> 0
+    columns:
+      id: text
+      m: decimal
+      r: {{type: decimal, scale: 12}}
+      n: integer
+      quotient: {{type: decimal, compute: "round(m / r, 2)"}}
+      product: {{type: decimal, compute: "round(m * r, 2)"}}
   computed:
     key: id
     currency: {{code: GBP}}
@@ -96,6 +106,13 @@ def house(tmp_path_factory):
         "id,kind,units,paid_in,paid_out\n"
         "even,sale,4,11,1\nthirds,sale,3,11,1\nhalf_empty,sale,1,11,\nlarge,sale,1,200,0\n"
         ",fee,1,x,\nnone,sale,0,1,1\ndoubtful,sale,x,1,1\nvast,sale,1,-90071992547409.93,0\n",
+    )
+    house.drop(
+        "arithmetic",
+        "d",
+        "id,m,r,n\nfine,1000000,0.000012345678,1\nnear_half,1.00,200.01,1\nhalf,-1,200,1\n"
+        "tiny,10,0.0000000001,1\nhuge,999999999999999.99,999999999999.5,1\n"
+        "doubled,1,1,9000000000000000000\n",
     )
     house.run()
     return house
@@ -176,4 +193,20 @@ def test_where_excludes_a_row_only_on_values_that_could_be_read(house):
         (None, "excluded", None, None),
         ("none", "excluded", None, None),
         ("doubtful", "quarantined", "BAD_VALUE", "units"),
+    ]
+
+
+def test_a_quotient_is_rounded_once_whatever_the_scale_of_its_divisor(house):
+    assert dict(house.rows("select id, quotient from silver.arithmetic")) == {
+        "fine": round(Decimal(1000000) / Decimal("0.000012345678"), 2),
+        "near_half": 0,
+        "half": Decimal("-0.01"),
+        "tiny": 10**11,
+    }
+
+
+def test_a_row_on_which_arithmetic_overflows_is_quarantined_and_stops_no_other(house):
+    assert house.rows("select id, _fault.reason from set_aside.arithmetic order by id") == [
+        ("doubled", "LOST_PRECISION"),
+        ("huge", "LOST_PRECISION"),
     ]

@@ -91,3 +91,10 @@ def test_two_different_snapshots_at_one_time_fail_a_gate_until_one_is_retired(ho
 
     house.weir("delivery", "retire", "rival", "--reason", "sent by mistake")
     assert house.run()["problems"] == []
+
+
+def test_resolving_a_row_without_a_key_closes_no_other_key(house, tmp_path):
+    house = house.copy_to(tmp_path / "resolved")
+    house.weir("quarantine", "resolve", "story", "--cause", "MISSING_KEY", "--reason", "a test")
+    assert "MISSING_KEY" not in house.run()["quarantine"]["story"]
+    assert history(house, "story", "unsure") == [(1, 1, None, True)]

@@ -83,15 +83,17 @@ def _guarded(session: Session, function: Command, options: dict[str, Any]) -> in
         return int(function(session, **options) or 0)
     except BrokenPipeError:
         raise  # The reader has seen enough, and Typer ends quietly.
-    except Exception as error:
+    except (Exception, KeyboardInterrupt) as error:
         if session.debug:
             sys.excepthook(type(error), error, error.__traceback__)
         return _report(session, error)
 
 
-def _report(session: Session, error: Exception) -> int:
+def _report(session: Session, error: BaseException) -> int:
     if isinstance(error, WeirError):
         message, status = str(error), error.exit_status
+    elif isinstance(error, KeyboardInterrupt | typer.Abort):
+        message, status = "Interrupted. Nothing is lost.", 130
     elif isinstance(error, OSError):
         message, status = f"{error}. Mend that, and try again.", 3
     else:

@@ -57,13 +57,15 @@ def resolve(
 
     To settle a conflict, resolve the wrong row: the other one then stands.
     """
-    from lakeweir.intake.decisions import record_decision
-    from lakeweir.pipeline.quarantine import resolutions
+    from lakeweir.intake.decisions import read_decisions, record_decision
+    from lakeweir.pipeline.quarantine import resolutions, unresolved
 
     signature = session.signature(reason, by)
-    rows = _select(session, entity, cause, (delivery, file, row), None)
-    if not rows:
+    matching = _select(session, entity, cause, (delivery, file, row), None)
+    if not matching:
         raise UsageError("No quarantined row matches. `weir quarantine list` shows them.")
+    if not (rows := unresolved(matching, read_decisions(session.lake))):
+        raise UsageError("That has been resolved already. `weir run` applies it.")
     if len(rows) > 1 and not every:
         raise UsageError(
             f"{len(rows):,} rows match. Pick one with --delivery, --file and --row, or pass --all."

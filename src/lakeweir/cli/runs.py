@@ -21,12 +21,11 @@ def run(
 ) -> int:
     """Verify what is in landing, load it, build Silver and Gold, and reconcile."""
     from lakeweir.cli import summary
-    from lakeweir.pipeline.health import read_health
 
     moment = session.moment(as_of, session.loaded.settings.timezone)
     with session.pipeline() as pipeline:
         outcome = pipeline.run(full_refresh=full_refresh, as_of=moment)
-    health = read_health(session.landing, session.lake)
+    health = session.health()
     if session.as_json:
         print_json(
             summary.as_document(health)
@@ -47,11 +46,10 @@ def run(
 def reconcile(session: Session) -> int:
     """Check the whole ladder, the archive's hashes included. Builds nothing."""
     from lakeweir.cli import summary
-    from lakeweir.pipeline.health import read_health
 
     with session.pipeline() as pipeline:
         pipeline.reconcile()
-    health = read_health(session.landing, session.lake)
+    health = session.health()
     if session.as_json:
         print_json(summary.as_document(health))
     else:
@@ -64,9 +62,8 @@ def reconcile(session: Session) -> int:
 def status(session: Session) -> int:
     """Show deliveries, gates, quarantine and the ladder. Works during a run."""
     from lakeweir.cli import summary
-    from lakeweir.pipeline.health import read_health
 
-    health = read_health(session.landing, session.lake)
+    health = session.health()
     if session.as_json:
         print_json(summary.as_document(health))
     else:

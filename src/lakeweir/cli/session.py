@@ -6,7 +6,7 @@ import getpass
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +21,7 @@ from lakeweir.project.layout import Layout
 
 if TYPE_CHECKING:
     from lakeweir.adapters.duckdb import DuckDBWarehouse
+    from lakeweir.pipeline.health import Health
     from lakeweir.pipeline.run import Pipeline
     from lakeweir.project.load import Project
 
@@ -53,6 +54,13 @@ class Session:
     @cached_property
     def lake(self) -> FolderStore:
         return FolderStore(self.layout.lake)
+
+    def health(self) -> Health:
+        from lakeweir.pipeline.health import read_health
+
+        health = read_health(self.layout, self.landing, self.lake)
+        is_lost = health.standing.run_id is not None and not self.layout.database.exists()
+        return replace(health, is_behind=True) if is_lost else health
 
     def reader(self) -> DuckDBWarehouse:
         """Works while the rules are being edited, since it needs none of them."""

@@ -77,7 +77,7 @@ def print_health(health: Health) -> None:
     lines += [("", f"{g.model} {g.name}: {g.failing:,}; {g.detail}".rstrip("; ")) for g in warnings]
     if standing.unbuilt:
         names = ", ".join(step.step for step in standing.unbuilt)
-        lines.append(("Not built", f"{names}: these show their last good figures"))
+        lines.append(("Not built", f"{names}. Tables keep their last good figures"))
     print_table(["", ""], lines)
     say()
     print_table(["Ladder", "", ""], (_rung_line(health, rung) for rung in Rung))
@@ -114,7 +114,7 @@ def print_verdict(health: Health) -> None:
     if len(problems) > len(shown):
         say(f"     ... and {len(problems) - len(shown):,} more; --json lists them all.")
     if health.is_behind:
-        say("New deliveries or decisions are waiting for `weir run`.", "yellow")
+        say("Something has changed since then, and is waiting for `weir run`.", "yellow")
 
 
 def _print_accounting(health: Health) -> None:

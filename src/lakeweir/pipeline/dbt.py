@@ -19,7 +19,6 @@ from lakeweir.silver.generate import MACROS, MODELS
 
 _PROFILE = "lakeweir"
 _GATE_LOG = "WEIR_GATE "
-_NOT_INPUT = ("target", "logs")
 
 
 @dataclass(frozen=True)
@@ -36,15 +35,11 @@ class Dbt:
         self._target = target
         self._manifest: Any = None
 
-    def version(self) -> str:
-        """Changes when any file of the dbt project does."""
-        files = (file for file in sorted(self.project.rglob("*")) if file.is_file())
-        named = ((file.relative_to(self.project), file) for file in files)
-        return digest([(n, f.read_bytes()) for n, f in named if n.parts[0] not in _NOT_INPUT])
-
     def parse(self) -> Graph:
         self._work.mkdir(parents=True, exist_ok=True)
-        profile = {_PROFILE: {"target": "weir", "outputs": {"weir": dict(self._target)}}}
+        # The same connection twice, so that macros can tell who is building.
+        outputs = {name: dict(self._target) for name in ("weir", "by_hand")}
+        profile = {_PROFILE: {"target": "by_hand", "outputs": outputs}}
         (self._work / "profiles.yml").write_text(yaml.safe_dump(profile), "utf-8")
         outcome = self._invoke(["parse"])
         if not outcome.success:
@@ -121,6 +116,7 @@ class Dbt:
                 ),
                 is_generated=is_generated,
                 config=config,
+                code=node.raw_code,
                 file=Path(node.original_file_path).as_posix(),
                 described_in=node.patch_path and node.patch_path.partition("://")[2],
             )

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lakeweir.errors import UsageError
 from lakeweir.pipeline.health import read_health
 from lakeweir.pipeline.history import Journal
 from lakeweir.pipeline.run import Pipeline
@@ -12,11 +13,15 @@ from lakeweir.reconcile.queries import Queries
 
 
 def export(pipeline: Pipeline, folder: Path, *, silver: bool) -> Exported:
+    """The ladder is climbed first, so the totals never vouch for tables that have changed since."""
+    if folder.is_file():
+        raise UsageError(f"{folder} is a file. Name a folder to export to.")
+    pipeline.reconcile(rehash=False)
     project, lake = pipeline.project, pipeline.lake
     journal = Journal("export", lake, pipeline.clock, None)
     standing, queries = journal.standing, Queries(pipeline.warehouse)
     # What the last export came to has no bearing on this one.
-    health = read_health(pipeline.landing, lake).without(is_about_export)
+    health = read_health(project.layout, pipeline.landing, lake).without(is_about_export)
     trust = Trust(
         build_id=standing.build_id,
         as_of=standing.as_of,

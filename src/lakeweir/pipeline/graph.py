@@ -1,5 +1,6 @@
 """The dbt project as a run sees it: nodes, their order, and what they declare."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -14,6 +15,10 @@ from lakeweir.project.schema import Place, dotted, explain
 
 _TABLES = ("table", "incremental")
 _PUBLISHED = ("silver", "gold")
+_COMMENT = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}|'[^'\n]*'", re.DOTALL)
+_PLAIN_READ = re.compile(
+    r'\b(?:from|join)\s+"?(bronze|staging|silver|set_aside|gold|seeds)"?\."?(\w+)', re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,7 @@ class Node:
     fingerprint: str
     is_generated: bool
     config: Mapping[str, object]
+    code: str
     file: str
     described_in: str | None
 
@@ -41,8 +47,11 @@ Graph = Mapping[str, Node]
 
 def declared_models(graph: Graph, dbt: Path) -> tuple[Model, ...]:
     """The hand-written models. Raises `ConfigError` with everything wrong in their `meta`."""
-    models, problems = [], []
+    models = []
+    problems: list[Problem] = []
     for node in graph.values():
+        if not node.is_generated:
+            problems += _unseen_reads(node)
         if node.is_generated or node.table is None or node.kind == "seed":
             continue
         faults = list(_near_misses(node))
@@ -70,6 +79,16 @@ def declared_models(graph: Graph, dbt: Path) -> tuple[Model, ...]:
     return tuple(models)
 
 
+def _unseen_reads(node: Node) -> Iterator[Problem]:
+    """dbt would not know to build the model again when that table changes."""
+    code = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), node.code)
+    for read in _PLAIN_READ.finditer(code):
+        advice = f"reads {read[1]}.{read[2]} by name, and would go stale; use ref() or source()"
+        yield Problem(
+            f"dbt/{node.file}", code.count("\n", 0, read.end()) + 1, f"{node.name} {advice}"
+        )
+
+
 def _near_misses(node: Node) -> Iterator[tuple[Place, str]]:
     """`meta` is open to a team's own keys, so only what looks like a slip is refused."""
     meta = node.config.get("meta")
@@ -88,6 +107,8 @@ def _faults(node: Node, meta: Meta, graph: Graph) -> Iterator[tuple[Place, str]]
         yield (), f"a {node.kind} has no gates; use table, incremental or view"
     if is_published and node.kind == "view" and len(set(_relations_read(node, graph))) > 1:
         yield (), "a view over several tables shows a bad join before any gate can; make it a table"
+    if node.kind == "view" and any(gate.severity == "error" for gate in meta.gates):
+        yield ("gates",), "cannot hold a view back; put them on the table that it reads"
     if node.kind == "incremental":
         key = node.config.get("unique_key") or meta.grain
         strategy = node.config.get("incremental_strategy") or "merge"

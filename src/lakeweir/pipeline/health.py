@@ -8,8 +8,9 @@ from typing import Literal
 from lakeweir.intake.causes import Status
 from lakeweir.intake.ledger import Attempt, Ledger
 from lakeweir.intake.manifest import is_manifest
-from lakeweir.pipeline.history import Standing, read_standing
+from lakeweir.pipeline.history import Standing, inputs_version, read_standing
 from lakeweir.ports import Store
+from lakeweir.project.layout import Layout
 from lakeweir.reconcile.landing import check_open_deliveries, is_about_open_delivery
 from lakeweir.reconcile.results import Result, Rung, Verdict, worst
 from lakeweir.records import Value
@@ -25,7 +26,7 @@ _NEXT_FOR_RUNG = {
     Rung.FILE_TO_BRONZE: _REBUILD,
     Rung.BRONZE_TO_SILVER: _REBUILD,
     Rung.SILVER_TO_GOLD: "Check the model against its `meta`; `weir run --full-refresh` rebuilds.",
-    Rung.GOLD_TO_REPORT: "Check the model against its `meta`, or write the export again.",
+    Rung.GOLD_TO_REPORT: "Mend the summary or its `meta`, or write the export again.",
 }
 
 
@@ -44,7 +45,7 @@ class Health:
     open_deliveries: tuple[Attempt, ...]
     ladder: tuple[Result, ...]
     is_behind: bool
-    """Deliveries or decisions are waiting for the next run."""
+    """Deliveries, decisions or edits are waiting for the next run."""
 
     @property
     def deliveries(self) -> dict[str, int]:
@@ -74,7 +75,7 @@ class Health:
                 subject="the last run",
                 cause="UNFINISHED",
                 detail=self.standing.error,
-                next_step="Mend that, and `weir run` carries on.",
+                next_step="`weir run` carries on from there.",
             )
 
     def _of_deliveries(self) -> Iterator[OpenProblem]:
@@ -123,7 +124,7 @@ class Health:
                 )
 
 
-def read_health(landing: Store, lake: Store) -> Health:
+def read_health(layout: Layout, landing: Store, lake: Store) -> Health:
     ledger, standing = Ledger(lake), read_standing(lake)
     open_deliveries = ledger.open_deliveries()
     known = {delivery.attempt.manifest_path for delivery in open_deliveries}
@@ -135,5 +136,5 @@ def read_health(landing: Store, lake: Store) -> Health:
         open_deliveries=tuple(delivery.attempt for delivery in open_deliveries),
         ladder=(*check_open_deliveries(open_deliveries), *stored),
         is_behind=arrivals
-        or (standing.run_id is not None and standing.ledger_version != ledger.version()),
+        or (standing.run_id is not None and standing.inputs != inputs_version(layout, lake)),
     )

@@ -7,13 +7,16 @@ from typing import Literal
 
 from pydantic import Field
 
+from lakeweir.intake.ledger import Ledger
 from lakeweir.ports import Clock, Store
+from lakeweir.project.layout import Layout
 from lakeweir.project.meta import Model
 from lakeweir.reconcile.results import Result
 from lakeweir.records import (
     Record,
     Value,
     create_record,
+    digest,
     read_record,
     replace_record,
     timed_name,
@@ -66,7 +69,7 @@ class Standing(Record):
     built_by: str | None = None
     """The last run that planned a build. The warehouse names the same one, unless one crashed."""
     as_of: datetime | None = None
-    ledger_version: str | None = None
+    inputs: str | None = None
     models: tuple[Model, ...] = ()
     gates: tuple[GateResult, ...] = ()
     unbuilt: tuple[Step, ...] = ()
@@ -80,6 +83,14 @@ class Standing(Record):
 
 def read_standing(lake: Store) -> Standing:
     return read_record(lake, _STANDING, Standing) or Standing()
+
+
+def inputs_version(layout: Layout, lake: Store) -> str:
+    """Changes with every accepted delivery, every decision, and every edit to the project."""
+    files = (layout.settings, *sorted(layout.rules.rglob("*")), *sorted(layout.dbt.rglob("*")))
+    named = ((file.relative_to(layout.root).as_posix(), file) for file in files if file.is_file())
+    own = [(n, f.read_bytes()) for n, f in named if not n.startswith(("dbt/target/", "dbt/logs/"))]
+    return digest(Ledger(lake).version(), own)
 
 
 class Journal:

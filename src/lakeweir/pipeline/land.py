@@ -12,7 +12,7 @@ from lakeweir.records import parse_record
 
 SCHEMAS = ("bronze", "batch", "staging", "silver", "set_aside", "gold", "ops")
 TEXT, NUMBER, FLAG, TIME = pa.string(), pa.int64(), pa.bool_(), pa.timestamp("us")
-_PROGRESS = "batch.progress"
+_PROGRESS, _BY_HAND = "batch.progress", "batch.built_by_hand"
 
 
 def table_of(rows: Iterable[Sequence[object]], **columns: pa.DataType) -> pa.Table:
@@ -64,11 +64,15 @@ def hand_over(warehouse: Warehouse, plan: Plan) -> None:
 
 
 def read_progress(warehouse: Warehouse) -> Progress:
-    if _PROGRESS not in warehouse.tables():
+    if not {_PROGRESS, _BY_HAND} <= warehouse.tables().keys():
         return Progress()
     (row,) = warehouse.query(f"select record from {_PROGRESS}")
-    return parse_record(Progress, row["record"], _PROGRESS)
+    progress = parse_record(Progress, row["record"], _PROGRESS)
+    return progress.without(
+        {row["node"] for row in warehouse.query(f"select node from {_BY_HAND}")}
+    )
 
 
 def write_progress(warehouse: Warehouse, progress: Progress) -> None:
     warehouse.replace_table(_PROGRESS, table_of([[progress.model_dump_json()]], record=TEXT))
+    warehouse.replace_table(_BY_HAND, table_of([], node=TEXT))

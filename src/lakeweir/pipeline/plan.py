@@ -33,6 +33,11 @@ class Progress(Record):
     tables: dict[str, str] = Field(default_factory=dict)
     deliveries: dict[str, dict[str, Seen]] = Field(default_factory=dict)
 
+    def without(self, nodes: Collection[str]) -> "Progress":
+        """As if these had never been built."""
+        kept = {node: value for node, value in self.fingerprints.items() if node not in nodes}
+        return self.model_copy(update={"fingerprints": kept, "inputs": None}) if nodes else self
+
 
 @dataclass(frozen=True)
 class Plan:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from operator import itemgetter
 
 from lakeweir.intake.decisions import Decision, SourceRow
 from lakeweir.ports import Row, Warehouse
@@ -45,6 +46,13 @@ def quarantined_rows(
     filters = {column: value for column, value in asdict(selection).items() if value is not None}
     sql = Queries(warehouse, __package__).render("quarantine_rows", filters=filters, limit=limit)
     return warehouse.query(sql, list(filters.values()))
+
+
+def unresolved(rows: Iterable[Row], decisions: Iterable[Decision]) -> list[Row]:
+    """A resolved row stays in the view until the next run."""
+    resolved = {(d.entity, d.delivery, row.file, row.row) for d in decisions for row in d.rows}
+    place = itemgetter("entity", "_delivery", "_source_file", "_source_row")
+    return [row for row in rows if place(row) not in resolved]
 
 
 def resolutions(rows: Iterable[Row], reason: str, who: str, when: datetime) -> list[Decision]:

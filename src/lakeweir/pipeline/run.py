@@ -15,7 +15,7 @@ from lakeweir.intake.reread import refresh_readings
 from lakeweir.intake.sweep import Intake, Swept
 from lakeweir.pipeline.dbt import Built, Dbt
 from lakeweir.pipeline.graph import declared_models
-from lakeweir.pipeline.history import Journal, Step
+from lakeweir.pipeline.history import Journal, Step, inputs_version
 from lakeweir.pipeline.land import SCHEMAS, hand_over, land, read_progress, write_progress
 from lakeweir.pipeline.notices import intake_warnings
 from lakeweir.pipeline.ops import refresh_ops
@@ -27,7 +27,6 @@ from lakeweir.project.scaffold import ensure_dbt_project
 from lakeweir.reconcile.ladder import Ladder
 from lakeweir.reconcile.landing import check_open_deliveries, is_about_open_delivery
 from lakeweir.reconcile.results import Result
-from lakeweir.records import digest
 from lakeweir.silver.generate import refresh_generated
 
 Report = Callable[[str, int, int], None]
@@ -70,11 +69,11 @@ class Pipeline:
         self.record(journal)
         return Outcome(journal.run_id, swept, built)
 
-    def reconcile(self) -> None:
+    def reconcile(self, *, rehash: bool = True) -> None:
         journal = Journal("reconcile", self.lake, self.clock, None)
         if journal.standing.run_id is None:
-            raise UsageError("There is nothing to reconcile yet. Run `weir run` first.")
-        self._climb(journal, self._freeze(journal), rehash=True)
+            raise UsageError("Nothing has been built yet. Run `weir run` first.")
+        self._climb(journal, self._freeze(journal), rehash=rehash)
         self.record(journal)
 
     def _build(
@@ -85,7 +84,7 @@ class Pipeline:
             self.warehouse.create_schemas(SCHEMAS)
             refresh_readings(self.project, self.lake, Stamp(journal.run_id, self.clock()))
             # Taken before the batch is: whatever is recorded meanwhile is then seen as news.
-            ledger_version, inputs = Ledger(self.lake).version(), self._inputs()
+            inputs = inputs_version(self.project.layout, self.lake)
             batch = self._freeze(journal)
             land(self.project, self.warehouse, batch)
 
@@ -110,7 +109,8 @@ class Pipeline:
             progress = plan.finished(started, unbuilt)
             write_progress(self.warehouse, progress)
             self._note_build(journal, plan, built)
-            journal.update(ledger_version=ledger_version, unbuilt=tuple(unbuilt.values()))
+            models = (s for node, s in unbuilt.items() if graph[node].table or s.status == "error")
+            journal.update(inputs=inputs, unbuilt=tuple(models))
         self._climb(journal, batch)
         journal.update(error=None)
         # A failed gate will fail again until something changes. An error may not.
@@ -154,23 +154,20 @@ class Pipeline:
             result.cause == "HASH_MISMATCH" for result in _stored(standing.ladder)
         )
         with journal.step("reconcile"):
+            unbuilt = frozenset(step.step for step in standing.unbuilt)
             ladder = Ladder(
-                self.project, self.lake, self.warehouse, standing.models, standing.build_id
+                self.project, self.lake, self.warehouse, standing.models, standing.build_id, unbuilt
             )
             journal.ladder = ladder.climb(batch, rehash=rehash)
         journal.update(ladder=tuple(journal.ladder))
-
-    def _inputs(self) -> str:
-        rules = {name: entity.model_dump() for name, entity in self.project.entities.items()}
-        return digest(Ledger(self.lake).version(), rules, self.dbt.version())
 
     def _is_up_to_date(self, journal: Journal, progress: Progress, as_of: datetime | None) -> bool:
         standing, tables = journal.standing, self.warehouse.tables()
         expected = (table for node, table in progress.tables.items() if node not in progress.behind)
         # Damage may have been mended, or be mendable, unless a failed gate is behind it.
-        in_doubt = not standing.unbuilt and any(r.is_problem for r in _stored(standing.ladder))
+        in_doubt = not progress.behind and any(r.is_problem for r in _stored(standing.ladder))
         return (
-            progress.inputs == self._inputs()
+            progress.inputs == inputs_version(self.project.layout, self.lake)
             and progress.run_id == standing.built_by
             and as_of in (None, progress.as_of)
             and all(table in tables for table in expected)
@@ -200,7 +197,7 @@ class Pipeline:
         try:
             yield
         except BaseException as error:
-            journal.update(error=str(error) or type(error).__name__)
+            journal.update(error=str(error) or "it was interrupted")
             with suppress(WeirError, OSError):  # The first failure is the one to report.
                 self.record(journal)
             raise

@@ -92,6 +92,7 @@ def _write_table(gold: Gold, table: str, amounts: list[str], folder: Path) -> Ex
     warehouse.write_parquet(table, draft)
     draft.replace(file)
     currency = gold.currency(table)
+    amounts = [] if gold.has_lost_currency(table) else amounts
     groups = Queries(warehouse, __package__).run(
         "totals", table=table, amounts=amounts, currency=currency
     )

@@ -15,7 +15,7 @@ TERMS = ("current", "superseded", "duplicate", "deleted", "excluded", "retired",
 NOT_LOADED = "NOT_LOADED_TO_SILVER"
 
 
-def check_silver(bronze: BronzeFigures, batch: Batch) -> Iterator[Result]:
+def check_silver(bronze: BronzeFigures, batch: Batch, *, is_built: bool) -> Iterator[Result]:
     name, entity, queries = bronze.name, bronze.entity, bronze.queries
     delivered: Counter[str] = Counter()
     for (delivery, _), rows in bronze.rows.items():
@@ -26,8 +26,12 @@ def check_silver(bronze: BronzeFigures, batch: Batch) -> Iterator[Result]:
         return
 
     money, currency = entity.money_columns, currency_sql(entity, queries)
-    groups = queries.run("silver_terms", entity=name, money=money, currency=currency)
-    yield _check_rows(name, delivered, groups, batch)
+    groups = queries.run(
+        "silver_terms", entity=name, money=money, currency=currency, is_built=is_built
+    )
+    rows_result = _check_rows(name, delivered, groups, batch)
+    is_unnoticed = not is_built and not rows_result.is_problem
+    yield rows_result.failing(NOT_LOADED, ["Silver did not build"] if is_unnoticed else [])
     amounts = [(c, g["_currency"], g["_delivery"], g[c]) for g in groups for c in money if g[c]]
     for column, code, comparison in compare_money(bronze.money, amounts):
         terms = ((g["_disposition"], g[column] or 0) for g in groups if g["_currency"] == code)

@@ -57,7 +57,8 @@ def _check_file(queries: Queries, table: str, file: Path) -> Result:
         relation = queries.warehouse.parquet_relation(file)
         (row,) = queries.run("compare_export", table=table, file=relation)
     except QueryError as error:
-        return Result(rung=_RUNG, check_name=check_name).failing(REPORT_MISMATCH, [str(error)])
+        why = str(error).partition("\n")[0] if file.exists() else "is gone"
+        return Result(rung=_RUNG, check_name=check_name).failing(REPORT_MISMATCH, [why])
     differing = max(row["differing"], row["actual"] - row["expected"])
     return Result.of(_RUNG, check_name, (row["expected"], row["actual"])).failing(
         REPORT_MISMATCH, [f"{differing:,} rows differ from {table}"] if differing else []

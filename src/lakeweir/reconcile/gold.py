@@ -55,6 +55,13 @@ class Gold:
             self.currency(upstream) if upstream and not self.currency_column(upstream) else _UNKNOWN
         )
 
+    def has_lost_currency(self, table: str) -> bool:
+        """Its amounts came with a currency column, and it has none: they cannot be added up."""
+        upstream = self.models[table].compared_with if table in self.models else None
+        if upstream is None or self.currency_column(table):
+            return False
+        return bool(self.currency_column(upstream)) or self.has_lost_currency(upstream)
+
     def check(self, model: Model) -> Iterator[Result]:
         declared, source = model.declared, model.compared_with
         assert declared is not None
@@ -72,6 +79,10 @@ class Gold:
         found = self._compare(model, declared, source)
         if isinstance(declared, Mirror) or declared.rows:
             yield _rows_result(model, found)
+        if declared.amounts and len(found) > 1 and not self.currency_column(model.table):
+            result = Result(rung=rung, check_name=f"{model.name}.currency")
+            why = "has amounts in several currencies, and no column to tell them apart"
+            yield result.failing(_cause(model, "VALUE_MISMATCH"), [why])
         for row in sorted(found, key=lambda row: row["currency"] or ""):
             for index, amount in enumerate(declared.amounts):
                 yield self._amount_result(model, amount, f"amount_{index}", row)
@@ -109,7 +120,15 @@ class Gold:
         result = Result.of(rung_of(model), check_name, figures, row["currency"])
         if row["mixed"]:
             return result.failing(
-                mismatch, [_places(model, [row], "mixed", "in several currencies")]
+                mismatch,
+                [
+                    _places(
+                        model,
+                        [row],
+                        "mixed",
+                        "in another currency" if model.mirrors else "in several currencies",
+                    )
+                ],
             )
         if not row[measure]:
             return result

@@ -1,6 +1,6 @@
 """Climbing the whole ladder."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from lakeweir.intake.batch import Batch
@@ -26,6 +26,8 @@ class Ladder:
     warehouse: Warehouse
     models: Sequence[Model]
     build_id: str | None
+    unbuilt: Collection[str]
+    """The names of the models that failed or were skipped."""
 
     def climb(self, batch: Batch, *, rehash: bool = False) -> list[Result]:
         """Every check, lowest rung first. `rehash` also reads every byte of the archive."""
@@ -35,7 +37,8 @@ class Ladder:
             deliveries, bronze = batch.of(name), BronzeFigures(name, entity, queries)
             results += check_accepted(name, entity, deliveries, self.lake, rehash=rehash)
             results += _guarded(Rung.FILE_TO_BRONZE, name, check_bronze(bronze, deliveries))
-            results += _guarded(Rung.BRONZE_TO_SILVER, name, check_silver(bronze, batch))
+            silver = check_silver(bronze, batch, is_built=name not in self.unbuilt)
+            results += _guarded(Rung.BRONZE_TO_SILVER, name, silver)
         results += self._check_undeclared(batch)
         gold = Gold({model.table: model for model in self.models}, self.project.entities, queries)
         for model in self.models:

@@ -7,7 +7,7 @@ from lakeweir.project.consistency import typed_value
 from lakeweir.project.expressions import parse_expression
 from lakeweir.project.rules import NUMBERS, TIMES, Entity
 from lakeweir.project.schema import in_utc
-from lakeweir.silver.spelling import expression, macro
+from lakeweir.silver.spelling import expression, macro, overflows
 from lakeweir.silver.staging import Staged, staged_columns
 
 Fault = tuple[str, str]
@@ -23,7 +23,7 @@ def row_faults(entity: Entity, zone: str) -> list[Fault]:
     # A computed column is judged after its inputs, whose faults are the real cause of its own.
     for group, rule in (
         *((read, rule) for rule in (_no_key, _no_value, _bad, _ambiguous, _imprecise)),
-        *((computed, rule) for rule in (_imprecise, _no_key, _no_value)),
+        *((computed, rule) for rule in (_overflowing, _imprecise, _no_key, _no_value)),
         (columns, _not_allowed),
     ):
         for column in group:
@@ -31,12 +31,32 @@ def row_faults(entity: Entity, zone: str) -> list[Fault]:
             ignored = entity.deleted_when and column.name not in (*entity.key, entity.version)
             for condition, fault in rule(column):
                 faults.append((f"not _is_delete and {condition}" if ignored else condition, fault))
+    for condition, fault in _of_conditions(entity):
+        faults.append(
+            (f"not _is_delete and {condition}" if entity.deleted_when else condition, fault)
+        )
+    return faults
+
+
+def _of_conditions(entity: Entity) -> Iterator[Fault]:
+    """A condition that cannot be worked out for a row must not let it pass."""
+    for text in filter(
+        None, (entity.where, entity.deleted_when, *(c.expect for c in entity.checks))
+    ):
+        is_for_gates = "_occurrence" in parse_expression(text, entity.gate_types).columns
+        if not is_for_gates and (fails := overflows(text, entity.types)):
+            yield fails, macro("weir_fault", "LOST_PRECISION", None, f"{text} overflows")
     for check in entity.checks:
         if check.severity == "quarantine":
-            fails = f"not {expression(check.expect, entity.types)}"
             fault = macro("weir_fault", "CHECK_FAILED", None, f"{check.name}: {check.expect}")
-            faults.append((f"not _is_delete and {fails}" if entity.deleted_when else fails, fault))
-    return faults
+            yield f"not {expression(check.expect, entity.types)}", fault
+
+
+def _overflowing(column: Staged) -> Iterator[Fault]:
+    compute = column.rules.compute or ""
+    if fails := overflows(compute, column.entity.types):
+        fault = macro("weir_fault", "LOST_PRECISION", column.name, f"{compute} overflows")
+        yield f"{column.step('exact')} is null and {fails}", fault
 
 
 def _is_empty(column: Staged) -> str:

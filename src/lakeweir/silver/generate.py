@@ -151,6 +151,8 @@ def _meta(project: Project, entity: Entity) -> dict[str, object]:
         "table_reason": "Reading and ranking Bronze is too costly to repeat in every query.",
         "gates": gates,
     }
+    if entity.where and entity.version:
+        meta["excludes_versions_of"] = entity.version
     if entity.max_quarantined_percent is not None:
         meta["max_quarantined_percent"] = f"{entity.max_quarantined_percent:f}"
     return meta

@@ -26,14 +26,16 @@ _RESERVED = frozenset(
     unique unpack unpivot user using variadic verbose when where window with""".split()  # noqa: SIM905
 )
 
-# DuckDB divides decimals as floats. Both of these give the exact quotient, rounded to six places.
-_BILLIONTHS = "cast(cast({} as decimal(38, 9)) * 1000000000 as hugeint)"
+# DuckDB divides decimals as floats. Both of these give the exact quotient, rounded to 12 places.
+_UNITS = "cast(cast({{{}}} as decimal(38, 12)) * 1000000000000 as hugeint)"
+_A, _B = _UNITS.format("a"), _UNITS.format("b")
 _DIVISION = {
-    "duckdb": f"cast(cast({_BILLIONTHS} * 10000000 // nullif({_BILLIONTHS}, 0) as decimal(38, 0))"
-    " * 0.0000001 as decimal(38, 6))",
-    "databricks": "cast(try_divide(cast({} as decimal(38, 9)), cast({} as decimal(38, 9)))"
-    " as decimal(38, 6))",
+    "duckdb": f"(cast(({_A} * 1000000000000 + sign({{a}}) * (abs({_B}) // 2)) // nullif({_B}, 0)"
+    " as decimal(38, 0)) * 0.000000000001)",
+    "databricks": "try_divide(cast({a} as decimal(26, 12)), cast({b} as decimal(26, 12)))",
 }
+_ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Neg, exp.Abs, exp.Round)
+_TRY = "{{ weir_try() }}"
 
 
 def jinja(value: object) -> str:
@@ -64,8 +66,19 @@ def text(value: str) -> str:
 
 
 def expression(source: str, types: Mapping[str, Type]) -> str:
-    """A condition or a `compute`, in brackets wherever it could otherwise bind wrongly."""
+    """A condition or a `compute`. Where its arithmetic overflows it is null; see `overflows`."""
     tree = parse_expression(source, types).tree
+    return f"{_TRY}({_spelled(tree)})" if tree.find(*_ARITHMETIC) else _spelled(tree)
+
+
+def overflows(source: str, types: Mapping[str, Type]) -> str | None:
+    """A condition that is true where an expression fails, if it is one that can."""
+    tree = parse_expression(source, types).tree
+    return f"{_TRY}({_spelled(tree)} is null) is null" if tree.find(*_ARITHMETIC) else None
+
+
+def _spelled(tree: exp.Expr) -> str:
+    """In brackets wherever it could otherwise bind wrongly."""
     for name in tree.find_all(exp.Identifier):
         name.set("quoted", not _is_plain(name.name))
     if isinstance(tree, exp.Binary | exp.Predicate | exp.Not):
@@ -85,8 +98,8 @@ def _for_engine(tree: exp.Expr, dialect: str) -> str:
         if not isinstance(node, exp.Div | exp.Mod):
             return node
         left, right = _for_engine(node.left, dialect), _for_engine(node.right, dialect)
-        template = _DIVISION[dialect] if isinstance(node, exp.Div) else "({} % nullif({}, 0))"
-        return exp.Var(this=template.format(left, right))
+        template = _DIVISION[dialect] if isinstance(node, exp.Div) else "({a} % nullif({b}, 0))"
+        return exp.Var(this=template.format(a=left, b=right))
 
     sql = tree.transform(portable).sql(dialect)
     for token in Dialect.get_or_raise(dialect).tokenize(sql):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from lakeweir.project.expressions import inputs
 from lakeweir.project.rules import NUMBERS, TIMES, Column, Entity
-from lakeweir.silver.spelling import expression, identifier, macro, text
+from lakeweir.silver.spelling import expression, identifier, macro, overflows, text
 
 
 @dataclass(frozen=True)
@@ -135,5 +135,9 @@ def _is_excluded(entity: Entity, columns: dict[str, Staged]) -> str:
             conditions.append(f"{column.step('reason')} is null")
         if column.rules.allowed:
             conditions.append(f"not coalesce({column.is_not_listed()}, false)")
+    computes = (columns[name].rules.compute for name in inputs(entity, entity.where))
+    for source in filter(None, (*computes, entity.where)):
+        if fails := overflows(source, entity.types):
+            conditions.append(f"not {fails}")
     conditions.append(f"not coalesce({expression(entity.where, entity.types)}, false)")
     return "\n            and ".join(conditions)

@@ -8,6 +8,10 @@ union all
 
 -- A row that is current here is still waiting for its merge.
 select _delivery, {{ currency }}, _disposition, count(*){{ sums }}
-from {{ ('set_aside.' ~ entity) | relation }}
+from {{ ('set_aside.' ~ entity) | relation }} as set_aside
+{%- if not is_built %}
+-- So is one that a failed build has set aside, and Silver has yet to give up.
+anti join {{ ('silver.' ~ entity) | relation }} as silver using (_delivery, _source_file, _source_row)
+{%- endif %}
 where _disposition <> 'current'
 group by 1, 2, 3

@@ -110,3 +110,12 @@
     ) as history
     group by {{ weir_list(key) }}
 {%- endmacro %}
+
+
+{# A model that was built outside `weir run` may hold anything, so the next run builds it again. #}
+{% macro weir_note_hand_build() %}
+    {% if target.name != 'weir' %}
+        {% set by_hand = this.replace_path(schema='batch', identifier='built_by_hand') %}
+        {% do weir_execute('insert into ' ~ by_hand ~ ' values (' ~ weir_text(model.unique_id) ~ ')') %}
+    {% endif %}
+{% endmacro %}

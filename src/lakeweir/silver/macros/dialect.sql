@@ -28,6 +28,10 @@
 {% macro spark__weir_per_engine(duckdb, spark) %}{{ spark }}{% endmacro %}
 
 
+{# Goes before a bracket, and makes it null where it would fail. Spark has no such thing, and fails. #}
+{% macro weir_try() %}{{ weir_per_engine('try', '') }}{% endmacro %}
+
+
 {# Whether the whole text matches. #}
 {% macro weir_matches(text, pattern) %}
     {{- return(adapter.dispatch('weir_matches')(text, pattern)) -}}

@@ -99,6 +99,7 @@
 
 {# Without a commit, dbt reports success and saves nothing. #}
 {% macro weir_finish(target) %}
+    {% do weir_note_hand_build() %}
     {% do apply_grants(target, config.get('grants'), should_revoke=true) %}
     {% do persist_docs(target, model) %}
     {% do weir_run_hooks(post_hooks) %}

@@ -53,6 +53,12 @@
 {%- endmacro %}
 
 
+{# A key as people read it. #}
+{% macro weir_joined(columns, table=none) -%}
+    concat_ws('/'{% for column in columns %}, cast({{ weir_list([column], table) }} as string){% endfor %})
+{%- endmacro %}
+
+
 {% macro weir_execute(sql) %}
     {% call statement('weir') %}{{ sql }}{% endcall %}
 {% endmacro %}

@@ -61,6 +61,9 @@
     {% if meta.kind == 'snapshot' %}
         {% do gates.append(weir_one_snapshot_per_time(stage, columns)) %}
     {% endif %}
+    {% if meta.excludes_versions_of is defined %}
+        {% do gates.append(weir_newer_version_excluded(would_be, meta.excludes_versions_of)) %}
+    {% endif %}
     {% if meta.max_quarantined_percent is defined %}
         {% do gates.append(weir_max_quarantined(meta.max_quarantined_percent)) %}
     {% endif %}
@@ -101,4 +104,16 @@
         having count(distinct staged._delivery) < shared.snapshots
     {% endset %}
     {{ return({'name': 'one_snapshot_per_time', 'severity': 'error', 'failures': failures}) }}
+{% endmacro %}
+
+
+{# `where` leaves rows out, not keys. If it was meant to take a key out of Silver, that is `deleted_when`. #}
+{% macro weir_newer_version_excluded(would_be, version) %}
+    {% set failures %}
+        select {{ weir_example(weir_grain()) }} as example
+        from {{ would_be }} as standing
+        semi join (select * from {{ weir_set_aside(this) }} where _disposition = 'excluded') as excluded
+            on {{ weir_on('standing', 'excluded', weir_grain()) }} and {{ weir_on('standing', 'excluded', [version], '<') }}
+    {% endset %}
+    {{ return({'name': 'newer_version_excluded', 'severity': 'warn', 'failures': failures}) }}
 {% endmacro %}

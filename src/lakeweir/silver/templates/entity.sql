@@ -84,11 +84,11 @@ with_parents as (
         history.*,
         case
             when history._disposition is not null or history._is_delete then null
-<% for reason, negation, state in [('PARENT_MISSING', 'not ', 'has not been delivered'), ('PARENT_QUARANTINED', '', 'is in quarantine')] %>
+<% for reason, negation, state in [('PARENT_MISSING', 'not ', 'that was delivered and counts'), ('PARENT_QUARANTINED', '', 'but one in quarantine')] %>
 <% for parent in parents %>
             when << parent.is_given >>
                 and not coalesce(<< parent.cte >>._exists, false) and << negation >>coalesce(<< parent.cte >>._is_quarantined, false)
-                then {{ weir_fault('<< reason >>', << parent.columns | join(', ') | jinja >>, 'its << parent.entity >> << state >>') }}
+                then {{ weir_fault('<< reason >>', << parent.columns | join(', ') | jinja >>, 'is no << parent.entity >> << state >>', weir_joined(<< parent.columns | list | jinja >>, 'history')) }}
 <% endfor %>
 <% endfor %>
         end as _parent_fault

@@ -89,7 +89,7 @@ select
     end as _disposition,
     case
         when _is_conflict
-            then {{ weir_fault('CONFLICTING_DUPLICATE', none, 'another row has this key<< ' and version' if version >>, and other values') }}
+            then {{ weir_fault('CONFLICTING_DUPLICATE', none, 'is the key of another row with other values<< ' and the same version' if version >>', weir_joined(key)) }}
         else _fault
     end as _fault
 from ranked

@@ -31,7 +31,7 @@ snapshots as (
         max(as_of) over () as _latest
     from (select distinct as_of from deliveries where not is_retired) as times
     left join (
-        select distinct _as_of from dated where _disposition = 'quarantined' and (<< key_is_unreadable >>)
+        select distinct _as_of from dated where _is_present and (<< key_is_unreadable >>)
     ) as incomplete on _as_of = as_of
 
 ),
@@ -106,7 +106,7 @@ select
     _outcome as _disposition,
     case
         when _is_conflict
-            then {{ weir_fault('CONFLICTING_DUPLICATE', none, 'another row of this snapshot has this key, and other values') }}
+            then {{ weir_fault('CONFLICTING_DUPLICATE', none, 'is the key of another row of this snapshot, with other values', weir_joined(<< entity.key | jinja >>)) }}
         else _fault
     end as _fault
 from ranked
