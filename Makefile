@@ -3,7 +3,7 @@ BIN := .venv/bin
 WEIR := $(BIN)/weir
 READY := .venv/.ready
 
-.PHONY: demo retail test quick lint format bench lock
+.PHONY: demo retail test quick lint format generated bench lock
 
 demo: $(READY)  ## The example project on a small, made-up, dirty sample
 	rm -rf build/demo
@@ -44,6 +44,9 @@ lint: $(READY)
 format: $(READY)
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+generated: $(READY)  ## Refresh the example's committed models, after a change to macros or rules
+	$(WEIR) check --write --project examples/online-retail
 
 bench: $(READY)  ## weir run beside the floor and the plain pipeline
 	$(BIN)/python -m benchmarks.load $(ARGS)

@@ -86,6 +86,14 @@ def test_a_lost_bronze_file_fails_file_to_bronze_and_comes_back_from_the_archive
     assert shop.contents("bronze", "silver", "gold") == before
 
 
+def test_a_full_refresh_mends_a_bronze_file_whose_size_does_not_show_its_damage(shop):
+    before, file = shop.contents("bronze", "silver", "gold"), bronze_file(shop)
+    file.write_bytes(bytes(file.stat().st_size))
+    assert failures(shop, "file_to_bronze") == {("sale.rows", "NOT_LANDED")}
+    shop.run("--full-refresh")
+    assert shop.contents("bronze", "silver", "gold") == before
+
+
 def test_a_changed_amount_in_bronze_fails_file_to_bronze_and_is_mended(shop):
     before = shop.contents("bronze", "silver", "gold")
     rows = pq.read_table(bronze_file(shop))

@@ -29,7 +29,7 @@ RULES = f"""
       stake: {{type: money, from: [stake, wager]}}
       payout: money
       currency: text
-      χρόνια: integer
+      größe: integer
   fuzzed:
     key: id
     currency: {{column: currency}}
@@ -94,7 +94,7 @@ def house(tmp_path_factory):
     amounts = [*["7"] * 30_000, "1.5", "883406386745030.3"]
     lines = "".join(f'{{"id": {n}, "amount": {amount}}}\n' for n, amount in enumerate(amounts))
     house.drop("from_json", "d", {"d.jsonl": lines}, rows=len(amounts))
-    house.drop("swapped", "1", "id,stake,payout,currency,Χρόνια\na,1,2,GBP,5\nb,1,2,GBP,5,9\n")
+    house.drop("swapped", "1", "id,stake,payout,currency,GRÖSSE\na,1,2,GBP,5\nb,1,2,GBP,5,9\n")
     text = 'PAYOUT,Wager,I.D.,Currency,"{{ x }}\'"\n4,3,c,eur,y\nx,,d,,z\n'
     hostile = {"'; drop table x; -- {{ 1 }}.csv": text}
     house.drop("swapped", "{{ 2 }}'", hostile, folder="hostile")
@@ -144,7 +144,7 @@ def test_json_amounts_keep_their_digits_after_thousands_of_whole_ones(house):
 
 
 def test_columns_bind_by_name_in_any_order_case_and_spelling(house):
-    rows = house.rows("select id, stake, payout, currency, χρόνια from silver.swapped order by id")
+    rows = house.rows("select id, stake, payout, currency, größe from silver.swapped order by id")
     assert rows == [("a", 1, 2, "GBP", 5), ("c", 3, 4, "EUR", None)]
 
 

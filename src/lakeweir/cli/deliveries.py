@@ -103,7 +103,7 @@ def list_deliveries(
         ["Entity", "Delivery", "Status", "Records", "Recorded (UTC)", "Note"],
         (
             (
-                *(k.entity, k.delivery, k.status, figure(k.rows)),
+                *(k.entity, k.delivery, "retired" if k.retirement else k.status, figure(k.rows)),
                 *(f"{k.recorded_at:%Y-%m-%d %H:%M}", k.retirement or k.cause),
             )
             for k in found

@@ -30,13 +30,21 @@ def init(
 
 
 @command("check")
-def check(session: Session) -> None:
+def check(
+    session: Session,
+    write: Annotated[
+        bool, typer.Option("--write", help="Also refresh the generated models, as a run would.")
+    ] = False,
+) -> None:
     """Validate weir.yml, the rules and the dbt models."""
     from lakeweir.adapters.duckdb import dbt_target
     from lakeweir.pipeline.check import check_models
+    from lakeweir.silver.generate import refresh_generated
 
     project = session.loaded
     models = check_models(project, dbt_target(session.layout))
+    if write:
+        refresh_generated(project, session.layout.dbt)
     if session.as_json:
         names = {"entities": list(project.entities), "models": [model.name for model in models]}
         print_json({"ok": True, "problems": [], **names})

@@ -1,5 +1,6 @@
 """Writes a delivery's rows as the all-text Parquet that both engines load."""
 
+import hashlib
 import io
 import secrets
 from dataclasses import dataclass
@@ -26,12 +27,14 @@ class Stamp:
 class _Sink(io.RawIOBase):
     def __init__(self, path: str, draft: Draft, columns: tuple[str, ...]) -> None:
         self.path, self.draft, self.columns, self.size = path, draft, columns, 0
+        self.hash = hashlib.sha256()
 
     def writable(self) -> bool:
         return True
 
     def write(self, data: Any) -> int:
         self.draft.write(data)
+        self.hash.update(data)
         self.size += len(data)
         return len(data)
 
@@ -79,7 +82,10 @@ class BronzeWriter:
 
     def finish(self) -> tuple[Part, ...]:
         self._end_part()
-        return tuple(Part(path=s.path, bytes=s.size, columns=s.columns) for s in self._sinks)
+        return tuple(
+            Part(path=s.path, bytes=s.size, sha256=s.hash.hexdigest(), columns=s.columns)
+            for s in self._sinks
+        )
 
     def publish(self) -> None:
         for sink in self._sinks:

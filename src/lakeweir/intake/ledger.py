@@ -39,6 +39,7 @@ class Part(Value):
 
     path: str
     bytes: int
+    sha256: str
     columns: tuple[str, ...]
 
 

@@ -1,12 +1,12 @@
 """Reading the archive again, when the rules for reading have changed or Bronze has lost a file."""
 
-from collections.abc import Mapping
 from contextlib import ExitStack
 
 from lakeweir.intake.binding import is_bound
 from lakeweir.intake.bronze import BronzeWriter, Stamp
 from lakeweir.intake.causes import Cause, NotAcceptedError, raise_first
-from lakeweir.intake.ledger import Accepted, Ledger, Reading, Rereading
+from lakeweir.intake.hashing import stored_sha256
+from lakeweir.intake.ledger import Accepted, Ledger, Part, Reading, Rereading
 from lakeweir.intake.scan import Scan, parse_options, total_options
 from lakeweir.ports import Store
 from lakeweir.project.load import Project
@@ -14,24 +14,34 @@ from lakeweir.project.rules import Entity
 from lakeweir.records import digest
 
 
-def refresh_readings(project: Project, lake: Store, stamp: Stamp) -> list[Accepted]:
-    """Every accepted delivery, read as the rules now say wherever that is possible."""
-    sizes = {entry.path: entry.size for entry in lake.list("bronze")}
-    return [
-        _refresh(accepted, entity, lake, sizes, stamp) if entity else accepted
-        for accepted in Ledger(lake).accepted()
-        for entity in [project.entities.get(accepted.entity)]
-    ]
+def refresh_readings(
+    project: Project, lake: Store, stamp: Stamp, *, rehash: bool = False
+) -> list[Accepted]:
+    """Every accepted delivery, read as the rules now say wherever that is possible.
 
+    Damage to Bronze shows in its files' sizes; `rehash` reads them through as well.
+    """
+    entries = {entry.path: entry for entry in lake.list("bronze")}
 
-def is_damaged(reading: Reading, sizes: Mapping[str, int]) -> bool:
-    return any(sizes.get(part.path) != part.bytes for part in reading.parts)
+    def is_intact(part: Part) -> bool:
+        entry = entries.get(part.path)
+        if entry is None or entry.size != part.bytes:
+            return False
+        return not rehash or stored_sha256(lake, entry) == part.sha256
+
+    deliveries = []
+    for accepted in Ledger(lake).accepted():
+        if entity := project.entities.get(accepted.entity):
+            damaged = not all(map(is_intact, accepted.reading.parts))
+            accepted = _refresh(accepted, entity, lake, stamp, damaged=damaged)
+        deliveries.append(accepted)
+    return deliveries
 
 
 def _refresh(
-    accepted: Accepted, entity: Entity, lake: Store, sizes: Mapping[str, int], stamp: Stamp
+    accepted: Accepted, entity: Entity, lake: Store, stamp: Stamp, *, damaged: bool
 ) -> Accepted:
-    before, damaged = accepted.reading, is_damaged(accepted.reading, sizes)
+    before = accepted.reading
     replace_rows = damaged or before.parse_options != parse_options(entity)
     if not replace_rows and before.total_options == total_options(entity):
         return accepted

@@ -82,7 +82,8 @@ class Pipeline:
         self.report("Landing", 0, 0)
         with journal.step("land"):
             self.warehouse.create_schemas(SCHEMAS)
-            refresh_readings(self.project, self.lake, Stamp(journal.run_id, self.clock()))
+            stamp = Stamp(journal.run_id, self.clock())
+            refresh_readings(self.project, self.lake, stamp, rehash=full_refresh)
             # Taken before the batch is: whatever is recorded meanwhile is then seen as news.
             inputs = inputs_version(self.project.layout, self.lake)
             batch = self._freeze(journal)

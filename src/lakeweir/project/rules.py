@@ -32,7 +32,7 @@ def _table_name(name: str) -> str:
 
 
 def _column_name(name: str) -> str:
-    if name != normalise(name) or not name:
+    if not name or name != name.lower() or name.casefold() != normalise(name):
         raise ValueError(
             f"write {name!r} as {normalise(name) or 'lower-case words'}: "
             "headers bind whatever their case, spaces and punctuation"

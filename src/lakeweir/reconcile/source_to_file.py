@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from lakeweir.intake.causes import Cause
-from lakeweir.intake.hashing import Hashed
+from lakeweir.intake.hashing import stored_sha256
 from lakeweir.intake.ledger import Accepted
 from lakeweir.intake.scan import counted_total, totalled_column
 from lakeweir.ports import Store
@@ -60,10 +60,8 @@ def _check_archive(
         elif entry.size != file.bytes:
             cause = Cause.SHORT_READ if entry.size < file.bytes else Cause.SIZE_MISMATCH
             faults[cause].append(f"{path} has {entry.size} bytes, and had {file.bytes}")
-        elif rehash:
-            with lake.open(entry) as source:
-                if Hashed(source).finish() != file.sha256:
-                    faults[Cause.HASH_MISMATCH].append(f"{path} has been changed")
+        elif rehash and stored_sha256(lake, entry) != file.sha256:
+            faults[Cause.HASH_MISMATCH].append(f"{path} has been changed")
     intact = len(files) - sum(map(len, faults.values()))
     result = Result.of(_RUNG, f"{name}.archive", (len(files), intact))
     cause = min(faults, key=list(Cause).index, default=Cause.FILE_MISSING)
