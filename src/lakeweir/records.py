@@ -5,7 +5,7 @@ import json
 import re
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, TypeVar
@@ -13,7 +13,7 @@ from typing import Annotated, TypeVar
 from pydantic import BaseModel, ConfigDict, PlainSerializer, ValidationError
 
 from lakeweir.errors import ServiceError
-from lakeweir.ports import Draft, Entry, Store
+from lakeweir.ports import ChangedError, Draft, Entry, Store
 
 FORMAT_VERSION = 1
 
@@ -58,13 +58,21 @@ def read_entry(store: Store, entry: Entry, kind: type[R]) -> R:
 
 
 def read_record(store: Store, path: str, kind: type[R]) -> R | None:
-    entry = store.stat(path)
-    return read_entry(store, entry, kind) if entry else None
+    """As it is now, even if a run replaces it at this very moment."""
+    while entry := store.stat(path):
+        with suppress(ChangedError):
+            return read_entry(store, entry, kind)
+    return None
 
 
 def read_records(store: Store, folder: str, kind: type[R]) -> list[R]:
-    entries = sorted(store.list(folder), key=lambda entry: entry.path)
-    return [read_entry(store, entry, kind) for entry in entries]
+    records = []
+    for entry in sorted(store.list(folder), key=lambda entry: entry.path):
+        try:
+            records.append(read_entry(store, entry, kind))
+        except ChangedError:
+            records += filter(None, [read_record(store, entry.path, kind)])
+    return records
 
 
 def create_record(store: Store, path: str, record: Record) -> bool:

@@ -2,12 +2,30 @@
 <% block grain %>one row per << entity.key | join(', ') >><< ', at its highest valid ' ~ entity.version if entity.version >>.<% endblock %>
 <% block ranking %>
 <% set same_version = key ~ (', ' ~ version if version else '') %>
--- Most keys occur once. Only the others need the costly windows.
-repeated_keys as (
+-- Most keys occur once, so each row is first staged as if it were alone.
+alone as (
 
-    select << key >>
+    select
+        {{ weir_list(columns) }},
+        false as _is_stale,
+        {{ weir_list(weir_lineage()) }},
+        _is_delete,
+        coalesce(_disposition, case when _is_delete then 'deleted' else 'current' end) as _disposition,
+        _fault
     from judged
-    group by << key >>
+
+)
+
+select * from alone
+
+{{ weir_then_revise() }}
+
+-- Only keys that occur again need the costly windows. A hash finds them, and perhaps a few more.
+with repeated_keys as (
+
+    select hash(<< key >>) as _key_hash
+    from {{ weir_stage_of(this) }}
+    group by 1
     having count(*) > 1
 
 ),
@@ -15,14 +33,15 @@ repeated_keys as (
 repeated as (
 
     select
-        judged.*,
+        << same_version >>, _delivery, _source_file, _source_row, _is_delete, _fault,
+        case when _disposition not in ('current', 'deleted') then _disposition end as _disposition,
 <% if entity.deleted_when %>
         case when _is_delete then 'deleted' else {{ weir_content(<< content | jinja >>) }} end as _content
 <% else %>
         {{ weir_content(<< content | jinja >>) }} as _content
 <% endif %>
-    from judged
-    semi join repeated_keys using (<< key >>)
+    from {{ weir_stage_of(this) }} as staged
+    semi join repeated_keys on _key_hash = hash(<< key >>)
 
 ),
 
@@ -63,24 +82,11 @@ ranked as (
 )
 
 select
-    {{ weir_list(columns) }},
-    false as _is_stale,
-    {{ weir_list(weir_lineage()) }},
-    _is_delete,
-    coalesce(_disposition, case when _is_delete then 'deleted' else 'current' end) as _disposition,
-    _fault
-from judged
-anti join repeated_keys using (<< key >>)
-
-union all
-
-select
-    {{ weir_list(columns) }},
-    coalesce(_disposition is null and not _is_conflict and _is_newest and _copy = 1 and _is_behind, false) as _is_stale,
-    {{ weir_list(weir_lineage()) }},
-    _is_delete,
+    _delivery,
+    _source_file,
+    _source_row,
+    coalesce(not _is_conflict and _is_newest and _copy = 1 and _is_behind, false) as _is_stale,
     case
-        when _disposition is not null then _disposition
         when _is_conflict then 'quarantined'
         when _copy > 1 then 'duplicate'
         when not _is_newest then 'superseded'
@@ -90,7 +96,7 @@ select
     case
         when _is_conflict
             then {{ weir_fault('CONFLICTING_DUPLICATE', none, 'is the key of another row with other values<< ' and the same version' if version >>', weir_joined(key)) }}
-        else _fault
     end as _fault
 from ranked
+where ranked._disposition is null and (_is_conflict or _copy > 1 or not _is_newest or _is_behind)
 <% endblock %>

@@ -20,7 +20,7 @@
     {% endif %}
     {% set target = this.incorporate(type='table') %}
     {% set incremental = is_incremental() %}
-    {% set stage = weir_stage() %}
+    {% set stage = weir_stage(sql) %}
     {% set staged_columns = weir_columns(stage) %}
     {% set columns = staged_columns | reject('eq', '_remove') | list %}
     {% set removes = '_remove' in staged_columns %}
@@ -56,12 +56,17 @@
 {% endmacro %}
 
 
-{% macro weir_stage() %}
-    {% set stage = this.replace_path(identifier=this.identifier ~ '__stage').incorporate(type='table') %}
+{% macro weir_stage_of(relation) %}
+    {{- return(relation.replace_path(identifier=relation.identifier ~ '__stage').incorporate(type='table')) -}}
+{% endmacro %}
+
+
+{% macro weir_stage(rows) %}
+    {% set stage = weir_stage_of(this) %}
     {% do weir_run_hooks(pre_hooks) %}
     {% call statement('main') %}
         create or replace table {{ stage }} as
-        {{ sql }}
+        {{ rows }}
     {% endcall %}
     {% do adapter.commit() %}
     {{ return(stage) }}

@@ -12,7 +12,11 @@
 {% materialization weir_silver, default %}
     {% set target, set_aside = this.incorporate(type='table'), weir_set_aside(this) %}
     {% set incremental = model.config.meta.kind != 'snapshot' and is_incremental() %}
-    {% set stage = weir_stage() %}
+    {% set rows, _, revision = sql.partition(weir_then_revise()) %}
+    {% set stage = weir_stage(rows) %}
+    {% if revision %}
+        {% do weir_revise(stage, revision) %}
+    {% endif %}
     {% set staged_columns = weir_columns(stage) %}
     {% set working = staged_columns | select('in', ['_disposition', '_fault', '_is_delete', '_until']) | list %}
     {% set columns = staged_columns | reject('in', working) | list %}
@@ -34,6 +38,26 @@
     {% endif %}
     {{ return(weir_finish(target)) }}
 {% endmaterialization %}
+
+
+{#
+    Parts a model in two. The second query reads the stage, and gives new verdicts for some of its rows.
+    As one query, the engine would have to hold every typed row in memory, or type each twice.
+#}
+{% macro weir_then_revise() %}
+    {{- return('; -- The rows above are staged. The query below revises some of them.') -}}
+{% endmacro %}
+
+
+{% macro weir_revise(stage, revision) %}
+    {% call statement('revise') %}
+        merge into {{ stage }} as staged
+        using ({{ revision }}) as revised on {{ weir_on('staged', 'revised', weir_source_row()) }}
+        when matched then update set
+            _is_stale = revised._is_stale, _disposition = revised._disposition, _fault = revised._fault
+    {% endcall %}
+    {% do adapter.commit() %}
+{% endmacro %}
 
 
 {% macro weir_set_rows_aside(stage, columns, incremental) %}
