@@ -1,1 +1,1 @@
-"""Lakeweir. The public surface is the `weir` command; every module here is internal."""
+"""Lakeweir. Its public surface is the `weir` command, and what a generator is given."""

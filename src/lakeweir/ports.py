@@ -87,6 +87,8 @@ class Warehouse(Protocol):
 
     def quote(self, identifier: str) -> str: ...
 
+    def literal(self, text: str) -> str: ...
+
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         """Parameters fill the statement's `?` markers."""
 
@@ -95,7 +97,8 @@ class Warehouse(Protocol):
 
     def create_schemas(self, schemas: Sequence[str]) -> None: ...
 
-    def replace_table(self, table: str, rows: pa.Table) -> None: ...
+    def replace_table(self, table: str, rows: pa.Table | str) -> None:
+        """With these rows, or with those of a query."""
 
     def append(self, table: str, rows: pa.Table) -> None: ...
 

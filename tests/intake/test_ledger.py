@@ -159,3 +159,12 @@ def test_a_damaged_ledger_stops_the_sweep_and_is_not_taken_for_an_unused_id(dock
     with pytest.raises(ServiceError, match="is damaged"):
         dock.sweep()
     assert len(dock.in_landing()) == 2
+
+
+def test_prod_refuses_synthetic_data_and_takes_real_data(dock):
+    dock.drop("payment", "made-up", GOOD, fingerprint="online:abc")
+    dock.drop("payment", "real", GOOD)
+    causes = {
+        attempt.delivery: attempt.cause for attempt in dock.sweep(environment="prod").attempts
+    }
+    assert causes == {"made-up": "FINGERPRINT_MISMATCH", "real": None}

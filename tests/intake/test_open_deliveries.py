@@ -76,3 +76,34 @@ def test_accepting_leaves_a_file_that_an_open_delivery_names_too(dock):
     dock.drop("payment", "2", {"a.csv": GOOD}, folder="in")
     assert dock.verdicts() == {"1": MISCOUNTED, "2": ACCEPTED}
     assert dock.in_landing() == ["in/a.csv", "in/open.manifest.json"]
+
+
+def _drop_cut(dock, folder):
+    manifest = dock.drop("payment", "1", GOOD, folder=folder)
+    (manifest.parent / "1.csv").write_text(GOOD[:-3])
+
+
+def test_a_damaged_transfer_is_set_aside_once_the_same_files_have_come_whole(dock):
+    _drop_cut(dock, "first")
+    dock.sweep()
+    dock.drop("payment", "1", GOOD, folder="again")
+    assert dock.sweep().strays == ()
+    assert (dock.open_ids(), dock.in_landing()) == ([], [])
+    (decision,) = read_decisions(dock.lake)
+    assert (dock.layout.lake / decision.kept_in / "first/1.csv").read_text() == GOOD[:-3]
+
+
+def test_it_stays_open_when_other_files_take_its_id(dock):
+    _drop_cut(dock, "first")
+    dock.sweep()
+    dock.drop("payment", "1", OTHER, folder="again")
+    dock.sweep()
+    assert dock.open_ids() == ["1"]
+
+
+def test_it_stays_open_when_it_is_the_later_of_the_two(dock):
+    dock.drop("payment", "1", GOOD)
+    dock.sweep()
+    _drop_cut(dock, "later")
+    dock.sweep()
+    assert dock.open_ids() == ["1"]

@@ -52,6 +52,9 @@ class DuckDBWarehouse:
     def quote(self, identifier: str) -> str:
         return '"' + identifier.replace('"', '""') + '"'
 
+    def literal(self, text: str) -> str:
+        return _text(text)
+
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         with _refusals():
             cursor = self._connection.execute(sql, parameters)
@@ -90,8 +93,12 @@ class DuckDBWarehouse:
         for schema in schemas:
             self._run(f"create schema if not exists {self.quote(schema)}")
 
-    def replace_table(self, table: str, rows: pa.Table) -> None:
-        self._load(f"create or replace table {self._name(table)} as from incoming", rows)
+    def replace_table(self, table: str, rows: pa.Table | str) -> None:
+        create = f"create or replace table {self._name(table)} as"
+        if isinstance(rows, str):
+            self._run(f"{create}\n{rows}")
+        else:
+            self._load(f"{create} from incoming", rows)
 
     def append(self, table: str, rows: pa.Table) -> None:
         self._load(f"insert into {self._name(table)} by name from incoming", rows)

@@ -65,7 +65,7 @@ def command(name: str, group: typer.Typer = app) -> Callable[[Command], Command]
             _shared(**{option: options.pop(option) for option in shared})
             raise typer.Exit(_guarded(Session(**context.obj), function, options))
 
-        _, *own = inspect.signature(function).parameters.values()
+        _, *own = inspect.signature(function, eval_str=True).parameters.values()
         parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
         invoke.__dict__["__signature__"] = inspect.Signature(parameters)
         invoke.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

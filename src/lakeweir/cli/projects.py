@@ -14,7 +14,9 @@ from lakeweir.cli.session import Session
 def init(
     session: Session,
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
-    example: Annotated[str | None, typer.Option(help="Start from one: online-retail.")] = None,
+    example: Annotated[
+        str | None, typer.Option(help="Start from one: lumen-ridge or online-retail.")
+    ] = None,
 ) -> None:
     """Start a project."""
     from lakeweir.project.scaffold import create_project

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -92,6 +92,14 @@ class Session:
         except (ValueError, OverflowError) as error:
             example = "2026-06-09 or 2026-06-09T14:05:00Z"
             raise UsageError(f"--as-of: expected a time such as {example} ({error})") from error
+
+    def day(self, text: str | None) -> date | None:
+        try:
+            return None if text is None else date.fromisoformat(text)
+        except ValueError as error:
+            raise UsageError(
+                f"--day: expected a date such as 2026-06-09, found {text!r}"
+            ) from error
 
     def signature(self, reason: str, by: str | None) -> tuple[str, str, datetime]:
         """Why, who and when, for a decision."""

@@ -12,13 +12,14 @@ from lakeweir.reconcile.results import Rung, Verdict
 if TYPE_CHECKING:
     from lakeweir.pipeline.run import Outcome
 
-_MOST_PROBLEMS = 10
+_MOST_PROBLEMS, _MOST_LINES = 10, 30
 _COMPARES = {
     Rung.SOURCE_TO_FILE: "files against their manifests",
     Rung.FILE_TO_BRONZE: "Bronze against the files",
     Rung.BRONZE_TO_SILVER: "Silver against Bronze",
     Rung.SILVER_TO_GOLD: "facts against Silver",
     Rung.GOLD_TO_REPORT: "summaries and exports against facts",
+    Rung.BUSINESS: "our systems against theirs",
 }
 
 
@@ -80,8 +81,12 @@ def print_health(health: Health) -> None:
         lines.append(("Not built", f"{names}. Tables keep their last good figures"))
     print_table(["", ""], lines)
     say()
-    print_table(["Ladder", "", ""], (_rung_line(health, rung) for rung in Rung))
+    print_ladder(health)
     print_verdict(health)
+
+
+def print_ladder(health: Health) -> None:
+    print_table(["Ladder", "", ""], (_rung_line(health, rung) for rung in Rung))
 
 
 def print_checks(health: Health) -> None:
@@ -122,6 +127,8 @@ def _print_accounting(health: Health) -> None:
     results = [r for r in health.ladder if r.terms and not r.check_name.endswith(".keys")]
     if not results:
         return
+    is_brief = len(results) > _MOST_LINES
+    results = [r for r in results if not is_brief or r.check_name.endswith(".rows")]
     terms = [t for t in results[0].terms if t == "current" or any(r.terms[t] for r in results)]
     is_short = any(result.expected != result.actual for result in results)
     rows = []
@@ -133,6 +140,8 @@ def _print_accounting(health: Health) -> None:
             [label, figure(result.expected), *(figure(result.terms[t]) for t in terms), *gap]
         )
     print_table(["", "delivered", *terms, *(["unaccounted"] if is_short else [])], rows)
+    if is_brief:
+        say("`weir explain ENTITY` shows the same for its money.")
     say()
 
 
@@ -140,7 +149,8 @@ def _rung_line(health: Health, rung: Rung) -> tuple[str, Verdict, str]:
     verdict = health.rungs[rung]
     results = [result for result in health.ladder if result.rung == rung]
     notable = [result for result in results if result.status == verdict != Verdict.PASS]
-    note = ", ".join(dict.fromkeys(r.cause or f"{r.check_name}: {r.detail}" for r in notable))
+    notes = list(dict.fromkeys(r.cause or f"{r.check_name}: {r.detail}" for r in notable))
+    note = ", ".join(notes[:2]) + (", ..." if len(notes) > 2 else "")
     if not results:
         note = "nothing is declared"
     return f"  {rung}", verdict, _COMPARES[rung] + (f": {note}" if note else "")

@@ -44,11 +44,19 @@ def admit(project: Project, lake: Store, verified: Verified, sent: bytes, attemp
         raise _repeat(verified, ledger.find(manifest.entity, manifest.delivery) or accepted)
 
 
+def refuse_synthetic(manifest: Manifest, environment: str) -> None:
+    if environment == "prod" and manifest.fingerprint:
+        detail = (
+            f"prod takes no synthetic data, and this has the fingerprint {manifest.fingerprint}"
+        )
+        raise NotAcceptedError(Cause.FINGERPRINT_MISMATCH, detail)
+
+
 def _repeat(verified: Verified, earlier: Accepted) -> NotAcceptedError:
     """A known id is a re-send if nothing but its files' names differs, and otherwise a conflict."""
     manifest, when = verified.manifest, f"{earlier.attempt.recorded_at:%Y-%m-%d %H:%M} UTC"
     same = {
-        "other bytes": _hashes(manifest) == _hashes(earlier.manifest),
+        "other bytes": manifest.content == earlier.manifest.content,
         "another as_of": verified.as_of == earlier.as_of,
         "another supersedes": manifest.supersedes == earlier.manifest.supersedes,
     }
@@ -59,10 +67,6 @@ def _repeat(verified: Verified, earlier: Accepted) -> NotAcceptedError:
         f"this id was accepted on {when} with {differences}; "
         "send a correction under a new id that supersedes it"
     )
-
-
-def _hashes(manifest: Manifest) -> list[str]:
-    return sorted(file.sha256 for file in manifest.files)
 
 
 def _require_no_circle(ledger: Ledger, manifest: Manifest) -> None:

@@ -110,6 +110,8 @@ class OpenDelivery(Record):
     attempt: Attempt
     files: tuple[str, ...]
     """The landing paths that its manifest names."""
+    content: str | None = None
+    """A digest of what its manifest promises, if that could be read."""
     seen: str
     """A digest of those files' versions and of the rules. While it holds, so does the verdict."""
 

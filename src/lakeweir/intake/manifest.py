@@ -21,7 +21,7 @@ from pydantic import (
 from lakeweir.intake.causes import Cause, NotAcceptedError
 from lakeweir.ports import ChangedError, OutsideStoreError, Store
 from lakeweir.project.schema import Declared, Time, dotted, explain
-from lakeweir.records import Exact
+from lakeweir.records import Exact, digest
 
 SUFFIX = ".manifest.json"
 MAX_BYTES = 16 * 2**20
@@ -84,6 +84,11 @@ class Manifest(Declared):
         if times > 1:
             raise ValueError(f"files: {path} is listed {times} times")
         return self
+
+    @property
+    def content(self) -> str:
+        """A digest of the bytes that it promises, whatever their files are called."""
+        return digest(sorted(file.sha256 for file in self.files))
 
     def document(self) -> bytes:
         return self.model_dump_json(indent=2, exclude_defaults=True).encode() + b"\n"

@@ -6,9 +6,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 
-from lakeweir.intake.admit import admit
+from lakeweir.intake.admit import admit, refuse_synthetic
 from lakeweir.intake.bronze import Stamp
 from lakeweir.intake.causes import Cause, NotAcceptedError, Status
+from lakeweir.intake.decisions import Decision, set_aside
 from lakeweir.intake.ledger import Attempt, Ledger, OpenDelivery
 from lakeweir.intake.manifest import awaited_files, is_manifest
 from lakeweir.intake.verify import Arrival, Verified, Verifier, look_at
@@ -17,6 +18,7 @@ from lakeweir.project.load import Project
 from lakeweir.records import digest
 
 _WORKERS = 2
+_DAMAGED_ON_THE_WAY = (Cause.SHORT_READ, Cause.SIZE_MISMATCH, Cause.HASH_MISMATCH)
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Intake:
     lake: Store
     clock: Clock
     run_id: str
+    environment: str = "local"
 
     def sweep(self, progress: Callable[[int, int], None] = lambda done, total: None) -> Swept:
         ledger = Ledger(self.lake)
@@ -55,14 +58,19 @@ class Intake:
                     settled.append(arrival)
                 else:
                     seen = self._seen(arrival.entry, arrival.files.values())
+                    content = arrival.manifest and arrival.manifest.content
                     files = tuple(arrival.files)
-                    ledger.keep_open(OpenDelivery(attempt=attempt, files=files, seen=seen))
+                    ledger.keep_open(
+                        OpenDelivery(attempt=attempt, files=files, content=content, seen=seen)
+                    )
 
         for arrival in settled:
             ledger.close(arrival.entry.path)
         self._clear(settled)
-        named = {path for delivery in ledger.open_deliveries() for path in delivery.files}
-        named |= {path for arrival in arrivals for path in arrival.files}
+        named = {path for arrival in arrivals for path in arrival.files}
+        for delivery in ledger.open_deliveries():
+            named.update(delivery.files)
+            self._set_aside_if_sent_again(ledger, delivery)
         strays = (path for path in listed if not is_manifest(path) and path not in named)
         return Swept(tuple(attempts), tuple(sorted(p for p in strays if "/." not in f"/{p}")))
 
@@ -102,6 +110,7 @@ class Intake:
                 reading = outcome.reading
                 attempt = self._attempt(arrival, None, f"{reading.rows} records verified")
                 try:
+                    refuse_synthetic(outcome.manifest, self.environment)
                     admit(self.project, self.lake, outcome, arrival.content, attempt)
                 except NotAcceptedError as refusal:
                     outcome = refusal
@@ -124,6 +133,24 @@ class Intake:
             recorded_at=self.clock(),
             run_id=self.run_id,
         )
+
+    def _set_aside_if_sent_again(self, ledger: Ledger, delivery: OpenDelivery) -> None:
+        """A damaged transfer needs no one's attention once the very same files have come whole."""
+        attempt = delivery.attempt
+        if attempt.cause not in _DAMAGED_ON_THE_WAY or attempt.entity is None:
+            return
+        whole = ledger.find(attempt.entity, attempt.delivery)
+        is_later = whole is not None and whole.attempt.recorded_at >= attempt.recorded_at
+        if whole and is_later and whole.manifest.content == delivery.content:
+            decision = Decision(
+                action="set_aside",
+                entity=attempt.entity,
+                delivery=attempt.delivery,
+                reason="it was sent again, whole",
+                decided_by="weir",
+                decided_at=self.clock(),
+            )
+            set_aside(self.landing, self.lake, delivery, decision)
 
     def _clear(self, settled: list[Arrival]) -> None:
         """Manifests go first: after a crash, a stray file is harmless and a lone manifest waits."""

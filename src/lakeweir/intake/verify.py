@@ -43,6 +43,7 @@ class Arrival:
 
     entry: Entry
     content: bytes = b""
+    manifest: Manifest | None = None
     files: dict[str, Entry | None] = field(default_factory=dict)
     outcome: Verified | NotAcceptedError | None = None
     drafts: ExitStack = field(default_factory=ExitStack)
@@ -89,7 +90,7 @@ class Verifier:
     def _verify(self, arrival: Arrival, stamp: Stamp) -> Verified:
         with self._open(arrival.entry) as file:
             arrival.content = file.read(MAX_BYTES + 1)
-        manifest = parse_manifest(arrival.content)
+        manifest = arrival.manifest = parse_manifest(arrival.content)
         paths = [landing_path(arrival.entry.path, file) for file in manifest.files]
         arrival.files = dict(zip(paths, look_at(self._landing, paths), strict=True))
         for path in (path for path, entry in arrival.files.items() if entry is None):

@@ -22,4 +22,4 @@ def check_models(project: Project, target: Mapping[str, object]) -> tuple[Model,
             shutil.copytree(project.layout.dbt, copy.dbt, ignore=shutil.ignore_patterns("target"))
         ensure_dbt_project(copy, project.settings.name)
         refresh_generated(project, copy.dbt)
-        return declared_models(Dbt(copy.dbt, copy.dbt_work, target).parse(), copy.dbt)
+        return declared_models(Dbt(copy.dbt, copy.dbt_work, target).parse(), project, copy.dbt)

@@ -9,8 +9,11 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from lakeweir.errors import ConfigError, Problem, suggest
+from lakeweir.pipeline.money import misplaced_money
 from lakeweir.project.document import Document
-from lakeweir.project.meta import Meta, Model
+from lakeweir.project.load import Project
+from lakeweir.project.meta import Days, Meta, Model
+from lakeweir.project.rules import TIMES
 from lakeweir.project.schema import Place, dotted, explain
 
 _TABLES = ("table", "incremental")
@@ -40,12 +43,19 @@ class Node:
     file: str
     described_in: str | None
 
+    @property
+    def days(self) -> Days | None:
+        """Only for a graph whose `meta` has been validated."""
+        if self.is_generated or self.kind != "incremental":
+            return None
+        return Meta.model_validate(self.config["meta"]).days
+
 
 Graph = Mapping[str, Node]
 """Nodes by id, parents first."""
 
 
-def declared_models(graph: Graph, dbt: Path) -> tuple[Model, ...]:
+def declared_models(graph: Graph, project: Project, dbt: Path) -> tuple[Model, ...]:
     """The hand-written models. Raises `ConfigError` with everything wrong in their `meta`."""
     models = []
     problems: list[Problem] = []
@@ -61,22 +71,30 @@ def declared_models(graph: Graph, dbt: Path) -> tuple[Model, ...]:
             faults += explain(error, Meta)
         else:
             faults += _faults(node, meta, graph)
-            declared = meta.mirrors or meta.sums
-            upstream = _upstream(node, graph).get(declared.table) if declared else None
-            models.append(
-                Model(
-                    name=node.name,
-                    table=node.table,
-                    grain=meta.grain,
-                    mirrors=meta.mirrors,
-                    sums=meta.sums,
-                    compared_with=upstream and upstream.table,
-                )
-            )
+            faults += _day_faults(node, meta, graph, project)
+            upstream = _upstream(node, graph)
+            compared = (each.table for each in (meta.mirrors, *meta.sums) if each)
+            tables = {name: upstream[name].table for name in compared if name in upstream}
+            fields = meta.model_dump(exclude={"gates", "table_reason"})
+            models.append(Model(name=node.name, table=node.table, upstream=tables, **fields))
         problems += [_problem(node, dbt, place, message) for place, message in faults]
+    problems += _unknown_sides(graph, project)
+    if project.settings.money_on_one_fact and not problems:
+        problems += misplaced_money(project, models)
     if problems:
         raise ConfigError(problems)
     return tuple(models)
+
+
+def _unknown_sides(graph: Graph, project: Project) -> Iterator[Problem]:
+    tables = {node.table for node in graph.values() if node.table}
+    for source in project.sources:
+        for name in source.business_checks:
+            check = project.business_checks[name]
+            for which, side in (("ours", check.ours), ("theirs", check.theirs)):
+                if side.table not in tables:
+                    message = f"{name}: no table {side.table}; {suggest(side.table, tables)}"
+                    yield project.problem(source, ("business_checks", name, which, "from"), message)
 
 
 def _unseen_reads(node: Node) -> Iterator[Problem]:
@@ -90,7 +108,7 @@ def _unseen_reads(node: Node) -> Iterator[Problem]:
 
 
 def _near_misses(node: Node) -> Iterator[tuple[Place, str]]:
-    """`meta` is open to a team's own keys, so only what looks like a slip is refused."""
+    """`meta` is open to a team's own keys, so only what looks like a typo is refused."""
     meta = node.config.get("meta")
     for key in meta if isinstance(meta, dict) else ():
         if key not in Meta.model_fields and get_close_matches(key, Meta.model_fields, cutoff=0.8):
@@ -118,7 +136,7 @@ def _faults(node: Node, meta: Meta, graph: Graph) -> Iterator[tuple[Place, str]]
             yield ("grain",), "is what the merge uses; drop unique_key and incremental_strategy"
 
     upstream = _upstream(node, graph)
-    for key, declared in (("mirrors", meta.mirrors), ("sums", meta.sums)):
+    for key, declared in (("mirrors", meta.mirrors), *(("sums", each) for each in meta.sums)):
         if declared and declared.table not in upstream:
             yield (key, "table"), f"is no table upstream; {suggest(declared.table, upstream)}"
     parents = [graph[parent].name for parent in node.parents]
@@ -126,6 +144,23 @@ def _faults(node: Node, meta: Meta, graph: Graph) -> Iterator[tuple[Place, str]]
         if gate.references and (table := gate.references.table) not in parents:
             advice = f"add `-- depends_on: {{{{ ref('{table}') }}}}` so that it is built first"
             yield ("gates", index, "references", "table"), f"is not a ref of this model; {advice}"
+
+
+def _day_faults(
+    node: Node, meta: Meta, graph: Graph, project: Project
+) -> Iterator[tuple[Place, str]]:
+    if meta.days and node.kind != "incremental":
+        yield ("days",), "applies only to an incremental model"
+    entities = [name for name in _upstream(node, graph) if name in project.entities]
+    for name, columns in meta.days.follows.items() if meta.days else ():
+        if name not in entities:
+            yield ("days", "follows", name), f"is no entity upstream; {suggest(name, entities)}"
+            continue
+        entity = project.entities[name]
+        times = [column for column, kind in entity.types.items() if kind in TIMES]
+        known = ["as_of"] if entity.kind == "snapshot" else times
+        for column in set(columns) - set(known):
+            yield ("days", "follows", name), f"cannot follow {column!r}; {suggest(column, known)}"
 
 
 def _relations_read(node: Node, graph: Graph) -> Iterable[str]:

@@ -12,7 +12,7 @@ from lakeweir.pipeline.history import Standing, inputs_version, read_standing
 from lakeweir.ports import Store
 from lakeweir.project.layout import Layout
 from lakeweir.reconcile.landing import check_open_deliveries, is_about_open_delivery
-from lakeweir.reconcile.results import Result, Rung, Verdict, worst
+from lakeweir.reconcile.results import QUERY_FAILED, Result, Rung, Verdict, worst
 from lakeweir.records import Value
 
 _NEXT_FOR_DELIVERY = {
@@ -27,6 +27,11 @@ _NEXT_FOR_RUNG = {
     Rung.BRONZE_TO_SILVER: _REBUILD,
     Rung.SILVER_TO_GOLD: "Check the model against its `meta`; `weir run --full-refresh` rebuilds.",
     Rung.GOLD_TO_REPORT: "Mend the summary or its `meta`, or write the export again.",
+    Rung.BUSINESS: "`weir explain CHECK` shows why; `weir break` records what you decide.",
+}
+_NEXT_FOR_CAUSE = {
+    "DELIVERY_MISSING": "Ask the sender. For a day with nothing to send, deliver only a header.",
+    QUERY_FAILED: "Mend the check's declaration.",
 }
 
 
@@ -120,7 +125,7 @@ class Health:
                     detail=result.detail,
                     next_step="It clears once the model builds."
                     if is_held_back
-                    else _NEXT_FOR_RUNG[result.rung],
+                    else _NEXT_FOR_CAUSE.get(str(result.cause), _NEXT_FOR_RUNG[result.rung]),
                 )
 
 

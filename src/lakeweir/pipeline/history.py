@@ -11,6 +11,7 @@ from lakeweir.intake.ledger import Ledger
 from lakeweir.ports import Clock, Store
 from lakeweir.project.layout import Layout
 from lakeweir.project.meta import Model
+from lakeweir.reconcile.decisions import BREAK_DECISIONS
 from lakeweir.reconcile.results import Result
 from lakeweir.records import (
     Record,
@@ -69,6 +70,8 @@ class Standing(Record):
     built_by: str | None = None
     """The last run that planned a build. The warehouse names the same one, unless one crashed."""
     as_of: datetime | None = None
+    next_due: datetime | None = None
+    """When an item or a delivery will next be overdue, if nothing arrives."""
     inputs: str | None = None
     models: tuple[Model, ...] = ()
     gates: tuple[GateResult, ...] = ()
@@ -90,7 +93,8 @@ def inputs_version(layout: Layout, lake: Store) -> str:
     files = (layout.settings, *sorted(layout.rules.rglob("*")), *sorted(layout.dbt.rglob("*")))
     named = ((file.relative_to(layout.root).as_posix(), file) for file in files if file.is_file())
     own = [(n, f.read_bytes()) for n, f in named if not n.startswith(("dbt/target/", "dbt/logs/"))]
-    return digest(Ledger(lake).version(), own)
+    decided = sorted(entry.path for entry in lake.list(BREAK_DECISIONS))
+    return digest(Ledger(lake).version(), decided, own)
 
 
 class Journal:

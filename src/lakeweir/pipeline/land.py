@@ -10,7 +10,7 @@ from lakeweir.ports import BronzeFile, Warehouse
 from lakeweir.project.load import Project
 from lakeweir.records import parse_record
 
-SCHEMAS = ("bronze", "batch", "staging", "silver", "set_aside", "gold", "ops")
+SCHEMAS = ("bronze", "batch", "staging", "silver", "set_aside", "gold", "business", "ops")
 TEXT, NUMBER, FLAG, TIME = pa.string(), pa.int64(), pa.bool_(), pa.timestamp("us")
 _PROGRESS, _BY_HAND = "batch.progress", "batch.built_by_hand"
 
@@ -30,7 +30,7 @@ def land(project: Project, warehouse: Warehouse, batch: Batch) -> None:
         warehouse.land(entity, files)
 
 
-def hand_over(warehouse: Warehouse, plan: Plan) -> None:
+def hand_over(warehouse: Warehouse, plan: Plan, before: Progress) -> None:
     batch = plan.batch
     deliveries = [
         (
@@ -59,6 +59,13 @@ def hand_over(warehouse: Warehouse, plan: Plan) -> None:
         "resolved_rows": table_of(resolved, **delivery, _source_file=TEXT, _source_row=NUMBER),
         "rebuilds": table_of(([plan.graph[node].name] for node in plan.rebuilds), model=TEXT),
     }
+    follows = (
+        (node.name, *pair) for node in plan.selected if node.days for pair in plan.follows[node.id]
+    )
+    column = {"entity": TEXT, "column_name": TEXT}
+    tables["follows"] = table_of(follows, model=TEXT, **column)
+    if not before.behind:  # Otherwise some model has yet to see the days that were noted.
+        tables["touched"] = table_of([], **column, day=pa.date32(), is_onwards=FLAG)
     for name, rows in tables.items():
         warehouse.replace_table(f"batch.{name}", rows)
 

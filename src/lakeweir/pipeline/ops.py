@@ -10,6 +10,7 @@ from lakeweir.intake.ledger import Ledger
 from lakeweir.pipeline.history import RUNS, Run
 from lakeweir.pipeline.land import NUMBER, TEXT, TIME, table_of
 from lakeweir.ports import Store, Warehouse
+from lakeweir.reconcile.decisions import read_break_decisions
 from lakeweir.records import Value, read_entry
 
 _FIGURE = pa.decimal128(38, 12)
@@ -31,6 +32,8 @@ def refresh_ops(lake: Store, warehouse: Warehouse) -> None:
     )
     warehouse.replace_table("ops.decisions", _copied(read_decisions(lake), _DECISIONS))
 
+    warehouse.replace_table("ops.break_decisions", _break_decisions(lake))
+
     existing, loaded = warehouse.tables(), {}
     # Steps go last: a run that is there is in the other tables too, even after a crash.
     makers = {"dq_results": _gates, "reconciliation_results": _ladder, "pipeline_runs": _steps}
@@ -49,6 +52,16 @@ def refresh_ops(lake: Store, warehouse: Warehouse) -> None:
 
 def _copied(records: Iterable[Value], columns: dict[str, pa.DataType]) -> pa.Table:
     return table_of(([getattr(record, name) for name in columns] for record in records), **columns)
+
+
+def _break_decisions(lake: Store) -> pa.Table:
+    rows = (
+        (d.action, d.check, key, d.reason, d.decided_by, d.decided_at)
+        for d in read_break_decisions(lake)
+        for key in d.keys
+    )
+    names = ("action", "check_name", "item_key", "reason", "decided_by")
+    return table_of(rows, **dict.fromkeys(names, TEXT), decided_at=TIME)
 
 
 def _steps(runs: list[Run]) -> pa.Table:

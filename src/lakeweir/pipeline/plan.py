@@ -47,6 +47,8 @@ class Plan:
     rebuilds: frozenset[str]
     changed: frozenset[tuple[str, str]]
     """Entities and ids of the deliveries that Silver must judge anew."""
+    follows: Mapping[str, frozenset[tuple[str, str]]]
+    """For each node, the entities and columns whose dates decide which of its days are touched."""
 
     def started(self, before: Progress) -> Progress:
         """Written before dbt starts, so that a crash leaves everything still to be done."""
@@ -108,7 +110,38 @@ def make_plan(
             or (reads_batch and changed)
         ):
             selected[node.id] = node
-    return Plan(graph, batch, tuple(selected.values()), frozenset(rebuilds), changed)
+    follows = _follows(graph)
+    rebuilds |= _beyond_their_days(selected, follows, moved)
+    return Plan(graph, batch, tuple(selected.values()), frozenset(rebuilds), changed, follows)
+
+
+def _follows(graph: Graph) -> dict[str, frozenset[tuple[str, str]]]:
+    """A summary follows whatever its facts do."""
+    follows: dict[str, frozenset[tuple[str, str]]] = {}
+    for node in graph.values():
+        declared = node.days.follows if node.days else {}
+        own = frozenset((entity, c) for entity, columns in declared.items() for c in columns)
+        follows[node.id] = own.union(*(follows[parent] for parent in node.parents))
+    return follows
+
+
+def _beyond_their_days(
+    selected: Mapping[str, Node], follows: Mapping[str, frozenset[tuple[str, str]]], moved: set[str]
+) -> set[str]:
+    """Models by day under which something changed that they do not follow: any day may differ."""
+    changes: dict[str, set[str]] = {}
+    for node in selected.values():
+        if node.kind == "weir_silver":
+            changes[node.id] = {node.name}
+        else:
+            read = set() if node.is_generated else set(node.sources)
+            own = {source for source in read if source in moved or source.startswith("batch.")}
+            changes[node.id] = own.union(*(changes.get(parent, ()) for parent in node.parents))
+    return {
+        node.id
+        for node in selected.values()
+        if node.days and changes[node.id] - {entity for entity, _ in follows[node.id]}
+    }
 
 
 def tables_of(node: Node) -> list[str]:

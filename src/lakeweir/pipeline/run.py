@@ -15,7 +15,7 @@ from lakeweir.intake.reread import refresh_readings
 from lakeweir.intake.sweep import Intake, Swept
 from lakeweir.pipeline.dbt import Built, Dbt
 from lakeweir.pipeline.graph import declared_models
-from lakeweir.pipeline.history import Journal, Step, inputs_version
+from lakeweir.pipeline.history import Journal, Standing, Step, inputs_version
 from lakeweir.pipeline.land import SCHEMAS, hand_over, land, read_progress, write_progress
 from lakeweir.pipeline.notices import intake_warnings
 from lakeweir.pipeline.ops import refresh_ops
@@ -24,9 +24,10 @@ from lakeweir.pipeline.quarantine import publish_quarantine
 from lakeweir.ports import Clock, Store, Warehouse
 from lakeweir.project.load import Project
 from lakeweir.project.scaffold import ensure_dbt_project
+from lakeweir.reconcile.expected import DELIVERY_MISSING
 from lakeweir.reconcile.ladder import Ladder
 from lakeweir.reconcile.landing import check_open_deliveries, is_about_open_delivery
-from lakeweir.reconcile.results import Result
+from lakeweir.reconcile.results import Result, Rung
 from lakeweir.silver.generate import refresh_generated
 
 Report = Callable[[str, int, int], None]
@@ -73,6 +74,7 @@ class Pipeline:
         journal = Journal("reconcile", self.lake, self.clock, None)
         if journal.standing.run_id is None:
             raise UsageError("Nothing has been built yet. Run `weir run` first.")
+        journal.as_of = journal.standing.as_of or journal.as_of
         self._climb(journal, self._freeze(journal), rehash=rehash)
         self.record(journal)
 
@@ -92,13 +94,13 @@ class Pipeline:
         self.report("Planning", 0, 0)
         with journal.step("plan"):
             graph = self.dbt.parse()
-            journal.update(models=declared_models(graph, self.dbt.project))
+            journal.update(models=declared_models(graph, self.project, self.dbt.project))
             tables = self.warehouse.tables()
             plan = make_plan(graph, batch, progress, tables, full_refresh=full_refresh)
             started = plan.started(progress)
             for table in set(progress.tables.values()) - set(started.tables.values()):
                 self._drop(table)
-            hand_over(self.warehouse, plan)
+            hand_over(self.warehouse, plan, progress)
             write_progress(self.warehouse, started)
 
         with journal.step("build"):
@@ -159,18 +161,19 @@ class Pipeline:
             ladder = Ladder(
                 self.project, self.lake, self.warehouse, standing.models, standing.build_id, unbuilt
             )
-            journal.ladder = ladder.climb(batch, rehash=rehash)
-        journal.update(ladder=tuple(journal.ladder))
+            journal.ladder, next_due = ladder.climb(batch, rehash=rehash)
+        journal.update(ladder=tuple(journal.ladder), next_due=next_due)
 
     def _is_up_to_date(self, journal: Journal, progress: Progress, as_of: datetime | None) -> bool:
         standing, tables = journal.standing, self.warehouse.tables()
         expected = (table for node, table in progress.tables.items() if node not in progress.behind)
         # Damage may have been mended, or be mendable, unless a failed gate is behind it.
-        in_doubt = not progress.behind and any(r.is_problem for r in _stored(standing.ladder))
+        in_doubt = not progress.behind and any(map(_is_damage, _stored(standing.ladder)))
         return (
             progress.inputs == inputs_version(self.project.layout, self.lake)
             and progress.run_id == standing.built_by
             and as_of in (None, progress.as_of)
+            and _nothing_fell_due(standing, journal.as_of)
             and all(table in tables for table in expected)
             and not (standing.error or in_doubt)
         )
@@ -207,3 +210,14 @@ class Pipeline:
 def _stored(ladder: tuple[Result, ...]) -> list[Result]:
     """The results about what the lake holds, as opposed to what waits in landing."""
     return [result for result in ladder if not is_about_open_delivery(result)]
+
+
+def _is_damage(result: Result) -> bool:
+    """As opposed to news about the world, which checking again would only repeat."""
+    is_news = result.cause == DELIVERY_MISSING or result.rung == Rung.BUSINESS
+    return result.is_problem and not is_news
+
+
+def _nothing_fell_due(standing: Standing, as_of: datetime) -> bool:
+    is_later = standing.as_of is not None and standing.as_of <= as_of
+    return is_later and (standing.next_due is None or as_of < standing.next_due)

@@ -35,6 +35,14 @@ class Layout:
         return self.root / "dbt"
 
     @property
+    def generators(self) -> Path:
+        return self.root / "generators"
+
+    @property
+    def answer_key(self) -> Path:
+        return self.root / ".weir" / "answer-key"
+
+    @property
     def landing(self) -> Path:
         return self.root / "landing"
 

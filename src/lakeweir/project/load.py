@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from lakeweir.errors import ConfigError, UsageError, suggest
+from lakeweir.errors import ConfigError, Problem, UsageError, suggest
+from lakeweir.project.business import BusinessCheck
 from lakeweir.project.consistency import entity_faults, parent_circle
 from lakeweir.project.document import Document
 from lakeweir.project.layout import Layout
 from lakeweir.project.rules import Download, Entity, RulesFile
 from lakeweir.project.salvage import salvage
-from lakeweir.project.schema import in_utc
+from lakeweir.project.schema import Place, in_utc
 from lakeweir.project.settings import Settings
 
 
@@ -20,6 +21,7 @@ class Source:
     file: str
     entities: tuple[str, ...]
     downloads: tuple[Download, ...]
+    business_checks: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Project:
     settings: Settings
     entities: Mapping[str, Entity]
     sources: tuple[Source, ...]
+    business_checks: Mapping[str, BusinessCheck]
 
     def entity(self, name: str) -> Entity:
         if name not in self.entities:
@@ -36,6 +39,11 @@ class Project:
 
     def source_of(self, entity: str) -> Source:
         return next(source for source in self.sources if entity in source.entities)
+
+    def problem(self, source: Source, place: Place, message: str) -> Problem:
+        """A fault in a source's rules that only shows beside the dbt models."""
+        document = Document.read(self.layout.root / source.file, self.layout.root)
+        return Problem(source.file, document.line(place), message)
 
     def timezone_of(self, entity: str) -> str:
         return self.entities[entity].file.timezone or self.settings.timezone
@@ -50,6 +58,7 @@ def load_project(layout: Layout) -> Project:
     declared: dict[str, Entity | None] = {}
     homes: dict[str, Document] = {}
     sources = []
+    checks: list[tuple[Document, str, BusinessCheck]] = []
     for document in documents:
         for name, body in _entity_bodies(document).items():
             if name in homes:
@@ -58,17 +67,29 @@ def load_project(layout: Layout) -> Project:
             homes[name] = document
             declared[name] = document.validate(Entity, body, ("entities", name))
         if document.data and (rules := document.validate(RulesFile, document.data)):
-            sources.append(Source(rules.source, document.name, tuple(rules.entities), rules.pull))
+            sources.append(
+                Source(
+                    rules.source,
+                    document.name,
+                    tuple(rules.entities),
+                    rules.pull,
+                    tuple(rules.business_checks),
+                )
+            )
             _check_downloads(document, rules, declared, zone)
+            checks += [(document, *named) for named in rules.business_checks.items()]
 
     entities = {name: entity for name, entity in sorted(declared.items()) if entity}
     for name, home in homes.items():
         _check_entity(name, home, declared, zone)
     _check_together(entities, homes)
+    _check_business(checks, declared)
     problems = [problem for document in (front, *documents) for problem in document.problems]
     if problems or settings is None:
         raise ConfigError(problems)
-    return Project(layout, settings, entities, tuple(sources))
+    return Project(
+        layout, settings, entities, tuple(sources), {name: check for _, name, check in checks}
+    )
 
 
 def _rules_files(layout: Layout) -> list[Path]:
@@ -127,3 +148,17 @@ def _check_together(entities: Mapping[str, Entity], homes: Mapping[str, Document
             ("entities", circle[0], "parents"),
             f"{' -> '.join(circle)} is a circle; a parent must be built before its children",
         )
+
+
+def _check_business(
+    checks: list[tuple[Document, str, BusinessCheck]], declared: Mapping[str, Entity | None]
+) -> None:
+    homes: dict[str, Document] = {}
+    for document, name, check in checks:
+        if homes.setdefault(name, document) is not document:
+            document.report(("business_checks", name), f"is also declared in {homes[name].name}")
+        for which, side in (("ours", check.ours), ("theirs", check.theirs)):
+            for index, upstream in enumerate(side.upstream or ()):
+                if upstream.entity not in declared:
+                    message = f"no entity {upstream.entity!r}; {suggest(upstream.entity, declared)}"
+                    document.report(("business_checks", name, which, "upstream", index), message)

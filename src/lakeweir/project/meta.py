@@ -45,6 +45,14 @@ class Sum(Declared):
         return self
 
 
+class Days(Declared):
+    """A model that is replaced by touched business day."""
+
+    column: str
+    follows: dict[str, OneOrMore[str]] = Field(default_factory=dict)
+    """The dates and timestamps of each entity that decide a row's day; `as_of` for a snapshot."""
+
+
 class Reference(Declared):
     table: str
     columns: Annotated[Pairs, Field(min_length=1)]
@@ -70,8 +78,10 @@ class Meta(Declared):
     grain: OneOrMore[str] = ()
     table_reason: str | None = None
     gates: tuple[Gate, ...] = ()
+    days: Days | None = None
     mirrors: Mirror | None = None
-    sums: Sum | None = None
+    sums: OneOrMore[Sum] = ()
+    not_money: OneOrMore[str] = ()
 
     @model_validator(mode="after")
     def _one_comparison(self) -> Self:
@@ -86,11 +96,21 @@ class Model(Value):
     name: str
     table: str
     grain: tuple[str, ...] = ()
+    days: Days | None = None
     mirrors: Mirror | None = None
-    sums: Sum | None = None
-    compared_with: str | None = None
-    """The table that `mirrors` or `sums` names, as `schema.table`."""
+    sums: tuple[Sum, ...] = ()
+    not_money: tuple[str, ...] = ()
+    upstream: dict[str, str] = Field(default_factory=dict)
+    """The tables that `mirrors` or `sums` name, as `schema.table`."""
 
     @property
-    def declared(self) -> Mirror | Sum | None:
-        return self.mirrors or self.sums
+    def declared(self) -> tuple[Mirror | Sum, ...]:
+        return (self.mirrors,) if self.mirrors else self.sums
+
+    @property
+    def amounts(self) -> list[str]:
+        return list(dict.fromkeys(name for each in self.declared for name in each.amounts))
+
+    @property
+    def compared_with(self) -> str | None:
+        return next(iter(self.upstream.values()), None)

@@ -3,6 +3,7 @@
 import codecs
 import re
 from contextlib import suppress
+from datetime import date
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
@@ -16,6 +17,7 @@ from pydantic import (
     model_validator,
 )
 
+from lakeweir.project.business import BusinessCheck
 from lakeweir.project.headers import binding, normalise
 from lakeweir.project.schema import AnyCase, Declared, OneOrMore, Time, TimeZone
 
@@ -77,6 +79,8 @@ class Column(Declared):
     pattern: str | None = None
     headers: OneOrMore[str] = Field(default=(), alias="from")
     compute: str | None = None
+    control: bool = False
+    """Money that only checks other money, as an invoice's total does its lines."""
 
     @property
     def decimals(self) -> int:
@@ -125,6 +129,13 @@ class Check(Declared):
     severity: AnyCase[Literal["quarantine", "warn", "error"]] = "quarantine"
 
 
+class Expected(Declared):
+    every: AnyCase[Literal["day", "business_day"]]
+    grace_hours: Annotated[int, Field(ge=0, le=24 * 366)] = 0
+    since: date | None = None
+    until: date | None = None
+
+
 class Entity(Declared):
     kind: AnyCase[Literal["events", "snapshot", "lines"]] = "events"
     key: OneOrMore[str] = ()
@@ -137,6 +148,7 @@ class Entity(Declared):
     columns: Annotated[
         dict[ColumnName, Annotated[Column, BeforeValidator(_type_alone)]], Field(min_length=1)
     ]
+    expected: Expected | None = None
     parents: tuple[Parent, ...] = ()
     checks: tuple[Check, ...] = ()
     max_quarantined_percent: Annotated[Decimal, Field(ge=0, le=100)] | None = None
@@ -192,5 +204,6 @@ class RulesFile(Declared):
     """Entities are validated one by one, so that a fault in one hides no fault in another."""
 
     source: Name
-    entities: dict[Name, object]
+    entities: dict[Name, object] = Field(default_factory=dict)
+    business_checks: dict[Name, BusinessCheck] = Field(default_factory=dict)
     pull: OneOrMore[Download] = ()

@@ -8,7 +8,11 @@ from pathlib import Path
 from lakeweir.errors import UsageError, suggest
 from lakeweir.project.layout import Layout
 
-EXAMPLES = ("online-retail",)
+# Each example's folder in a checkout, and the parts of that folder which are the project.
+EXAMPLES = {
+    "lumen-ridge": (".", ("weir.yml", "rules", "dbt", "generators")),
+    "online-retail": ("examples/online-retail", (".",)),
+}
 _PACKAGE = Path(__file__).resolve().parents[1]
 
 
@@ -63,8 +67,11 @@ def _example_files(example: str) -> dict[str, Path]:
     if example not in EXAMPLES:
         raise UsageError(f"No example {example!r}; {suggest(example, EXAMPLES)}")
     # A wheel carries the examples. A checkout has them beside `src/`.
-    packaged, checked_out = _PACKAGE / "templates", _PACKAGE.parents[1] / "examples"
-    root = (checked_out if (checked_out / example / "weir.yml").is_file() else packaged) / example
-    found = {file.relative_to(root).as_posix(): file for file in root.rglob("*") if file.is_file()}
+    folder, parts = EXAMPLES[example]
+    root = _PACKAGE / "templates" / example
+    if not root.is_dir():
+        root = _PACKAGE.parents[1] / folder
+    listed = (file for part in parts for file in (root / part, *(root / part).rglob("*")))
+    found = {file.relative_to(root).as_posix(): file for file in listed if file.is_file()}
     local = re.compile(r"(.*/)?(\.|__pycache__/)|landing/|export/|dbt/(target|logs)/")
     return {path: file for path, file in found.items() if not local.match(path)}

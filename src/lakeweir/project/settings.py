@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field, PositiveInt
 
+from lakeweir.project.rules import Name
 from lakeweir.project.schema import Declared, OneOrMore, TimeZone
 
 
@@ -29,10 +30,18 @@ class Environment(Declared):
     budget: Budget | None = None
 
 
+class Generate(Declared):
+    start: date
+    shares: Annotated[dict[Name, Annotated[Decimal, Field(gt=0)]], Field(min_length=1)]
+    """Each generator in `generators/`, and its weight in the rows asked for."""
+
+
 class Settings(Declared):
     name: Annotated[str, Field(min_length=1)]
     timezone: TimeZone = "UTC"
     duckdb: DuckDBSettings = DuckDBSettings()
     holidays: OneOrMore[date] = ()
+    money_on_one_fact: bool = False
+    generate: Generate | None = None
     budget: Budget | None = None
     environments: dict[str, Environment] = Field(default_factory=dict)

@@ -74,7 +74,7 @@ def write_export(
 
 def _amounts_by_table(project: Project, gold: Gold, *, silver: bool) -> dict[str, list[str]]:
     built = gold.queries.tables
-    own = {t: list(m.declared.amounts if m.declared else ()) for t, m in gold.models.items()}
+    own = {t: m.amounts for t, m in gold.models.items()}
     tables = {table: amounts for table, amounts in own.items() if table.startswith("gold.")}
     if silver or not tables:
         tables |= {table: amounts for table, amounts in own.items() if table.startswith("silver.")}

@@ -22,7 +22,7 @@ def check_silver(bronze: BronzeFigures, batch: Batch, *, is_built: bool) -> Iter
         delivered[delivery] += rows
     if absent := [t for t in (f"silver.{name}", f"set_aside.{name}") if t not in queries.tables]:
         result = Result.of(_RUNG, f"{name}.rows", (delivered.total(), 0))
-        yield result.failing(NOT_LOADED, [f"{table} does not exist" for table in absent])
+        yield result.failing(NOT_LOADED, {f"{absent[0]} does not exist": delivered.total()})
         return
 
     money, currency = entity.money_columns, currency_sql(entity, queries)
@@ -68,7 +68,10 @@ def _check_keys(name: str, rows: list[Row]) -> Result:
     result = Result.of(_RUNG, f"{name}.keys", (delivered["keys"], accounted))
     agrees = same_keys and delivered["keys"] == accounted
     return _with_terms(result, ((row["term"], row["keys"]) for row in terms)).failing(
-        NOT_LOADED, [] if agrees else ["the keys in Silver are not those in Bronze"]
+        NOT_LOADED,
+        {}
+        if agrees
+        else {"the keys in Silver are not those in Bronze": delivered["keys"] - accounted},
     )
 
 

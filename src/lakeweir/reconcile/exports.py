@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lakeweir.ports import QueryError, Store
-from lakeweir.reconcile.gold import REPORT_MISMATCH
+from lakeweir.reconcile.agreement import REPORT_MISMATCH
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Result, Rung
 from lakeweir.records import Record, read_record
@@ -61,5 +61,8 @@ def _check_file(queries: Queries, table: str, file: Path) -> Result:
         return Result(rung=_RUNG, check_name=check_name).failing(REPORT_MISMATCH, [why])
     differing = max(row["differing"], row["actual"] - row["expected"])
     return Result.of(_RUNG, check_name, (row["expected"], row["actual"])).failing(
-        REPORT_MISMATCH, [f"{differing:,} rows differ from {table}"] if differing else []
+        REPORT_MISMATCH,
+        {f"{differing:,} rows differ from {table}": row["expected"] - row["actual"]}
+        if differing
+        else {},
     )

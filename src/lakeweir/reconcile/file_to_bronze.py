@@ -20,7 +20,7 @@ def check_bronze(bronze: BronzeFigures, deliveries: Sequence[Accepted]) -> Itera
         landed = {f"{delivery}, {file}": rows for (delivery, file), rows in bronze.rows.items()}
     except QueryError as error:
         result = Result.of(_RUNG, f"{bronze.name}.rows", (sum(counted.values()), 0))
-        yield result.failing(NOT_LANDED, [f"Bronze cannot be read: {error}"])
+        yield result.failing(NOT_LANDED, {f"Bronze cannot be read: {error}": sum(counted.values())})
         return
     yield _result(f"{bronze.name}.rows", Comparison(counted, landed))
 

@@ -2,16 +2,22 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from lakeweir.intake.batch import Batch
 from lakeweir.intake.ledger import Ledger
 from lakeweir.ports import QueryError, Store, Warehouse
 from lakeweir.project.load import Project
 from lakeweir.project.meta import Model
+from lakeweir.reconcile.agreement import agreements, check_money_is_declared
 from lakeweir.reconcile.bronze_to_silver import check_silver
+from lakeweir.reconcile.business import Matcher
+from lakeweir.reconcile.calendar import Calendar
+from lakeweir.reconcile.decisions import read_break_decisions
+from lakeweir.reconcile.expected import schedule_of
 from lakeweir.reconcile.exports import check_export
 from lakeweir.reconcile.file_to_bronze import check_bronze
-from lakeweir.reconcile.gold import Gold, rung_of
+from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.landing import check_open_deliveries
 from lakeweir.reconcile.measures import BronzeFigures
 from lakeweir.reconcile.queries import Queries
@@ -29,23 +35,49 @@ class Ladder:
     unbuilt: Collection[str]
     """The names of the models that failed or were skipped."""
 
-    def climb(self, batch: Batch, *, rehash: bool = False) -> list[Result]:
-        """Every check, lowest rung first. `rehash` also reads every byte of the archive."""
-        queries = Queries(self.warehouse)
+    def climb(self, batch: Batch, *, rehash: bool = False) -> tuple[list[Result], datetime | None]:
+        """Every check, lowest rung first, and when time alone will next change one of them.
+
+        `rehash` also reads every byte of the archive.
+        """
+        project, queries = self.project, Queries(self.warehouse)
+        calendar = Calendar.of(project.settings)
+        schedules = [
+            schedule_of(name, entity.expected, batch, calendar)
+            for name, entity in project.entities.items()
+            if entity.expected
+        ]
         results = list(check_open_deliveries(Ledger(self.lake).open_deliveries()))
-        for name, entity in self.project.entities.items():
+        results += [result for schedule in schedules for result in schedule.check()]
+        for name, entity in project.entities.items():
             deliveries, bronze = batch.of(name), BronzeFigures(name, entity, queries)
             results += check_accepted(name, entity, deliveries, self.lake, rehash=rehash)
             results += _guarded(Rung.FILE_TO_BRONZE, name, check_bronze(bronze, deliveries))
             silver = check_silver(bronze, batch, is_built=name not in self.unbuilt)
             results += _guarded(Rung.BRONZE_TO_SILVER, name, silver)
         results += self._check_undeclared(batch)
-        gold = Gold({model.table: model for model in self.models}, self.project.entities, queries)
-        for model in self.models:
-            if model.declared:
-                results += _guarded(rung_of(model), model.name, gold.check(model))
-        results += check_export(self.lake, queries, self.project.layout.root, self.build_id)
-        return sorted(results, key=lambda result: list(Rung).index(result.rung))
+
+        gold = Gold({model.table: model for model in self.models}, project.entities, queries)
+        for agreement in agreements(gold):
+            results += _guarded(agreement.rung, agreement.model.name, agreement.check())
+        if project.settings.money_on_one_fact:
+            results += check_money_is_declared(gold)
+        results += check_export(self.lake, queries, project.layout.root, self.build_id)
+
+        missing = {schedule.entity: schedule.missing for schedule in schedules}
+        matcher = Matcher(gold, calendar, batch.as_of, missing, read_break_decisions(self.lake))
+        for name, check in project.business_checks.items():
+            results += _guarded(Rung.BUSINESS, name, matcher.check(name, check, self._stale_tables))
+        matcher.publish_breaks()
+
+        deadlines = [*matcher.deadlines, *(schedule.next_deadline for schedule in schedules)]
+        results.sort(key=lambda result: list(Rung).index(result.rung))
+        return results, min(filter(None, deadlines), default=None)
+
+    @property
+    def _stale_tables(self) -> set[str]:
+        tables = {model.name: model.table for model in self.models}
+        return {tables.get(name, f"silver.{name}") for name in self.unbuilt}
 
     def _check_undeclared(self, batch: Batch) -> Iterator[Result]:
         """Taking an entity out of the rules must not make its rows vanish without a word."""

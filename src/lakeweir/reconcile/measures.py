@@ -64,11 +64,11 @@ class Comparison:
             if expected != actual:
                 yield place, Decimal(expected), Decimal(actual)
 
-    def described(self, first: str, second: str) -> list[str]:
-        return [
-            f"{place} has {expected:f} {first} and {actual:f} {second}"
+    def described(self, first: str, second: str) -> dict[str, Decimal]:
+        return {
+            f"{place} has {expected:f} {first} and {actual:f} {second}": expected - actual
             for place, expected, actual in self.differences()
-        ]
+        }
 
 
 def compare_money(

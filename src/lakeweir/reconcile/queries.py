@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from lakeweir.ports import Row, Warehouse
 
@@ -30,7 +30,14 @@ class Queries:
     @cached_property
     def _templates(self) -> Environment:
         templates = Environment(
-            loader=PackageLoader(self.package, "sql"), undefined=StrictUndefined
+            loader=ChoiceLoader(
+                [PackageLoader(name, "sql") for name in (self.package, __package__)]
+            ),
+            undefined=StrictUndefined,
         )
-        templates.filters |= {"quote": self.warehouse.quote, "relation": self.relation}
+        templates.filters |= {
+            "quote": self.warehouse.quote,
+            "literal": self.warehouse.literal,
+            "relation": self.relation,
+        }
         return templates

@@ -1,6 +1,6 @@
 """What a check found."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from enum import StrEnum
 from typing import Self
@@ -18,6 +18,7 @@ class Rung(StrEnum):
     BRONZE_TO_SILVER = "bronze_to_silver"
     SILVER_TO_GOLD = "silver_to_gold"
     GOLD_TO_REPORT = "gold_to_report"
+    BUSINESS = "business"
 
 
 class Verdict(StrEnum):
@@ -45,6 +46,8 @@ class Result(Value):
     detail: str = ""
     terms: dict[str, Exact] = Field(default_factory=dict)
     """What `actual` is the sum of, where it has parts."""
+    differences: dict[str, Exact] = Field(default_factory=dict)
+    """Expected less actual, in each file or delivery where they differ."""
 
     @classmethod
     def of(
@@ -65,13 +68,15 @@ class Result(Value):
         status = Verdict.NOT_CHECKED
         return cls(rung=rung, check_name=check_name, status=status, cause=cause, detail=why)
 
-    def failing(self, cause: str, places: list[str]) -> Self:
+    def failing(self, cause: str, where: list[str] | Mapping[str, Decimal | int]) -> Self:
         """A FAIL if there are any places where it differs, and otherwise as it was."""
-        if not places:
+        if not (places := list(where)):
             return self
+        amounts = {at: Decimal(where[at]) for at in where} if isinstance(where, Mapping) else {}
         more = f"; and {len(places) - 3:,} more" if len(places) > 3 else ""
         detail = "; ".join(places[:3]) + more
-        return self.model_copy(update={"status": Verdict.FAIL, "cause": cause, "detail": detail})
+        failure = {"status": Verdict.FAIL, "cause": cause, "detail": detail, "differences": amounts}
+        return self.model_copy(update=failure)
 
     @property
     def is_problem(self) -> bool:

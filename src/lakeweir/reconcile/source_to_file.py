@@ -23,7 +23,7 @@ def check_accepted(
     counted = [accepted.reading.rows for accepted in deliveries]
     yield Result.of(_RUNG, f"{name}.rows", (sum(claimed), sum(counted))).failing(
         Cause.ROW_COUNT_MISMATCH,
-        [a.delivery for a, x, y in zip(deliveries, claimed, counted, strict=True) if x != y],
+        {a.delivery: x - y for a, x, y in zip(deliveries, claimed, counted, strict=True) if x != y},
     )
     yield from _check_totals(name, entity, deliveries)
     yield _check_archive(name, deliveries, lake, rehash=rehash)
@@ -43,7 +43,7 @@ def _check_totals(name: str, entity: Entity, deliveries: Sequence[Accepted]) -> 
         sums = exact_sum(row[1] for row in rows), exact_sum(row[2] for row in rows)
         yield Result.of(_RUNG, f"{name}.{column}", sums, currency).failing(
             Cause.TOTAL_MISMATCH,
-            [f"{delivery} says {x:f} and now reads as {y:f}" for delivery, x, y in rows if x != y],
+            {f"{at} says {x:f} and now reads as {y:f}": x - y for at, x, y in rows if x != y},
         )
 
 
@@ -65,4 +65,4 @@ def _check_archive(
     intact = len(files) - sum(map(len, faults.values()))
     result = Result.of(_RUNG, f"{name}.archive", (len(files), intact))
     cause = min(faults, key=list(Cause).index, default=Cause.FILE_MISSING)
-    return result.failing(cause, faults[cause])
+    return result.failing(cause, {place: 1 for places in faults.values() for place in places})

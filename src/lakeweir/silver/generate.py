@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from lakeweir.errors import ConfigError, Problem
 from lakeweir.project import numbers
 from lakeweir.project.load import Project
-from lakeweir.project.rules import Entity, Parent
+from lakeweir.project.rules import TIMES, Entity, Parent
 from lakeweir.silver.faults import row_faults
 from lakeweir.silver.spelling import expression, identifier, jinja
 from lakeweir.silver.staging import staged_columns, staging_steps
@@ -151,6 +151,10 @@ def _meta(project: Project, entity: Entity) -> dict[str, object]:
         "table_reason": "Reading and ranking Bronze is too costly to repeat in every query.",
         "gates": gates,
     }
+    if entity.kind == "snapshot":
+        meta["has_parents"] = bool(entity.parents)
+    else:
+        meta["times"] = {name: kind for name, kind in entity.types.items() if kind in TIMES}
     if entity.where and entity.version:
         meta["excludes_versions_of"] = entity.version
     if entity.max_quarantined_percent is not None:

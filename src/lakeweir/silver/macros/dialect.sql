@@ -179,3 +179,18 @@
     {% endcall %}
     {% do weir_execute('drop table ' ~ stage) %}
 {% endmacro %}
+
+
+{# Replaces the target's rows that meet a condition with the stage's, as one change. #}
+{% macro weir_replace_where(stage, target, condition) %}
+    {{- return(adapter.dispatch('weir_replace_where')(stage, target, condition)) -}}
+{% endmacro %}
+
+{% macro duckdb__weir_replace_where(stage, target, condition) %}
+    {% do weir_execute('delete from ' ~ target ~ ' where ' ~ condition) %}
+    {% do weir_execute('insert into ' ~ target ~ ' by name select * from ' ~ stage) %}
+{% endmacro %}
+
+{% macro spark__weir_replace_where(stage, target, condition) %}
+    {% do weir_execute('insert into ' ~ target ~ ' replace where ' ~ condition ~ ' select * from ' ~ stage) %}
+{% endmacro %}

@@ -11,25 +11,44 @@
 {% materialization view, adapter='databricks' %}{{ return(weir_gated_view()) }}{% endmaterialization %}
 
 
-{# An incremental model merges on its grain. A row whose `_remove` is true deletes its match. #}
+{#
+    An incremental model with `meta.days` replaces the touched days. Any other merges on its grain,
+    and a row whose `_remove` is true deletes its match.
+#}
 {% macro weir_gated_table() %}
     {% if not model.config.meta.get('table_reason') %}
         {% do exceptions.raise_compiler_error('Say under meta.table_reason why this model is a table.') %}
     {% endif %}
     {% set target = this.incorporate(type='table') %}
     {% set incremental = is_incremental() %}
-    {% set stage = weir_stage(sql) %}
+    {% set days = model.config.meta.get('days') if incremental %}
+    {% set touched = days and weir_is_touched(adapter.quote(days.column)) %}
+    {% set stage = weir_stage('select * from (\n' ~ sql ~ '\n) as model where ' ~ touched if days else sql) %}
     {% set staged_columns = weir_columns(stage) %}
     {% set columns = staged_columns | reject('eq', '_remove') | list %}
     {% set removes = '_remove' in staged_columns %}
     {% set kept = '(select * from ' ~ stage ~ ' where not coalesce(_remove, false))' if removes else stage %}
 
-    {% set failed = weir_judge(weir_unique_grain(stage) + weir_declared_gates(kept, weir_example(weir_grain()))) %}
+    {% set candidates %}
+        (
+            select {{ weir_list(weir_grain()) }} from {{ stage }}
+            {% if days %}
+            union all
+            select {{ weir_list(weir_grain(), 'published') }} from (select * from {{ target }} where not {{ touched }}) as published
+            semi join {{ stage }} as staged on {{ weir_on('staged', 'published', weir_grain(), 'is not distinct from') }}
+            {% endif %}
+        )
+    {% endset %}
+
+    {% set failed = weir_judge(weir_unique_grain(candidates) + weir_declared_gates(kept, weir_example(weir_grain()))) %}
     {% if failed %}
         {% do weir_abandon(stage, failed) %}
     {% endif %}
 
-    {% if incremental %}
+    {% if days %}
+        {% do weir_replace_where(stage, target, touched) %}
+        {% do weir_execute('drop table ' ~ stage) %}
+    {% elif incremental %}
         {% set same_grain = weir_on('staged', 'published', weir_grain(), 'is not distinct from') %}
         {% do weir_merge(stage, target, columns, same_grain, 'coalesce(staged._remove, false)' if removes else 'false') %}
     {% elif removes %}

@@ -18,8 +18,7 @@
             {{ return(false) }}
         {% endif %}
     {% endfor %}
-    {% set rebuilds = this.replace_path(schema='batch', identifier='rebuilds') %}
-    {{ return(run_query('select 1 from ' ~ rebuilds ~ ' where model = ' ~ weir_text(model.name)) | length == 0) }}
+    {{ return(run_query('select 1 from ' ~ weir_batch_table('rebuilds') ~ ' where model = ' ~ weir_text(model.name)) | length == 0) }}
 {% endmacro %}
 
 
@@ -117,7 +116,6 @@
 {# A model that was built outside `weir run` may hold anything, so the next run builds it again. #}
 {% macro weir_note_hand_build() %}
     {% if target.name != 'weir' %}
-        {% set by_hand = this.replace_path(schema='batch', identifier='built_by_hand') %}
-        {% do weir_execute('insert into ' ~ by_hand ~ ' values (' ~ weir_text(model.unique_id) ~ ')') %}
+        {% do weir_execute('insert into ' ~ weir_batch_table('built_by_hand') ~ ' values (' ~ weir_text(model.unique_id) ~ ')') %}
     {% endif %}
 {% endmacro %}

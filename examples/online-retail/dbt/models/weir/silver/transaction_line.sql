@@ -10,6 +10,7 @@
         'kind': 'lines',
         'grain': ['_content_hash', '_occurrence'],
         'table_reason': 'Reading and ranking Bronze is too costly to repeat in every query.',
+        'times': {'invoiced_at': 'timestamp'},
         'max_quarantined_percent': '5',
         'gates': [
             {'name': 'amount_is_quantity_times_price', 'severity': 'error', 'expect': '{{ weir_try() }}((amount = quantity * price))'},

@@ -1,0 +1,20 @@
+with differences as (
+
+    select
+        cause || case when state = 'accepted' then ' (accepted)' else '' end as cause,
+        item_key as item,
+        amount,
+        concat_ws(
+            '; ', cast(ours as string) || ' against ' || cast(theirs as string) || ' on ' || cast(business_day as string), note
+        ) as note,
+        cast(null as string) as place
+    from {{ ('business.' ~ check) | relation }}
+    where item_key is not null
+        and coalesce(currency, '') = {{ (currency or '') | literal }}
+        {%- if day %}
+        and business_day = date '{{ day }}'
+        {%- endif %}
+
+)
+
+{% include 'largest.sql' %}

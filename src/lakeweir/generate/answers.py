@@ -1,0 +1,44 @@
+"""The answer key: everything that a run over generated data ought to find.
+
+It lies outside landing and the lake, so the pipeline has no way to read it.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+Kind = Literal["delivery", "quarantine", "duplicate", "current", "history", "break"]
+"""Where a finding shows, and so what its subject, key and cause are:
+
+delivery     entity, delivery id, the cause in `ops.deliveries`
+quarantine   entity, the row's key, the reason
+duplicate    entity, the row's key, DUPLICATE
+current      entity, the key of a late or early row that must be current and fresh, CURRENT
+history      entity, the key of a snapshot row, CHANGED; once for each interval after its first
+break        check, item key, the cause in `ops.reconciliation_breaks`
+
+A compound key is its parts joined by `/`, and an empty part is empty text.
+"""
+
+_SCHEMA = pa.schema(dict.fromkeys(("fault", "kind", "subject", "key", "cause"), pa.string()))
+
+
+class AnswerKey:
+    """One generator's part of it, written as it goes."""
+
+    def __init__(self, folder: Path, generator: str) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._writer = pq.ParquetWriter(folder / f"{generator}.parquet", _SCHEMA)
+
+    def add(self, fault: str, kind: Kind, subject: str, keys: Iterable[str], cause: str) -> None:
+        listed = keys if isinstance(keys, pa.Array | pa.ChunkedArray) else pa.array(keys)
+        if count := len(listed):
+            before = (pa.repeat(text, count) for text in (fault, kind, subject))
+            columns = [*before, listed.cast(pa.string()), pa.repeat(cause, count)]
+            self._writer.write_table(pa.table(columns, _SCHEMA))
+
+    def close(self) -> None:
+        self._writer.close()

@@ -1,0 +1,89 @@
+"""`weir generate`."""
+
+import importlib
+import importlib.machinery
+import importlib.util
+import sys
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from lakeweir.errors import UsageError
+from lakeweir.generate.answers import AnswerKey
+from lakeweir.generate.request import Request
+from lakeweir.generate.sender import Sender
+from lakeweir.intake.ledger import Ledger
+from lakeweir.ports import Store
+from lakeweir.project.load import Project
+from lakeweir.records import digest
+
+Generator = Callable[[Request, Sender], None]
+
+
+@dataclass(frozen=True)
+class Order:
+    rows: int
+    days: int
+    seed: int
+    plant: bool = True
+
+
+@dataclass(frozen=True)
+class Generated:
+    as_of: datetime
+    fingerprints: dict[str, str]
+    rows: Counter[str]
+    """By entity."""
+
+
+def generate(project: Project, landing: Store, lake: Store, order: Order) -> Generated:
+    settings, folder = project.settings.generate, project.layout.generators
+    if settings is None:
+        raise UsageError("This project has no generators: weir.yml has no `generate`.")
+    whole = Request(
+        order.rows, order.days, order.seed, settings.start, project.settings.holidays, order.plant
+    )
+    total = sum(settings.shares.values())
+    requests = {
+        name: replace(whole, rows=round(order.rows * share / total))
+        for name, share in settings.shares.items()
+    }
+    code = digest(
+        [(f.relative_to(folder).as_posix(), f.read_bytes()) for f in sorted(folder.rglob("*.py"))]
+    )
+    fingerprints = {name: f"{name}:{digest(code, request)}" for name, request in requests.items()}
+    for name, fingerprint in fingerprints.items():
+        if Ledger(lake).fingerprint(name) not in (None, fingerprint):
+            raise UsageError(
+                f"This lake holds data that {name} made with other code, seed or size, and the two "
+                "would not agree. Generate into a new project, or delete .weir/ and landing/."
+            )
+    generators = {name: _load(folder, name, code) for name in requests}
+
+    def run(name: str) -> Counter[str]:
+        with closing(AnswerKey(project.layout.answer_key, name)) as answers:
+            sender = Sender(project, landing, answers, fingerprints[name])
+            generators[name](requests[name], sender)
+        return sender.rows
+
+    with ThreadPoolExecutor() as pool:
+        return Generated(whole.as_of, fingerprints, sum(pool.map(run, requests), Counter()))
+
+
+def _load(folder: Path, name: str, version: str) -> Generator:
+    """By path, as a package of its own, so that generators can share modules."""
+    package = f"weir_generators_{digest(folder, version)}"
+    spec = importlib.machinery.ModuleSpec(package, None, is_package=True)
+    spec.submodule_search_locations = [str(folder)]
+    sys.modules.setdefault(package, importlib.util.module_from_spec(spec))
+    importlib.invalidate_caches()
+    found = importlib.util.find_spec(f"{package}.{name}")
+    module = importlib.import_module(found.name) if found else None
+    generator: Generator | None = getattr(module, "generate", None)
+    if generator is None:
+        raise UsageError(f"weir.yml names {name}, and generators/ has no {name} with a `generate`.")
+    return generator

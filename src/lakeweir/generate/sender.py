@@ -1,0 +1,96 @@
+"""A generator's way out: real files with real manifests, and what a run should make of them."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Literal
+
+import pyarrow as pa
+import pyarrow.csv
+
+from lakeweir.generate.answers import AnswerKey, Kind
+from lakeweir.intake.manifest import SUFFIX, Manifest
+from lakeweir.ports import Store
+from lakeweir.project.load import Project
+from lakeweir.project.rules import Entity
+from lakeweir.records import drafted
+
+Mishap = Literal["resent", "cut", "corrupted"]
+_CAUSES = {"resent": "RESEND", "cut": "SHORT_READ", "corrupted": "HASH_MISMATCH"}
+
+
+class Sender:
+    def __init__(
+        self, project: Project, landing: Store, answers: AnswerKey, fingerprint: str
+    ) -> None:
+        self._project = project
+        self._landing = landing
+        self._answers = answers
+        self._fingerprint = fingerprint
+        self.rows: Counter[str] = Counter()
+
+    def deliver(
+        self,
+        entity: str,
+        delivery: str,
+        rows: pa.Table,
+        as_of: datetime,
+        mishap: Mishap | None = None,
+    ) -> None:
+        """One CSV file. After a mishap, which goes into the answer key, it is sent again whole."""
+        sink = pa.BufferOutputStream()
+        pa.csv.write_csv(rows, sink)
+        content = memoryview(sink.getvalue()).cast("B")
+        name, sha256 = f"{entity}-{delivery}.csv", hashlib.sha256(content).hexdigest()
+        manifest = Manifest.model_validate(
+            {
+                "manifest_version": 1,
+                "entity": entity,
+                "delivery": delivery,
+                "files": [
+                    {"path": name, "bytes": len(content), "sha256": sha256, "rows": len(rows)}
+                ],
+                "totals": _totals(self._project.entity(entity), rows),
+                "as_of": as_of,
+                "fingerprint": self._fingerprint,
+            }
+        )
+        if mishap:
+            self._write(f"{entity}/{delivery}", manifest, _after(mishap, content))
+            self.expect(f"{mishap} file", "delivery", entity, [delivery], _CAUSES[mishap])
+        self._write(f"{entity}/{delivery}{'_again' if mishap else ''}", manifest, content)
+        self.rows[entity] += len(rows)
+
+    def expect(self, fault: str, kind: Kind, subject: str, keys: Iterable[str], cause: str) -> None:
+        """One finding for each key. `fault` names what was planted, in words for people."""
+        self._answers.add(fault, kind, subject, keys, cause)
+
+    def _write(self, folder: str, manifest: Manifest, content: memoryview) -> None:
+        files = {manifest.files[0].path: content, f"delivery{SUFFIX}": manifest.document()}
+        for name, data in files.items():
+            with drafted(self._landing, f"{folder}/{name}", bytes(data)) as draft:
+                draft.replace()
+
+
+def _after(mishap: Mishap, content: memoryview) -> memoryview:
+    if mishap == "corrupted":
+        damaged = bytearray(content)
+        damaged[len(damaged) // 2] ^= 1
+        return memoryview(damaged)
+    return content[:-3] if mishap == "cut" else content
+
+
+def _totals(entity: Entity, rows: pa.Table) -> list[dict[str, object]]:
+    """Of the money that is still in decimals. A column with a planted fault has become text."""
+    decimals = [field.name for field in rows.schema if pa.types.is_decimal(field.type)]
+    money = [name for name in entity.money_columns if name in decimals]
+    by = [entity.currency_column] if entity.currency_column else []
+    if not money or any(rows[column].null_count for column in by):
+        return []
+    groups = rows.group_by(by).aggregate([(name, "sum") for name in money]).to_pylist()
+    return [
+        {"column": name, "currency": group[by[0]] if by else None, "sum": group[f"{name}_sum"] or 0}
+        for name in money
+        for group in sorted(groups, key=lambda group: [group[column] for column in by])
+    ]

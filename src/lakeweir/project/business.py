@@ -1,0 +1,107 @@
+"""`business_checks`: two systems that must tell one story about the same money."""
+
+import re
+from decimal import Decimal
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, model_validator
+
+from lakeweir.project.schema import Declared, OneOrMore
+
+Cause = Annotated[str, Field(pattern="^[A-Z][A-Z0-9_]*$")]
+Table = Annotated[str, Field(pattern=r"^\w+\.\w+$")]
+
+
+def _column_alone(value: object) -> object:
+    return {"column": value} if isinstance(value, str) else value
+
+
+def _entity_alone(value: object) -> object:
+    return {"entity": value} if isinstance(value, str) else value
+
+
+def _pattern(text: str) -> str:
+    try:
+        return re.compile(text).pattern
+    except re.error as error:
+        raise ValueError(f"is not a regular expression: {error}") from error
+
+
+class KeyPart(Declared):
+    column: str
+    extract: Annotated[str, AfterValidator(_pattern)] | None = None
+    """A pattern for the part of the text that is the key."""
+
+
+Key = OneOrMore[Annotated[KeyPart, BeforeValidator(_column_alone)]]
+
+
+class Upstream(Declared):
+    """An entity whose quarantined, stale or undelivered rows would show as a break."""
+
+    entity: str
+    key: Key = ()
+    """Over the entity's columns. It may stop short of the item's key. The side's own, if empty."""
+    where: str | None = None
+
+
+class Side(Declared):
+    """Apart from `from`, each is SQL over that table."""
+
+    table: Table = Field(alias="from")
+    where: str | None = None
+    key: Annotated[Key, Field(min_length=1)]
+    amount: str
+    currency: str
+    day: str
+    per: str | None = None
+    upstream: OneOrMore[Annotated[Upstream, BeforeValidator(_entity_alone)]] | None = None
+
+
+class Due(Declared):
+    business_days: NonNegativeInt | None = None
+    days: NonNegativeInt | None = None
+
+    @model_validator(mode="after")
+    def _one_of_both(self) -> Self:
+        if (self.business_days is None) == (self.days is None):
+            raise ValueError("give either business_days or days")
+        return self
+
+
+class Tolerance(Declared):
+    percent: Annotated[Decimal, Field(ge=0, le=100)] | None = None
+    amount: Annotated[Decimal, Field(ge=0)] | None = None
+
+    @model_validator(mode="after")
+    def _one_of_both(self) -> Self:
+        if (self.percent is None) == (self.amount is None):
+            raise ValueError("give either percent or amount")
+        return self
+
+
+class Causes(Declared):
+    not_due: Cause = "NOT_DUE"
+    only_ours: Cause = "ONLY_OURS"
+    only_theirs: Cause = "ONLY_THEIRS"
+    theirs_less: Cause = "AMOUNT_MISMATCH"
+    theirs_more: Cause = "AMOUNT_MISMATCH"
+    theirs_repeated: Cause | None = None
+
+
+class BusinessCheck(Declared):
+    ours: Side
+    theirs: Side
+    per: str | None = None
+    due: Due | None = None
+    tolerance: Tolerance = Tolerance(percent=Decimal("0.1"))
+    causes: Causes = Causes()
+
+    @model_validator(mode="after")
+    def _keys_line_up(self) -> Self:
+        if len(self.ours.key) != len(self.theirs.key):
+            raise ValueError("ours and theirs need keys with as many parts")
+        for side in (self.ours, self.theirs):
+            if any(len(upstream.key) > len(side.key) for upstream in side.upstream or ()):
+                raise ValueError("an upstream key cannot have more parts than its side's")
+        return self

@@ -1,0 +1,96 @@
+"""The two sides of a business check, as SQL."""
+
+import re
+from dataclasses import dataclass
+
+from lakeweir.project.business import BusinessCheck, Key, Side, Upstream
+from lakeweir.reconcile.gold import Gold
+
+
+@dataclass(frozen=True)
+class UpstreamSql:
+    entity: str
+    entity_key: tuple[str, ...]
+    item_key: str
+    parts: int
+    where: str | None
+
+
+@dataclass(frozen=True)
+class SideSql:
+    is_ours: bool
+    table: str
+    where: str | None
+    item_key: str
+    amount: str
+    currency: str
+    day: str
+    per: str
+    place: str
+    """Where a line came from, if its table still says."""
+    entities: tuple[str, ...]
+    upstream: tuple[UpstreamSql, ...]
+
+
+def sides_of(check: BusinessCheck, gold: Gold) -> tuple[SideSql, SideSql]:
+    return _side(check.ours, check, gold), _side(check.theirs, check, gold)
+
+
+def _side(side: Side, check: BusinessCheck, gold: Gold) -> SideSql:
+    is_ours, columns = side is check.ours, gold.queries.tables.get(side.table, {})
+
+    def sql(text: str) -> str:
+        return gold.queries.warehouse.quote(text) if text in columns else text
+
+    place = gold.place(side.table)
+    # A line without a key matches nothing, and is an item by itself.
+    owner = "our" if is_ours else "their"
+    keyless = (
+        f"'{owner} line without a key: ' || coalesce({place}, cast({sql(side.day)} as string), '')"
+    )
+    is_code = re.fullmatch("[A-Z]{3}", side.currency)
+    upstream = _default_upstream(side, gold) if side.upstream is None else side.upstream
+    return SideSql(
+        is_ours=is_ours,
+        table=side.table,
+        where=side.where,
+        item_key=f"coalesce({_item_key(side.key, len(side.key), gold)}, {keyless})",
+        amount=sql(side.amount),
+        currency=f"'{side.currency}'" if is_code else f"upper({sql(side.currency)})",
+        day=sql(side.day),
+        per=sql(side.per or check.per or "null"),
+        place=place,
+        entities=tuple(each.entity for each in upstream),
+        upstream=tuple(
+            UpstreamSql(
+                each.entity,
+                gold.entities[each.entity].key,
+                _item_key(each.key or side.key, len(side.key), gold),
+                len(each.key or side.key),
+                each.where,
+            )
+            for each in upstream
+            if each.key or all(p.column in gold.entities[each.entity].columns for p in side.key)
+        ),
+    )
+
+
+def _default_upstream(side: Side, gold: Gold) -> tuple[Upstream, ...]:
+    """The entity that the side is, or that it mirrors."""
+    model = gold.models.get(side.table)
+    table = model.upstream[model.mirrors.table] if model and model.mirrors else side.table
+    schema, _, name = table.partition(".")
+    return (Upstream(entity=name),) if schema == "silver" and name in gold.entities else ()
+
+
+def _item_key(key: Key, parts: int, gold: Gold) -> str:
+    """Its parts joined by `/`. Where there are several, a `/` inside one is written %2F."""
+    warehouse, texts = gold.queries.warehouse, []
+    for part in key:
+        column = warehouse.quote(part.column) if part.column.isidentifier() else part.column
+        text = f"cast({column} as string)"
+        if part.extract:
+            group = min(re.compile(part.extract).groups, 1)
+            text = f"nullif(regexp_extract({text}, {warehouse.literal(part.extract)}, {group}), '')"
+        texts.append(f"replace(replace({text}, '%', '%25'), '/', '%2F')" if parts > 1 else text)
+    return " || '/' || ".join(texts)

@@ -1,0 +1,28 @@
+{%- for check in checks %}
+select
+    '{{ check }}' as check_name,
+    item_key,
+    business_day,
+    cause,
+    amount,
+    currency,
+    cast(date '{{ today }}' - business_day as bigint) as age_days,
+    state = 'exception' as is_due,
+    counterparty,
+    ours,
+    theirs,
+    note
+from {{ ('business.' ~ check) | relation }}
+where state in ('exception', 'not_due')
+{{ 'union all' if not loop.last }}
+{%- else %}
+select
+    {%- for column, type in {
+        'check_name': 'string', 'item_key': 'string', 'business_day': 'date', 'cause': 'string',
+        'amount': 'decimal(38, 2)', 'currency': 'string', 'age_days': 'bigint', 'is_due': 'boolean',
+        'counterparty': 'string', 'ours': 'decimal(38, 2)', 'theirs': 'decimal(38, 2)', 'note': 'string',
+    }.items() %}
+    cast(null as {{ type }}) as {{ column }}{{ ',' if not loop.last }}
+    {%- endfor %}
+limit 0
+{%- endfor %}

@@ -1,0 +1,13 @@
+select
+    counterparty,
+    currency,
+    business_day,
+    cause,
+    state,
+    count(*) as items,
+    sum(ours) as ours,
+    sum(theirs) as theirs,
+    sum(gross) as gross,
+    sum(abs(amount)) as size
+from {{ ('business.' ~ check) | relation }}
+group by counterparty, currency, business_day, cause, state

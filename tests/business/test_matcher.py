@@ -1,0 +1,143 @@
+from datetime import datetime
+from decimal import Decimal
+
+import pytest
+
+from lakeweir.cli import session
+from tests.business.conftest import AS_OF, breaks
+from tests.lakehouse import Lakehouse
+
+pytestmark = pytest.mark.slow
+
+KEYLESS = "their line without a key: s.csv row 13 in s"
+
+
+@pytest.mark.parametrize(
+    ("key", "expected"),
+    [
+        ("P-equal", []),
+        ("P-split", []),
+        ("P-overdue", [("SETTLEMENT_OVERDUE", 11)]),
+        ("P-partial", [("PARTIAL_SETTLEMENT", 5)]),
+        ("P-more", [("AMOUNT_MISMATCH", Decimal("-17.40"))]),
+        ("P-twice", [("SETTLED_TWICE", -7)]),
+        ("P-euros", [("CURRENCY_MISMATCH", -9), ("CURRENCY_MISMATCH", 9)]),
+        ("P-bad", [("QUARANTINED", -75)]),
+        ("P-stale", [("STALE_VERSION", -5)]),
+        ("P-mended", [("SETTLEMENT_OVERDUE", 13)]),
+        ("P-young", [("SETTLEMENT_NOT_DUE", 370)]),
+        ("P-unknown", [("UNKNOWN_SETTLEMENT", -3)]),
+        (KEYLESS, [("UNKNOWN_SETTLEMENT", -24)]),
+    ],
+)
+def test_each_difference_gets_its_cause(built_books, key, expected):
+    assert breaks(built_books, key) == expected
+
+
+def test_breaks_age_from_their_business_day(built_books):
+    query = "select age_days, is_due from ops.reconciliation_breaks where item_key = '{}'"
+    assert built_books.rows(query.format("P-overdue")) == [(8, True)]
+    assert built_books.rows(query.format("P-young")) == [(5, False)]
+
+
+def test_with_no_new_file_an_item_turns_overdue_when_its_last_local_day_ends(books, monkeypatch):
+    # Thursday, and two business days with a holiday on Monday, is Tuesday. London is on UTC+1.
+    for now, is_idle, cause in (
+        ("2026-06-09T22:59Z", True, "SETTLEMENT_NOT_DUE"),
+        ("2026-06-09T23:00Z", False, "SETTLEMENT_OVERDUE"),
+    ):
+        monkeypatch.setattr(session, "now", lambda now=now: datetime.fromisoformat(now))
+        assert (books.run(status=1)["run_id"] is None) == is_idle
+        assert breaks(books, "P-young") == [(cause, 370)]
+
+
+def test_a_break_that_a_missing_delivery_could_explain_says_so(books):
+    books.edit("rules/rules.yml", "key: line", "key: line\n    expected: {every: business_day}")
+    for day in ("02", "04", "05"):
+        books.drop(
+            "settlement", day, "line,text,gateway,day,gross,currency\n", as_of=f"2026-06-{day}"
+        )
+    result = books.run(*AS_OF, status=1)
+    assert result["first_failing_rung"] == "source_to_file"
+    assert (result["problems"][0]["cause"], result["problems"][0]["detail"]) == (
+        "DELIVERY_MISSING",
+        "nothing for 2026-06-03",
+    )
+    assert breaks(books, "P-overdue") == [("DELIVERY_MISSING", 11)]
+    assert breaks(books, "P-unknown") == [("UNKNOWN_SETTLEMENT", -3)]
+
+
+def test_behind_a_failed_gate_a_check_is_not_checked(books):
+    gate = "checks: [{name: small, expect: amount < 5, severity: error}]"
+    books.edit("rules/rules.yml", "version: seq", f"version: seq\n    {gate}")
+    assert books.run(*AS_OF, status=1)["rungs"]["business"] == "NOT_CHECKED"
+
+
+SIDES = """
+source: s
+entities:
+  line:
+    key: [side, id]
+    columns:
+      {side: text, id: text, grp: text, a: {type: decimal, scale: 4}, b: {type: decimal, scale: 9}}
+business_checks:
+"""
+CHECK = """
+  NAME:
+    ours: &NAME
+      from: silver.line
+      where: side = 'ours' and grp = 'NAME'
+      key: id
+      amount: a
+      currency: GBP
+      day: date '2026-06-01'
+    theirs: {<<: *NAME, where: side = 'theirs' and grp = 'NAME', amount: b}
+    tolerance: TOLERANCE
+"""
+TOLERANCES = {
+    # name: (tolerance, [(ours, theirs)], status)
+    "opposite_breaks_do_not_cancel": (
+        "{percent: 0.1}",
+        [(505000, 500000), (495000, 500000)],
+        "FAIL",
+    ),
+    "at_the_limit": ("{percent: 0.1}", [(500500, 500000), (499500, 500000)], "EXPLAINED"),
+    "a_penny_over": ("{percent: 0.1}", [("500500.01", 500000), (499500, 500000)], "FAIL"),
+    "gross_ignores_signs": ("{percent: 0.1}", [(1000, 1000), (-999, -1000)], "EXPLAINED"),
+    "trailing_zeros_are_equal": ("{amount: 0}", [("23.7989", "23.798900000")], "PASS"),
+    "by_amount": ("{amount: 5}", [(6, 1)], "EXPLAINED"),
+    "nothing_to_compare": ("{amount: 5}", [], "NOT_CHECKED"),
+}
+
+
+def test_tolerance_is_judged_on_absolute_differences_against_the_gross(tmp_path):
+    checks = (CHECK.replace("NAME", n).replace("TOLERANCE", t[0]) for n, t in TOLERANCES.items())
+    house = Lakehouse(tmp_path, SIDES + "".join(checks))
+    lines = [
+        f"ours,{name}{n},{name},{ours},\ntheirs,{name}{n},{name},,{theirs}\n"
+        for name, (_, pairs, _) in TOLERANCES.items()
+        for n, (ours, theirs) in enumerate(pairs)
+    ]
+    house.drop("line", "1", "side,id,grp,a,b\n" + "".join(lines))
+    results = [check for check in house.run(status=1)["checks"] if check["rung"] == "business"]
+    assert {r["check_name"]: r["status"] for r in results} == {
+        n: t[2] for n, t in TOLERANCES.items()
+    }
+    assert "= 1.000% of gross" in results[0]["detail"]
+
+
+def test_tolerance_holds_for_each_counterparty_and_day_by_itself(built_books):
+    def status(day):
+        return built_books.weir("explain", "settled", "--day", day, "--json").json["splits"][-1][
+            "status"
+        ]
+
+    assert [status(f"2026-06-0{day}") for day in (1, 2, 4)] == ["FAIL", "EXPLAINED", "EXPLAINED"]
+
+
+def test_a_side_that_names_no_table_is_refused_with_its_line(books):
+    books.edit("rules/rules.yml", "from: silver.settlement", "from: silver.settlements")
+    assert books.weir("check").err == (
+        "rules/rules.yml:23: settled: no table silver.settlements; "
+        "did you mean 'silver.settlement'?\n"
+    )
