@@ -1,0 +1,1 @@
+"""Lumen Ridge's made-up world. `weir generate` loads these modules by path."""

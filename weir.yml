@@ -1,0 +1,9 @@
+# Lumen Ridge: a made-up online casino and sportsbook, with a few hundred betting shops.
+name: lumen_ridge
+timezone: Europe/London
+holidays: [2026-05-25, 2026-08-31, 2026-12-25, 2026-12-28]
+money_on_one_fact: true
+
+generate:
+  start: 2026-06-01
+  shares: {online: 106.7, retail: 114.9}    # millions of rows in a full month
