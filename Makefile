@@ -5,21 +5,11 @@ READY := .venv/.ready
 
 .PHONY: demo retail test quick lint format generated bench lock
 
-demo: $(READY)  ## The example project on a small, made-up, dirty sample
+demo: $(READY)  ## Lumen Ridge: generate a dirty month, run it, and score what was found
 	rm -rf build/demo
-	$(WEIR) init build/demo --example online-retail
-	$(BIN)/python build/demo/sample.py
-	@echo; echo "== One file was cut short on its way, so this run must end with status 1"
-	$(WEIR) run --project build/demo; test $$? -eq 1
-	@echo; echo "== The sender sends that file again, whole"
-	$(BIN)/python build/demo/sample.py --repair
-	$(WEIR) run --project build/demo
-	@echo; echo "Try next:"
-	@echo "  $(WEIR) quarantine list --project build/demo"
-	@echo "  $(WEIR) reconcile --project build/demo"
-	@echo "  $(WEIR) sql 'from gold.mart_daily_sales order by 1 limit 5' --project build/demo"
+	$(WEIR) demo build/demo
 
-retail: $(READY)  ## The example project on the 1,067,371 real lines
+retail: $(READY)  ## The online-retail example on the 1,067,371 real lines
 	rm -rf build/retail
 	$(WEIR) init build/retail --example online-retail
 ifdef WEIR_RETAIL_DATA
@@ -45,11 +35,13 @@ format: $(READY)
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
-generated: $(READY)  ## Refresh the example's committed models, after a change to macros or rules
+generated: $(READY)  ## Refresh the committed models, after a change to macros or rules
+	$(WEIR) check --write
 	$(WEIR) check --write --project examples/online-retail
 
-bench: $(READY)  ## weir run beside the floor and the plain pipeline
-	$(BIN)/python -m benchmarks.load $(ARGS)
+bench: $(READY)  ## The figures of docs/performance.md
+	$(BIN)/python -m benchmarks.load
+	$(BIN)/python -m benchmarks.ridge
 
 lock:  ## Pin the newest allowed versions; needs uv
 	uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \

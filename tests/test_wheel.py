@@ -35,6 +35,11 @@ def test_an_installed_wheel_starts_the_example_and_runs_it(tmp_path):
     (packages / "borrowed.pth").write_text(str(Path(pytest.__file__).parents[1]))
     assert call(python, "-c", "import lakeweir; print(lakeweir.__file__)").startswith(str(tmp_path))
 
+    call(weir, "init", "ridge", "--example", "lumen-ridge")
+    assert "Delivered" in call(
+        weir, "generate", "--rows", "5000", "--days", "1", "--project", "ridge"
+    )
+
     call(weir, "init", "shop", "--example", "online-retail")
     call(python, "shop/sample.py")
     call(python, "shop/sample.py", "--repair")

@@ -11,7 +11,7 @@ from lakeweir.silver.generate import MACROS, MODELS, generated_files
 CHECKOUT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("folder", ["examples/online-retail"])
+@pytest.mark.parametrize("folder", [".", "examples/online-retail"])
 def test_the_committed_models_are_up_to_date(folder):
     layout = Layout(CHECKOUT / folder)
     committed = {

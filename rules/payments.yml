@@ -1,0 +1,41 @@
+source: payments_api
+
+entities:
+  payment:
+    key: [operator_id, payment_id]
+    currency: {column: currency}
+    expected: {every: day, grace_hours: 12}
+    columns:
+      operator_id: text
+      payment_id: text
+      player_id: {type: text, required: true}
+      kind: {type: text, required: true, allowed: [deposit, withdrawal, refund, chargeback]}
+      status: {type: text, required: true, allowed: [completed, declined]}
+      paid_at: {type: timestamp, required: true}
+      gateway: {type: text, required: true}
+      gateway_reference: text
+      currency: {type: text, allowed: [GBP, EUR, CAD]}
+      amount: {type: money, required: true, min: 0}     # `kind` gives the direction
+
+business_checks:
+  payment_vs_wallet:
+    ours:
+      from: gold.fct_payment
+      where: status = 'completed'
+      key: [operator_id, payment_id]
+      amount: signed_amount
+      currency: currency
+      day: business_day
+    theirs:
+      from: gold.fct_wallet_txn
+      where: product = 'payment'
+      key: [operator_id, reference]
+      amount: amount
+      currency: currency
+      day: business_day
+      upstream: {entity: wallet_txn, where: product = 'payment'}
+    per: operator_id
+    causes:
+      only_ours: MISSING_IN_WALLET
+      only_theirs: MISSING_IN_PRODUCT
+      theirs_repeated: DUPLICATE_POSTING
