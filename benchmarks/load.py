@@ -4,15 +4,13 @@ import argparse
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
 
+from benchmarks.measure import Measured, measure
 from benchmarks.workload import HERE, write_project
 
 _RUN_SQL = """
@@ -32,23 +30,6 @@ select count(*), sum(amount), sum(hash(
     attempts, is_first, reference
 )) from {}
 """
-
-
-@dataclass(frozen=True)
-class Measured:
-    seconds: float
-    peak_bytes: int
-
-
-def measure(command: list[str], folder: Path) -> Measured:
-    """A whole process, start-up included."""
-    started = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command[-1]} failed")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return Measured(time.perf_counter() - started, usage.ru_maxrss * unit)
 
 
 def one_round(template: Path, folder: Path) -> dict[str, Measured]:
