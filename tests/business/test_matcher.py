@@ -71,6 +71,27 @@ def test_behind_a_failed_gate_a_check_is_not_checked(books):
     gate = "checks: [{name: small, expect: amount < 5, severity: error}]"
     books.edit("rules/rules.yml", "version: seq", f"version: seq\n    {gate}")
     assert books.run(*AS_OF, status=1)["rungs"]["business"] == "NOT_CHECKED"
+    assert "settled was not checked" in books.weir("break", "list").err
+
+
+def test_an_amount_of_the_opposite_sign_is_an_exception_at_once(books):
+    books.drop(
+        "settlement", "t", "line,text,gateway,day,gross,currency\n20,P-young,a,2026-06-05,-99,GBP\n"
+    )
+    books.run(*AS_OF, status=1)
+    assert books.value("select is_due from ops.reconciliation_breaks where item_key = 'P-young'")
+
+
+def test_keyless_lines_do_not_cancel_on_a_side_without_lineage(books):
+    sql = "{{ config(schema='recon') }} select text, gateway, day, gross, currency"
+    books.write("dbt/models/bare.sql", sql + " from {{ ref('settlement') }}")
+    books.edit("rules/rules.yml", "from: silver.settlement", "from: recon.bare")
+    books.drop(
+        "settlement", "t", "line,text,gateway,day,gross,currency\n20,none,a,2026-06-03,-24,GBP\n"
+    )
+    books.run(*AS_OF, status=1)
+    query = "select amount from ops.reconciliation_breaks where item_key like 'their line%'"
+    assert sorted(books.rows(query)) == [(-24,), (24,)]
 
 
 SIDES = """

@@ -10,7 +10,7 @@ import typer
 
 from lakeweir.cli.app import command, subcommands
 from lakeweir.cli.options import By, DryRun, Reason, Yes
-from lakeweir.cli.output import Figure, count, figure, print_json, print_table, say
+from lakeweir.cli.output import Figure, complain, count, figure, print_json, print_table, say
 from lakeweir.cli.session import Session
 from lakeweir.errors import UsageError, suggest
 from lakeweir.ports import Row
@@ -82,6 +82,10 @@ def list_breaks(
     shown = limit or (None if session.as_json else 50)
     with session.reader() as warehouse:
         rows = open_breaks(warehouse, filters, limit=shown and shown + 1)
+    for result in session.health().ladder:
+        is_asked = result.rung == "business" and check in (None, result.check_name)
+        if is_asked and result.status == "NOT_CHECKED":
+            complain(f"{result.check_name} was not checked, so it lists nothing: {result.detail}")
     if session.as_json:
         print_json(rows[:shown])
         return

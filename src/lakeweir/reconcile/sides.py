@@ -45,8 +45,10 @@ def _side(side: Side, check: BusinessCheck, gold: Gold) -> SideSql:
     place = gold.place(side.table)
     # A line without a key matches nothing, and is an item by itself.
     owner = "our" if is_ours else "their"
+    # Without lineage it goes by its day and amount, so that opposite lines never cancel.
+    day, amount = (f"cast({sql(text)} as string)" for text in (side.day, side.amount))
     keyless = (
-        f"'{owner} line without a key: ' || coalesce({place}, cast({sql(side.day)} as string), '')"
+        f"'{owner} line without a key: ' || coalesce({place}, concat_ws(' ', {day}, {amount}))"
     )
     is_code = re.fullmatch("[A-Z]{3}", side.currency)
     upstream = _default_upstream(side, gold) if side.upstream is None else side.upstream

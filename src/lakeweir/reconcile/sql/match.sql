@@ -94,7 +94,7 @@ caused as (
             when is_stale then 'STALE_VERSION'
             when note is not null then 'QUARANTINED'
             {%- if in_time_from %}
-            when they_lack and business_day >= date '{{ in_time_from }}' then '(not due)'
+            when they_lack and sign(ours) * sign(theirs) >= 0 and business_day >= date '{{ in_time_from }}' then '(not due)'
             {%- endif %}
             {%- for lacking, days in (('they_lack', undelivered[1]), ('not they_lack', undelivered[0])) if days %}
             when {{ lacking }} and business_day in (date '{{ days | join("', date '") }}') then 'DELIVERY_MISSING'
