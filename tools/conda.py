@@ -5,6 +5,7 @@ python -m tools.conda requirements/postgres.txt .venv/postgres
 
 import argparse
 import asyncio
+import os
 from pathlib import Path
 
 import rattler
@@ -23,3 +24,4 @@ if __name__ == "__main__":
     parser.add_argument("home", type=Path, help="The folder to install into.")
     given = parser.parse_args()
     asyncio.run(install(given.pins, given.home))
+    os._exit(0)  # rattler's threads can crash the interpreter while it shuts down.
