@@ -38,6 +38,6 @@ def test_threads_that_first_use_a_kind_of_record_together_all_get_its_fields():
             for _ in range(40):
                 kind, start = create_model("Fresh", __base__=Record, text=str), Barrier(8)
                 made = list(pool.map(first_use, [kind] * 8, [start] * 8))
-                assert made == [{"format_version": 1, "text": "a"}] * 8
+                assert made == [{"format_version": 2, "text": "a"}] * 8
     finally:
         sys.setswitchinterval(usual)

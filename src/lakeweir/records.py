@@ -17,7 +17,7 @@ from pydantic import BaseModel, ConfigDict, PlainSerializer, ValidationError
 from lakeweir.errors import ServiceError
 from lakeweir.ports import ChangedError, Draft, Entry, Store
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # Written out in full: 0.00000000 is never 0E-8.
 Exact = Annotated[Decimal, PlainSerializer(lambda value: f"{value:f}", when_used="json")]

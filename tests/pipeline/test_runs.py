@@ -260,4 +260,4 @@ def test_every_stored_record_carries_its_format_version(shop):
         "runs",
         "state",
     }
-    assert {json.loads(file.read_text())["format_version"] for file in records} == {1}
+    assert {json.loads(file.read_text())["format_version"] for file in records} == {2}

@@ -32,6 +32,8 @@ def admit(
     if faults := list(drift(project.entities[manifest.entity], verified.reading.sources)):
         version = f"schema_version {manifest.schema_version}: " if manifest.schema_version else ""
         raise NotAcceptedError(Cause.SCHEMA_DRIFT, version + "; ".join(faults[:5]))
+    for hold in verified.reading.holds:
+        raise NotAcceptedError(hold.cause, f"{hold.detail}. {hold.remedy}")
     if generator and not ledger.claim_fingerprint(generator, manifest.fingerprint or ""):
         raise _other_fingerprint(ledger, generator, manifest)
 

@@ -27,14 +27,35 @@ class Cause(StrEnum):
     DELIVERY_CONFLICT = "DELIVERY_CONFLICT"
     FINGERPRINT_MISMATCH = "FINGERPRINT_MISMATCH"
     RESEND = "RESEND"
+    # From here on, each is a hold. These come of a delivery's own content:
     SCHEMA_DRIFT = "SCHEMA_DRIFT"
+    CUT_SHORT = "CUT_SHORT"
+    STRAY_QUOTE = "STRAY_QUOTE"
+    UNREAD_ROWS = "UNREAD_ROWS"
+    DOUBTFUL_ROW = "DOUBTFUL_ROW"
+    DAMAGED_IDS = "DAMAGED_IDS"
+    OTHER_DATE_ORDER = "OTHER_DATE_ORDER"
+    OTHER_DECIMAL_MARK = "OTHER_DECIMAL_MARK"
+    OTHER_UNIT = "OTHER_UNIT"
+    OTHER_CURRENCY = "OTHER_CURRENCY"
+    FILE_TOTAL_MISMATCH = "FILE_TOTAL_MISMATCH"
+    FUTURE_AS_OF = "FUTURE_AS_OF"
+    # And these of its neighbours:
+    SUPERSEDES_UNKNOWN = "SUPERSEDES_UNKNOWN"
+    BAD_REPLACEMENT = "BAD_REPLACEMENT"
+    SHORT_SNAPSHOT = "SHORT_SNAPSHOT"
+    REPEATED_ROWS = "REPEATED_ROWS"
+    OVERLAP_MISMATCH = "OVERLAP_MISMATCH"
+    CONFLICTING_EXPORT = "CONFLICTING_EXPORT"
 
     @property
     def status(self) -> Status:
+        causes = list(Cause)
+        if causes.index(self) >= causes.index(Cause.SCHEMA_DRIFT):
+            return Status.HELD
         return {
             Cause.FILE_MISSING: Status.WAITING,
             Cause.LEFT_TO_JOB: Status.WAITING,
-            Cause.SCHEMA_DRIFT: Status.HELD,
             Cause.RESEND: Status.RESENT,
         }.get(self, Status.REJECTED)
 

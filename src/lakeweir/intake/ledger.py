@@ -12,6 +12,7 @@ from decimal import Decimal
 from weakref import WeakKeyDictionary
 
 from lakeweir.intake.causes import Cause, Status
+from lakeweir.intake.holds import Hold
 from lakeweir.intake.manifest import Manifest
 from lakeweir.ports import Entry, Store
 from lakeweir.records import (
@@ -80,6 +81,10 @@ class Reading(Value):
     parts: tuple[Part, ...]
     totals: tuple[Total, ...]
     skipped_sheets: tuple[str, ...] = ()
+    evidence_options: str | None = None
+    """None where the files were read by a release that held none for their content."""
+    holds: tuple[Hold, ...] = ()
+    """How the files' own content contradicts the rules."""
 
     @property
     def rows(self) -> int:

@@ -11,7 +11,9 @@ from lakeweir.intake.binding import answering, needed_columns
 from lakeweir.intake.bronze import BronzeWriter
 from lakeweir.intake.causes import Cause, NotAcceptedError
 from lakeweir.intake.counting import Count
+from lakeweir.intake.evidence import Evidence, evidence_options
 from lakeweir.intake.hashing import Hashed
+from lakeweir.intake.holds import Hold
 from lakeweir.intake.ledger import Reading, SourceFile, Total
 from lakeweir.intake.manifest import Manifest, ManifestFile, ManifestTotal
 from lakeweir.intake.readers import Chunk, UnreadableError, read_chunks
@@ -108,6 +110,8 @@ class Scan:
         claimed = filter(None, (totalled_column(entity, total) for total in manifest.totals))
         money = (name for name in entity.money_columns if name in entity.read_columns)
         self._tally = Tally(entity, [*money, *claimed])
+        self._evidence = Evidence(entity)
+        self._holds: list[Hold] = []
         self._sources: dict[str, SourceFile] = {}
         self._skipped: dict[str, None] = {}
         self._columns: set[str] = set()
@@ -138,6 +142,8 @@ class Scan:
             parts=self._bronze.finish() if self._bronze else (),
             totals=self._tally.totals,
             skipped_sheets=tuple(self._skipped),
+            evidence_options=evidence_options(self._entity),
+            holds=(*self._holds, *self._evidence.holds),
         )
 
     def compare_totals(self) -> None:
@@ -194,6 +200,8 @@ class Scan:
         self._skipped |= dict.fromkeys(f"{path}#{sheet}" for sheet in chunk.skipped_sheets)
         self._malformed += count - chunk.rows["_malformed"].null_count
         self._tally.add(chunk.rows)
+        self._evidence.add(name, chunk.rows)
+        self._holds += chunk.holds
         if self._bronze:
             self._bronze.write(name, chunk)
         return name

@@ -134,6 +134,10 @@ class Entity(Declared):
     parents: tuple[Parent, ...] = ()
     checks: tuple[Check, ...] = ()
     max_quarantined_percent: Annotated[Decimal, Field(ge=0, le=100)] | None = None
+    max_shrink_percent: Annotated[Decimal, Field(ge=0, le=100)] = Decimal(30)
+    """How much shorter a snapshot or a correction may be than the delivery that it replaces."""
+    renamed_from: OneOrMore[Name] = ()
+    """Its earlier names, whose deliveries and decisions are its own."""
 
     @property
     def types(self) -> dict[str, Type]:

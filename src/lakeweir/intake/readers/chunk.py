@@ -10,6 +10,7 @@ from typing import TypeVar
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lakeweir.intake.holds import Hold
 from lakeweir.intake.ledger import SkippedRow
 from lakeweir.limits import Limit
 
@@ -43,6 +44,7 @@ class Chunk:
     skipped_sheets: tuple[str, ...] = ()
     skipped_rows: tuple[SkippedRow, ...] = ()
     doubts: tuple[str, ...] = ()
+    holds: tuple[Hold, ...] = ()
 
     @property
     def columns(self) -> tuple[str, ...]:
