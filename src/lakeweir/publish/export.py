@@ -38,6 +38,8 @@ class ExportedTable(Value):
 class Exported(Trust, Record):
     """`reconciliation.json`."""
 
+    format_version: int = 1
+    """Other programs read this file, so its version moves only when its own shape does."""
     project: str
     tables: tuple[ExportedTable, ...]
 

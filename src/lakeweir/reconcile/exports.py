@@ -16,8 +16,6 @@ _RUNG = Rung.GOLD_TO_REPORT
 
 
 class Export(Record):
-    format_version: int = 1
-    """Other programs read this file, so its version moves only when its own shape does."""
     folder: str
     """Relative to the project, if it is inside it."""
     build_id: str | None
