@@ -47,6 +47,8 @@ class SourceFile(Value):
     name: str
     rows: int
     columns: tuple[str, ...]
+    layouts: tuple[tuple[str, ...], ...] = ()
+    """The distinct columns of its sections, where a repeated header changes them."""
     skipped_rows: tuple[SkippedRow, ...] = ()
     doubts: tuple[str, ...] = ()
     """Rows that may be records and were not read as such, or the reverse."""
