@@ -31,7 +31,8 @@ def admit(
         raise _other_fingerprint(ledger, generator, manifest)
     if faults := list(drift(project.entities[manifest.entity], verified.reading.sources)):
         version = f"schema_version {manifest.schema_version}: " if manifest.schema_version else ""
-        raise NotAcceptedError(Cause.SCHEMA_DRIFT, version + "; ".join(faults[:5]))
+        said = (f"{hold.detail}. {hold.remedy}" for hold in faults[:5])
+        raise NotAcceptedError(Cause.SCHEMA_DRIFT, version + " ".join(said))
     for hold in verified.reading.holds:
         raise NotAcceptedError(hold.cause, f"{hold.detail}. {hold.remedy}")
     if generator and not ledger.claim_fingerprint(generator, manifest.fingerprint or ""):

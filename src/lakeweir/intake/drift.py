@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from lakeweir.intake.binding import answering, needed_columns, undeclared_columns
+from lakeweir.intake.causes import Cause
+from lakeweir.intake.holds import Hold
 from lakeweir.intake.ledger import SourceFile
 from lakeweir.intake.readers import is_json
 from lakeweir.project.currencies import named_in
@@ -16,7 +18,7 @@ from lakeweir.project.rules import Entity
 _ALIKE = 0.6
 
 
-def drift(entity: Entity, sources: Sequence[SourceFile]) -> Iterator[str]:
+def drift(entity: Entity, sources: Sequence[SourceFile]) -> Iterator[Hold]:
     """Why these files cannot be read by these rules, if they cannot."""
     for source in sources:
         if not source.columns and not source.rows:
@@ -26,9 +28,12 @@ def drift(entity: Entity, sources: Sequence[SourceFile]) -> Iterator[str]:
         # Where nothing binds, every row would load as nulls, even if no column is needed.
         needed = absent if len(absent) == len(entity.read_columns) else _needed_of(entity, source)
         if lacked := [name for name in absent if name in needed]:
-            yield (
-                f"{source.name} has no column for {', '.join(lacked)}; its columns are "
-                f"{', '.join(source.columns[:40])}. {'. '.join(_advice(entity, source, lacked))}"
+            yield Hold(
+                cause=Cause.SCHEMA_DRIFT,
+                detail=f"{source.name} has no column for {', '.join(lacked)}; its columns are "
+                f"{', '.join(source.columns[:40])}",
+                remedy=f"{'. '.join(_advice(entity, source, lacked))}.",
+                file=source.name,
             )
 
 
@@ -65,14 +70,16 @@ def _likeness(old: str, new: str) -> float:
     return spelling + (1 if shares_words else 0.4 if abbreviates else 0)
 
 
-def _doubled(entity: Entity, source: SourceFile) -> Iterator[str]:
+def _doubled(entity: Entity, source: SourceFile) -> Iterator[Hold]:
     for name in entity.read_columns:
         for found in (answering(part, source.columns) for part in entity.parts(name)):
             if len(found) > 1:
                 choices = (f'"{c}#1"' if f"{c}#2" in found else f'"{c}"' for c in found)
-                yield (
-                    f"{source.name}: {name} could be read from {' or '.join(found)}. "
-                    f"Name one under `from`: {' or '.join(choices)}"
+                yield Hold(
+                    cause=Cause.SCHEMA_DRIFT,
+                    detail=f"{source.name}: {name} could be read from {' or '.join(found)}",
+                    remedy=f"Name one under `from`: {' or '.join(choices)}.",
+                    file=source.name,
                 )
 
 

@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 from lakeweir.intake.holds import Hold
+from lakeweir.intake.profile import Profile
 from lakeweir.project.rules import Entity
 from lakeweir.records import digest
 
@@ -16,6 +17,7 @@ class Evidence:
     def __init__(self, entity: Entity) -> None:
         self._entity = entity
         self.holds: list[Hold] = []
+        self.profile = Profile()
 
     def add(self, source: str, rows: pa.Table) -> None:
         pass

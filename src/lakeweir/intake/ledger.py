@@ -14,6 +14,7 @@ from weakref import WeakKeyDictionary
 from lakeweir.intake.causes import Cause, Status
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.manifest import Manifest
+from lakeweir.intake.profile import Profile
 from lakeweir.ports import Entry, Store
 from lakeweir.records import (
     Exact,
@@ -87,6 +88,7 @@ class Reading(Value):
     """None where the files were read by a release that held none for their content."""
     holds: tuple[Hold, ...] = ()
     """How the files' own content contradicts the rules."""
+    profile: Profile | None = None
 
     @property
     def rows(self) -> int:

@@ -106,8 +106,8 @@ def _require_same_columns(entity: Entity, before: Reading, after: Reading) -> No
     """With the wrong delimiter a file has as many records as ever, and none of its columns."""
     earlier = {source.name: source for source in before.sources}
     new_sheets = [source for source in after.sources if source.name not in earlier]
-    if detail := next(drift(entity, new_sheets), None):
-        raise NotAcceptedError(Cause.SCHEMA_DRIFT, detail)
+    if hold := next(drift(entity, new_sheets), None):
+        raise NotAcceptedError(hold.cause, f"{hold.detail}. {hold.remedy}")
     for source in after.sources:
         was = earlier.get(source.name)
         lost = [

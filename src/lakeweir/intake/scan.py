@@ -144,6 +144,7 @@ class Scan:
             skipped_sheets=tuple(self._skipped),
             evidence_options=evidence_options(self._entity),
             holds=(*self._holds, *self._evidence.holds),
+            profile=self._evidence.profile,
         )
 
     def compare_totals(self) -> None:
