@@ -232,13 +232,19 @@ def test_a_run_that_fails_midway_is_a_problem_until_the_next_one_finishes_it(
     assert shop.contents(*LAYERS) == healed
 
 
-def test_an_entity_taken_out_of_the_rules_is_not_checked_and_says_so(tmp_path):
+def test_an_entity_taken_out_of_the_rules_keeps_its_tables_until_its_deliveries_are_retired(
+    tmp_path,
+):
     rules = "source: s\nentities:\n  a: {key: id, columns: {id: text}}\n"
     house = Lakehouse(tmp_path / "with, a comma", rules)
     house.drop("a", "1", "id\nx\n")
     house.run()
     house.edit("rules/rules.yml", "  a:", "  b:")
-    assert house.run()["rungs"]["bronze_to_silver"] == "NOT_CHECKED"
+    (problem,) = house.run(status=1)["problems"]
+    assert (problem["cause"], "`renamed_from: a`" in problem["detail"]) == ("NO_RULES", True)
+    assert house.rows("select id from silver.a") == [("x",)]
+    assert house.weir("delivery", "retire", "a", "1", "--reason", "closed").status == 0
+    house.run()
     assert set(house.contents("silver")) == {"silver.b", "silver.quarantine"}
     assert house.rows("select id from bronze.a") == [("x",)]
 

@@ -17,6 +17,7 @@ _IN_THE_LAKE = {
     "CatalogState": "state/catalog.json",
     "CaughtUp": "state/caught-up.json",
     "Comparison": "rebuilds/*",
+    "Confirmation": "confirmations/*",
     "Cursor": "pulls/cursors/*",
     "Decision": "decisions/*",
     "Export": "state/export.json",
@@ -34,6 +35,7 @@ _IN_THE_LAKE = {
     "Poisoned": "poison/*",
     "Receipt": "state/receipt.json",
     "Record": "pending/*",
+    "Renames": "state/renames.json",
     "Roll": "state/roll.json",
     "Run": "runs/*",
     "Sightings": "guard/unguarded.json",
@@ -50,6 +52,8 @@ PLACES = {kind: LAKE + place for kind, place in _IN_THE_LAKE.items()} | {
     "Progress": "elsewhere/progress.json",
     "_Note": "elsewhere/clearing.json",
 }
+UNRELEASED = {"Confirmation", "Renames"}
+"""No stored release has these. Have store.py make each before the next one."""
 
 
 def every_kind():

@@ -20,7 +20,7 @@ from lakeweir.reconcile.memory import Unchanged
 from lakeweir.records import FORMAT_VERSION, Record, parse_record, read_record, replace_record
 from tests.release import shelf
 from tests.release.hosting import Hosting
-from tests.release.kinds import LAKE, PLACES, every_kind, examples_of
+from tests.release.kinds import LAKE, PLACES, UNRELEASED, every_kind, examples_of
 from tools.clean_room.marks import MARKS
 
 NEWER = FORMAT_VERSION + 1
@@ -32,8 +32,8 @@ LATER = datetime(2026, 6, 12, tzinfo=UTC)
 
 def test_every_kind_of_record_has_a_stored_example():
     shelves = [shelf.contents(release) for release in shelf.RELEASES]
-    lacking = [k for k in every_kind() if not any(examples_of(k, each) for each in shelves)]
-    assert lacking == [], "have tests/release/store.py make one, and name its place in kinds.py"
+    lacking = {k.__name__ for k in every_kind() if not any(examples_of(k, s) for s in shelves)}
+    assert lacking == UNRELEASED, "have store.py make one, and name its place in kinds.py"
 
 
 def test_every_stored_record_is_read_with_no_value_lost(release):
@@ -64,6 +64,8 @@ def test_the_stored_parquet_passes_the_clean_room_scan_which_cannot_read_it(rele
 
 def make_newer(house, kind):
     """With a shape that this release knows nothing of."""
+    if kind in UNRELEASED:
+        house.write(PLACES[kind].replace("*", "new.json"), "")
     file = min(filter(lambda f: f.is_file(), house.root.glob(PLACES[kind].replace("*", "**/*"))))
     file.write_text(json.dumps({"format_version": NEWER, "unheard_of": True}))
     return file

@@ -57,10 +57,10 @@ class BronzeTable:
 
     def _part(self, file: BronzeFile) -> str:
         """Databricks reads patterns in paths, so only plain names will do."""
-        found = re.fullmatch(r"bronze/(\w+)/([0-9a-z][\w-]*\.parquet)", file.path, re.ASCII)
-        if not found or found[1] != self.entity:
+        found = re.fullmatch(r"bronze/\w+/([0-9a-z][\w-]*\.parquet)", file.path, re.ASCII)
+        if not found:
             raise ServiceError(f"{file.path} is not a name that intake gives {self._table}.")
-        return found[2]
+        return found[1]
 
     def _rows_in(self, file: BronzeFile) -> int:
         if file.rows is not None:
@@ -88,11 +88,11 @@ class BronzeTable:
             self._run("bronze_delete", parts=some)
 
     def _copy(self, parts: Mapping[str, BronzeFile], *, force: bool) -> None:
-        alike: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        """A renamed entity has parts in the folder of each of its names."""
+        alike: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
         for part, file in parts.items():
-            alike[file.columns].append(part)
-        folder = f"{self.lake_url}/bronze/{self.entity}"
-        for columns, names in alike.items():
+            alike[f"{self.lake_url}/{file.path.rpartition('/')[0]}", file.columns].append(part)
+        for (folder, columns), names in alike.items():
             for some in _in_calls(names):
                 source = {"folder": folder, "parts": some, "force": force}
                 self._run("bronze_copy", lineage=_LINEAGE, columns=columns, **source)

@@ -79,20 +79,46 @@ def narrowed(arguments: list[str]) -> typer.Typer:
     return alone
 
 
+_Project = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The project, if you are not inside it.")
+]
+_Env = Annotated[str | None, typer.Option(help="The environment.  [default: local]")]
+_Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+_Debug = Annotated[bool, typer.Option("--debug", help="Show tracebacks.")]
+
+
 def _shared(
     context: typer.Context,
-    project: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The project, if you are not inside it.")
-    ] = None,
-    env: Annotated[str | None, typer.Option(help="The environment.  [default: local]")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
-    debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks.")] = False,
+    project: _Project = None,
+    env: _Env = None,
+    as_json: _Json = False,
+    debug: _Debug = False,
 ) -> None:
     given = {"project": project, "env": env, "as_json": as_json, "debug": debug}
     context.ensure_object(dict).update({name: value for name, value in given.items() if value})
 
 
-app.callback()(_shared)
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        typer.echo(f"weir {version('lakeweir')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_command(
+    context: typer.Context,
+    project: _Project = None,
+    env: _Env = None,
+    as_json: _Json = False,
+    debug: _Debug = False,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    _shared(context, project, env, as_json, debug)
 
 
 def command(

@@ -30,8 +30,11 @@ if TYPE_CHECKING:
     from lakeweir.guard.teardown import Teardown
     from lakeweir.guard.watch import Guard
     from lakeweir.hosted.guard import Guarding
+    from lakeweir.pipeline.confirmations import Confirmation
     from lakeweir.pipeline.health import Health
     from lakeweir.pipeline.outcome import Outcome
+    from lakeweir.pipeline.preview import Preview
+    from lakeweir.pipeline.roll import Roll
     from lakeweir.ports import Leases, Store
     from lakeweir.publish.export import Exported
 
@@ -85,18 +88,33 @@ class CloudSession(Session):
     def idle(self) -> tuple[Outcome, Health] | None:
         return None
 
-    def run(self, *, full_refresh: bool, as_of: datetime | None, yes: bool) -> Outcome:
+    def warehouse_roll(self) -> Roll | None:
+        return None
+
+    def preview(self, *, full_refresh: bool, as_of: datetime | None) -> Preview | None:
+        """It would take the job, which is billed."""
+        return None
+
+    def run(
+        self,
+        *,
+        full_refresh: bool,
+        as_of: datetime | None,
+        yes: bool,
+        confirmation: Confirmation | None = None,
+    ) -> Outcome:
         from lakeweir.cloud.backlog import Backlog
         from lakeweir.cloud.launches import Order
         from lakeweir.intake.manifest import unnamed_files
         from lakeweir.intake.swept import Swept
         from lakeweir.pipeline.outcome import Outcome
 
-        if not (full_refresh or as_of) and self._is_up_to_date():
+        if not (full_refresh or as_of or confirmation) and self._is_up_to_date():
             return Outcome(None, Swept((), tuple(e.path for e in unnamed_files(self.landing))))
         self._ask_to_spend(yes=yes)
         waiting = len(Backlog.read(self.lake).deliveries)
-        receipts = [self.carry_out(Order(full_refresh=full_refresh, as_of=as_of))]
+        order = Order(full_refresh=full_refresh, as_of=as_of, confirmation=confirmation)
+        receipts = [self.carry_out(order)]
         while receipts[-1].is_capped and all(s.status != "error" for s in receipts[-1].built):
             receipts.append(self.carry_out(Order(as_of=as_of)))
         if not self._is_deployed():
@@ -117,7 +135,7 @@ class CloudSession(Session):
                 f"The export of {self.env} is shared with its readers, so --silver cannot add to "
                 "it. `weir sql --csv` gives you a Silver table."
             )
-        if not exports.is_current(self.site):
+        if self.health().standing.shortfall or not exports.is_current(self.site):
             self._order_of_built("export", yes=yes)
         if self.health().is_behind:
             note(self.advice("Deliveries or decisions wait, and are not in it. See `weir run`."))
@@ -240,11 +258,15 @@ class CloudSession(Session):
     def carry_out(self, order: Order) -> Receipt:
         from lakeweir.generation import require_generation
         from lakeweir.hosted.launcher import open_launcher
+        from lakeweir.pipeline.roll import LakeBehindError
 
         generation, pause = require_generation(self.lake, self.env), self.pauses()
         with progress_bar() as report:
             report(f"Running in {self.env}; Ctrl-C leaves it running", 0, 0)
-            return open_launcher(self.site, generation, self.credential).carry_out(order, pause)
+            receipt = open_launcher(self.site, generation, self.credential).carry_out(order, pause)
+        if receipt.shortfall:
+            raise LakeBehindError(receipt.shortfall)
+        return receipt
 
     @cached_property
     def credential(self) -> TokenCredential:

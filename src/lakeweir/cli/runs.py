@@ -1,14 +1,19 @@
 """`weir run`, `weir reconcile` and `weir status`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from lakeweir.cli.app import command
 from lakeweir.cli.decisions import rehearse
-from lakeweir.cli.options import DryRun, Yes
+from lakeweir.cli.dry_run import print_preview
+from lakeweir.cli.options import By, DryRun, Yes
 from lakeweir.cli.output import print_json
 from lakeweir.cli.session import Session
+from lakeweir.errors import UsageError
+
+if TYPE_CHECKING:
+    from lakeweir.pipeline.confirmations import Confirmation
 
 
 @command("run")
@@ -20,20 +25,31 @@ def run(
     as_of: Annotated[
         str | None, typer.Option(metavar="TIME", help="The time that models take for now.")
     ] = None,
+    confirm: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CODE", help="Accept the loss that a run gave this code for."),
+    ] = None,
+    reason: Annotated[str | None, typer.Option(help="Why you confirm it, for the record.")] = None,
+    by: By = None,
     yes: Yes = False,
     dry_run: DryRun = False,
 ) -> int:
     """Verify what is in landing, load it, build Silver and Gold, and reconcile."""
     from lakeweir.cli import summary
 
-    if not (full_refresh or dry_run) and as_of is None and (idle := session.idle()):
+    confirmation = _confirmation(session, confirm, reason, by)
+    if not (full_refresh or dry_run or confirmation) and as_of is None and (idle := session.idle()):
         outcome, health = idle
     else:
         moment = session.moment(as_of, session.loaded.settings.timezone)
         if dry_run:
+            if preview := session.preview(full_refresh=full_refresh, as_of=moment):
+                return print_preview(session, preview)
             doing = "build every table again" if full_refresh else "load what is new"
             return rehearse(session, session.describe_start(doing))
-        outcome = session.run(full_refresh=full_refresh, as_of=moment, yes=yes)
+        outcome = session.run(
+            full_refresh=full_refresh, as_of=moment, yes=yes, confirmation=confirmation
+        )
         health = session.health()
     if session.as_json:
         print_json(
@@ -49,6 +65,19 @@ def run(
         summary.print_outcome(outcome, health)
         summary.print_health(health)
     return 3 if any(step.status == "error" for step in outcome.built) else bool(health.problems)
+
+
+def _confirmation(
+    session: Session, codes: list[str] | None, reason: str | None, by: str | None
+) -> "Confirmation | None":
+    if bool(codes) != (reason is not None):
+        raise UsageError("--confirm and --reason go together: what you accept, and why.")
+    if not codes:
+        return None
+    from lakeweir.pipeline.confirmations import Confirmation
+
+    why, who, when = session.signature(reason or "", by)
+    return Confirmation(codes=codes, reason=why, decided_by=who, decided_at=when)
 
 
 @command("reconcile")

@@ -26,8 +26,11 @@ if TYPE_CHECKING:
     from lakeweir.adapters.duckdb import DuckDBWarehouse
     from lakeweir.catalog.state import Applied
     from lakeweir.cli.bookmark import Bookmark
+    from lakeweir.pipeline.confirmations import Confirmation
     from lakeweir.pipeline.health import Health
     from lakeweir.pipeline.outcome import Outcome
+    from lakeweir.pipeline.preview import Preview
+    from lakeweir.pipeline.roll import Roll
     from lakeweir.pipeline.run import Pipeline
     from lakeweir.ports import Leases, Store
     from lakeweir.project.load import Project
@@ -101,6 +104,7 @@ class Session:
         from lakeweir.intake.ledger import LEDGER, Ledger
         from lakeweir.pipeline.health import health_of
         from lakeweir.pipeline.history import inputs_version
+        from lakeweir.pipeline.roll import find_shortfall
         from lakeweir.pipeline.unlisted import unlisted_problems
 
         accepted, waiting = list(self.lake.list(LEDGER)), Ledger(self.lake).open_deliveries()
@@ -111,7 +115,15 @@ class Session:
             health.standing.inputs != inputs_version(self.layout, self.lake, accepted)
             or not self.layout.database.exists()
         )
+        if shortfall := find_shortfall(self.lake, self.warehouse_roll()):
+            health = replace(health, standing=health.standing.changed(shortfall=shortfall))
         return replace(health, is_behind=health.is_behind or is_outdated)
+
+    def warehouse_roll(self) -> Roll | None:
+        """As the last command that opened the database left it."""
+        from lakeweir.pipeline.roll import read_copy
+
+        return read_copy(self.layout.database_roll) if self.layout.database.exists() else None
 
     def note_if_behind(self) -> None:
         if self.health().is_behind:
@@ -130,20 +142,32 @@ class Session:
             pipeline.cataloguer.apply_after_change(unasked=False)
 
     @contextmanager
-    def _open_pipeline(self) -> Iterator[Pipeline]:
+    def _open_pipeline(self, confirmation: Confirmation | None = None) -> Iterator[Pipeline]:
         from lakeweir.adapters.duckdb import DuckDBWarehouse, dbt_target
         from lakeweir.pipeline.dbt import Dbt
         from lakeweir.pipeline.feed import Everything
+        from lakeweir.pipeline.roll_call import copying_roll
         from lakeweir.pipeline.run import Pipeline
 
         project, layout = self.loaded, self.layout
         dbt = Dbt(layout.dbt, layout.dbt_work, dbt_target(layout))
         with (
             DuckDBWarehouse(layout, project.settings.duckdb) as warehouse,
+            copying_roll(self.lake, warehouse, layout.database_roll),
             progress_bar() as report,
         ):
             feed = Everything(project, self.landing, self.lake, now, dbt.warm_up)
-            yield Pipeline(project, self.landing, self.lake, warehouse, dbt, now, feed, report)
+            yield Pipeline(
+                project,
+                self.landing,
+                self.lake,
+                warehouse,
+                dbt,
+                now,
+                feed,
+                report,
+                confirmation=confirmation,
+            )
 
     def idle(self) -> tuple[Outcome, Health] | None:
         """What a run would say, where the bookmark shows that it would find nothing to do."""
@@ -155,19 +179,27 @@ class Session:
         if not self._bookmark.holds():
             return None
         health = self.health()
-        if health.is_behind or health.open_deliveries or not health.standing.holds_at(now()):
+        is_open = health.open_deliveries or health.standing.shortfall
+        if health.is_behind or is_open or not health.standing.holds_at(now()):
             return None
         finish_clearing(self.landing, self.lake)
         unnamed = tuple(entry.path for entry in strays(self.landing.list(), named=()))
         return Outcome(None, Swept((), unnamed)), health
 
-    def run(self, *, full_refresh: bool, as_of: datetime | None, yes: bool) -> Outcome:
+    def run(
+        self,
+        *,
+        full_refresh: bool,
+        as_of: datetime | None,
+        yes: bool,
+        confirmation: Confirmation | None = None,
+    ) -> Outcome:
         """A laptop's run costs nothing, and so never asks."""
         from lakeweir.catalog.state import read_state
 
         if self.owns_process and not any(self.layout.dbt.rglob("*.py")):
             hide_pandas()
-        with self._open_pipeline() as pipeline:
+        with self._open_pipeline(confirmation) as pipeline:
             for folder in (self.layout.lake, self.layout.landing):
                 FolderStore(folder).forget_old_drafts()
             outcome = pipeline.run(full_refresh=full_refresh, as_of=as_of)
@@ -177,6 +209,12 @@ class Session:
         if is_idle:
             self._bookmark.set(state)
         return outcome
+
+    def preview(self, *, full_refresh: bool, as_of: datetime | None) -> Preview | None:
+        """What a run would make of Silver, found by running a copy of the project."""
+        from lakeweir.cli.dry_run import preview
+
+        return preview(self, full_refresh=full_refresh, as_of=as_of)
 
     def reconcile(self, *, yes: bool) -> None:
         with self.pipeline() as pipeline:

@@ -14,7 +14,7 @@ def verify(session: Session) -> int:
     from lakeweir.pipeline.audit import audit
 
     with progress_bar() as report:
-        found = audit(session.lake, partial(report, "Hashing"))
+        found = audit(session.lake, partial(report, "Hashing"), session.warehouse_roll())
     damage = [each.changed(next_step=session.advice(each.next_step)) for each in found.damage]
     if session.as_json:
         print_json({"ok": not damage, **vars(found), "damage": damage})

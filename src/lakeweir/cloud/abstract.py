@@ -9,6 +9,7 @@ from lakeweir.intake.batch import Batch
 from lakeweir.intake.decisions import RETIRED, Decision
 from lakeweir.intake.ledger import LEDGER, Accepted
 from lakeweir.intake.manifest import Manifest
+from lakeweir.intake.renames import Renames
 from lakeweir.ports import Store
 from lakeweir.records import Record, Value, read_record, replace_record
 
@@ -41,9 +42,10 @@ class Abstract(Record):
     headings: dict[str, Heading] = Field(default_factory=dict)
     retirements: dict[str, Decision] = Field(default_factory=dict)
 
-    def batch(self, as_of: datetime) -> Batch:
-        deliveries = (heading.as_accepted() for _, heading in sorted(self.headings.items()))
-        return Batch(as_of, tuple(deliveries), tuple(self.retirements.values()))
+    def batch(self, as_of: datetime, renames: Renames) -> Batch:
+        headings = renames.apply(heading for _, heading in sorted(self.headings.items()))
+        deliveries = (heading.as_accepted() for heading in headings)
+        return Batch(as_of, tuple(deliveries), tuple(renames.apply(self.retirements.values())))
 
 
 def read_abstract(lake: Store, pending: Iterable[str] | None = None) -> Abstract:

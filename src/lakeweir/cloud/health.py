@@ -43,7 +43,7 @@ def site_health(
     try:
         backlog = read_backlog(site.lake)
         is_behind |= backlog.since is not None
-        hosting += (*_of_loading(site, backlog), *_of_guard(site), *_of_pulls(site))
+        hosting += (*_of_loading(site, backlog, health), *_of_guard(site), *_of_pulls(site))
     except DamagedError as error:
         hosting.append(_problem("nothing can load", "RECORD_DAMAGED", str(error), ""))
     if failure := read_mailed(site.lake).failure:
@@ -64,7 +64,7 @@ def _of_landing(site: Site, in_landing: Sequence[Entry], health: Health) -> Iter
         yield _problem("nothing has verified some deliveries", "NOT_HANDLED", detail, next_step)
 
 
-def _of_loading(site: Site, backlog: Backlog) -> Iterator[OpenProblem]:
+def _of_loading(site: Site, backlog: Backlog, health: Health) -> Iterator[OpenProblem]:
     generation, launches = read_generation(site.lake), read_launches(site.lake)
     if generation is None or launches.generation != generation.number:
         launches = Launches()
@@ -91,7 +91,7 @@ def _of_loading(site: Site, backlog: Backlog) -> Iterator[OpenProblem]:
     elif is_late and generation is None:
         next_step = "Deliveries are archived, and load once there is one."
         yield _problem("there is no workspace", "NO_WORKSPACE", waiting, next_step)
-    elif is_late and not launch:
+    elif is_late and not (launch or health.standing.shortfall):
         next_step = "Check that the Function app is running. `weir run` loads the batch now."
         yield _problem("nothing has started the job", "NOT_LAUNCHED", waiting, next_step)
     elif launches.failures and not launch:

@@ -24,8 +24,10 @@ from lakeweir.intake.sweep import Progress
 from lakeweir.intake.swept import Swept
 from lakeweir.pipeline.dbt import Dbt
 from lakeweir.pipeline.export import export, export_as_checked
-from lakeweir.pipeline.history import Tariff, read_standing
+from lakeweir.pipeline.history import STANDING, Tariff, read_standing
 from lakeweir.pipeline.loaded import LOADED, Loaded
+from lakeweir.pipeline.progress import forget_progress
+from lakeweir.pipeline.roll import LakeBehindError
 from lakeweir.pipeline.run import Pipeline
 from lakeweir.ports import Warehouse, Workspace
 from lakeweir.project.load import Project
@@ -103,6 +105,12 @@ class Job:
                         save_metered(
                             self.warehouse, self.generation.warehouse_id, lake, self.site.clock()
                         )
+            except LakeBehindError as error:
+                # Only the job sees the warehouse, so this is how `status` and the timers know.
+                replace_record(
+                    lake, STANDING, read_standing(lake).changed(shortfall=error.shortfall)
+                )
+                receipt = Receipt(token=token, shortfall=error.shortfall)
             finally:
                 self._stop_warehouse()
             if receipt.has_exported:
@@ -124,7 +132,10 @@ class Job:
             site.clock,
             feed,
             tariff=self.tariff,
+            confirmation=order.confirmation,
         )
+        if order.smoke:  # Each test has a new lake, and they share one catalog.
+            forget_progress(self.warehouse)
         if order.task == "catalog":
             pipeline.cataloguer.trace()
             receipt = Receipt(token=token, applied=pipeline.cataloguer.try_to_apply())

@@ -74,12 +74,14 @@ class Launcher:
 
     def _reason_to_load(self, launches: Launches) -> str | None:
         lake, batching, now = self.site.lake, self.site.settings.batch, self.site.clock()
+        if (standing := read_standing(lake)).shortfall:  # Only a person can settle it.
+            return None
         if launches.retry_at:
             may_retry = launches.failures < batching.attempts and now >= launches.retry_at
             return "the last run failed" if may_retry else None
         if reason := Backlog.glance(lake).reason_to_load(batching, now):
             return reason
-        if (standing := read_standing(lake)).error:  # The guard has cut its retries short.
+        if standing.error:  # The guard has cut its retries short.
             return "the last run did not finish"
         # This waits as long as a delivery would, so that one run serves both.
         next_due, wait = standing.next_due, timedelta(minutes=batching.minutes)

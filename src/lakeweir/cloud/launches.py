@@ -5,7 +5,9 @@ from typing import Literal
 
 from lakeweir.catalog.state import Applied
 from lakeweir.intake.ledger import Attempt
+from lakeweir.pipeline.confirmations import Confirmation
 from lakeweir.pipeline.history import Step
+from lakeweir.pipeline.roll import Shortfall
 from lakeweir.ports import Store
 from lakeweir.records import Record, Value, read_record
 
@@ -19,6 +21,7 @@ class Order(Value):
     task: Literal["load", "reconcile", "export", "catalog"] = "load"
     full_refresh: bool = False
     as_of: datetime | None = None
+    confirmation: Confirmation | None = None
     smoke: str | None = None
     """Load this smoke test's lake, and not the project's."""
 
@@ -58,6 +61,8 @@ class Receipt(Record):
     """It left some of the backlog to the next run."""
     has_exported: bool = False
     applied: Applied | None = None
+    shortfall: Shortfall | None = None
+    """What the lake lacks, where that kept the job from doing anything."""
 
 
 def read_launches(lake: Store) -> Launches:

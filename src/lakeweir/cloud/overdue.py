@@ -5,7 +5,9 @@ from datetime import datetime
 from lakeweir.cloud.abstract import ABSTRACT, Abstract, read_abstract
 from lakeweir.cloud.pending import pending_paths
 from lakeweir.cloud.site import Site
+from lakeweir.intake.carry_over import carry_over
 from lakeweir.intake.decisions import RETIRED
+from lakeweir.intake.renames import Renames
 from lakeweir.ports import Store
 from lakeweir.project.load import Project
 from lakeweir.reconcile.calendar import Calendar
@@ -33,7 +35,8 @@ def refresh_overdue(project: Project, site: Site) -> None:
     rules = {name: each.model_dump() for name, each in expected.items()}
     pending = pending_paths(lake) if rules else []
     news = rules and _news(lake, pending)
-    inputs = digest(news, rules, settings.timezone, settings.holidays)
+    renames = carry_over(project, lake) if rules and project.renames else Renames()
+    inputs = digest(news, rules, renames.names, settings.timezone, settings.holidays)
     known = read_overdue(lake)
     if (
         known
@@ -42,7 +45,7 @@ def refresh_overdue(project: Project, site: Site) -> None:
     ):
         return
     abstract = read_abstract(lake, pending) if rules else Abstract()
-    batch, calendar = abstract.batch(now), Calendar.of(settings)
+    batch, calendar = abstract.batch(now, renames), Calendar.of(settings)
     schedules = [schedule_of(name, each, batch, calendar) for name, each in expected.items()]
     overdue = Overdue(
         inputs=inputs,

@@ -8,6 +8,7 @@ from typing import Literal
 
 from lakeweir.intake.clearing import clear
 from lakeweir.intake.ledger import Ledger, OpenDelivery
+from lakeweir.intake.renames import read_renames
 from lakeweir.intake.verify import look_at, versions
 from lakeweir.ports import ChangedError, Entry, OutsideStoreError, Store
 from lakeweir.records import (
@@ -43,15 +44,20 @@ class Decision(Record):
 
 
 def record_decision(lake: Store, decision: Decision) -> None:
-    create_record(lake, _retirement_path(decision) or _dated_path(decision), decision)
+    accepted = Ledger(lake).find(decision.entity, decision.delivery) if decision.entity else None
+    if accepted and accepted.earlier_name:  # It then follows its delivery, whatever the rules say.
+        decision = decision.changed(entity=accepted.earlier_name)
+    create_record(lake, _fixed_path(decision) or _dated_path(decision), decision)
 
 
 def read_decisions(lake: Store) -> list[Decision]:
-    return sorted(read_records(lake, "decisions", Decision), key=lambda d: d.decided_at)
+    decisions = read_renames(lake).apply(read_records(lake, "decisions", Decision))
+    return sorted(decisions, key=lambda d: d.decided_at)
 
 
 def is_retired(lake: Store, entity: str, delivery: str) -> bool:
-    return lake.stat(_retired(entity, delivery)) is not None
+    names = read_renames(lake).places(entity, delivery)
+    return any(lake.stat(retirement_path(name, delivery)) for name in names)
 
 
 def set_aside(landing: Store, lake: Store, delivery: OpenDelivery, decision: Decision) -> str:
@@ -87,14 +93,14 @@ def _copy(landing: Store, entry: Entry, lake: Store, folder: str) -> None:
         draft.create()
 
 
-def _retirement_path(decision: Decision) -> str | None:
+def _fixed_path(decision: Decision) -> str | None:
     """A retirement has a fixed path, so that intake finds it without reading every decision."""
     if decision.action == "retire" and decision.entity:
-        return _retired(decision.entity, decision.delivery)
+        return retirement_path(decision.entity, decision.delivery)
     return None
 
 
-def _retired(entity: str, delivery: str) -> str:
+def retirement_path(entity: str, delivery: str) -> str:
     return f"{RETIRED}/{entity}/{safe_name(delivery)}.json"
 
 

@@ -11,10 +11,13 @@ from datetime import datetime
 from decimal import Decimal
 from weakref import WeakKeyDictionary
 
+from pydantic import Field
+
 from lakeweir.intake.causes import Cause, Status
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.manifest import Manifest
 from lakeweir.intake.profile import Profile
+from lakeweir.intake.renames import Renames, read_renames
 from lakeweir.ports import Entry, Store
 from lakeweir.records import (
     Exact,
@@ -114,6 +117,10 @@ class Attempt(Record):
     recorded_at: datetime
     run_id: str
 
+    def renamed(self, renames: Renames) -> "Attempt":
+        name = renames.names.get(self.entity or "")
+        return self.changed(entity=name) if name else self
+
 
 class Accepted(Record):
     manifest: Manifest
@@ -123,6 +130,8 @@ class Accepted(Record):
     reading: Reading
     rereadings: tuple[Rereading, ...] = ()
     attempt: Attempt
+    earlier_name: str | None = Field(default=None, exclude=True)
+    """Of its entity, where the record is stored under that."""
 
     @property
     def entity(self) -> str:
@@ -135,7 +144,17 @@ class Accepted(Record):
     @property
     def path(self) -> str:
         """Of this record."""
-        return _accepted_path(self.entity, self.delivery)
+        return accepted_path(self.earlier_name or self.entity, self.delivery)
+
+    def under(self, entity: str) -> "Accepted":
+        """The same record, with this name for its entity."""
+        if entity == self.entity:
+            return self
+        return self.changed(
+            manifest=self.manifest.model_copy(update={"entity": entity}),
+            attempt=self.attempt.changed(entity=entity),
+            earlier_name=self.earlier_name or self.entity,
+        )
 
 
 class OpenDelivery(Record):
@@ -171,13 +190,20 @@ class Ledger:
         return digest(sorted((entry.path, entry.size) for entry in entries))
 
     def count(self) -> int:
-        return sum(1 for _ in self._lake.list(LEDGER))
+        return sum(1 for _ in self._lake.list(LEDGER)) - len(read_renames(self._lake).repeats)
 
     def find(self, entity: str, delivery: str) -> Accepted | None:
-        return read_record(self._lake, _accepted_path(entity, delivery), Accepted)
+        renames = read_renames(self._lake)
+        for name in renames.places(entity, delivery):
+            if accepted := read_record(self._lake, accepted_path(name, delivery), Accepted):
+                return accepted.under(renames.current(entity))
+        return None
 
     def accepted(self) -> list[Accepted]:
-        deliveries = read_records(self._lake, LEDGER, Accepted, _READ.setdefault(self._lake, {}))
+        stored = read_records(self._lake, LEDGER, Accepted, _READ.setdefault(self._lake, {}))
+        renames = read_renames(self._lake)
+        counting = (each for each in stored if (each.entity, each.delivery) not in renames.repeats)
+        deliveries = (each.under(renames.current(each.entity)) for each in counting)
         return sorted(deliveries, key=lambda accepted: (accepted.entity, accepted.delivery))
 
     def accept(self, accepted: Accepted) -> bool:
@@ -186,14 +212,17 @@ class Ledger:
 
     def amend(self, accepted: Accepted) -> None:
         """Only a run amends, and runs take turns."""
-        replace_record(self._lake, accepted.path, accepted)
+        as_stored = accepted.under(accepted.earlier_name or accepted.entity)
+        replace_record(self._lake, accepted.path, as_stored)
 
     def record(self, attempt: Attempt) -> None:
         create_record(self._lake, f"attempts/{timed_name(attempt.recorded_at)}.json", attempt)
 
     def attempts(self, accepted: list[Accepted]) -> list[Attempt]:
         """Every attempt, oldest first."""
-        attempts = read_records(self._lake, "attempts", Attempt) + [a.attempt for a in accepted]
+        renames = read_renames(self._lake)
+        attempts = [each.renamed(renames) for each in read_records(self._lake, "attempts", Attempt)]
+        attempts += [each.attempt for each in accepted]
         return sorted(attempts, key=lambda attempt: attempt.recorded_at)
 
     def open_deliveries(self) -> list[OpenDelivery]:
@@ -221,7 +250,7 @@ class Ledger:
         return created or self.fingerprint(generator) == fingerprint
 
 
-def _accepted_path(entity: str, delivery: str) -> str:
+def accepted_path(entity: str, delivery: str) -> str:
     return f"{LEDGER}/{entity}/{safe_name(delivery)}.json"
 
 

@@ -10,6 +10,7 @@ from functools import cached_property
 from lakeweir.errors import WeirError
 from lakeweir.intake.admit import admit, refuse_synthetic
 from lakeweir.intake.bronze import Stamp
+from lakeweir.intake.carry_over import carry_over
 from lakeweir.intake.causes import Cause, NotAcceptedError, Status
 from lakeweir.intake.clearing import clear, finish_clearing
 from lakeweir.intake.decisions import Decision, set_aside
@@ -100,6 +101,8 @@ class Intake:
         meanwhile: Meanwhile = _idle,
     ) -> tuple[Attempt, ...]:
         ledger, attempts, settled = Ledger(self.lake), [], []
+        if arrivals and self.project.renames:  # A Function may know of one before any run does.
+            carry_over(self.project, self.lake)
         # Files are verified side by side, and admitted in the order in which they came.
         with ExitStack() as cleanup:
             for arrival in arrivals:

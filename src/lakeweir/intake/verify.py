@@ -54,8 +54,8 @@ class Arrival:
     @property
     def names(self) -> tuple[str | None, str]:
         """Entity and id. A manifest too broken to give an id is known by its path."""
-        if isinstance(self.outcome, Verified):
-            return self.outcome.manifest.entity, self.outcome.manifest.delivery
+        if self.manifest:
+            return self.manifest.entity, self.manifest.delivery
         entity, delivery = claimed_names(self.content)
         return entity, delivery or self.entry.path
 
@@ -105,7 +105,10 @@ class Verifier:
     def _verify(self, arrival: Arrival, stamp: Stamp) -> Verified:
         with self._open(arrival.entry) as file:
             arrival.content = manifest_bytes(file)
-        manifest = arrival.manifest = parse_manifest(arrival.content)
+        manifest = parse_manifest(arrival.content)
+        if name := self._project.renames.get(manifest.entity):
+            manifest = manifest.model_copy(update={"entity": name})
+        arrival.manifest = manifest
         paths = [landing_path(arrival.entry.path, file) for file in manifest.files]
         arrival.files = dict(zip(paths, look_at(self._landing, paths), strict=True))
         for path in (path for path, entry in arrival.files.items() if entry is None):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lakeweir.intake.ledger import LEDGER, Accepted
 from lakeweir.intake.stored import originals, parts
-from lakeweir.pipeline.roll import RESTORE_RECORDS, lost_records
+from lakeweir.pipeline.roll import RECORD_LOST, Roll, find_shortfall
 from lakeweir.ports import Store
 from lakeweir.records import DamagedError, Value, read_record
 
@@ -30,8 +30,8 @@ class Audit:
     bytes: int = 0
 
 
-def audit(lake: Store, progress: Callable[[int, int], None]) -> Audit:
-    found = Audit([_lost(path) for path in lost_records(lake)])
+def audit(lake: Store, progress: Callable[[int, int], None], of_warehouse: Roll | None) -> Audit:
+    found = Audit(list(_lost(lake, of_warehouse)))
     paths = sorted(entry.path for entry in lake.list(LEDGER))
     for done, path in enumerate(paths):
         progress(done, len(paths))
@@ -45,10 +45,11 @@ def audit(lake: Store, progress: Callable[[int, int], None]) -> Audit:
     return found
 
 
-def _lost(path: str) -> Damage:
-    return Damage(
-        path=path, cause="RECORD_LOST", detail=f"{path} is gone", next_step=RESTORE_RECORDS
-    )
+def _lost(lake: Store, of_warehouse: Roll | None) -> Iterator[Damage]:
+    if shortfall := find_shortfall(lake, of_warehouse):
+        for path in shortfall.paths:
+            detail = f"{path} is gone"
+            yield Damage(path=path, cause=RECORD_LOST, detail=detail, next_step=shortfall.remedy)
 
 
 def _rehash(lake: Store, accepted: Accepted, counts: Audit) -> Iterator[Damage]:

@@ -64,7 +64,7 @@ def check_models(project: Project, target: Mapping[str, object]) -> Checked:
     with tempfile.TemporaryDirectory() as scratch:
         copy = Layout(Path(scratch))
         if project.layout.dbt.is_dir():
-            _copy_sources(project.layout.dbt, copy.dbt)
+            copy_sources(project.layout.dbt, copy.dbt)
         ensure_dbt_project(copy, project.settings.name)
         refresh_generated(project, copy.dbt)
         dbt = Dbt(copy.dbt, copy.dbt_work, target)
@@ -72,7 +72,7 @@ def check_models(project: Project, target: Mapping[str, object]) -> Checked:
         return Checked(declared_models(graph, project, copy.dbt), trace_models(project, dbt, graph))
 
 
-def _copy_sources(dbt: Path, copy: Path) -> None:
+def copy_sources(dbt: Path, copy: Path) -> None:
     """Without what dbt writes, and without the links to nowhere by which editors lock a file."""
 
     def left_out(folder: str, names: list[str]) -> list[str]:

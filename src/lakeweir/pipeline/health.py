@@ -11,12 +11,14 @@ from lakeweir.intake.causes import Status
 from lakeweir.intake.ledger import Attempt, Ledger, OpenDelivery
 from lakeweir.intake.manifest import is_manifest
 from lakeweir.pipeline.history import Standing, read_standing
+from lakeweir.pipeline.roll import RECORD_LOST
 from lakeweir.ports import Entry, Store
 from lakeweir.project.layout import LOCAL
 from lakeweir.reconcile.landing import check_open_deliveries, is_about_open_delivery
 from lakeweir.reconcile.results import (
     BALANCE_BREAK,
     DELIVERY_MISSING,
+    NO_RULES,
     QUERY_FAILED,
     Result,
     Rung,
@@ -48,6 +50,7 @@ _NEXT_FOR_GAP = (
 _NEXT_FOR_CAUSE = {
     DELIVERY_MISSING: "Ask the sender. For a day with nothing to send, deliver only a header.",
     "LEFT_TO_JOB": "A run starts for it within minutes.",
+    NO_RULES: "Name it under `renamed_from:`, declare it again, or retire its deliveries.",
     QUERY_FAILED: "`weir run` tries it again. If it still fails, mend the check's declaration.",
 }
 
@@ -105,6 +108,14 @@ class Health:
         return replace(self, ladder=tuple(r for r in self.ladder if not is_unwanted(r)))
 
     def _of_run(self) -> Iterator[OpenProblem]:
+        if shortfall := self.standing.shortfall:
+            yield OpenProblem(
+                kind="run",
+                subject="the lake knows less than the tables",
+                cause=RECORD_LOST,
+                detail=shortfall.detail,
+                next_step=shortfall.remedy,
+            )
         if self.standing.error:
             yield OpenProblem(
                 kind="run",
@@ -134,7 +145,8 @@ class Health:
                     subject=f"{gate.model} failed the gate {gate.name}",
                     cause="GATE_FAILED",
                     detail=f"{gate.failing:,} failing{', ' if gate.detail else ''}{gate.detail}",
-                    next_step="Send a correction, retire the delivery, or mend the rule or model.",
+                    next_step=gate.remedy
+                    or "Send a correction, retire the delivery, or mend the rule or model.",
                 )
         for step in self.standing.unbuilt:
             if step.status == "error":

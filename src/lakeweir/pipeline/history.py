@@ -9,12 +9,20 @@ from typing import Literal
 from pydantic import Field
 
 from lakeweir.intake.ledger import Ledger
+from lakeweir.pipeline.roll import Shortfall
 from lakeweir.ports import Clock, Entry, Store
 from lakeweir.project.layout import Layout
 from lakeweir.project.meta import Model
 from lakeweir.reconcile.decisions import BREAK_DECISIONS
 from lakeweir.reconcile.landing import is_about_open_delivery
-from lakeweir.reconcile.results import BALANCE_BREAK, DELIVERY_MISSING, QUERY_FAILED, Result, Rung
+from lakeweir.reconcile.results import (
+    BALANCE_BREAK,
+    DELIVERY_MISSING,
+    NO_RULES,
+    QUERY_FAILED,
+    Result,
+    Rung,
+)
 from lakeweir.records import (
     Exact,
     Record,
@@ -62,6 +70,7 @@ class GateResult(Value):
     detail: str = ""
     node: str | None = None
     """The dbt node that judges it: the model itself, or a test."""
+    remedy: str | None = None
 
     @property
     def blocks(self) -> bool:
@@ -100,6 +109,8 @@ class Standing(Record):
     """Rows by entity and reason."""
     error: str | None = None
     """Why the last run stopped, if it did not finish."""
+    shortfall: Shortfall | None = None
+    """What the lake lacks of the records that the tables reflect."""
 
     @property
     def ladder_of_lake(self) -> list[Result]:
@@ -113,7 +124,7 @@ class Standing(Record):
         A query may have failed for want of disk or memory. Damage may have been mended, or be
         mendable, unless a failed gate is behind it.
         """
-        if any(result.cause == QUERY_FAILED for result in self.ladder):
+        if self.shortfall or any(result.cause == QUERY_FAILED for result in self.ladder):
             return True
         is_held_back = any(gate.blocks for gate in self.gates)
         return not is_held_back and any(map(_is_damage, self.ladder_of_lake))
@@ -126,7 +137,8 @@ class Standing(Record):
 
 def _is_damage(result: Result) -> bool:
     """As opposed to news about the world, which checking again would only repeat."""
-    is_news = result.cause in (DELIVERY_MISSING, BALANCE_BREAK) or result.rung == Rung.BUSINESS
+    news = (DELIVERY_MISSING, BALANCE_BREAK, NO_RULES)
+    is_news = result.cause in news or result.rung == Rung.BUSINESS
     return result.is_problem and not is_news
 
 

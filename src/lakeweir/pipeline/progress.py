@@ -8,8 +8,10 @@ from pydantic import Field
 
 from lakeweir.intake.batch import Batch
 from lakeweir.intake.ledger import Accepted
+from lakeweir.pipeline.roll import Roll
 from lakeweir.pipeline.rows import TEXT, table_of
 from lakeweir.ports import Warehouse
+from lakeweir.project.rules import Entity
 from lakeweir.records import Record, Value, digest, parse_record
 
 _PROGRESS, _BY_HAND = "batch.progress", "batch.built_by_hand"
@@ -31,6 +33,20 @@ class Seen(Value):
         return cls(parts=parts_of(accepted), state=batch.state_of(accepted))
 
 
+class Identity(Value):
+    """The rules that say which rows are an entity's, and which of them are one and the same."""
+
+    kind: str
+    key: tuple[str, ...]
+    version: str | None
+    files_overlap: bool | None
+    renamed_from: tuple[str, ...]
+
+    @classmethod
+    def of(cls, entity: Entity) -> Self:
+        return cls(**{rule: getattr(entity, rule) for rule in cls.model_fields})
+
+
 class Progress(Record):
     """Kept in the warehouse itself, so that it is lost together with the tables it describes."""
 
@@ -44,6 +60,9 @@ class Progress(Record):
     """Nodes that have not succeeded since something upstream changed."""
     tables: dict[str, str] = Field(default_factory=dict)
     deliveries: dict[str, dict[str, Seen]] = Field(default_factory=dict)
+    identities: dict[str, Identity] = Field(default_factory=dict)
+    """By entity, as its Silver table was last built."""
+    roll: Roll | None = None
 
     def without(self, nodes: Collection[str]) -> "Progress":
         """As if these had never been built."""
@@ -65,6 +84,12 @@ def read_progress(warehouse: Warehouse) -> Progress:
 
 def write_progress(warehouse: Warehouse, progress: Progress) -> None:
     warehouse.replace_table(_PROGRESS, table_of([[progress.model_dump_json()]], record=TEXT))
+
+
+def forget_progress(warehouse: Warehouse) -> None:
+    """Hands the warehouse over to another lake."""
+    if _PROGRESS in warehouse.tables():
+        warehouse.drop(_PROGRESS)
 
 
 def forget_hand_builds(warehouse: Warehouse) -> None:

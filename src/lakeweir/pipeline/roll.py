@@ -1,42 +1,97 @@
-"""The ledger and people's decisions only grow, so a record that is gone was lost.
+"""An index of the ledger and the decisions. They only grow, so a record that is gone was lost.
 
-Nothing else would tell: the tables would simply be built again without it.
+Nothing else would tell: the tables would simply be built again without it. The lake's own copy
+shows a deleted file. The warehouse's shows a lake that was restored, removed or swapped whole.
 """
 
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import Field
+
 from lakeweir.errors import DataError
-from lakeweir.intake.ledger import LEDGER
+from lakeweir.intake.ledger import LEDGER, Accepted, Ledger
+from lakeweir.pipeline.confirmations import code_for, command_for
 from lakeweir.ports import Store
+from lakeweir.project.whole import write_whole
 from lakeweir.reconcile.decisions import BREAK_DECISIONS
-from lakeweir.records import Record, read_record, replace_record
+from lakeweir.records import DamagedError, Record, Value, parse_record, read_record, replace_record
 
 ROLL = "state/roll.json"
-RESTORE_RECORDS = (
-    f"Restore them from a backup. To go on without them, delete {ROLL} from the lake; a delivery's "
-    "files are still under archive/, and can be sent again."
-)
+RECORD_LOST = "RECORD_LOST"
 _FOLDERS = (LEDGER, "decisions", BREAK_DECISIONS)
 
 
 class Roll(Record):
     paths: tuple[str, ...] = ()
+    contents: dict[str, str] = Field(default_factory=dict)
+    """A digest of each delivery's files, by path: another lake may use the same ids."""
 
 
-def lost_records(lake: Store) -> list[str]:
-    return _compare(lake)[0]
+class Shortfall(Value):
+    """The records that a run has seen, and that the lake no longer has."""
 
+    paths: tuple[str, ...]
 
-def call_the_roll(lake: Store) -> None:
-    lost, roll = _compare(lake)
-    if lost:
-        more = f", and {len(lost) - 5:,} more" if lost[5:] else ""
-        raise DataError(
-            f"The lake has lost control records, so no table was changed: {', '.join(lost[:5])}"
-            f"{more}. {RESTORE_RECORDS}"
+    @property
+    def code(self) -> str:
+        return code_for(self.paths)
+
+    @property
+    def detail(self) -> str:
+        more = f", and {len(self.paths) - 5:,} more" if self.paths[5:] else ""
+        return (
+            "The lake has lost control records that an earlier run saw, so no table is changed: "
+            f"{', '.join(self.paths[:5])}{more}."
         )
-    replace_record(lake, ROLL, roll)
+
+    @property
+    def remedy(self) -> str:
+        return (
+            "Restore them, or the whole lake, from a newer backup. To go on with this lake, and "
+            f"take what it lacks out of the tables, use {command_for(self.code)}."
+        )
 
 
-def _compare(lake: Store) -> tuple[list[str], Roll]:
-    before = read_record(lake, ROLL, Roll) or Roll()
-    present = {entry.path for folder in _FOLDERS for entry in lake.list(folder)}
-    return [path for path in before.paths if path not in present], Roll(paths=sorted(present))
+class LakeBehindError(DataError):
+    def __init__(self, shortfall: Shortfall) -> None:
+        super().__init__(f"{shortfall.detail} {shortfall.remedy}")
+        self.shortfall = shortfall
+
+
+def find_shortfall(lake: Store, of_warehouse: Roll | None = None) -> Shortfall | None:
+    own = read_record(lake, ROLL, Roll) or Roll()
+    theirs = of_warehouse or own
+    lost = {*own.paths, *theirs.paths} - _paths(lake)
+    for path, content in theirs.contents.items():
+        if path not in lost and own.contents.get(path) != content:
+            accepted = read_record(lake, path, Accepted)
+            if accepted is None or accepted.manifest.content != content:
+                lost.add(path)
+    return Shortfall(paths=sorted(lost)) if lost else None
+
+
+def take_roll(lake: Store, *, anew: bool = False) -> Roll:
+    """Unless `anew`, it keeps whatever was lost while the run was under way."""
+    before = None if anew else read_record(lake, ROLL, Roll)
+    contents = {each.path: each.manifest.content for each in Ledger(lake).accepted()}
+    roll = Roll(paths=sorted(_paths(lake).union(before.paths if before else ())), contents=contents)
+    if roll != before:
+        replace_record(lake, ROLL, roll)
+    return roll
+
+
+def read_copy(file: Path) -> Roll | None:
+    """Of the warehouse's roll, which `weir status` cannot ask an engine for."""
+    with suppress(OSError, DamagedError):  # The next run writes it again.
+        return parse_record(Roll, file.read_bytes(), file.name)
+    return None
+
+
+def write_copy(file: Path, roll: Roll) -> None:
+    if roll != read_copy(file):
+        write_whole(file, roll.model_dump_json())
+
+
+def _paths(lake: Store) -> set[str]:
+    return {entry.path for folder in _FOLDERS for entry in lake.list(folder)}

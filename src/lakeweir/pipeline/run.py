@@ -10,10 +10,12 @@ from itertools import count
 from lakeweir.errors import NothingBuiltError, WeirError
 from lakeweir.intake.batch import Batch
 from lakeweir.intake.bronze import Stamp
+from lakeweir.intake.carry_over import carry_over
 from lakeweir.intake.decisions import read_decisions
 from lakeweir.intake.ledger import Ledger
 from lakeweir.intake.reread import refresh_readings, remove_replaced
 from lakeweir.pipeline.cataloguing import Cataloguer
+from lakeweir.pipeline.confirmations import Confirmation
 from lakeweir.pipeline.dbt import Built, Dbt
 from lakeweir.pipeline.declared import declared_models
 from lakeweir.pipeline.feed import Feed
@@ -25,7 +27,9 @@ from lakeweir.pipeline.outcome import Outcome
 from lakeweir.pipeline.plan import Plan, make_plan
 from lakeweir.pipeline.progress import Progress, forget_hand_builds, read_progress, write_progress
 from lakeweir.pipeline.quarantine import publish_quarantine
-from lakeweir.pipeline.roll import call_the_roll, lost_records
+from lakeweir.pipeline.roll import take_roll
+from lakeweir.pipeline.roll_call import call_the_roll
+from lakeweir.pipeline.rule_changes import RuleChanges
 from lakeweir.pipeline.scope import scope_of, unchanged_by
 from lakeweir.ports import Clock, Store, Warehouse
 from lakeweir.project.load import Project
@@ -51,21 +55,24 @@ class Pipeline:
     feed: Feed
     report: Report = lambda doing, done, total: None
     tariff: Tariff | None = None
+    confirmation: Confirmation | None = None
 
     @property
     def cataloguer(self) -> Cataloguer:
         return Cataloguer(self.project, self.lake, self.warehouse, self.dbt)
 
     def run(self, *, full_refresh: bool = False, as_of: datetime | None = None) -> Outcome:
+        progress = call_the_roll(self.lake, self.warehouse, self.confirmation)
         ensure_dbt_project(self.project.layout, self.project.settings.name)
         refresh_generated(self.project, self.dbt.project)
         journal = Journal("run", self.lake, self.clock, as_of, self.tariff)
         with self._recording_failure(journal):
             with journal.step("intake"):
+                carry_over(self.project, self.lake)
                 swept = self.feed.take_in(journal.run_id, partial(self.report, "Verifying"))
-            progress = read_progress(self.warehouse)
             tables = {} if full_refresh else self.warehouse.tables()
-            if full_refresh or not self._is_up_to_date(journal, progress, tables, as_of):
+            is_asked = full_refresh or self.confirmation
+            if is_asked or not self._is_up_to_date(journal, progress, tables, as_of):
                 built = self._build(journal, progress, full_refresh=full_refresh)
             elif self._note_open_deliveries(journal) or swept.attempts:
                 built = ()
@@ -87,10 +94,13 @@ class Pipeline:
         )
 
     def reconcile(self, *, rehash: bool = True) -> None:
+        progress = call_the_roll(self.lake, self.warehouse)
         journal = Journal("reconcile", self.lake, self.clock, None, self.tariff)
         if journal.standing.run_id is None:
             raise NothingBuiltError
         journal.as_of = journal.standing.as_of or journal.as_of
+        if progress.tables and (roll := take_roll(self.lake)) != progress.roll:
+            write_progress(self.warehouse, progress.changed(roll=roll))  # Decisions apply here too.
         self._climb(journal, self._freeze(journal), Unchanged(), rehash=rehash)
         self.record(journal)
 
@@ -99,7 +109,6 @@ class Pipeline:
     ) -> tuple[Step, ...]:
         self.report("Landing", 0, 0)
         with journal.step("land"):
-            call_the_roll(self.lake)
             self.warehouse.create_schemas(SCHEMAS)
             stamp = Stamp(journal.run_id, self.clock())
             as_read = Ledger(self.lake).accepted()
@@ -107,6 +116,7 @@ class Pipeline:
             # Taken before the batch is: whatever is recorded meanwhile is then seen as news.
             inputs = inputs_version(self.project.layout, self.lake)
             batch = self._freeze(journal)
+            roll = take_roll(self.lake)
             is_all = len(batch.deliveries) == Ledger(self.lake).count()
             landed = () if full_refresh else landed_already(batch, progress, journal.standing)
             land(self.project, self.warehouse, batch, landed)
@@ -120,10 +130,12 @@ class Pipeline:
             tables = self.warehouse.tables()
             plan = make_plan(graph, batch, progress, tables, full_refresh=full_refresh)
             unchanged = unchanged_by(plan, progress, journal.standing)
-            started = plan.started(progress)
+            changes = RuleChanges(self.project, self.lake, self.warehouse, plan)
+            started = changes.started(progress).changed(roll=roll)
             for table in set(progress.tables.values()) - set(started.tables.values()):
                 self._drop(table)
             hand_over(self.warehouse, plan, progress)
+            changes.hand_over(progress, self.confirmation)
             write_progress(self.warehouse, started)
             forget_hand_builds(self.warehouse)
 
@@ -133,7 +145,9 @@ class Pipeline:
                 if table.endswith("__stage"):  # Left by a model that broke before its gates.
                     self.warehouse.drop(table)
             unbuilt = {node: step for node, step in built.steps.items() if step.status != "ok"}
-            progress = plan.finished(started, unbuilt)
+            progress, replaced = changes.finished(plan.finished(started, unbuilt))
+            for table in replaced:
+                self._drop(table)
             write_progress(self.warehouse, progress)
             self._note_build(journal, plan, built)
             models = (s for node, s in unbuilt.items() if graph[node].table or s.status == "error")
@@ -197,7 +211,7 @@ class Pipeline:
                 journal.ladder, next_due = ladder.check_batch(batch, scope, standing.ladder), None
             else:
                 journal.ladder, next_due = ladder.climb(batch, unchanged, rehash=rehash)
-        journal.update(ladder=tuple(journal.ladder), next_due=next_due)
+        journal.update(ladder=tuple(journal.ladder), next_due=next_due, shortfall=None)
 
     def _is_up_to_date(
         self, journal: Journal, progress: Progress, tables: Collection[str], as_of: datetime | None
@@ -211,7 +225,6 @@ class Pipeline:
             and standing.holds_at(journal.as_of)
             and all(table in tables for table in expected)
             and not (standing.error or standing.is_in_doubt)
-            and not lost_records(self.lake)
         )
 
     def _note_open_deliveries(self, journal: Journal) -> bool:

@@ -92,6 +92,11 @@ class Layout:
         return self.root / ".weir" / "warehouse.duckdb"
 
     @property
+    def database_roll(self) -> Path:
+        """A copy of the database's index of the lake's records, for commands without an engine."""
+        return self.root / ".weir" / "warehouse.roll.json"
+
+    @property
     def bookmark(self) -> Path:
         return self.root / ".weir" / "bookmark"
 

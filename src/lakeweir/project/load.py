@@ -38,6 +38,11 @@ class Project:
             raise UsageError(f"No entity {name!r} in rules/; {suggest(name, self.entities)}")
         return self.entities[name]
 
+    @property
+    def renames(self) -> dict[str, str]:
+        """Today's name of an entity, by each earlier one."""
+        return {old: name for name, entity in self.entities.items() for old in entity.renamed_from}
+
     def source_of(self, entity: str) -> Source:
         return next(source for source in self.sources if entity in source.entities)
 
@@ -93,6 +98,7 @@ def load_project(layout: Layout) -> Project:
     for name, home in homes.items():
         _check_entity(name, home, declared, zone)
     _check_together(entities, homes)
+    _check_renames(entities, homes)
     _check_business(checks, declared)
     if settings and not any(document.problems for document in documents):
         _check_schedules(front, settings, sources)
@@ -160,6 +166,19 @@ def _check_together(entities: Mapping[str, Entity], homes: Mapping[str, Document
             ("entities", circle[0], "parents"),
             f"{' -> '.join(circle)} is a circle; a parent must be built before its children",
         )
+
+
+def _check_renames(entities: Mapping[str, Entity], homes: Mapping[str, Document]) -> None:
+    """A delivery is of one entity only."""
+    heirs: dict[str, str] = {}
+    for name, entity in entities.items():
+        place = ("entities", name, "renamed_from")
+        for old in entity.renamed_from:
+            if old in homes:
+                homes[name].report(place, f"{old} is still declared, in {homes[old].name}")
+            elif old in heirs:
+                homes[name].report(place, f"{old} is already an earlier name of {heirs[old]}")
+            heirs.setdefault(old, name)
 
 
 def _check_business(

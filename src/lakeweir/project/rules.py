@@ -158,6 +158,12 @@ class Entity(Declared):
         return [name for name, column in self.columns.items() if column.type == "money"]
 
     @property
+    def amount_columns(self) -> list[str]:
+        """The money that adds up, which a running balance does not."""
+        balance = self.balance.column if self.balance else None
+        return [name for name in self.money_columns if name != balance]
+
+    @property
     def currency_column(self) -> str | None:
         return self.currency.column if self.currency else None
 

@@ -1,8 +1,10 @@
 """How far a pull has come: pulls/cursors/<entity>/<origin>.json in the lake."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from lakeweir.ports import Store
 from lakeweir.project.pulls import Incremental, Postgres, Rest
 from lakeweir.pull.extract import Position
 from lakeweir.records import Record, Value, digest
@@ -39,3 +41,10 @@ class Cursor(Record):
 def cursor_path(pull: Rest | Postgres) -> str:
     column = pull.incremental and pull.incremental.column
     return f"pulls/cursors/{pull.entity}/{digest(pull.kind, pull.origin, column)}.json"
+
+
+def cursor_in_use(lake: Store, pull: Rest | Postgres, earlier_names: Iterable[str]) -> str:
+    """A renamed entity's cursor stays where it was."""
+    own = cursor_path(pull)
+    earlier = (cursor_path(pull.model_copy(update={"entity": name})) for name in earlier_names)
+    return next(filter(lake.stat, (own, *earlier)), own)

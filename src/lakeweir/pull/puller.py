@@ -16,7 +16,7 @@ from lakeweir.ports import Clock, Leases, Store
 from lakeweir.project.load import Project, Source
 from lakeweir.project.pulls import Download, Postgres, Pull, Rest
 from lakeweir.pull import download
-from lakeweir.pull.cursor import Cursor, Sent, cursor_path
+from lakeweir.pull.cursor import Cursor, Sent, cursor_in_use
 from lakeweir.pull.extract import Extract, Window
 from lakeweir.pull.pulled import Pulled, clear_if_unfinished, manifests_in_landing
 from lakeweir.pull.secrets import Secrets, Vault
@@ -52,7 +52,7 @@ class Puller:
     def _pull(self, source: Source, pull: Pull, *, full: bool) -> Pulled:
         if isinstance(pull, Download):
             return download.pull(self.project, source, pull, (self.landing, self.lake), self.pause)
-        path, began = cursor_path(pull), self.clock()
+        path, began = self._cursor_path(pull), self.clock()
         cursor = read_record(self.lake, path, Cursor) or Cursor()
         if cursor.last:
             clear_if_unfinished(self.landing, pull.entity, cursor.last.delivery)
@@ -67,6 +67,9 @@ class Puller:
         zone = self.project.timezone_of(pull.entity)
         replace_record(self.lake, path, cursor.moved_to(extract.newest, began, zone))
         return pulled
+
+    def _cursor_path(self, pull: Rest | Postgres) -> str:
+        return cursor_in_use(self.lake, pull, self.project.entities[pull.entity].renamed_from)
 
     def _read(self, pull: Rest | Postgres, window: Window) -> Extract:
         with window.secrets.kept_out_of_errors():
@@ -92,7 +95,8 @@ class Puller:
         as_of = began
         day = as_of.astimezone(ZoneInfo(self.project.settings.timezone)).date()
         with extract.file.open("rb") as file:
-            content = digest(cursor_path(pull), day, hashlib.file_digest(file, "sha256").digest())
+            sha256 = hashlib.file_digest(file, "sha256").digest()
+        content = digest(self._cursor_path(pull), day, sha256)
         if last and last.content == content and not anew:
             return last
         if last:  # Whatever the clocks say, what was pulled later is the newer.

@@ -28,6 +28,7 @@ from lakeweir.reconcile.results import QUERY_FAILED, Result, Rung
 from lakeweir.reconcile.scope import Scope
 from lakeweir.reconcile.source_to_file import check_accepted
 from lakeweir.reconcile.timing import Absences, Timing
+from lakeweir.reconcile.undeclared import check_undeclared
 
 _LAYERS = (Rung.FILE_TO_BRONZE, Rung.BRONZE_TO_SILVER)
 
@@ -67,7 +68,7 @@ class Ladder:
             if entity.balance:
                 statement = Statement(name, entity, entity.balance, queries)
                 results += self._check_balance(statement, unchanged)
-        results += self._check_undeclared(batch)
+        results += check_undeclared(project, self.lake, batch)
 
         gold = Gold({model.table: model for model in self.models}, project.entities, queries)
         for _, of_model in groupby(agreements(gold), lambda each: each.model.name):
@@ -153,13 +154,6 @@ class Ladder:
     def _stale_tables(self) -> set[str]:
         tables = {model.name: model.table for model in self.models}
         return {tables.get(name, f"silver.{name}") for name in self.unbuilt}
-
-    def _check_undeclared(self, batch: Batch) -> Iterator[Result]:
-        """Taking an entity out of the rules must not make its rows vanish without a word."""
-        live = {a.entity for a in batch.deliveries if not batch.retirement(a)}
-        for name in sorted(live - self.project.entities.keys()):
-            why = "has accepted deliveries and no rules; declare it again, or retire them"
-            yield Result.not_checked(Rung.BRONZE_TO_SILVER, f"{name}.rows", why)
 
 
 def _check_model(declared: list[Agreement], unchanged: Unchanged) -> list[Result]:

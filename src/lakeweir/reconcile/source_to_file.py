@@ -65,7 +65,8 @@ def _check_totals(name: str, entity: Entity, deliveries: Sequence[Accepted]) -> 
 def _check_archive(
     name: str, deliveries: Sequence[Accepted], lake: Store, *, rehash: bool
 ) -> Result:
-    entries = {entry.path: entry for entry in lake.list(f"archive/{name}")}
+    names = {name, *(accepted.earlier_name or name for accepted in deliveries)}
+    entries = {entry.path: entry for each in names for entry in lake.list(f"archive/{each}")}
     faults: dict[Cause, list[str]] = defaultdict(list)
     files = list(originals(deliveries))
     for file in files:

@@ -162,6 +162,10 @@ def _meta(project: Project, entity: Entity) -> dict[str, object]:
         "table_reason": "Reading and ranking Bronze is too costly to repeat in every query.",
         "gates": gates,
     }
+    if currencies := {name: entity.currency_of(name) for name in entity.amount_columns}:
+        meta["money"] = {n: (c and (c.column or c.code)) or "" for n, c in currencies.items()}
+    if entity.renamed_from:
+        meta["renamed_from"] = list(entity.renamed_from)
     if entity.kind == "snapshot":
         meta["has_parents"] = bool(entity.parents)
     else:

@@ -10,6 +10,7 @@
         'kind': 'events',
         'grain': ['account', 'statement', 'line'],
         'table_reason': 'Reading and ranking Bronze is too costly to repeat in every query.',
+        'money': {'amount': 'currency'},
         'times': {'booked_on': 'date', 'value_on': 'date'},
     },
 ) }}

@@ -10,6 +10,7 @@
         'kind': 'events',
         'grain': ['shop_id', 'movement_id'],
         'table_reason': 'Reading and ranking Bronze is too costly to repeat in every query.',
+        'money': {'amount': 'currency'},
         'times': {'moved_at': 'timestamp'},
     },
 ) }}

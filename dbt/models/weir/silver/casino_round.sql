@@ -10,6 +10,7 @@
         'kind': 'events',
         'grain': ['operator_id', 'provider', 'round_id'],
         'table_reason': 'Reading and ranking Bronze is too costly to repeat in every query.',
+        'money': {'cash_stake': 'currency', 'bonus_stake': 'currency', 'cash_win': 'currency', 'bonus_win': 'currency', 'jackpot_contribution': 'currency'},
         'times': {'placed_at': 'timestamp', 'settled_at': 'timestamp', 'updated_at': 'timestamp'},
     },
 ) }}

@@ -10,6 +10,7 @@
         'kind': 'events',
         'grain': ['operator_id', 'payment_id'],
         'table_reason': 'Reading and ranking Bronze is too costly to repeat in every query.',
+        'money': {'amount': 'currency'},
         'times': {'paid_at': 'timestamp'},
     },
 ) }}

@@ -10,6 +10,7 @@
         'kind': 'events',
         'grain': ['gateway', 'payout_id'],
         'table_reason': 'Reading and ranking Bronze is too costly to repeat in every query.',
+        'money': {'reserve': 'currency', 'adjustment': 'currency', 'paid': 'currency'},
         'times': {'paid_on': 'date', 'value_on': 'date'},
     },
 ) }}

@@ -10,6 +10,7 @@
         'kind': 'events',
         'grain': ['shop_id', 'slip_id', 'bet_number'],
         'table_reason': 'Reading and ranking Bronze is too costly to repeat in every query.',
+        'money': {'stake': 'currency', 'winnings': 'currency'},
         'times': {'updated_at': 'timestamp', 'placed_at': 'timestamp', 'settled_at': 'timestamp', 'paid_at': 'timestamp'},
     },
 ) }}

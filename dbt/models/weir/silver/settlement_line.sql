@@ -10,6 +10,7 @@
         'kind': 'events',
         'grain': ['gateway', 'batch', 'line'],
         'table_reason': 'Reading and ranking Bronze is too costly to repeat in every query.',
+        'money': {'gross': 'currency', 'fee': 'currency', 'net': 'currency'},
         'times': {'settled_on': 'date'},
     },
 ) }}

@@ -10,6 +10,7 @@
         'kind': 'events',
         'grain': ['shop_id', 'shift_id'],
         'table_reason': 'Reading and ranking Bronze is too costly to repeat in every query.',
+        'money': {'opening_float': 'currency', 'counted_close': 'currency'},
         'times': {'updated_at': 'timestamp', 'opened_at': 'timestamp', 'closed_at': 'timestamp'},
     },
 ) }}

@@ -10,6 +10,7 @@
         'kind': 'events',
         'grain': ['shop_id', 'slip_id'],
         'table_reason': 'Reading and ranking Bronze is too costly to repeat in every query.',
+        'money': {'total_stake': 'currency'},
         'times': {'placed_at': 'timestamp'},
     },
 ) }}

@@ -10,6 +10,7 @@
         'kind': 'events',
         'grain': ['operator_id', 'bet_id'],
         'table_reason': 'Reading and ranking Bronze is too costly to repeat in every query.',
+        'money': {'stake': 'currency', 'free_bet_stake': 'currency', 'payout': 'currency'},
         'times': {'placed_at': 'timestamp', 'settled_at': 'timestamp', 'updated_at': 'timestamp'},
     },
 ) }}

@@ -10,6 +10,7 @@
         'kind': 'events',
         'grain': ['operator_id', 'player_id', 'pocket', 'balance_on'],
         'table_reason': 'Reading and ranking Bronze is too costly to repeat in every query.',
+        'money': {'closing_balance': 'currency'},
         'times': {'balance_on': 'date'},
     },
 ) }}

@@ -10,6 +10,7 @@
         'kind': 'events',
         'grain': ['operator_id', 'txn_id'],
         'table_reason': 'Reading and ranking Bronze is too costly to repeat in every query.',
+        'money': {'amount': 'currency'},
         'times': {'posted_at': 'timestamp', 'booked_on': 'date'},
     },
 ) }}

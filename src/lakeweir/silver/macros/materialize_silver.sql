@@ -20,6 +20,11 @@
     {% set working = staged_columns | select('in', ['_disposition', '_fault', '_has_unreadable', '_is_delete', '_until']) | list %}
     {% set columns = staged_columns | reject('in', working) | list %}
 
+    {% set unconfirmed = weir_judge_rule_change(stage) %}
+    {% if unconfirmed %}
+        {% do weir_abandon(stage, unconfirmed) %}
+    {% endif %}
+
     {% do weir_set_rows_aside(stage, staged_columns, incremental) %}
 
     {% set failed = weir_judge(weir_silver_gates(stage, columns, incremental)) %}

@@ -10,6 +10,7 @@
         'kind': 'lines',
         'grain': ['_content_hash', '_occurrence'],
         'table_reason': 'Reading and ranking Bronze is too costly to repeat in every query.',
+        'money': {'price': 'GBP', 'amount': 'GBP'},
         'times': {'invoiced_at': 'timestamp'},
         'alike_in': ['invoiced_at', 'price', 'amount'],
         'max_quarantined_percent': '5',

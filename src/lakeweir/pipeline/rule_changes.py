@@ -1,0 +1,116 @@
+"""What a change to the rules may take out of Silver, and what stays until someone has decided.
+
+The gate itself is in `silver/macros/rule_changes.sql`, since only staged rows show a loss.
+"""
+
+import json
+from dataclasses import dataclass
+
+from lakeweir.pipeline.confirmations import Confirmation, code_for, command_for, confirm
+from lakeweir.pipeline.plan import Plan
+from lakeweir.pipeline.progress import Identity, Progress
+from lakeweir.pipeline.rows import TEXT, table_of
+from lakeweir.ports import Store, Warehouse
+from lakeweir.project.load import Project
+from lakeweir.reconcile.undeclared import undeclared
+
+
+@dataclass(frozen=True)
+class Change:
+    entity: str
+    built_as: str
+    """The name of the Silver table that holds its rows now."""
+    before: Identity
+    after: Identity
+
+    @property
+    def code(self) -> str:
+        return code_for(self.entity, self.before.model_dump(), self.after.model_dump())
+
+    @property
+    def described(self) -> str:
+        """Empty where nothing has changed that could lose a row."""
+        was, now = self.before.model_dump(), self.after.model_dump()
+        if set(self.before.renamed_from) <= {self.entity, *self.after.renamed_from}:
+            del now["renamed_from"]
+        return " and ".join(
+            f"{rule} from {_shown(was[rule])} to {_shown(now[rule])}"
+            for rule in now
+            if now[rule] != was[rule]
+        )
+
+    @property
+    def remedy(self) -> str:
+        return (
+            f"Undo the change to the rules, or confirm it with {command_for(self.code)}. "
+            "`weir run --dry-run` shows rows and money before and after."
+        )
+
+
+def changes_to(project: Project, progress: Progress) -> list[Change]:
+    changes = (
+        Change(name, built_as, progress.identities[built_as], Identity.of(entity))
+        for name, entity in project.entities.items()
+        for built_as in (name, *entity.renamed_from)
+        if built_as in progress.identities
+    )
+    return [change for change in changes if change.described]
+
+
+@dataclass(frozen=True)
+class RuleChanges:
+    project: Project
+    lake: Store
+    warehouse: Warehouse
+    plan: Plan
+
+    def hand_over(self, progress: Progress, given: Confirmation | None) -> None:
+        """Tells the gate of the changes that nobody has confirmed. Only a rebuild asks."""
+        if all(self.plan.graph[node].kind != "weir_silver" for node in self.plan.rebuilds):
+            return
+        tables = {table.removeprefix("silver.") for table in progress.tables.values()}
+        rows = [
+            (c.entity, c.built_as, json.dumps(c.before.key), c.described, c.remedy)
+            for c in changes_to(self.project, progress)
+            if c.built_as in tables
+            and not confirm(self.lake, given, c.code, f"{c.entity}: {c.described}")
+        ]
+        columns = dict.fromkeys(("entity", "built_as", "earlier_key", "described", "remedy"), TEXT)
+        self.warehouse.replace_table("batch.rule_changes", table_of(rows, **columns))
+
+    def started(self, before: Progress) -> Progress:
+        """The plan's, with the tables of entities that have lost their name or their rules."""
+        started = self.plan.started(before)
+        waiting = {*undeclared(self.project, self.plan.batch), *self.project.renames}
+        names = {table for name in waiting for table in _silver_tables(name)}
+        names -= set(started.tables.values())
+        kept = {node: table for node, table in before.tables.items() if table in names}
+        return started.changed(tables=started.tables | kept, identities=before.identities)
+
+    def finished(self, progress: Progress) -> tuple[Progress, list[str]]:
+        """Notes the rules of what was built. Also gives the tables that new names have replaced."""
+        nodes = (n for n in self.plan.graph.values() if n.id not in progress.behind)
+        built = {node.name for node in nodes if node.kind == "weir_silver"}
+        earlier = {old for old, new in self.project.renames.items() if new in built}
+        earlier -= set(undeclared(self.project, self.plan.batch))
+        earlier &= {*progress.deliveries, *progress.identities}
+        own = {node.table for node in self.plan.graph.values()}
+        replaced = {table for name in earlier for table in _silver_tables(name)} - own
+        identities = {name: Identity.of(self.project.entities[name]) for name in built}
+        progress = progress.changed(
+            tables={node: t for node, t in progress.tables.items() if t not in replaced},
+            deliveries={n: seen for n, seen in progress.deliveries.items() if n not in earlier},
+            identities={n: i for n, i in progress.identities.items() if n not in earlier}
+            | identities,
+        )
+        return progress, sorted((*replaced, *(f"bronze.{name}" for name in earlier)))
+
+
+def _silver_tables(entity: str) -> tuple[str, str]:
+    return f"silver.{entity}", f"silver.{entity}_history"
+
+
+def _shown(rule: object) -> str:
+    if isinstance(rule, tuple):
+        return f"[{', '.join(rule)}]"
+    return "none" if rule is None else str(rule).lower()
