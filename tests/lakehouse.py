@@ -7,6 +7,7 @@ import json
 import shutil
 from contextlib import closing
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from textwrap import dedent
@@ -14,7 +15,11 @@ from textwrap import dedent
 import duckdb
 import typer.testing
 
+from lakeweir.adapters.folder import FolderStore
 from lakeweir.cli.app import app
+from lakeweir.intake.causes import Cause
+from lakeweir.intake.decisions import Decision, record_decision
+from lakeweir.intake.manifest import parse_manifest
 
 LINEAGE_OF_THE_RUN = ("_run_id", "_ingested_at")
 
@@ -83,6 +88,21 @@ class Lakehouse:
             self.write(f"{folder}/{name}", content)
         manifest = {"manifest_version": 1, "entity": entity, "delivery": delivery, "files": listed}
         return self.write(f"{folder}/sent.manifest.json", json.dumps(manifest | fields).encode())
+
+    def release_in_advance(self, manifest, others=()):
+        """Lifts every hold that a delivery could get, for a test of what Silver makes of it."""
+        sent = parse_manifest(manifest.read_bytes())
+        holds = [f"{cause} {other}".rstrip() for cause in Cause for other in ("", *others)]
+        decision = Decision(
+            action="release",
+            **sent.model_dump(include={"entity", "delivery"}),
+            content=sent.content,
+            holds=holds,
+            reason="it is made to be odd",
+            decided_by="the test",
+            decided_at=datetime.now(UTC),
+        )
+        record_decision(FolderStore(self.root / ".weir/lake"), decision)
 
     def weir(self, *arguments):
         return weir(*arguments, "--project", self.root)

@@ -12,7 +12,7 @@ from lakeweir.cli.app import app
 from lakeweir.cloud.runbooks import page, runbook_of
 from lakeweir.guard.actions import Runbook
 from lakeweir.intake.causes import Cause
-from lakeweir.pipeline.health import OpenProblem
+from lakeweir.pipeline.verdict import OpenProblem
 
 ROOT = Path(__file__).parents[1]
 PAGES = {f"runbooks/{file.name}": file.read_text() for file in (ROOT / "runbooks").glob("*.md")}

@@ -92,9 +92,17 @@ def _orphans(entity, missing, rows, tables):
 
 def _events(entity, table):
     for key, rows in _by(lambda row: row.key, table.rows).items():
-        versions = sorted(_by(lambda row: row.version, _valid(rows)).items())
-        agreed = [row for _, same in versions if (row := _agreed(same, "superseded"))]
-        if agreed:
+        excluded = [row for row in rows if row.fate == "excluded"]
+        agreed = []
+        for version, same in sorted(_by(lambda row: row.version, _valid(rows)).items()):
+            against = {row.place[0] for row in excluded if row.version == version}
+            if against - {row.place[0] for row in same} and not all(r.is_marker for r in same):
+                for row in same:
+                    row.fate = "CONFLICTING_DUPLICATE"
+            elif row := _agreed(same, "superseded"):
+                agreed.append(row)
+        versions = [row.version for row in excluded if entity.version and row.version is not None]
+        if agreed and not any(version > agreed[-1].version for version in versions):
             agreed[-1].fate = "deleted" if agreed[-1].is_marker else "current"
             if any(_may_be_newer(entity, row, agreed) for row in rows if row.is_quarantined):
                 table.stale.add(key)

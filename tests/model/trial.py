@@ -29,7 +29,7 @@ class Trial:
         self.counts = Counter(histories=HISTORIES)
 
     def play(self):
-        arrivals = dirty_deliveries(self.chance, ENTITIES, HISTORIES)
+        arrivals = self.arrivals = dirty_deliveries(self.chance, ENTITIES, HISTORIES)
         cuts = sorted(self.chance.sample(range(8, len(arrivals)), self.runs - 1))
         for start, end in pairwise([0, *cuts, len(arrivals)]):
             if start:
@@ -56,9 +56,11 @@ class Trial:
             for name, records in delivery.files.items()
         }
         fields = {"supersedes": delivery.supersedes} if delivery.supersedes else {}
-        self.house.drop(
+        manifest = self.house.drop(
             delivery.entity, delivery.id, files, as_of=delivery.as_of.isoformat(), **fields
         )
+        others = [each.id for each in self.arrivals if each.entity == delivery.entity]
+        self.house.release_in_advance(manifest, others)
 
     def decide(self):
         for name in COLUMNS:
@@ -115,13 +117,16 @@ class Trial:
         self.counts["rows compared"] += sum(map(len, self.expected.values()))
 
     def require_green(self, standing):
+        """But for the dirt, which is far above the limit on purpose."""
         results = self.house.rows(
             "select distinct rung, status from ops.reconciliation_results "
-            "where run_id = (select max_by(run_id, recorded_at) from ops.reconciliation_results)"
+            "where run_id = (select max_by(run_id, recorded_at) from ops.reconciliation_results) "
+            "and cause is distinct from 'MUCH_QUARANTINED'"
         )
         green = {rung for rung, status in results if status in ("PASS", "EXPLAINED")}
         others = {rung for rung, status in results if status not in ("PASS", "EXPLAINED")}
-        if standing["problems"] or not green - others >= RUNGS:
+        causes = {problem["cause"] for problem in standing["problems"]}
+        if causes - {"MUCH_QUARANTINED"} or not green - others >= RUNGS:
             self.disagree(f"the ladder is not green: {results}", *map(str, standing["problems"]))
 
     def require_warnings(self, gates):

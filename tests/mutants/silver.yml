@@ -70,7 +70,7 @@
 
 - slip: A retired snapshot still closes keys
   file: src/lakeweir/silver/templates/snapshot.sql
-  old: select distinct as_of from deliveries where not is_retired
+  old: select distinct as_of from deliveries where is_counted
   new: select distinct as_of from deliveries
   noticed_by:
     - tests/model/test_agreement.py::test_silver_agrees_with_its_model_after_every_run_and_through_a_failed_gate

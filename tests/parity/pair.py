@@ -141,7 +141,7 @@ def _explained(pipeline):
 
 def _reported(pipeline):
     """But for what names a run, a time or an engine's types."""
-    health = read_health(pipeline.landing, pipeline.lake)
+    health = read_health(pipeline.landing, pipeline.lake, pipeline.clock())
     report = gather(pipeline.project, pipeline.lake, pipeline.warehouse, health, NO_BUDGET)
     parts = report.ladder, report.accounting, report.summaries, *report.quarantine
     ages = (

@@ -12,6 +12,7 @@ from lakeweir.adapters.databricks_bronze import BronzeTable
 from lakeweir.pipeline.dbt import Built
 from lakeweir.pipeline.graph import Node
 from lakeweir.pipeline.history import Step
+from lakeweir.pipeline.holding.typed import Summary
 from lakeweir.ports import QueryError
 from tests.soak.scheduler import START
 
@@ -101,7 +102,7 @@ class Dbt:
         counting = set() if is_rebuilt else set(tables[f"silver.{entity}"])
         for row in tables["batch.deliveries"]:
             if row["entity"] == entity and (is_rebuilt or row["is_changed"]):
-                (counting.discard if row["is_retired"] else counting.add)(row["_delivery"])
+                (counting.add if row["is_counted"] else counting.discard)(row["_delivery"])
         tables[f"silver.{entity}"], tables[f"set_aside.{entity}"] = counting, []
 
 
@@ -135,12 +136,21 @@ class _Idle:
         return []
 
 
+class _AllReadable:
+    def measure(self, deliveries):
+        pass
+
+    def summary(self, accepted, source):
+        return Summary()
+
+
 @contextmanager
 def without_other_sql():
     """Leaves out the ladder, the catalog and `ops`, which only read what a run has loaded."""
     replacements = {
         "pipeline.run.Cataloguer": _Idle,
         "pipeline.run.Ladder": _Idle,
+        "pipeline.holding.screening.Screening._rows_of": lambda *_: _AllReadable(),
         "pipeline.run.scope_of": _Idle,
         "pipeline.run.ensure_dbt_project": _Idle,
         "pipeline.run.refresh_generated": _Idle,

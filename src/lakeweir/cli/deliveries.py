@@ -12,7 +12,7 @@ from lakeweir.cli.output import count, figure, print_json, print_table, say
 from lakeweir.cli.session import Session
 from lakeweir.errors import UsageError, suggest
 
-group = subcommands("delivery", "Inspect deliveries, and retire them.")
+group = subcommands("delivery", "Inspect deliveries, and release or retire them.")
 Names = Annotated[list[str], typer.Argument(metavar="[ENTITY] ID")]
 OfEntity = Annotated[str | None, typer.Option("--entity", help="Only of this entity.")]
 
@@ -43,6 +43,8 @@ def deliver(
     moment = session.moment(as_of, project.timezone_of(entity))
     parcel = delivering.Parcel(entity, files, delivery, moment, supersedes)
     path, manifest = delivering.deliver(project, session.landing, parcel)
+    if session.env == "local":
+        delivering.take_strays(session.landing, session.layout.landing, files)
     if session.as_json:
         print_json(manifest.model_dump() | {"manifest": f"landing/{path}"})
         return
@@ -50,7 +52,7 @@ def deliver(
     then = "`weir run` loads them." if session.env == "local" else "The next batch loads them."
     say(f"Delivered {rows} of {entity} as {manifest.delivery}. {then}")
     if supersedes and not known_deliveries(session.lake, entity, supersedes):
-        say(f"No run has seen a delivery {supersedes} yet. Check that id.", "yellow")
+        say(f"No run has seen a delivery {supersedes} yet. This one waits for it.", "yellow")
 
 
 @command("list", group)
@@ -145,6 +147,32 @@ def retire(
         yes=yes,
         dry_run=dry_run,
         then=takes_rows if decision.action == "retire" else "",
+    )
+
+
+@command("release", group)
+def release(
+    session: Session,
+    names: Names,
+    reason: Reason,
+    entity: OfEntity = None,
+    by: By = None,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Load a held delivery as it is. It lifts the holds that it has now, and no later one."""
+    from lakeweir.intake.release import Release
+
+    signature = session.signature(reason, by)
+    lifting = Release.of(session.lake, *_entity_and_id(names, entity))
+    decisions = lifting.decisions(*signature)
+    decide(
+        session,
+        lifting.describe(),
+        lambda: lifting.carry_out(session.lake, decisions),
+        {"decisions": decisions},
+        yes=yes,
+        dry_run=dry_run,
     )
 
 

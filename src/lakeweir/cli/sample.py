@@ -34,8 +34,6 @@ def sample(
 ) -> None:
     """Write masked deliveries for a dev environment."""
     from lakeweir.intake.batch import Batch
-    from lakeweir.intake.decisions import read_decisions
-    from lakeweir.intake.ledger import Ledger
     from lakeweir.project.catalog_load import load_catalog
     from lakeweir.publish.sample import Sampler
     from lakeweir.publish.sample_masks import MaskKey
@@ -50,9 +48,7 @@ def sample(
     project = session.loaded
     catalog = load_catalog(project.layout, project.entities)
     # The ledger is read first, so that a delivery which arrives meanwhile shows as not built.
-    batch = Batch(
-        now(), tuple(Ledger(session.lake).accepted()), tuple(read_decisions(session.lake))
-    )
+    batch = Batch.read(session.lake, now())
     health = session.health()
     _require_built(health)
     with session.reader() as warehouse:

@@ -101,15 +101,15 @@ class Session:
         return self.layout.export if self.env == "local" else self.layout.export / self.env
 
     def health(self) -> Health:
-        from lakeweir.intake.ledger import LEDGER, Ledger
+        from lakeweir.intake.ledger import LEDGER
         from lakeweir.pipeline.health import health_of
         from lakeweir.pipeline.history import inputs_version
         from lakeweir.pipeline.roll import find_shortfall
         from lakeweir.pipeline.unlisted import unlisted_problems
 
-        accepted, waiting = list(self.lake.list(LEDGER)), Ledger(self.lake).open_deliveries()
+        accepted = list(self.lake.list(LEDGER))
         landing = LenientFolderStore(self.layout.landing)
-        health = health_of(self.lake, list(landing.list()), waiting, accepted.__len__)
+        health = health_of(landing, list(landing.list()), self.lake, accepted.__len__, now())
         health = replace(health, hosting=tuple(unlisted_problems(landing.unlisted)))
         is_outdated = health.standing.run_id is not None and (
             health.standing.inputs != inputs_version(self.layout, self.lake, accepted)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from lakeweir.cli.output import count, figure, print_table, say
 from lakeweir.pipeline.health import Health
-from lakeweir.reconcile.results import Rung, Verdict
+from lakeweir.pipeline.verdict import Trust
+from lakeweir.reconcile.results import TERMS, Rung, Verdict
 from lakeweir.visible import visible
 
 if TYPE_CHECKING:
@@ -22,12 +23,19 @@ _COMPARES = {
     Rung.GOLD_TO_REPORT: "summaries and exports against facts",
     Rung.BUSINESS: "our systems against theirs",
 }
+_ALL_WELL = {
+    Trust.YES: ("Every delivered row is accounted for.", "green"),
+    Trust.UNCHECKED: ("No problem was found, but not everything was checked.", "yellow"),
+    Trust.BEHIND: ("The last run found no problem.", "yellow"),
+}
 
 
 def as_document(health: Health) -> dict[str, object]:
     standing = health.standing
     return {
         "ok": not health.problems,
+        "verdict": health.verdict.trust,
+        "left_out": health.verdict.left_out,
         "run_id": standing.run_id,
         "checked_at": standing.checked_at,
         "as_of": standing.as_of,
@@ -106,19 +114,17 @@ def print_checks(health: Health) -> None:
 
 
 def print_verdict(health: Health) -> None:
-    problems = health.problems
+    verdict, problems = health.verdict, health.problems
     say()
     if problems:
         say(f"Needs attention: {count(len(problems), 'problem')}.", "red", bold=True)
     elif not health.ladder:
         say("Nothing has been loaded yet.", bold=True)
-    elif health.rungs[Rung.BRONZE_TO_SILVER] == Verdict.NOT_CHECKED:
-        say("No problem was found, but not every row could be checked.", "yellow", bold=True)
     else:
-        if rows := sum(sum(reasons.values()) for reasons in health.standing.quarantine.values()):
-            advice = f"Silver lacks {count(rows, 'quarantined row')}: see `weir quarantine list`."
+        if verdict.left_out.rows:
+            advice = f"Left out, in quarantine: {verdict.left_out}. See `weir quarantine list`."
             say(health.advice(advice), "yellow")
-        say("Every delivered row is accounted for.", "green", bold=True)
+        say(*_ALL_WELL[verdict.trust], bold=True)
     shown = problems[:_MOST_PROBLEMS]
     for number, problem in enumerate(shown, start=1):
         say(f"{number:>3}. {visible(problem.subject)} ({problem.cause})")
@@ -139,7 +145,8 @@ def _print_accounting(health: Health) -> None:
         return
     is_brief = len(results) > _MOST_LINES
     results = [r for r in results if not is_brief or r.check_name.endswith(".rows")]
-    terms = [t for t in results[0].terms if t == "current" or any(r.terms[t] for r in results)]
+    occurring = (t for result in results for t, part in result.terms.items() if part)
+    terms = list(dict.fromkeys(["current", *sorted(occurring, key=TERMS.index)]))
     is_short = any(result.expected != result.actual for result in results)
     rows = []
     for result in results:
@@ -147,7 +154,7 @@ def _print_accounting(health: Health) -> None:
         label = f"{entity} rows" if measure == "rows" else f"  {measure} {result.currency or ''}"
         gap = [figure((result.expected or 0) - (result.actual or 0))] if is_short else []
         rows.append(
-            [label, figure(result.expected), *(figure(result.terms[t]) for t in terms), *gap]
+            [label, figure(result.expected), *(figure(result.terms.get(t, 0)) for t in terms), *gap]
         )
     print_table(["", "delivered", *terms, *(["unaccounted"] if is_short else [])], rows)
     if is_brief:

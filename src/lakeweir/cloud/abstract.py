@@ -7,6 +7,7 @@ from pydantic import Field
 
 from lakeweir.intake.batch import Batch
 from lakeweir.intake.decisions import RETIRED, Decision
+from lakeweir.intake.held import Holds
 from lakeweir.intake.ledger import LEDGER, Accepted
 from lakeweir.intake.manifest import Manifest
 from lakeweir.intake.renames import Renames
@@ -42,10 +43,11 @@ class Abstract(Record):
     headings: dict[str, Heading] = Field(default_factory=dict)
     retirements: dict[str, Decision] = Field(default_factory=dict)
 
-    def batch(self, as_of: datetime, renames: Renames) -> Batch:
+    def batch(self, as_of: datetime, renames: Renames, holds: Holds) -> Batch:
         headings = renames.apply(heading for _, heading in sorted(self.headings.items()))
         deliveries = (heading.as_accepted() for heading in headings)
-        return Batch(as_of, tuple(deliveries), tuple(renames.apply(self.retirements.values())))
+        retirements = renames.apply(self.retirements.values())
+        return Batch(as_of, tuple(deliveries), tuple(retirements), holds)
 
 
 def read_abstract(lake: Store, pending: Iterable[str] | None = None) -> Abstract:

@@ -17,10 +17,9 @@ from lakeweir.cloud.unguarded import UNGUARDED, long_unguarded
 from lakeweir.errors import ServiceError
 from lakeweir.guard.months import when
 from lakeweir.intake.causes import Cause
-from lakeweir.intake.manifest import unnamed_files
-from lakeweir.pipeline.health import HELD_BACK, Health, OpenProblem
-from lakeweir.ports import Entry, Notifier
-from lakeweir.reconcile.results import DELIVERY_MISSING
+from lakeweir.pipeline.health import HELD_BACK, Health
+from lakeweir.pipeline.verdict import OpenProblem
+from lakeweir.ports import Notifier
 from lakeweir.records import digest, replace_record
 from lakeweir.visible import visible
 
@@ -28,7 +27,6 @@ _MOST_AT_ONCE = 20
 _STILL_ARRIVING = (Cause.FILE_MISSING, Cause.SHORT_READ, Cause.LEFT_TO_JOB)
 _RETRIED = ("run", "model")
 _TIME_TO_PASS = timedelta(hours=1)
-_TIME_TO_GET_A_MANIFEST = timedelta(hours=6)
 _UNMAILED = (RETRYING, MAIL_FAILED, GUARDED)
 _POISON_IS_NEWS = timedelta(hours=24)
 
@@ -36,13 +34,12 @@ _POISON_IS_NEWS = timedelta(hours=24)
 @dataclass(frozen=True)
 class _Alert:
     problem: OpenProblem
-    parts: tuple[str, ...] = ("",)
-    """Each is news by itself, as one more day without a delivery is."""
 
     @property
     def keys(self) -> list[str]:
         problem = self.problem
-        return [digest(problem.kind, problem.subject, problem.cause, part) for part in self.parts]
+        parts = problem.parts or ("",)
+        return [digest(problem.kind, problem.subject, problem.cause, part) for part in parts]
 
     def is_due(self, alerts: Mailed, now: datetime) -> bool:
         may_pass = self.problem.cause in _STILL_ARRIVING and self.problem.kind == "delivery"
@@ -59,7 +56,6 @@ def send_alerts(site: Site, project: str, notifier: Notifier | None) -> None:
         now, in_landing = site.clock(), list(site.landing.list())
         health = site_health(site, in_landing, Backlog.glance)
         found = [*_of_unguarded(site), *_of_health(health), *_of_poison(site)]
-        found += _of_strays(site, unnamed_files(site.landing, in_landing))
         before = read_mailed(site.lake)
         seen = {key: before.first_seen.get(key, now) for alert in found for key in alert.keys}
         alerts = Mailed(first_seen=seen, sent=before.sent.intersection(seen))
@@ -92,7 +88,6 @@ def _of_health(health: Health) -> Iterator[_Alert]:
     problems = health.problems
     retried = [problem for problem in problems if problem.kind in _RETRIED]
     causes = {problem.cause for problem in problems}
-    gaps = {f"{r.rung} {r.check_name}": tuple(r.differences) for r in health.ladder}
     for problem in problems:
         if problem.cause == HALTED:
             details = (
@@ -100,10 +95,8 @@ def _of_health(health: Health) -> Iterator[_Alert]:
                 *(f"{p.subject}: {p.detail}" for p in map(without_values, retried)),
             )
             yield _Alert(problem.changed(detail="\n".join(details)))
-        elif problem.cause == DELIVERY_MISSING:
-            yield _Alert(problem, gaps.get(problem.subject) or ("",))
-        elif problem.kind == "delivery":
-            yield _Alert(problem, (problem.detail,))
+        elif problem.parts:
+            yield _Alert(problem)
         elif problem in retried and causes.isdisjoint((RETRYING, HALTED, GUARDED)):
             yield _Alert(problem)  # Nobody is going to try again.
         elif not (
@@ -123,21 +116,9 @@ def _of_unguarded(site: Site) -> Iterator[_Alert]:
             f"{workspace.id}, so nothing stops its compute.",
             next_step=f"`weir deploy --no-apply --env {site.name}` guards it. If Terraform did "
             "not make it, delete it.",
+            parts=(workspace.host,),
         )
-        yield _Alert(problem, (workspace.host,))
-
-
-def _of_strays(site: Site, strays: list[Entry]) -> Iterator[_Alert]:
-    long_ago = site.clock() - _TIME_TO_GET_A_MANIFEST
-    if paths := tuple(e.path for e in strays if e.modified < long_ago):
-        problem = OpenProblem(
-            kind="hosting",
-            subject="landing holds files that no manifest names",
-            cause="NO_MANIFEST",
-            detail="\n".join(map(visible, paths[-_MOST_AT_ONCE:])),
-            next_step="They never load. Ask the sender, or send them with `weir deliver`.",
-        )
-        yield _Alert(problem, paths)
+        yield _Alert(problem)
 
 
 def _of_poison(site: Site) -> Iterator[_Alert]:

@@ -1,8 +1,8 @@
 """What an alert may say. Mail and logs leave the lake, so they name files and never quote one."""
 
-from lakeweir.pipeline.health import OpenProblem
+from lakeweir.pipeline.verdict import OpenProblem
 from lakeweir.project.currencies import EXPONENTS
-from lakeweir.reconcile.results import DELIVERY_MISSING
+from lakeweir.reconcile.results import DELIVERY_MISSING, MUCH_QUARANTINED, NO_FIRST_DAY
 from lakeweir.report.quoting import LEFT_OUT, NEVER_QUOTING_A_ROW
 
 
@@ -12,19 +12,22 @@ def without_values(problem: OpenProblem) -> OpenProblem:
             return problem
         case "delivery" if problem.cause in NEVER_QUOTING_A_ROW:
             return problem
+        case "delivery" if problem.without_values:
+            return problem.changed(detail=f"{problem.without_values} {LEFT_OUT}")
+        case "ladder" if _only_counts(problem):
+            return problem
         case "gate":
             failing, _, _ = problem.detail.partition(", ")
             return problem.changed(detail=f"{failing}. {LEFT_OUT}")
         case "ladder":
-            is_about_days = problem.cause == DELIVERY_MISSING and _is_expectation(problem.subject)
-            detail = problem.detail if is_about_days else LEFT_OUT
-            return problem.changed(subject=_without_odd_currency(problem.subject), detail=detail)
+            return problem.changed(subject=_without_odd_currency(problem.subject), detail=LEFT_OUT)
     return problem.changed(detail=LEFT_OUT)
 
 
-def _is_expectation(subject: str) -> bool:
+def _only_counts(problem: OpenProblem) -> bool:
     """A business check may give a cause of its own the same name."""
-    return subject.startswith("source_to_file ")
+    causes = (DELIVERY_MISSING, NO_FIRST_DAY, MUCH_QUARANTINED)
+    return problem.cause in causes and not problem.subject.startswith("business ")
 
 
 def _without_odd_currency(subject: str) -> str:

@@ -15,7 +15,8 @@ from lakeweir.guard.months import when
 from lakeweir.guard.usage import USAGE, Usage
 from lakeweir.intake.ledger import Ledger
 from lakeweir.intake.manifest import is_manifest
-from lakeweir.pipeline.health import Health, OpenProblem, health_of
+from lakeweir.pipeline.health import Health, health_of
+from lakeweir.pipeline.verdict import OpenProblem
 from lakeweir.ports import Entry, Store
 from lakeweir.reconcile.results import Result, Rung
 from lakeweir.records import DamagedError, read_record
@@ -34,8 +35,7 @@ def read_site_health(site: Site) -> Health:
 def site_health(
     site: Site, in_landing: Sequence[Entry], read_backlog: Callable[[Store], Backlog]
 ) -> Health:
-    ledger = Ledger(site.lake)
-    health = health_of(site.lake, in_landing, ledger.open_deliveries(), ledger.count)
+    health = health_of(site.landing, in_landing, site.lake, Ledger(site.lake).count, site.clock())
     ladder, is_behind = health.ladder, health.is_behind
     if overdue := read_overdue(site.lake):  # It is newer than what the last batch found.
         ladder = (*overdue.results, *health.without(_is_about_expected).ladder)

@@ -7,6 +7,7 @@ from lakeweir.cloud.pending import pending_paths
 from lakeweir.cloud.site import Site
 from lakeweir.intake.carry_over import carry_over
 from lakeweir.intake.decisions import RETIRED
+from lakeweir.intake.held import read_holds
 from lakeweir.intake.renames import Renames
 from lakeweir.ports import Store
 from lakeweir.project.load import Project
@@ -45,7 +46,7 @@ def refresh_overdue(project: Project, site: Site) -> None:
     ):
         return
     abstract = read_abstract(lake, pending) if rules else Abstract()
-    batch, calendar = abstract.batch(now, renames), Calendar.of(settings)
+    batch, calendar = abstract.batch(now, renames, read_holds(lake)), Calendar.of(settings)
     schedules = [schedule_of(name, each, batch, calendar) for name, each in expected.items()]
     overdue = Overdue(
         inputs=inputs,

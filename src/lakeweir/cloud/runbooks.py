@@ -1,6 +1,6 @@
 """Which page of the project's `runbooks/` an alert sends its reader to."""
 
-from lakeweir.pipeline.health import OpenProblem
+from lakeweir.pipeline.verdict import OpenProblem
 
 _DELIVERY, _BAD_LOAD = "rejected-or-missing-delivery", "bad-load-and-backfill"
 _BY_KIND = {
@@ -13,6 +13,7 @@ _BY_KIND = {
 }
 _BY_CAUSE = {
     "DELIVERY_MISSING": _DELIVERY,
+    "NO_FIRST_DAY": _DELIVERY,
     "NO_MANIFEST": _DELIVERY,
     "POISON_MESSAGE": "poison-queue",
     "NOT_HANDLED": "poison-queue",

@@ -3,13 +3,16 @@
 from collections.abc import Callable
 
 from lakeweir.intake.causes import Cause, NotAcceptedError
-from lakeweir.intake.decisions import is_retired
+from lakeweir.intake.decisions import is_retired, read_decisions, unreleased
 from lakeweir.intake.drift import drift
-from lakeweir.intake.ledger import Accepted, Attempt, Ledger
+from lakeweir.intake.held import HeldError, stake_of
+from lakeweir.intake.holds import Hold
+from lakeweir.intake.ledger import Accepted, Attempt, Ledger, Reading
 from lakeweir.intake.manifest import Manifest
 from lakeweir.intake.verify import Verified
 from lakeweir.ports import Store
 from lakeweir.project.load import Project
+from lakeweir.project.rules import Entity
 
 
 def admit(
@@ -29,12 +32,7 @@ def admit(
     generator = _generator(project, manifest)
     if generator and ledger.fingerprint(generator) not in (None, manifest.fingerprint):
         raise _other_fingerprint(ledger, generator, manifest)
-    if faults := list(drift(project.entities[manifest.entity], verified.reading.sources)):
-        version = f"schema_version {manifest.schema_version}: " if manifest.schema_version else ""
-        said = (f"{hold.detail}. {hold.remedy}" for hold in faults[:5])
-        raise NotAcceptedError(Cause.SCHEMA_DRIFT, version + " ".join(said))
-    for hold in verified.reading.holds:
-        raise NotAcceptedError(hold.cause, f"{hold.detail}. {hold.remedy}")
+    _require_no_hold(project.entities[manifest.entity], lake, verified)
     if generator and not ledger.claim_fingerprint(generator, manifest.fingerprint or ""):
         raise _other_fingerprint(ledger, generator, manifest)
 
@@ -60,6 +58,20 @@ def refuse_synthetic(manifest: Manifest, environment: str) -> None:
             f"prod takes no synthetic data, and this has the fingerprint {manifest.fingerprint}"
         )
         raise NotAcceptedError(Cause.FINGERPRINT_MISMATCH, detail)
+
+
+def _require_no_hold(entity: Entity, lake: Store, verified: Verified) -> None:
+    manifest, reading = verified.manifest, verified.reading
+    holds = own_holds(entity, reading)
+    if holds and (holds := unreleased(holds, manifest, read_decisions(lake))):
+        version = f"schema_version {manifest.schema_version}: " if manifest.schema_version else ""
+        raise HeldError(holds, stake_of(entity, reading), version)
+
+
+def own_holds(entity: Entity, reading: Reading) -> list[Hold]:
+    """How a delivery contradicts the rules by itself, in the order in which causes apply."""
+    holds = (*drift(entity, reading.sources), *reading.holds)
+    return sorted(holds, key=lambda hold: list(Cause).index(hold.cause))
 
 
 def _repeat(verified: Verified, earlier: Accepted) -> NotAcceptedError:

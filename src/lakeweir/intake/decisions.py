@@ -1,13 +1,16 @@
 """What people have decided. Decisions are only ever added, and outlive every table."""
 
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Literal
 
 from lakeweir.intake.clearing import clear
+from lakeweir.intake.holds import Hold
 from lakeweir.intake.ledger import Ledger, OpenDelivery
+from lakeweir.intake.manifest import Manifest
 from lakeweir.intake.renames import read_renames
 from lakeweir.intake.verify import look_at, versions
 from lakeweir.ports import ChangedError, Entry, OutsideStoreError, Store
@@ -32,12 +35,16 @@ class SourceRow(Value):
 
 
 class Decision(Record):
-    action: Literal["retire", "set_aside", "resolve"]
-    """Retire an accepted delivery, set aside one that was not, or resolve quarantined rows."""
+    action: Literal["retire", "set_aside", "resolve", "release"]
+    """Retire an accepted delivery, set aside one that was not, resolve quarantined rows, or
+    release a delivery that is held."""
     entity: str | None
     delivery: str
     rows: tuple[SourceRow, ...] = ()
     kept_in: str | None = None
+    content: str | None = None
+    holds: tuple[str, ...] = ()
+    """A release lifts these holds, on this content."""
     reason: str
     decided_by: str
     decided_at: datetime
@@ -53,6 +60,15 @@ def record_decision(lake: Store, decision: Decision) -> None:
 def read_decisions(lake: Store) -> list[Decision]:
     decisions = read_renames(lake).apply(read_records(lake, "decisions", Decision))
     return sorted(decisions, key=lambda d: d.decided_at)
+
+
+def unreleased(
+    holds: Iterable[Hold], manifest: Manifest, decisions: Iterable[Decision]
+) -> list[Hold]:
+    own = (d for d in decisions if d.delivery == manifest.delivery and d.holds)
+    meant = (d for d in own if (d.entity, d.content) == (manifest.entity, manifest.content))
+    lifted = {identity for decision in meant for identity in decision.holds}
+    return [hold for hold in holds if hold.identity not in lifted]
 
 
 def is_retired(lake: Store, entity: str, delivery: str) -> bool:

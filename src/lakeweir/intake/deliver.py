@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from lakeweir.errors import DataError, UsageError
 from lakeweir.intake.counting import counting_rules
 from lakeweir.intake.hashing import Hashed
-from lakeweir.intake.manifest import SUFFIX, Manifest, ManifestTotal
+from lakeweir.intake.manifest import SUFFIX, Manifest, ManifestTotal, unnamed_files
 from lakeweir.intake.readers import UnreadableError, read_chunks
 from lakeweir.ports import Store
 from lakeweir.project.load import Project
@@ -64,6 +64,15 @@ def deliver(project: Project, landing: Store, parcel: Parcel) -> tuple[str, Mani
         for draft in (*copies, drafts.enter_context(drafted(landing, path, manifest.document()))):
             draft.replace()
     return path, manifest
+
+
+def take_strays(landing: Store, folder: Path, delivered: Sequence[Path]) -> None:
+    """A file that lay in landing without a manifest is moved, or it would be sent again."""
+    paths = {file.resolve() for file in delivered}
+    if any(path.is_relative_to(folder.resolve()) for path in paths):
+        for entry in unnamed_files(landing):
+            if folder.resolve() / entry.path in paths:
+                landing.delete(entry)
 
 
 def _distinct_names(files: Sequence[Path]) -> list[str]:

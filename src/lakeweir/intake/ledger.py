@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 from pydantic import Field
 
 from lakeweir.intake.causes import Cause, Status
-from lakeweir.intake.holds import Hold
+from lakeweir.intake.holds import Hold, Stake
 from lakeweir.intake.manifest import Manifest
 from lakeweir.intake.profile import Profile
 from lakeweir.intake.renames import Renames, read_renames
@@ -116,6 +116,8 @@ class Attempt(Record):
     manifest_path: str
     recorded_at: datetime
     run_id: str
+    holds: tuple[Hold, ...] = ()
+    stake: Stake | None = None
 
     def renamed(self, renames: Renames) -> "Attempt":
         name = renames.names.get(self.entity or "")
@@ -140,6 +142,11 @@ class Accepted(Record):
     @property
     def delivery(self) -> str:
         return self.manifest.delivery
+
+    @property
+    def predates_holds(self) -> bool:
+        """Accepted by a release that had none. It may have been reported, so it still counts."""
+        return self.format_version == 1
 
     @property
     def path(self) -> str:

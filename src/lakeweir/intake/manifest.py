@@ -31,6 +31,7 @@ from lakeweir.project.schema import Declared, Time, dotted, explain
 from lakeweir.records import Exact, digest
 
 SUFFIX = ".manifest.json"
+_HIDDEN = re.compile(r"(^|/)(\.|~\$|(thumbs\.db|desktop\.ini)$)", re.IGNORECASE)
 
 
 def is_manifest(path: str) -> bool:
@@ -166,7 +167,7 @@ def awaited_files(landing: Store, paths: Collection[str]) -> set[str]:
 
 def strays(listed: Iterable[Entry], named: Collection[str]) -> list[Entry]:
     """The files that are neither named, nor manifests, nor hidden."""
-    files = (e for e in listed if not is_manifest(e.path) and "/." not in f"/{e.path}")
+    files = (e for e in listed if not is_manifest(e.path) and not _HIDDEN.search(e.path))
     return sorted((entry for entry in files if entry.path not in named), key=lambda e: e.path)
 
 

@@ -1,6 +1,7 @@
 """Deliveries as people ask about them: listed, told as a story, and retired."""
 
-from contextlib import nullcontext
+from collections.abc import Iterable
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -14,8 +15,10 @@ from lakeweir.intake.decisions import (
     record_decision,
     set_aside,
 )
+from lakeweir.intake.held import read_holds
+from lakeweir.intake.holds import Hold, Stake
 from lakeweir.intake.ledger import Accepted, Attempt, Ledger, OpenDelivery
-from lakeweir.ports import Leases, Store
+from lakeweir.ports import ChangedError, Leases, Store
 from lakeweir.records import Value
 
 STATUSES = (Status.ACCEPTED, Status.WAITING, Status.REJECTED, Status.HELD)
@@ -29,6 +32,8 @@ class Known(Value):
     status: Status
     cause: Cause | None
     detail: str
+    holds: tuple[Hold, ...] = ()
+    stake: Stake | None = None
     recorded_at: datetime
     rows: int | None = None
     retirement: str | None = None
@@ -61,9 +66,15 @@ def known_deliveries(
     lake: Store, entity: str | None = None, delivery: str | None = None
 ) -> list[Known]:
     ledger = Ledger(lake)
-    batch = Batch(datetime.now(UTC), tuple(ledger.accepted()), tuple(read_decisions(lake)))
+    batch = Batch.read(lake, datetime.now(UTC))
+    in_doubt = {(attempt.entity, attempt.delivery): attempt for attempt in batch.holds.attempts}
     known = [
-        Known(**dict(a.attempt), rows=a.reading.rows, retirement=batch.retirement(a), record=a)
+        Known(
+            **dict(in_doubt.get((a.entity, a.delivery), a.attempt)),
+            rows=a.reading.rows,
+            retirement=batch.retirement(a),
+            record=a,
+        )
         for a in batch.deliveries
     ]
     known += [Known(**dict(each.attempt), record=each) for each in ledger.open_deliveries()]
@@ -73,8 +84,8 @@ def known_deliveries(
 
 def story_of(lake: Store, entity: str | None, delivery: str) -> Story:
     ledger = Ledger(lake)
-    every = ledger.attempts(ledger.accepted())
-    entity = _entity_of(entity, delivery, [(attempt.entity, attempt.delivery) for attempt in every])
+    every = [*ledger.attempts(ledger.accepted()), *read_holds(lake).attempts]
+    entity = entity_of(entity, delivery, [(attempt.entity, attempt.delivery) for attempt in every])
     attempts = [a for a in every if (a.entity, a.delivery) == (entity, delivery)]
     known = [k for k in known_deliveries(lake, entity, delivery) if k.entity == entity]
     accepted = next((k.record for k in known if isinstance(k.record, Accepted)), None)
@@ -103,7 +114,7 @@ class Retirement:
     @classmethod
     def of(cls, lake: Store, entity: str | None, delivery: str) -> "Retirement":
         known = known_deliveries(lake)
-        entity = _entity_of(entity, delivery, [(each.entity, each.delivery) for each in known])
+        entity = entity_of(entity, delivery, [(each.entity, each.delivery) for each in known])
         records = [k.record for k in known if (k.entity, k.delivery) == (entity, delivery)]
         in_landing = tuple(record for record in records if isinstance(record, OpenDelivery))
         if entity and not in_landing and is_retired(lake, entity, delivery):
@@ -142,9 +153,23 @@ class Retirement:
             record_decision(lake, decision)
 
 
-def _entity_of(
-    entity: str | None, delivery: str, names: list[tuple[str | None, str]]
-) -> str | None:
+def set_aside_superseded(
+    landing: Store, lake: Store, accepted: Iterable[Accepted], now: datetime
+) -> None:
+    """A rejected or held delivery needs no one's attention once its correction has come."""
+    corrections = {(a.entity, a.manifest.supersedes): a for a in accepted if a.manifest.supersedes}
+    ledger = Ledger(lake)
+    for delivery in ledger.open_deliveries() if corrections else ():
+        attempt = delivery.attempt
+        correction = corrections.get((str(attempt.entity), attempt.delivery))
+        if correction and attempt.status != Status.WAITING:
+            retirement = Retirement(attempt.entity, attempt.delivery, None, (delivery,))
+            decision = retirement.decision(f"{correction.delivery} supersedes it", "weir", now)
+            with suppress(ChangedError):
+                retirement.carry_out(landing, lake, decision)
+
+
+def entity_of(entity: str | None, delivery: str, names: list[tuple[str | None, str]]) -> str | None:
     """An id is enough to name a delivery, unless two entities have it."""
     candidates = [(owner, name) for owner, name in names if entity in (None, owner)]
     owners = {owner for owner, name in candidates if name == delivery}

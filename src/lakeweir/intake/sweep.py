@@ -14,6 +14,7 @@ from lakeweir.intake.carry_over import carry_over
 from lakeweir.intake.causes import Cause, NotAcceptedError, Status
 from lakeweir.intake.clearing import clear, finish_clearing
 from lakeweir.intake.decisions import Decision, set_aside
+from lakeweir.intake.held import HeldError
 from lakeweir.intake.ledger import Accepted, Attempt, Ledger, OpenDelivery
 from lakeweir.intake.manifest import Manifest, is_manifest, strays
 from lakeweir.intake.swept import Swept
@@ -178,6 +179,8 @@ class Intake:
                     return attempt
         assert outcome is not None
         attempt = self._attempt(arrival, outcome.cause, outcome.detail)
+        if isinstance(outcome, HeldError):
+            attempt = attempt.changed(holds=outcome.holds, stake=outcome.stake)
         Ledger(self.lake).record(attempt)
         return attempt
 

@@ -23,8 +23,9 @@ def export_as_checked(pipeline: Pipeline, folder: Path, *, silver: bool) -> Expo
     journal = Journal("export", lake, pipeline.clock, None, pipeline.tariff)
     standing, queries = journal.standing, Queries(pipeline.warehouse)
     # What the last export came to has no bearing on this one.
-    health = read_health(pipeline.landing, lake).without(is_about_export)
+    health = read_health(pipeline.landing, lake, pipeline.clock()).without(is_about_export)
     trust = Trust(
+        verdict=health.verdict.trust,
         build_id=standing.build_id,
         as_of=standing.as_of,
         ladder={rung.value: verdict.value for rung, verdict in health.rungs.items()},

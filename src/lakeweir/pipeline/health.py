@@ -1,23 +1,29 @@
 """Can the figures be trusted, and if not, where to look first. Reads control records only."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from datetime import datetime
+from functools import cached_property
 
 from lakeweir.catalog.state import read_state
 from lakeweir.errors import in_environment, remedy_for
 from lakeweir.intake.causes import Status
-from lakeweir.intake.ledger import Attempt, Ledger, OpenDelivery
+from lakeweir.intake.held import read_holds, ways_out, without_values
+from lakeweir.intake.ledger import Attempt, Ledger
 from lakeweir.intake.manifest import is_manifest
 from lakeweir.pipeline.history import Standing, read_standing
 from lakeweir.pipeline.roll import RECORD_LOST
+from lakeweir.pipeline.strays import stray_problems
+from lakeweir.pipeline.verdict import Conclusion, OpenProblem, conclude
 from lakeweir.ports import Entry, Store
 from lakeweir.project.layout import LOCAL
 from lakeweir.reconcile.landing import check_open_deliveries, is_about_open_delivery
 from lakeweir.reconcile.results import (
     BALANCE_BREAK,
     DELIVERY_MISSING,
+    MUCH_QUARANTINED,
+    NO_FIRST_DAY,
     NO_RULES,
     QUERY_FAILED,
     Result,
@@ -25,7 +31,6 @@ from lakeweir.reconcile.results import (
     Verdict,
     worst,
 )
-from lakeweir.records import Value
 
 _NEXT_FOR_DELIVERY = {
     Status.WAITING: "It loads once its files are there; `weir delivery retire` sets it aside.",
@@ -41,6 +46,7 @@ _NEXT_FOR_RUNG = {
     Rung.GOLD_TO_REPORT: "Mend the summary or its `meta`, or write the export again.",
     Rung.BUSINESS: "`weir explain CHECK` shows why; `weir break` records what you decide.",
 }
+_NEWS_BY_PLACE = (DELIVERY_MISSING, MUCH_QUARANTINED)
 HELD_BACK = "It clears once the model builds."
 _NEXT_FOR_GAP = (
     "Deliver a statement that covers the gap; `weir explain CHECK` lists each. "
@@ -49,18 +55,14 @@ _NEXT_FOR_GAP = (
 )
 _NEXT_FOR_CAUSE = {
     DELIVERY_MISSING: "Ask the sender. For a day with nothing to send, deliver only a header.",
+    NO_FIRST_DAY: "Deliver with --as-of, or give `expected.since` in the rules.",
+    MUCH_QUARANTINED: "`weir quarantine list` shows the rows. Mend the rule, have the delivery "
+    "corrected, or give them up with `weir quarantine resolve`. The limit is "
+    "`max_quarantined_percent`, or 1%.",
     "LEFT_TO_JOB": "A run starts for it within minutes.",
     NO_RULES: "Name it under `renamed_from:`, declare it again, or retire its deliveries.",
     QUERY_FAILED: "`weir run` tries it again. If it still fails, mend the check's declaration.",
 }
-
-
-class OpenProblem(Value):
-    kind: Literal["hosting", "run", "delivery", "gate", "model", "ladder"]
-    subject: str
-    cause: str
-    detail: str
-    next_step: str
 
 
 @dataclass(frozen=True)
@@ -76,11 +78,13 @@ class Health:
     """What is wrong with an environment's own running."""
     environment: str = LOCAL
     catalog_warnings: tuple[str, ...] = ()
+    strays: tuple[OpenProblem, ...] = ()
+    held_in_ledger: int = 0
 
     @property
     def deliveries(self) -> dict[str, int]:
         counts = Counter(attempt.status for attempt in self.open_deliveries)
-        return {"accepted": self.count_accepted()} | {
+        return {"accepted": self.count_accepted() - self.held_in_ledger} | {
             status.value: counts[status] for status in _NEXT_FOR_DELIVERY
         }
 
@@ -92,14 +96,18 @@ class Health:
     def first_failing_rung(self) -> Rung | None:
         return next((r for r, verdict in self.rungs.items() if verdict == Verdict.FAIL), None)
 
-    @property
-    def problems(self) -> list[OpenProblem]:
-        """In the order in which to look at them."""
-        of_data = (*self._of_deliveries(), *self._of_build(), *self._of_ladder())
-        return [
+    @cached_property
+    def verdict(self) -> Conclusion:
+        of_data = (*self._of_deliveries(), *self.strays, *self._of_build(), *self._of_ladder())
+        problems = [
             problem.changed(next_step=self.advice(problem.next_step))
             for problem in (*self.hosting, *self._of_run(), *of_data)
         ]
+        return conclude(problems, self.ladder, is_behind=self.is_behind)
+
+    @property
+    def problems(self) -> Sequence[OpenProblem]:
+        return self.verdict.problems
 
     def advice(self, text: str) -> str:
         return in_environment(text, self.environment)
@@ -127,14 +135,18 @@ class Health:
 
     def _of_deliveries(self) -> Iterator[OpenProblem]:
         for attempt in self.open_deliveries:
+            state = "counts, and is in doubt" if attempt.status == Status.ACCEPTED else None
             yield OpenProblem(
                 kind="delivery",
-                subject=f"{attempt.entity or 'delivery'} {attempt.delivery} is {attempt.status}",
+                subject=f"{attempt.entity or 'delivery'} {attempt.delivery} "
+                + (state or f"is {attempt.status}"),
                 cause=str(attempt.cause),
-                detail=attempt.detail,
-                next_step=_NEXT_FOR_CAUSE.get(
-                    str(attempt.cause), _NEXT_FOR_DELIVERY[attempt.status]
-                ),
+                detail=self.advice(attempt.detail) if attempt.holds else attempt.detail,
+                next_step=ways_out(attempt)
+                if attempt.holds
+                else _NEXT_FOR_CAUSE.get(str(attempt.cause), _NEXT_FOR_DELIVERY[attempt.status]),
+                without_values=without_values(attempt),
+                parts=(attempt.detail,),
             )
 
     def _of_build(self) -> Iterator[OpenProblem]:
@@ -169,6 +181,7 @@ class Health:
                     cause=str(result.cause),
                     detail=result.detail,
                     next_step=HELD_BACK if is_held_back else _next_step(result),
+                    parts=tuple(result.differences) if result.cause in _NEWS_BY_PLACE else (),
                 )
 
 
@@ -181,25 +194,30 @@ def _next_step(result: Result) -> str:
     return _NEXT_FOR_CAUSE.get(str(result.cause), _NEXT_FOR_RUNG[result.rung])
 
 
-def read_health(landing: Store, lake: Store) -> Health:
-    return health_of(lake, landing.list(), Ledger(lake).open_deliveries(), Ledger(lake).count)
+def read_health(landing: Store, lake: Store, now: datetime) -> Health:
+    return health_of(landing, list(landing.list()), lake, Ledger(lake).count, now)
 
 
 def health_of(
+    landing: Store,
+    in_landing: Sequence[Entry],
     lake: Store,
-    in_landing: Iterable[Entry],
-    open_deliveries: Sequence[OpenDelivery],
     count_accepted: Callable[[], int],
+    now: datetime,
 ) -> Health:
     """For a caller who needs these listings too."""
-    standing = read_standing(lake)
-    known = {delivery.attempt.manifest_path for delivery in open_deliveries}
-    arrivals = any(is_manifest(entry.path) and entry.path not in known for entry in in_landing)
+    standing, waiting = read_standing(lake), Ledger(lake).open_deliveries()
+    known = {delivery.attempt.manifest_path for delivery in waiting}
+    named = {path for delivery in waiting for path in delivery.files}
+    in_ledger = read_holds(lake).attempts
+    attempts = (*(delivery.attempt for delivery in waiting), *in_ledger)
     return Health(
         standing=standing,
         count_accepted=count_accepted,
-        open_deliveries=tuple(delivery.attempt for delivery in open_deliveries),
-        ladder=(*check_open_deliveries(open_deliveries), *standing.ladder_of_lake),
-        is_behind=arrivals,
+        open_deliveries=attempts,
+        ladder=(*check_open_deliveries(attempts), *standing.ladder_of_lake),
+        is_behind=any(is_manifest(e.path) and e.path not in known for e in in_landing),
         catalog_warnings=tuple(read_state(lake).warnings),
+        strays=tuple(stray_problems(landing, in_landing, named, now)),
+        held_in_ledger=sum(attempt.status == Status.HELD for attempt in in_ledger),
     )

@@ -18,6 +18,8 @@ from lakeweir.reconcile.landing import is_about_open_delivery
 from lakeweir.reconcile.results import (
     BALANCE_BREAK,
     DELIVERY_MISSING,
+    MUCH_QUARANTINED,
+    NO_FIRST_DAY,
     NO_RULES,
     QUERY_FAILED,
     Result,
@@ -137,7 +139,7 @@ class Standing(Record):
 
 def _is_damage(result: Result) -> bool:
     """As opposed to news about the world, which checking again would only repeat."""
-    news = (DELIVERY_MISSING, BALANCE_BREAK, NO_RULES)
+    news = (DELIVERY_MISSING, NO_FIRST_DAY, BALANCE_BREAK, MUCH_QUARANTINED, NO_RULES)
     is_news = result.cause in news or result.rung == Rung.BUSINESS
     return result.is_problem and not is_news
 

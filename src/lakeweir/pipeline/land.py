@@ -50,12 +50,12 @@ def hand_over(warehouse: Warehouse, plan: Plan, before: Progress) -> None:
     deliveries = [
         (
             *(a.entity, a.delivery, a.as_of, a.reading.rows),
-            *(bool(batch.retirement(a)), (a.entity, a.delivery) in plan.changed),
+            *(batch.counts(a), (a.entity, a.delivery) in plan.changed),
         )
         for a in batch.deliveries
     ]
     files = [
-        (a.entity, a.delivery, source.name, source.rows)
+        (a.entity, a.delivery, source.name, source.rows, batch.left_out_as(a, source.name))
         for a in batch.deliveries
         for source in a.reading.sources
     ]
@@ -68,9 +68,9 @@ def hand_over(warehouse: Warehouse, plan: Plan, before: Progress) -> None:
     tables = {
         "run": table_of([[batch.as_of]], as_of=TIME),
         "deliveries": table_of(
-            deliveries, **delivery, as_of=TIME, records=NUMBER, is_retired=FLAG, is_changed=FLAG
+            deliveries, **delivery, as_of=TIME, records=NUMBER, is_counted=FLAG, is_changed=FLAG
         ),
-        "files": table_of(files, **delivery, _source_file=TEXT, records=NUMBER),
+        "files": table_of(files, **delivery, _source_file=TEXT, records=NUMBER, left_out_as=TEXT),
         "resolved_rows": table_of(resolved, **delivery, _source_file=TEXT, _source_row=NUMBER),
         "rebuilds": table_of(([plan.graph[node].name] for node in plan.rebuilds), model=TEXT),
     }

@@ -10,10 +10,11 @@ from lakeweir.intake.decisions import Decision, SourceRow
 from lakeweir.ports import Row, Warehouse
 from lakeweir.reconcile.queries import Queries
 
+CONFLICTING = "CONFLICTING_DUPLICATE"
 REASONS = (
     *("MALFORMED_ROW", "MISSING_KEY", "MISSING_REQUIRED", "BAD_VALUE", "AMBIGUOUS_VALUE"),
     *("LOST_PRECISION", "NOT_ALLOWED", "CHECK_FAILED", "PARENT_MISSING", "PARENT_QUARANTINED"),
-    "CONFLICTING_DUPLICATE",
+    CONFLICTING,
 )
 
 

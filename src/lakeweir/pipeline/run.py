@@ -2,31 +2,34 @@
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from itertools import count
 
-from lakeweir.errors import NothingBuiltError, WeirError
+from lakeweir.errors import NothingBuiltError, ServiceError, WeirError
 from lakeweir.intake.batch import Batch
 from lakeweir.intake.bronze import Stamp
 from lakeweir.intake.carry_over import carry_over
-from lakeweir.intake.decisions import read_decisions
+from lakeweir.intake.held import open_attempts
 from lakeweir.intake.ledger import Ledger
+from lakeweir.intake.register import set_aside_superseded
 from lakeweir.intake.reread import refresh_readings, remove_replaced
 from lakeweir.pipeline.cataloguing import Cataloguer
 from lakeweir.pipeline.confirmations import Confirmation
 from lakeweir.pipeline.dbt import Built, Dbt
 from lakeweir.pipeline.declared import declared_models
 from lakeweir.pipeline.feed import Feed
+from lakeweir.pipeline.graph import Node
 from lakeweir.pipeline.history import Journal, Step, Tariff, inputs_version
+from lakeweir.pipeline.holding import Screening
 from lakeweir.pipeline.land import SCHEMAS, hand_over, land, landed_already
 from lakeweir.pipeline.notices import intake_warnings
 from lakeweir.pipeline.ops import refresh_ops
 from lakeweir.pipeline.outcome import Outcome
 from lakeweir.pipeline.plan import Plan, make_plan
 from lakeweir.pipeline.progress import Progress, forget_hand_builds, read_progress, write_progress
-from lakeweir.pipeline.quarantine import publish_quarantine
+from lakeweir.pipeline.quarantine import CONFLICTING, publish_quarantine
 from lakeweir.pipeline.roll import take_roll
 from lakeweir.pipeline.roll_call import call_the_roll
 from lakeweir.pipeline.rule_changes import RuleChanges
@@ -112,6 +115,7 @@ class Pipeline:
             self.warehouse.create_schemas(SCHEMAS)
             stamp = Stamp(journal.run_id, self.clock())
             as_read = Ledger(self.lake).accepted()
+            set_aside_superseded(self.landing, self.lake, as_read, self.clock())
             read_again = refresh_readings(self.project, self.lake, stamp, rehash=full_refresh)
             # Taken before the batch is: whatever is recorded meanwhile is then seen as news.
             inputs = inputs_version(self.project.layout, self.lake)
@@ -127,6 +131,9 @@ class Pipeline:
             graph = self.dbt.parse()
             journal.update(models=declared_models(graph, self.project, self.dbt.project))
             self.cataloguer.trace(graph)
+            given = self.project, self.lake, self.warehouse, batch, graph, self._build_view
+            screening = Screening(*given, afresh=full_refresh)
+            batch = screening.before_build()
             tables = self.warehouse.tables()
             plan = make_plan(graph, batch, progress, tables, full_refresh=full_refresh)
             unchanged = unchanged_by(plan, progress, journal.standing)
@@ -150,6 +157,9 @@ class Pipeline:
                 self._drop(table)
             write_progress(self.warehouse, progress)
             self._note_build(journal, plan, built)
+            quarantine = journal.standing.quarantine
+            in_conflict = [name for name in quarantine if CONFLICTING in quarantine[name]]
+            screening.after_build(in_conflict).save(self.lake)
             models = (s for node, s in unbuilt.items() if graph[node].table or s.status == "error")
             journal.update(inputs=inputs, unbuilt=tuple(models))
         scope = scope_of(plan, self.warehouse) if self.feed.has_more() else None
@@ -161,8 +171,12 @@ class Pipeline:
         return tuple(built.steps.values())
 
     def _freeze(self, journal: Journal) -> Batch:
-        deliveries = filter(self.feed.includes, Ledger(self.lake).accepted())
-        return Batch(journal.as_of, tuple(deliveries), tuple(read_decisions(self.lake)))
+        batch = Batch.read(self.lake, journal.as_of)
+        return replace(batch, deliveries=tuple(filter(self.feed.includes, batch.deliveries)))
+
+    def _build_view(self, view: Node) -> None:
+        if (step := self.dbt.build([view], lambda: None).steps[view.id]).status != "ok":
+            raise ServiceError(f"{view.name} did not build: {step.detail}")
 
     def _build_models(self, journal: Journal, plan: Plan) -> Built:
         if not plan.selected:
@@ -230,7 +244,7 @@ class Pipeline:
     def _note_open_deliveries(self, journal: Journal) -> bool:
         """Brings the first rung up to date by itself. Says whether that changed it."""
         before = journal.standing.ladder
-        journal.ladder = list(check_open_deliveries(Ledger(self.lake).open_deliveries()))
+        journal.ladder = list(check_open_deliveries(open_attempts(self.lake)))
         journal.update(ladder=(*journal.ladder, *journal.standing.ladder_of_lake))
         return journal.standing.ladder != before
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from lakeweir.intake.causes import Cause
-from lakeweir.pipeline.health import OpenProblem
+from lakeweir.pipeline.verdict import OpenProblem
 
 
 def unlisted_problems(reasons: Mapping[str, str]) -> Iterator[OpenProblem]:

@@ -181,6 +181,11 @@ class Entity(Declared):
     def needs_as_of(self) -> bool:
         return self.kind == "snapshot" or self.version == AS_OF
 
+    @property
+    def quarantine_limit(self) -> Decimal:
+        """The percentage of a delivery's rows or money that may be in quarantine in a green run."""
+        return Decimal(1) if self.max_quarantined_percent is None else self.max_quarantined_percent
+
     def currency_of(self, name: str) -> Currency | None:
         """None for a column that is not money."""
         column = self.columns[name]

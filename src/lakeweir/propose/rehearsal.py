@@ -7,9 +7,10 @@ from decimal import Decimal
 from pathlib import Path
 
 from lakeweir.intake.deliver import Parcel, deliver
-from lakeweir.pipeline.health import OpenProblem, read_health
+from lakeweir.pipeline.health import read_health
 from lakeweir.pipeline.quarantine import Selection, quarantined_rows
 from lakeweir.pipeline.run import Pipeline
+from lakeweir.pipeline.verdict import OpenProblem
 from lakeweir.ports import Row
 from lakeweir.project import files
 from lakeweir.project.layout import Layout
@@ -64,7 +65,7 @@ def rehearse(pipeline: Pipeline, request: Request) -> Rehearsal:
     parcel = Parcel(name, [request.file], "sample", pipeline.clock())
     _, manifest = deliver(pipeline.project, pipeline.landing, parcel)
     pipeline.run()
-    health = read_health(pipeline.landing, pipeline.lake)
+    health = read_health(pipeline.landing, pipeline.lake, pipeline.clock())
     failed = [gate for gate in health.standing.gates if gate.failing]
     queries = Queries(pipeline.warehouse, __package__)
     built = [s for s in ("silver", "set_aside") if f"{s}.{name}" in queries.tables]
@@ -75,7 +76,7 @@ def rehearse(pipeline: Pipeline, request: Request) -> Rehearsal:
         totals=_totals(queries, name, entity) if "silver" in built else [],
         spans=_spans(queries, name, entity) if "silver" in built else [],
         quarantined=quarantined_rows(pipeline.warehouse, Selection(), _EXAMPLES),
-        problems=health.problems,
+        problems=list(health.problems),
         warnings=[f"{gate.name}: {gate.detail}" for gate in failed if not gate.blocks],
     )
 

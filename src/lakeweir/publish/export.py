@@ -19,6 +19,7 @@ class Trust(Value):
     as_of: datetime | None
     ladder: dict[str, str]
     open_problems: tuple[str, ...]
+    verdict: str | None = None
 
 
 class Total(Value):

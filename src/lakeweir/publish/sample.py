@@ -158,7 +158,7 @@ def _renamed(name: str, entity: Entity, batch: Batch) -> Iterator[_Renamed]:
     senders = entity.expected.senders if entity.expected else ()
     sent: Counter[str] = Counter()
     for accepted in deliveries.values():
-        if not batch.retirement(accepted):
+        if batch.counts(accepted):
             ids = back_to_the_original(accepted, deliveries)
             times = (deliveries[each].as_of for each in ids if each in deliveries)
             sender = next((s for each in ids for s in senders if fnmatchcase(each, s)), "masked-*")

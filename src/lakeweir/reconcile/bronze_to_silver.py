@@ -15,10 +15,10 @@ from lakeweir.reconcile.measures import (
     money_by_currency,
 )
 from lakeweir.reconcile.memory import Keys
-from lakeweir.reconcile.results import Result, Rung, Verdict
+from lakeweir.reconcile.results import TERMS, Result, Rung, Verdict
 
 _RUNG = Rung.BRONZE_TO_SILVER
-TERMS = ("current", "superseded", "duplicate", "deleted", "excluded", "retired", "quarantined")
+_LEFT_OUT = ("retired", "held")
 NOT_LOADED = "NOT_LOADED_TO_SILVER"
 
 
@@ -41,7 +41,7 @@ def check_silver(
         groups = bronze.measure("silver_terms", money=money, currency=currency, is_built=is_built)
         groups_of |= dict.fromkeys(money, groups)
     decided = {
-        a.delivery: a.reading.rows if batch.retirement(a) else len(batch.resolved_rows(a))
+        a.delivery: len(batch.resolved_rows(a)) if batch.counts(a) else a.reading.rows
         for a in batch.of(name)
         if only is None or a.delivery in only
     }
@@ -75,13 +75,13 @@ def _check_rows(
     retired: Counter[str] = Counter()
     for group in groups:
         accounted[group["_delivery"]] += group["_rows"]
-        retired[group["_delivery"]] += group["_rows"] * (group["_disposition"] == "retired")
+        retired[group["_delivery"]] += group["_rows"] * (group["_disposition"] in _LEFT_OUT)
     comparison = Comparison(delivered, accounted)
     terms = ((group["_disposition"], group["_rows"]) for group in groups)
     return _with_terms(Result.of(_RUNG, f"{name}.rows", comparison.totals), terms).failing(
         NOT_LOADED,
         comparison.described("rows in Bronze", "accounted for")
-        or Comparison(decided, retired).described("rows to retire", "retired"),
+        or Comparison(decided, retired).described("rows to retire or hold", "retired or held"),
     )
 
 

@@ -9,7 +9,7 @@ from lakeweir.intake.batch import Batch
 from lakeweir.intake.ledger import Accepted
 from lakeweir.project.rules import Expected
 from lakeweir.reconcile.calendar import DAY, Calendar
-from lakeweir.reconcile.results import DELIVERY_MISSING, Result, Rung
+from lakeweir.reconcile.results import DELIVERY_MISSING, NO_FIRST_DAY, Result, Rung
 
 _ANYONE = "*"
 
@@ -41,8 +41,8 @@ class Schedule:
         gaps = {f"nothing{_from(o.sender)} for {o.day}": 1 for o in self.owed if not o.has_come}
         if not gaps and (self.unheard or not (self.owed or self.next_deadline)):
             senders = " or".join(map(_from, self.unheard))
-            why = f"has had no delivery{senders} to count from; give `expected.since`"
-            yield Result.not_checked(Rung.SOURCE_TO_FILE, name, why)
+            why = f"has had no delivery{senders} with an as_of to count from"
+            yield Result.not_checked(Rung.SOURCE_TO_FILE, name, why, NO_FIRST_DAY)
             return
         result = Result.of(Rung.SOURCE_TO_FILE, name, (len(self.owed), len(self.owed) - len(gaps)))
         yield result.failing(DELIVERY_MISSING, gaps)

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import groupby
 
 from lakeweir.intake.batch import Batch
-from lakeweir.intake.ledger import Ledger
+from lakeweir.intake.held import open_attempts
 from lakeweir.ports import QueryError, Store, Warehouse
 from lakeweir.project.load import Project
 from lakeweir.project.meta import Model
@@ -23,6 +23,7 @@ from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.landing import check_open_deliveries, is_about_open_delivery
 from lakeweir.reconcile.measures import BronzeFigures
 from lakeweir.reconcile.memory import Remembered, Unchanged
+from lakeweir.reconcile.quarantined import check_quarantine, subject_of
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import QUERY_FAILED, Result, Rung
 from lakeweir.reconcile.scope import Scope
@@ -57,14 +58,19 @@ class Ladder:
             for name, entity in project.entities.items()
             if entity.expected
         ]
-        results = list(check_open_deliveries(Ledger(self.lake).open_deliveries()))
+        results = list(check_open_deliveries(open_attempts(self.lake)))
         results += [result for schedule in schedules for result in schedule.check()]
         memory = unchanged.recall(self.lake)
         for name, entity in project.entities.items():
             results += check_accepted(name, entity, batch.of(name), self.lake, rehash=rehash)
             layers = unchanged.standing(_LAYERS, name, [f"silver.{name}"])
             bronze = BronzeFigures(name, entity, queries)
-            results += layers or self._check_remembering(bronze, batch, memory.bronze)
+            results += (layers := layers or self._check_remembering(bronze, batch, memory.bronze))
+            if any(result.terms.get("quarantined") for result in layers):
+                rung, subject = Rung.BRONZE_TO_SILVER, subject_of(name)
+                results += unchanged.standing([rung], subject, [f"silver.{name}"]) or _guarded(
+                    rung, subject, check_quarantine(name, entity, batch.of(name), queries)
+                )
             if entity.balance:
                 statement = Statement(name, entity, entity.balance, queries)
                 results += self._check_balance(statement, unchanged)
@@ -114,7 +120,7 @@ class Ladder:
         by_check = {(r.rung, r.check_name, r.currency): r for r in (*results, *problems)}
         why = "the whole ladder waits until every accepted delivery is loaded"
         results = [
-            *check_open_deliveries(Ledger(self.lake).open_deliveries()),
+            *check_open_deliveries(open_attempts(self.lake)),
             *by_check.values(),
             *(Result.not_checked(rung, "backlog", why) for rung in Rung),
         ]

@@ -1,16 +1,15 @@
-"""Rung 1 for what is still in landing: each waiting, rejected or held delivery is a FAIL."""
+"""Rung 1 for what needs attention: each waiting, rejected or held delivery is a FAIL."""
 
 from collections.abc import Iterable, Iterator
 
-from lakeweir.intake.ledger import OpenDelivery
+from lakeweir.intake.ledger import Attempt
 from lakeweir.reconcile.results import Result, Rung
 
 _RUNG = Rung.SOURCE_TO_FILE
 
 
-def check_open_deliveries(deliveries: Iterable[OpenDelivery]) -> Iterator[Result]:
-    for delivery in deliveries:
-        attempt = delivery.attempt
+def check_open_deliveries(attempts: Iterable[Attempt]) -> Iterator[Result]:
+    for attempt in attempts:
         result = Result(rung=_RUNG, check_name=f"landing:{attempt.entity or ''}".rstrip(":"))
         place = f"{attempt.delivery} is {attempt.status}: {attempt.detail}"
         yield result.failing(str(attempt.cause), [place])

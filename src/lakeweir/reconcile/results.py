@@ -12,7 +12,14 @@ from lakeweir.records import Exact, Value
 BALANCE_BREAK = "BALANCE_BREAK"
 DELIVERY_MISSING = "DELIVERY_MISSING"
 NO_RULES = "NO_RULES"
+MUCH_QUARANTINED = "MUCH_QUARANTINED"
+NO_FIRST_DAY = "NO_FIRST_DAY"
 QUERY_FAILED = "QUERY_FAILED"
+TERMS = (
+    *("current", "superseded", "duplicate", "deleted"),
+    *("excluded", "retired", "held", "quarantined"),
+)
+"""Where a delivered row can go."""
 
 
 class Rung(StrEnum):
@@ -83,4 +90,6 @@ class Result(Value):
 
     @property
     def is_problem(self) -> bool:
-        return self.status == Verdict.FAIL or self.cause == QUERY_FAILED
+        """A check that did not run is one too, if that has a cause that someone must mend."""
+        is_blind = self.status == Verdict.NOT_CHECKED and self.cause is not None
+        return self.status == Verdict.FAIL or is_blind

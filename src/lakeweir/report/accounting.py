@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from lakeweir.project.numbers import exact_sum
-from lakeweir.reconcile.bronze_to_silver import TERMS
-from lakeweir.reconcile.results import Result, Rung, Verdict, worst
+from lakeweir.reconcile.results import TERMS, Result, Rung, Verdict, worst
 from lakeweir.report.bounded import Bounded, first
 
 _MOST_AMOUNTS = 200

@@ -8,7 +8,6 @@ from functools import cached_property
 
 from lakeweir.intake.batch import Batch
 from lakeweir.intake.causes import Status
-from lakeweir.intake.decisions import read_decisions
 from lakeweir.intake.ledger import Accepted, Attempt, Ledger
 from lakeweir.pipeline.health import Health
 from lakeweir.pipeline.history import RUNS, Run
@@ -51,8 +50,7 @@ class Arrivals:
 
     @cached_property
     def batch(self) -> Batch:
-        accepted = Ledger(self.lake).accepted()
-        return Batch(self.as_of, tuple(accepted), tuple(read_decisions(self.lake)))
+        return Batch.read(self.lake, self.as_of)
 
     def day_of(self, accepted: Accepted) -> date:
         """That of its `as_of`, or else that of its arrival."""
@@ -88,9 +86,9 @@ class Arrivals:
         for identity, attempt in (recorded | open_ones).items():
             twin = accepted.get((attempt.entity or "", attempt.delivery))
             day = self.day_of(twin) if twin else self._calendar.day_of(attempt.recorded_at)
-            found.append(
-                TurnedAway(masked_attempt(attempt), day, identity in open_ones, bool(twin))
-            )
+            is_open = identity in open_ones
+            was_accepted = twin is not None and not (is_open and attempt.holds)
+            found.append(TurnedAway(masked_attempt(attempt), day, is_open, was_accepted))
         return sorted(found, key=lambda each: (each.is_open, each.day), reverse=True)
 
     @cached_property
@@ -116,7 +114,7 @@ def deliveries_of(arrivals: Arrivals) -> Deliveries:
 
 
 def _findings(arrivals: Arrivals) -> Iterator[Finding]:
-    for accepted in arrivals.batch.deliveries:
+    for accepted in (a for a in arrivals.batch.deliveries if not arrivals.batch.is_held(a)):
         is_retired = bool(arrivals.batch.retirement(accepted))
         note = f"{accepted.delivery}: {accepted.reading.rows:,} rows{', retired' * is_retired}"
         mark = Mark.EXPLAINED if is_retired else Mark.PASS

@@ -4,13 +4,21 @@ import re
 from dataclasses import dataclass, replace
 
 from lakeweir.intake.causes import Cause
+from lakeweir.intake.held import without_values
 from lakeweir.intake.ledger import Attempt
 from lakeweir.pipeline.health import Health
 from lakeweir.pipeline.history import GateResult
 from lakeweir.project.load import Project
 from lakeweir.project.meta import Model
 from lakeweir.reconcile.bronze_to_silver import NOT_LOADED
-from lakeweir.reconcile.results import DELIVERY_MISSING, QUERY_FAILED, Result, Rung, Verdict
+from lakeweir.reconcile.results import (
+    DELIVERY_MISSING,
+    MUCH_QUARANTINED,
+    QUERY_FAILED,
+    Result,
+    Rung,
+    Verdict,
+)
 from lakeweir.report.mask import MASKED, Mask, currency
 from lakeweir.report.quoting import LEFT_OUT, NEVER_QUOTING_A_ROW
 
@@ -18,6 +26,7 @@ _WITHHELD = f"{LEFT_OUT} `weir status` shows them."
 _ABOUT_FILES = {
     *NEVER_QUOTING_A_ROW,
     *(DELIVERY_MISSING, NOT_LOADED, "NOT_LANDED", "DUPLICATE_LOAD", "QUARANTINED"),
+    MUCH_QUARANTINED,
 }
 _IN_GENERAL = {
     Cause.BAD_MANIFEST: "Its manifest is not valid",
@@ -34,8 +43,9 @@ _GATES_ABOUT_FILES = {
 def masked_attempt(attempt: Attempt) -> Attempt:
     if attempt.cause is None or attempt.cause in _ABOUT_FILES:
         return attempt
-    what = _IN_GENERAL.get(attempt.cause, "It was not accepted")
-    return attempt.changed(detail=f"{what}. `weir delivery show` has the details.")
+    what = _IN_GENERAL.get(attempt.cause, None if attempt.holds else "It was not accepted")
+    parts = (what and f"{what}.", without_values(attempt), "`weir delivery show` has the details.")
+    return attempt.changed(detail=" ".join(filter(None, parts)))
 
 
 def masked_health(health: Health, project: Project, mask: Mask) -> Health:

@@ -2,23 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 
-from lakeweir.pipeline.health import Health, OpenProblem
+from lakeweir.intake.holds import Stake
+from lakeweir.pipeline.health import Health
 from lakeweir.pipeline.history import GateResult
+from lakeweir.pipeline.verdict import OpenProblem, Trust
 from lakeweir.reconcile.results import Result, Rung, Verdict
 from lakeweir.report.bounded import Bounded, first
 
 _MOST_PROBLEMS, _MOST_CHECKS = 30, 60
-
-
-class Trust(StrEnum):
-    NO = "no"
-    BUSINESS = "business"
-    """Our own tables are right, and another system disagrees with them."""
-    BEHIND = "behind"
-    UNCHECKED = "unchecked"
-    YES = "yes"
 
 
 @dataclass(frozen=True)
@@ -33,6 +25,7 @@ class RungLine:
 @dataclass(frozen=True)
 class Answer:
     trust: Trust
+    left_out: Stake
     is_behind: bool
     problems: Bounded[OpenProblem]
     rungs: tuple[RungLine, ...]
@@ -52,7 +45,8 @@ def answer_of(health: Health, comparisons: Sequence[str]) -> Answer:
     notable = (result for result in health.ladder if result.status != Verdict.PASS)
     gates = health.standing.gates
     return Answer(
-        trust=_trust(health),
+        trust=health.verdict.trust,
+        left_out=health.verdict.left_out,
         is_behind=health.is_behind,
         problems=first(_MOST_PROBLEMS, problems),
         rungs=tuple(_line(rung, health.rungs[rung], own) for rung, own in by_rung.items()),
@@ -68,17 +62,3 @@ def _line(rung: Rung, status: Verdict, results: Sequence[Result]) -> RungLine:
     return RungLine(
         rung, status, len(results), is_wanting * sum(r.status == status for r in results)
     )
-
-
-def _trust(health: Health) -> Trust:
-    if health.problems:
-        is_sound = _trust_in_our_tables(health) == Trust.YES
-        breaks = [r for r in health.ladder if r.rung == Rung.BUSINESS and r.status == Verdict.FAIL]
-        return Trust.BUSINESS if is_sound and len(breaks) == len(health.problems) else Trust.NO
-    return Trust.BEHIND if health.is_behind else _trust_in_our_tables(health)
-
-
-def _trust_in_our_tables(health: Health) -> Trust:
-    """A rung for which nothing is declared makes no claim. The rows must be counted, though."""
-    statuses = (health.rungs[Rung.BRONZE_TO_SILVER], *(result.status for result in health.ladder))
-    return Trust.UNCHECKED if Verdict.NOT_CHECKED in statuses else Trust.YES

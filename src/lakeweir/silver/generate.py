@@ -170,11 +170,6 @@ def _meta(project: Project, entity: Entity) -> dict[str, object]:
         meta["has_parents"] = bool(entity.parents)
     else:
         meta["times"] = {name: kind for name, kind in entity.types.items() if kind in TIMES}
-    if entity.where and entity.version:
-        meta["excludes_versions_of"] = entity.version
-    if entity.files_overlap and entity.money_columns and meta.get("times"):
-        figures = [name for name, kind in entity.types.items() if kind in (*TIMES, "money")]
-        meta["alike_in"] = [*figures, *(entity.balance.per if entity.balance else ())]
     if entity.max_quarantined_percent is not None:
         meta["max_quarantined_percent"] = f"{entity.max_quarantined_percent:f}"
     return meta

@@ -42,7 +42,7 @@ dated as (
         judged.*,
         deliveries.as_of as _as_of,
         -- A row that is quarantined or resolved still shows that its key was there.
-        not deliveries.is_retired and coalesce(_disposition, '') <> 'excluded' as _is_present,
+        deliveries.is_counted and coalesce(_disposition, '') <> 'excluded' as _is_present,
         {{ weir_content(['full_name', 'role']) }} as _content
     from judged
     inner join deliveries on deliveries._delivery = judged._delivery
@@ -58,7 +58,7 @@ snapshots as (
             order by as_of desc rows between unbounded preceding and 1 preceding
         ) as _next_complete,
         max(as_of) over () as _latest
-    from (select distinct as_of from deliveries where not is_retired) as times
+    from (select distinct as_of from deliveries where is_counted) as times
     left join (
         select distinct _as_of from dated where _is_present and (shop_id is null or cashier_id is null)
     ) as incomplete on _as_of = as_of

@@ -24,7 +24,7 @@ not_current as (
     select
         {{ columns }},
         case
-            {%- for disposition in ['deleted', 'quarantined', 'excluded', 'retired'] %}
+            {%- for disposition in ['deleted', 'quarantined', 'excluded', 'held', 'retired'] %}
             when bool_or(_disposition = '{{ disposition }}') then '{{ disposition }}'
             {%- endfor %}
         end as _term

@@ -35,18 +35,21 @@
 {% endmacro %}
 
 
-{# The staged rows of changed deliveries. Retirement overrides whatever else is true of a row. #}
+{#
+    The staged rows of changed deliveries. What is decided of a row or of its whole file overrides
+    whatever else is true of it.
+#}
 {% macro weir_arrived_rows(staging, columns, changed) -%}
-    {%- set is_retired = 'retired._delivery is not null or resolved._delivery is not null' -%}
+    {%- set decided = "case when resolved._delivery is not null then 'retired' else files.left_out_as end" -%}
     select
         {{ weir_list(columns + ['_is_delete'] + weir_lineage(), 'staged') }},
-        case when {{ is_retired }} then 'retired' else staged._disposition end as _disposition,
-        case when not ({{ is_retired }}) then staged._fault end as _fault
+        coalesce({{ decided }}, staged._disposition) as _disposition,
+        case when {{ decided }} is null then staged._fault end as _fault
     from (select * from {{ staging }} where {{ changed }}) as staged
     left join (
-        select _delivery from {{ source('batch', 'deliveries') }}
-        where is_retired and entity = {{ weir_text(this.identifier) }}
-    ) as retired on retired._delivery = staged._delivery
+        select * from {{ source('batch', 'files') }}
+        where left_out_as is not null and entity = {{ weir_text(this.identifier) }}
+    ) as files on {{ weir_on('files', 'staged', ['_delivery', '_source_file']) }}
     left join (
         select * from {{ source('batch', 'resolved_rows') }} where entity = {{ weir_text(this.identifier) }}
     ) as resolved on {{ weir_on('resolved', 'staged', weir_source_row()) }}
@@ -98,7 +101,7 @@
     {%- set own_fault = "_fault.reason not in ('PARENT_MISSING', 'PARENT_QUARANTINED', 'CONFLICTING_DUPLICATE')" -%}
     select
         {{ weir_list(columns) }}, _is_delete, {{ weir_list(weir_lineage()) }},
-        case when _disposition in ('retired', 'excluded') or {{ own_fault }} then _disposition end as _disposition,
+        case when _disposition in ('retired', 'held', 'excluded') or {{ own_fault }} then _disposition end as _disposition,
         case when {{ own_fault }} then _fault end as _fault
     from {{ weir_rows_with_keys(weir_set_aside(this), touched, key) }} as earlier
     where not ({{ changed }})
@@ -117,7 +120,7 @@
 {% macro weir_parent_keys(parent, key, among=none) -%}
     select
         {{ weir_list(key, 'ever') }},
-        bool_or(_disposition not in ('retired', 'excluded', 'quarantined')) as _exists,
+        bool_or(_disposition not in ('retired', 'held', 'excluded', 'quarantined')) as _exists,
         bool_or(_disposition = 'quarantined') as _is_quarantined
     from (
         select {{ weir_list(key) }}, 'current' as _disposition from {{ parent }}
@@ -135,7 +138,7 @@
 
 {# A parent's keys of which no row counts. #}
 {% macro weir_lost_keys(parent, key) -%}
-    {%- set void = '(select * from ' ~ weir_set_aside(parent) ~ " where _disposition in ('retired', 'excluded', 'quarantined'))" -%}
+    {%- set void = '(select * from ' ~ weir_set_aside(parent) ~ " where _disposition in ('retired', 'held', 'excluded', 'quarantined'))" -%}
     select * from ({{ weir_parent_keys(parent, key, among={'rows': void, 'columns': key}) }}) as doubtful where not _exists
 {%- endmacro %}
 

@@ -2,6 +2,7 @@
 <% block grain %>one row per << entity.key | join(', ') >><< ', at its highest valid ' ~ entity.version if entity.version >>.<% endblock %>
 <% block ranking %>
 <% set same_version = key ~ (', ' ~ version if version else '') %>
+<% set rows_of_key = 'filtered' if entity.where else 'repeated' %>
 -- Most keys occur once, so each row is first staged as if it were alone.
 alone as (
 
@@ -54,15 +55,35 @@ repeated as (
 
 ),
 
+<% if entity.where %>
+-- `where` may pick one row of a key from a delivery. If it leaves none, that delivery speaks against the key.
+filtered as (
+
+    select
+        *,
+        _disposition = 'excluded'
+            and not bool_or(_disposition is null) over (partition by << same_version >>, _delivery) as _is_against
+    from repeated
+
+),
+
+<% endif %>
 << 'tied' if version else 'compared' >> as (
 
     select
         *,
+<% if entity.where %>
+        _disposition is null and (
+            min(_content) over copies <> max(_content) over copies
+            or not _is_delete and coalesce(bool_or(_is_against) over (partition by << same_version >>), false)
+        ) as _is_conflict,
+<% else %>
         _disposition is null and min(_content) over copies <> max(_content) over copies as _is_conflict,
+<% endif %>
         row_number() over (
             partition by << same_version >>, _disposition order by _delivery, _source_file, _source_row
         ) as _copy
-    from repeated
+    from << rows_of_key >>
 <% if version %>
     where _may_tie
 <% endif %>
@@ -78,7 +99,7 @@ compared as (
         bool_or(_disposition is null and not _is_conflict) over (partition by << key >>, _content) as _has_valid_twin
     from tied
     union all
-    select *, false as _is_conflict, 1 as _copy, false as _has_valid_twin from repeated where not _may_tie
+    select *, false as _is_conflict, 1 as _copy, false as _has_valid_twin from << rows_of_key >> where not _may_tie
 
 ),
 
@@ -88,7 +109,7 @@ ranked as (
     select
         *,
 <% if version %>
-        << version >> = max(case when _disposition is null and not _is_conflict then << version >> end) over one_key as _is_newest,
+        << version >> = max(case when _disposition is null and not _is_conflict<< " or _disposition = 'excluded'" if entity.where >> then << version >> end) over one_key as _is_newest,
         -- A quarantined row may be newer than the one that stands.
         << version >> < max(case when _disposition = 'quarantined' or _is_conflict then << version >> end) over one_key
             or bool_or(_disposition = 'quarantined' and << version >> is null and not _has_valid_twin) over one_key

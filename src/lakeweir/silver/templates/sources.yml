@@ -16,8 +16,8 @@ sources:
       - name: run
         description: One row, with the run's as-of time.
       - name: deliveries
-        description: Every accepted delivery; whether it is retired, and whether Silver has yet to see it as it is now.
+        description: Every accepted delivery; whether it counts, and whether Silver has yet to see it as it is now.
       - name: files
-        description: How many records intake counted in each file or sheet.
+        description: How many records intake counted in each file or sheet, and whether all of them are left out.
       - name: resolved_rows
         description: Rows that a person took out of quarantine for good.

@@ -75,38 +75,10 @@
     {% if meta.kind == 'snapshot' %}
         {% do gates.append(weir_one_snapshot_per_time(stage, columns)) %}
     {% endif %}
-    {% if meta.excludes_versions_of is defined %}
-        {% do gates.append(weir_newer_version_excluded(would_be, meta.excludes_versions_of)) %}
-    {% endif %}
-    {% if meta.alike_in is defined %}
-        {% do gates.append(weir_lookalike_lines(would_be, meta.alike_in)) %}
-    {% endif %}
     {% if meta.max_quarantined_percent is defined %}
         {% do gates.append(weir_max_quarantined(meta.max_quarantined_percent)) %}
     {% endif %}
     {{ return(gates + weir_declared_gates(would_be, "'row ' || cast(_source_row as string) || ' of ' || " ~ file)) }}
-{% endmacro %}
-
-
-{# More lines of one time and amount count than any one file has: a later export may have reworded one. #}
-{% macro weir_lookalike_lines(would_be, alike) %}
-    {% set figures = weir_list(alike) %}
-    {% set failures %}
-        select {{ weir_example(alike) }} || ' in ' || min(_source_file) || ' and ' || max(_source_file)
-            || ', worded differently; if it is one line, take the column that differs out of the rules' as example
-        from (
-            select {{ figures }}, _source_file, count(*) as in_file, sum(counts) as counted
-            from (
-                select {{ figures }}, _delivery, _source_file, 1 as counts from {{ would_be }} as would_be
-                union all
-                select {{ figures }}, _delivery, _source_file, 0 from {{ weir_set_aside(this) }} where _disposition = 'duplicate'
-            ) as copies
-            group by {{ figures }}, _delivery, _source_file
-        ) as files
-        group by {{ figures }}
-        having sum(counted) > max(in_file)
-    {% endset %}
-    {{ return({'name': 'lookalike_lines', 'severity': 'warn', 'failures': failures}) }}
 {% endmacro %}
 
 
@@ -127,33 +99,21 @@
 
 {# Snapshots that share an as-of time must hold the same rows, those that were resolved included. #}
 {% macro weir_one_snapshot_per_time(stage, columns) %}
-    {% set unretired = source('batch', 'deliveries') ~ ' where entity = ' ~ weir_text(this.identifier) ~ ' and not is_retired' %}
+    {% set counted = source('batch', 'deliveries') ~ ' where entity = ' ~ weir_text(this.identifier) ~ ' and is_counted' %}
     {% set failures %}
         select distinct 'the deliveries ' || shared.deliveries || ' differ, and are both as of ' || cast(shared.as_of as string) as example
         from {{ stage }} as staged
         inner join (
             select as_of, count(*) as snapshots, min(_delivery) || ' and ' || max(_delivery) as deliveries
-            from {{ unretired }}
+            from {{ counted }}
             group by as_of
             having count(*) > 1
         ) as shared on shared.as_of = staged._as_of
-        inner join (select _delivery from {{ unretired }}) as unretired on unretired._delivery = staged._delivery
+        inner join (select _delivery from {{ counted }}) as counted on counted._delivery = staged._delivery
         where staged._disposition <> 'excluded'
         group by shared.as_of, shared.snapshots, shared.deliveries
             {%- for column in columns if column[0] != '_' %}, staged.{{ adapter.quote(column) }}{% endfor %}
         having count(distinct staged._delivery) < shared.snapshots
     {% endset %}
     {{ return({'name': 'one_snapshot_per_time', 'severity': 'error', 'failures': failures}) }}
-{% endmacro %}
-
-
-{# `where` leaves rows out, not keys. If it was meant to take a key out of Silver, that is `deleted_when`. #}
-{% macro weir_newer_version_excluded(would_be, version) %}
-    {% set failures %}
-        select {{ weir_example(weir_grain()) }} as example
-        from {{ would_be }} as standing
-        semi join (select * from {{ weir_set_aside(this) }} where _disposition = 'excluded') as excluded
-            on {{ weir_on('standing', 'excluded', weir_grain()) }} and {{ weir_on('standing', 'excluded', [version], '<') }}
-    {% endset %}
-    {{ return({'name': 'newer_version_excluded', 'severity': 'warn', 'failures': failures}) }}
 {% endmacro %}

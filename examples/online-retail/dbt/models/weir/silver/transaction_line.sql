@@ -12,7 +12,6 @@
         'table_reason': 'Reading and ranking Bronze is too costly to repeat in every query.',
         'money': {'price': 'GBP', 'amount': 'GBP'},
         'times': {'invoiced_at': 'timestamp'},
-        'alike_in': ['invoiced_at', 'price', 'amount'],
         'max_quarantined_percent': '5',
         'gates': [
             {'name': 'amount_is_quantity_times_price', 'severity': 'error', 'expect': "{{ weir_per_engine(duckdb='try((amount = quantity * cast(price as decimal(19, 3))))', spark='case when not (try_multiply(quantity, price) is null and not quantity is null and not price is null) then (amount = try_multiply(quantity, price)) end') }}"},

@@ -1,0 +1,5 @@
+"""Which accepted deliveries contradict their neighbours. Worked out before Silver is built."""
+
+from lakeweir.pipeline.holding.screening import Screening
+
+__all__ = ["Screening"]

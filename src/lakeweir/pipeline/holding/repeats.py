@@ -1,0 +1,163 @@
+"""Lines have no key, so only comparing whole files shows that one would count twice."""
+
+from bisect import bisect_left, bisect_right
+from collections import ChainMap, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from datetime import date
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from lakeweir.intake.causes import Cause
+from lakeweir.intake.held import Copy
+from lakeweir.intake.holds import Hold
+from lakeweir.intake.ledger import Accepted, SourceFile
+from lakeweir.pipeline.holding.neighbours import Neighbours, arrival
+from lakeweir.pipeline.holding.statements import disagreements
+from lakeweir.pipeline.holding.typed import Clash, Place, Summary, TypedRows, content_of
+from lakeweir.project.rules import Entity
+
+_IF_DATED = "If files share lines that must count once, set `files_overlap: true`."
+_IF_UNDATED = "The rows have no date, so only you can tell a new period from a file sent twice."
+_IF_REWORDED = (
+    "If a later export rewords a column, take it out of the rules, and leave out pending lines "
+    "with `where`. If these are two accounts, declare the column that says which."
+)
+
+
+class _File(NamedTuple):
+    accepted: Accepted
+    source: SourceFile
+    content: str
+    summary: Summary
+
+    def __str__(self) -> str:
+        return f"{self.source.name} of the delivery {self.accepted.delivery}"
+
+
+def hold_repeats(neighbours: Neighbours, rows: TypedRows) -> None:
+    """Deliveries are taken in an order that their dates give, each against those that count."""
+    overlap, deliveries = neighbours.entity.files_overlap, neighbours.counted()
+    neighbours.copies = []
+    if sum(len(a.reading.sources) for a in deliveries) < 2 or (overlap and not rows.time):
+        return
+    rows.measure(deliveries)
+    grouped = [files for accepted in deliveries if (files := list(_files(accepted, rows)))]
+    places = {file.content: (file.accepted, file.source) for files in grouped for file in files}
+    clashes: dict[str, dict[str, Clash]] = defaultdict(dict)
+    for clash in _clashes(neighbours, rows, places):
+        one, other = clash.rows
+        clashes[one][other] = clashes[other][one] = clash
+
+    counted: dict[str, _File] = {}
+    for files in sorted(grouped, key=_order):
+        seen, copies = ChainMap[str, _File]({}, counted), []
+        for file in files:
+            if twin := seen.get(file.content):
+                copies += [] if overlap else _same_bytes(neighbours, file, twin)
+                continue
+            for other, clash in clashes[file.content].items():
+                if other in seen:
+                    say = _reworded if overlap else _repeated
+                    hold = say(file, seen[other], clash.lines, clash.rows[file.content])
+                    neighbours.hold(file.accepted, hold)
+            seen[file.content] = file
+        if files[0].accepted.delivery not in neighbours.held:
+            counted |= seen.maps[0]
+            neighbours.copies += copies
+
+
+def _files(accepted: Accepted, rows: TypedRows) -> Iterator[_File]:
+    for source in accepted.reading.sources:
+        content = content_of(accepted, source)
+        if (summary := rows.measured.summaries[content]).rows:
+            yield _File(accepted, source, content, summary)
+
+
+def _order(files: list[_File]) -> tuple[object, ...]:
+    """A delivery that covers another's days comes before it, and so is the one that counts."""
+    accepted, days = files[0].accepted, [day for file in files for day in file.summary.days]
+    first, last = min(days, default=date.max), max(days, default=date.min)
+    size = accepted.reading.rows if days else 0
+    return not accepted.predates_holds, first, date.max - last, -size, arrival(accepted)
+
+
+def _same_bytes(neighbours: Neighbours, file: _File, twin: _File) -> list[Copy]:
+    """With the same dates, they are the same events, and count once. One line may be chance."""
+    accepted, summary, name = file.accepted, file.summary, file.source.name
+    hold = _repeated(file, twin, summary.rows)
+    is_renamed = PurePosixPath(name).name != PurePosixPath(twin.source.name).name
+    if summary.undated or (is_renamed and summary.rows == 1) or accepted.predates_holds:
+        neighbours.hold(accepted, hold)
+    elif not neighbours.is_released(accepted, hold):
+        return [Copy(entity=neighbours.name, delivery=accepted.delivery, file=name, hold=hold)]
+    return []
+
+
+def _clashes(neighbours: Neighbours, rows: TypedRows, places: Mapping[str, Place]) -> list[Clash]:
+    """Only new files are compared, and only with those that cover some of their days."""
+    measured = rows.measured
+    known = measured.compared & places.keys()
+    clashes = [clash for clash in measured.clashes if clash.rows.keys() <= known]
+    if new := places.keys() - known:
+        spans = {content: measured.summaries[content].span for content in places}
+        if near := {content: places[content] for content in _sharing_days(spans, new)}:
+            find = disagreements if neighbours.entity.files_overlap else _repetitions
+            clashes += find(neighbours.entity, rows, near, sorted(new & near.keys()))
+        rows.remember(compared=frozenset(places), clashes=tuple(clashes))
+    return clashes
+
+
+def _sharing_days(spans: Mapping[str, tuple[date, date]], new: set[str]) -> set[str]:
+    """The files that have a day in common with another, where either of the two is new."""
+
+    def counter(contents: Collection[str]) -> Callable[[date, date], int]:
+        firsts, lasts = (sorted(spans[content][end] for content in contents) for end in (0, 1))
+        return lambda first, last: bisect_right(firsts, last) - bisect_left(lasts, first)
+
+    of_all, of_new = counter(spans), counter(new)
+    return {c for c, span in spans.items() if (of_all(*span) > 1 if c in new else of_new(*span))}
+
+
+def _repetitions(
+    entity: Entity, rows: TypedRows, places: Mapping[str, Place], new: list[str]
+) -> Iterator[Clash]:
+    summaries = rows.measured.summaries
+    for pair in rows.query("shared", places, groups=[list(entity.columns)], new=new):
+        one, other, shared = pair["one"], pair["other"], int(pair["shared"])
+        if _is_no_chance(summaries[one], summaries[other], shared, int(pair["shared_once"])):
+            yield Clash(rows={one: pair["row_of_one"], other: pair["row_of_other"]}, lines=shared)
+
+
+def _is_no_chance(one: Summary, other: Summary, shared: int, shared_once: int) -> bool:
+    """Two tills both sell a coffee. They do not agree on most lines of the days that both cover."""
+    fewer, more = sorted((one.rows_within(other), other.rows_within(one)))
+    is_contained = shared == min(one.rows, other.rows)
+    if shared == 1:
+        return is_contained and more == 1
+    if 2 * shared_once < shared:  # Lines that repeat inside a file repeat between files too.
+        return shared == fewer and 10 * shared >= 9 * more
+    return is_contained if one.undated or other.undated else 2 * shared > fewer
+
+
+def _repeated(ours: _File, theirs: _File, lines: int, row: int | None = None) -> Hold:
+    return Hold(
+        cause=Cause.REPEATED_ROWS,
+        file=ours.source.name,
+        row=row,
+        against=theirs.accepted.delivery,
+        detail=f"{lines:,} of the {ours.summary.rows:,} rows of {ours.source.name}"
+        f"{f', such as row {row},' if row else ''} are also in {theirs}",
+        remedy=_IF_UNDATED if ours.summary.undated else _IF_DATED,
+    )
+
+
+def _reworded(ours: _File, theirs: _File, lines: int, row: int | None = None) -> Hold:
+    return Hold(
+        cause=Cause.OVERLAP_MISMATCH,
+        file=ours.source.name,
+        row=row,
+        against=theirs.accepted.delivery,
+        detail=f"{ours.source.name}, at or near row {row}, differs from {theirs} in {lines:,} "
+        f"line{'s' * (lines > 1)} of the days that both cover",
+        remedy=_IF_REWORDED,
+    )

@@ -1,0 +1,85 @@
+"""Running every check of an entity's deliveries against each other."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from lakeweir.intake.admit import own_holds
+from lakeweir.intake.batch import Batch
+from lakeweir.intake.held import Holds
+from lakeweir.pipeline.graph import Graph, Node
+from lakeweir.pipeline.holding.conflicts import conflicting_exports
+from lakeweir.pipeline.holding.corrections import hold_corrections
+from lakeweir.pipeline.holding.neighbours import Neighbours
+from lakeweir.pipeline.holding.repeats import hold_repeats
+from lakeweir.pipeline.holding.snapshots import hold_future, hold_short_snapshots
+from lakeweir.pipeline.holding.typed import TypedRows
+from lakeweir.ports import Store, Warehouse
+from lakeweir.project.load import Project
+from lakeweir.reconcile.queries import Queries
+
+
+@dataclass(frozen=True)
+class Screening:
+    project: Project
+    lake: Store
+    warehouse: Warehouse
+    batch: Batch
+    graph: Graph
+    build: Callable[[Node], None]
+    """Builds a staging view, which is asked for only where typed rows have to be compared."""
+    afresh: bool = False
+
+    def before_build(self) -> Batch:
+        """The batch, with the holds that Silver is to be built by."""
+        return replace(self.batch, holds=self._holds())
+
+    def after_build(self, in_conflict: Collection[str]) -> Holds:
+        """With what only Silver's ranking shows, of the entities that have conflicting rows."""
+        for name, neighbours in self._entities.items():
+            entity = neighbours.entity
+            if name in in_conflict and entity.kind == "events" and not entity.version:
+                for delivery, hold in conflicting_exports(name, entity.key, self._queries):
+                    neighbours.report(neighbours.deliveries[delivery], hold)
+        return self._holds()
+
+    def _holds(self) -> Holds:
+        screened = self._entities.values()
+        return Holds(
+            attempts=tuple(attempt for each in screened for attempt in each.attempts()),
+            copies=tuple(copy for each in screened for copy in each.copies),
+            void=tuple(correction for each in screened for correction in each.void),
+        )
+
+    @cached_property
+    def _entities(self) -> dict[str, Neighbours]:
+        return {
+            name: _screen(Neighbours(name, entity, self.batch), self._rows_of(name))
+            for name, entity in self.project.entities.items()
+        }
+
+    def _rows_of(self, name: str) -> TypedRows:
+        view = next(node for node in self.graph.values() if node.table == f"staging.{name}")
+        given = name, self.project.entities[name], self.lake, self._queries, view.fingerprint
+        return TypedRows(*given, partial(self.build, view), afresh=self.afresh)
+
+    @cached_property
+    def _queries(self) -> Queries:
+        return Queries(self.warehouse, __package__)
+
+
+def _screen(neighbours: Neighbours, rows: TypedRows) -> Neighbours:
+    """Holding a correction brings back what it replaced, which must then be compared too."""
+    hold_future(neighbours)
+    void = None
+    while void != neighbours.void:
+        hold_corrections(neighbours, rows)
+        void = neighbours.void
+        if neighbours.entity.kind == "snapshot":
+            hold_short_snapshots(neighbours)
+        elif neighbours.entity.kind == "lines":
+            hold_repeats(neighbours, rows)
+    for accepted in neighbours.counted():  # Intake may have accepted it under other rules.
+        for hold in own_holds(neighbours.entity, accepted.reading):
+            neighbours.report(accepted, hold)
+    return neighbours

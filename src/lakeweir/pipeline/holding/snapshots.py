@@ -1,0 +1,47 @@
+"""A snapshot closes every key that it lacks, and the latest one decides what is current."""
+
+from datetime import timedelta
+
+from lakeweir.intake.causes import Cause
+from lakeweir.intake.holds import Hold
+from lakeweir.pipeline.holding.neighbours import Neighbours
+from lakeweir.project.rules import Entity
+
+_ANY_CLOCK = timedelta(days=1)
+"""A sender may be in any time zone, or stamp a file with the end of its day."""
+_A_FEW_ROWS = 2
+
+
+def is_far_shorter(entity: Entity, rows: int, before: int) -> bool:
+    lost = before - rows
+    return lost * 100 > entity.max_shrink_percent * before and (lost > _A_FEW_ROWS or not rows)
+
+
+def hold_future(neighbours: Neighbours) -> None:
+    """It would override every true delivery until that day. Synthetic data keeps its own time."""
+    for accepted in neighbours.deliveries.values() if neighbours.entity.needs_as_of else ():
+        as_of, came = accepted.as_of, accepted.attempt.recorded_at
+        if as_of and as_of > came + _ANY_CLOCK and not accepted.manifest.fingerprint:
+            detail = f"It is as of {as_of:%Y-%m-%d %H:%M} UTC, and came on {came:%Y-%m-%d}"
+            remedy = "Deliver it again with the right --as-of, and retire this one."
+            neighbours.hold(accepted, Hold(cause=Cause.FUTURE_AS_OF, detail=detail, remedy=remedy))
+
+
+def hold_short_snapshots(neighbours: Neighbours) -> None:
+    """Each is compared with the last one before it that counts."""
+    dated = (accepted for accepted in neighbours.counted() if accepted.as_of)
+    before = None
+    for accepted in sorted(dated, key=lambda a: (a.as_of, -a.reading.rows, a.delivery)):
+        rows = accepted.reading.rows
+        if before and is_far_shorter(neighbours.entity, rows, before.reading.rows):
+            hold = Hold(
+                cause=Cause.SHORT_SNAPSHOT,
+                file=accepted.manifest.files[0].path,
+                detail=f"{accepted.manifest.files[0].path} would replace the "
+                f"{before.reading.rows:,} rows of the snapshot {before.delivery} with {rows:,}",
+                remedy="Have the whole table sent again, with --supersedes. If this table often "
+                "shrinks that much, raise `max_shrink_percent`.",
+            )
+            if neighbours.hold(accepted, hold):
+                continue
+        before = accepted

@@ -1,0 +1,70 @@
+"""Whether the figures can be trusted. Every command, the report, the export and alerts ask here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import Field
+
+from lakeweir.intake.holds import Amount, Stake
+from lakeweir.reconcile.results import Result, Rung, Verdict
+from lakeweir.records import Value
+
+
+class OpenProblem(Value):
+    kind: Literal["hosting", "run", "delivery", "gate", "model", "ladder"]
+    subject: str
+    cause: str
+    detail: str
+    next_step: str
+    without_values: str | None = Field(default=None, exclude=True)
+    """The detail for mail, where one can be given that quotes no row."""
+    parts: tuple[str, ...] = Field(default=(), exclude=True)
+    """Each is news by itself, as one more day without a delivery is."""
+
+
+class Trust(StrEnum):
+    NO = "no"
+    BUSINESS = "business"
+    """Our own tables are right, and another system disagrees with them."""
+    BEHIND = "behind"
+    UNCHECKED = "unchecked"
+    YES = "yes"
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    trust: Trust
+    problems: Sequence[OpenProblem]
+    """In the order in which to look at them."""
+    left_out: Stake
+    """What is in quarantine, and so in no figure."""
+
+
+def conclude(
+    problems: Sequence[OpenProblem], ladder: Sequence[Result], *, is_behind: bool
+) -> Conclusion:
+    # A rung for which nothing is declared makes no claim. The rows must be counted, though.
+    is_counted = any(result.rung == Rung.BRONZE_TO_SILVER for result in ladder)
+    is_checked = is_counted and all(result.status != Verdict.NOT_CHECKED for result in ladder)
+    breaks = [r for r in ladder if r.rung == Rung.BUSINESS and r.status == Verdict.FAIL]
+    if problems:
+        trust = Trust.BUSINESS if is_checked and len(breaks) == len(problems) else Trust.NO
+    elif is_behind:
+        trust = Trust.BEHIND
+    else:
+        trust = Trust.YES if is_checked else Trust.UNCHECKED
+    return Conclusion(trust, problems, _left_out(ladder))
+
+
+def _left_out(ladder: Sequence[Result]) -> Stake:
+    rows, amounts = 0, []
+    for result in ladder:
+        measure, quarantined = result.check_name.partition(".")[2], result.terms.get("quarantined")
+        if quarantined and measure == "rows":
+            rows += int(quarantined)
+        elif quarantined and measure != "keys":
+            place = {"column": result.check_name, "currency": result.currency}
+            amounts.append(Amount(**place, sum=quarantined))
+    return Stake(rows=rows, amounts=tuple(sorted(amounts, key=lambda each: -abs(each.sum))))

@@ -1,0 +1,104 @@
+"""Rung 3 for what is left out: a figure is not sound while much of a delivery is in quarantine."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from lakeweir.intake.binding import bound_columns
+from lakeweir.intake.ledger import Accepted
+from lakeweir.ports import Row
+from lakeweir.project.rules import Entity
+from lakeweir.reconcile.measures import currency_sql
+from lakeweir.reconcile.queries import Queries
+from lakeweir.reconcile.results import MUCH_QUARANTINED, Result, Rung
+
+_RUNG = Rung.BRONZE_TO_SILVER
+_MOST_UNREAD = 10_000
+"""Rows whose amount is looked for in their text."""
+_DIGITS = r"\d{1,3}(?:[,.' ]\d{3})+|\d+"
+_ANY_NUMBER = re.compile(rf"({_DIGITS})(?:[.,]\d+)?")
+_WITH_PENCE = re.compile(rf"(?<![\w.:/])({_DIGITS})[.,]\d\d(?![\d./:])")
+
+
+def subject_of(entity: str) -> str:
+    return f"quarantine:{entity}"
+
+
+def is_about_quarantine(result: Result) -> bool:
+    return result.rung == _RUNG and result.check_name.startswith(subject_of(""))
+
+
+@dataclass
+class _Delivery:
+    """Money is added up without its signs, so that payments in and out do not cancel."""
+
+    rows: int = 0
+    first: str = ""
+    left_out: dict[str | None, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
+    sound: dict[str | None, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
+
+    def excess(self, records: int, limit: Decimal) -> Iterator[str]:
+        if self.rows * 100 > limit * records:
+            yield f"{self.rows:,} of its {records:,} rows"
+        for currency, amount in self.left_out.items():
+            # A currency that no sound row has may be a typing mistake for the main one.
+            whole = amount + (self.sound.get(currency) or max(self.sound.values(), default=0))
+            if amount * 100 > limit * whole:
+                yield f"{amount / whole:.1%} of its money"
+
+
+def check_quarantine(
+    name: str, entity: Entity, deliveries: Sequence[Accepted], queries: Queries
+) -> Iterator[Result]:
+    """Of an entity that has rows in quarantine."""
+    found = _measure(name, entity, queries)
+    limit, records = entity.quarantine_limit, {a.delivery: a.reading.rows for a in deliveries}
+    places = {
+        f"{delivery} has {' and '.join(excess[:2])} in quarantine, from {each.first} on": each.rows
+        for delivery, each in sorted(found.items())
+        if (excess := [*each.excess(records.get(delivery, each.rows), limit)])
+    }
+    result = Result.of(_RUNG, subject_of(name), (0, sum(places.values())))
+    yield result.failing(MUCH_QUARANTINED, places)
+
+
+def _measure(name: str, entity: Entity, queries: Queries) -> dict[str, _Delivery]:
+    money = {c: currency_sql(entity.currency_of(c), queries) for c in entity.amount_columns}
+    found: dict[str, _Delivery] = defaultdict(_Delivery)
+    for row in queries.run("quarantined_rows", entity=name):
+        found[row["_delivery"]].rows += row["records"]
+        found[row["_delivery"]].first = f"row {row['first_row']} of {row['_source_file']}"
+    if not (money and found):
+        return found
+    only = queries.among_deliveries(found)
+    for row in queries.run("quarantined_money", entity=name, money=money, only=only):
+        delivery = found[row["_delivery"]]
+        side = delivery.left_out if row["is_quarantined"] else delivery.sound
+        side[row["currency"]] += row["gross"] or 0
+    for row in queries.run("quarantined_unread", entity=name, money=money, most=_MOST_UNREAD):
+        found[row["_delivery"]].left_out[row["currency"]] += _about(entity, row)
+    return found
+
+
+def _about(entity: Entity, row: Row) -> Decimal:
+    """Roughly what an amount is worth that was not read. Large ones break most easily."""
+    text = row["raw_record"] or ""
+    if row["reason"] == "MALFORMED_ROW":
+        return max(map(_whole, _WITH_PENCE.findall(text[:10_000])), default=Decimal(0))
+    worth = Decimal(0)
+    with suppress(ValueError):
+        record = json.loads(text)
+        for at, name in enumerate(entity.amount_columns):
+            columns = bound_columns(entity, name, record) if row[f"is_empty_{at}"] else ()
+            for number in (_ANY_NUMBER.search(record[column] or "") for column in columns):
+                unit = 100 if entity.columns[name].minor_units else 1
+                worth += _whole(number[1]) / unit if number else 0
+    return worth
+
+
+def _whole(digits: str) -> Decimal:
+    return Decimal(re.sub(r"\D", "", digits)[:20])
