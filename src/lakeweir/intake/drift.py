@@ -5,17 +5,26 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from lakeweir.intake.binding import answering, needed_columns, undeclared_columns
+from lakeweir.intake.binding import (
+    absent_columns,
+    answering,
+    bound_columns,
+    condition_columns,
+    is_of_markers,
+    needed_columns,
+    source_columns,
+    undeclared_columns,
+)
 from lakeweir.intake.causes import Cause
+from lakeweir.intake.conditions import drops_rows_without
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.ledger import SourceFile
 from lakeweir.intake.readers import is_json
 from lakeweir.project.currencies import named_in
-from lakeweir.project.expressions import inputs
 from lakeweir.project.headers import binding, normalise
 from lakeweir.project.rules import Entity
 
-_ALIKE = 0.6
+ALIKE = 0.6
 
 
 def drift(entity: Entity, sources: Sequence[SourceFile]) -> Iterator[Hold]:
@@ -23,26 +32,56 @@ def drift(entity: Entity, sources: Sequence[SourceFile]) -> Iterator[Hold]:
     for source in sources:
         if not source.columns and not source.rows:
             continue  # JSON without a record has no header to judge.
-        yield from _doubled(entity, source)
-        absent = absent_columns(entity, source.columns)
-        # Where nothing binds, every row would load as nulls, even if no column is needed.
-        needed = absent if len(absent) == len(entity.read_columns) else _needed_of(entity, source)
-        if lacked := [name for name in absent if name in needed]:
-            yield Hold(
-                cause=Cause.SCHEMA_DRIFT,
-                detail=f"{source.name} has no column for {', '.join(lacked)}; its columns are "
-                f"{', '.join(source.columns[:40])}",
-                remedy=f"{'. '.join(_advice(entity, source, lacked))}.",
-                file=source.name,
-            )
+        for section in sections(source):
+            yield from _doubled(entity, section)
+            if lacked := _lacked(entity, section):
+                yield lacking(entity, section, lacked)
+            yield from _headed_otherwise(entity, section)
 
 
-def absent_columns(entity: Entity, columns: Sequence[str]) -> list[str]:
-    return [
-        name
-        for name in entity.read_columns
-        if not all(answering(part, columns) for part in entity.parts(name))
-    ]
+def sections(source: SourceFile) -> list[SourceFile]:
+    """The file as it is under each of its headers."""
+    return [source.changed(columns=layout) for layout in source.layouts] or [source]
+
+
+def lacking(entity: Entity, section: SourceFile, lacked: list[str]) -> Hold:
+    part = "a section of " if section.layouts else ""
+    return Hold(
+        cause=Cause.SCHEMA_DRIFT,
+        detail=f"{part}{section.name} has no column for {', '.join(lacked)}; its columns are "
+        f"{', '.join(section.columns[:40])}",
+        remedy=f"{'. '.join(_advice(entity, section, lacked))}.",
+        file=section.name,
+    )
+
+
+def _headed_otherwise(entity: Entity, source: SourceFile) -> Iterator[Hold]:
+    for name in (name for name in entity.money_columns if name in entity.read_columns):
+        for header in bound_columns(entity, name, source.columns):
+            if code := other_currency(entity, name, header):
+                yield Hold(
+                    cause=Cause.OTHER_CURRENCY,
+                    detail=f"{source.name}: the header {header} names {code}, and the rules "
+                    f"book {name} in another currency",
+                    remedy=f"If {name} is always in {code}, give it `currency: {{code: {code}}}`. "
+                    "If only this file's is, give the file an entity of its own.",
+                    file=source.name,
+                )
+
+
+def _lacked(entity: Entity, source: SourceFile) -> list[str]:
+    absent = absent_columns(entity, source.columns)
+    if not absent or len(absent) == len(entity.read_columns):
+        return absent  # Where nothing binds, every row would load as nulls.
+    if is_of_markers(entity, source.columns):
+        return []
+    needed = needed_columns(entity) | set(source_columns(entity, [*entity.key, entity.version]))
+    steering = [name for name in condition_columns(entity) if name in absent]
+    if steering and is_json(source.name):
+        # JSON may leave out a key that is empty, as `deleted` is in most files.
+        renamed = likely_renames(entity, source.columns)
+        steering = [n for n in steering if n in renamed or drops_rows_without(entity, n)]
+    return [name for name in absent if name in needed or name in steering]
 
 
 def likely_renames(entity: Entity, columns: Sequence[str]) -> dict[str, str]:
@@ -50,18 +89,18 @@ def likely_renames(entity: Entity, columns: Sequence[str]) -> dict[str, str]:
     absent = [name for name in absent_columns(entity, columns) if not entity.columns[name].join]
     spare = undeclared_columns(entity, columns)
     pairs = [
-        (max(_likeness(old, new) for old in (name, *entity.columns[name].headers)), name, new)
+        (max(likeness(old, new) for old in (name, *entity.columns[name].headers)), name, new)
         for name in absent
         for new in spare
     ]
     renames: dict[str, str] = {}
-    for likeness, name, new in sorted(pairs, key=lambda pair: -pair[0]):
-        if likeness >= _ALIKE and name not in renames and new not in renames.values():
+    for alike, name, new in sorted(pairs, key=lambda pair: -pair[0]):
+        if alike >= ALIKE and name not in renames and new not in renames.values():
             renames[name] = new
     return renames
 
 
-def _likeness(old: str, new: str) -> float:
+def likeness(old: str, new: str) -> float:
     """From 0 to 2. A word added or dropped, and an abbreviation, count for more than spelling."""
     short, long = sorted((normalise(old), normalise(new)), key=len)
     shares_words = set(short.split("_")) <= set(long.split("_"))
@@ -83,16 +122,6 @@ def _doubled(entity: Entity, source: SourceFile) -> Iterator[Hold]:
                 )
 
 
-def _needed_of(entity: Entity, source: SourceFile) -> set[str]:
-    """A file of nothing but delete markers needs no more than they do."""
-    needed = needed_columns(entity)
-    if entity.deleted_when is None or undeclared_columns(entity, source.columns):
-        return needed
-    of_markers = {*entity.key, entity.version, *inputs(entity, entity.deleted_when)}
-    present = entity.read_columns.keys() - absent_columns(entity, source.columns)
-    return needed & of_markers if present == of_markers & entity.read_columns.keys() else needed
-
-
 def _advice(entity: Entity, source: SourceFile, lacked: list[str]) -> list[str]:
     renames = likely_renames(entity, source.columns)
     if is_json(source.name) and source.rows == 1 and len(lacked) > 1 and not renames:
@@ -107,12 +136,10 @@ def _advice(entity: Entity, source: SourceFile, lacked: list[str]) -> list[str]:
     for name in lacked:
         if unfound := [above[b] for b in entity.bindings(name) if b in above]:
             advice.append(f"No line above the header matches file.above_header.{unfound[0]}")
-        elif name in renames and (code := _other_currency(entity, name, renames[name])):
+        elif name in renames and (code := other_currency(entity, name, renames[name])):
             advice.append(f"{renames[name]} is in {code}, unlike {name}: give it its own entity")
         elif name in renames:
-            headers = [*(entity.columns[name].headers or (name,)), renames[name]]
-            listed = ", ".join(map(_in_yaml, headers))
-            advice.append(f"If {name} is now {renames[name]}, give it `from: [{listed}]`")
+            advice.append(renaming(entity, name, renames[name]))
     if len(advice) < len(lacked):
         advice.append("If one was renamed, list it under `from`")
     if len(spare) == len(source.columns) and not renames:
@@ -120,7 +147,12 @@ def _advice(entity: Entity, source: SourceFile, lacked: list[str]) -> list[str]:
     return advice
 
 
-def _other_currency(entity: Entity, name: str, header: str) -> str | None:
+def renaming(entity: Entity, name: str, header: str) -> str:
+    listed = ", ".join(map(_in_yaml, [*(entity.columns[name].headers or (name,)), header]))
+    return f"If {name} is now {header}, give it `from: [{listed}]`"
+
+
+def other_currency(entity: Entity, name: str, header: str) -> str | None:
     """One that the header names, where the rules would book the column in another."""
     currency = entity.currency_of(name) if name in entity.money_columns else None
     named = named_in(header)

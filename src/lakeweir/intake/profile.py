@@ -1,35 +1,83 @@
 """How a delivery writes its values, in a few figures that can be held against its neighbours'."""
 
-from pydantic import Field
+from datetime import date
 
+from lakeweir.intake.causes import Cause
+from lakeweir.intake.holds import Hold
 from lakeweir.records import Value
 
 
-class Ids(Value):
-    """The values of an id column that are all digits."""
+class Stretch(Value):
+    """A sample of one declared column in one file, or in a part that is unlike the rest."""
 
-    padded: int = 0
+    file: str
+    column: str
+    row: int
+    count: int
+
+    def hold(self, cause: Cause, detail: str, remedy: str, against: str) -> Hold:
+        detail = f"{self.file} from row {self.row}: {self.column} {detail}"
+        return Hold(
+            cause=cause, detail=detail, remedy=remedy, file=self.file, row=self.row, against=against
+        )
+
+
+class Ids(Stretch):
+    """Ids of nothing but digits."""
+
+    padded: int
     """How many start with a zero."""
+    pointed: int
+    """How many end in `.0`, as after a float."""
     shortest: int
     longest: int
 
 
-class Amounts(Value):
-    """A sample of a money column's values that are not zero."""
+class Amounts(Stretch):
+    """Amounts of one currency that are not zero."""
 
-    count: int
-    with_mark: int
+    currency: str | None
+    marked: int
     """How many are written with a decimal mark."""
     fractional: int
-    """How many are no whole number."""
-    round: int
+    hundreds: int
     """How many are a whole number of hundreds."""
-    median: float
-    """Of their sizes, as written."""
+    grouped: int
+    """How many are text such as 1.250, whose decimal mark could as well group thousands."""
+    median: int
+    """Of their sizes as written, in hundredths."""
+
+
+class Span(Value):
+    first: date
+    last: date
+
+    @property
+    def days(self) -> int:
+        return (self.last - self.first).days
+
+
+class Days(Stretch):
+    """`count` is of different days."""
+
+    span: Span
+    other_order: str | None = None
+    """One in which every value is a date too."""
+    other_span: Span | None = None
+
+
+class Filling(Value):
+    """Of the columns that a condition or a line's identity reads."""
+
+    file: str
+    rows: int
+    always: tuple[str, ...]
+    """Filled in every row, and not just as a flag for rows that are left out."""
+    never: tuple[str, ...]
 
 
 class Profile(Value):
-    """By declared column."""
-
-    ids: dict[str, Ids] = Field(default_factory=dict)
-    amounts: dict[str, Amounts] = Field(default_factory=dict)
+    ids: tuple[Ids, ...] = ()
+    amounts: tuple[Amounts, ...] = ()
+    days: tuple[Days, ...] = ()
+    fillings: tuple[Filling, ...] = ()

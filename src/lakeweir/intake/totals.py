@@ -29,10 +29,10 @@ class Tally:
         return tuple(sorted(self._totals.values(), key=lambda t: (t.column, t.currency or "")))
 
     def add(self, rows: pa.Table) -> None:
-        currencies = cache(partial(self._currency, rows))
+        currencies = cache(partial(_currencies, self._entity, rows))
         for name in self._columns:
             currency = currencies(self._entity.currency_of(name))
-            values = pa.table({"text": self._text(rows, name), "currency": currency})
+            values = pa.table({"text": text_of(self._entity, rows, name), "currency": currency})
             if self._entity.columns[name].minor_units:
                 self._add_minor_units(name, values)
             else:
@@ -92,15 +92,18 @@ class Tally:
             }
         )
 
-    def _text(self, rows: pa.Table, name: str) -> pa.Array:
-        return reduce(_joined, (_bound(rows, part) for part in self._entity.parts(name)))
 
-    def _currency(self, rows: pa.Table, currency: Currency | None) -> pa.Array:
-        if currency is None:
-            return pa.nulls(rows.num_rows, pa.string())
-        if currency.column:
-            return pc.utf8_upper(self._text(rows, currency.column))
-        return pa.repeat(currency.code, rows.num_rows)
+def text_of(entity: Entity, rows: pa.Table, name: str) -> pa.Array:
+    """A declared column's, as Silver will bind it."""
+    return reduce(_joined, (_bound(rows, part) for part in entity.parts(name)))
+
+
+def _currencies(entity: Entity, rows: pa.Table, currency: Currency | None) -> pa.Array:
+    if currency is None:
+        return pa.nulls(rows.num_rows, pa.string())
+    if currency.column:
+        return pc.utf8_upper(text_of(entity, rows, currency.column))
+    return pa.repeat(currency.code, rows.num_rows)
 
 
 def _bound(rows: pa.Table, bindings: list[str]) -> pa.Array:

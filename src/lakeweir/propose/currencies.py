@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from lakeweir.errors import UsageError
-from lakeweir.project.currencies import EXPONENTS, FAMILIAR, named_in
+from lakeweir.project.currencies import EXPONENTS, FAMILIAR, HEADER_WORDS, named_in
 from lakeweir.project.numbers import CURRENCY_SIGNS
 from lakeweir.propose import vocabulary
 from lakeweir.propose.columns import amounts
@@ -80,7 +80,7 @@ def _currency(amount: DraftColumn, draft: Draft, interview: Interview) -> Choice
 
 
 def _holds_currencies(column: DraftColumn) -> bool:
-    if vocabulary.CURRENCY.search(column.name):
+    if HEADER_WORDS.search(column.name):
         return share(column.values, re.compile(CODE).fullmatch) > 0
     return share(column.values, lambda value: value.upper() in FAMILIAR) > 0.9
 

@@ -23,7 +23,6 @@ IDENTIFIER = re.compile(
     r"|(?:^|_)(?:no|nr|num|ref|sku|invoice|order|account|konto|zip|phone|iban))(?:_\d)?$"
 )
 LABEL = re.compile("(?:type|status|method|reason|name|date|currency|description|indicator|_at)$")
-CURRENCY = _words("ccy cur curr", "currency w.hrung waehrung devise moneda divisa")
 TIME = _words("at on ts", "time date datum created updated modified changed epoch")
 CHANGE = _words("lsn scn rev seq", "updated modified changed version revision commit sequence")
 DELETION = re.compile("^(?:is_?)?(?:deleted|removed)(?:_?(?:at|on|flag))?$")

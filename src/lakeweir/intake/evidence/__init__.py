@@ -1,0 +1,78 @@
+"""What a delivery's values show of how they are written, gathered as its rows stream past.
+
+Each witness first asks something cheap of a whole column, such as whether any of its bytes is a
+comma. Where the answer is plain, it looks at a small sample and no more.
+"""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import pyarrow as pa
+
+from lakeweir.intake.evidence.amounts import Units
+from lakeweir.intake.evidence.currencies import Currencies
+from lakeweir.intake.evidence.dates import DateOrder
+from lakeweir.intake.evidence.ids import IdDigits
+from lakeweir.intake.evidence.marks import DecimalMark
+from lakeweir.intake.evidence.presence import Presence
+from lakeweir.intake.evidence.witness import Page, Witness
+from lakeweir.intake.holds import Hold
+from lakeweir.intake.profile import Amounts, Days, Filling, Ids, Profile
+from lakeweir.project.rules import Entity
+from lakeweir.records import digest
+
+_WITNESSES = (Presence, IdDigits, DateOrder, DecimalMark, Units, Currencies)
+_FIRST_SAMPLE, _LATER_SAMPLES = 100, 20
+
+
+def evidence_options(entity: Entity) -> str:
+    """A digest of the rules that the values are held against."""
+    of_column = {"type", "scale", "allowed", "headers", "join", "compute", "epoch", "minor_units"}
+    rules = entity.model_dump(
+        exclude_defaults=True,
+        include={
+            **dict.fromkeys(("key", "version", "files_overlap", "where", "deleted_when"), True),
+            "currency": True,
+            "parents": {"__all__": {"columns"}},
+            "file": {"decimal_mark", "date_order", "century"},
+            "columns": {"__all__": {*of_column, "currency"}},
+        },
+    )
+    return digest(rules)
+
+
+class Evidence:
+    def __init__(self, entity: Entity) -> None:
+        self._entity = entity
+        self._witnesses: dict[str, list[Witness]] = {}
+
+    def add(self, source: str, rows: pa.Table) -> None:
+        if rows["_malformed"].null_count < rows.num_rows:
+            rows = rows.filter(rows["_malformed"].is_null())
+        if not rows.num_rows:
+            return
+        is_first = source not in self._witnesses
+        if is_first:
+            self._witnesses[source] = [witness(self._entity, source) for witness in _WITNESSES]
+        page = Page(self._entity, rows, _FIRST_SAMPLE if is_first else _LATER_SAMPLES)
+        for witness in self._witnesses[source]:
+            witness.add(page)
+
+    @property
+    def holds(self) -> list[Hold]:
+        """The first of each cause."""
+        found = [hold for witness in self._all() for hold in witness.holds()]
+        return list({hold.cause: hold for hold in reversed(found)}.values())[::-1]
+
+    @property
+    def profile(self) -> Profile:
+        found = [habit for witness in self._all() for habit in witness.habits()]
+        return Profile(
+            ids=tuple(each for each in found if isinstance(each, Ids)),
+            amounts=tuple(each for each in found if isinstance(each, Amounts)),
+            days=tuple(each for each in found if isinstance(each, Days)),
+            fillings=tuple(each for each in found if isinstance(each, Filling)),
+        )
+
+    def _all(self) -> Iterator[Witness]:
+        return chain.from_iterable(self._witnesses.values())

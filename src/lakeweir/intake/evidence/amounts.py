@@ -1,0 +1,109 @@
+"""Pounds where the rules count pence, and the size of the amounts, which shows the reverse."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import median_low
+from typing import NamedTuple
+
+from lakeweir.intake import remedies
+from lakeweir.intake.causes import Cause
+from lakeweir.intake.evidence.witness import (
+    Page,
+    Seen,
+    Witness,
+    are_a_habit,
+    pick,
+    stretches,
+    together,
+)
+from lakeweir.intake.holds import Hold
+from lakeweir.intake.profile import Amounts
+from lakeweir.project import numbers
+from lakeweir.project.currencies import ISO_CODES
+from lakeweir.project.rules import Entity
+
+_FEW_ROWS = 20
+_CURRENCIES_KEPT = 3
+
+
+class _Amount(NamedTuple):
+    row: int
+    whole: int
+    decimals: str | None
+    """As written. None without a decimal mark."""
+
+    @property
+    def hundredths(self) -> int:
+        return self.whole * 100 + int(f"{self.decimals or ''}00"[:2])
+
+
+class Units(Witness):
+    def __init__(self, entity: Entity, source: str) -> None:
+        super().__init__(entity, source)
+        self._mark = entity.file.decimal_mark
+        self._number = re.compile(f"[^0-9.,]*({numbers.digits(self._mark)})[^0-9.,]*")
+        self._names = [name for name in entity.money_columns if name in entity.read_columns]
+        self._rows = 0
+        self._major: dict[str, Seen] = defaultdict(Seen)
+        self._samples: dict[str, dict[str | None, list[_Amount]]] = {
+            name: defaultdict(list) for name in self._names
+        }
+
+    def add(self, page: Page) -> None:
+        self._rows += page.rows.num_rows
+        for name in self._names:
+            cells = page.declared(name)
+            if self.entity.columns[name].minor_units and cells.may_hold(self._mark.encode()):
+                # 1050.0 is a count that went through a float, and 10.50 or 1050.00 is none.
+                major = cells.matching(f".*[{self._mark}](?:[1-9]|[0-9][1-9]|[1-9]0|00)[^0-9]*")
+                self._major[name] = together([self._major[name], major.seen()])
+            column = self.entity.currency_column_of(name)
+            codes = pick(page.declared(column).text, cells.places) if column else None
+            for at, seen in enumerate(cells.sample):
+                code = (codes[at] or "").upper() if codes else None
+                if (code is None or code in ISO_CODES) and (amount := self._amount(seen)):
+                    self._samples[name][code].append(amount)
+
+    def holds(self) -> Iterator[Hold]:
+        for name, major in self._major.items():
+            if are_a_habit(major, self._rows) or (major and self._rows <= _FEW_ROWS):
+                detail = (
+                    f"{name} is {major.said}, which is no count of minor units, "
+                    "so its whole numbers would be read too small"
+                )
+                remedy = remedies.other_unit(self.entity, name)
+                yield self.hold(Cause.OTHER_UNIT, major.row, detail, remedy)
+
+    def habits(self) -> Iterator[Amounts]:
+        for name, samples in self._samples.items():
+            for code in sorted(samples, key=lambda code: -len(samples[code]))[:_CURRENCIES_KEPT]:
+                sample = samples[code]
+                # Only one who keeps the zero of 12.50 would not write a bare 1250.
+                is_fixed = any(amount.decimals and amount.decimals[-1] == "0" for amount in sample)
+                parts = stretches(sample, lambda a: a.decimals is None) if is_fixed else [sample]
+                yield from (self._summary(name, code, part) for part in parts)
+
+    def _amount(self, seen: Seen) -> _Amount | None:
+        if not (found := self._number.fullmatch(seen.text)):
+            return None
+        whole, mark, decimals = found[1].partition(self._mark)
+        digits = whole if whole.isdecimal() else re.sub("[^0-9]", "", whole) or "0"
+        amount = _Amount(seen.row, int(digits), decimals if mark else None)
+        return amount if amount.hundredths else None
+
+    def _summary(self, name: str, code: str | None, sample: Sequence[_Amount]) -> Amounts:
+        sizes = [amount.hundredths for amount in sample]
+        grouped = sum(0 < a.whole < 1000 and len(a.decimals or "") == 3 for a in sample)
+        return Amounts(
+            file=self.source,
+            column=name,
+            row=sample[0].row,
+            count=len(sample),
+            currency=code,
+            marked=sum(amount.decimals is not None for amount in sample),
+            fractional=sum(size % 100 > 0 for size in sizes),
+            hundreds=sum(size % 10_000 == 0 for size in sizes),
+            grouped=0 if self.has_types else grouped,
+            median=median_low(sizes),
+        )

@@ -1,0 +1,40 @@
+"""Deliveries that write their values unlike the entity's others, which no file shows by itself."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from lakeweir.intake.habits.amounts import unlike_amounts
+from lakeweir.intake.habits.columns import lacking_columns
+from lakeweir.intake.habits.days import unlike_days
+from lakeweir.intake.habits.ids import unlike_ids
+from lakeweir.intake.holds import Hold
+from lakeweir.intake.ledger import Accepted
+from lakeweir.intake.profile import Profile, Stretch
+from lakeweir.project.rules import Entity
+
+S = TypeVar("S", bound=Stretch)
+
+
+def unlike_the_others(entity: Entity, deliveries: Sequence[Accepted]) -> Iterator[tuple[str, Hold]]:
+    """Of one entity's live deliveries, by id, and with one hold of a cause at most for each."""
+    deliveries = sorted(deliveries, key=lambda accepted: accepted.delivery)
+
+    def by_column(pick: Callable[[Profile], Sequence[S]]) -> list[list[tuple[str, S]]]:
+        columns = defaultdict(list)
+        for accepted in deliveries:
+            for stretch in pick(profile) if (profile := accepted.reading.profile) else ():
+                columns[stretch.column].append((accepted.delivery, stretch))
+        return [found for column, found in sorted(columns.items()) if column in entity.columns]
+
+    findings = [
+        lacking_columns(entity, deliveries),
+        *(unlike_ids(entity, column) for column in by_column(lambda profile: profile.ids)),
+        *(unlike_days(column) for column in by_column(lambda profile: profile.days)),
+        *(unlike_amounts(entity, column) for column in by_column(lambda profile: profile.amounts)),
+    ]
+    said = set()
+    for delivery, hold in (found for each in findings for found in each):
+        if (delivery, hold.cause) not in said:
+            said.add((delivery, hold.cause))
+            yield delivery, hold

@@ -1,0 +1,72 @@
+"""Files whose every date reads both ways, and follows the entity's other days in only one."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import pairwise
+
+from lakeweir.intake import remedies
+from lakeweir.intake.causes import Cause
+from lakeweir.intake.holds import Hold
+from lakeweir.intake.profile import Days, Span
+
+_WEEK, _MONTH = 7, 28
+
+Ends = Sequence[tuple[date, str]]
+"""First and last days, in order, each with its delivery."""
+
+
+def unlike_days(column: Sequence[tuple[str, Days]]) -> Iterator[tuple[str, Hold]]:
+    certain = [(delivery, days) for delivery, days in column if _is_certain(days)]
+    ends = sorted({(day, d) for d, days in certain for day in (days.span.first, days.span.last)})
+    if not _run_by_days([days for _, days in certain], ends):
+        return
+    for delivery, days in column:
+        own, other = days.span, days.other_span
+        if other is None or _is_certain(days) or other.days > _MONTH + 3:
+            continue
+        gap, neighbour = _nearest(ends, other)
+        if days.count > 1:
+            # Two dates a month apart are common, so they must fit the closer.
+            is_flipped = own.days >= _MONTH and gap <= (2 * _MONTH if days.count > 2 else _WEEK)
+        else:
+            follows = len(certain) > 1 and gap > 0 and _follows(ends, other)
+            is_flipped = follows and _nearest(ends, own)[0] >= 3 * _WEEK
+        if is_flipped:
+            detail = (
+                f"reads as {_said(own)}; in {days.other_order} it is {_said(other)}, "
+                f"which fits the days of {neighbour}"
+            )
+            remedy = remedies.other_format("file.date_order", days.other_order or "")
+            yield delivery, days.hold(Cause.OTHER_DATE_ORDER, detail, remedy, neighbour)
+
+
+def _is_certain(days: Days) -> bool:
+    """It reads one way only, or its days lie closer together as the rules read them."""
+    return days.other_span is None or 2 * days.other_span.days > days.span.days > 0
+
+
+def _run_by_days(certain: list[Days], ends: Ends) -> bool:
+    """Where the entity's own dates go by months, the 1st of each month is nothing odd."""
+    within = (days.span.days / (days.count - 1) for days in certain if days.count > 1)
+    between = ((later - earlier).days for (earlier, _), (later, _) in pairwise(ends))
+    return any(0 < step <= 2 * _WEEK for steps in (within, between) for step in steps)
+
+
+def _nearest(ends: Ends, span: Span) -> tuple[int, str]:
+    """How many days away another delivery starts or ends, and which."""
+    at = bisect_left(ends, (span.first, ""))
+    return min(
+        (max(0, (span.first - day).days, (day - span.last).days), delivery)
+        for day, delivery in ends[max(at - 1, 0) : at + 1]
+    )
+
+
+def _follows(ends: Ends, span: Span) -> bool:
+    """It is the next day, or the next after a weekend."""
+    at = bisect_left(ends, (span.first, ""))
+    return at > 0 and (span.first - ends[at - 1][0]).days <= 3
+
+
+def _said(span: Span) -> str:
+    return f"{span.first} to {span.last}" if span.days else str(span.first)

@@ -1,0 +1,43 @@
+"""Ids that lost their leading zeros or gained a `.0`, and so no longer meet their earlier rows."""
+
+from collections.abc import Iterator, Sequence
+
+from lakeweir.intake import remedies
+from lakeweir.intake.causes import Cause
+from lakeweir.intake.holds import Hold
+from lakeweir.intake.profile import Ids
+from lakeweir.project.rules import Entity
+
+_OUTNUMBERED = 3
+
+Column = Sequence[tuple[str, Ids]]
+
+
+def unlike_ids(entity: Entity, column: Column) -> Iterator[tuple[str, Hold]]:
+    name = column[0][1].column
+    if entity.files_overlap:  # Any text is part of a line, and one odd reference proves nothing.
+        column = [(delivery, ids) for delivery, ids in column if ids.count > 1]
+    remedy = f"{remedies.ORIGINAL_IDS} If they are numbers, give {name} the type integer."
+    padded = [(d, ids) for d, ids in column if ids.padded and ids.shortest == ids.longest]
+    width = min((ids.longest for _, ids in padded), default=0)
+    bare = [(d, ids) for d, ids in column if not ids.padded and ids.shortest < width]
+    ways = (f"is filled with zeros to {width} digits", "has no leading zeros")
+    yield from _odd_ones(padded, bare, ways, remedy)
+    whole = [(delivery, ids) for delivery, ids in column if not ids.pointed]
+    pointed = [(delivery, ids) for delivery, ids in column if ids.pointed == ids.count]
+    yield from _odd_ones(whole, pointed, ("is all digits", "ends in .0"), remedy)
+
+
+def _odd_ones(
+    sound: Column, damaged: Column, ways: tuple[str, str], remedy: str
+) -> Iterator[tuple[str, Hold]]:
+    """The damaged ones, unless they are so many that they are how this sender writes ids."""
+    if not sound or not damaged:
+        return
+    usual, odd, (theirs, own) = sound, damaged, ways
+    if len(damaged) > _OUTNUMBERED * len(sound):
+        usual, odd, (own, theirs) = damaged, sound, ways
+    other, example = usual[0]
+    for delivery, ids in odd:
+        detail = f"{own}, and in {example.file} of {other} it {theirs}"
+        yield delivery, ids.hold(Cause.DAMAGED_IDS, detail, remedy, other)

@@ -1,0 +1,24 @@
+"""Advice that fits whether a file gives itself away, or its neighbours do."""
+
+from lakeweir.project.rules import Entity
+
+ORIGINAL_IDS = (
+    "Deliver the original export, which no spreadsheet has saved, or have the ids written as text."
+)
+
+
+def other_format(option: str, value: str) -> str:
+    """A rule covers every delivery of its entity, the earlier ones too."""
+    return (
+        f"If all of this entity's files are written so, set `{option}: {value}`. "
+        "If only this one is, have it exported like the others."
+    )
+
+
+def other_mark(entity: Entity) -> str:
+    return other_format("file.decimal_mark", '","' if entity.file.decimal_mark == "." else '"."')
+
+
+def other_unit(entity: Entity, name: str) -> str:
+    is_minor = str(not entity.columns[name].minor_units).lower()
+    return other_format(f"columns.{name}.minor_units", is_minor)

@@ -1,0 +1,115 @@
+"""What shows only beside the entity's other deliveries."""
+
+import random
+from datetime import date, timedelta
+
+import pytest
+
+from tests.intake.values import causes, entity, json_lines, table, unlike
+
+AMOUNT = entity("id: text, amount: money")
+PENCE = entity("id: text, amount: {type: money, minor_units: true}")
+DATED = entity("id: text, day: date", "file: {date_order: dmy, century: 2000}")
+POUNDS = table("amount", "10.50", "20.00", "3.99")
+MAY = table("day", "27/05/2026", "28/05/2026", "29/05/2026")
+
+
+def ids(*values):
+    return "id,amount\n" + "".join(f"{value},1.00\n" for value in values)
+
+
+@pytest.mark.parametrize(
+    ("deliveries", "held"),
+    [
+        ([ids("00123", "00124"), ids("123", "125")], [2]),
+        ([ids("123"), ids("00123"), ids("124")], [1, 3]),
+        ([ids("1"), ids("2"), ids("3"), ids("4"), ids("0004")], [5]),
+        ([ids("001", "002", "003", "3", "4", "5")], [1]),
+        ([ids("1001"), ids("1001.0")], [2]),
+        ([ids("0998", "0999"), ids("1000", "1001")], []),
+        ([ids("0", "9"), ids("10", "11"), ids("A7")], []),
+    ],
+)
+def test_ids_that_lost_their_leading_zeros_are_held(deliveries, held):
+    assert unlike(AMOUNT, *deliveries) == dict.fromkeys(held, "DAMAGED_IDS")
+
+
+def test_leading_zeros_mean_nothing_to_an_integer():
+    assert unlike(entity("id: integer, amount: money"), ids("007"), ids("7")) == {}
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        (table("amount", "1050", "399"), "OTHER_UNIT"),
+        (json_lines({"amount": 1250}, {"amount": -799}), "OTHER_UNIT"),
+        (table("amount", *["1050.00", "399.00"] * 5), "OTHER_UNIT"),
+        (table("amount", *["10.50"] * 3, *["1050"] * 3), "OTHER_UNIT"),
+        ({"a.csv": POUNDS, "b.csv": table("amount", "1050", "399")}, "OTHER_UNIT"),
+        (table("amount", "12", "30"), None),
+        (table("amount", "1050"), None),
+        (table("amount", "1050.00", "399.00"), None),
+        (table("amount", "1050.25", "399"), None),
+        (table("amount", "5000", "4000", "2500"), None),
+    ],
+    ids=range(10),
+)
+def test_pounds_that_become_pence_are_held(files, cause):
+    assert unlike(AMOUNT, POUNDS, files) == ({2: cause} if cause else {})
+
+
+def test_yen_are_no_pence():
+    rules = entity("id: text, ccy: text, amount: money", "currency: {column: ccy}")
+    files = table("ccy;amount", "GBP;10.50", "GBP;3.99"), table("ccy;amount", "JPY;1050", "JPY;399")
+    assert unlike(rules, *files) == {}
+
+
+def test_pence_that_become_whole_pounds_show_in_their_size():
+    pence, pounds = (table("amount", *(n * unit for n in range(10, 40))) for unit in (100, 1))
+    assert unlike(PENCE, pounds, pence) == {1: "OTHER_UNIT"}
+
+
+def test_thousands_that_all_read_as_decimals_are_held():
+    usual, grouped = table("amount", "1250.00", "980.50"), table("amount", "1.250", "2.500")
+    assert unlike(AMOUNT, usual, grouped) == {2: "OTHER_DECIMAL_MARK"}
+
+
+@pytest.mark.parametrize(
+    ("others", "days", "is_held"),
+    [
+        ([MAY], ["06/01/2026", "06/02/2026", "06/03/2026"], True),
+        ([MAY], ["06/01/2026", "06/02/2026"], True),
+        ([MAY], ["26/06/01", "26/06/02", "26/06/03"], True),
+        ([table("day", "28/05/2026"), table("day", "29/05/2026")], ["06/01/2026"], True),
+        ([MAY], ["01/06/2026", "02/06/2026", "03/06/2026"], False),
+        ([MAY], ["01/06/2026", "01/07/2026", "01/08/2026"], False),
+        ([MAY], ["06/01/2026"], False),
+        (
+            [table("day", "15/04/2026", "15/05/2026")],
+            ["06/01/2026", "06/02/2026", "06/03/2026"],
+            False,
+        ),
+    ],
+)
+def test_dates_that_fit_the_other_days_only_in_another_order_are_held(others, days, is_held):
+    found = unlike(DATED, table("day", *days), *others)
+    assert found == ({1: "OTHER_DATE_ORDER"} if is_held else {})
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_an_ordinary_run_of_files_holds_nothing(seed):
+    chance = random.Random(seed)
+    rules = entity("id: text, day: date, amount: money", "file: {date_order: dmy}")
+    spell = chance.choice(["{:.2f}".format, "{:,.2f}".format, "{:.10g}".format])
+    day, days_each, files = date(2026, 1, 1), chance.choice([1, 7, 30]), []
+    for _ in range(25):
+        count = chance.choice([1, 2, 3, 30])
+        days = (day + timedelta(chance.randrange(days_each)) for _ in range(count))
+        amounts = (
+            round(chance.lognormvariate(4, 1.5), chance.choice([0, 2])) for _ in range(count)
+        )
+        rows = (f"{d:%d/%m/%Y};{spell(a)}" for d, a in zip(days, amounts, strict=True))
+        files.append(table("day;amount", *rows))
+        day += timedelta(days_each)
+    assert [cause for file in files for cause in causes(rules, file)] == []
+    assert unlike(rules, *files) == {}

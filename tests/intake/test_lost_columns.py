@@ -1,0 +1,149 @@
+"""Columns that decide which rows count, when they go."""
+
+import pytest
+
+from lakeweir.intake.conditions import Outcome, outcome
+from lakeweir.intake.drift import drift
+from lakeweir.intake.ledger import SourceFile
+from tests.intake.values import causes, entity, holds, json_lines, table, unlike
+
+COLUMNS = "id: text, state: text, gone: boolean, note: text, amount: money, fee: money"
+WHERE = entity(COLUMNS, "where: state <> 'test'")
+DELETES = entity(COLUMNS, "deleted_when: state = 'D'")
+FLAGGED = entity(COLUMNS, "deleted_when: gone")
+PLAIN = entity(COLUMNS)
+LINES = entity(
+    "id: text, day: date, note: text, amount: money", "kind: lines, key: [], files_overlap: true"
+)
+HELD = ["SCHEMA_DRIFT"]
+PAID = {"amount": 1, "fee": 0}
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        WHERE,
+        DELETES,
+        entity(
+            COLUMNS + ", live: {type: boolean, compute: state = 'a'}",
+            "where: live",
+        ),
+        entity(COLUMNS + ", v: {type: text, compute: upper(state)}", "version: v"),
+    ],
+    ids=["where", "deleted_when", "through a computed column", "the version"],
+)
+def test_a_file_without_a_column_that_a_rule_reads_is_held(rules):
+    assert causes(rules, table("amount;fee", "1;0")) == HELD
+
+
+def test_a_later_section_needs_it_too():
+    whole = ("id", "state", "amount", "fee")
+    source = SourceFile(name="a", rows=2, columns=whole, layouts=(whole, ("id", "amount", "fee")))
+    (hold,) = drift(WHERE, [source])
+    assert hold.detail.startswith("a section of a has no column for state")
+
+
+@pytest.mark.parametrize(("state", "found"), [("D", []), ("U", HELD), ("", HELD)])
+def test_a_file_without_its_money_must_hold_nothing_but_delete_markers(state, found):
+    rules = entity(COLUMNS, "deleted_when: upper(state) = 'D', where: note <> 'test'")
+    assert causes(rules, table("state", "d", state)) == found
+
+
+@pytest.mark.parametrize(
+    ("rules", "records"),
+    [
+        (WHERE, [PAID]),
+        (WHERE, [PAID | {"state": "ok"}, PAID]),
+        (WHERE, [PAID, PAID | {"state": "ok"}]),
+        (DELETES, [PAID | {"state": "I"}, PAID | {"operation": "D"}]),
+        (DELETES, [PAID | {"state": "I"}] * 2 + [PAID]),
+        (FLAGGED, [PAID | {"is_gone": True}, PAID]),
+        (FLAGGED, [PAID | {"gone": True}, PAID, PAID | {"is_gone": True}]),
+        (PLAIN, [PAID, {"betrag": 1}]),
+        (PLAIN, [PAID, {"amount": 1, "fees": 2}]),
+        (PLAIN, [PAID] * 10 + [{}] * 10),
+        (LINES, [{"amount": 1, "note": "a"}] * 2 + [{"amount": 1, "text": "a"}]),
+    ],
+)
+def test_a_key_of_json_that_stops_or_is_renamed_holds_the_file(rules, records):
+    assert causes(rules, json_lines(*records)) == HELD
+
+
+def test_the_hold_says_where_the_key_changed_and_how_to_read_both():
+    (hold,) = holds(PLAIN, json_lines(PAID, PAID, {"amt": 1, "fee": 0}))
+    assert (hold.row, hold.remedy) == (3, "If amount is now amt, give it `from: [amount, amt]`.")
+
+
+@pytest.mark.parametrize(
+    ("rules", "records"),
+    [
+        (FLAGGED, [PAID, PAID]),
+        (FLAGGED, [PAID | {"gone": True}] * 3 + [PAID | {"colour": "red"}] * 3),
+        (DELETES, [PAID, PAID | {"state": "D"}, PAID]),
+        (DELETES, [PAID | {"state": "I"}] * 10 + [{"state": "D"}] * 10),
+        (
+            entity(COLUMNS, "where: \"coalesce(state, '') <> 'test'\""),
+            [PAID | {"state": "test"}, PAID],
+        ),
+        (PLAIN, [PAID] * 20 + [{"amount": 1, "refund_of": 7}] * 20),
+        (PLAIN, [PAID | {"note": "a"}, PAID | {"notes": "b"}]),
+        (LINES, [{"amount": 1, "note": "a"}, {"amount": 2}, {"amount": 3}]),
+    ],
+)
+def test_a_key_that_is_merely_sparse_holds_nothing(rules, records):
+    assert causes(rules, json_lines(*records)) == []
+
+
+@pytest.mark.parametrize(
+    ("rules", "first", "second", "is_held"),
+    [
+        (DELETES, json_lines(PAID | {"state": "I"}), json_lines(PAID | {"op": "D"}), True),
+        (FLAGGED, json_lines(PAID | {"gone": False}), json_lines(PAID), True),
+        (FLAGGED, json_lines(PAID | {"gone": True}), json_lines(PAID), False),
+        (WHERE, table("state;amount;fee", "ok;1;0"), table("state;amount;fee", ";1;0"), True),
+        (DELETES, table("state;amount;fee", "I;1;0"), table("state", "D"), False),
+        (
+            LINES,
+            table("day;note;amount", "2026-06-02;a;1"),
+            table("day;amount", "2026-06-02;1"),
+            True,
+        ),
+        (
+            LINES,
+            table("day;note;amount", "2026-06-02;a;1"),
+            table("day;amount", "2026-06-01;1"),
+            False,
+        ),
+        (LINES, table("day;amount", "2026-06-02;1"), table("day;amount", "2026-06-02;1"), False),
+        (
+            LINES,
+            json_lines({"amount": 1, "note": "a"}),
+            json_lines({"amount": 1, "memo": "a"}),
+            True,
+        ),
+        (LINES, json_lines({"amount": 1, "note": "a"}), json_lines({"amount": 2}), False),
+    ],
+    ids=range(10),
+)
+def test_a_delivery_is_held_for_lacking_what_the_others_rely_on(rules, first, second, is_held):
+    assert unlike(rules, first, second) == ({2: "SCHEMA_DRIFT"} if is_held else {})
+
+
+@pytest.mark.parametrize(
+    ("condition", "state", "expected"),
+    [
+        ("state in ('D', 'X')", "X", Outcome.TRUE),
+        ("state not in ('D', 'X')", None, Outcome.NULL),
+        ("state is not null", None, Outcome.FALSE),
+        ("state is null or state <> 'test'", None, Outcome.TRUE),
+        ("state <> 'test' and amount > 0", None, Outcome.NULL),
+        ("state <> 'test' and amount > 0", "test", Outcome.FALSE),
+        ("state <> 'test' and amount > 0", "ok", Outcome.UNKNOWN),
+        ("state <> 'test' or amount > 0", None, Outcome.UNKNOWN),
+        ("state like 'a%'", None, Outcome.NULL),
+        ("state like 'a%'", "ab", Outcome.UNKNOWN),
+        ("state is distinct from 'test'", None, Outcome.UNKNOWN),
+    ],
+)
+def test_a_condition_is_worked_out_only_as_far_as_the_values_decide_it(condition, state, expected):
+    assert outcome(PLAIN, condition, {"state": state}) is expected

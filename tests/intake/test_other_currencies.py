@@ -1,0 +1,85 @@
+import pytest
+
+from tests.intake.values import causes, entity, holds, json_lines, table
+
+AMOUNT = entity("id: text, amount: money")
+HELD = ["OTHER_CURRENCY"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        table("amount;currency", "1.00;GBP", "500;JPY"),
+        table("x;amount", "eur;1.00"),
+        table("amount;Para birimi", "1.00;TRY"),
+        table("amount;unit", "1.00;£", "2.00;€"),
+        table("amount;unit", "1.00;US Dollar"),
+        table("amount;Währung", "1.00;978"),
+        table("amount;ccy", "1.00;GBP", "2.00;BTC"),
+        table("amount;x", *["1.00;GBP"] * 3000, "2.00;USD", *["1.00;GBP"] * 3000),
+        table("amount;x", *["1.00;"] * 3000, "2.00;USD", *["1.00;"] * 3000),
+        table("amount;currency;fee", "1.00;GBP;0.10", "2.00;USD;0.20"),
+        table("amount;quantity;currency", "1.00;3;EUR", "2.00;4;EUR"),
+        table("amount;currency;amount_gbp", "1.00;GBP;1.00", "500;JPY;2.60"),
+        table("amount;currency;base_amount;base_currency", "500;JPY;2.60;GBP"),
+        table("amount;transaction_id;transaction_currency", "1.00;77;GBP", "500;78;JPY"),
+        table("amount;Amount (EUR)", "1.00;", ";2.00"),
+        table("amount", "€1.00", "2.00", "3.00"),
+        table("amount", "1.00", "2.00 USD", "3.00 USD"),
+        json_lines({"amount": 1}, {"amount": 500, "price": {"currency": "jpy"}}),
+    ],
+    ids=range(18),
+)
+def test_a_file_that_names_another_currency_is_held(files):
+    assert causes(AMOUNT, files) == HELD
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        table("amount;currency", "1.00;GBP", "2.00;gbp", "3.00;£", "4.00;", "5.00;Pound Sterling"),
+        table("amount;country", "1.00;GBR", "2.00;CHE", "3.00;MKD", "4.00;USA"),
+        table("amount;country;scope;name", "1.00;CHE;ALL;Bob", "2.00;CHE;ALL;Ron"),
+        table("amount;note", "1.00;USD", "2.00;tea", "3.00;cake"),
+        table("amount;original_amount;original_currency", "2.60;500;JPY", "1.00;;"),
+        table("Originalbetrag;Originalwährung;amount", "500;JPY;2.60"),
+        table("amount;Kwota;Waluta", "2.60;500;JPY", "1.00;1.00;GBP"),
+        table("amount;Foreign spend;Foreign currency", "2.60;500;JPY", "1.00;;"),
+        table("amount;currency;card_currency", "2.60;GBP;JPY"),
+        table("amount;fee;fee_currency", "2.60;1.00;USD"),
+        table("amount;Amount (EUR)", "1.00;1.17"),
+        table("amount", "£1.00", "2.00 GBP", "3.00", "$4.00"),
+        table("amount", "1.00", "TBC", "N/A", "12.00 CR"),
+    ],
+    ids=range(13),
+)
+def test_a_currency_that_agrees_or_is_only_information_holds_nothing(files):
+    assert causes(AMOUNT, files) == []
+
+
+def test_each_rule_that_the_remedy_names_settles_it():
+    text = table("amount;Currency", "500;JPY")
+    (hold,) = holds(AMOUNT, text)
+    for rule in ("currency: {column: currency}", 'noted_currency: {type: text, from: "currency"}'):
+        assert f"`{rule}`" in hold.remedy
+    columns = "id: text, amount: money, "
+    assert causes(entity(columns + "currency: text", "currency: {column: currency}"), text) == []
+    assert causes(entity(columns + "noted_currency: {type: text, from: currency}"), text) == []
+
+
+@pytest.mark.parametrize(("more", "found"), [("", HELD), ("where: currency = 'GBP'", [])])
+def test_declaring_the_column_settles_nothing_unless_a_rule_reads_it(more, found):
+    rules = entity("id: text, amount: money, currency: text", more)
+    assert causes(rules, table("amount;currency", "500;JPY")) == found
+
+
+@pytest.mark.parametrize(("fee", "found"), [("USD", HELD), ("eur", [])])
+def test_a_new_column_may_name_another_currency_for_one_of_the_amounts(fee, found):
+    rules = entity("id: text, ccy: text, amount: money, fee: money", "currency: {column: ccy}")
+    assert causes(rules, table("ccy;amount;fee;fee_currency", f"EUR;9.00;1.00;{fee}")) == found
+
+
+@pytest.mark.parametrize(("header", "found"), [("Amount (EUR)", HELD), ("Amount (GBP)", [])])
+def test_a_header_that_is_read_must_not_name_another_currency(header, found):
+    rules = entity("id: text, amount: {type: money, from: [amount_eur, amount_gbp]}")
+    assert causes(rules, table(header, "1.00")) == found
