@@ -66,6 +66,12 @@ def test_every_planted_fault_is_found_with_its_cause_and_nothing_else_is(demo):
     }
 
 
+def test_the_demo_and_its_report_say_that_what_fails_is_planted(demo):
+    _, result = demo
+    assert (result["rungs"]["business"], result["is_planted"]) == ("FAIL", True)
+    assert "made-up data are planted" in Path(result["report"]).read_text("utf-8")
+
+
 def test_every_table_holds_its_grain_and_every_summary_equals_its_fact(demo):
     house, result = demo
     assert list(result["rungs"].values())[:5] == ["PASS", "PASS", "EXPLAINED", "PASS", "PASS"]

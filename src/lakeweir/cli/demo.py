@@ -26,6 +26,11 @@ if TYPE_CHECKING:
     from lakeweir.pipeline.health import Health
 
 _EXAMPLE = "lumen-ridge"
+_PLANTED = (
+    "The business FAIL is planted, and so are the refused files and the rows in quarantine.\n"
+    "`weir run` and `weir status` list them as needing attention, and exit 1. That is what should "
+    "happen.\n`weir demo --clean` plants nothing."
+)
 _ROWS, _DAYS = 4_000_000, 30
 Rows = Annotated[int, typer.Option(min=1000, help="About how many, in all.")]
 Days = Annotated[int, typer.Option(min=1, max=366)]
@@ -75,6 +80,7 @@ def demo(
     seconds = {"generate": generated - started, "run": time.perf_counter() - generated}
     arrivals = Counter(str(attempt.cause or attempt.status) for attempt in outcome.swept.attempts)
     report = write_report(session, health)
+    is_planted = not clean and not scored.mistakes
     if session.as_json:
         print_json(
             {
@@ -85,6 +91,7 @@ def demo(
                 "seconds": seconds,
                 "deliveries": dict(arrivals),
                 "rungs": health.rungs,
+                "is_planted": is_planted,
                 "faults": scored.faults,
                 "findings": scored.lines,
                 "report": str(report),
@@ -94,6 +101,8 @@ def demo(
         took = f"Generated in {seconds['generate']:.0f} s, and run in {seconds['run']:.0f} s."
         say(f"Lumen Ridge: {count(days, 'day')} of made-up data. {took}\n", bold=True)
         _tell(made, arrivals, health, scored)
+        if is_planted:
+            say(_PLANTED)
         _suggest(folder, scored)
         say(f"\nOpen the report in a browser: {report.as_uri()}", bold=True)
     return bool(scored.mistakes)

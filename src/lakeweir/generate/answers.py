@@ -4,6 +4,7 @@ It lies outside landing and the lake, so the pipeline has no way to read it.
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -24,14 +25,16 @@ A compound key is its parts joined by `/`, and an empty part is empty text.
 """
 
 _SCHEMA = pa.schema(dict.fromkeys(("fault", "kind", "subject", "key", "cause"), pa.string()))
+_PLANTED = b"faults_were_planted"
 
 
 class AnswerKey:
     """One generator's part of it, written as it goes."""
 
-    def __init__(self, folder: Path, generator: str) -> None:
+    def __init__(self, folder: Path, generator: str, *, plant: bool) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self._writer = pq.ParquetWriter(folder / f"{generator}.parquet", _SCHEMA)
+        schema = _SCHEMA.with_metadata({_PLANTED: b"true"} if plant else {})
+        self._writer = pq.ParquetWriter(folder / f"{generator}.parquet", schema)
 
     def add(self, fault: str, kind: Kind, subject: str, keys: Iterable[str], cause: str) -> None:
         listed = keys if isinstance(keys, pa.Array | pa.ChunkedArray) else pa.array(keys)
@@ -42,3 +45,12 @@ class AnswerKey:
 
     def close(self) -> None:
         self._writer.close()
+
+
+def has_planted_faults(folder: Path) -> bool:
+    """The key of clean data is not empty either: it lists the items that are not due yet."""
+    for file in folder.glob("*.parquet"):
+        with suppress(pa.ArrowInvalid):  # Its generator was interrupted.
+            if _PLANTED in (pq.read_schema(file).metadata or {}):
+                return True
+    return False

@@ -65,7 +65,7 @@ def generate(project: Project, landing: Store, lake: Store, order: Order) -> Gen
     generators = {name: _load(folder, name, code) for name in requests}
 
     def run(name: str) -> Counter[str]:
-        with closing(AnswerKey(project.layout.answer_key, name)) as answers:
+        with closing(AnswerKey(project.layout.answer_key, name, plant=order.plant)) as answers:
             sender = Sender(project, landing, answers, fingerprints[name])
             generators[name](requests[name], sender)
         return sender.rows

@@ -9,6 +9,7 @@ from lakeweir.catalog.described import Described
 from lakeweir.errors import ConfigError, NothingBuiltError, UsageError
 from lakeweir.explain.explanation import Explanation
 from lakeweir.explain.select import explain_checks
+from lakeweir.generate.answers import has_planted_faults
 from lakeweir.pipeline.catalog import inherit
 from lakeweir.pipeline.health import Health
 from lakeweir.ports import Store, Warehouse
@@ -41,6 +42,7 @@ class Report:
     checked_at: datetime
     run_id: str
     is_synthetic: bool
+    has_planted_faults: bool
     answer: Answer
     look_first_at: Rung | None
     ladder: Calendar
@@ -99,6 +101,7 @@ def gather(
         checked_at=checked_at.astimezone(zone),
         run_id=run_id,
         is_synthetic=any(each.manifest.fingerprint for each in arrivals.batch.deliveries),
+        has_planted_faults=has_planted_faults(project.layout.answer_key),
         answer=answer_of(masked, [bridge.name for bridge in bridges]),
         look_first_at=explanation.look_first_at,
         ladder=LadderByDay(arrivals, gold, quarantined, groups).calendar(),
