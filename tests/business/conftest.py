@@ -2,6 +2,9 @@
 
 import pytest
 
+from lakeweir.adapters.duckdb import DuckDBWarehouse
+from lakeweir.project.layout import Layout
+from lakeweir.project.settings import DuckDBSettings
 from tests.lakehouse import Lakehouse
 
 RULES = r"""
@@ -73,6 +76,7 @@ SETTLEMENTS = """line,text,gateway,day,gross,currency
 13,P-big,b,2026-06-04,1000000,GBP
 """
 SETTINGS = "name: test\ntimezone: Europe/London\nholidays: [2026-06-08]"
+KEYLESS = "their line without a key: 2026-06-03 24.00 dfb79dd4"
 AS_OF = ("--as-of", "2026-06-09T12:00Z")
 
 
@@ -88,6 +92,13 @@ def built_books(tmp_path_factory):
 @pytest.fixture
 def books(built_books, tmp_path):
     return built_books.copy_to(tmp_path / "books")
+
+
+@pytest.fixture(scope="module")
+def warehouse(tmp_path_factory):
+    with DuckDBWarehouse(Layout(tmp_path_factory.mktemp("items")), DuckDBSettings()) as warehouse:
+        warehouse.create_schemas(["recon", "business", "ops"])
+        yield warehouse
 
 
 def breaks(house, *keys):

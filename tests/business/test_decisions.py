@@ -1,10 +1,8 @@
 import pytest
 
-from tests.business.conftest import AS_OF, breaks
+from tests.business.conftest import AS_OF, KEYLESS, breaks
 
 pytestmark = pytest.mark.slow
-
-KEYLESS = "their line without a key: s.csv row 13 in s"
 
 
 def decide(books, *words):

@@ -7,12 +7,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from lakeweir.adapters.duckdb import DuckDBWarehouse
 from lakeweir.ports import QueryError
 from lakeweir.project.business import BusinessCheck, Due
-from lakeweir.project.layout import Layout
 from lakeweir.project.rules import Entity
-from lakeweir.project.settings import DuckDBSettings
 from lakeweir.reconcile.business import Matcher
 from lakeweir.reconcile.calendar import Calendar
 from lakeweir.reconcile.decisions import BreakDecision, WriteOff
@@ -28,17 +25,14 @@ FILE = Entity.model_validate({"key": "line", "columns": {"line": "text"}})
 TWO_DAYS = {"business_days": 2}
 
 
-@pytest.fixture(scope="module")
-def warehouse(tmp_path_factory):
-    with DuckDBWarehouse(Layout(tmp_path_factory.mktemp("items")), DuckDBSettings()) as warehouse:
-        warehouse.create_schemas(["recon", "business", "ops"])
-        yield warehouse
-
-
 class Compared:
-    """A line is `key gateway day amount`, and a day without a month is in June."""
+    """A line is `key gateway day amount`, and a day without a month is in June.
+
+    The key `-` is null, and `_` is empty text.
+    """
 
     def __init__(self, warehouse, ours, theirs, *, day_type="date", decisions=(), **declared):
+        last_arrival = declared.pop("last_arrival", None)
         absences = {
             side: Absences(*(june(declared.pop(f"{side}_{x}", ())) for x in ("missing", "awaited")))
             for side in SIDES
@@ -52,10 +46,13 @@ class Compared:
             declared[side] = usual | {"day": "booked", "upstream": side} | own
         check = BusinessCheck.model_validate({"per": "gateway"} | declared)
         gold = Gold({}, dict.fromkeys(SIDES, FILE), Queries(warehouse))
-        matcher = Matcher(gold, Timing(LONDON, NOW, absences), decisions, Unchanged(), {})
+        matcher = Matcher(
+            gold, Timing(LONDON, NOW, absences, last_arrival), decisions, Unchanged(), {}
+        )
         (self.result,) = matcher.check("c", check, ())
         matcher.publish_breaks()
         self.deadlines = matcher.deadlines
+        self.applies = [each.applies for each in matcher.applied]
         self.rows = warehouse.query(
             "select * from ops.reconciliation_breaks order by item_key, counterparty"
         )
@@ -71,7 +68,8 @@ def select(line, day_type):
     key, gateway, day, amount = line.split()
     day = day.replace("T", " ") if "-" in day else f"2026-06-{day}"
     return (
-        f"select '{key}' as id, nullif('{gateway}', '-') as gateway, "
+        f"select replace(nullif('{key}', '-'), '_', '') as id, "
+        f"nullif('{gateway}', '-') as gateway, "
         f"cast('{day}' as {day_type}) as booked, cast({amount} as decimal(18, 2)) as amount"
     )
 
@@ -186,7 +184,7 @@ def test_a_timestamp_counts_on_its_day_in_the_projects_zone(warehouse, day):
 def test_a_date_far_ahead_is_an_exception_until_it_comes_near(warehouse):
     ours = ["1 a 2026-07-10 5", "2 a 2026-07-11 5", "3 a 9999-12-31 5"]
     found = Compared(warehouse, ours, [], due=TWO_DAYS)
-    assert found.causes == ["NOT_DUE", "FUTURE_DATE", "FUTURE_DATE"]
+    assert found.breaks == [("2", "FUTURE_DATE", 5), ("3", "FUTURE_DATE", 5)]
     assert (found.result.status, min(found.deadlines)) == ("FAIL", LONDON.end_of(NOW.date()))
 
 

@@ -12,12 +12,10 @@ from lakeweir.project.rules import Expected
 from lakeweir.reconcile.business import Matcher
 from lakeweir.reconcile.calendar import Calendar
 from lakeweir.reconcile.timing import Absences
-from tests.business.conftest import AS_OF, breaks
+from tests.business.conftest import AS_OF, KEYLESS, breaks
 from tests.lakehouse import Lakehouse
 
 pytestmark = pytest.mark.slow
-
-KEYLESS = "their line without a key: s.csv row 13 in s"
 
 
 @pytest.mark.parametrize(

@@ -117,19 +117,19 @@
   noticed_by:
     - tests/reconcile/test_tolerance.py::test_a_write_off_holds_only_in_its_currency
 
-- slip: A write-off under one check holds under every other
+- slip: A decision under one check holds under every other
   file: src/lakeweir/reconcile/business.py
-  old: d.check == name and d.write_off
-  new: d.write_off
-  noticed_by:
-    - tests/reconcile/test_tolerance.py::test_a_decision_holds_only_under_its_own_check
-
-- slip: A match under one check holds under every other
-  file: src/lakeweir/reconcile/decisions.py
-  old: ' and decision.check == name'
+  old: ' if decision.check == name'
   new: ""
   noticed_by:
     - tests/reconcile/test_tolerance.py::test_a_decision_holds_only_under_its_own_check
+
+- slip: A line dated after the run's day settles an item
+  file: src/lakeweir/reconcile/business.py
+  old: cut_off=timing.today
+  new: cut_off=timing.horizon
+  noticed_by:
+    - tests/business/test_cut_off.py::test_a_line_dated_later_settles_nothing_and_is_no_break
 
 - slip: A holiday counts as a business day
   file: src/lakeweir/reconcile/calendar.py

@@ -51,10 +51,15 @@ def decisions(pair):
     for words in (
         ("break", "match", "settled", "P-overdue", "P-unknown"),
         ("break", "accept", "settled", "P-partial"),
+        ("break", "accept", "settled", books.KEYLESS),
         ("quarantine", "resolve", "payment", "--cause", "BAD_VALUE", "--all"),
     ):
         said = pair.weir(*words, "--reason", "it's {{ 1 }}")
         assert said.status == 0, said.err
+    # A write-off follows its line, which is worded anew. Another line lies after the cut-off.
+    again = "12,none given,a,2026-06-03,24,GBP\n14,P-young,a,2026-06-10,370,GBP\n"
+    corrected = books.SETTLEMENTS.replace("12,no reference,a,2026-06-03,24,GBP\n", again)
+    pair.drop("settlement", "t", corrected, supersedes="s")
     pair.run(*books.AS_OF, status=1)
 
 

@@ -65,7 +65,7 @@ tables:
   ops.break_decisions:
     meaning: What people decided about breaks, one row for each item.
     columns:
-      action: Either match or accept.
+      action: One of match, accept or withdraw.
       check_name: The business check that the item broke.
       item_key: {meaning: The key that both systems know the item by., holds: keys}
       counterparty: Whose figure the item was compared under.
@@ -74,6 +74,7 @@ tables:
       reason: Why, in the words of whoever decided.
       decided_by: {meaning: Who decided., holds: names}
       decided_at: When, in UTC.
+      applies: False once the item is gone, or its difference is no longer what was written off.
 
   ops.pipeline_runs:
     meaning: Every step of every run.
@@ -131,6 +132,7 @@ tables:
       ours: The amount on our side.
       theirs: The amount on their side.
       note: The reason given by whoever decided on it.
+      place: The file and row of a line without a key.
 
   ops.catalog:
     meaning: Every table, with who answers for it and how it stands.

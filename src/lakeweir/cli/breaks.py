@@ -40,6 +40,7 @@ def list_breaks(
     limit: Annotated[int | None, typer.Option(min=1, help="[default: 50; all with --json]")] = None,
 ) -> None:
     """List open breaks, oldest first, and then those that are not due yet."""
+    from lakeweir.reconcile.applied import read_applied, unused_of
     from lakeweir.reconcile.breaks import open_breaks, unchecked
 
     filters = {
@@ -56,6 +57,9 @@ def list_breaks(
     skipped = unchecked(session.health().ladder, [check] if check else [])
     for name, why in skipped.items():
         complain(f"{name} was not checked, so it lists nothing: {why}")
+    for each in unused_of(read_applied(session.lake)):
+        if check in (None, each.check):
+            complain(f"{_described(each)} no longer applies. `weir break withdraw` takes it back.")
     if session.as_json:
         print_json(rows[:shown])
         return
@@ -82,21 +86,21 @@ def match(
     dry_run: DryRun = False,
 ) -> None:
     """Treat items that no key joins as one. Any difference stays open, under the first key."""
-    from lakeweir.reconcile.breaks import require_matchable
+    from lakeweir.reconcile.breaks import places_of, require_matchable
     from lakeweir.reconcile.decisions import BreakDecision
 
     why, who, when = session.signature(reason, by)
     breaks = _named(session, check, keys, counterparty)
     require_matchable(breaks, session.loaded.business_checks[check])
     amounts = {row["item_key"]: row["amount"] for row in breaks}
-    named = tuple(dict.fromkeys(keys))
     decision = BreakDecision(
         action="match",
         check=check,
-        keys=named,
+        keys=tuple(amounts),
         counterparty=max(row["counterparty"] or "" for row in breaks),
         currency=breaks[0]["currency"],
-        amounts=tuple(amounts[key] for key in named),
+        amounts=tuple(amounts.values()),
+        places=places_of(breaks),
         reason=why,
         decided_by=who,
         decided_at=when,
@@ -118,6 +122,7 @@ def accept(
     dry_run: DryRun = False,
 ) -> None:
     """Write off breaks. One whose amount changes later is open again."""
+    from lakeweir.reconcile.breaks import places_of
     from lakeweir.reconcile.business import EMPTY_AMOUNT
     from lakeweir.reconcile.decisions import BreakDecision, WriteOff
 
@@ -134,6 +139,7 @@ def accept(
                 amount=row["amount"],
                 has_empty_amount=row["cause"] == EMPTY_AMOUNT,
             ),
+            places=places_of([row]),
             reason=why,
             decided_by=who,
             decided_at=when,
@@ -144,6 +150,50 @@ def accept(
         complain(f"{key} is not due yet. Written off, it will never show as overdue.")
     what = f"write off {count(len(breaks), 'break')}"
     _decide(session, decisions, breaks, what, yes=yes, dry_run=dry_run)
+
+
+@command("withdraw", group)
+def withdraw(
+    session: Session,
+    check: str,
+    reason: Reason,
+    keys: Annotated[list[str] | None, typer.Argument(metavar="[KEY]...")] = None,
+    every: Annotated[bool, typer.Option("--all", help="Every decision of the check.")] = False,
+    counterparty: Counterparty = None,
+    by: By = None,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Take back the matches and write-offs that name these items."""
+    from lakeweir.reconcile.applied import named_decisions
+    from lakeweir.reconcile.decisions import BreakDecision, counted_once
+
+    why, who, when = session.signature(reason, by)
+    if bool(keys) == every:
+        raise UsageError("Give either the keys of some items, or --all.")
+    checks = session.loaded.business_checks
+    named = named_decisions(session.lake, checks, check, keys or (), counterparty)
+    decision = BreakDecision(
+        action="withdraw",
+        check=check,
+        keys=tuple(dict.fromkeys(key for each in named for key in each.keys)),
+        counterparty=counterparty,
+        withdraws=tuple(each.id for each in named),
+        reason=why,
+        decided_by=who,
+        decided_at=when,
+    )
+    for each in () if session.as_json else counted_once(named):
+        say(_described(each))
+    what = f"withdraw {count(len(counted_once(named)), 'decision')}"
+    _decide(session, [decision], [], what, yes=yes, dry_run=dry_run)
+
+
+def _described(decision: BreakDecision) -> str:
+    write_off = decision.write_off
+    what = f"write-off of {write_off.amount:,f} for" if write_off else "match of"
+    keys, day = " + ".join(map(repr, decision.keys)), f"{decision.decided_at:%Y-%m-%d}"
+    return f"In {decision.check}, the {what} {keys} ({decision.decided_by}, {day})"
 
 
 def _named(session: Session, check: str, keys: list[str], counterparty: str | None) -> list[Row]:
@@ -170,7 +220,7 @@ def _decide(
         for decision in decisions:
             record_break_decision(session.lake, decision)
 
-    if not session.as_json:
+    if breaks and not session.as_json:
         _print_breaks(breaks)
         say()
     decide(session, what, record, {"decisions": decisions}, yes=yes, dry_run=dry_run)
@@ -192,12 +242,14 @@ def _known(session: Session, check: str) -> str:
 
 
 def _print_breaks(rows: list[Row]) -> None:
+    where = ["File and row"] if any(row.get("place") for row in rows) else []
     print_table(
-        ["Check", "Item", "Counterparty", "Day", "Age", "Cause", "Amount", ""],
+        ["Check", "Item", "Counterparty", "Day", "Age", "Cause", "Amount", "", *where],
         (
             (
                 *(row["check_name"], row["item_key"], row["counterparty"], row["business_day"]),
                 *(row["age_days"], row["cause"], signed(row["amount"]), row["currency"]),
+                *(row["place"] for _ in where),
             )
             for row in rows
         ),

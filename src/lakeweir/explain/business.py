@@ -8,11 +8,12 @@ from lakeweir.explain.explanation import Split, shares_of
 from lakeweir.explain.layers import split_of
 from lakeweir.ports import Row
 from lakeweir.project.business import BusinessCheck
+from lakeweir.project.numbers import exact_sum
 from lakeweir.reconcile.business import by_currency, exposures, judge
 from lakeweir.reconcile.calendar import Calendar
 from lakeweir.reconcile.decisions import BreakDecision, matched_keys
 from lakeweir.reconcile.gold import Gold
-from lakeweir.reconcile.sides import sides_of
+from lakeweir.reconcile.sides import comparable, sides_of
 
 
 class BusinessExplainer:
@@ -24,18 +25,21 @@ class BusinessExplainer:
     def explain(self, name: str, check: BusinessCheck, day: date | None) -> Iterator[Split]:
         queries = self._gold.queries
         groups = queries.run("business_groups", check=name)
+        later = queries.run("later_lines", check=name)
         for currency, rows in by_currency(g for g in groups if day in (None, g["business_day"])):
             found = queries.run(
                 "business", check=name, currency=currency, day=day, limit=self._limit
             )
-            shares = shares_of(self._with_places(name, check, found))
+            shares = shares_of(self._with_places(name, check, found, later))
             yield split_of(
                 judge(name, currency, rows, check.tolerance),
                 shares,
-                remarks=self._remarks(check, rows),
+                remarks=(*self._remarks(check, rows), *_cut_off(later, currency)),
             )
 
-    def _with_places(self, name: str, check: BusinessCheck, items: list[Row]) -> list[Row]:
+    def _with_places(
+        self, name: str, check: BusinessCheck, items: list[Row], later: list[Row]
+    ) -> list[Row]:
         """One row for each line that an item is made of."""
         if not items:
             return []
@@ -43,38 +47,24 @@ class BusinessExplainer:
         def identity(key: str, row: Row) -> tuple[str, str | None]:
             return key, row["counterparty"] if check.compares_counterparties else None
 
-        places = defaultdict(list)
-        for line in self._gold.queries.run(
+        places, queries = defaultdict(list), self._gold.queries
+        decisions = [decision for decision in self._decisions if decision.check == name]
+        later_days = {row["business_day"] for row in later}
+        for line in queries.run(
             "business_places",
-            sides=sides_of(check, self._gold),
-            matches=matched_keys(self._decisions, name, check),
+            sides=comparable(sides_of(check, self._gold), self._calendar, queries),
+            matches=matched_keys(decisions, check),
             sifted=False,
             keys=[item["item"] for item in items],
         ):
-            places[identity(line["item_key"], line)].append(line["place"])
+            is_later = line["business_day"] in later_days
+            remark = f", dated {line['business_day']} and so not counted" if is_later else ""
+            places[identity(line["item_key"], line)].append(line["place"] + remark)
         return [
-            item | {"place": at, "note": "; ".join([item["note"], *self._said(name, check, item)])}
+            item | {"place": at, "note": "; ".join([item["note"], *_said(decisions, check, item)])}
             for item in items
             for at in places[identity(item["item"], item)] or [None]
         ]
-
-    def _said(self, name: str, check: BusinessCheck, item: Row) -> Iterator[str]:
-        """Who matched or wrote off an item, and why."""
-        parties = (None, item["counterparty"] or "")
-        own = [
-            decision
-            for decision in self._decisions
-            if decision.check == name
-            and (decision.counterparty in parties or not check.compares_counterparties)
-        ]
-        renamed = (each for scope in matched_keys(own, name, check) for each in scope)
-        keys = {each.key for each in renamed if each.goes_by == item["item"]}
-        for each in own:
-            signed = f"by {each.decided_by} on {each.decided_at:%Y-%m-%d}: {each.reason}"
-            if each.action == "match" and each.keys[0] in keys:
-                yield f"{' + '.join(each.keys)} matched {signed}"
-            elif each.write_off and each.keys[0] == item["item"]:
-                yield f"{each.write_off.amount:+,f} accepted {signed}"
 
     def _remarks(self, check: BusinessCheck, groups: list[Row]) -> tuple[str, ...]:
         remarks = []
@@ -89,3 +79,25 @@ class BusinessExplainer:
         if over := sum(each.is_over for each in exposed[self._limit :]):
             remarks.append(f"And {over:,} more over the limit.")
         return tuple(remarks)
+
+
+def _said(decisions: Sequence[BreakDecision], check: BusinessCheck, item: Row) -> Iterator[str]:
+    """Who matched or wrote off an item, and why."""
+    own = [decision for decision in decisions if decision.covers(item["counterparty"], check)]
+    renamed = (each for scope in matched_keys(own, check) for each in scope)
+    keys = {each.key for each in renamed if each.goes_by == item["item"]}
+    for each in own:
+        signed = f"by {each.decided_by} on {each.decided_at:%Y-%m-%d}: {each.reason}"
+        if each.action == "match" and each.keys[0] in keys:
+            yield f"{' + '.join(each.keys)} matched {signed}"
+        elif each.write_off and each.keys[0] == item["item"]:
+            yield f"{each.write_off.amount:+,f} accepted {signed}"
+
+
+def _cut_off(later: list[Row], currency: str | None) -> Iterator[str]:
+    if rows := [row for row in later if row["currency"] == currency]:
+        ours, theirs = (exact_sum(row[side] for row in rows) for side in ("ours", "theirs"))
+        yield (
+            f"Lines dated from {min(row['business_day'] for row in rows)} on lie after the run's "
+            f"as-of day, and are not counted: ours {ours:,f}, theirs {theirs:,f}."
+        )

@@ -10,9 +10,10 @@ from lakeweir.explain.layers import explain_layer
 from lakeweir.ports import Store, Warehouse
 from lakeweir.project.load import Project
 from lakeweir.project.meta import Model
+from lakeweir.reconcile.applied import read_applied
 from lakeweir.reconcile.breaks import unchecked
 from lakeweir.reconcile.calendar import Calendar
-from lakeweir.reconcile.decisions import read_break_decisions
+from lakeweir.reconcile.decisions import counted_once
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Result, Rung, Verdict
@@ -28,7 +29,7 @@ def select_checks(ladder: Sequence[Result], name: str, declared: Collection[str]
         near = suggest(name, {known for _, known_as in names for known in known_as})
         hint = near if near.endswith("?") else "`weir reconcile` lists them"
         raise UsageError(f"No check {name!r}; {hint}")
-    if all(result.check_name == name for result in chosen):
+    if all(result.check_name == name for result in chosen) or name in declared:
         return [
             r for r in chosen if r.status != Verdict.PASS or r.terms or r.rung == chosen[-1].rung
         ]
@@ -52,7 +53,8 @@ def explain_checks(
     queries = Queries(warehouse, __package__)
     gold = Gold({model.table: model for model in models}, project.entities, queries)
     calendar = Calendar.of(project.settings)
-    business = BusinessExplainer(gold, calendar, read_break_decisions(lake), limit)
+    decisions = counted_once(each.decision for each in read_applied(lake))
+    business = BusinessExplainer(gold, calendar, decisions, limit)
     explained = set()
     for result in results:
         name, check = result.check_name, project.business_checks.get(result.check_name)

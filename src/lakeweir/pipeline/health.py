@@ -21,6 +21,7 @@ from lakeweir.project.layout import LOCAL
 from lakeweir.reconcile.landing import check_open_deliveries, is_about_open_delivery
 from lakeweir.reconcile.results import (
     BALANCE_BREAK,
+    CHECK_NOT_DECLARED,
     DELIVERY_MISSING,
     MUCH_QUARANTINED,
     NO_FIRST_DAY,
@@ -60,6 +61,7 @@ _NEXT_FOR_CAUSE = {
     "corrected, or give them up with `weir quarantine resolve`. The limit is "
     "`max_quarantined_percent`, or 1%.",
     "LEFT_TO_JOB": "A run starts for it within minutes.",
+    CHECK_NOT_DECLARED: "Name it under `renamed_from:`, or withdraw its decisions.",
     NO_RULES: "Name it under `renamed_from:`, declare it again, or retire its deliveries.",
     QUERY_FAILED: "`weir run` tries it again. If it still fails, mend the check's declaration.",
 }

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
 from decimal import Decimal
-from itertools import zip_longest
 
 import pyarrow as pa
 
 from lakeweir.intake.decisions import read_decisions
 from lakeweir.intake.ledger import Ledger
 from lakeweir.pipeline.history import RUNS, Run
-from lakeweir.pipeline.rows import NUMBER, TEXT, TIME, table_of
+from lakeweir.pipeline.rows import FLAG, NUMBER, TEXT, TIME, table_of
 from lakeweir.ports import Store, Warehouse
-from lakeweir.reconcile.decisions import read_break_decisions
+from lakeweir.reconcile.applied import read_applied
+from lakeweir.reconcile.decisions import counted_once, read_break_decisions
 from lakeweir.records import Value, digest, read_entry
 
 _STEPS, _VERSIONS = "ops.pipeline_runs", "batch.copies"
@@ -81,15 +81,19 @@ def _copied(records: Iterable[Value], columns: dict[str, pa.DataType]) -> pa.Tab
 
 
 def _break_decisions(lake: Store) -> pa.Table:
+    """A decision that was taken twice is listed once, and one that was withdrawn is not listed."""
+    records = read_break_decisions(lake)
+    applied = read_applied(lake, records)
+    applies = {each.decision.effect: each.applies for each in applied}
+    withdrawals = [record for record in records if record.withdraws]
     rows = (
         (
-            *(d.action, d.check, key, d.counterparty or None),
-            _figure(d.write_off.amount if d.write_off else amount),
+            *(d.action, d.check, key, d.counterparty or None, _figure(amount)),
             d.write_off.currency if d.write_off else d.currency,
-            *(d.reason, d.decided_by, d.decided_at),
+            *(d.reason, d.decided_by, d.decided_at, applies.get(d.effect)),
         )
-        for d in read_break_decisions(lake)
-        for key, amount in zip_longest(d.keys, d.amounts)
+        for d in (*counted_once(each.decision for each in applied), *withdrawals)
+        for key, amount in d.items
     )
     return table_of(
         rows,
@@ -97,6 +101,7 @@ def _break_decisions(lake: Store) -> pa.Table:
         amount=_FIGURE,
         **dict.fromkeys(("currency", "reason", "decided_by"), TEXT),
         decided_at=TIME,
+        applies=FLAG,
     )
 
 

@@ -92,6 +92,8 @@ class BusinessCheck(Declared):
     due: Due | None = None
     tolerance: Tolerance = Tolerance(percent=Decimal("0.1"))
     causes: Causes = Causes()
+    renamed_from: OneOrMore[str] = ()
+    """Its earlier names, whose decisions are its own."""
 
     @property
     def compares_counterparties(self) -> bool:

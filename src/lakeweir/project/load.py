@@ -185,7 +185,12 @@ def _check_business(
     checks: list[tuple[Document, str, BusinessCheck]], declared: Mapping[str, Entity | None]
 ) -> None:
     homes: dict[str, Document] = {}
+    heirs = {name: name for _, name, _ in checks}
     for document, name, check in checks:
+        for former in check.renamed_from:
+            if (heir := heirs.setdefault(former, name)) != name or former == name:
+                message = f"the decisions of {former} belong to the check {heir} already"
+                document.report(("business_checks", name, "renamed_from"), message)
         if homes.setdefault(name, document) is not document:
             document.report(("business_checks", name), f"is also declared in {homes[name].name}")
         for which, side in (("ours", check.ours), ("theirs", check.theirs)):

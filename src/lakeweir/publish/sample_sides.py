@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lakeweir.project.business import BusinessCheck, KeyPart, Side, Upstream
 from lakeweir.reconcile.gold import Gold
-from lakeweir.reconcile.sides import upstream_of
+from lakeweir.reconcile.upstream import upstream_of
 
 
 @dataclass(frozen=True)

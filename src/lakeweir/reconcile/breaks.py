@@ -1,10 +1,11 @@
 """Open breaks, as people look at them and decide about them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from lakeweir.errors import UsageError
 from lakeweir.ports import Row, Warehouse
 from lakeweir.project.business import BusinessCheck
+from lakeweir.reconcile.decisions import KEYLESS
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Result, Rung, Verdict
 
@@ -34,19 +35,37 @@ def unchecked(ladder: Sequence[Result], checks: Sequence[str] = ()) -> dict[str,
 def named_breaks(
     warehouse: Warehouse, check: str, keys: Sequence[str], counterparty: str | None
 ) -> list[Row]:
-    found = open_breaks(warehouse, {"check_name": check, "counterparty": counterparty}, keys)
+    """In the order of `keys`. A line without a key may also be named by its file and row."""
+    filters = {"check_name": check, "counterparty": counterparty}
+    found = open_breaks(warehouse, filters, keys)
+    if any(KEYLESS.match(key) and all(row["item_key"] != key for row in found) for key in keys):
+        found = open_breaks(warehouse, filters)
+    named: list[Row] = []
     for key in keys:
-        parties = {row["counterparty"] for row in found if row["item_key"] == key}
-        if not parties:
+        rows = [row for row in found if key in (row["item_key"], _by_place(row))]
+        if not rows:
             under = "" if counterparty is None else f" under {counterparty!r}"
             raise UsageError(
                 f"{check} has no open break {key!r}{under}. `weir break list {check}` shows them."
             )
-        if len(parties) > 1:
+        if len(items := {row["item_key"] for row in rows}) > 1:
+            raise UsageError(f"{key!r} could be {_listed(items)}. Name one by that key.")
+        if len(parties := {row["counterparty"] for row in rows}) > 1:
             raise UsageError(
                 f"{key!r} is open under {_listed(parties)}. Pick one with --counterparty."
             )
-    return found
+        named += [row for row in rows if row not in named]
+    return named
+
+
+def places_of(breaks: Iterable[Row]) -> dict[str, str]:
+    """Of those that are lines without a key. A table of an earlier release has no places."""
+    return {row["item_key"]: row["place"] for row in breaks if row.get("place")}
+
+
+def _by_place(row: Row) -> str | None:
+    keyless = KEYLESS.match(row["item_key"])
+    return keyless[0] + row["place"] if keyless and row.get("place") else None
 
 
 def require_matchable(breaks: Sequence[Row], check: BusinessCheck) -> None:

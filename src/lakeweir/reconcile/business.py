@@ -9,8 +9,10 @@ from decimal import Decimal
 from lakeweir.ports import QueryError, Row
 from lakeweir.project.business import BusinessCheck, Tolerance
 from lakeweir.project.numbers import exact_sum
-from lakeweir.reconcile.decisions import BreakDecision, matched_keys
+from lakeweir.reconcile.applied import Items
+from lakeweir.reconcile.decisions import Applied, BreakDecision, counted_once, matched_keys
 from lakeweir.reconcile.gold import Gold
+from lakeweir.reconcile.keyless import with_current_names
 from lakeweir.reconcile.memory import Unchanged
 from lakeweir.reconcile.results import QUERY_FAILED, Result, Rung, Verdict
 from lakeweir.reconcile.scales import finest_type
@@ -124,6 +126,8 @@ class Matcher:
         self._unchanged, self._made_before = unchanged, made_before
         self.made: dict[str, str] = {}
         """For each check that ran, a digest of the query that made its table."""
+        self.applied: list[Applied] = []
+        """The decisions of the checks that ran."""
         self._ages: dict[str, dict[date, int]] = {}
         """For each check that ran, how old the days of its breaks are."""
         self.deadlines: list[datetime] = []
@@ -137,7 +141,10 @@ class Matcher:
                 yield Result.not_checked(Rung.BUSINESS, name, f"{side.table} is not up to date")
                 return
         try:
-            self._make(name, self._match(name, check, sides), sides)
+            compared = comparable(sides, self._timing.calendar, queries)
+            own = [decision for decision in self._decisions if decision.check == name]
+            decisions = with_current_names(own, compared, self._gold)
+            self._make(name, self._match(check, compared, counted_once(decisions)), sides)
         except QueryError as error:
             if fault := side_fault(name, check, sides, queries):
                 raise QueryError(fault) from error
@@ -152,6 +159,7 @@ class Matcher:
             yield Result.not_checked(Rung.BUSINESS, name, "neither side has any lines")
         for currency, rows in by_currency(groups):
             yield judge(name, currency, rows, check.tolerance)
+        self.applied += Items(name, check, compared, queries, self._timing.today).apply(decisions)
 
     def publish_breaks(self) -> None:
         queries = self._gold.queries
@@ -173,20 +181,23 @@ class Matcher:
             queries.warehouse.replace_table(table, query)
         self.made[name] = digest(query)
 
-    def _match(self, name: str, check: BusinessCheck, sides: tuple[SideSql, SideSql]) -> str:
+    def _match(
+        self, check: BusinessCheck, sides: Sequence[SideSql], decisions: Sequence[BreakDecision]
+    ) -> str:
         queries, timing = self._gold.queries, self._timing
         entities = sides[0].entities, sides[1].entities
         return queries.render(
             "match",
             check=check,
-            sides=comparable(sides, timing.calendar, queries),
+            sides=sides,
             parts=len(check.ours.key),
+            cut_off=timing.today,
             horizon=timing.horizon,
             in_time_from=timing.in_time_from(check.due),
             awaited=timing.reach(lambda absences: absences.awaited, entities, check.due),
             missing=timing.reach(lambda absences: absences.missing, entities, check.due),
-            matches=matched_keys(self._decisions, name, check),
-            write_offs=[d for d in self._decisions if d.check == name and d.write_off],
+            matches=matched_keys(decisions, check),
+            write_offs=[decision for decision in decisions if decision.write_off],
         )
 
     def _note_days(self, name: str, check: BusinessCheck, groups: list[Row]) -> None:
@@ -197,6 +208,9 @@ class Matcher:
         self._ages[name] = {g["business_day"]: (today - g["business_day"]).days for g in dated}
         self.deadlines += self._timing.deadlines(
             waiting={g["business_day"] for g in dated if g["state"] == "not_due"},
+            later={
+                row["business_day"] for row in self._gold.queries.run("later_lines", check=name)
+            },
             future={g["business_day"] for g in dated if g["cause"] == FUTURE_DATE},
             due=check.due,
         )

@@ -11,11 +11,12 @@ from lakeweir.ports import QueryError, Store, Warehouse
 from lakeweir.project.load import Project
 from lakeweir.project.meta import Model
 from lakeweir.reconcile.agreement import Agreement, agreements, check_money_is_declared
+from lakeweir.reconcile.applied import check_orphaned, check_unused
 from lakeweir.reconcile.balance import Statement
 from lakeweir.reconcile.bronze_to_silver import check_silver
 from lakeweir.reconcile.business import Matcher
 from lakeweir.reconcile.calendar import Calendar
-from lakeweir.reconcile.decisions import read_break_decisions
+from lakeweir.reconcile.decisions import in_force, read_break_decisions, under_current_checks
 from lakeweir.reconcile.expected import schedule_of
 from lakeweir.reconcile.exports import check_export
 from lakeweir.reconcile.file_to_bronze import check_bronze
@@ -88,12 +89,17 @@ class Ladder:
             for name, entity in project.entities.items()
             if entity.expected
         }
-        timing = Timing(calendar, batch.as_of, absences)
-        matcher = Matcher(gold, timing, read_break_decisions(self.lake), unchanged, memory.matches)
+        last_arrival = max((each.attempt.recorded_at for each in batch.deliveries), default=None)
+        timing = Timing(calendar, batch.as_of, absences, last_arrival)
+        decisions = in_force(read_break_decisions(self.lake))
+        decisions = under_current_checks(decisions, project.business_checks)
+        results += check_orphaned(decisions, project.business_checks)
+        matcher = Matcher(gold, timing, decisions, unchanged, memory.matches)
         for name, check in project.business_checks.items():
             results += _guarded(Rung.BUSINESS, name, matcher.check(name, check, self._stale_tables))
+        results += check_unused(matcher.applied)
         matcher.publish_breaks()
-        memory.changed(matches=matcher.made).save(self.lake)
+        memory.changed(matches=matcher.made, decisions=tuple(matcher.applied)).save(self.lake)
 
         deadlines = [*matcher.deadlines, *(schedule.next_deadline for schedule in schedules)]
         results.sort(key=lambda result: list(Rung).index(result.rung))

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from lakeweir.ports import Store
+from lakeweir.reconcile.decisions import Applied
 from lakeweir.reconcile.results import Result, Rung, Verdict
 from lakeweir.records import DamagedError, Exact, Record, Value, read_record, replace_record
 
@@ -41,6 +42,8 @@ class Memory(Record):
     bronze: dict[str, Remembered] = Field(default_factory=dict)
     matches: dict[str, str] = Field(default_factory=dict)
     """For each business check, a digest of the query that made its table."""
+    decisions: tuple[Applied, ...] = ()
+    """What became of each decision about a break. It is shown to people, and no check reads it."""
 
     def save(self, lake: Store) -> None:
         replace_record(lake, _PATH, self)
@@ -61,7 +64,7 @@ class Unchanged:
             stored = read_record(lake, _PATH, Memory)
         stored = stored or Memory()
         bronze = {name: known for name, known in stored.bronze.items() if name in self.entities}
-        return Memory(bronze=bronze, matches=stored.matches)
+        return Memory(bronze=bronze, matches=stored.matches, decisions=stored.decisions)
 
     def covers(self, tables: Iterable[str]) -> bool:
         return all(table in self.tables for table in tables)

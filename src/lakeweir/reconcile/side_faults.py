@@ -40,7 +40,6 @@ def side_fault(
 def _parts(side: SideSql) -> Iterator[tuple[str, str, str, str | None]]:
     yield "from", side.table, "1", None
     yield "where", side.table, "1", side.where
-    # The key goes last, since a line without one is named by its day and amount.
     parts = {"amount": side.amount, "currency": side.currency, "day": side.day, "per": side.per}
     for part, sql in (parts | {"key": side.item_key}).items():
         yield part, side.table, sql, side.where

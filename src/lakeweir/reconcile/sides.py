@@ -1,24 +1,16 @@
 """The two sides of a business check, as SQL."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from lakeweir.project.business import BusinessCheck, Key, Side, Upstream
+from lakeweir.project.business import BusinessCheck, Key, Side
 from lakeweir.reconcile.calendar import Calendar
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.scales import at_one_scale
-
-
-@dataclass(frozen=True)
-class UpstreamSql:
-    entity: str
-    entity_key: tuple[str, ...]
-    item_key: str
-    parts: int
-    where: str | None
+from lakeweir.reconcile.upstream import UpstreamSql, stated_currency, upstream_of, upstream_sql
 
 
 @dataclass(frozen=True)
@@ -28,6 +20,8 @@ class SideSql:
     where: str | None
     item_key: str
     key_parts: tuple[str, ...]
+    keyless_name: str
+    """What a line without a key goes by: its day, its amount and a digest of its content."""
     amount: str
     currency: str
     day: str
@@ -38,6 +32,13 @@ class SideSql:
     upstream: tuple[UpstreamSql, ...]
     offsets: tuple[tuple[datetime, int], ...] = ()
     """Where `day` is a timestamp: what takes it from UTC to the project's zone, and from when."""
+
+    @property
+    def is_keyless(self) -> str:
+        """Empty text is no key either, or all such lines would be one item and could cancel."""
+        if len(self.key_parts) == 1:
+            return f"coalesce({self.item_key}, '') = ''"
+        return " or ".join(f"{part} is null" for part in self.key_parts)
 
     @property
     def business_day(self) -> str:
@@ -76,35 +77,31 @@ def _side(side: Side, check: BusinessCheck, gold: Gold) -> SideSql:
     def sql(text: str) -> str:
         return gold.queries.warehouse.quote(text) if text in columns else text
 
-    place = gold.place(side.table)
-    # A line without a key matches nothing, and is an item by itself.
     owner = "our" if is_ours else "their"
-    # Without lineage it goes by its day and amount, so that opposite lines never cancel.
     day, amount = (f"cast({sql(text)} as string)" for text in (side.day, side.amount))
-    keyless = (
-        f"'{owner} line without a key: ' || coalesce({place}, concat_ws(' ', {day}, {amount}))"
-    )
+    name = f"concat_ws(' ', {day}, {amount}, {_content_digest(columns, gold)})"
     is_code = re.fullmatch("[A-Z]{3}", side.currency)
     upstream = upstream_of(side, gold)
     return SideSql(
         is_ours=is_ours,
         table=side.table,
         where=side.where,
-        item_key=f"coalesce({key_sql(side.key, len(side.key), gold)}, {keyless})",
+        item_key=key_sql(side.key, len(side.key), gold),
         key_parts=_key_parts(side.key, gold),
+        keyless_name=f"'{owner} line without a key: ' || {name}",
         amount=sql(side.amount),
-        currency=f"'{side.currency}'" if is_code else f"upper({sql(side.currency)})",
+        currency=_code(side, gold) if is_code else f"upper({sql(side.currency)})",
         day=sql(side.day),
         per=sql(side.per or check.per or "null"),
-        place=place,
+        place=gold.place(side.table),
         entities=tuple(each.entity for each in upstream),
         upstream=tuple(
-            UpstreamSql(
-                each.entity,
-                gold.entities[each.entity].key,
+            upstream_sql(
+                side,
+                each,
                 key_sql(each.key or side.key, len(side.key), gold),
-                len(each.key or side.key),
-                each.where,
+                gold,
+                is_ours=is_ours,
             )
             for each in upstream
             if each.key or all(p.column in gold.entities[each.entity].columns for p in side.key)
@@ -112,14 +109,21 @@ def _side(side: Side, check: BusinessCheck, gold: Gold) -> SideSql:
     )
 
 
-def upstream_of(side: Side, gold: Gold) -> tuple[Upstream, ...]:
-    """Unless it lists its own: the entity that the side is, or that it mirrors."""
-    if side.upstream is not None:
-        return side.upstream
-    model = gold.models.get(side.table)
-    table = model.upstream[model.mirrors.table] if model and model.mirrors else side.table
-    schema, _, name = table.partition(".")
-    return (Upstream(entity=name),) if schema == "silver" and name in gold.entities else ()
+def _code(side: Side, gold: Gold) -> str:
+    """A code in a check does not relabel money that the rules know to be in another currency."""
+    stated = stated_currency(side, gold)
+    return f"coalesce({stated}, '{side.currency}')" if stated else f"'{side.currency}'"
+
+
+def _content_digest(columns: Iterable[str], gold: Gold) -> str:
+    """Without lineage, which changes when an overlapping file brings the line again."""
+    warehouse = gold.queries.warehouse
+    values = (
+        f"{warehouse.literal(f'{column}=')} || cast({warehouse.quote(column)} as string)"
+        for column in sorted(columns)
+        if not column.startswith("_")
+    )
+    return f"left(md5(concat_ws('|', {', '.join(values) or 'null'})), 8)"
 
 
 def key_sql(key: Key, parts: int, gold: Gold) -> str:

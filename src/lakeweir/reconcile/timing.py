@@ -48,14 +48,18 @@ class Timing:
     calendar: Calendar
     as_of: datetime
     absences: Mapping[str, Absences]
+    last_arrival: datetime | None = None
 
     @property
     def today(self) -> date:
+        """The cut-off: a line dated later settles nothing."""
         return self.calendar.day_of(self.as_of)
 
     @property
     def horizon(self) -> date:
-        return days_after(self.today, FUTURE_DAYS)
+        """A run as of last year finds later lines, which were not ahead when they were sent."""
+        known_until = max(self.as_of, self.last_arrival or self.as_of)
+        return days_after(self.calendar.day_of(known_until), FUTURE_DAYS)
 
     def in_time_from(self, due: Due | None) -> date | None:
         return min(self.calendar.days_due_from(self.today, due)) if due else None
@@ -77,14 +81,19 @@ class Timing:
         )
 
     def deadlines(
-        self, waiting: Iterable[date], future: Iterable[date], due: Due | None
+        self,
+        waiting: Iterable[date],
+        later: Iterable[date],
+        future: Iterable[date],
+        due: Due | None,
     ) -> list[datetime]:
-        """When items of those days fall due, or come within the horizon.
+        """When items of those days fall due, begin to count, or come within the horizon.
 
         One that is past its due day waits for a delivery, whose schedule has that deadline.
         """
         last_days = [
             *(self.calendar.due_on(day, due) for day in waiting),
+            *(days_after(day, -1) for day in later),
             *(days_after(day, -FUTURE_DAYS - 1) for day in future),
         ]
         return [self.calendar.end_of(day) for day in last_days if day >= self.today]

@@ -7,10 +7,10 @@ from typing import Self
 
 from lakeweir.catalog.described import Described
 from lakeweir.project.business import BusinessCheck
+from lakeweir.reconcile.decisions import KEYLESS
 
 MASKED = "•••"
 _CURRENCY = re.compile(r"[A-Z]{3}(\+[A-Z]{3})*")
-_KEYLESS = re.compile("(our|their) line without a key: ")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Mask:
 
     def key(self, check: BusinessCheck, key: str) -> str:
         """Part by part, so that the account is masked and the day beside it is not."""
-        if keyless := _KEYLESS.match(key):
+        if keyless := KEYLESS.match(key):
             return keyless[0].rstrip(": ")
         is_plain = [
             self._shows_sql(check.ours.table, ours.column)

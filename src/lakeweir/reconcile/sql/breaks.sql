@@ -21,7 +21,8 @@ select
     counterparty,
     {{ money('ours') }},
     {{ money('theirs') }},
-    note
+    note,
+    place
 from {{ ('business.' ~ check) | relation }}
 where state in ('exception', 'not_due')
 {{ 'union all' if not loop.last }}
@@ -31,6 +32,7 @@ select
         'check_name': 'string', 'item_key': 'string', 'business_day': 'date', 'cause': 'string',
         'amount': 'decimal(38, 2)', 'currency': 'string', 'age_days': 'bigint', 'is_due': 'boolean',
         'counterparty': 'string', 'ours': 'decimal(38, 2)', 'theirs': 'decimal(38, 2)', 'note': 'string',
+        'place': 'string',
     }.items() %}
     cast(null as {{ type }}) as {{ column }}{{ ',' if not loop.last }}
     {%- endfor %}

@@ -11,4 +11,5 @@ select
     sum(gross) as gross,
     sum(abs(amount)) as size
 from {{ ('business.' ~ check) | relation }}
+where state <> 'later'
 group by counterparty, currency, business_day, cause, state

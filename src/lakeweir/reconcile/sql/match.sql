@@ -2,6 +2,8 @@
 {%- set party = ', counterparty' if check.compares_counterparties else '' -%}
 {%- set causes = check.causes -%}
 {%- set sifted = check.is_booked_alike -%}
+{#- Lines dated after the cut-off, and those dated too far ahead to be right, settle no earlier ones. -#}
+{%- set LATER, FAR = 1, 2 -%}
 
 {%- macro among(days) -%}
     {% if days %}business_day in (date '{{ days | join("', date '") }}'){% else %}false{% endif %}
@@ -12,7 +14,7 @@
 {%- endmacro -%}
 
 -- One row for each item that differs, or that someone matched. The others are folded into one row
--- for each counterparty, currency and day, which has no key.
+-- for each counterparty, currency and day, which has no key. So are the lines after the cut-off.
 with
 {%- if sifted %}
 
@@ -21,7 +23,10 @@ with
 
 lines as (
 
-    {% include 'lines.sql' %}
+    select
+        *,
+        case when business_day > date '{{ horizon }}' then {{ FAR }} when business_day > date '{{ cut_off }}' then {{ LATER }} else 0 end as period
+    from ({% include 'lines.sql' %}) as of_both_sides
 
 ),
 
@@ -30,7 +35,8 @@ lines as (
 items as (
 
     select
-        item_key,
+        case when period <> {{ LATER }} then item_key end as item_key,
+        period,
         currency,
         {%- if party %}
         counterparty,
@@ -42,13 +48,14 @@ items as (
         count(case when not is_ours then 1 end) as their_lines,
         count(*) - count(amount) as empty_lines,
         bool_or(is_matched) as is_matched,
+        max(keyless_place) as place,
         coalesce(sum(case when is_ours then amount end), 0) as ours,
         coalesce(sum(case when not is_ours then amount end), 0) as theirs,
         -- Not ours - theirs: Spark would give up a decimal place to subtract two such wide sums.
         coalesce(sum(case when is_ours then amount else -amount end), 0) as amount,
         coalesce(sum(case when not is_ours then abs(amount) end), 0) as gross
     from lines
-    group by item_key, currency{{ party }}, case when item_key is null then business_day end
+    group by 1, period, currency{{ party }}, case when lines.item_key is null or period = {{ LATER }} then business_day end
 
 ),
 
@@ -60,6 +67,8 @@ folded as (
         currency,
         counterparty,
         business_day,
+        period,
+        max(place) as place,
         sum(our_lines) as our_lines,
         sum(their_lines) as their_lines,
         sum(empty_lines) as empty_lines,
@@ -68,7 +77,22 @@ folded as (
         sum(amount) as amount,
         sum(gross) as gross
     from items
-    group by 1, 2, 3, 4, 5
+    group by 1, 2, 3, 4, 5, 6
+
+),
+
+-- An item has one row. Its lines that are far ahead are shown only if the others leave nothing open.
+shown as (
+
+    select *
+    from (
+        select
+            *,
+            bool_or(period = {{ FAR }}) over (partition by item_key, currency{{ party }}) as is_far_ahead,
+            row_number() over (partition by item_key, currency{{ party }} order by differs desc, period) as nth
+        from folded
+    ) as ranked
+    where nth = 1 or item_key is null
 
 )
 {%- for source in upstream %},
@@ -76,24 +100,7 @@ folded as (
 -- A quarantined row explains nothing once its key has a current row that is fresh.
 upstream_{{ loop.index }} as (
 
-    select _item_key, bool_or({{ 'coalesce(_stands, false)' if source.entity_key else 'false' }}) as _is_stale, min(_note) as _note
-    from (
-        select
-            *,
-            {{ source.item_key }} as _item_key,
-            concat_ws(' ', _fault.column_name, _fault.detail) || ', ' || _source_file || ' row '
-                || cast(_source_row as string) || ' in ' || _delivery as _note
-        from {{ ('set_aside.' ~ source.entity) | relation }}
-        where _disposition = 'quarantined'{% if source.where %} and coalesce({{ source.where }}, true){% endif %}
-    ) as quarantined
-    {%- if source.entity_key %}
-    {%- set key = source.entity_key | map('quote') | join(', ') %}
-    left join (
-        select {{ key }}, _is_stale as _stands from {{ ('silver.' ~ source.entity) | relation }}
-    ) as silver using ({{ key }})
-    where coalesce(_stands, true)
-    {%- endif %}
-    group by _item_key
+    {% include 'quarantined.sql' %}
 
 )
 {%- endfor %},
@@ -101,16 +108,22 @@ upstream_{{ loop.index }} as (
 diagnosed as (
 
     select
-        folded.*,
+        shown.*,
         count(case when differs then 1 end) over (partition by item_key{{ party }}) > 1 as in_two_currencies,
         (our_lines = 0 or their_lines = 0)
             and bool_or(differs and our_lines = 0) over (partition by item_key)
             and bool_or(differs and their_lines = 0) over (partition by item_key) as is_elsewhere,
         sign(ours) * sign(theirs) < 0 as is_opposite,
         our_lines > 0 and (their_lines = 0 or abs(theirs) < abs(ours)) as they_lack,
+        {#- Only rows whose amounts could close the break explain it. #}
+        {%- for source in upstream %}
+        coalesce(upstream_{{ loop.index }}._is_unknown, false) or
+        {%- endfor %}
+        -amount between 0{% for source in upstream %} + coalesce(upstream_{{ loop.index }}._down, 0){% endfor %}
+            and 0{% for source in upstream %} + coalesce(upstream_{{ loop.index }}._up, 0){% endfor %} as is_within_quarantine,
         coalesce({% for source in upstream %}upstream_{{ loop.index }}._is_stale or {% endfor %}false, false) as is_stale,
         coalesce({% for source in upstream %}upstream_{{ loop.index }}._note, {% endfor %}cast(null as string)) as note
-    from folded
+    from shown
     {%- for source in upstream %}
     left join upstream_{{ loop.index }} on upstream_{{ loop.index }}._item_key = {% if source.parts == parts %}item_key{% else %}regexp_extract(item_key, '^[^/]*(?:/[^/]*){ {{- source.parts - 1 -}} }', 0){% endif %}
     {%- endfor %}
@@ -128,9 +141,9 @@ found as (
             when empty_lines > 0 then 'EMPTY_AMOUNT'
             when in_two_currencies then 'CURRENCY_MISMATCH'
             when is_elsewhere then 'COUNTERPARTY_MISMATCH'
-            when is_stale then 'STALE_VERSION'
-            when note is not null then 'QUARANTINED'
-            when business_day > date '{{ horizon }}' then 'FUTURE_DATE'
+            when is_within_quarantine and is_stale then 'STALE_VERSION'
+            when is_within_quarantine and note is not null then 'QUARANTINED'
+            when is_far_ahead then 'FUTURE_DATE'
             {%- if in_time_from %}
             when they_lack and not is_opposite and business_day >= date '{{ in_time_from }}' then '(not due)'
             {%- endif %}
@@ -212,7 +225,9 @@ select
     amount,
     empty_lines,
     cause,
+    case when item_key is not null then place end as place,
     case
+        when period = {{ LATER }} then 'later'
         when not differs then 'agreed'
         {%- for decision in write_offs %}
         when item_key = {{ decision.keys[0] | literal }}
@@ -232,6 +247,7 @@ select
         when not differs then null
         when finding = '(awaited)' then 'a delivery that could hold it is not due yet'
         when finding is null and is_carried then 'carried over from a day whose delivery is missing'
-        else note
+        when is_within_quarantine then note
+        else 'a quarantined row does not cover it: ' || note
     end as note
 from caused
