@@ -49,6 +49,25 @@ def test_a_window_starts_in_the_sources_own_terms_and_never_in_the_future(
     assert windows(api) == [None, since]
 
 
+def test_a_window_whose_delivery_was_set_aside_is_fetched_again(api, pulling):
+    records = [payment("first", "03:00")]
+    pulling.declare(api.serve("/p", records, changed="at"))
+    pulling.pull()
+    pulling.landed()
+    records += [payment("lost", "05:00"), payment("newest", "09:00")]
+    lost = pulling.pull()
+    records.append(payment("later", "09:30"))
+    pulling.pull()
+    (file,) = pulling.layout.landing.glob(f"payment/{lost.delivery}*/*.jsonl")
+    file.write_text("damaged")
+    pulling.sweep()
+    pulling.retire(lost.delivery)
+    pulling.pull()
+    assert set(pulling.landed()) == {"first", "lost", "newest", "later"}
+    pulling.pull()
+    assert windows(api)[-2:] == ["2026-06-09T02:00:00Z", "2026-06-09T08:30:00Z"]
+
+
 def test_the_same_rows_are_one_delivery_a_day(api, pulling):
     pulling.declare(api.serve("/p", payments("ab"), changed="at"))
     first, second = pulling.pull(), pulling.pull()

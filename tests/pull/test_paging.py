@@ -206,3 +206,31 @@ def test_a_declaration_that_does_not_fit_the_reply_is_named(api, pulling, why, c
     with pytest.raises(UsageError, match=why):
         pulling.pull()
     assert pulling.has_pulled_nothing()
+
+
+CURSOR = {"kind": "cursor", "param": "p", "next": "meta.next"}
+NUMBERED = {"kind": "page", "param": "p", "first": 1}
+ENDING_EARLY = {
+    "has meta.has_more": (
+        CURSOR,
+        None,
+        {None: page("ab", next="x"), "x": page("c", has_more=True)},
+    ),
+    "has meta.next_cursor": (
+        CURSOR,
+        None,
+        {None: page("a", next="x"), "x": page("b", next_cursor="y")},
+    ),
+    "counts 5 records": (CURSOR, None, {None: page("ab", totalCount=5)}),
+    "has meta.hasNextPage": (NUMBERED, "meta.n", {"1": page("ab", n=2, hasNextPage=True)}),
+    "is not their number": (NUMBERED, "meta.pages", {"1": page("abc", pages=2)}),
+}
+
+
+@pytest.mark.parametrize(("why", "case"), ENDING_EARLY.items(), ids=ENDING_EARLY)
+def test_an_end_that_the_replies_themselves_contradict_is_not_believed(api, pulling, why, case):
+    paging, total, pages = case
+    pulling.declare(serve_by(api, "p", pages), paging=paging, total=total)
+    with pytest.raises((UsageError, ServiceError), match=why):
+        pulling.pull()
+    assert pulling.has_pulled_nothing()

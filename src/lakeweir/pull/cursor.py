@@ -1,12 +1,12 @@
 """How far a pull has come: pulls/cursors/<entity>/<origin>.json in the lake."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from lakeweir.ports import Store
 from lakeweir.project.pulls import Incremental, Postgres, Rest
-from lakeweir.pull.extract import Position
+from lakeweir.pull.extract import Behind, Position
 from lakeweir.records import Record, Value, digest
 
 
@@ -16,11 +16,39 @@ class Sent(Value):
     as_of: datetime
 
 
+class Step(Value):
+    """A delivery that moved the cursor, and from where."""
+
+    delivery: str
+    start: Position | None
+
+
 class Cursor(Record):
     position: Position | None = None
     """Moves only once a manifest names every row up to it."""
     last: Sent | None = None
     """Written before its manifest, so that a pull that was killed is finished under its id."""
+    unconfirmed: tuple[Step, ...] = ()
+    """Oldest first, until they are seen to be accepted."""
+    behind: Behind | None = None
+
+    def confirmed(
+        self, is_accepted: Callable[[str], bool], is_in_landing: Callable[[str], bool]
+    ) -> "Cursor":
+        """It goes back to before a delivery that was set aside or lost, whose rows never came."""
+        waiting: list[Step] = []
+        for step in self.unconfirmed:
+            # In this order, since intake may move it from the one to the other meanwhile.
+            if is_in_landing(step.delivery):
+                waiting.append(step)
+            elif not is_accepted(step.delivery):
+                return self.changed(position=step.start, unconfirmed=tuple(waiting))
+        return self.changed(unconfirmed=tuple(waiting))
+
+    def stepping(self, delivery: str) -> "Cursor":
+        is_known = any(step.delivery == delivery for step in self.unconfirmed)
+        steps = (*self.unconfirmed, Step(delivery=delivery, start=self.position))
+        return self if is_known else self.changed(unconfirmed=steps)
 
     def since(self, incremental: Incremental | None) -> Position | None:
         match self.position, incremental and incremental.overlap:

@@ -1,5 +1,6 @@
 """What a reader of an API or a database is asked for, and what it hands back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -7,9 +8,17 @@ from pathlib import Path
 from lakeweir.intake.manifest import ManifestTotal
 from lakeweir.project.rules import Entity
 from lakeweir.pull.secrets import Secrets
+from lakeweir.records import Value
 
 Position = datetime | int
 """A value of the incremental column. A time has an offset only if the source gives one."""
+
+
+class Behind(Value):
+    """How many rows lay before the next window. If there are more, some came too late for it."""
+
+    before: Position
+    rows: int
 
 
 @dataclass(frozen=True)
@@ -20,6 +29,9 @@ class Window:
     folder: Path
     """Empty, and removed afterwards."""
     secrets: Secrets
+    behind: Behind | None
+    next_since: Callable[[Position | None], Position | None]
+    """Where the next window will start, given the newest position of this one."""
 
 
 @dataclass(frozen=True)
@@ -30,3 +42,4 @@ class Extract:
     rows: int
     newest: Position | None = None
     totals: tuple[ManifestTotal, ...] = ()
+    behind: Behind | None = None

@@ -3,11 +3,19 @@
 import logging
 from pathlib import Path
 
+from psycopg.sql import Identifier
+
 from lakeweir.project.pulls import Postgres
-from lakeweir.pull.extract import Extract, Window
+from lakeweir.pull.extract import Behind, Extract, Position, Window
 from lakeweir.pull.postgres_control import take_control
 from lakeweir.pull.postgres_rows import Rows, table_of
-from lakeweir.pull.postgres_session import Session, connected, snapshot, writers_have_ended
+from lakeweir.pull.postgres_session import (
+    Session,
+    connected,
+    snapshot,
+    statement,
+    writers_have_ended,
+)
 
 _STILL_WRITING = (
     "%s: a transaction on the server is still writing, so the next pull starts where this one "
@@ -21,12 +29,35 @@ def read_postgres(pull: Postgres, window: Window) -> Extract:
         # An open transaction may commit rows that are older than any overlap.
         may_move = not pull.incremental or writers_have_ended(session)
         with snapshot(session, table_of(pull)):
-            rows = Rows.of(session, pull, window.since)
+            since = None if _has_missed_rows(session, pull, window) else window.since
+            rows = Rows.of(session, pull, since)
             control = take_control(session, rows, window.entity)
             _copy(session, rows, file)
+            newest = control.newest if may_move else None
+            start = window.next_since(newest)
+            behind = None if start is None else _behind(session, pull, start)
     if not may_move:
         logging.getLogger(__name__).warning(_STILL_WRITING, pull.entity)
-    return Extract(file, control.rows, control.newest if may_move else None, control.totals)
+    return Extract(file, control.rows, newest, control.totals, behind)
+
+
+def _has_missed_rows(session: Session, pull: Postgres, window: Window) -> bool:
+    """Rows have come that no window will reach: they were late, or the numbering began again."""
+    if window.since is None or window.behind is None:
+        return False
+    has_grown = _behind(session, pull, window.behind.before).rows > window.behind.rows
+    return has_grown or not _ask(session, "reaches", pull, window.since)
+
+
+def _behind(session: Session, pull: Postgres, position: Position) -> Behind:
+    return Behind(before=position, rows=_ask(session, "behind", pull, position))
+
+
+def _ask(session: Session, name: str, pull: Postgres, position: Position) -> int:
+    column = Identifier(pull.incremental.column if pull.incremental else "")
+    query = statement(name).format(table=table_of(pull), column=column, position=position)
+    ((answer,),) = session.execute(query)
+    return int(answer)
 
 
 def _copy(session: Session, rows: Rows, file: Path) -> None:

@@ -53,20 +53,37 @@ class Puller:
         if isinstance(pull, Download):
             return download.pull(self.project, source, pull, (self.landing, self.lake), self.pause)
         path, began = self._cursor_path(pull), self.clock()
-        cursor = read_record(self.lake, path, Cursor) or Cursor()
-        if cursor.last:
-            clear_if_unfinished(self.landing, pull.entity, cursor.last.delivery)
+        cursor = self._cursor(pull)
+        zone = self.project.timezone_of(pull.entity)
         with tempfile.TemporaryDirectory(prefix="weir-") as folder:
-            since = None if full else cursor.since(pull.incremental)
-            entity = self.project.entities[pull.entity]
-            extract = self._read(pull, Window(entity, since, Path(folder), Secrets(self.vault)))
+            window = Window(
+                entity=self.project.entities[pull.entity],
+                since=None if full else cursor.since(pull.incremental),
+                folder=Path(folder),
+                secrets=Secrets(self.vault),
+                behind=cursor.behind,
+                next_since=lambda at: cursor.moved_to(at, began, zone).since(pull.incremental),
+            )
+            extract = self._read(pull, window)
             sent = self._name(source, pull, extract, began, cursor.last, anew=full)
             cursor = cursor.changed(last=sent)
             replace_record(self.lake, path, cursor)
             pulled = self._deliver(source, pull.entity, extract, sent)
-        zone = self.project.timezone_of(pull.entity)
+        if pull.incremental:
+            cursor = cursor.stepping(sent.delivery).changed(behind=extract.behind)
         replace_record(self.lake, path, cursor.moved_to(extract.newest, began, zone))
         return pulled
+
+    def _cursor(self, pull: Rest | Postgres) -> Cursor:
+        cursor = read_record(self.lake, self._cursor_path(pull), Cursor) or Cursor()
+        if cursor.last:
+            clear_if_unfinished(self.landing, pull.entity, cursor.last.delivery)
+        names = (pull.entity, *self.project.entities[pull.entity].renamed_from)
+        ledger = Ledger(self.lake)
+        return cursor.confirmed(
+            lambda delivery: any(ledger.find(name, delivery) for name in names),
+            lambda delivery: any(manifests_in_landing(self.landing, n, delivery) for n in names),
+        )
 
     def _cursor_path(self, pull: Rest | Postgres) -> str:
         return cursor_in_use(self.lake, pull, self.project.entities[pull.entity].renamed_from)

@@ -20,6 +20,26 @@ def test_the_overlap_finds_equal_times_and_late_rows_and_leaves_older_ones(books
     assert books.pulled_ids() == [2, 3, 4]
 
 
+def test_a_row_that_is_later_than_the_overlap_makes_one_pull_fetch_everything(books):
+    books.pay(1, "2020-06-01 09:00Z")
+    books.pay(2)
+    books.pull()
+    books.pay(3, "2020-06-02 09:00Z")
+    assert books.pulled_ids() == [1, 2, 3]
+    books.pay(4)
+    assert books.pulled_ids() == [2, 4]
+
+
+def test_numbers_that_begin_again_are_not_passed_over(books):
+    books.change_rules(WINDOW, "incremental: {column: id, overlap: 2}")
+    for number in (7, 8, 100):
+        books.pay(number)
+    books.pull()
+    books.sql("truncate payment")
+    books.pay(1)
+    assert books.pulled_ids() == [1]
+
+
 def test_a_date_can_be_the_incremental_column(books):
     books.sql("alter table payment alter changed_at type date")
     books.pay(1, "2020-06-08")

@@ -12,7 +12,12 @@ from lakeweir.pull.rest.client import Reply
 from lakeweir.pull.rest.exact import at, at_or_none, spell
 from lakeweir.records import digest
 
-_PROMISES_MORE = re.compile(r"(?i)(.*\.)?(has_?more|next_?(page|cursor|link|url)?_?(token)?)")
+_PROMISES_MORE = re.compile(r"(?i)(.*\.)?next_?(page|cursor|link|url)?_?(token)?")
+_HAS_MORE = re.compile(r"(?i)(.*\.)?(has_?(more|next)(_?pages?)?|more_?(records|results))")
+_COUNTS_ALL = re.compile(
+    r"(?i)(.*\.)?total_?(count|records|results|items|entries|elements|rows|size)"
+    r"|@odata\.count|(meta|paging|pagination|page_?info)\.total"
+)
 
 
 @dataclass(frozen=True)
@@ -52,8 +57,21 @@ class Page:
         if self.pull.total is None:
             return None
         if (found := str(at_or_none(self.reply.body, self.pull.total))).isdecimal():
+            if 0 < int(found) < len(self.records):
+                raise UsageError(
+                    f"A page of {self.pull.url} has more records than {self.pull.total!r} counts, "
+                    "so that is not their number. Correct `total`."
+                )
             return int(found)
         raise UsageError(f"The reply of {self.pull.url} has no count at {self.pull.total!r}.")
+
+    @property
+    def evident_total(self) -> int | None:
+        """As declared, or else under a name that can mean nothing but that."""
+        if self.pull.total:
+            return self.total
+        counts = (str(v) for path, v in _leaves(self.reply.body) if _COUNTS_ALL.fullmatch(path))
+        return next((int(count) for count in counts if count.isdecimal()), None)
 
     @cached_property
     def following(self) -> str | None:
@@ -82,12 +100,14 @@ class Page:
         """When a record leaves a numbered page, another moves onto it, and is never seen."""
         return self.is_numbered and len(self.records) != self.total
 
-    def require_no_sign_of_more(self) -> None:
-        """For a first page that seems the last, as it would if `paging` were misspelt."""
-        signs = [
-            p for p, value in _leaves(self.reply.body) if value and _PROMISES_MORE.fullmatch(p)
-        ]
-        if signs := signs + ["a Link header"] * bool(self.reply.next_link):
+    def require_no_sign_of_more(self, *, may_point_on: bool) -> None:
+        """For a page that seems the last, as it would if `paging` were misspelt or had changed."""
+        leaves = [(path, value) for path, value in _leaves(self.reply.body) if value]
+        signs = [path for path, value in leaves if value is True and _HAS_MORE.fullmatch(path)]
+        if not may_point_on:
+            signs += [path for path, _ in leaves if _PROMISES_MORE.fullmatch(path)]
+            signs += ["a Link header"] * bool(self.reply.next_link)
+        if signs:
             raise UsageError(
                 f"The reply of {self.pull.url} has {signs[0]}, so more pages follow, which "
                 "`paging` does not lead to. Nothing was delivered. Correct `paging`."

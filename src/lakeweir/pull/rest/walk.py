@@ -28,8 +28,8 @@ class Walk:
         """Those that bring records. Raises at the end unless they can be all there are."""
         while url:
             page = self._fetch(url)
-            if page.total:
-                self._totals.add(page.total)
+            if total := page.evident_total:
+                self._totals.add(total)
             if page.content in self._contents:
                 self._pass_over(page)
             elif page.records:
@@ -62,9 +62,12 @@ class Walk:
             raise self._failure(f"gave {_MOST_IDLE_PAGES} pages in a row with nothing new")
         if isinstance(self.pull.paging, NumberedPaging):
             is_counted_out = page.total is not None and self.rows >= page.total
-            return None if is_counted_out or self._idle > 1 else page.following
-        if page.following is None and len(self._urls) == 1 and not self._is_told_of_more:
-            page.require_no_sign_of_more()
+            if not is_counted_out and self._idle <= 1:
+                return page.following
+            page.require_no_sign_of_more(may_point_on=True)
+            return None
+        if page.following is None and not self._is_told_of_more:
+            page.require_no_sign_of_more(may_point_on=False)
         if page.following == page.url and not (page.records or self._is_told_of_more):
             return None  # A feed that has been read to its end hands the same cursor back.
         if page.following in self._urls:

@@ -1,0 +1,1 @@
+select exists (select from {table} where {column} >= {position})
