@@ -54,6 +54,17 @@ RULES = f"""
       ms: {{type: timestamp, epoch: ms}}
       us: {{type: timestamp, epoch: us}}
       local: {{type: timestamp, join: [Date, Time, Zone]}}
+  coins:
+    key: id
+    where: currency <> 'USD'
+    currency: {{column: currency}}
+    columns:
+      id: text
+      currency: text
+      amount: money
+      coin: {{type: text, pattern: '.+'}}
+      fee: {{type: money, currency: {{column: coin}}}}
+      points: {{type: money, currency: {{code: PTS}}}}
   order:
     key: [order, group]
     where: '"select" = ''x'''
@@ -101,6 +112,19 @@ dateless,1050,GBP,,,,,,23:30:00,PST
 """
 
 
+COINS = """\
+id,currency,amount,coin,fee,points
+lower,chf,1,usdt,1,
+gold,XAU,1,,,
+own,PTS,1,,,
+dollars,USD,1,,,
+sign,$,1,,,
+name,A Fenn,1,,,
+unknown,BTC,1,,,
+signed_fee,GBP,1,£,1,
+"""
+
+
 def as_csv(*rows):
     text = io.StringIO()
     csv.writer(text).writerows(rows)
@@ -125,7 +149,8 @@ def with_every_case_delivered(root):
     )
     house = Lakehouse(root, f"source: s\nentities:\n{entities}{RULES}")
     for name, (_, _, cases) in CASES.items():
-        house.drop(name, "d", as_csv(["id", "value"], *enumerate(text for text, _ in cases)))
+        text = as_csv(["id", "value"], *enumerate(text for text, _ in cases))
+        house.release_in_advance(house.drop(name, "d", text))
     amounts = [*["7"] * 30_000, "1.5", "883406386745030.3"]
     lines = "".join(f'{{"id": {n}, "amount": {amount}}}\n' for n, amount in enumerate(amounts))
     house.drop("from_json", "d", {"d.jsonl": lines}, rows=len(amounts))
@@ -133,8 +158,9 @@ def with_every_case_delivered(root):
     text = 'PAYOUT,Wager,I.D.,Currency,"{{ x }}\'"\n4,3,c,eur,y\nx,,d,,z\n'
     hostile = {"'; drop table x; -- {{ 1 }}.csv": text}
     house.drop("swapped", "{{ 2 }}'", hostile, folder="hostile")
-    house.drop("fuzzed", "d", as_csv(FUZZED, *fuzzed_rows()))
-    house.drop("gateway", "d", GATEWAY)
+    house.release_in_advance(house.drop("fuzzed", "d", as_csv(FUZZED, *fuzzed_rows())))
+    house.release_in_advance(house.drop("gateway", "d", GATEWAY))
+    house.drop("coins", "d", COINS)
     house.drop("order", "d", as_csv(KEYWORDS, ["x"] * len(KEYWORDS)))
     house.drop(
         "computed",
@@ -156,7 +182,7 @@ def with_every_case_delivered(root):
 @pytest.fixture(scope="module")
 def house(tmp_path_factory):
     house = with_every_case_delivered(tmp_path_factory.mktemp("reading"))
-    house.run()
+    house.run(status=1)
     return house
 
 
@@ -226,6 +252,23 @@ def test_minor_units_go_by_each_rows_currency(house):
         ("dinars", Decimal("1.050"), None, Decimal("1.050")),
         ("pounds", Decimal("10.50"), "GBP", Decimal("10.30")),
         ("yen", 1050, "USD", 1050),
+    ]
+
+
+def test_a_currency_is_of_iso_4217_or_one_that_the_rules_allow(house):
+    assert house.rows("select id, currency, coin from silver.coins order by id") == [
+        ("gold", "XAU", None),
+        ("lower", "CHF", "USDT"),
+        ("own", "PTS", None),
+    ]
+    assert house.rows(
+        "select id, _fault.reason, _fault.column_name from set_aside.coins "
+        "where _disposition = 'quarantined' order by id"
+    ) == [
+        ("name", "NOT_ALLOWED", "currency"),
+        ("sign", "NOT_ALLOWED", "currency"),
+        ("signed_fee", "NOT_ALLOWED", "coin"),
+        ("unknown", "NOT_ALLOWED", "currency"),
     ]
 
 

@@ -196,6 +196,9 @@ def _not_allowed(column: Staged) -> Iterator[Fault]:
     if rules.allowed:
         listed = ", ".join(rules.allowed[:20]) + (", ..." if len(rules.allowed) > 20 else "")
         yield column.is_not_listed(), fault(f"is not one of {listed}")
+    if is_no_currency := column.is_no_currency():
+        advice = "have it sent as a code such as GBP, or list every currency under `allowed`"
+        yield is_no_currency, fault(f"is no currency of ISO 4217; {advice}")
     if rules.min is not None:
         yield f"{column.value} < {_literal(column, rules.min)}", fault(f"is below {rules.min}")
     if rules.max is not None:

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lakeweir.errors import ConfigError, Problem
 from lakeweir.project import numbers
-from lakeweir.project.currencies import CURRENCIES_BY_EXPONENT
+from lakeweir.project.currencies import CURRENCIES_BY_EXPONENT, ISO_CODES
 from lakeweir.project.load import Project
 from lakeweir.project.rules import AS_OF, TIMES, Entity, Parent
 from lakeweir.project.whole import write_whole
@@ -89,6 +89,7 @@ def generated_files(project: Project) -> Iterator[tuple[str, str]]:
         "spellings.sql",
         spellings={mark: _spellings(mark) for mark in ".,"},
         minor_units={f"{Decimal(10) ** -e:.4f}": c for e, c in CURRENCIES_BY_EXPONENT.items()},
+        iso_codes=sorted(ISO_CODES),
     )
     macros["settings.sql"] = _render("settings.sql", settings=project.settings)
     for name, content in sorted(macros.items()):

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from lakeweir.project.currencies import ISO_CODES
 from lakeweir.project.expressions import inputs
+from lakeweir.project.numbers import CURRENCY_SIGNS
 from lakeweir.project.rules import NUMBERS, TIMES, Column, Entity
 from lakeweir.silver.spelling import expression, identifier, jinja, macro, overflows, text
 
@@ -113,6 +115,24 @@ class Staged:
             case _:
                 return macro("weir_number_reason", self.name)
 
+    def is_no_currency(self) -> str | None:
+        """For a column of currencies, where its own `allowed` does not settle that."""
+        rules, entity = self.rules, self.entity
+        if self.name not in entity.currency_columns:
+            return None
+        if rules.allowed or rules.pattern:
+            # These may let in what ISO 4217 lacks, but never a sign beside its currency.
+            listed = {value.upper() for value in rules.allowed}
+            signs = [
+                sign.upper()
+                for sign, codes in CURRENCY_SIGNS.items()
+                if rules.pattern or (sign.upper() in listed and not listed.isdisjoint(codes))
+            ]
+            return macro("weir_is_among", self.name, signs) if signs else None
+        fixed = (entity.currency, *(column.currency for column in entity.columns.values()))
+        own = sorted({each.code for each in fixed if each and each.code} - ISO_CODES)
+        return f"not {macro('weir_is_currency', self.name, also=own or None)}"
+
     def is_not_listed(self) -> str:
         spell = text if self.rules.type == "text" else str
         return f"{self.value} not in ({', '.join(map(spell, self.rules.allowed))})"
@@ -181,6 +201,8 @@ def _is_excluded(entity: Entity, columns: dict[str, Staged]) -> str:
             conditions.append(f"{column.step('reason')} is null")
         if column.rules.allowed:
             conditions.append(f"not coalesce({column.is_not_listed()}, false)")
+        if is_no_currency := column.is_no_currency():
+            conditions.append(f"not coalesce({is_no_currency}, false)")
     computes = (columns[name].rules.compute for name in inputs(entity, entity.where))
     for source in filter(None, (*computes, entity.where)):
         if fails := overflows(source, entity):

@@ -39,6 +39,20 @@
 {% endmacro %}
 
 
+{# The commonest are tried first, which spares most rows the long search. #}
+{% macro weir_is_currency(column, also=[]) -%}
+    case
+        when {{ adapter.quote(column) }} in ('EUR', 'GBP', 'USD') then true
+        else {{ weir_column_matches(column, (weir_iso_currencies() + also) | join('|')) }}
+    end
+{%- endmacro %}
+
+
+{% macro weir_is_among(column, texts) -%}
+    (case upper({{ adapter.quote(column) }}){% for text in texts %} when {{ weir_text(text) }} then true{% endfor %} else false end)
+{%- endmacro %}
+
+
 {# Only a number that has a currency may have a sign, and the two must agree. #}
 {% macro weir_plain_number(column, scale, mark='.', code=none, currency=none) -%}
     {%- set currency = weir_currency(code, currency) -%}

@@ -13,6 +13,11 @@
 {% endmacro %}
 
 
+{% macro weir_iso_currencies() %}
+    {{ return(<< iso_codes | jinja >>) }}
+{% endmacro %}
+
+
 {% macro weir_currencies_by_minor_unit() %}
     {{ return({
 <% for unit, codes in minor_units.items() %>
