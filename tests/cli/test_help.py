@@ -1,4 +1,5 @@
 import re
+from importlib.metadata import version
 
 from tests.lakehouse import weir
 
@@ -7,3 +8,8 @@ def test_help_lists_the_commands_by_name():
     names = re.findall(r"^  (\w+)", weir("--help").out.partition("Commands:")[2], re.MULTILINE)
     assert "run" in names
     assert names == sorted(names)
+
+
+def test_the_version_is_that_of_the_package():
+    said = weir("--version")
+    assert (said.status, said.out) == (0, f"weir {version('lakeweir')}\n")

@@ -7,6 +7,8 @@ import pytest
 from lakeweir.cloud.health import read_site_health
 from lakeweir.cloud.launches import read_launches
 from lakeweir.guard.state import SWITCH, Latch, Switch
+from lakeweir.pipeline.confirmations import codes_in
+from lakeweir.pipeline.roll import ROLL
 from lakeweir.reconcile.results import Verdict
 from lakeweir.records import replace_record
 from tests.adapters.store_contract import paths
@@ -158,3 +160,39 @@ def test_the_job_applies_the_catalog_and_a_refusal_holds_up_no_load(cloud):
         {"weir_personal": "pseudonym"},
     )
     assert read_site_health(cloud.site).catalog_warnings == ()
+
+
+def test_the_job_waits_for_a_person_where_the_rules_or_the_lake_would_lose_money(cloud):
+    def run(*options):
+        return cloud.dev("run", "--yes", *options)
+
+    def total():
+        return cloud.warehouse.rows("select sum(amount) from gold.sales")[0][0]
+
+    cloud.configure(batch={"rows": 1, "max_rows": 9})
+    cloud.deliver("sale", "1", "id,day,amount\na,2026-06-01,1.00\nb,2026-06-01,20.00\n")
+    cloud.deliver("sale", "2", "id,day,amount\nc,2026-06-02,300.00\n")
+    assert run().status == 0
+
+    for path in (cloud.ledger.find("sale", "2").path, ROLL):
+        cloud.lake.delete(cloud.lake.stat(path))
+    sell(cloud, 4)
+    assert (run_once(cloud), cloud.causes(), total()) == ("SUCCESS", ["RECORD_LOST"], 321)
+    cloud.wait(minutes=45)
+    cloud.launcher().tick()
+    assert (len(cloud.jobs.runs), cloud.causes()) == (2, ["RECORD_LOST"])
+    refused = run()
+    (code,) = codes_in(refused.err)
+    assert (refused.status, "--env dev`" in refused.err) == (1, True)
+    assert (run("--confirm", code, "--reason", "gone").status, total()) == (0, 25)
+
+    cloud.edit(
+        "rules/rules.yml", "  sale:\n    key: id", "  sold:\n    renamed_from: sale\n    key: day"
+    )
+    cloud.edit("dbt/models/sales.sql", "'sale'", "'sold'")
+    cloud.edit("dbt/models/models.yml", "{sale:", "{sold:")
+    cloud.edit("dbt/models/models.yml", "table: sale", "table: sold")
+    gate = run("--json").json["problems"][0]
+    assert (gate["detail"].partition(", with ")[2], total()) == ("amount 21.00 GBP", 25)
+    run("--confirm", *codes_in(gate["next_step"]), "--reason", "one a day")
+    assert total() == 4

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from lakeweir.project.meta import Addition
 from lakeweir.records import Record, Value
 
 Spot = tuple[str, str]
@@ -38,6 +39,7 @@ class Shape(Value):
     """Of its columns, from dbt's YAML."""
     amounts: tuple[str, ...] = ()
     not_money: tuple[str, ...] = ()
+    additions: tuple[Addition, ...] = ()
 
     @property
     def is_model(self) -> bool:

@@ -26,18 +26,23 @@ class UntraceableError(Exception):
         """All that the query gives, if their names at least are plain to see."""
 
 
-def trace(sql: str, dialect: str, known: Mapping[str, Shape]) -> dict[str, Flow]:
-    """The query's columns in order, each with the columns of `known` tables that go into it."""
+def parse(sql: str, dialect: str) -> exp.Query:
     try:
         tree = normalize_identifiers(sqlglot.parse_one(sql, read=dialect), dialect=dialect)
     except (sqlglot.errors.SqlglotError, RecursionError) as error:
         raise UntraceableError("its SQL could not be parsed") from error
     if not isinstance(tree, exp.Query):
         raise UntraceableError("its SQL is not one query")
+    return tree
+
+
+def trace(sql: str, dialect: str, known: Mapping[str, Shape]) -> dict[str, Flow]:
+    """The query's columns in order, each with the columns of `known` tables that go into it."""
+    tree = parse(sql, dialect)
     is_named = all(s.output_name and not s.is_star for s in tree.selects)
     names = tree.named_selects if is_named and not tree.args.get("by_name") else []
     try:
-        columns = _Tracer(tree, dialect, known).columns()
+        columns = Tracer(tree, dialect, known).columns()
     except UntraceableError as error:
         raise UntraceableError(str(error), names) from error
     except Exception as error:  # sqlglot's optimizer has no one error for what it cannot follow.
@@ -47,7 +52,7 @@ def trace(sql: str, dialect: str, known: Mapping[str, Shape]) -> dict[str, Flow]
     return {name: flow if flow.sources else Flow() for name, flow in columns}
 
 
-class _Tracer:
+class Tracer:
     def __init__(self, tree: exp.Query, dialect: str, known: Mapping[str, Shape]) -> None:
         for node in tree.find_all(*_UNFOLLOWED):
             raise UntraceableError(f"it uses {_UNFOLLOWED[type(node)]}")
@@ -57,12 +62,21 @@ class _Tracer:
         columns = {name: dict.fromkeys(s.columns, "unknown") for name, s in self._tables.items()}
         schema = MappingSchema({n: c for n, c in columns.items() if c}, normalize=False)
         tree = qualify(tree, dialect=dialect, schema=schema, quote_identifiers=False)
-        self._scopes = traverse_scope(tree)
-        self._by_query = {id(scope.expression): scope for scope in self._scopes}
+        self.scopes = traverse_scope(tree)
+        self._by_query = {id(scope.expression): scope for scope in self.scopes}
         self._traced: dict[int, Columns] = {}
 
     def columns(self) -> Columns:
-        return self._of(self._scopes[-1])
+        return self._of(self.scopes[-1])
+
+    def with_real_tables(self, query: exp.Expr) -> exp.Expr:
+        """Gives a copy of some part of the query its tables' own names back."""
+        for table in query.find_all(exp.Table):
+            if shape := self._tables.get(table.name):
+                schema, _, name = shape.table.rpartition(".")
+                table.set("this", exp.to_identifier(name))
+                table.set("db", exp.to_identifier(schema or None))
+        return query
 
     def _of(self, scope: Scope) -> Columns:
         if id(scope) not in self._traced:
@@ -72,7 +86,7 @@ class _Tracer:
     def _trace(self, scope: Scope) -> Columns:
         query = scope.expression
         if isinstance(query, exp.Select):
-            columns = [(s.output_name, self._flow(s.unalias(), scope)) for s in query.selects]
+            columns = [(s.output_name, self.flow(s.unalias(), scope)) for s in query.selects]
         elif isinstance(query, exp.SetOperation):
             left, right = (self._of(self._scope(side)) for side in (query.left, query.right))
             columns = _combined(query, left, right)
@@ -87,15 +101,15 @@ class _Tracer:
     def _scope(self, query: exp.Expr) -> Scope:
         return self._by_query[id(query.unnest())]
 
-    def _flow(self, node: exp.Expr, scope: Scope) -> Flow:
+    def flow(self, node: exp.Expr, scope: Scope) -> Flow:
         if isinstance(node, exp.Column):
             return self._read(node, scope)
         if isinstance(node, exp.Literal | exp.Null | exp.Boolean):
             return _CONSTANT
         if isinstance(node, exp.Paren | exp.Cast):
-            return self._flow(node.this, scope)
+            return self.flow(node.this, scope)
         if isinstance(node, exp.Coalesce):
-            return _either(self._flow(each, scope) for each in (node.this, *node.expressions))
+            return _either(self.flow(each, scope) for each in (node.this, *node.expressions))
         return self._computed(node, scope)
 
     def _computed(self, node: exp.Expr, scope: Scope) -> Flow:

@@ -1,5 +1,6 @@
 """`weir deliver` and `weir delivery`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -103,7 +104,9 @@ def show(session: Session, names: Names, entity: OfEntity = None) -> None:
         rows = ((f.path, figure(f.rows), figure(f.bytes), f"{lake}/{at}") for f, at in files)
         say()
         print_table(["File", "Records", "Bytes", "Archived as"], rows)
-        if totals := accepted.reading.totals:
+        if totals := [
+            t for t in accepted.reading.totals if t.column != _balance(session, accepted.entity)
+        ]:
             say()
             print_table(
                 ["Total of", "Sum", "Currency", "Unreadable"],
@@ -180,3 +183,11 @@ def _entity_and_id(names: list[str], entity: str | None) -> tuple[str | None, st
     if len(names) > (1 if entity else 2):
         raise UsageError("Name one delivery: its id, or its entity and its id.")
     return names[0] if len(names) == 2 else entity, names[-1]
+
+
+def _balance(session: Session, name: str) -> str | None:
+    """An entity's running balance, whose sum means nothing. The rules may be half edited."""
+    with suppress(UsageError):
+        if balance := session.loaded.entity(name).balance:
+            return balance.column
+    return None

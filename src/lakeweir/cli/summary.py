@@ -105,7 +105,7 @@ def print_ladder(health: Health) -> None:
 
 def print_checks(health: Health) -> None:
     rows = (
-        (r.rung, r.check_name, r.status, figure(r.expected), figure(r.actual), r.currency, r.cause)
+        (r.rung, r.check_name, r.status, figure(r.expected), figure(r.actual), r.unit, r.cause)
         for r in health.ladder
     )
     unchecked = [rung for rung in Rung if all(result.rung != rung for result in health.ladder)]
@@ -141,6 +141,7 @@ def print_verdict(health: Health) -> None:
 def _print_accounting(health: Health) -> None:
     """Where every row and every amount went. Only the terms that occur get a column."""
     results = [r for r in health.ladder if r.terms and not r.check_name.endswith(".keys")]
+    results = [result for result in results if not result.is_checksum]
     if not results:
         return
     is_brief = len(results) > _MOST_LINES

@@ -33,6 +33,7 @@ def select_checks(ladder: Sequence[Result], name: str, declared: Collection[str]
         return [
             r for r in chosen if r.status != Verdict.PASS or r.terms or r.rung == chosen[-1].rung
         ]
+    chosen = [r for r in chosen if r.is_problem or not r.is_checksum]
     return [result for result in chosen if result.status != Verdict.PASS] or chosen
 
 

@@ -14,7 +14,9 @@ from lakeweir.records import read_record, replace_record
 
 def carry_over(project: Project, lake: Store) -> Renames:
     """An entity waits while two of its names have one id for different files."""
-    before, names, repeats = read_renames(lake), {}, set()
+    before = read_renames(lake)
+    names: dict[str, str] = {}
+    repeats: set[tuple[str, str]] = set()
     for name, entity in project.entities.items():
         twins = [_by_rank(lake, each, before) for each in _twins(project, lake, name)]
         if not any(_differ(lake, each, before) for each in twins):

@@ -20,6 +20,7 @@ from lakeweir.ports import Entry, Store
 from lakeweir.project.layout import LOCAL
 from lakeweir.reconcile.landing import check_open_deliveries, is_about_open_delivery
 from lakeweir.reconcile.results import (
+    AMOUNT_EMPTIED,
     BALANCE_BREAK,
     CHECK_NOT_DECLARED,
     DELIVERY_MISSING,
@@ -62,6 +63,7 @@ _NEXT_FOR_CAUSE = {
     "`max_quarantined_percent`, or 1%.",
     "LEFT_TO_JOB": "A run starts for it within minutes.",
     CHECK_NOT_DECLARED: "Name it under `renamed_from:`, or withdraw its decisions.",
+    AMOUNT_EMPTIED: "Deliver what is missing, such as a rate, or name a stand-in with coalesce().",
     NO_RULES: "Name it under `renamed_from:`, declare it again, or retire its deliveries.",
     QUERY_FAILED: "`weir run` tries it again. If it still fails, mend the check's declaration.",
 }

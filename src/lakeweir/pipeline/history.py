@@ -16,6 +16,7 @@ from lakeweir.project.meta import Model
 from lakeweir.reconcile.decisions import BREAK_DECISIONS
 from lakeweir.reconcile.landing import is_about_open_delivery
 from lakeweir.reconcile.results import (
+    AMOUNT_EMPTIED,
     BALANCE_BREAK,
     DELIVERY_MISSING,
     MUCH_QUARANTINED,
@@ -139,7 +140,14 @@ class Standing(Record):
 
 def _is_damage(result: Result) -> bool:
     """As opposed to news about the world, which checking again would only repeat."""
-    news = (DELIVERY_MISSING, NO_FIRST_DAY, BALANCE_BREAK, MUCH_QUARANTINED, NO_RULES)
+    news = (
+        DELIVERY_MISSING,
+        NO_FIRST_DAY,
+        BALANCE_BREAK,
+        MUCH_QUARANTINED,
+        NO_RULES,
+        AMOUNT_EMPTIED,
+    )
     is_news = result.cause in news or result.rung == Rung.BUSINESS
     return result.is_problem and not is_news
 

@@ -1,10 +1,11 @@
 """Tracing the project's own models, which is done again only when they or the rules change."""
 
 import csv
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from lakeweir.catalog.empties import Empties
 from lakeweir.catalog.entity_shapes import entity_shapes
 from lakeweir.catalog.shapes import Flow, Lineage, Shape
 from lakeweir.catalog.tracing import UntraceableError, trace
@@ -12,12 +13,12 @@ from lakeweir.pipeline.dbt import Dbt
 from lakeweir.pipeline.graph import Graph, Node
 from lakeweir.ports import Store
 from lakeweir.project.load import Project
-from lakeweir.project.meta import Meta
+from lakeweir.project.meta import Meta, Model
 from lakeweir.records import DamagedError, digest, read_record
 from lakeweir.silver.generate import MACROS, MODELS
 
 LINEAGE = "state/lineage.json"
-_TRACER = 1
+_TRACER = 2
 """Raised when the same files would be traced differently."""
 _DERIVED = tuple(f"dbt/{folder}/" for folder in ("target", "logs", MODELS, MACROS))
 _BATCH = {
@@ -44,12 +45,18 @@ def stored_lineage(lake: Store) -> Lineage | None:
 def trace_models(project: Project, dbt: Dbt, graph: Graph) -> Lineage:
     """`dbt` has just parsed `graph`. No statement is sent."""
     known = {shape.table: shape for shape in (*entity_shapes(project.entities), *_batch())}
-    models = []
+    models, empties = [], Empties(project.entities, dbt.dialect, known)
     for node in graph.values():
         if not node.is_generated and node.kind != "test":
-            models.append(shape := _traced(node, _declared(node, graph), dbt, known))
+            models.append(shape := _traced(node, _declared(node, graph), dbt, empties))
             known[shape.table] = shape
     return Lineage(version=lineage_version(project), models=tuple(models))
+
+
+def with_additions(models: Iterable[Model], lake: Store) -> tuple[Model, ...]:
+    lineage = stored_lineage(lake)
+    additions = {shape.name: shape.additions for shape in (lineage.models if lineage else ())}
+    return tuple(model.changed(additions=additions.get(model.name, ())) for model in models)
 
 
 def _batch() -> Iterator[Shape]:
@@ -80,17 +87,18 @@ def _declared(node: Node, graph: Graph) -> Shape:
     )
 
 
-def _traced(node: Node, shape: Shape, dbt: Dbt, known: Mapping[str, Shape]) -> Shape:
+def _traced(node: Node, shape: Shape, dbt: Dbt, empties: Empties) -> Shape:
     try:
         if node.kind == "seed":
             return shape.changed(columns=dict.fromkeys(_header(node, dbt.project), Flow()))
-        columns = trace(dbt.render(node), dbt.dialect, known)
+        columns = trace(sql := dbt.render(node), dbt.dialect, empties.known)
     except UntraceableError as error:
         names = error.columns or (name.lower() for name in node.columns)
         flows = dict.fromkeys(names, Flow())
         shape = shape.changed(columns=flows, untraced=str(error), is_open=not error.columns)
     else:
         shape = shape.changed(columns={name: _of_data(flow) for name, flow in columns.items()})
+        shape = shape.changed(additions=empties.additions_of(shape, sql))
     return shape.changed(columns={n: f for n, f in shape.columns.items() if n != "_remove"})
 
 

@@ -24,6 +24,7 @@ from lakeweir.pipeline.graph import Node
 from lakeweir.pipeline.history import Journal, Step, Tariff, inputs_version
 from lakeweir.pipeline.holding import Screening
 from lakeweir.pipeline.land import SCHEMAS, hand_over, land, landed_already
+from lakeweir.pipeline.lineage import with_additions
 from lakeweir.pipeline.notices import intake_warnings
 from lakeweir.pipeline.ops import refresh_ops
 from lakeweir.pipeline.outcome import Outcome
@@ -129,8 +130,9 @@ class Pipeline:
         self.report("Planning", 0, 0)
         with journal.step("plan"):
             graph = self.dbt.parse()
-            journal.update(models=declared_models(graph, self.project, self.dbt.project))
+            declared = declared_models(graph, self.project, self.dbt.project)
             self.cataloguer.trace(graph)
+            journal.update(models=with_additions(declared, self.lake))
             given = self.project, self.lake, self.warehouse, batch, graph, self._build_view
             screening = Screening(*given, afresh=full_refresh)
             batch = screening.before_build()

@@ -96,6 +96,23 @@ class Meta(Declared):
         return self
 
 
+class Leak(Value):
+    """Arithmetic that makes an amount null when its other side is."""
+
+    model: str
+    sql: str
+    query: str
+    """Counts the rows where it does, as `faults`."""
+
+
+class Addition(Value):
+    """A `sum` in a model's SQL, over what may have come through a leak."""
+
+    empty: str
+    """A query that counts the nulls which it skips, as `faults`."""
+    leaks: tuple[Leak, ...]
+
+
 class Model(Value):
     """A hand-written model, as the ladder and the export need to know it."""
 
@@ -108,6 +125,7 @@ class Model(Value):
     not_money: tuple[str, ...] = ()
     upstream: dict[str, str] = Field(default_factory=dict)
     """The tables that `mirrors` or `sums` name, as `schema.table`."""
+    additions: tuple[Addition, ...] = ()
 
     @property
     def declared(self) -> tuple[Mirror | Sum, ...]:

@@ -82,12 +82,9 @@ def rehearse(pipeline: Pipeline, request: Request) -> Rehearsal:
 
 
 def _totals(queries: Queries, name: str, entity: Entity) -> list[Total]:
-    """Without a running balance, which does not add up."""
-    balance = entity.balance.column if entity.balance else None
     return [
         Total(column, **row)
-        for column in entity.money_columns
-        if column != balance
+        for column in entity.amount_columns
         for row in queries.run(
             "totals",
             entity=name,

@@ -94,6 +94,7 @@ def _amounts_by_table(project: Project, gold: Gold, *, silver: bool) -> dict[str
 
 def _write_table(gold: Gold, table: str, amounts: list[str], folder: Path) -> ExportedTable:
     warehouse = gold.queries.warehouse
+    amounts = [amount for amount in amounts if amount not in gold.balances(table)]
     file = folder / f"{table.removeprefix('gold.').replace('.', '_')}.parquet"
     draft = file.with_name(f".{file.name}.draft")
     warehouse.write_parquet(table, draft)

@@ -1,12 +1,13 @@
 """What is known of the built tables: their declarations, currencies and lineage."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from lakeweir.project.meta import Mirror, Model, Sum, names_in
 from lakeweir.project.rules import Currency, Entity
 from lakeweir.reconcile.measures import currency_sql
 from lakeweir.reconcile.queries import Queries
+from lakeweir.reconcile.results import Result
 
 PLACE = "_source_file || ' row ' || cast(_source_row as string) || ' in ' || _delivery"
 _UNKNOWN = "cast(null as string)"
@@ -69,6 +70,23 @@ class Gold:
 
     def amounts_in(self, table: str, sql: str) -> list[str]:
         return [amount for amount in self._amounts(table) if amount in names_in(sql)]
+
+    def balances(self, table: str) -> list[str]:
+        """Its running balance: an entity's own, or one that a fact mirrors."""
+        if entity := self._entity(table):
+            return [entity.balance.column] if entity.balance else []
+        model = self.models.get(table)
+        if model is None or model.mirrors is None:
+            return []
+        source = model.upstream[model.mirrors.table]
+        theirs, amounts = self.balances(source), model.mirrors.amounts
+        return [a for a in amounts if theirs and self.amounts_in(source, amounts[a]) == theirs]
+
+    def marking_checksums(self, results: Iterable[Result]) -> list[Result]:
+        tables = {name: f"silver.{name}" for name in self.entities}
+        tables |= {model.name: table for table, model in self.models.items()}
+        names = {f"{name}.{column}" for name, t in tables.items() for column in self.balances(t)}
+        return [r.changed(is_checksum=True) if r.check_name in names else r for r in results]
 
     def place(self, table: str) -> str:
         """SQL for where a row came from, if its table still says."""

@@ -17,6 +17,7 @@ from lakeweir.reconcile.bronze_to_silver import check_silver
 from lakeweir.reconcile.business import Matcher
 from lakeweir.reconcile.calendar import Calendar
 from lakeweir.reconcile.decisions import in_force, read_break_decisions, under_current_checks
+from lakeweir.reconcile.empty_amounts import check_empty_amounts
 from lakeweir.reconcile.expected import schedule_of
 from lakeweir.reconcile.exports import check_export
 from lakeweir.reconcile.file_to_bronze import check_bronze
@@ -80,6 +81,9 @@ class Ladder:
         gold = Gold({model.table: model for model in self.models}, project.entities, queries)
         for _, of_model in groupby(agreements(gold), lambda each: each.model.name):
             results += _check_model(list(of_model), unchanged)
+        for model in (model for model in self.models if model.name not in self.unbuilt):
+            empty = check_empty_amounts(model, self.warehouse, unchanged)
+            results += _guarded(Rung.GOLD_TO_REPORT, f"{model.name}.empty_amounts", empty)
         if project.settings.money_on_one_fact:
             results += check_money_is_declared(gold)
         results += check_export(self.lake, queries, project.layout.root, self.build_id)
@@ -103,7 +107,7 @@ class Ladder:
 
         deadlines = [*matcher.deadlines, *(schedule.next_deadline for schedule in schedules)]
         results.sort(key=lambda result: list(Rung).index(result.rung))
-        return results, min(filter(None, deadlines), default=None)
+        return gold.marking_checksums(results), min(filter(None, deadlines), default=None)
 
     def check_batch(self, batch: Batch, scope: Scope, before: Sequence[Result]) -> list[Result]:
         """The deliveries and days that a batch touched, while more batches are to follow.
@@ -127,7 +131,7 @@ class Ladder:
         why = "the whole ladder waits until every accepted delivery is loaded"
         results = [
             *check_open_deliveries(open_attempts(self.lake)),
-            *by_check.values(),
+            *gold.marking_checksums(by_check.values()),
             *(Result.not_checked(rung, "backlog", why) for rung in Rung),
         ]
         return sorted(results, key=lambda result: list(Rung).index(result.rung))

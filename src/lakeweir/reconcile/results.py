@@ -12,6 +12,7 @@ from lakeweir.records import Exact, Value
 BALANCE_BREAK = "BALANCE_BREAK"
 CHECK_NOT_DECLARED = "CHECK_NOT_DECLARED"
 DELIVERY_MISSING = "DELIVERY_MISSING"
+AMOUNT_EMPTIED = "AMOUNT_EMPTIED"
 NO_RULES = "NO_RULES"
 MUCH_QUARANTINED = "MUCH_QUARANTINED"
 NO_FIRST_DAY = "NO_FIRST_DAY"
@@ -59,6 +60,8 @@ class Result(Value):
     """What `actual` is the sum of, where it has parts."""
     differences: dict[str, Exact] = Field(default_factory=dict)
     """Expected less actual, in each file or delivery where they differ."""
+    is_checksum: bool = False
+    """Its figures add up a running balance, and so are no money."""
 
     @classmethod
     def of(
@@ -88,6 +91,10 @@ class Result(Value):
         detail = "; ".join(places[:3]) + more
         failure = {"status": Verdict.FAIL, "cause": cause, "detail": detail, "differences": amounts}
         return self.model_copy(update=failure)
+
+    @property
+    def unit(self) -> str | None:
+        return "checksum" if self.is_checksum else self.currency
 
     @property
     def is_problem(self) -> bool:

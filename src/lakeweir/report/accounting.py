@@ -46,7 +46,8 @@ class Accounting:
 
 def accounting_of(ladder: Sequence[Result]) -> Accounting:
     results = [result for result in ladder if result.rung == Rung.BRONZE_TO_SILVER]
-    accounts = [_account(result) for result in results if not result.check_name.endswith(".keys")]
+    shown = (r for r in results if not (r.is_checksum or r.check_name.endswith(".keys")))
+    accounts = list(map(_account, shown))
     rows = tuple(account for account in accounts if account.measure == "rows")
     total = Account(
         "All",

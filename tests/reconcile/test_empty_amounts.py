@@ -1,0 +1,173 @@
+"""A summary must not add up amounts that a model emptied. Those that were empty before are fine."""
+
+import pytest
+
+from lakeweir.adapters.duckdb import DuckDBWarehouse
+from lakeweir.catalog.empties import Empties
+from lakeweir.catalog.entity_shapes import entity_shapes
+from lakeweir.catalog.shapes import Shape
+from lakeweir.catalog.tracing import trace
+from lakeweir.project.layout import Layout
+from lakeweir.project.load import load_project
+from lakeweir.project.meta import Model
+from lakeweir.reconcile.empty_amounts import check_empty_amounts
+from lakeweir.reconcile.memory import Unchanged
+from tests.lakehouse import Lakehouse
+
+RULES = """
+source: books
+entities:
+  sale:
+    key: id
+    currency: {column: code}
+    columns:
+      id: text
+      kind: text
+      code: text
+      total: money
+      fee: money
+      with_fee: {type: money, compute: 2 * total + fee}
+  fx: {key: code, columns: {code: text, rate: decimal}}
+"""
+# The order in krona has no rate, and no fee. Pounds need no rate.
+SALES = (
+    "id,kind,code,total,fee\n1,order,EUR,10,1\n2,order,SEK,700,\n3,refund,EUR,5,\n4,gift,GBP,0,\n"
+)
+JOINED = "silver.sale as s left join silver.fx as f on f.code = s.code"
+ADDED = "select kind, sum(home) as home from gold.fact group by kind"
+
+
+def fact(home):
+    return f"select s.id, kind, {home} as home from {JOINED}"
+
+
+LOSSES = {
+    "a missing rate": (fact("cast(total * rate as decimal(18, 2))"), ADDED),
+    "a missing divisor": (fact("round(total / nullif(rate, 0), 2)"), ADDED),
+    "the other branch": (fact("case when s.code = 'GBP' then total else total * rate end"), ADDED),
+    "the picked kind": (fact("case kind when 'order' then total * rate end"), ADDED),
+    "an if": (fact("if(kind = 'order', total * rate, null)"), ADDED),
+    "an optional fee taken off": (fact("total - fee"), ADDED),
+    "a lookup": (
+        "select kind, total * (select rate from silver.fx as f where f.code = s.code) as home "
+        "from silver.sale as s",
+        ADDED,
+    ),
+    "steps": (
+        f"with a as (select kind, total, rate from {JOINED}), "
+        "b as (select kind, total * rate as x from a) select kind, -x as home from b",
+        ADDED,
+    ),
+    "a union": (
+        f"with a as ({fact('total * rate')}) select * from a union all {fact('fee')}",
+        ADDED,
+    ),
+    "zeros in the sum": (
+        fact("total * rate"),
+        "select sum(coalesce(home, 0)) as home from gold.fact",
+    ),
+    "a sum that picks it": (
+        fact("total * rate"),
+        "select coalesce(sum(home) filter (where kind = 'order'), 0) as home from gold.fact",
+    ),
+    "the summary's own join": (
+        fact("total"),
+        f"select kind, sum(total * rate) as home from {JOINED} group by all",
+    ),
+    "converted after grouping": (
+        f"select kind, sum(total) * max(rate) as home from {JOINED} group by kind, s.code",
+        ADDED,
+    ),
+    "a computed column": (fact("with_fee"), ADDED),
+    "a running total": (
+        fact("total * rate"),
+        "select sum(home) over (order by id) as home from gold.fact",
+    ),
+}
+FINE = {
+    "an optional fee": (fact("fee"), ADDED),
+    "an optional fee, converted": (fact("fee * rate"), ADDED),
+    "one kind": (fact("case when kind = 'refund' then total end"), ADDED),
+    "one kind, converted": (fact("case when kind = 'refund' then total * rate end"), ADDED),
+    "an earlier branch": (fact("case when rate is null then null else total * rate end"), ADDED),
+    "a stand-in": (fact("coalesce(total * rate, fee)"), ADDED),
+    "a fee of zero": (fact("total - coalesce(fee, 0)"), ADDED),
+    "a condition": (fact("case when total * rate > 1 then fee end"), ADDED),
+    "a sum of another kind": (
+        fact("total * rate"),
+        "select sum(case when kind = 'refund' then home end) as home from gold.fact",
+    ),
+    "a filtered sum": (
+        fact("total * rate"),
+        "select sum(home) as home from gold.fact where kind = 'refund'",
+    ),
+    "never added up": (
+        fact("total * rate"),
+        "select count(home) as n, avg(home) as mean from gold.fact",
+    ),
+    "another column": (fact("total * rate as other, fee"), ADDED),
+}
+
+
+@pytest.fixture(scope="module")
+def faults_of(tmp_path_factory):
+    house = Lakehouse(tmp_path_factory.mktemp("books"), RULES)
+    project = load_project(Layout(house.root))
+    with DuckDBWarehouse(project.layout, project.settings.duckdb) as warehouse:
+        warehouse.create_schemas(["silver", "gold"])
+        sales = house.write("sales.csv", SALES)
+        warehouse.replace_table("silver.sale", f"select *, 2 * total + fee with_fee from '{sales}'")
+        warehouse.replace_table("silver.fx", "select 'EUR' as code, 0.9 as rate")
+
+        def faults_of(*queries):
+            known = {shape.table: shape for shape in entity_shapes(project.entities)}
+            empties = Empties(project.entities, "duckdb", known)
+            for name, sql in zip(("fact", "summary"), queries, strict=True):
+                table, columns = f"gold.{name}", trace(sql, "duckdb", known)
+                warehouse.replace_table(table, sql)
+                shape = Shape(
+                    table=table, name=name, kind="model", columns=columns, upstream=list(known)
+                )
+                model = Model(name=name, table=table, additions=empties.additions_of(shape, sql))
+                known[table] = shape
+            return [result.detail for result in check_empty_amounts(model, warehouse, Unchanged())]
+
+        yield faults_of
+
+
+@pytest.mark.parametrize("case", LOSSES)
+def test_an_amount_that_arithmetic_empties_is_found(faults_of, case):
+    (detail,) = faults_of(*LOSSES[case])
+    rows = 2 if case in ("an optional fee taken off", "a computed column") else 1
+    assert f"leaves {rows} of its source's amounts empty" in detail
+
+
+@pytest.mark.parametrize("case", FINE)
+def test_an_amount_that_is_rightly_empty_is_no_fault(faults_of, case):
+    assert faults_of(*FINE[case]) == []
+
+
+@pytest.mark.slow
+def test_a_run_is_not_green_until_the_missing_rate_comes(tmp_path):
+    house = Lakehouse(tmp_path, RULES)
+    joined = JOINED.replace("silver.sale", "{{ ref('sale') }}").replace(
+        "silver.fx", "{{ ref('fx') }}"
+    )
+    inline = "{{ config(materialized='ephemeral') }}"
+    table = "{{ config(materialized='table', meta={'grain': 'kind', 'table_reason': 'a test'}) }}"
+    house.write(
+        "dbt/models/rated.sql",
+        f"{inline} select s.*, rate from {joined}",
+    )
+    house.write(
+        "dbt/models/priced.sql",
+        inline + "select kind, total * rate as home from {{ ref('rated') }}",
+    )
+    house.write("dbt/models/takings.sql", table + ADDED.replace("gold.fact", "{{ ref('priced') }}"))
+    house.drop("sale", "1", SALES)
+    house.drop("fx", "1", "code,rate\nEUR,0.9\n")
+    (problem,) = house.run(status=1)["problems"]
+    assert (problem["cause"], problem["detail"][:15]) == ("AMOUNT_EMPTIED", "priced leaves 1")
+    assert house.run("--as-of", "2030-01-01", status=1)["problems"] == [problem]
+    house.drop("fx", "2", "code,rate\nSEK,0.07\n")
+    house.run()
