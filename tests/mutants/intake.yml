@@ -175,7 +175,7 @@
 
 - slip: A currency in lower case gets a total of its own
   file: src/lakeweir/intake/totals.py
-  old: pc.utf8_upper(self._text(rows, currency.column))
-  new: self._text(rows, currency.column)
+  old: pc.utf8_upper(text_of(entity, rows, currency.column))
+  new: text_of(entity, rows, currency.column)
   noticed_by:
     - tests/intake/test_totals.py::test_minor_units_are_totalled_in_their_own_currency

@@ -25,7 +25,7 @@ class Labels:
         self._entity = entity
         self._page = page
         self._labels = {c: cells for c, cells in columns.items() if _holds_currencies(c, cells)}
-        self._headers = page.rows.column_names[2:]
+        self._headers: list[str] = page.rows.column_names[2:]
 
     def foreign(self) -> Iterator[tuple[str, str, Seen]]:
         """Each such column, the declared money that it contradicts, and where."""

@@ -48,7 +48,8 @@ def lacking_columns(entity: Entity, deliveries: Sequence[Accepted]) -> Iterator[
 
 
 def _files(entity: Entity, deliveries: Sequence[Accepted]) -> Iterator[_File]:
-    absent, are_markers = (cache(partial(ask, entity)) for ask in (absent_columns, is_of_markers))
+    absent = cache(partial(absent_columns, entity))
+    are_markers = cache(partial(is_of_markers, entity))
     for accepted in deliveries:
         profile = accepted.reading.profile or Profile()
         fillings = {filling.file: filling for filling in profile.fillings}

@@ -4,13 +4,14 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import pairwise
+from statistics import median_low
 
 from lakeweir.intake import remedies
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.profile import Days, Span
 
-_WEEK, _MONTH = 7, 28
+_WEEKEND, _WEEK, _MONTH = 3, 7, 28
 
 Ends = Sequence[tuple[date, str]]
 """First and last days, in order, each with its delivery."""
@@ -19,8 +20,10 @@ Ends = Sequence[tuple[date, str]]
 def unlike_days(column: Sequence[tuple[str, Days]]) -> Iterator[tuple[str, Hold]]:
     certain = [(delivery, days) for delivery, days in column if _is_certain(days)]
     ends = sorted({(day, d) for d, days in certain for day in (days.span.first, days.span.last)})
-    if not _run_by_days([days for _, days in certain], ends):
+    steps = [(later - earlier).days for (earlier, _), (later, _) in pairwise(ends)]
+    if not _run_by_days([days for _, days in certain], steps):
         return
+    is_daily = len(certain) > 1 and median_low(steps) <= _WEEKEND
     for delivery, days in column:
         own, other = days.span, days.other_span
         if other is None or _is_certain(days) or other.days > _MONTH + 3:
@@ -30,7 +33,7 @@ def unlike_days(column: Sequence[tuple[str, Days]]) -> Iterator[tuple[str, Hold]
             # Two dates a month apart are common, so they must fit the closer.
             is_flipped = own.days >= _MONTH and gap <= (2 * _MONTH if days.count > 2 else _WEEK)
         else:
-            follows = len(certain) > 1 and gap > 0 and _follows(ends, other)
+            follows = is_daily and gap > 0 and _follows(ends, other)
             is_flipped = follows and _nearest(ends, own)[0] >= 3 * _WEEK
         if is_flipped:
             detail = (
@@ -46,10 +49,9 @@ def _is_certain(days: Days) -> bool:
     return days.other_span is None or 2 * days.other_span.days > days.span.days > 0
 
 
-def _run_by_days(certain: list[Days], ends: Ends) -> bool:
+def _run_by_days(certain: list[Days], between: list[int]) -> bool:
     """Where the entity's own dates go by months, the 1st of each month is nothing odd."""
     within = (days.span.days / (days.count - 1) for days in certain if days.count > 1)
-    between = ((later - earlier).days for (earlier, _), (later, _) in pairwise(ends))
     return any(0 < step <= 2 * _WEEK for steps in (within, between) for step in steps)
 
 
@@ -65,7 +67,7 @@ def _nearest(ends: Ends, span: Span) -> tuple[int, str]:
 def _follows(ends: Ends, span: Span) -> bool:
     """It is the next day, or the next after a weekend."""
     at = bisect_left(ends, (span.first, ""))
-    return at > 0 and (span.first - ends[at - 1][0]).days <= 3
+    return at > 0 and (span.first - ends[at - 1][0]).days <= _WEEKEND
 
 
 def _said(span: Span) -> str:
