@@ -86,10 +86,15 @@ def test_a_dry_run_shows_the_loss_and_only_its_own_code_confirms_it(shop):
 
 def test_a_renamed_entity_keeps_its_figures_and_cannot_shed_them_unasked(shop):
     assert shop.weir("quarantine", "resolve", "sale", "--reason", "void").status == 0
-    shop.edit(FILE, "  sale:", "  trade:\n    renamed_from: sale")
+    gold = shop.contents("gold")
+    shop.edit(FILE, "  sale:", "  trade:")
     shop.edit("dbt/models/fct_sale.sql", "ref('sale')", "ref('trade')")
     shop.edit("dbt/models/models.yml", "table: sale", "table: trade")
     shop.drop("sale", "three", HEADER + "e,1,2026-06-03,pen,1,GBP\n")
+    causes = [problem["cause"] for problem in shop.run(status=1)["problems"]]
+    assert ("NO_RULES" in causes, shop.contents("gold")) == (True, gold)
+
+    shop.edit(FILE, "  trade:", "  trade:\n    renamed_from: sale")
     shop.run()
     assert shop.value("select sum(amount) from gold.fct_sale") == Decimal("17.50")
     assert not [t for t in shop.contents("bronze", "silver", "set_aside") if t.endswith(".sale")]

@@ -202,6 +202,10 @@ def test_an_incremental_model_merges_on_its_grain_and_can_remove(shop):
     shop.run()
     assert shop.rows("from gold.nonzero order by id") == [("b", 3, False), ("c", 4, False)]
 
+    shop.weir("delivery", "retire", "sale", "one", "--reason", "sent in error")
+    shop.weir("run")
+    assert shop.rows("select id from gold.nonzero") == [("b",)]
+
 
 def test_models_see_the_as_of_time_and_are_built_again_when_it_moves(shop):
     sql = "{{ config(meta={'grain': 'as_of'}) }} select as_of from {{ source('batch', 'run') }}"

@@ -72,7 +72,7 @@ LOSSES = {
     ),
     "the summary's own join": (
         fact("total"),
-        f"select kind, sum(total * rate) as home from {JOINED} group by all",
+        f"select kind, sum(total * rate) as home from {JOINED} group by kind",
     ),
     "converted after grouping": (
         f"select kind, sum(total) * max(rate) as home from {JOINED} group by kind, s.code",

@@ -164,7 +164,8 @@ def _counted(node: exp.Expr, fault: exp.Expr) -> exp.Expr | None:
 def _only_branch(choice: exp.Expr, branch: exp.Expr, counted: exp.Expr) -> exp.Expr:
     """The same choice, which counts nothing unless it takes that branch."""
     if isinstance(choice, exp.If):
-        return exp.If(this=choice.this.copy(), **{"true": exp.null(), str(branch.arg_key): counted})
+        branches = {"true": exp.null(), "false": exp.null(), str(branch.arg_key): counted}
+        return exp.If(this=choice.this.copy(), **branches)
     ifs = [
         counted if each is branch else exp.If(this=each.this.copy(), true=exp.null())
         for each in choice.args["ifs"]

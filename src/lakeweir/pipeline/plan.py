@@ -59,7 +59,7 @@ def make_plan(
     if batch.as_of != progress.as_of:
         moved.add("batch.run")
 
-    rebuilds: set[str] = set()
+    rebuilds = _merging_withdrawn_rows(graph, changed, progress)
     selected: dict[str, Node] = {}
     for node in graph.values():
         if (
@@ -81,6 +81,21 @@ def make_plan(
     rebuilds |= _beyond_their_days(selected, moved)
     follows = _follows(graph)
     return Plan(graph, batch, tuple(selected.values()), frozenset(rebuilds), changed, follows)
+
+
+def _merging_withdrawn_rows(
+    graph: Graph, changed: Collection[tuple[str, str]], progress: Progress
+) -> set[str]:
+    """Models that merge on their grain would keep the rows of a delivery that no longer counts."""
+    below = {
+        f"bronze.{entity}" for entity, id_ in changed if id_ in progress.deliveries.get(entity, ())
+    }
+    for node in graph.values():
+        if not below.isdisjoint((*node.sources, *node.parents)):
+            below.add(node.id)
+    return {
+        n.id for n in graph.values() if n.id in below and n.kind == "incremental" and not n.days
+    }
 
 
 def _follows(graph: Graph) -> dict[str, frozenset[tuple[str, str]]]:

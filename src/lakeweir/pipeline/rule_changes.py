@@ -7,6 +7,7 @@ import json
 from dataclasses import dataclass
 
 from lakeweir.pipeline.confirmations import Confirmation, code_for, command_for, confirm
+from lakeweir.pipeline.graph import Node
 from lakeweir.pipeline.plan import Plan
 from lakeweir.pipeline.progress import Identity, Progress
 from lakeweir.pipeline.rows import TEXT, table_of
@@ -86,6 +87,21 @@ class RuleChanges:
         names -= set(started.tables.values())
         kept = {node: table for node, table in before.tables.items() if table in names}
         return started.changed(tables=started.tables | kept, identities=before.identities)
+
+    def held_back(self, started: Progress) -> list[Node]:
+        """While an entity's tables wait for rules, an edited model may be reading its successor.
+
+        That has only a part of the rows, so the model keeps its figures, as all below it do.
+        """
+        kept = set(started.tables.values())
+        if all(f"silver.{name}" not in kept for name in undeclared(self.project, self.plan.batch)):
+            return []
+        held: dict[str, Node] = {}
+        for node in self.plan.selected:
+            is_edited = not node.is_generated and node.id not in started.fingerprints
+            if is_edited or not held.keys().isdisjoint(node.parents):
+                held[node.id] = node
+        return list(held.values())
 
     def finished(self, progress: Progress) -> tuple[Progress, list[str]]:
         """Notes the rules of what was built. Also gives the tables that new names have replaced."""

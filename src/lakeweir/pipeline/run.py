@@ -149,7 +149,7 @@ class Pipeline:
             forget_hand_builds(self.warehouse)
 
         with journal.step("build"):
-            built = self._build_models(journal, plan)
+            built = self._build_models(journal, plan, changes.held_back(started))
             for table in self.warehouse.tables():
                 if table.endswith("__stage"):  # Left by a model that broke before its gates.
                     self.warehouse.drop(table)
@@ -180,15 +180,18 @@ class Pipeline:
         if (step := self.dbt.build([view], lambda: None).steps[view.id]).status != "ok":
             raise ServiceError(f"{view.name} did not build: {step.detail}")
 
-    def _build_models(self, journal: Journal, plan: Plan) -> Built:
-        if not plan.selected:
-            return Built({}, [])
+    def _build_models(self, journal: Journal, plan: Plan, held_back: list[Node]) -> Built:
+        skipped = {
+            node.id: Step(step=node.name, status="skipped", started_at=self.clock(), seconds=0)
+            for node in held_back
+        }
+        if not (nodes := [node for node in plan.selected if node.id not in skipped]):
+            return Built(skipped, [])
         done = count(1)
-        self.report("Building", 0, len(plan.selected))
+        self.report("Building", 0, len(nodes))
         journal.update(build_id=journal.run_id)
-        return self.dbt.build(
-            plan.selected, lambda: self.report("Building", next(done), len(plan.selected))
-        )
+        built = self.dbt.build(nodes, lambda: self.report("Building", next(done), len(nodes)))
+        return Built(built.steps | skipped, built.gates)
 
     def _note_build(self, journal: Journal, plan: Plan, built: Built) -> None:
         warnings = list(intake_warnings(self.project, plan.batch))
