@@ -112,6 +112,14 @@ class Lakehouse:
         assert said.status == status, said.err or said.json["problems"]
         return said.json
 
+    def run_dirty(self, *causes):
+        """On data that is bad on purpose: any problem but much quarantine, or these, is a fault."""
+        said = self.weir("run", "--json", "--debug")
+        assert said.status == bool(said.json.get("problems")), said.err
+        problems = said.json["problems"]
+        assert [p for p in problems if p["cause"] not in ("MUCH_QUARANTINED", *causes)] == []
+        return said.json
+
     def rows(self, query):
         """As tuples of the engine's own types."""
         with closing(self._connect(read_only=True)) as connection:

@@ -19,7 +19,7 @@ def test_the_summary_shows_where_every_row_and_amount_went(built_shop):
     ]
     assert "Quarantine sale: 1 BAD_VALUE" in lines
     assert lines[-2:] == [
-        "Silver lacks 1 quarantined row: see `weir quarantine list`.",
+        "Left out, in quarantine: 1 row, with 7.00 GBP of sale.amount. See `weir quarantine list`.",
         "Every delivered row is accounted for.",
     ]
 

@@ -49,8 +49,8 @@
 
 - slip: Resolving rows does not make Silver judge their delivery again
   file: src/lakeweir/intake/batch.py
-  old: digest(bool(self.retirement(accepted)), self.resolved_rows(accepted))
-  new: digest(bool(self.retirement(accepted)), [])
+  old: digest(fates, self.resolved_rows(accepted))
+  new: digest(fates, [])
   noticed_by:
     - tests/intake/test_ledger.py::test_each_decision_about_rows_adds_to_the_last_and_retires_no_other_row
 

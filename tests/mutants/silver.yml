@@ -105,8 +105,8 @@
 
 - slip: An earlier excluded row comes back when its key is touched
   file: src/lakeweir/silver/macros/batch.sql
-  old: _disposition in ('retired', 'excluded') or
-  new: _disposition in ('retired') or
+  old: _disposition in ('retired', 'held', 'excluded') or
+  new: _disposition in ('retired', 'held') or
   noticed_by:
     - tests/model/test_agreement.py::test_silver_agrees_with_its_model_after_every_run_and_through_a_failed_gate
 

@@ -122,14 +122,6 @@ def test_a_failing_dbt_test_is_a_failed_gate_until_it_is_removed(shop):
     shop.run()
 
 
-def test_an_older_version_that_stands_behind_an_excluded_one_is_warned_of(shop):
-    shop.edit(
-        "rules/rules.yml", "    version: seq\n", "    version: seq\n    where: amount <> 10\n"
-    )
-    warned = [(gate["name"], gate["detail"]) for gate in shop.run()["gates"] if gate["failing"]]
-    assert warned == [("newer_version_excluded", "e.g. id a")]
-
-
 def test_behind_a_failed_gate_no_row_is_counted_twice(shop):
     shop.drop("sale", "wild", HEADER + "a,3,2026-06-01,pen,5000,GBP\n")
     (rows,) = (

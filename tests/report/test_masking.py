@@ -108,7 +108,7 @@ def test_what_is_masked_can_still_be_found(page):
     assert "✕ amount Aaaaaaaaaaaa" in quarantine
     assert "2 undeclared columns •••" in quarantine
     assert f"{FILE} row 9 in sales the whole line •••" in quarantine
-    assert "newer_version_excluded member ! Warned 1 •••" in page.text("ladder")
+    assert "undeclared_columns sale ! Warned 2 •••" in page.text("ladder")
 
 
 def test_a_file_that_is_no_report_is_not_written_over(till):

@@ -69,6 +69,8 @@ def test_code_in_every_field_is_loaded_as_text_and_no_value_is_in_dbts_files(sho
     )
     fields = {"schema_version": CODE, "supersedes": CODE, "fingerprint": CODE}
     shop.drop("sale", name, {file: rows.getvalue()}, folder="a", **fields)
+    assert shop.run(status=1)["open_deliveries"][0]["cause"] == "SUPERSEDES_UNKNOWN"
+    assert shop.weir("delivery", "release", name, "--reason", CODE).status == 0
     shop.write(
         "dbt/models/numbers.sql",
         "{{ config(materialized='table', meta={'grain': 'n', 'table_reason': 'a test'}) }}"
@@ -76,7 +78,7 @@ def test_code_in_every_field_is_loaded_as_text_and_no_value_is_in_dbts_files(sho
     )
     said = shop.run(status=3)
 
-    (problem,) = said["problems"]
+    (problem,) = (each for each in said["problems"] if each["cause"] != "MUCH_QUARANTINED")
     assert (problem["cause"], "lovelace" in problem["detail"]) == ("BUILD_FAILED", True)
     failing = {gate["name"]: gate["detail"] for gate in said["gates"] if gate["failing"]}
     assert failing.keys() == {"positive", "undeclared_columns"}

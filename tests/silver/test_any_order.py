@@ -1,4 +1,4 @@
-"""Arrival order, batching and failed gates change nothing: incremental equals a full rebuild."""
+"""Arrival order, batching, holds and failed gates change nothing: incremental equals a rebuild."""
 
 import random
 from itertools import pairwise
@@ -37,7 +37,7 @@ entities:
   note:
     kind: lines
     files_overlap: false
-    columns: {shop_id: text, qty: integer}
+    columns: {shop_id: text, qty: integer, serial: integer}
     parents: [{entity: shop, columns: shop_id}]
 """
 SHOPS, SLIPS = [*"ABCDE"], [*"abcdefghijklmnop", ""]
@@ -53,9 +53,10 @@ COLUMNS = {
     },
     "leg": {"slip_id": SLIPS, "number": ["1", "2"], "odds": ["1.5", "1.50", "1.5", "2", "1.555"]},
     "line": {"slip_id": SLIPS[:6], "qty": ["1", "1.0", "2", "x"]},
-    "note": {"shop_id": SHOPS, "qty": ["1", "x"]},
+    "note": {"shop_id": SHOPS, "qty": ["1", "x"], "serial": [*map(str, range(10_000))]},
 }
 SCHEMAS = ("bronze", "silver", "set_aside")
+HOLDS = ("SUPERSEDES_UNKNOWN", "BAD_REPLACEMENT", "SHORT_SNAPSHOT", "CONFLICTING_EXPORT")
 
 
 def dirty_deliveries(chance):
@@ -89,7 +90,7 @@ def test_any_order_and_batching_of_the_same_deliveries_equals_a_full_rebuild(tmp
     deliveries = list(dirty_deliveries(chance))
     at_once = Lakehouse(tmp_path / "at_once", RULES)
     drop_all(at_once, deliveries)
-    at_once.run()
+    at_once.run_dirty(*HOLDS)
 
     arrivals = deliveries + chance.sample(deliveries, 3)
     chance.shuffle(arrivals)
@@ -98,9 +99,12 @@ def test_any_order_and_batching_of_the_same_deliveries_equals_a_full_rebuild(tmp
     for start, end in pairwise(cuts):
         drop_all(piecemeal, arrivals[start:end])
         seen |= {delivery for _, delivery, _, _ in arrivals[start:end]}
-        piecemeal.run(status=int("poison" in seen and "antidote" not in seen))
+        is_poisoned = "poison" in seen and "antidote" not in seen
+        said = piecemeal.run_dirty(*HOLDS, *("GATE_FAILED", "NOT_LOADED_TO_SILVER") * is_poisoned)
+        assert any(problem["kind"] == "gate" for problem in said["problems"]) == is_poisoned
 
     expected = at_once.contents(*SCHEMAS)
     assert piecemeal.contents(*SCHEMAS) == expected
+    assert any("held" in row for table in expected.values() for row in table)
     assert len(expected["silver.slip"]) > 3
     assert len(at_once.rows("select distinct reason from silver.quarantine")) > 4

@@ -182,7 +182,7 @@ def with_every_case_delivered(root):
 @pytest.fixture(scope="module")
 def house(tmp_path_factory):
     house = with_every_case_delivered(tmp_path_factory.mktemp("reading"))
-    house.run(status=1)
+    house.run_dirty()
     return house
 
 

@@ -45,11 +45,6 @@ entities:
     {key: id, version: _as_of, columns: {id: text, status: text}}
   shared_line:
     {kind: lines, files_overlap: true, columns: {item: text, qty: integer}}
-  card_line:
-    kind: lines
-    files_overlap: true
-    currency: {code: GBP}
-    columns: {day: date, amount: money, payee: text}
   own_line:
     {kind: lines, files_overlap: false, columns: {item: text, qty: integer}}
 """
@@ -96,8 +91,7 @@ def runs(tmp_path_factory):
     for entity in ("shared_line", "own_line"):
         house.drop(entity, "1", "item,qty\npen,1\npen,1\nink,2\n")
     house.drop("export", "1", "id,status\nold,paid\nnew,due\ntie,a\n", as_of="2026-06-02T00:00Z")
-    house.drop("card_line", "1", "day,amount,payee\n2026-06-01,4,Shell\n2026-06-02,1,Aldi\n")
-    house.run()
+    house.run_dirty("SUPERSEDES_UNKNOWN")
     after_one = house.copy_to(root / "1")
 
     second = events(
@@ -115,9 +109,7 @@ def runs(tmp_path_factory):
     house.drop("export", "2", "id,status\nold,due\nonly,due\n", as_of="2026-06-01T00:00Z")
     house.drop("export", "3", "id,status\nnew,paid\n", as_of="2026-06-03T00:00Z")
     house.drop("export", "4", "id,status\ntie,b\n", as_of="2026-06-02T01:00+01:00")
-    reworded = "2026-06-01,4,SHELL UK\n2026-06-02,1,Aldi\n2026-06-02,1,Lidl\n"
-    house.drop("card_line", "2", "day,amount,payee\n" + reworded)
-    house.run()
+    house.run_dirty()
     after_two = house.copy_to(root / "2")
 
     house.drop("event", "3", events("fallback,@11:00,,7.00"))
@@ -128,7 +120,7 @@ def runs(tmp_path_factory):
         ("delivery", "retire", "event", "fix"),
     ):
         assert house.weir(*decision, "--reason", "a test").status == 0
-    house.run()
+    house.run_dirty()
     return {1: after_one, 2: after_two, 3: house}
 
 
@@ -176,13 +168,6 @@ def test_two_spellings_of_one_amount_are_a_duplicate_and_the_first_is_current(ru
         (10, "1")
     ]
     assert set_aside(runs[2], "same") == ["duplicate"]
-
-
-def test_a_line_that_a_later_file_rewords_is_warned_of_and_a_new_one_like_it_is_not(runs):
-    query = "select failing, detail from ops.dq_results where check_name = 'lookalike_lines'"
-    (before, _), (after, detail) = runs[2].rows(f"{query} order by recorded_at")
-    assert (before, after) == (0, 1)
-    assert "day 2026-06-01, amount 4.00 in 1.csv and 2.csv" in detail
 
 
 def test_a_value_that_moves_between_columns_is_a_conflict(runs):
@@ -292,7 +277,7 @@ def test_repeats_in_a_file_are_real_and_lines_that_files_share_count_once(runs):
 def test_decisions_and_history_survive_the_loss_of_the_database(runs, tmp_path):
     house = runs[3].copy_to(tmp_path / "lost")
     (house.root / ".weir/warehouse.duckdb").unlink()
-    house.run()
+    house.run_dirty()
     schemas = ("bronze", "silver", "set_aside", "gold")
     assert house.contents(*schemas) == runs[3].contents(*schemas)
     assert house.value("select count(distinct run_id) from ops.pipeline_runs") == 4

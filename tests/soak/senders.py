@@ -13,6 +13,7 @@ entities:
   payment: &lines
     kind: lines
     files_overlap: false
+    max_shrink_percent: 100
     currency: {code: GBP}
     columns: {id: text, amount: money}
   refund: *lines

@@ -151,6 +151,7 @@ def without_other_sql():
         "pipeline.run.Cataloguer": _Idle,
         "pipeline.run.Ladder": _Idle,
         "pipeline.holding.screening.Screening._rows_of": lambda *_: _AllReadable(),
+        "pipeline.holding.screening.hold_repeats": _Idle,
         "pipeline.run.scope_of": _Idle,
         "pipeline.run.ensure_dbt_project": _Idle,
         "pipeline.run.refresh_generated": _Idle,

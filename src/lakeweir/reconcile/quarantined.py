@@ -28,8 +28,10 @@ def subject_of(entity: str) -> str:
     return f"quarantine:{entity}"
 
 
-def is_about_quarantine(result: Result) -> bool:
-    return result.rung == _RUNG and result.check_name.startswith(subject_of(""))
+def has_quarantine(layers: Sequence[Result]) -> bool:
+    """Where the layers do not add up, no share of them means anything."""
+    is_sound = not any(result.is_problem for result in layers)
+    return is_sound and any(result.terms.get("quarantined") for result in layers)
 
 
 @dataclass
@@ -54,7 +56,6 @@ class _Delivery:
 def check_quarantine(
     name: str, entity: Entity, deliveries: Sequence[Accepted], queries: Queries
 ) -> Iterator[Result]:
-    """Of an entity that has rows in quarantine."""
     found = _measure(name, entity, queries)
     limit, records = entity.quarantine_limit, {a.delivery: a.reading.rows for a in deliveries}
     places = {

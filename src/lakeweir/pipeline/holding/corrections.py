@@ -6,7 +6,7 @@ from lakeweir.errors import suggest
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.ledger import Accepted
-from lakeweir.pipeline.holding.neighbours import Neighbours, arrival
+from lakeweir.pipeline.holding.neighbours import Neighbours
 from lakeweir.pipeline.holding.snapshots import is_far_shorter
 from lakeweir.pipeline.holding.typed import TypedRows
 from lakeweir.reconcile.expected import back_to_the_original
@@ -20,7 +20,7 @@ def hold_corrections(neighbours: Neighbours, rows: TypedRows) -> None:
     if named := {name for chain in chains.values() for name in chain} & deliveries.keys():
         rows.measure([*corrections, *map(deliveries.__getitem__, named)])
     replaced_by: dict[str, str] = {}
-    for accepted in sorted(corrections, key=lambda a: (len(chains[a.delivery]), arrival(a))):
+    for accepted in sorted(corrections, key=lambda a: (len(chains[a.delivery]), a.delivery)):
         chain = chains[accepted.delivery]
         earlier = next((name for name in chain if name not in neighbours.held), None)
         if earlier is None or accepted.delivery in neighbours.held:

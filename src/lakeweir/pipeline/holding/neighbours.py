@@ -70,8 +70,3 @@ class Neighbours:
             holds=holds,
             stake=stake,
         )
-
-
-def arrival(accepted: Accepted) -> tuple[object, ...]:
-    """Decides only between deliveries that nothing in their content puts in an order."""
-    return accepted.attempt.recorded_at, accepted.delivery

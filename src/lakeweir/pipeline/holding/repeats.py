@@ -11,7 +11,7 @@ from lakeweir.intake.causes import Cause
 from lakeweir.intake.held import Copy
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.ledger import Accepted, SourceFile
-from lakeweir.pipeline.holding.neighbours import Neighbours, arrival
+from lakeweir.pipeline.holding.neighbours import Neighbours
 from lakeweir.pipeline.holding.statements import disagreements
 from lakeweir.pipeline.holding.typed import Clash, Place, Summary, TypedRows, content_of
 from lakeweir.project.rules import Entity
@@ -74,11 +74,15 @@ def _files(accepted: Accepted, rows: TypedRows) -> Iterator[_File]:
 
 
 def _order(files: list[_File]) -> tuple[object, ...]:
-    """A delivery that covers another's days comes before it, and so is the one that counts."""
+    """A delivery that covers another's days comes before it, and so is the one that counts.
+
+    Only where their content puts two in no order does it matter which came first.
+    """
     accepted, days = files[0].accepted, [day for file in files for day in file.summary.days]
     first, last = min(days, default=date.max), max(days, default=date.min)
     size = accepted.reading.rows if days else 0
-    return not accepted.predates_holds, first, date.max - last, -size, arrival(accepted)
+    arrival = accepted.attempt.recorded_at, accepted.delivery
+    return not accepted.predates_holds, first, date.max - last, -size, arrival
 
 
 def _same_bytes(neighbours: Neighbours, file: _File, twin: _File) -> list[Copy]:

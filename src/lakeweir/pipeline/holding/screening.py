@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 from lakeweir.intake.admit import own_holds
 from lakeweir.intake.batch import Batch
+from lakeweir.intake.habits import unlike_the_others
 from lakeweir.intake.held import Holds
 from lakeweir.pipeline.graph import Graph, Node
 from lakeweir.pipeline.holding.conflicts import conflicting_exports
@@ -75,6 +76,8 @@ def _screen(neighbours: Neighbours, rows: TypedRows) -> Neighbours:
     while void != neighbours.void:
         hold_corrections(neighbours, rows)
         void = neighbours.void
+        for delivery, hold in unlike_the_others(neighbours.entity, neighbours.counted()):
+            neighbours.hold(neighbours.deliveries[delivery], hold)
         if neighbours.entity.kind == "snapshot":
             hold_short_snapshots(neighbours)
         elif neighbours.entity.kind == "lines":
