@@ -194,6 +194,13 @@ def test_a_side_that_names_no_table_is_refused_with_its_line(books):
     )
 
 
+def test_a_declaration_that_does_not_fit_its_table_is_a_problem(books):
+    books.edit("rules/rules.yml", "amount: gross", "amount: gros")
+    problems = books.run(*AS_OF, status=1)["problems"]
+    (problem,) = (each for each in problems if each["subject"] == "business settled")
+    assert (problem["cause"], "no column 'gros'" in problem["detail"]) == ("QUERY_FAILED", True)
+
+
 def test_a_check_that_met_a_full_disk_is_made_by_the_next_run(books, monkeypatch):
     def no_space(*_):
         raise QueryError("No space left on device")

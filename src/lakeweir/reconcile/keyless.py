@@ -68,14 +68,8 @@ class _Lines:
         return [line for line in lines if line["amount"] == amount][:1]
 
     def _query(self, places: Collection[str]) -> list[Row]:
-        return self._gold.queries.run(
-            "keyless_lines",
-            sides=self._sides,
-            matches=(),
-            sifted=False,
-            prefixes=self._keys,
-            places=sorted(places),
-        )
+        context = {"sides": self._sides, "prefixes": self._keys, "places": sorted(places)}
+        return self._gold.queries.run("keyless_lines", **context)
 
     def _follow(self, places: Collection[str]) -> None:
         queries = self._gold.queries

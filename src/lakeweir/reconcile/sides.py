@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from lakeweir.project.business import BusinessCheck, Key, Side
+from lakeweir.project.business import BusinessCheck, Key, KeyPart, Side
 from lakeweir.reconcile.calendar import Calendar
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.queries import Queries
@@ -20,6 +20,7 @@ class SideSql:
     where: str | None
     item_key: str
     key_parts: tuple[str, ...]
+    is_keyless: str
     keyless_name: str
     """What a line without a key goes by: its day, its amount and a digest of its content."""
     amount: str
@@ -32,13 +33,6 @@ class SideSql:
     upstream: tuple[UpstreamSql, ...]
     offsets: tuple[tuple[datetime, int], ...] = ()
     """Where `day` is a timestamp: what takes it from UTC to the project's zone, and from when."""
-
-    @property
-    def is_keyless(self) -> str:
-        """Empty text is no key either, or all such lines would be one item and could cancel."""
-        if len(self.key_parts) == 1:
-            return f"coalesce({self.item_key}, '') = ''"
-        return " or ".join(f"{part} is null" for part in self.key_parts)
 
     @property
     def business_day(self) -> str:
@@ -88,6 +82,7 @@ def _side(side: Side, check: BusinessCheck, gold: Gold) -> SideSql:
         where=side.where,
         item_key=key_sql(side.key, len(side.key), gold),
         key_parts=_key_parts(side.key, gold),
+        is_keyless=_is_keyless(side.key, gold),
         keyless_name=f"'{owner} line without a key: ' || {name}",
         amount=sql(side.amount),
         currency=_code(side, gold) if is_code else f"upper({sql(side.currency)})",
@@ -115,6 +110,16 @@ def _code(side: Side, gold: Gold) -> str:
     return f"coalesce({stated}, '{side.currency}')" if stated else f"'{side.currency}'"
 
 
+def _is_keyless(key: Key, gold: Gold) -> str:
+    """Empty text is no key either, or all such lines would be one item and could cancel."""
+    texts = _key_parts(key, gold)
+    if len(key) == 1:
+        return f"coalesce({texts[0]}, '') = ''"
+    # Of a plain column, an engine knows from its statistics that none is null, and reads no row.
+    parts = (text if p.extract else _column(p, gold) for p, text in zip(key, texts, strict=True))
+    return " or ".join(f"({part}) is null" for part in parts)
+
+
 def _content_digest(columns: Iterable[str], gold: Gold) -> str:
     """Without lineage, which changes when an overlapping file brings the line again."""
     warehouse = gold.queries.warehouse
@@ -135,10 +140,13 @@ def key_sql(key: Key, parts: int, gold: Gold) -> str:
 def _key_parts(key: Key, gold: Gold) -> tuple[str, ...]:
     warehouse, texts = gold.queries.warehouse, []
     for part in key:
-        column = warehouse.quote(part.column) if part.column.isidentifier() else part.column
-        text = f"cast({column} as string)"
+        text = f"cast({_column(part, gold)} as string)"
         if part.extract:
             group = min(re.compile(part.extract).groups, 1)
             text = f"nullif(regexp_extract({text}, {warehouse.literal(part.extract)}, {group}), '')"
         texts.append(text)
     return tuple(texts)
+
+
+def _column(part: KeyPart, gold: Gold) -> str:
+    return gold.queries.warehouse.quote(part.column) if part.column.isidentifier() else part.column

@@ -7,6 +7,9 @@ from lakeweir.project.business import Side, Upstream
 from lakeweir.project.meta import names_in
 from lakeweir.reconcile.gold import Gold
 
+_MAY_FAIL = re.compile(r"/|::|\bcast\b", re.IGNORECASE)
+"""SQL that could stop on the very value for which its row is in quarantine."""
+
 
 @dataclass(frozen=True)
 class UpstreamSql:
@@ -39,6 +42,8 @@ def upstream_sql(
     entity, quote = gold.entities[upstream.entity], gold.queries.warehouse.quote
     is_own = upstream.entity == _entity_behind(side, gold)
     own = _amount_over_entity(side, gold) if is_own else None
+    if own and _MAY_FAIL.search(own):
+        own = None
     read = [name for name in entity.money_columns if own is None or name in names_in(own)]
     all_money = " + ".join(f"abs(coalesce({quote(name)}, 0))" for name in read)
     model = gold.models.get(side.table)

@@ -1,35 +1,13 @@
 {#- Both sides' lines, with matched items under one key. If `sifted`, only `uneven` items have a key. -#}
-{%- macro facts(side) %}
-        {{ side.is_ours | lower }} as is_ours,
-        cast({{ side.per }} as string) as counterparty,
-        {{ side.currency }} as currency,
-        {{ side.business_day }} as business_day,
-        {{ side.amount }} as amount,
-        {{ side.place }} as place
-{%- endmacro -%}
-
-with keyless as (
-
-    {%- for side in sides %}
-
-    select{{ facts(side) }},
-        {{ side.keyless_name }} as name
-    from {{ side.table | relation }}
-    where ({{ side.is_keyless }}){% if side.where %} and ({{ side.where }}){% endif %}
-    {{ '\n    union all' if loop.first }}
-    {%- endfor %}
-
-),
-
-delivered as (
+with delivered as (
 
     {%- for side in sides %}
     {%- set is_uneven = '_uneven is not null' if sifted else 'true' %}
 
-    select{{ facts(side) }},
-        false as is_keyless,
-        {{ is_uneven }} as is_uneven,
-        case when {{ 'true' if matches else is_uneven }} then {{ side.item_key }} end as item_key
+    select
+        {% include 'line_columns.sql' %},
+        case when {{ 'true' if matches else is_uneven }} then {{ side.item_key }} end as item_key,
+        {{ is_uneven }} as is_uneven
     from {{ side.table | relation }}
     {%- if sifted %}
     left join uneven on _uneven = {{ side.key_parts | hash }}
@@ -39,13 +17,7 @@ delivered as (
     union all
     {%- endfor %}
 
-    -- Lines that are alike in everything are numbered, so that each is an item by itself.
-    select
-        is_ours, counterparty, currency, business_day, amount, place,
-        true as is_keyless,
-        true as is_uneven,
-        name || case when nth > 1 then ' (' || cast(nth as string) || ')' else '' end as item_key
-    from (select *, row_number() over (partition by name order by place) as nth from keyless) as numbered
+    select *, true as is_uneven from ({% include 'keyless.sql' %}) as keyless
 
 )
 
@@ -59,7 +31,6 @@ select
     business_day,
     amount,
     place,
-    case when is_keyless and coalesce({{ goes_by }} = delivered.item_key, true) then place end as keyless_place,
     coalesce({{ goes_by }}, case when is_uneven then delivered.item_key end) as item_key,
     {{ goes_by }} is not null as is_matched
 from delivered

@@ -48,7 +48,6 @@ items as (
         count(case when not is_ours then 1 end) as their_lines,
         count(*) - count(amount) as empty_lines,
         bool_or(is_matched) as is_matched,
-        max(keyless_place) as place,
         coalesce(sum(case when is_ours then amount end), 0) as ours,
         coalesce(sum(case when not is_ours then amount end), 0) as theirs,
         -- Not ours - theirs: Spark would give up a decimal place to subtract two such wide sums.
@@ -68,7 +67,6 @@ folded as (
         counterparty,
         business_day,
         period,
-        max(place) as place,
         sum(our_lines) as our_lines,
         sum(their_lines) as their_lines,
         sum(empty_lines) as empty_lines,
@@ -225,7 +223,6 @@ select
     amount,
     empty_lines,
     cause,
-    case when item_key is not null then place end as place,
     case
         when period = {{ LATER }} then 'later'
         when not differs then 'agreed'
@@ -249,5 +246,7 @@ select
         when finding is null and is_carried then 'carried over from a day whose delivery is missing'
         when is_within_quarantine then note
         else 'a quarantined row does not cover it: ' || note
-    end as note
+    end as note,
+    place
 from caused
+left join (select item_key as name, place from ({% include 'keyless.sql' %}) as keyless) as places on name = item_key
