@@ -3,6 +3,7 @@
 import sys
 
 from lakeweir.cli import (  # noqa: F401
+    break_decisions,
     breaks,
     catalog,
     ctrl_c,

@@ -1,18 +1,15 @@
-"""`weir break`."""
+"""`weir break list`."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from lakeweir.cli.app import command, subcommands
-from lakeweir.cli.decisions import decide
-from lakeweir.cli.options import By, Day, DryRun, Reason, Yes
+from lakeweir.cli.options import Day
 from lakeweir.cli.output import (
     complain,
-    count,
     print_json,
     print_table,
     say,
@@ -26,7 +23,6 @@ if TYPE_CHECKING:
     from lakeweir.reconcile.decisions import BreakDecision
 
 group = subcommands("break", "Inspect differences between systems, and decide about them.")
-Keys = Annotated[list[str], typer.Argument(metavar="KEY...")]
 Counterparty = Annotated[str | None, typer.Option(help="Only under this counterparty.")]
 
 
@@ -44,7 +40,7 @@ def list_breaks(
     from lakeweir.reconcile.breaks import open_breaks, unchecked
 
     filters = {
-        "check_name": check and _known(session, check),
+        "check_name": check and known_check(session, check),
         "cause": cause and cause.upper(),
         "business_day": session.day(day),
         "counterparty": counterparty,
@@ -59,12 +55,12 @@ def list_breaks(
         complain(f"{name} was not checked, so it lists nothing: {why}")
     for each in unused_of(read_applied(session.lake)):
         if check in (None, each.check):
-            complain(f"{_described(each)} no longer applies. `weir break withdraw` takes it back.")
+            complain(f"{described(each)} no longer applies. `weir break withdraw` takes it back.")
     if session.as_json:
         print_json(rows[:shown])
         return
     if rows:
-        _print_breaks(rows[:shown])
+        print_breaks(rows[:shown])
     elif check not in skipped:
         say("No open breaks in the checks that ran." if skipped else "No open breaks.")
     if shown and len(rows) > shown:
@@ -74,156 +70,11 @@ def list_breaks(
         )
 
 
-@command("match", group)
-def match(
-    session: Session,
-    check: str,
-    keys: Keys,
-    reason: Reason,
-    counterparty: Counterparty = None,
-    by: By = None,
-    yes: Yes = False,
-    dry_run: DryRun = False,
-) -> None:
-    """Treat items that no key joins as one. Any difference stays open, under the first key."""
-    from lakeweir.reconcile.breaks import places_of, require_matchable
-    from lakeweir.reconcile.decisions import BreakDecision
-
-    why, who, when = session.signature(reason, by)
-    breaks = _named(session, check, keys, counterparty)
-    require_matchable(breaks, session.loaded.business_checks[check])
-    amounts = {row["item_key"]: row["amount"] for row in breaks}
-    decision = BreakDecision(
-        action="match",
-        check=check,
-        keys=tuple(amounts),
-        counterparty=max(row["counterparty"] or "" for row in breaks),
-        currency=breaks[0]["currency"],
-        amounts=tuple(amounts.values()),
-        places=places_of(breaks),
-        reason=why,
-        decided_by=who,
-        decided_at=when,
-    )
-    left = f"{sum(amounts.values()):,f} {breaks[0]['currency']}"
-    what = f"match {count(len(breaks), 'item')}, which leaves {left}"
-    _decide(session, [decision], breaks, what, yes=yes, dry_run=dry_run)
-
-
-@command("accept", group)
-def accept(
-    session: Session,
-    check: str,
-    keys: Keys,
-    reason: Reason,
-    counterparty: Counterparty = None,
-    by: By = None,
-    yes: Yes = False,
-    dry_run: DryRun = False,
-) -> None:
-    """Write off breaks. One whose amount changes later is open again."""
-    from lakeweir.reconcile.breaks import places_of
-    from lakeweir.reconcile.business import EMPTY_AMOUNT
-    from lakeweir.reconcile.decisions import BreakDecision, WriteOff
-
-    why, who, when = session.signature(reason, by)
-    breaks = _named(session, check, keys, counterparty)
-    decisions = [
-        BreakDecision(
-            action="accept",
-            check=check,
-            keys=(row["item_key"],),
-            counterparty=row["counterparty"] or "",
-            write_off=WriteOff(
-                currency=row["currency"],
-                amount=row["amount"],
-                has_empty_amount=row["cause"] == EMPTY_AMOUNT,
-            ),
-            places=places_of([row]),
-            reason=why,
-            decided_by=who,
-            decided_at=when,
-        )
-        for row in breaks
-    ]
-    for key in (row["item_key"] for row in breaks if not row["is_due"]):
-        complain(f"{key} is not due yet. Written off, it will never show as overdue.")
-    what = f"write off {count(len(breaks), 'break')}"
-    _decide(session, decisions, breaks, what, yes=yes, dry_run=dry_run)
-
-
-@command("withdraw", group)
-def withdraw(
-    session: Session,
-    check: str,
-    reason: Reason,
-    keys: Annotated[list[str] | None, typer.Argument(metavar="[KEY]...")] = None,
-    every: Annotated[bool, typer.Option("--all", help="Every decision of the check.")] = False,
-    counterparty: Counterparty = None,
-    by: By = None,
-    yes: Yes = False,
-    dry_run: DryRun = False,
-) -> None:
-    """Take back the matches and write-offs that name these items."""
-    from lakeweir.reconcile.applied import named_decisions
-    from lakeweir.reconcile.decisions import BreakDecision, counted_once
-
-    why, who, when = session.signature(reason, by)
-    if bool(keys) == every:
-        raise UsageError("Give either the keys of some items, or --all.")
-    checks = session.loaded.business_checks
-    named = named_decisions(session.lake, checks, check, keys or (), counterparty)
-    decision = BreakDecision(
-        action="withdraw",
-        check=check,
-        keys=tuple(dict.fromkeys(key for each in named for key in each.keys)),
-        counterparty=counterparty,
-        withdraws=tuple(each.id for each in named),
-        reason=why,
-        decided_by=who,
-        decided_at=when,
-    )
-    for each in () if session.as_json else counted_once(named):
-        say(_described(each))
-    what = f"withdraw {count(len(counted_once(named)), 'decision')}"
-    _decide(session, [decision], [], what, yes=yes, dry_run=dry_run)
-
-
-def _described(decision: BreakDecision) -> str:
+def described(decision: BreakDecision) -> str:
     write_off = decision.write_off
     what = f"write-off of {write_off.amount:,f} for" if write_off else "match of"
     keys, day = " + ".join(map(repr, decision.keys)), f"{decision.decided_at:%Y-%m-%d}"
     return f"In {decision.check}, the {what} {keys} ({decision.decided_by}, {day})"
-
-
-def _named(session: Session, check: str, keys: list[str], counterparty: str | None) -> list[Row]:
-    from lakeweir.reconcile.breaks import named_breaks, unchecked
-
-    if skipped := unchecked(session.health().ladder, [_known(session, check)]):
-        raise UsageError(f"{check} was not checked, so its breaks are not known: {skipped[check]}")
-    with session.reader() as warehouse:
-        return named_breaks(warehouse, check, keys, counterparty)
-
-
-def _decide(
-    session: Session,
-    decisions: Sequence[BreakDecision],
-    breaks: list[Row],
-    what: str,
-    *,
-    yes: bool,
-    dry_run: bool,
-) -> None:
-    from lakeweir.reconcile.decisions import record_break_decision
-
-    def record() -> None:
-        for decision in decisions:
-            record_break_decision(session.lake, decision)
-
-    if breaks and not session.as_json:
-        _print_breaks(breaks)
-        say()
-    decide(session, what, record, {"decisions": decisions}, yes=yes, dry_run=dry_run)
 
 
 def _require_cause(session: Session, check: str | None, cause: str) -> None:
@@ -235,13 +86,13 @@ def _require_cause(session: Session, check: str | None, cause: str) -> None:
         raise UsageError(f"No cause {cause!r}; {suggest(cause, causes)}")
 
 
-def _known(session: Session, check: str) -> str:
+def known_check(session: Session, check: str) -> str:
     if check not in (checks := session.loaded.business_checks):
         raise UsageError(f"No business check {check!r}; {suggest(check, checks)}")
     return check
 
 
-def _print_breaks(rows: list[Row]) -> None:
+def print_breaks(rows: list[Row]) -> None:
     where = ["File and row"] if any(row.get("place") for row in rows) else []
     print_table(
         ["Check", "Item", "Counterparty", "Day", "Age", "Cause", "Amount", "", *where],
