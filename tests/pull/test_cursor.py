@@ -186,3 +186,17 @@ def test_overlapping_windows_double_nothing_in_silver(api, pulling):
     assert pulling.weir("run").status == 0
     both = "select id from silver.payment union all select id from silver.line order by id"
     assert "".join(row["id"] for row in pulling.weir("sql", both, "--json").json) == "abcxyyy"
+
+
+def test_a_renamed_entity_is_pulled_on_from_where_it_was(api, pulling):
+    pull = api.serve("/p", [payment("newest", "09:00")], changed="at")
+    pulling.declare(pull)
+    first = pulling.pull()
+    pulling.landed()
+    pulling.declare(pull, entity="receipt")
+    pulling.change_rules("  payment:", "  receipt:\n    renamed_from: payment")
+    assert (pulling.pull().delivery, windows(api)) == (
+        first.delivery,
+        [None, "2026-06-09T08:00:00Z"],
+    )
+    assert (pulling.verdict(), pulling.bronze("id")) == (("resent", "RESEND"), ["newest"])

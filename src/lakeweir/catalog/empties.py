@@ -47,7 +47,8 @@ class Empties:
         """Of a model that can be traced. Its leaks are noted for the models below it."""
         if shape.kind == "ephemeral":
             self._ephemeral[shape.table] = sql
-        tracer, additions = Tracer(parse(sql, self.dialect), self.dialect, self.known), []
+        tracer = Tracer(parse(sql, self.dialect), self.dialect, self.known)
+        additions: list[Addition] = []
         for scope in tracer.scopes:
             # A correlated subquery cannot be run alone.
             if isinstance(scope.expression, exp.Select) and not scope.external_columns:
@@ -99,7 +100,7 @@ class Empties:
         around: exp.Expr | None = scope.expression
         while around := around and around.parent:
             ctes = [*(cte.copy() for cte in _ctes_for(scope.expression, around)), *ctes]
-        query = exp.select("sum(_faults) as faults").from_(rows.subquery("counted"))
+        query = exp.subquery(rows, "counted").select("sum(_faults) as faults")
         if ctes:
             query.set("with_", exp.With(expressions=ctes))
         return self._inlined(tracer.with_real_tables(query)).sql(self.dialect, identify=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from lakeweir.pipeline.health import OpenProblem
+from lakeweir.pipeline.verdict import OpenProblem
 from lakeweir.ports import Warehouse
 from lakeweir.project.load import Project
 from lakeweir.project.rules import Entity

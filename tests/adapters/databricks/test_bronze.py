@@ -133,7 +133,7 @@ def test_a_failed_copy_raises_and_lands_nothing(databricks, warehouse, part):
     assert ids(databricks) == []
 
 
-@pytest.mark.parametrize("path", ["order/*.parquet", "order/a'.parquet", "other/a.parquet"])
+@pytest.mark.parametrize("path", ["order/*.parquet", "order/a'.parquet", "../a.parquet"])
 def test_a_path_that_intake_would_not_make_reaches_no_statement(databricks, warehouse, path):
     with pytest.raises(ServiceError, match="not a name that intake gives"):
         warehouse.land("order", [BronzeFile(f"bronze/{path}", ("id",), 1)])
