@@ -25,6 +25,7 @@ VALUE = Limit(10_000_000, "bytes in a value")
 RECORD = Limit(20_000_000, "characters in a record")
 MALFORMED_ROWS = Limit(1_000_000, "malformed rows in a file")
 SKIPPED_ROWS = Limit(10_000, "lines that file.skip_rows matches")
+UNUSUAL_ROWS = Limit(100_000, "subtotals, headers and lines like them in a file")
 SEARCHED_LINE = Limit(10_000, "characters in a line that patterns search")
 SHEET_ROWS = Limit(2_000_000, "rows in a sheet")
 

@@ -79,7 +79,7 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them():
 
 def test_a_fuller_header_further_down_drops_no_record_above_it():
     found = read("id,amount\na,1\nid,amount,note\nb,2,x\n")
-    assert found == {2: {"id": "a", "amount": "1"}, 3: "id,amount,note", 4: "b,2,x"}
+    assert found == {2: {"id": "a", "amount": "1"}, 4: {"id": "b", "amount": "2", "note": "x"}}
 
 
 def test_repeated_and_blank_headers_each_keep_their_values():

@@ -54,10 +54,10 @@ def test_a_skipped_line_is_no_record_and_is_noted(saved):
     patterns = ["^Total 1", "^End$", "^Closing balance;;;"]
     assert records(file, skip_rows=patterns) == RECORDS
     (chunk,) = chunks(*file, skip_rows=patterns)
-    assert [(line.row, line.text, line.has_figures) for line in chunk.skipped_rows] == [
-        (3, "Total 1.50", True),
-        (5, "End", False),
-        (6, "Closing balance 7.00", True),
+    assert [(line.row, line.text) for line in chunk.skipped_rows] == [
+        (3, "Total 1.50"),
+        (5, "End"),
+        (6, "Closing balance 7.00"),
     ]
 
 

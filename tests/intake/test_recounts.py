@@ -15,7 +15,8 @@ from tests.intake.dock import ACCEPTED, GOOD, amend_file
 from tests.intake.files import workbook
 
 TOTALLED = f"{GOOD}Total,322.40\n"
-SKIP = "file: {skip_rows: ^Total}"
+NOTED = f"{GOOD}Checked,\n"
+SKIP = "file: {skip_rows: ^Checked}"
 MISCOUNTED = ("rejected", "ROW_COUNT_MISMATCH")
 
 
@@ -38,49 +39,35 @@ def test_a_lake_that_uses_none_of_the_optional_ones_keeps_its_digest(dock):
 
 
 def test_a_senders_count_and_total_are_of_records_alone(dock):
-    dock.change_rules("file: {}", SKIP)
     dock.drop("payment", "1", TOTALLED, rows=2, totals=[{"column": "amount", "sum": "322.40"}])
     assert dock.verdict() == ACCEPTED
     assert first_rung(dock) == ("PASS", None, 2, 2)
 
 
-def test_a_senders_count_catches_a_pattern_that_takes_a_record_too(dock):
-    dock.change_rules("file: {}", SKIP)
-    dock.drop("payment", "1", f"{GOOD}Total Fuels,5.00\nTotal,327.40\n", rows=3)
-    assert dock.attempt().detail == (
-        "1.csv has 2 records, beside 2 that file.skip_rows leaves out, and its manifest says 3"
-    )
+@pytest.mark.parametrize("rows", range(1, 8))
+def test_a_sender_may_count_all_totals_or_none_and_all_repeated_headers_or_none(dock, rows):
+    page = "id,amount\n{},10.00\nSubtotal,10.00\n"
+    dock.drop("payment", "1", "".join(map(page.format, "ab")) + "Total,20.00\n", rows=rows)
+    assert dock.verdict() == (ACCEPTED if rows in (2, 2 + 1, 2 + 3, 2 + 1 + 3) else MISCOUNTED)
 
 
-def test_skipped_figures_are_warned_of_with_the_likeliest_record_first(dock):
-    dock.change_rules("file: {}", SKIP)
-    dock.drop("payment", "1", "id,amount,qty\nTotals\nTotal,9,\nTotal Fuels,5.00,1\n", rows=0)
-    dock.sweep()
-    assert dock.warnings()["skipped_rows"].endswith(": 1.csv row 4 in 1, 1.csv row 3 in 1")
-    assert "Total Fuels 5.00 1" in dock.weir("delivery", "show", "1").out
+def test_the_lines_that_are_no_records_are_shown_with_their_delivery(dock):
+    deliver(dock, "a.csv", TOTALLED)
+    assert dock.verdict() == ACCEPTED
+    assert "Total 322.40" in dock.weir("delivery", "show", "1").out
 
 
-@pytest.mark.parametrize(
-    ("text", "pattern", "doubt"),
-    [
-        (f"{TOTALLED}End\n", "^Total", "row 4 is read as a record; if it is a total, name it in"),
-        (f"June,\nc,7.50\n{GOOD}", "^c 7", "row 2 is above the header and is not read"),
-    ],
-    ids=["a total below", "a record above"],
-)
-def test_a_row_that_looks_misplaced_is_warned_of_until_a_pattern_names_it(
-    dock, text, pattern, doubt
-):
-    deliver(dock, "a.csv", text)
-    dock.sweep()
-    assert doubt in dock.warnings()["doubtful_rows"]
-    dock.change_rules("file: {}", f"file: {{skip_rows: {pattern}}}")
-    dock.reread()
-    assert "doubtful_rows" not in dock.warnings()
+def test_a_title_that_looks_like_a_record_is_held_until_a_pattern_names_it(dock):
+    deliver(dock, "a.csv", f"Float,7.50\n{GOOD}")
+    attempt = dock.attempt()
+    assert attempt.cause == "UNREAD_ROWS"
+    assert "a.csv has what looks like a record in row 1, above its header" in attempt.detail
+    dock.change_rules("file: {}", "file: {skip_rows: ^Float}")
+    assert (dock.verdict(), dock.bronze("id")) == (ACCEPTED, ["a", "b"])
 
 
 def test_a_line_that_was_accepted_as_a_record_can_be_skipped_later(dock):
-    dock.drop("payment", "1", TOTALLED)
+    dock.drop("payment", "1", NOTED)
     dock.sweep()
     dock.change_rules("file: {}", SKIP)
     assert first_rung(dock) == ("EXPLAINED", "RECOUNTED", 3, 2)
@@ -93,7 +80,7 @@ def test_a_line_that_was_accepted_as_a_record_can_be_skipped_later(dock):
 @pytest.mark.parametrize(
     ("name", "content", "options", "records"),
     [
-        ("a.csv", TOTALLED, SKIP, 3),
+        ("a.csv", NOTED, SKIP, 3),
         (
             "a.xlsx",
             workbook(**{n: [["id", "amount"], [n, 1]] for n in "AB"}),
@@ -124,12 +111,13 @@ def test_naming_the_columns_releases_a_file_that_was_held_for_having_no_header(d
 
 
 def test_a_new_column_that_makes_another_row_the_header_replaces_the_rows(dock):
-    deliver(dock, "a.csv", "id,amount,\nid,amount,fee\na,1,2\n")
+    deliver(dock, "a.csv", "id,amount,x,y\nref,paid,1,tax\na,1,2,3\n")
     dock.sweep()
-    assert dock.bronze("id") == ["id", "a"]
-    dock.change_rules("amount: money", "amount: money, fee: money")
+    assert dock.bronze("id") == ["ref", "a"]
+    renamed = "id: {type: text, from: ref}, amount: {type: money, from: paid}, tax: money"
+    dock.change_rules("id: text, amount: money", renamed)
     assert first_rung(dock) == ("EXPLAINED", "RECOUNTED", 2, 1)
-    assert dock.bronze("id", "fee") == [("a", "2")]
+    assert dock.bronze("ref", "tax") == [("a", "3")]
 
 
 def test_a_sheet_without_the_columns_never_replaces_rows_that_have_them(dock):
@@ -166,15 +154,19 @@ def test_our_own_count_stands_while_the_rules_do(dock):
 
 def test_options_that_contradict_a_senders_count_leave_its_rows_as_they_were(dock):
     dock.change_rules("file: {}", SKIP)
-    dock.drop("payment", "1", TOTALLED, rows=2)
+    dock.drop("payment", "1", NOTED, rows=2)
     dock.sweep()
     dock.change_rules(SKIP, "file: {}")
     assert first_rung(dock) == ("PASS", None, 2, 2)
-    assert "ROW_COUNT_MISMATCH" in dock.warnings()["earlier_file_options"]
+    (hold,) = dock.reread()[0].reading.holds
+    assert "today's cannot read it (ROW_COUNT_MISMATCH" in hold.detail
+    assert "--id NEW --supersedes 1`" in hold.remedy
+    dock.change_rules("file: {}", SKIP)
+    assert dock.reread()[0].reading.holds == ()
 
 
 def test_a_resolved_row_that_is_now_skipped_is_no_longer_expected_in_silver(dock):
-    dock.drop("payment", "1", TOTALLED)
+    dock.drop("payment", "1", NOTED)
     dock.sweep()
     record, total = (SourceRow(file="1.csv", row=row) for row in (3, 4))
     who = {"reason": "why not", "decided_by": "ada", "decided_at": dock.now()}

@@ -4,6 +4,7 @@ from decimal import Decimal
 
 import pytest
 
+from lakeweir.intake.readers import delimited
 from tests.intake.dock import GOOD
 from tests.intake.files import workbook
 
@@ -22,10 +23,11 @@ def totals(accepted):
 
 
 def test_rules_that_do_not_concern_reading_leave_the_ledger_alone(dock):
+    set_options(dock, "timezone: UTC")
     accept(dock, GOOD)
     before = dock.ledger.accepted()
-    dock.change_rules("amount: money", "amount: {type: money, min: 0}, note: text")
-    set_options(dock, "date_order: dmy, encoding: UTF8")
+    dock.change_rules("amount: money", "amount: {type: money, min: 0}")
+    dock.change_rules("timezone: UTC", "timezone: Asia/Tokyo, encoding: UTF8")
     assert dock.reread() == before
 
 
@@ -141,3 +143,46 @@ def test_a_changed_archive_is_not_read_until_it_is_restored(dock):
     assert dock.bronze("amount") == ["10.00", "312.40"]
     dock.write("backup", GOOD).replace(original)
     assert dock.reread()[0].rereadings[-1].replaced_rows
+
+
+def test_rules_that_tell_a_total_from_a_record_replace_the_rows(dock):
+    dock.change_rules("amount: money, qty: integer", "note: text")
+    accept(dock, "id,note,amount\na1,x,1.00\na2,y,2.00\nTotal,,3.00\n")
+    assert dock.bronze("id") == ["a1", "a2", "Total"]
+    dock.change_rules("note: text", "note: text, amount: money")
+    (accepted,) = dock.reread()
+    assert (dock.bronze("id"), totals(accepted)) == (["a1", "a2"], {("amount", "GBP"): 3})
+
+
+def accept_as_before(dock, monkeypatch, text):
+    """By a release that took every row for a record, and looked for no evidence."""
+    with monkeypatch.context() as earlier:
+        earlier.setattr(delimited, "without_summaries", lambda chunks, *_: chunks)
+        accept(dock, text)
+    (accepted,) = dock.ledger.accepted()
+    reading = accepted.reading.changed(record_options=None, evidence_options=None, profile=None)
+    dock.ledger.amend(accepted.changed(format_version=1, reading=reading))
+    return reading
+
+
+def test_a_sound_delivery_of_an_earlier_release_is_read_once_more_and_keeps_its_rows(
+    dock, monkeypatch
+):
+    before = accept_as_before(dock, monkeypatch, GOOD)
+    (accepted,) = dock.reread()
+    assert (accepted.reading.parts, accepted.reading.holds) == (before.parts, ())
+    assert accepted.reading.profile is not None
+    assert dock.reread() == [accepted]
+
+
+def test_a_total_that_an_earlier_release_loaded_stays_and_is_raised(dock, monkeypatch):
+    accept_as_before(dock, monkeypatch, f"{GOOD}Total,322.40\n")
+    dock.reread()
+    dock.change_rules("GBP", "EUR")
+    (accepted,) = dock.reread()
+    assert dock.bronze("id") == ["a", "b", "Total"]
+    assert (accepted.reading.rows, totals(accepted)) == (3, {("amount", "EUR"): Decimal("644.8")})
+    (hold,) = accepted.reading.holds
+    assert hold.detail == "1.csv has a total in row 4 that was loaded as a record"
+    assert "`weir deliver payment FILE --id NEW --supersedes 1`" in hold.remedy
+    assert dock.reread() == [accepted]

@@ -4,7 +4,7 @@ import pytest
 
 from lakeweir.intake import readers
 from lakeweir.intake.readers import UnreadableError
-from tests.intake.files import chunks, read, with_xml, workbook
+from tests.intake.files import read, with_xml, workbook
 
 HEADER = ["ID", "Amount", "Note"]
 
@@ -84,12 +84,11 @@ SHEETS = {
 }
 
 
-def test_every_sheet_with_the_header_is_read_and_the_others_are_named():
+def test_every_sheet_with_the_header_is_read():
     assert read(workbook(**SHEETS), "a.xlsx") == {
         ("June", 2): {"id": "a", "amount": "1"},
         ("July", 2): {"id": "b", "amount": "2"},
     }
-    assert chunks(workbook(**SHEETS), "a.xlsx")[0].skipped_sheets == ("Read me",)
 
 
 def test_a_declared_sheet_is_the_only_one_read():

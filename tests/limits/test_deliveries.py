@@ -6,6 +6,7 @@ import json
 import pyarrow as pa
 import pytest
 
+from lakeweir import limits
 from lakeweir.limits import (
     AS_TEXT,
     COLUMNS,
@@ -164,9 +165,16 @@ def test_a_currency_column_of_ids_does_not_fill_the_ledger(more, cause, capped, 
 @pytest.mark.parametrize(("more", "cause"), [(0, None), (1, "UNREADABLE_FILE")])
 def test_only_so_many_lines_are_skipped(more, cause, capped, dock):
     dock.change_rules("file: {}", "file: {skip_rows: Total}")
-    dock.drop("payment", "1", GOOD + "Total,1\n" * (SKIPPED_ROWS.most + more), rows=2)
+    dock.drop("payment", "1", GOOD + "Total,\n" * (SKIPPED_ROWS.most + more), rows=2)
     found, detail = verdict(capped, dock)
     assert (found, str(SKIPPED_ROWS) in detail) == (cause, bool(more))
+
+
+@pytest.mark.parametrize(("more", "is_refused"), [(0, False), (1, True)])
+def test_only_so_many_lines_stand_out_from_the_records(more, is_refused, dock, monkeypatch):
+    monkeypatch.setattr(limits, "UNUSUAL_ROWS", limits.Limit(20, "subtotals"))
+    dock.drop("payment", "1", "id,amount\n" + "a1,1\nb1,2\nTotal,3\n" * (17 + more))
+    assert ("limit of 20 subtotals" in dock.attempt().detail) == is_refused
 
 
 @pytest.mark.parametrize(("length", "rows"), [(SEARCHED_LINE.most, 2), (5_000_000, 3)])

@@ -17,6 +17,8 @@ from tests.intake.files import read
 from tests.limits.fuzzing import JSON, TEXT, fuzz, mutated, spliced
 
 NAMES = ["id", "amount", "note"]
+AS_TEXT = dict.fromkeys(NAMES, "text")
+"""Without an amount, no line is taken for a total or a footer."""
 HEADER = "id,amount,note\n"
 CSV = ["a", "1", "é", "\0", ",", ",", '"', '""', "\n", "\r\n", "\r", "a,1,x\n", ',"b\n"']
 ANY_CSV = spliced([*CSV, " ", ";", "\t", "|", "\ufeff", "Total", ' "', HEADER, "id", "#"])
@@ -55,7 +57,7 @@ def test_any_text_is_read_as_csv_or_refused(text, encoding, options):
 @example(body="\n\r\na,1,x\r\r\nb\n\n", block=15, cells=0)
 def test_csv_that_is_read_has_every_row_that_the_csv_module_finds(body, block, cells):
     with patch.multiple(delimited, _BLOCK=block, _MOST_CELLS=cells):
-        found = outcome(HEADER + body)
+        found = outcome(HEADER + body, columns=AS_TEXT)
     if isinstance(found, str):
         assert "opens a quote" in found
         return
@@ -82,7 +84,7 @@ def test_what_the_csv_module_writes_is_read_back(rows, delimiter, quoting, block
         [NAMES, *rows]
     )
     with patch.multiple(delimited, _BLOCK=block, _MOST_CELLS=cells):
-        found = read(text.getvalue())
+        found = read(text.getvalue(), columns=AS_TEXT)
     assert found == {n: filled(row) for n, row in enumerate(rows, start=2) if row and filled(row)}
 
 

@@ -84,8 +84,8 @@
 
 - slip: A file with more records than its manifest says is accepted
   file: src/lakeweir/intake/counting.py
-  old: self.difference not in (0, self.skipped)
-  new: self.difference > self.skipped
+  old: not self.is_right and
+  new: self.difference > sum(self.skipped) and
   noticed_by:
     - tests/intake/test_verification.py::test_of_several_causes_the_first_is_given
 
@@ -119,8 +119,8 @@
 
 - slip: Bronze keeps its rows when other columns make another row the header
   file: src/lakeweir/intake/reread.py
-  old: 'if reading.rows != accepted.reading.rows:'
-  new: 'if False:'
+  old: 'if not changed:'
+  new: 'if True:'
   noticed_by:
     - tests/intake/test_recounts.py::test_a_new_column_that_makes_another_row_the_header_replaces_the_rows
 

@@ -92,10 +92,9 @@ def test_flags_overrule_the_key_and_what_is_money(rules):
         rules(content, key=["stak"], currency="EUR")
 
 
-def test_a_line_of_totals_is_skipped_and_a_payee_of_that_name_is_not(rules):
-    content = "Payee,Amount\nAcme,1.00\nTotal Energies,2.00\nTotal,3.00"
-    assert rules(content, currency="GBP")["file"]["skip_rows"] == [r"^Total\W*(\d|$)"]
-    assert "file" not in rules(content.removesuffix("Total,3.00"), currency="GBP")
+def test_a_line_of_totals_needs_no_option_and_does_not_decide_a_type(rules):
+    entity = rules("Day,Amount\n2026-06-01,1.00\n2026-06-02,2.00\nTotal,3.00", currency="GBP")
+    assert ("file" in entity, kind_of(entity["columns"]["day"])) == (False, "date")
 
 
 def test_a_word_means_empty_only_among_figures(rules):

@@ -8,7 +8,6 @@ entities:
       encoding: cp1252
       decimal_mark: ","
       date_order: dmy
-      skip_rows: ['^Endsaldo']
     balance: {column: balance, amount: amount}
     columns:
       booked_on: {type: date, from: Buchung, required: true}

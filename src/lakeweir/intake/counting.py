@@ -1,14 +1,16 @@
 """When a file's records are as many as its manifest says, and when they need not be."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from lakeweir.intake.binding import needed_columns
 from lakeweir.intake.causes import Cause, NotAcceptedError
 from lakeweir.intake.ledger import SourceFile
 from lakeweir.intake.manifest import ManifestFile
+from lakeweir.intake.readers.columns import record_options
 from lakeweir.project.rules import Entity
 from lakeweir.records import digest
 
@@ -16,7 +18,9 @@ from lakeweir.records import digest
 def counting_rules(entity: Entity) -> str:
     """A digest of the rules that decide what a record is. The columns tell the header's row."""
     headers = {name: entity.parts(name) for name in entity.read_columns}
-    return digest(entity.file.parsing, headers, sorted(needed_columns(entity)))
+    return digest(
+        entity.file.parsing, headers, sorted(needed_columns(entity)), record_options(entity)
+    )
 
 
 @dataclass(frozen=True)
@@ -25,12 +29,14 @@ class Count:
 
     claim: ManifestFile
     records: int
-    skipped: int
+    skipped: tuple[int, ...]
+    """How many lines there are of each kind that is no record."""
 
     @classmethod
     def of(cls, claim: ManifestFile, own: Sequence[SourceFile]) -> "Count":
         """From the file's own sources: itself, or its sheets."""
-        return cls(claim, sum(s.rows for s in own), sum(len(s.skipped_rows) for s in own))
+        kinds = Counter(line.kind for source in own for line in source.skipped_rows)
+        return cls(claim, sum(source.rows for source in own), tuple(kinds.values()))
 
     @classmethod
     def each(cls, claims: Iterable[ManifestFile], sources: Sequence[SourceFile]) -> list["Count"]:
@@ -46,10 +52,15 @@ class Count:
         return self.claim.rows - self.records
 
     @property
+    def is_right(self) -> bool:
+        """A sender may count totals, repeated headers and the like: of each kind, all or none."""
+        return self.difference in map(sum, product(*((0, count) for count in self.skipped)))
+
+    @property
     def explanation(self) -> str | None:
         """Why the manifest has another count, and nothing is lost."""
-        if self.difference and self.difference == self.skipped:
-            return "its manifest counts the lines that file.skip_rows leaves out"
+        if self.difference and self.is_right:
+            return "its manifest counts lines that are no records, such as totals"
         if self.difference and self.claim.counted_under:
             return "it was counted under earlier rules"
         return None
@@ -57,8 +68,8 @@ class Count:
     def faults(self, entity: Entity) -> Iterator[NotAcceptedError]:
         """A sender's count stands whatever the rules. Our own stands as long as they do."""
         is_outdated = self.claim.counted_under not in (None, counting_rules(entity))
-        if self.difference not in (0, self.skipped) and not is_outdated:
-            beside = f", beside {self.skipped} that file.skip_rows leaves out" * bool(self.skipped)
+        if not self.is_right and not is_outdated:
+            beside = f", beside {sum(self.skipped)} lines that are none" * bool(self.skipped)
             yield NotAcceptedError(
                 Cause.ROW_COUNT_MISMATCH,
                 f"{self.claim.path} has {self.records} records{beside}, "

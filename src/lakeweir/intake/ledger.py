@@ -33,16 +33,20 @@ from lakeweir.records import (
 )
 
 LEDGER = "ledger"
+_LONGEST_NOTE = 200
 
 
 class SkippedRow(Value):
-    """A line that `file.skip_rows` says is not a record."""
+    """A line below the first header that is not a record."""
 
     row: int
     text: str
-    cells: int
-    """How many hold something. A total fills few, and a record most."""
-    has_figures: bool
+    kind: str = "note"
+    """What it is: a total, a balance, a header, a title and so on."""
+
+    @classmethod
+    def of(cls, row: int, cells: Iterable[str], kind: str) -> "SkippedRow":
+        return cls(row=row, text=" ".join(filter(None, cells))[:_LONGEST_NOTE], kind=kind)
 
 
 class SourceFile(Value):
@@ -55,7 +59,9 @@ class SourceFile(Value):
     """The distinct columns of its sections, where a repeated header changes them."""
     skipped_rows: tuple[SkippedRow, ...] = ()
     doubts: tuple[str, ...] = ()
-    """Rows that may be records and were not read as such, or the reverse."""
+    """Why rows are malformed, where the cause is the file's."""
+    has_padded_ids: bool = False
+    """Some have leading zeros that the workbook only displays."""
 
 
 class Part(Value):
@@ -86,7 +92,9 @@ class Reading(Value):
     sources: tuple[SourceFile, ...]
     parts: tuple[Part, ...]
     totals: tuple[Total, ...]
-    skipped_sheets: tuple[str, ...] = ()
+    record_options: str | None = None
+    has_earlier_rows: bool = False
+    """Its rows are those that an earlier release took, and this one would take others."""
     evidence_options: str | None = None
     """None where the files were read by a release that held none for their content."""
     holds: tuple[Hold, ...] = ()

@@ -18,6 +18,7 @@ from lakeweir.intake.ledger import Reading, SourceFile, Total
 from lakeweir.intake.manifest import Manifest, ManifestFile, ManifestTotal
 from lakeweir.intake.readers import Chunk, UnreadableError, read_chunks
 from lakeweir.intake.readers.chunk import require
+from lakeweir.intake.readers.columns import record_options
 from lakeweir.intake.totals import Tally
 from lakeweir.ports import Draft
 from lakeweir.project.currencies import EXPONENTS
@@ -100,6 +101,12 @@ def claimed_sum(entity: Entity, claim: ManifestTotal, counted: Total) -> Decimal
     return counted.sum if is_minor else claim.sum
 
 
+def new_tally(entity: Entity, manifest: Manifest) -> Tally:
+    claimed = filter(None, (totalled_column(entity, total) for total in manifest.totals))
+    money = (name for name in entity.money_columns if name in entity.read_columns)
+    return Tally(entity, [*money, *claimed])
+
+
 class Scan:
     """Collects every way in which the files differ from their manifest, in `faults`."""
 
@@ -107,13 +114,11 @@ class Scan:
         self._entity = entity
         self._manifest = manifest
         self._bronze = bronze
-        claimed = filter(None, (totalled_column(entity, total) for total in manifest.totals))
-        money = (name for name in entity.money_columns if name in entity.read_columns)
-        self._tally = Tally(entity, [*money, *claimed])
+        self._tally = new_tally(entity, manifest)
         self._evidence = Evidence(entity)
-        self._holds: list[Hold] = []
+        self._holds: dict[tuple[str, Cause], Hold] = {}
         self._sources: dict[str, SourceFile] = {}
-        self._skipped: dict[str, None] = {}
+        self._layouts: dict[str, dict[tuple[str, ...], None]] = {}
         self._columns: set[str] = set()
         self._malformed = 0
         self.faults: list[NotAcceptedError] = []
@@ -122,7 +127,7 @@ class Scan:
         hashed = Hashed(source, copy)
         try:
             chunks = read_chunks(hashed.buffered(), file.path, self._entity)
-            names = {self._take(file.path, chunk) for chunk in chunks}
+            names = {self._take(file, chunk) for chunk in chunks}
             self.faults += Count.of(file, [self._sources[n] for n in names]).faults(self._entity)
         except UnreadableError as error:
             self._fault(Cause.UNREADABLE_FILE, f"{file.path} {error}")
@@ -141,9 +146,9 @@ class Scan:
             sources=tuple(self._sources.values()),
             parts=self._bronze.finish() if self._bronze else (),
             totals=self._tally.totals,
-            skipped_sheets=tuple(self._skipped),
+            record_options=record_options(self._entity),
             evidence_options=evidence_options(self._entity),
-            holds=(*self._holds, *self._evidence.holds),
+            holds=(*self._holds.values(), *self._evidence.holds),
             profile=self._evidence.profile,
         )
 
@@ -183,29 +188,40 @@ class Scan:
             for found in (answering(part, source.columns) for source in sources)
         )
 
-    def _take(self, path: str, chunk: Chunk) -> str:
+    def _take(self, file: ManifestFile, chunk: Chunk) -> str:
         """Returns the name of its source."""
-        name = f"{path}#{chunk.sheet}" if chunk.sheet else path
+        name = f"{file.path}#{chunk.sheet}" if chunk.sheet else file.path
         source = self._sources.get(name) or SourceFile(name=name, rows=0, columns=())
         count: int = chunk.rows.num_rows
         columns = tuple(dict.fromkeys((*source.columns, *chunk.used_columns)))
         self._columns.update(columns)
         require(limits.COLUMNS, len(self._columns))
+        layouts = self._layouts.setdefault(name, {})
+        layouts |= dict.fromkeys(chunk.layouts)
+        skipped = sorted(source.skipped_rows + chunk.skipped_rows, key=lambda line: line.row)
         self._sources[name] = SourceFile(
             name=name,
             rows=source.rows + count,
             columns=columns,
-            skipped_rows=source.skipped_rows + chunk.skipped_rows,
+            layouts=tuple(layouts) if len(layouts) > 1 else (),
+            skipped_rows=tuple(skipped),
+            has_padded_ids=source.has_padded_ids or chunk.has_padded_ids,
             doubts=tuple(dict.fromkeys(source.doubts + chunk.doubts)),
         )
-        self._skipped |= dict.fromkeys(f"{path}#{sheet}" for sheet in chunk.skipped_sheets)
         self._malformed += count - chunk.rows["_malformed"].null_count
         self._tally.add(chunk.rows)
         self._evidence.add(name, chunk.rows)
-        self._holds += chunk.holds
+        for hold in chunk.holds:
+            self._hold(file, name if hold.row else file.path, hold)
         if self._bronze:
             self._bronze.write(name, chunk)
         return name
+
+    def _hold(self, file: ManifestFile, name: str, hold: Hold) -> None:
+        """A sender's own count of bytes and rows shows a cut better than a last line can."""
+        if hold.cause is not Cause.CUT_SHORT or file.counted_under:
+            named = hold.changed(file=name, detail=f"{name} {hold.detail}")
+            self._holds.setdefault((file.path, hold.cause), named)
 
     def _fault(self, cause: Cause, detail: str) -> None:
         self.faults.append(NotAcceptedError(cause, detail))

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from decimal import Decimal
 
+from lakeweir.project.spellings import CURRENCY, MOMENT, number, places, share
 from lakeweir.propose import vocabulary
 from lakeweir.propose.draft import Draft, DraftColumn, Reason, guess
 from lakeweir.propose.sample import Sample
-from lakeweir.propose.spellings import CURRENCY, MOMENT, number, places, share
 
 # Below this share of values that fit, a column is text. Above it, the rest are quarantined.
 _NEARLY_ALL = 0.9

@@ -6,11 +6,11 @@ from collections import Counter
 from lakeweir.errors import UsageError
 from lakeweir.project.currencies import EXPONENTS, FAMILIAR, HEADER_WORDS, named_in
 from lakeweir.project.numbers import CURRENCY_SIGNS
+from lakeweir.project.spellings import CURRENCY, share
 from lakeweir.propose import vocabulary
 from lakeweir.propose.columns import amounts
 from lakeweir.propose.draft import Choice, Draft, DraftColumn, Reason, guess
 from lakeweir.propose.interview import Interview, Question
-from lakeweir.propose.spellings import CURRENCY, share
 
 CODE = "[A-Za-z]{3}"
 # The signs that nearly always mean one currency. A dollar, a yen or a crown is asked about.

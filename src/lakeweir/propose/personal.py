@@ -3,9 +3,9 @@
 import re
 
 from lakeweir.project.catalog import Personal
+from lakeweir.project.spellings import share
 from lakeweir.propose import vocabulary
 from lakeweir.propose.draft import DraftColumn, Reason, guess
-from lakeweir.propose.spellings import share
 
 _MAIL_ADDRESS = re.compile(r"\S+@\S+\.\w+")
 _NUMBERED = re.compile(r"\W*\d+")

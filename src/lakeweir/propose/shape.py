@@ -7,18 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from lakeweir.intake.readers import is_json
+from lakeweir.intake.readers.labels import Role, role_of
 from lakeweir.project.headers import normalise
+from lakeweir.project.spellings import is_figure, number, share
 from lakeweir.propose import vocabulary
 from lakeweir.propose.draft import Choice, Draft, Reason, guess
 from lakeweir.propose.interview import Interview, Question
 from lakeweir.propose.sample import Sample, Values, read_sample, read_titles
-from lakeweir.propose.spellings import is_figure, number, share
 from lakeweir.propose.wrapper import wrapped_array
 
-_SUMMARY = re.compile(
-    r"(?i)(grand |sub ?)?totals?|summe|gesamt\w*|(end|schluss|anfangs)?saldo|kontostand"
-    r"|(opening|closing) balance|end of \w+"
-)
 _LABEL = re.compile(r"\W*([^\W\d]+(?: [^\W\d]+)*)")
 _FIGURE_AS_NAME = re.compile(r"(?!20\d\d$)\d[\d_tz]*(#\d+)?")  # A year can head a column.
 _NULLS = (r"\N", "NULL")
@@ -37,7 +34,7 @@ def sample_records(file: Path, draft: Draft, interview: Interview) -> Sample:
 
 
 def _records(file: Path, draft: Draft) -> Sample:
-    return _without_nulls(_without_summaries(_under_header(file, draft), draft), draft)
+    return _without_nulls(_without_summaries(_under_header(file, draft)), draft)
 
 
 def _reading(draft: Draft) -> dict[str, object]:
@@ -59,26 +56,12 @@ def _under_header(file: Path, draft: Draft) -> Sample:
     return numbered
 
 
-def _without_summaries(sample: Sample, draft: Draft) -> Sample:
-    """Only the first and the last lines are suspected, since a skipped record is lost money."""
-    rows = sample.rows
-    edges = sorted({*range(len(rows))[:1], *range(len(rows))[-3:]})
-    summaries = {row: label for row in edges if (label := _summary_label(rows[row]))}
-    broken = (found[1] for line in sample.malformed[-3:] if (found := _LABEL.match(line)))
-    labels = dict.fromkeys([*summaries.values(), *filter(_SUMMARY.match, broken)])
-    records = sample.without(set(summaries))
-    # Where a record may start with words, a payee called Total Energies must not match.
-    leads_with_figure = all(row[0] and is_figure(row[0]) for row in records.rows)
-    pattern = "^{}" if leads_with_figure else r"^{}\W*(\d|$)"
-    if labels:
-        reason = guess("a line that sums up the others")
-        draft.file["skip_rows"] = Choice([pattern.format(label) for label in labels], reason)
-    return records
-
-
-def _summary_label(row: Values) -> str | None:
-    first = next(filter(None, row), "").rstrip(": ")
-    return first if _SUMMARY.fullmatch(first) else None
+def _without_summaries(sample: Sample) -> Sample:
+    """Intake tells totals by their amounts, and which columns those are is yet to be guessed."""
+    firsts = (next(filter(None, row), "") for row in sample.rows)
+    said = {row: role_of(first) for row, first in enumerate(firsts) if not is_figure(first)}
+    sums = (row for row, (role, is_plain) in said.items() if is_plain and role is not Role.NOTE)
+    return sample.without({*sums})
 
 
 def _with_account(sample: Sample, titles: list[str], draft: Draft) -> Sample:

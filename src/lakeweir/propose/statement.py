@@ -4,10 +4,10 @@ from collections import defaultdict
 from decimal import Decimal
 from itertools import pairwise
 
+from lakeweir.project.spellings import number
 from lakeweir.propose import vocabulary
 from lakeweir.propose.columns import amounts
 from lakeweir.propose.draft import Choice, Draft, DraftColumn, Reason, guess
-from lakeweir.propose.spellings import number
 from lakeweir.propose.writing import in_sql
 
 Line = tuple[Decimal, Decimal]

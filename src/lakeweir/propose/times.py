@@ -2,9 +2,9 @@
 
 import re
 
+from lakeweir.project.spellings import CLOCK, MOMENT, share
 from lakeweir.propose.draft import Choice, Draft, DraftColumn, Reason, guess
 from lakeweir.propose.interview import Interview, Question
-from lakeweir.propose.spellings import CLOCK, MOMENT, share
 
 # Winter and summer together, since a sample shows one season. CST and IST mean several zones.
 _SEASONS = (

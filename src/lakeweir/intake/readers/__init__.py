@@ -15,6 +15,7 @@ from lakeweir.intake.readers.delimited import read_delimited
 from lakeweir.intake.readers.growth import Growth, Sent, Unpacked
 from lakeweir.intake.readers.json_lines import read_json
 from lakeweir.intake.readers.parquet import read_parquet
+from lakeweir.intake.readers.summaries import without_summaries
 from lakeweir.intake.readers.workbook import read_workbook
 from lakeweir.project.rules import Entity
 
@@ -51,10 +52,13 @@ def _read_format(stream: BinaryIO, name: str, entity: Entity, growth: Growth) ->
             with tempfile.TemporaryFile() as copy:
                 shutil.copyfileobj(stream, copy)
                 copy.flush()  # Here, where a full disk is not taken for a damaged file.
-                read = read_parquet if suffix == ".parquet" else read_workbook
-                yield from read(cast(BinaryIO, copy), entity, growth)
+                file = cast(BinaryIO, copy)
+                if suffix == ".parquet":
+                    yield from without_summaries(read_parquet(file, entity, growth), entity)
+                else:
+                    yield from read_workbook(file, entity, growth)
         elif suffix in _JSON:
-            yield from read_json(stream, entity)
+            yield from without_summaries(read_json(stream, entity), entity)
         elif suffix in _UNSUPPORTED:
             raise UnreadableError(
                 f"is a {suffix} file, which is not read; send CSV, xlsx, JSON or Parquet"

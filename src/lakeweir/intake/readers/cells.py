@@ -1,19 +1,25 @@
 """A workbook's cells, as text."""
 
+import json
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from datetime import datetime, time
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress, repeat
 from operator import is_not
 from typing import Any, BinaryIO
 
 from lakeweir import limits
-from lakeweir.intake.readers.chunk import number_text, require
+from lakeweir.intake.readers.chunk import Dialect, number_text, require
+
+SHEET = Dialect(json.loads, partial(json.dumps, ensure_ascii=False))
 
 _EXCEL_DIGITS = 15
+_ZEROS = re.compile(r"0(?:\\?[- ]|0)*0")
+"""A display format such as `00000` or `00-00-00`."""
 
 # It warns of styles and extensions that it drops, none of which hold values.
 warnings.filterwarnings("ignore", module="openpyxl")
@@ -32,11 +38,12 @@ class Book:
         self._opened = ExitStack()
         self._formulas = self._open(results=False)
         self.titles: list[str] = [sheet.title for sheet in self._formulas.worksheets]
+        self.hidden = {s.title for s in self._formulas.worksheets if s.sheet_state != "visible"}
 
     def rows(self, title: str) -> Iterator[list[str]]:
         """Every row from the first, the empty ones too."""
         results = enumerate(self._result_rows(title))
-        for index, cells in enumerate(_sheet(self._formulas, title).values):
+        for index, cells in enumerate(self._values(title)):
             require(limits.SHEET_ROWS, index + 1)
             if not cells:
                 yield []
@@ -53,6 +60,13 @@ class Book:
     def close(self) -> None:
         self._opened.close()
 
+    def _values(self, title: str) -> Iterator[Any]:
+        """Formats are slow to look up, and few workbooks have one that adds zeros."""
+        sheet = _sheet(self._formulas, title)
+        if any(map(_ZEROS.fullmatch, self._formulas._number_formats)):
+            return (tuple(map(_with_zeros, row)) for row in sheet.iter_rows())
+        return iter(sheet.values)
+
     def _result_rows(self, title: str) -> Iterator[Any]:
         """A second pass, which starts only if the sheet has a formula."""
         yield from _sheet(self._results, title).iter_rows()
@@ -68,14 +82,32 @@ class Book:
         return self._opened.enter_context(closing(book))
 
 
-class _LongNumber(str):
+class LongNumber(str):
     """A number of more digits than Excel keeps."""
 
+    def is_rounded(self, digits: int = _EXCEL_DIGITS) -> bool:
+        return len(self) > digits and not self[digits:].strip("0")
 
-def as_key(text: str) -> str:
-    """An id whose last digits Excel has made zeros is spelled as Excel shows it, `1.23457E+15`."""
-    is_rounded = isinstance(text, _LongNumber) and not text[_EXCEL_DIGITS:].strip("0")
-    return f"{Decimal(text).normalize():E}" if is_rounded else text
+    @property
+    def as_shown(self) -> str:
+        """`1.23457E+15`, which Silver takes for no key."""
+        return f"{Decimal(self).normalize():E}"
+
+
+class Padded(str):
+    """A whole number whose leading zeros are only a display format."""
+
+    as_shown: str
+
+
+def _with_zeros(cell: Any) -> object:
+    if type(cell.value) is not int or cell.value < 0 or not _ZEROS.fullmatch(cell.number_format):
+        return cell.value
+    pattern, padded = cell.number_format.replace("\\", ""), Padded(cell.value)
+    digits = [*padded.zfill(pattern.count("0"))]
+    shown = [digits.pop() if mark == "0" else mark for mark in reversed(pattern)]
+    padded.as_shown = "".join([*digits, *reversed(shown)])
+    return padded if padded.as_shown != padded else cell.value
 
 
 def _sheet(book: Any, title: str) -> Any:
@@ -98,7 +130,7 @@ def _result(cell: object, saved: Any) -> object:
     was_never_calculated = saved.value is None and saved.data_type == "n"
     if was_never_calculated and _is_formula(cell):
         return cell if isinstance(cell, str) else getattr(cell, "text", "=TABLE()")
-    return saved.value
+    return saved.value if _is_formula(cell) else cell
 
 
 def _text(cell: object, mark: str) -> str:
@@ -110,7 +142,7 @@ def _text(cell: object, mark: str) -> str:
         case bool():
             return str(cell).lower()
         case int() | float() if 10**_EXCEL_DIGITS <= cell < 10**28 and cell % 1 == 0:
-            return _LongNumber(f"{Decimal(repr(cell)).normalize():f}")
+            return LongNumber(f"{Decimal(repr(cell)).normalize():f}")
         case float():
             # Excel shows 15 digits: what a formula leaves beyond them was never anyone's figure.
             return number_text(

@@ -37,14 +37,53 @@ def is_our_fault(error: Exception) -> bool:
 
 
 @dataclass(frozen=True)
+class Section:
+    row: int
+    """Of its header."""
+    titles: Sequence[tuple[int, Sequence[str]]]
+    """The lines above that, each with its row."""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a format with lines keeps the cells of a malformed one as text."""
+
+    split: Callable[[str], Sequence[str]]
+    join: Callable[[Sequence[str]], str]
+    delimiter: str = ""
+    """A sheet has none, and its rows end at their last value."""
+
+    def fits(self, cells: Sequence[str], width: int) -> bool:
+        return len(cells) == width if self.delimiter else not "".join(cells[width:]).strip()
+
+    def table(self, lines: Sequence[tuple[int, Sequence[str]]], names: Sequence[str]) -> pa.Table:
+        intact = {row: cells for row, cells in lines if self.fits(cells, len(names))}
+        malformed = {row: self.join(cells) for row, cells in lines if row not in intact}
+        columns = {
+            name: texts([cells[at] if at < len(cells) else "" for cells in intact.values()])
+            for at, name in enumerate(names)
+        }
+        return records(pa.array(list(intact), pa.int64()), columns, malformed)
+
+
+@dataclass(frozen=True)
 class Chunk:
     rows: pa.Table
     """`_source_row`, `_malformed` (the raw text of a broken record), then the sender's columns."""
     sheet: str | None = None
-    skipped_sheets: tuple[str, ...] = ()
     skipped_rows: tuple[SkippedRow, ...] = ()
     doubts: tuple[str, ...] = ()
     holds: tuple[Hold, ...] = ()
+    """Each detail continues a sentence that starts with the file's name."""
+    sections: tuple[Section, ...] = ()
+    """Those that start in it."""
+    layouts: tuple[tuple[str, ...], ...] = ()
+    """The columns of the sections that it has rows of."""
+    has_line_breaks: bool = False
+    """Inside quoted values."""
+    has_padded_ids: bool = False
+    is_unterminated: bool = False
+    """It ends the file, with neither a line break nor a closing quote."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -99,6 +138,29 @@ def pages(items: Iterable[T], size: Callable[[T], int], most: int) -> Iterator[l
             yield page
             page, filled = [], 0
     yield page
+
+
+def with_last(items: Iterable[T]) -> Iterator[tuple[T, bool]]:
+    """Each with whether it is the last."""
+    waiting: list[T] = []
+    for item in items:
+        if waiting:
+            yield waiting.pop(), False
+        waiting.append(item)
+    if waiting:
+        yield waiting.pop(), True
+
+
+def cells_of(
+    rows: pa.Table, names: Sequence[str], dialect: Dialect | None
+) -> Iterator[tuple[int, Sequence[str], bool]]:
+    """Each row's number, its trimmed cells, and whether it has the header's fields."""
+    for start in range(0, rows.num_rows, 10_000):
+        part = rows.select(["_source_row", "_malformed", *names]).slice(start, 10_000)
+        for row, raw, *cells in zip(*(column.to_pylist() for column in part.columns), strict=True):
+            if raw is not None and dialect:
+                cells = [cell.strip() for cell in dialect.split(raw)]
+            yield row, [cell or "" for cell in cells], raw is None
 
 
 def texts(values: Sequence[str | None]) -> pa.Array:

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -15,11 +15,19 @@ import pyarrow.csv
 
 from lakeweir import limits
 from lakeweir.intake.readers import quotes
-from lakeweir.intake.readers.chunk import Chunk, UnreadableError, records, require, row_numbers
-from lakeweir.intake.readers.doubts import misfit
+from lakeweir.intake.readers.chunk import (
+    Chunk,
+    Dialect,
+    UnreadableError,
+    records,
+    require,
+    row_numbers,
+)
+from lakeweir.intake.readers.faults import misfit
 from lakeweir.intake.readers.header import ROWS_SEARCHED, Header, Rows, find_header
 from lakeweir.intake.readers.patterns import LinePattern
-from lakeweir.intake.readers.skipping import skipping
+from lakeweir.intake.readers.sections import in_sections
+from lakeweir.intake.readers.summaries import without_summaries
 from lakeweir.intake.readers.text import decoded, next_line
 from lakeweir.project.file_options import DELIMITERS
 from lakeweir.project.headers import bronze_names
@@ -29,6 +37,7 @@ _BLOCK = 8 * 2**20
 _SAMPLE = 2**16
 _MOST_ADDED = 2**20
 _MOST_CELLS = 32_000_000
+_ENDS = ("\n", "\r", '"')
 
 
 @dataclass(frozen=True)
@@ -50,14 +59,22 @@ class _Layout:
         except csv.Error:
             return [raw]
 
+    def join(self, cells: Sequence[str]) -> str:
+        csv.writer(text := io.StringIO(), delimiter=self.delimiter).writerow(cells)
+        return text.getvalue().removesuffix("\r\n")
+
 
 def read_delimited(stream: BinaryIO, entity: Entity) -> Iterator[Chunk]:
     text = decoded(stream, entity.file.encoding)
     block = _next_block(text)
     layout = _find_layout(block, entity)
     require(limits.HEADER_FIELDS, len(layout.header.cells))
-    chunks = skipping(_read_blocks(block, text, layout), entity.file.skip_rows, layout.split)
-    yield from map(layout.header.completed, chunks)
+    dialect = Dialect(layout.split, layout.join, layout.delimiter)
+    chunks = in_sections(_read_blocks(block, text, layout), layout.header, entity, dialect)
+    doubts = tuple(misfit(layout.sample, layout.header.cells))
+    for chunk in without_summaries(chunks, entity, dialect):
+        is_intact = chunk.rows["_malformed"].null_count == chunk.rows.num_rows
+        yield chunk if is_intact else replace(chunk, doubts=doubts)
 
 
 def _read_blocks(block: str, text: io.TextIOWrapper, layout: _Layout) -> Iterator[Chunk]:
@@ -70,8 +87,9 @@ def _read_blocks(block: str, text: io.TextIOWrapper, layout: _Layout) -> Iterato
         parsed = _parse(block, names, delimiter, first_row)
         more = _next_block(text)
         if parsed:
-            rows, count = parsed
-            yield Chunk(rows)
+            rows, count, has_line_breaks = parsed
+            is_open = not more and bool(block) and not block.rstrip(" \t\x1a").endswith(_ENDS)
+            yield Chunk(rows, has_line_breaks=has_line_breaks, is_unterminated=is_open)
             if not more:
                 return
             block, first_row = more, first_row + count
@@ -128,7 +146,6 @@ def _layout_by(delimiter: str, lines: io.StringIO, entity: Entity) -> _Layout | 
     below = rows[header.first_record :]
     sample = [row for row in below if any(row) and not any(skip.search(row) for skip in skips)]
     header = _as_wide_as_records(header, sample, may_widen=bool(entity.file.header))
-    header = replace(header, doubts=(*header.doubts, *misfit(sample, header.cells)))
     return _Layout(delimiter, header, starts[header.first_record], sample)
 
 
@@ -155,8 +172,11 @@ def _best_fitting(layouts: list[_Layout], names: int) -> _Layout:
 
 def _parse(
     block: str, names: tuple[str, ...], delimiter: str, first_row: int
-) -> tuple[pa.Table, int] | None:
-    """A block's records and how many rows it spans, or None if it ends inside a quote."""
+) -> tuple[pa.Table, int, bool] | None:
+    """A block's records, how many rows it spans, and whether a value has a line break.
+
+    None if it ends inside a quote.
+    """
     content, places = block.encode(), None
     if _may_be_too_many_cells(content, len(names)):
         filled, places, spanned = quotes.without_empty_lines(block, delimiter)
@@ -169,9 +189,10 @@ def _parse(
         numbers = pc.add(pa.array(places, pa.int64()), first_row)
         numbers = numbers.take(pc.subtract(rows["_source_row"], first_row))
         rows, count = rows.set_column(0, "_source_row", numbers), spanned
-    if _has_quoted_line_break(block, count) and quotes.has_stray_quote(block, delimiter):
+    has_line_breaks = _has_quoted_line_break(block, count)
+    if has_line_breaks and quotes.has_stray_quote(block, delimiter):
         raise _unclosed(block, delimiter, first_row)
-    return rows, count
+    return rows, count, has_line_breaks
 
 
 def _may_be_too_many_cells(content: bytes, width: int) -> bool:

@@ -1,14 +1,9 @@
 """Finding the header below whatever title lines stand above it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-
-import pyarrow as pa
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from lakeweir.intake.binding import needed_columns
-from lakeweir.intake.readers.chunk import Chunk
-from lakeweir.intake.readers.doubts import closing_total, records_above
-from lakeweir.intake.readers.patterns import LinePattern
 from lakeweir.project.headers import binding, bindings_of_bronze, bronze_names
 from lakeweir.project.rules import Entity
 
@@ -24,9 +19,8 @@ class Header:
     cells: Sequence[str]
     matches: int
     """How many declared columns it names."""
-    above: Mapping[str, str] = field(default_factory=dict)
-    """What `file.above_header` took from the title lines."""
-    doubts: tuple[str, ...] = ()
+    titles: Sequence[tuple[int, Sequence[str]]] = ()
+    """The lines above it that are not empty, each with its row."""
 
     @property
     def rank(self) -> tuple[int, int]:
@@ -35,14 +29,6 @@ class Header:
             any(map(str.isalnum, c)) for c in self.cells
         )
 
-    def completed(self, chunk: Chunk) -> Chunk:
-        """With the values from above the header, and what is doubtful about the table."""
-        rows = chunk.rows
-        names = bronze_names([*self.cells, *self.above])[len(self.cells) :]
-        for name, value in zip(names, self.above.values(), strict=True):
-            rows = rows.append_column(name, pa.repeat(value, rows.num_rows))
-        return replace(chunk, rows=rows, doubts=(*self.doubts, *closing_total(chunk.rows)))
-
 
 def find_header(rows: Rows, entity: Entity) -> Header | None:
     if entity.file.header:
@@ -50,10 +36,8 @@ def find_header(rows: Rows, entity: Entity) -> Header | None:
     header = _header_among(rows, entity)
     if header is None:
         return None
-    titles, patterns = rows[: header.first_record - 1], entity.file.above_header
-    above = {name: v for name, each in patterns.items() if (v := LinePattern(each).value(titles))}
-    doubts = tuple(records_above(titles, header.cells, entity.file))
-    return replace(header, above=above, doubts=doubts)
+    above = ([cell.strip() for cell in row] for row in rows[: header.first_record - 1])
+    return replace(header, titles=[(n, row) for n, row in enumerate(above, start=1) if any(row)])
 
 
 def _declared_header(rows: Rows, entity: Entity) -> Header:

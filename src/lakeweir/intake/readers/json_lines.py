@@ -21,6 +21,8 @@ from lakeweir.intake.readers.chunk import (
     require,
     texts,
 )
+from lakeweir.intake.readers.columns import key_columns
+from lakeweir.intake.readers.faults import cut_short, damaged_ids
 from lakeweir.intake.readers.json_array import array_items
 from lakeweir.intake.readers.text import decoded, next_line
 from lakeweir.project.headers import bronze_names
@@ -31,6 +33,10 @@ _PEEK = 2**16
 
 class _Number(str):
     """A number, as it was written."""
+
+
+class _Rounded(str):
+    """A number that was too long for a float, and was written as one."""
 
 
 class _Object(tuple[tuple[str, object], ...]):
@@ -47,17 +53,22 @@ def read_json(stream: BinaryIO, entity: Entity) -> Iterator[Chunk]:
     lines = _numbered(decoded(stream, entity.file.encoding), entity.file.records)
     names: dict[str, None] = {}
     for page in pages(lines, lambda each: len(each[1]), ROWS_PER_CHUNK):
-        rows, malformed, doubts = {}, {}, []
+        rows, malformed, doubts, holds = {}, {}, [], []
         for number, line in page:
             if limit := limit_passed(line):
                 doubts.append(f"line {number} is malformed, since it has {limit}")
             record = None if limit else _record(line, entity.file.decimal_mark)
             if record is None:
                 malformed[number] = line.rstrip("\r\n")
+                if line.lstrip().startswith("{") and not line.endswith(("\n", "\r", "}")):
+                    holds.append(cut_short(number))
             else:
                 rows[number] = record
                 names.update(dict.fromkeys(record))
                 require(limits.COLUMNS, len(names))
+                if "e+" in line or "E1" in line:
+                    rounded = (n for n, text in record.items() if isinstance(text, _Rounded))
+                    holds += (damaged_ids(number, n) for n in key_columns(entity, [*rounded]))
         if malformed and not rows and not names:
             number, line = page[0]
             raise UnreadableError(
@@ -67,7 +78,7 @@ def read_json(stream: BinaryIO, entity: Entity) -> Iterator[Chunk]:
                 "send an array of objects, or JSON Lines, one object to a line"
             )
         for table in _tables(rows, list(names), malformed):
-            yield Chunk(table, doubts=tuple(doubts[:1]))
+            yield Chunk(table, doubts=tuple(doubts[:1]), holds=tuple(holds[:1]))
 
 
 def _tables(
@@ -124,7 +135,9 @@ def _flatten(members: _Object, prefix: str, mark: str) -> Iterator[tuple[str, st
                 require(limits.NAME, len(prefix) + len(key))
                 yield from _flatten(value, f"{prefix}{key}.", mark)
             case _Number():
-                yield prefix + key, number_text(Decimal(value), mark)
+                text = number_text(Decimal(value), mark)
+                is_rounded = len(text) > 16 and not value.isdigit() and text.isdigit()
+                yield prefix + key, _Rounded(text) if is_rounded else text
             case str() | None:
                 yield prefix + key, value
             case _:

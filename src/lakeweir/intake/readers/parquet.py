@@ -1,7 +1,7 @@
 """Parquet, with each typed value written out as text that loses nothing."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import BinaryIO
 
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from lakeweir import limits
+from lakeweir.intake.holds import Hold
 from lakeweir.intake.readers.chunk import (
     ROWS_PER_CHUNK,
     Chunk,
@@ -21,6 +22,8 @@ from lakeweir.intake.readers.chunk import (
     row_numbers,
     texts,
 )
+from lakeweir.intake.readers.columns import key_columns
+from lakeweir.intake.readers.faults import damaged_ids
 from lakeweir.intake.readers.growth import Growth
 from lakeweir.intake.readers.parquet_sizes import widest_row
 from lakeweir.project.headers import bronze_names
@@ -41,12 +44,22 @@ def read_parquet(file: BinaryIO, entity: Entity, growth: Growth) -> Iterator[Chu
         yield Chunk(_records(parquet.schema_arrow.empty_table(), 1, entity))
         at_once = min(ROWS_PER_CHUNK, _LARGEST_BATCH // max(widest, 1))
         tables = _tables(parquet, at_once, entity)
+        floats = [field.name for field in parquet.schema_arrow if pa.types.is_floating(field.type)]
         for page in filter(None, pages(tables, lambda t: t.nbytes, ROWS_PER_CHUNK // at_once)):
-            yield Chunk(pa.concat_tables(page))
+            rows = pa.concat_tables(page)
+            yield Chunk(rows, holds=tuple(_rounded_ids(rows, bronze_names(floats), entity)))
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         if is_our_fault(error):
             raise
         raise UnreadableError(f"is not a Parquet file that can be read ({error})") from error
+
+
+def _rounded_ids(rows: pa.Table, floats: Sequence[str], entity: Entity) -> Iterator[Hold]:
+    """A column of ids becomes floats in a script as soon as one of them is missing."""
+    for name in key_columns(entity, floats):
+        is_long = pc.match_substring_regex(rows[name], "^(?:9[0-9]{15}|[0-9]{17})")
+        if found := rows["_source_row"].filter(is_long)[:1].to_pylist():
+            yield damaged_ids(found[0], name)
 
 
 def _tables(parquet: pq.ParquetFile, at_once: int, entity: Entity) -> Iterator[pa.Table]:

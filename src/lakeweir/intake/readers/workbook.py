@@ -1,76 +1,63 @@
 """xlsx workbooks: the named sheets, or every sheet that has the header."""
 
-import json
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 from typing import BinaryIO
 
-import pyarrow as pa
-
 from lakeweir.intake.binding import bound_columns
-from lakeweir.intake.readers.cells import Book, as_key
+from lakeweir.intake.readers.cells import SHEET, Book, LongNumber, Padded
 from lakeweir.intake.readers.chunk import (
     ROWS_PER_CHUNK,
     Chunk,
     UnreadableError,
     is_our_fault,
     pages,
-    records,
-    texts,
 )
+from lakeweir.intake.readers.columns import key_columns
+from lakeweir.intake.readers.faults import damaged_ids
 from lakeweir.intake.readers.growth import Growth
 from lakeweir.intake.readers.header import ROWS_SEARCHED, Header, find_header
-from lakeweir.intake.readers.skipping import skipping
+from lakeweir.intake.readers.sections import in_sections
+from lakeweir.intake.readers.sheets import choose, unread_sheets
+from lakeweir.intake.readers.summaries import without_summaries
 from lakeweir.intake.readers.workbook_parts import check_parts
 from lakeweir.project.headers import bronze_names
 from lakeweir.project.rules import Entity
+
+_DOUBLE_DIGITS = 16
+
+Page = list[tuple[int, list[str]]]
 
 
 def read_workbook(file: BinaryIO, entity: Entity, growth: Growth) -> Iterator[Chunk]:
     try:
         check_parts(file, growth)
         with closing(Book(file, entity.file.decimal_mark)) as book:
+            starts = {title: [*islice(book.rows(title), ROWS_SEARCHED)] for title in book.titles}
             headers = {
-                title: header for title in book.titles if (header := _header(book, title, entity))
+                t: header for t, rows in starts.items() if (header := find_header(rows, entity))
             }
-            chosen = _choose(headers, entity)
-            skipped = () if entity.file.sheet else tuple(t for t in headers if t not in chosen)
+            chosen = choose(book, headers, entity)
+            unread = tuple(unread_sheets(book, starts, headers, chosen, entity))
             for title in chosen:
-                tables = _read_sheet(book.rows(title), headers[title], entity)
-                chunks = (Chunk(rows, title, skipped) for rows in tables)
-                kept = skipping(chunks, entity.file.skip_rows, json.loads)
-                yield from map(headers[title].completed, kept)
+                chunks = _read_sheet(book.rows(title), headers[title], entity)
+                sections = in_sections(chunks, headers[title], entity, SHEET)
+                for chunk in without_summaries(sections, entity, SHEET):
+                    yield replace(chunk, sheet=title, holds=(*unread, *chunk.holds))
     except Exception as error:  # A damaged workbook can fail in any layer of zip and XML.
         if isinstance(error, UnreadableError) or is_our_fault(error):
             raise
         raise UnreadableError(f"is not an xlsx workbook that can be read ({error})") from error
 
 
-def _header(book: Book, title: str, entity: Entity) -> Header | None:
-    return find_header([*islice(book.rows(title), ROWS_SEARCHED)], entity)
-
-
-def _choose(headers: dict[str, Header], entity: Entity) -> list[str]:
-    if wanted := {title.strip().casefold() for title in entity.file.sheet}:
-        chosen = [title for title in headers if title.strip().casefold() in wanted]
-        if len(chosen) < len(wanted):
-            raise UnreadableError(
-                f"lacks a sheet that file.sheet names ({', '.join(entity.file.sheet)}); "
-                f"its sheets are {', '.join(headers) or 'empty'}"
-            )
-        return chosen
-    if not headers:
-        raise UnreadableError("has no header on any sheet")
-    # A sheet with most of the header is read, so a renamed column holds the delivery
-    # and does not quietly drop that sheet.
-    best = max(header.matches for header in headers.values())
-    return [title for title, h in headers.items() if h.matches == best or 2 * h.matches > best]
-
-
-def _read_sheet(rows: Iterator[list[str]], header: Header, entity: Entity) -> Iterator[pa.Table]:
+def _read_sheet(rows: Iterator[list[str]], header: Header, entity: Entity) -> Iterator[Chunk]:
     names = bronze_names(header.cells)
-    keys = {column for name in entity.key for column in bound_columns(entity, name, names)}
+    bound = {name: bound_columns(entity, name, names) for name in entity.read_columns}
+    keys = set(key_columns(entity, names))
+    typed = {column for name in bound if entity.types[name] != "text" for column in bound[name]}
+    ids = keys | {column for columns in bound.values() for column in columns} - typed
     below = islice(enumerate(rows, start=1), header.first_record, None)
     filled = (row for row in below if any(row[1]))
 
@@ -78,14 +65,24 @@ def _read_sheet(rows: Iterator[list[str]], header: Header, entity: Entity) -> It
         return sum(map(len, row[1])) + max(len(row[1]), len(names))
 
     for page in pages(filled, size, ROWS_PER_CHUNK):
-        intact, malformed = {}, {}
-        for number, cells in page:
-            if any(cell.strip() for cell in cells[len(names) :]):
-                malformed[number] = json.dumps(cells, ensure_ascii=False)
-            else:
-                intact[number] = cells
-        columns = {}
+        holds, is_padded = [], False
         for at, name in enumerate(names):
-            values = [cells[at] if at < len(cells) else "" for cells in intact.values()]
-            columns[name] = texts([*map(as_key, values)] if name in keys else values)
-        yield records(pa.array(list(intact), pa.int64()), columns, malformed)
+            for row, cells in _rounded(page, at) if name in ids else ():
+                holds.append(damaged_ids(row, name))
+                cells[at] = LongNumber(cells[at]).as_shown if name in keys else cells[at]
+            for _, cells in () if name in typed else page:
+                if at < len(cells) and isinstance(cell := cells[at], Padded):
+                    cells[at], is_padded = cell.as_shown, is_padded or name in ids
+        yield Chunk(SHEET.table(page, names), holds=tuple(holds[:1]), has_padded_ids=is_padded)
+
+
+def _rounded(page: Page, at: int) -> Page:
+    """Excel keeps 15 digits. A script may keep 16, and then a last 0 is as good as any digit."""
+    long = [(row, c, c[at]) for row, c in page if at < len(c) and isinstance(c[at], LongNumber)]
+    numbers = [LongNumber(text) for _, _, text in long]
+    is_exact = any(len(n) == _DOUBLE_DIGITS and not n.is_rounded() for n in numbers)
+    return [
+        (row, cells)
+        for (row, cells, _), number in zip(long, numbers, strict=True)
+        if number.is_rounded(_DOUBLE_DIGITS) or (number.is_rounded() and not is_exact)
+    ]

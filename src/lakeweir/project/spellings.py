@@ -1,4 +1,4 @@
-"""What a value looks like. This only proposes a type: Silver decides what is accepted."""
+"""What a value looks like. This is only evidence: Silver decides what is accepted."""
 
 import re
 from collections import Counter

@@ -1,0 +1,117 @@
+"""Opening and closing balances, which the records between them must join."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import groupby, pairwise, product
+
+from lakeweir.intake.readers.arithmetic import Book, Span
+from lakeweir.intake.readers.labels import Role, are_akin
+from lakeweir.intake.readers.lines import Form, Line
+
+_LOOKED_BACK = 4
+
+
+def with_balances(lines: Sequence[Line], starts: Sequence[int], form: Form) -> list[Line]:
+    """The first and last lines of each section are marked, where they look like a pair."""
+    marked, labels = [*lines], {text for name in form.texts for text in form.sample(name)}
+    for start, end in pairwise([0, *starts, len(lines)]):
+        body = [at for at in range(start, end) if not lines[at].is_title]
+        for at in body[:1] + body[-1:]:
+            line = lines[at]
+            if line.balance is not None and not (line.amounts or line.role or line.has_key):
+                marked[at] = line.changed(role=Role.BALANCE, is_plain=True, figures=[line.balance])
+        stated = [at for at in body if lines[at].values]
+        if len(stated) > 1:
+            first, last = marked[stated[0]], marked[stated[-1]]
+            others = [*labels - {*first.cells, *last.cells}]
+            marked[stated[0]], marked[stated[-1]] = _as_pair(first, last, others)
+    return marked
+
+
+def _as_pair(first: Line, last: Line, others: Sequence[str]) -> list[Line]:
+    ends = [first, last]
+    if {first.role, last.role} == {Role.OPENING, Role.CLOSING}:
+        return [line.changed(is_plain=True) for line in ends]
+    if first.role or last.role or not are_akin(first.label, last.label, others):
+        return ends
+    if any(line.is_record or line.has_key for line in ends):
+        return [line.changed(is_singled_out=True) for line in ends]
+    return [line.changed(role=Role.BALANCE, is_plain=True) for line in ends]
+
+
+def agreeing_balances(
+    book: Book, others: Collection[int]
+) -> Iterator[tuple[Role, Sequence[int], Span]]:
+    """The lines that arithmetic shows to be balances, with the records that it reached over."""
+    lines = book.lines
+    places = [
+        at
+        for at, line in enumerate(lines)
+        if line.values and (_is_worded(line) or not (line.role or line.is_record or at in others))
+    ]
+    eligible = {*places}
+    worded = [at for at in places if _is_worded(lines[at])]
+    pairs = {pair for index, at in enumerate(worded) for pair in _before(worded, index, at)}
+    pairs |= {pair for pair in pairwise(places) if any(lines[at].is_plain for at in pair)}
+    spans = {pair: span for pair in sorted(pairs) if (span := book.span(*pair)).count}
+    led = [(a, b) for (a, b), span in spans.items() if book.leads(lines[a], lines[b], span)]
+    # Payments may be called `Balance`, and two of many may differ by what lies between them.
+    is_chain = 2 * len({at for pair in led for at in pair}) > len(worded)
+    for first, second in led:
+        ends, span = (lines[first], lines[second]), spans[first, second]
+        is_telling = all(line.is_plain for line in ends) or ends[0].label != ends[1].label
+        if _is_pair(*ends) or (is_chain and is_telling):
+            between = eligible.intersection(range(first, second)) - book.counted
+            yield Role.BALANCE, [first, second, *between], span
+    for at in worded:
+        if not lines[at].is_record and book.fits_running_balance(at):
+            yield Role.BALANCE, [at], book.span(at, at)
+
+
+def disagreeing_balance(book: Book, roles: Mapping[int, Role]) -> int | None:
+    """The first that the records do not lead to."""
+    lines = book.lines
+    stated = [at for at, line in enumerate(lines) if _is_stated(line)]
+    for (section, _), group in groupby(
+        sorted(stated, key=lambda at: (book.section(at), lines[at].currency)),
+        lambda at: (book.section(at), lines[at].currency),
+    ):
+        places = [*group]
+        blocks = [[*block] for _, block in groupby(places, lambda at: book.span(-1, at).count)]
+        # Both may stand above the records, or both below them.
+        for before, after in pairwise(blocks) if blocks[1:] else [(places, places)]:
+            span = book.span(before[-1], after[0]) if blocks[1:] else book.span(*section)
+            across = product(before[-_LOOKED_BACK:], after[:_LOOKED_BACK])
+            pairs = [(a, b) for a, b in across if _is_pair(lines[a], lines[b], is_known=a in roles)]
+            if pairs and not any(book.leads(lines[a], lines[b], span) for a, b in pairs):
+                return max(pairs[0], key=lambda at: (lines[at].role is Role.CLOSING, at))
+        for at in places:
+            # With an amount, it may be a payment that has a running balance like any other.
+            line = lines[at]
+            may_be_paid = line.has_key or (line.role is Role.BALANCE and line.amounts)
+            if not (at in roles or may_be_paid) and book.fits_running_balance(at) is False:
+                return at
+    return None
+
+
+def _before(places: Sequence[int], index: int, at: int) -> Iterator[tuple[int, int]]:
+    return ((earlier, at) for earlier in places[max(0, index - _LOOKED_BACK) : index])
+
+
+def _is_worded(line: Line) -> bool:
+    return bool(line.role and line.role.is_balance)
+
+
+def _is_stated(line: Line) -> bool:
+    """A title's plain `Balance` may be that of the day of the download."""
+    is_vague = line.is_title and line.role is Role.BALANCE
+    return _is_worded(line) and line.is_plain and bool(line.values) and not is_vague
+
+
+def _is_pair(first: Line, second: Line, *, is_known: bool = False) -> bool:
+    """Two opening balances are those of two accounts, and a `Balance` may be a payment."""
+    ends = (first, second)
+    may_be_payments = all(line.is_named and line.amounts for line in ends)
+    if first.role is second.role is Role.BALANCE:
+        is_telling = first.is_plain and second.is_plain and first.label != second.label
+        return first is not second and (is_known or is_telling or not may_be_payments)
+    return first.role is not second.role and any(line.is_plain for line in ends)

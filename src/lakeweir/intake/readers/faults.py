@@ -1,0 +1,110 @@
+"""The holds that come of a table's structure. Each detail continues the name of the file."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lakeweir.intake.causes import Cause
+from lakeweir.intake.holds import Hold
+from lakeweir.intake.readers.chunk import Dialect, Section, cells_of
+from lakeweir.intake.readers.labels import Role
+from lakeweir.intake.readers.lines import Form, Line
+from lakeweir.intake.readers.patterns import LinePattern
+from lakeweir.project.file_options import FileOptions
+
+_SKIP = "give file.skip_rows a pattern that matches its whole label"
+
+
+def cut_short(row: int) -> Hold:
+    return Hold(
+        cause=Cause.CUT_SHORT,
+        detail=f"ends in the middle of row {row:,}, so it was probably cut short",
+        remedy="Fetch the file again, and deliver that.",
+        row=row,
+    )
+
+
+def damaged_ids(row: int, column: str) -> Hold:
+    return Hold(
+        cause=Cause.DAMAGED_IDS,
+        detail=f"has an id in row {row:,} of {column} that was saved as a number and rounded",
+        remedy=f"Have the file exported again with {column} as text, and deliver that.",
+        row=row,
+    )
+
+
+def of_line(line: Line, role: Role | None, cause: Cause) -> Hold:
+    if cause is Cause.FILE_TOTAL_MISMATCH:
+        stated = " and ".join(f"{value:f}" for value in line.values[:3])
+        return Hold(
+            cause=cause,
+            detail=f"gives the {role} {stated} in row {line.row:,}, and its records do not add up "
+            "to that",
+            remedy="Records are missing, repeated or unreadable: have the file exported again. "
+            f"If the row is about something other than these records, {_SKIP}.",
+            row=line.row,
+        )
+    return Hold(
+        cause=Cause.DOUBTFUL_ROW,
+        detail=f"has a line in row {line.row:,} that may be a record, or a total or a balance",
+        remedy=f"If it is a total or a balance, {_SKIP}. If it is a record, take away any pattern "
+        "that matches it; `where` is what leaves records out.",
+        row=line.row,
+    )
+
+
+def records_above(section: Section, form: Form, file: FileOptions) -> Iterator[Hold]:
+    """As where a sheet was sorted together with its header."""
+    values = [LinePattern(pattern) for pattern in file.above_header.values()]
+    skips = [LinePattern(pattern) for pattern in file.skip_rows]
+    for row, cells in section.titles:
+        line = form.line(row, cells, is_whole=True)
+        is_known = line.match(values) or line.is_named_by(skips)
+        if not is_known and form.looks_like_a_record(line):
+            yield Hold(
+                cause=Cause.UNREAD_ROWS,
+                detail=f"has what looks like a record in row {row:,}, above its header",
+                remedy=f"Have the header moved to the top. If the row is a title, {_SKIP}.",
+                row=row,
+            )
+            return
+
+
+def swallowed_rows(rows: pa.Table, form: Form, dialect: Dialect) -> Iterator[Hold]:
+    """Two stray quotes make one value of all between them, and its lines still read as records."""
+    for name in ("_malformed", *form.names):
+        marks = pc.count_substring(rows[name], dialect.delimiter)
+        wide = rows.filter(pc.greater_equal(marks, len(form.names) - 1))
+        found = wide.filter(pc.match_substring_regex(wide[name], "[\r\n]"))
+        for row, cells, _ in cells_of(found, form.names, dialect):
+            parts = _unquoted(cells, form, dialect)
+            if sum(form.is_sound(form.line(row, part, is_whole=True)) for part in parts) > 1:
+                yield Hold(
+                    cause=Cause.STRAY_QUOTE,
+                    detail=f'opens a quote (") in row {row:,} that takes in the rows below it',
+                    remedy="Have the file exported again with its quotes written twice, and "
+                    "deliver that.",
+                    row=row,
+                )
+                return
+
+
+def misfit(records: Sequence[Sequence[str]], header: Sequence[str]) -> Iterator[str]:
+    """Where no record has the header's fields, the cause is the file's and not each row's."""
+    widths = {len(record) for record in records}
+    if widths == {1} and len(header) > 1:
+        yield "each row is one field; save the file with the values in columns of their own"
+    elif len(widths) == 1 and len(header) not in widths:
+        yield (
+            f"the header has {len(header)} fields and each row {min(widths)}; have it saved "
+            "again, or name the columns in file.header and the header's line in file.skip_rows"
+        )
+
+
+def _unquoted(cells: Sequence[str], form: Form, dialect: Dialect) -> list[Sequence[str]]:
+    """The lines of a row that have the header's fields, were its line breaks those of rows."""
+    text = dialect.delimiter.join(c if re.search("[\r\n]", c) else dialect.join([c]) for c in cells)
+    lines = map(dialect.split, text.splitlines()[:10])
+    return [line for line in lines if len(line) == len(form.names)]

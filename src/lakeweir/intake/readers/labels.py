@@ -1,0 +1,132 @@
+"""What the label of a line says that it is. Words only back up position and arithmetic."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from enum import StrEnum
+from functools import lru_cache
+
+
+class Role(StrEnum):
+    TOTAL = "total"
+    OPENING = "opening balance"
+    CLOSING = "closing balance"
+    BALANCE = "balance"
+    COUNT = "count"
+    NOTE = "note"
+
+    @property
+    def is_balance(self) -> bool:
+        return self in (Role.OPENING, Role.CLOSING, Role.BALANCE)
+
+
+def _any(words: str) -> str:
+    """A `_` stands for a space."""
+    return f"(?:{'|'.join(words.split()).replace('_', ' ')})"
+
+
+# Labels are compared in lower case, without accents, digits and punctuation.
+_TOTAL = _any(
+    r"(?:grand|sub|sous|net|page|running|sotto|del)?_?tota(?:l[eist]?|les|is|al|ux|lsumma)"
+    r" (?:zwischen|gesamt|end|tages|monats|del|slut|val[i]|loppu)?sum(?:m[ea]n?|a)?"
+    r" gesamt(?:betrag|ergebnis)? insgesamt eindtotaal som[ma]?a? razem ogo[lł]em [lł]acznie celkem"
+    r" spolu yhteensa kokku kopa is_viso osszesen (?:genel_|ara_)?toplam ukupno skupaj i_?alt"
+    " jumlah tong(?:_cong)? итого? всего сумма разом всього общо συνολο סה_כ المجموع الاجمالي"
+    " الإجمالي 合計 合计 小計 小计 総計 总计 總計 合計金額 総合計 計 합계 총계 소계 trailer"
+)
+_BALANCE = _any(
+    r"\w*saldo\w* sald[io] balances? bal solde sold \w*kontostand \w*bestand \w*balans zustatek"
+    r" \w*egyenleg bakiyes?i? остаток сальдо баланс υπολοιπο \w*残高 \w*[余餘][额額] \w*잔액"
+)
+_OPENING = _any(
+    "opening beginning starting start initiale? iniziale inicial previous prior old brought b_f"
+    " anterior precedente? ancien ouverture debut anfangs? alter eroffnungs vor begin oud vorig"
+    " ingaende inngaende primo alku poczatkowe otwarcia pocatecni nyito acilis входящии начальныи"
+    " начало 期初 期首 前月 前期 开始 開始 上期 기초"
+)
+_CLOSING = _any(
+    "closing ending end finale? carried c_f nouveau cloture fin schluss neuer eind nieuw utgaende"
+    " ultimo loppu koncowe zamkniecia konecny zaro kapanis исходящии конечныи конец 期末 終了 기말"
+)
+_CARRIED = _any(
+    "(?:brought|carried)_(?:forward|fwd|down|over) [bc]_f(?:wd)? ubertrag a_reporter riporto"
+    " suma_y_sigue 繰越"
+)
+_COUNTED = _any("records? rows? lines? count entries anzahl datensatze lignes registros 件数")
+_FILLER = _any(
+    "amount value due all of the as at on per this period day daily month account statement file"
+    " report payments transactions invoices items sales debits? credits? in out paid net gross"
+    " forward fwd ledger book current general generale geral am vom zum au d du de del do dia al"
+    r" na на ttc ht eur gbp usd chf jpy cad aud (?:jan|feb|apr|aug|sep|oct|nov|dec)\w* march may"
+    " june? july?"
+)
+_NOTE = _any(
+    r"end(?:_of_.*)? eof ende(?:_de[rs]_.*)? fin(?:_d[eu]l?_.*)? (?:page|seite|pagina)(?:_\w\w\w?)?"
+    " (?:report_)?(?:generated|printed|exported|created|erstellt|genere)(?:_.*)?"
+    " no_(?:transactions|records|data|results)(?:_.*)? available_balance continued"
+)
+_AROUND_TOTAL = rf"(?:{_FILLER} )*{_TOTAL}(?: (?:{_FILLER}|{_TOTAL}))*(?: (?:for|fur|pour) .*)?"
+_OF_BALANCE = f"(?:{_FILLER}|{_OPENING}|{_CLOSING})"
+_PHRASES = {
+    Role.NOTE: _NOTE,
+    Role.TOTAL: rf"{_AROUND_TOTAL}|(?:sub ?total|zwischensumme|sous total) .*",
+    Role.COUNT: rf"(?:(?:total|number|no|of) )*{_COUNTED}(?: (?:{_COUNTED}|total|exported))*",
+    Role.BALANCE: rf"(?:{_OF_BALANCE} )*{_BALANCE}(?: {_OF_BALANCE})*|{_CARRIED}",
+}
+_WORDS = {Role.TOTAL: rf"\b{_TOTAL}\b|[合小総总][計计]", Role.BALANCE: rf"\b{_BALANCE}\b"}
+
+STEMS = (
+    "tota|sum|sald|bal|sold|kontost|bestand|gesamt|forward|bertrag|razem|celkem|yhteens|toplam"
+    "|итог|всего|сумма|статок|сальдо|баланс|разом|[計计高额額계액繰]|[bc]/f|sszes|egyenleg"
+    "|bakiye|jumlah|ukupno|skupaj|spolu|kokku|ogó|cznie|statek|νολο|λοιπο|مجموع|جمالي"
+)
+"""A quick sieve for the rows whose label is worth reading."""
+
+
+@lru_cache(maxsize=4096)
+def role_of(label: str) -> tuple[Role | None, bool]:
+    """And whether the label says only that: `Total` does, and `Total Fuels` does not."""
+    words = _words(label[:200])
+    for role, phrase in _PHRASES.items():
+        if re.fullmatch(phrase, words):
+            return _which(role, words), True
+    found = (role for role, word in _WORDS.items() if re.search(word, words))
+    return next(((_which(role, words), False) for role in found), (None, False))
+
+
+def is_bare_total(label: str) -> bool:
+    """It does not say what it is the total of."""
+    return bool(re.fullmatch(_TOTAL, _words(label)))
+
+
+def names_a_balance(header: str) -> bool:
+    return bool(re.search(_WORDS[Role.BALANCE], _words(header)))
+
+
+def are_akin(first: str, second: str, others: Sequence[str]) -> bool:
+    """As the two balances are in any language: they differ, and share what no other label has."""
+    one, two = _words(first), _words(second)
+    size = 2 if all(ord(letter) > 0x2E80 for letter in one) else 5
+    ends = ((one[:size], two[:size]), (one[-size:], two[-size:]))
+    shared = [ours for ours, theirs in ends if ours == theirs and len(ours) == size]
+    return one != two and any(all(end not in _words(o) for o in others) for end in shared)
+
+
+def stem_of(cells: Sequence[str]) -> str:
+    """What a title line has in common with the same line of another section."""
+    return _words(next(filter(None, cells), "")[:200])
+
+
+def _which(role: Role, words: str) -> Role:
+    if role is Role.BALANCE:
+        for which, word in ((Role.OPENING, _OPENING), (Role.CLOSING, _CLOSING)):
+            if re.search(rf"\b{word}", words):
+                return which
+    return role
+
+
+def _words(label: str) -> str:
+    # Upper case comes first for the Turkish i without a dot.
+    apart = unicodedata.normalize("NFKD", label.upper().casefold())
+    plain = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", apart))
+    return " ".join(re.findall(r"[^\W\d_]+", plain))

@@ -1,0 +1,64 @@
+"""Which of a workbook's sheets are read, and which of the others look like data."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from lakeweir.intake.causes import Cause
+from lakeweir.intake.holds import Hold
+from lakeweir.intake.readers.cells import SHEET, Book
+from lakeweir.intake.readers.chunk import UnreadableError
+from lakeweir.intake.readers.header import Header, Rows
+from lakeweir.intake.readers.lines import Form
+from lakeweir.project.headers import bronze_names
+from lakeweir.project.rules import Entity
+
+
+def choose(book: Book, headers: Mapping[str, Header], entity: Entity) -> list[str]:
+    if wanted := {title.strip().casefold() for title in entity.file.sheet}:
+        chosen = [title for title in headers if title.strip().casefold() in wanted]
+        if len(chosen) < len(wanted):
+            raise UnreadableError(
+                f"lacks a sheet that file.sheet names ({', '.join(entity.file.sheet)}); "
+                f"its sheets are {', '.join(headers) or 'empty'}"
+            )
+        return chosen
+    if not headers:
+        raise UnreadableError("has no header on any sheet")
+    # A sheet with most of the header is read, so a renamed column holds the delivery
+    # and does not quietly drop that sheet.
+    best = max(header.matches for header in headers.values())
+    fitting = [title for title, h in headers.items() if h.matches == best or 2 * h.matches > best]
+    return [title for title in fitting if title not in book.hidden] or fitting
+
+
+def unread_sheets(
+    book: Book,
+    starts: Mapping[str, Rows],
+    headers: Mapping[str, Header],
+    chosen: Sequence[str],
+    entity: Entity,
+) -> Iterator[Hold]:
+    """`starts` has the first rows of each sheet. `file.sheet` leaves the others out on purpose."""
+    main = _form(starts[chosen[0]], headers[chosen[0]], entity)
+    for title, header in () if entity.file.sheet else headers.items():
+        rows, is_hidden = starts[title], title in book.hidden
+        if title in chosen and not is_hidden:
+            continue
+        # Its header may be in other words, or missing, and its columns still in the same order.
+        has_most = 2 * header.matches >= headers[chosen[0]].matches
+        own = [_form(rows, header, entity)] if has_most else []
+        lines = ((f, f.line(1, cells, is_whole=True)) for f in (main, *own) for cells in rows)
+        if any(form.looks_like_a_record(line) for form, line in lines) or (
+            is_hidden and has_most and any(map(any, rows[header.first_record :]))
+        ):
+            why = "is hidden" if is_hidden else "lacks the header"
+            yield Hold(
+                cause=Cause.UNREAD_ROWS,
+                detail=f"has a sheet, {title}, that looks like data and {why}",
+                remedy="List the sheets that hold the records in file.sheet, and any header that "
+                "was renamed under its column's `from`.",
+            )
+
+
+def _form(rows: Rows, header: Header, entity: Entity) -> Form:
+    below = [*enumerate(rows[header.first_record :])]
+    return Form(entity, SHEET.table(below, bronze_names(header.cells)))

@@ -1,0 +1,166 @@
+"""Taking a table's totals, balances and footers out of its records, and checking them."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from lakeweir import limits
+from lakeweir.intake.causes import Cause
+from lakeweir.intake.holds import Hold
+from lakeweir.intake.ledger import SkippedRow
+from lakeweir.intake.readers import faults
+from lakeweir.intake.readers.balances import with_balances
+from lakeweir.intake.readers.chunk import (
+    Chunk,
+    Dialect,
+    UnreadableError,
+    cells_of,
+    require,
+    with_last,
+)
+from lakeweir.intake.readers.columns import flags
+from lakeweir.intake.readers.cuts import is_cut
+from lakeweir.intake.readers.lines import Form, Line
+from lakeweir.intake.readers.patterns import LinePattern
+from lakeweir.intake.readers.runs import Amounts
+from lakeweir.intake.readers.suspects import is_varied_sum, suspects
+from lakeweir.intake.readers.verdicts import RECORD, Judge, Verdict
+from lakeweir.project.rules import Entity
+
+
+def without_summaries(
+    chunks: Iterable[Chunk], entity: Entity, dialect: Dialect | None = None
+) -> Iterator[Chunk]:
+    """Lines that may be no records are kept back, and those that are records join the last chunk.
+
+    JSON and Parquet have no `dialect`, and `file.skip_rows` does not apply to them.
+    """
+    with closing(Amounts(entity.file.decimal_mark)) as amounts:
+        table = _Table(entity, dialect, amounts)
+        for chunk, is_last in with_last(chunks):
+            rest = table.take(chunk, is_last=is_last)
+            yield table.finish(rest) if is_last else rest
+
+
+class _Table:
+    def __init__(self, entity: Entity, dialect: Dialect | None, amounts: Amounts) -> None:
+        self._entity, self._dialect, self._amounts = entity, dialect, amounts
+        self._skips = [LinePattern(each) for each in entity.file.skip_rows] if dialect else []
+        self._form: Form
+        self._lines: list[Line] = []
+        self._kept_back: list[pa.Table] = []
+        self._starts: list[int] = []
+        self._holds: list[Hold] = []
+        self._seen = self._matched = self._last_row = 0
+
+    def take(self, chunk: Chunk, *, is_last: bool) -> Chunk:
+        rows = chunk.rows
+        form = self._form = self._form.after(rows) if self._seen else Form(self._entity, rows)
+        numbers = rows["_source_row"].to_numpy()
+        edges = [*np.searchsorted(numbers, [section.row for section in chunk.sections])]
+        edges += [0] * (not self._seen) + [rows.num_rows] * is_last
+        picked = suspects(rows, form, edges) | self._matching(rows)
+        picked[-1:] |= chunk.is_unterminated and is_last
+        if not self._dialect:  # A broken line of JSON has no cells to go by.
+            picked &= flags(rows["_malformed"].is_null())
+        places = np.flatnonzero(picked)
+        require(limits.UNUSUAL_ROWS, len(self._lines) + len(places))
+        lines = [
+            form.line(row, cells, is_whole=is_whole)
+            for row, cells, is_whole in cells_of(_taken(rows, places), form.names, self._dialect)
+        ]
+        if lines and is_last and not self._seen and is_varied_sum(rows, form):
+            lines = [line.changed(is_singled_out=True) for line in lines]
+        self._take_titles(chunk)
+        self._lines += lines
+        self._seen += rows.num_rows
+        self._last_row = numbers[-1] if len(numbers) else self._last_row
+        self._amounts.add(rows, form.columns)
+        if chunk.has_line_breaks and self._dialect:
+            self._holds += faults.swallowed_rows(rows, form, self._dialect)
+        is_kept_back = np.zeros(rows.num_rows, bool)
+        is_kept_back[places] = [not self._is_ordinary(line) for line in lines]
+        if is_kept_back.any():
+            self._kept_back.append(rows.filter(is_kept_back))
+            rows = rows.filter(~is_kept_back)
+        return replace(chunk, rows=rows)
+
+    def finish(self, chunk: Chunk) -> Chunk:
+        verdicts = self._verdicts()
+        last = next((line for line in verdicts if line.row == self._last_row), None)
+        if chunk.is_unterminated and last and is_cut(last, verdicts[last][0], self._form):
+            self._holds.append(faults.cut_short(last.row))
+            verdicts[last] = RECORD
+        first: dict[Cause, Hold] = {}
+        for line, (role, cause) in verdicts.items():
+            if cause and cause not in first:
+                first[cause] = faults.of_line(line, role, cause)
+        skipped = [
+            SkippedRow.of(line.row, line.cells, role)
+            for line, (role, _) in verdicts.items()
+            if role and not (line.is_title or self._is_ordinary(line))
+        ]
+        gone = [note.row for note in skipped]
+        back = [t.filter(~np.isin(t["_source_row"], gone)) for t in self._kept_back]
+        rows = chunk.rows
+        if any(table.num_rows for table in back):
+            rows = pa.concat_tables([rows, *back], promote_options="default")
+            rows = rows.sort_by("_source_row")
+        return replace(
+            chunk,
+            rows=rows,
+            skipped_rows=(*chunk.skipped_rows, *skipped),
+            holds=(*chunk.holds, *self._holds, *first.values()),
+        )
+
+    def _verdicts(self) -> dict[Line, Verdict]:
+        """Where no line stands out, as in most files, the amounts are not even read."""
+        lines = sorted(self._lines, key=lambda line: line.row)
+        rows = [line.row for line in lines]
+        starts = sorted({bisect_left(rows, start) for start in self._starts} - {0})
+        lines = with_balances(lines, starts, self._form)
+        if all(self._is_ordinary(line) and not line.is_singled_out for line in lines):
+            return dict.fromkeys(lines, RECORD)
+        judge = Judge(lines, self._amounts.runs(rows), starts, self._skips)
+        return dict(zip(lines, judge.verdicts(), strict=True))
+
+    def _is_ordinary(self, line: Line) -> bool:
+        if line.is_title:
+            return not line.role
+        if not (self._form.columns.amounts and any(line.cells)):
+            return not line.match(self._skips)
+        is_complete = line.has_key or not (line.gaps or (line.figures and not line.amounts))
+        return line.is_named and is_complete and not (line.role or line.match(self._skips))
+
+    def _take_titles(self, chunk: Chunk) -> None:
+        """A header is a line too, so that no run of records reaches into the next section."""
+        for section in chunk.sections:
+            titles = [self._form.title(row, cells) for row, cells in section.titles]
+            if not self._starts:
+                self._holds += faults.records_above(section, self._form, self._entity.file)
+            self._starts.append(titles[0].row if titles else section.row)
+            self._lines += [*titles, self._form.title(section.row, [])]
+
+    def _matching(self, rows: pa.Table) -> np.ndarray:
+        if not self._skips:
+            return np.zeros(rows.num_rows, bool)
+        lines = cells_of(rows, self._form.names, self._dialect)
+        found = np.array([any(s.search(cells) for s in self._skips) for _, cells, _ in lines], bool)
+        self._matched += int(found.sum())
+        if self._matched > limits.SKIPPED_ROWS.most:
+            raise UnreadableError(
+                f"has {limits.SKIPPED_ROWS}, which is for totals and footers; "
+                "leave records out with `where`"
+            )
+        return found
+
+
+def _taken(rows: pa.Table, places: Sequence[int] | np.ndarray) -> pa.Table:
+    """`take` would first join each column's pieces."""
+    if len(places) > 10:
+        return rows.take(places)
+    return pa.concat_tables([rows[:0], *(rows.slice(at, 1) for at in places)])

@@ -1,0 +1,121 @@
+"""The rows that may be no records, picked without looking at each row in Python."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lakeweir.intake.readers.chunk import texts
+from lakeweir.intake.readers.columns import flags, without_digits
+from lakeweir.intake.readers.labels import STEMS, role_of
+from lakeweir.intake.readers.lines import Form
+from lakeweir.intake.readers.runs import read_amounts
+
+_EDGE = 500
+_MANY, _SEVERAL = 300, 20
+_NEAR, _FOOT = 10, 4
+_VARIED = 8
+
+
+def suspects(rows: pa.Table, form: Form, edges: Sequence[int]) -> np.ndarray:
+    """Of rows in the file's order. `edges` are the places where a section starts or ends."""
+    picked = np.zeros(rows.num_rows, bool)
+    if not (form.columns.amounts and rows.num_rows):
+        return picked
+
+    def around(before: int, after: int) -> np.ndarray:
+        places = np.add.outer(np.array(edges, int), np.arange(-before, after)).ravel()
+        return np.extract((places >= 0) & (places < rows.num_rows), places)
+
+    near, few = around(_NEAR, _NEAR), _MANY if rows.num_rows <= 2 * _EDGE else _SEVERAL
+    plain, hinted = _labelled(rows, form)
+    kinds = (plain, _MANY), (hinted, few), (_unnamed(rows, form), few), (_untold(rows, form), few)
+    for kind, most in kinds:
+        if np.count_nonzero(kind) <= most or _are_summaries(rows, form, kind):
+            picked |= kind
+        else:
+            picked[near] |= kind[near]
+    picked[around(_FOOT, 1)] = True
+    return picked
+
+
+def is_varied_sum(rows: pa.Table, form: Form) -> bool:
+    """Whether the first or last row of a short table adds up too many amounts for chance."""
+    if not (form.columns.amounts and _VARIED < rows.num_rows <= 2 * _EDGE):
+        return False
+    amounts = _amounts(rows, form)
+    is_sum = np.abs(2 * amounts[[0, -1]] - amounts.sum()) < 0.005
+    return bool(is_sum.any()) and len(np.unique(amounts)) > _VARIED
+
+
+def _unnamed(rows: pa.Table, form: Form) -> np.ndarray:
+    """A malformed row is among them, since all its columns are empty."""
+    found = np.zeros(rows.num_rows, bool)
+    worded = [*form.numbered_keys[-1:], *sorted(form.dates, key=lambda n: rows[n].null_count)[:1]]
+    for name in worded:
+        found |= without_digits(rows[name])
+    for name in form.columns.keys:
+        if rows[name].null_count:
+            found |= flags(rows[name].is_null())
+    if rows["_malformed"].null_count < rows.num_rows:
+        found |= flags(rows["_malformed"].is_valid())
+    return found
+
+
+def _untold(rows: pa.Table, form: Form) -> np.ndarray:
+    """Without text, as a day's total is. A key speaks for its row, whatever else that lacks."""
+    names = [] if form.numbered_keys else [name for name in form.texts if rows[name].null_count]
+    empty = [flags(rows[name].is_null()) for name in names]
+    return np.logical_and.reduce(empty) if empty else np.zeros(rows.num_rows, bool)
+
+
+def _labelled(rows: pa.Table, form: Form) -> tuple[np.ndarray, np.ndarray]:
+    """The rows whose label names a total or a balance, and those that only have such a word.
+
+    The middle of a long table is searched only in columns that have one near either end.
+    """
+    names = [name for name in form.names if name not in form.columns.numbers][:50]
+    ends = pa.concat_tables([rows[:_EDGE], rows[_EDGE:][-_EDGE:]])
+    plain, hinted = np.zeros((2, rows.num_rows), bool)
+    for name, found in zip(names, _stems(ends, names), strict=True):
+        if found.any() and any(role_of(text)[0] for text in _distinct(ends[name], found)):
+            labels = _distinct(rows[name], _stems(rows, [name])[0])
+            roles = {text: role_of(text) for text in labels}
+            for kind, wanted in ((plain, True), (hinted, False)):
+                of_kind = [
+                    t for t, (role, is_plain) in roles.items() if role and is_plain is wanted
+                ]
+                kind |= flags(pc.is_in(rows[name], texts(of_kind)))
+    return plain, hinted
+
+
+def _distinct(column: pa.ChunkedArray, among: np.ndarray) -> list[str]:
+    return list(pc.unique(column.filter(among))[: 20 * _EDGE].to_pylist())
+
+
+def _stems(rows: pa.Table, names: Sequence[str]) -> np.ndarray:
+    text = pa.chunked_array([part for name in names for part in rows[name].chunks], pa.string())
+    found = pc.match_substring_regex(text.combine_chunks(), STEMS, ignore_case=True)
+    return flags(found).reshape(len(names), rows.num_rows)
+
+
+def _amounts(rows: pa.Table, form: Form) -> np.ndarray:
+    """Roughly, which will do for a sieve."""
+    exact = (read_amounts(rows[name], form.mark) for name in form.columns.amounts)
+    return np.array(sum(np.array(pc.fill_null(column.cast(pa.float64()), 0)) for column in exact))
+
+
+def _are_summaries(rows: pa.Table, form: Form, picked: np.ndarray) -> bool:
+    """Where rows of a kind are many, they are ordinary records unless many of them add up."""
+    end = np.flatnonzero(picked)[: 2 * _SEVERAL][-1] + 1
+    picked, amounts = picked[:end], _amounts(rows[:end], form)
+    stated = amounts[picked]
+    between = np.diff(np.cumsum(amounts * ~picked)[picked], prepend=0, append=0)
+    ways = (stated, np.abs(np.diff(stated, prepend=0)), np.abs(np.diff(stated, append=0)))
+    agree = sum(
+        (np.abs(np.abs(way) - np.abs(run)) < 0.005) & (way != 0)
+        for way in ways
+        for run in (between[:-1], between[1:])
+    )
+    return bool(np.count_nonzero(agree) * 3 > len(stated) > 0)

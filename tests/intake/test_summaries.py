@@ -1,0 +1,261 @@
+"""A file's own totals and balances: never records, and always checked."""
+
+import pytest
+
+from lakeweir.intake.readers import delimited
+from tests.intake.tables import FORMATS, KEYED, LINES, WITH_LINES, Read, as_csv, table
+
+WRONG, DOUBTFUL = "FILE_TOTAL_MISMATCH", "DOUBTFUL_ROW"
+TWO = "d1,Oak,10.00 / d2,Elm,25.50"
+THREE = f"{TWO} / d3,Ash,-4.00"
+VARIED = " / ".join(f"d{n},Shop {n},{n * n}.00" for n in range(1, 10))
+
+OF_LINES = {
+    "a label": (f"{TWO} / ,Total,35.50", (2, 35.5)),
+    "no label": (f"{THREE} / ,,31.50", (3, 31.5)),
+    "a label that no list has": (f"{TWO} / ,Iomlán,35.50", (2, 35.5)),
+    "such a label for a date": (f"{TWO} / Cyfanswm,,35.50", (2, 35.5)),
+    "a date and a label": (f"{TWO} / d30,Gesamtsumme,35.50", (2, 35.5)),
+    "a date and another script": (f"{TWO} / d30,合計,35.50", (2, 35.5)),
+    "a count": (f"{TWO} / Total,2,35.50", (2, 35.5)),
+    "a count in words": (f"{TWO} / ,2 payments,35.50", (2, 35.5)),
+    "on top": (f",Iomlán,35.50 / {TWO}", (2, 35.5)),
+    "at both ends": (f",Total,35.50 / {TWO} / ,Total,35.50", (2, 35.5)),
+    "of one record": ("d1,Oak,10.00 / ,Total,10.00", (1, 10)),
+    "of one record, bare": ("d1,Oak,10.00 / ,,10.00", (1, 10)),
+    "of nothing": (",Total,0.00", (0, 0)),
+    "of nought": ("d1,Oak,10.00 / d2,Elm,-10.00 / ,,0.00", (2, 0)),
+    "above a footer": (f"{TWO} / ,,35.50 / Printed by accounts on 2026-07-01,,", (2, 35.5)),
+    "over a record without a date": (f"{TWO} / ,Yew,7.00 / ,Total,42.50", (3, 42.5)),
+    "over one that looks like it": ("d1,Oak,10.00 / d2,Total,10.00 / ,Total,20.00", (2, 20)),
+    "in, out and net": (
+        f"{THREE} / ,Total in,35.50 / ,Total out,4.00 / ,Total net,31.50",
+        (3, 31.5),
+    ),
+    "subtotals": (f"{TWO} / ,Oak,35.50 / d3,Ash,4.00 / ,Ash,4.00 / ,,39.50", (3, 39.5)),
+    "subtotals first": (f",Oak,35.50 / {TWO} / ,Ash,4.00 / d3,Ash,4.00 / ,Total,39.50", (3, 39.5)),
+    "dated subtotals": (
+        f"{TWO} / d2,Total North,35.50 / d3,Ash,4.00 / d3,Total South,4.00",
+        (3, 39.5),
+    ),
+    "daily totals": (f"{TWO} / d2,,35.50 / {THREE} / d3,,31.50 / {TWO} / d4,,35.50", (7, 102.5)),
+    "a day's total that is out": (
+        f"{TWO} / d2,,35.50 / {TWO} / d3,,36.50 / {TWO} / d4,,35.50",
+        WRONG,
+    ),
+    "a total without its last group": (
+        f"{TWO} / ,,35.50 / d3,Ash,4.00 / ,,4.00 / ,Total,35.50",
+        WRONG,
+    ),
+    "daily balances": (
+        f"d1,Saldo,90.00 / {TWO} / d2,Saldo,125.50 / d3,Ash,4.00 / d3,Saldo,129.50",
+        (3, 39.5),
+    ),
+    "a day that is out": (
+        f"d1,Saldo,90.00 / {TWO} / d2,Saldo,125.50 / d3,Ash,4.00 / d3,Saldo,139.50",
+        WRONG,
+    ),
+    "balances that were paid": (
+        "d1,Balance,10.00 / d2,Deposit,5.00 / d3,Balance,70.00 / d4,Balance,9.00",
+        (4, 94),
+    ),
+    "a total that leaves the first out": (f"d1,Yew,3.00 / {TWO} / ,Total,35.50", WRONG),
+    "a status like a footer": (f"{TWO} / d3,Created,0.00", (3, 35.5)),
+    "under headings": (
+        f"North,, / {TWO} / ,,35.50 / South,, / d3,Ash,4.00 / ,,4.00",
+        (3, 39.5),
+    ),
+    "in a block": (f"{THREE} / ,Total Oak,6.00 / ,Total Elm,25.50 / ,Total,31.50", (3, 31.5)),
+    "balances": (f"d1,Opening balance,90.00 / {THREE} / d30,Closing balance,121.50", (3, 31.5)),
+    "newest first": (f"d30,Endsaldo,121.50 / {THREE} / d1,Anfangssaldo,90.00", (3, 31.5)),
+    "in French": (f"d1,Ancien solde,90.00 / {TWO} / d30,Nouveau solde,125.50", (2, 35.5)),
+    "in Chinese": (f"d1,期初余额,90.00 / {TWO} / d30,期末余额,125.50", (2, 35.5)),
+    "in no list": (f",Iarmhéid tosaigh,90.00 / {TWO} / ,Iarmhéid deiridh,125.50", (2, 35.5)),
+    "as of a day": (f"d1,Saldo per 01.06.,90.00 / {TWO} / d30,Saldo per 30.06.,125.50", (2, 35.5)),
+    "of a quiet month": ("d1,Opening balance,90.00 / d30,Closing balance,90.00", (0, 0)),
+    "only an opening one": (f"d1,Balance brought forward,90.00 / {TWO}", (2, 35.5)),
+    "both at the foot": (f"{TWO} / ,Opening balance,90.00 / ,Closing balance,125.50", (2, 35.5)),
+    "with a total": (
+        f",Opening balance,90.00 / {TWO} / ,Total,35.50 / ,Closing balance,125.50",
+        (2, 35.5),
+    ),
+    "carried forward": (
+        f",Opening balance,90.00 / {TWO} / ,Carried forward,125.50 / ,Brought forward,125.50"
+        " / d3,Balance transfer,4.00 / ,Closing balance,129.50",
+        (3, 39.5),
+    ),
+    "a lost line": (f"{TWO} / ,Total,40.00", WRONG),
+    "a lost line, no label": (f"{TWO} / ,,40.00", WRONG),
+    "a lost line, no known label": (f"{TWO} / ,Iomlán,40.00", DOUBTFUL),
+    "a lost line, a label for a date": (f"{TWO} / Cyfanswm,,40.00", WRONG),
+    "a lost line, on top": (f",Total,40.00 / {TWO}", WRONG),
+    "a lost line, on top and bare": (f",,40.00 / {TWO}", WRONG),
+    "a repeated line": (f"{TWO} / d2,Elm,25.50 / ,,35.50", WRONG),
+    "all lines lost": (",Total,40.00", DOUBTFUL),
+    "a lost group": (f"{TWO} / ,Total for Oak,35.50 / ,Total,39.50", WRONG),
+    "a wrong subtotal": (f"{TWO} / ,,36.50 / {TWO} / ,,35.50 / {TWO} / ,,35.50", WRONG),
+    "a lost end": (f"d1,Opening balance,90.00 / {TWO} / d30,Closing balance,121.50", WRONG),
+    "a lost end, no list": (f",Iarmhéid tosaigh,90.00 / {TWO} / ,Iarmhéid deiridh,99.00", WRONG),
+    "a turned sign": (f"d1,Opening balance,90.00 / {TWO} / d30,Closing balance,54.40", WRONG),
+    "a dated sum without text": (f"{TWO} / d30,,35.50", DOUBTFUL),
+    "a dated label that disagrees": (f"{TWO} / d30,Total,40.00", DOUBTFUL),
+    "a sum of many": (f"{VARIED} / d30,Iomlán,285.00", DOUBTFUL),
+    "dated balances in no list": (
+        f"d1,Iarmhéid tosaigh,90.00 / {TWO} / d30,Iarmhéid deiridh,125.50",
+        DOUBTFUL,
+    ),
+    "a payment that equals the others": (f"{TWO} / d3,Total Fitness,35.50", (3, 71)),
+    "a first that equals the others": (f"d1,Yew,35.50 / {TWO}", (3, 71)),
+    "a payout of all the others": (f"{VARIED} / d30,Payout,-285.00", (10, 0)),
+    "a filling station": ("d1,Oak,10.00 / d2,TOTAL,10.00 / d3,Elm,7.00", (3, 27)),
+    "a shoe shop": (f"d1,Balance transfer,8.00 / {TWO} / d3,New Balance Leeds,70.00", (4, 113.5)),
+    "a pending payment": (f"{TWO} / ,Pending,3.00", (3, 38.5)),
+    "a pending payment on top": (f",Pending,300.00 / {TWO}", (3, 335.5)),
+    "a date only once a day": ("d1,Bus,2.00 / ,Bus,2.00 / d2,Bus,2.00 / ,Bus,2.00", (4, 8)),
+    "a date that cannot be read": (f"{TWO} / soon,Yew,900.00", (3, 935.5)),
+    "a footer": (f"{TWO} / End of statement,,", (2, 35.5)),
+    "a footer in no list": (f"{TWO} / ,Go raibh maith agat,", (2, 35.5)),
+    "a count of records": (f"{TWO} / ,Records,2", (2, 35.5)),
+    "a wrong count": (f"{TWO} / ,Records,9", WRONG),
+}
+OF_KEYS = {
+    "a label": ("k1,Oak,10.00 / k2,Elm,25.50 / TOTAL,,35.50", (2, 35.5)),
+    "a label that no list has": ("k1,Oak,10.00 / k2,Elm,25.50 / Iomlán,,35.50", (2, 35.5)),
+    "a label with a year": ("k1,Oak,10.00 / k2,Elm,25.50 / Total 2026,,35.50", (2, 35.5)),
+    "a trailer": ("k1,Oak,10.00 / k2,Elm,25.50 / T,2,35.50", (2, 35.5)),
+    "keys of letters": ("a,Oak,10.00 / b,Elm,25.50 / Summe,,35.50", (2, 35.5)),
+    "a lost line": ("k1,Oak,10.00 / k2,Elm,25.50 / Iomlán,,40.00", WRONG),
+    "a record without text": ("k1,Oak,10.00 / k2,Elm,25.50 / k3,,35.50", (3, 71)),
+    "a record without a key": ("k1,Oak,10.00 / k2,Elm,25.50 / ,Yew,900.00", (3, 935.5)),
+    "a key of another shape": ("k1,Oak,10.00 / k2,Elm,25.50 / CASH,Yew,900.00", (3, 935.5)),
+    "a journal's opening entry": ("k1,Opening balance,10.00 / k2,Elm,25.50", (2, 35.5)),
+    "a customer called Total": ("k1,Oak,10.00 / k2,Total,25.50", (2, 35.5)),
+}
+
+
+@pytest.mark.parametrize("saved", FORMATS.values(), ids=FORMATS)
+@pytest.mark.parametrize(("rows", "outcome"), OF_LINES.values(), ids=OF_LINES)
+def test_lines_are_told_from_their_totals_and_balances(saved, rows, outcome):
+    assert Read(LINES, *saved(table(f"date,text,amount / {rows}"))).outcome == outcome
+
+
+@pytest.mark.parametrize("saved", FORMATS.values(), ids=FORMATS)
+@pytest.mark.parametrize(("rows", "outcome"), OF_KEYS.values(), ids=OF_KEYS)
+def test_records_with_keys_are_told_from_their_totals(saved, rows, outcome):
+    assert Read(KEYED, *saved(table(f"id,text,amount / {rows}"))).outcome == outcome
+
+
+IN_AND_OUT = """columns: {date: date, text: text, paid_in: money, paid_out: money,
+  amount: {type: money, compute: "coalesce(paid_in, 0) - coalesce(paid_out, 0)"}}"""
+MOVES = "date,text,paid_in,paid_out / d1,Oak,10.00, / d2,Elm,,4.00 / d3,Ash,1.00,"
+DIRECTED = """columns: {date: date, text: text, way: text, amount: money,
+  signed: {type: money, compute: "case when way = 'D' then -amount else amount end"}}"""
+WAYS = "date,text,way,amount / d1,Opening balance,C,90.00 / d1,Oak,C,10.00 / d2,Elm,D,4.00"
+CURRENCIES = "currency: {column: ccy}\ncolumns: {date: date, ccy: text, amount: money}"
+MIXED = "date,ccy,amount / d1,EUR,10.00 / d2,USD,7.00 / d3,EUR,1.00"
+RUNNING = "date,text,amount,balance / d1,Oak,10.00,100.00 / d2,Elm,-4.00,96.00"
+BALANCED = "columns: {date: date, text: text, amount: money, balance: money}"
+PRICED = """columns: {date: date, qty: integer, price: money,
+  value: {type: money, compute: qty * price}}"""
+SKIPPING = f"{LINES}\nfile: {{skip_rows: ['Total', Iomlán]}}"
+HEAD = "date,text,amount"
+
+OF_OTHER_TABLES = {
+    "in and out": (IN_AND_OUT, f"{MOVES} / ,,11.00,4.00", (3, 15)),
+    "out is wrong": (IN_AND_OUT, f"{MOVES} / ,Totals,11.00,6.00", WRONG),
+    "their net": (IN_AND_OUT, f"{MOVES} / ,Total,7.00,", (3, 15)),
+    "their balances": (
+        IN_AND_OUT,
+        f"Opening balance:,90.00 / {MOVES} / ,Closing balance,97.00,",
+        (3, 15),
+    ),
+    "directed amounts": (DIRECTED, f"{WAYS} / d30,Closing balance,C,96.00", (2, 14)),
+    "directed and short": (DIRECTED, f"{WAYS} / d30,Closing balance,C,95.00", WRONG),
+    "each currency": (CURRENCIES, f"{MIXED} / ,EUR,11.00 / ,USD,7.00", (3, 18)),
+    "each in its label": (CURRENCIES, f"{MIXED} / Total EUR,,11.00 / Total USD,,7.00", (3, 18)),
+    "currencies swapped": (CURRENCIES, f"{MIXED} / Total,USD,11.00 / Total,EUR,7.00", WRONG),
+    "a running balance": (BALANCED, f"{RUNNING} / d30,Closing balance,,96.00", (2, 6)),
+    "beside a total": (BALANCED, f"{RUNNING} / ,Total,6.00,96.00", (2, 6)),
+    "its lost end": (BALANCED, f"{RUNNING} / d30,Closing balance,,92.00", WRONG),
+    "its lost end, undeclared": (LINES, f"{RUNNING} / d30,Closing balance,,92.00", WRONG),
+    "its lost end, in a title": (LINES, f"Closing balance:,92.00 / {RUNNING}", WRONG),
+    "its lost end, in no list": (BALANCED, f"{RUNNING} / ,Deiridh,,92.00", WRONG),
+    "today's balance": (BALANCED, f"Account balance:,5.00 / {RUNNING}", (2, 6)),
+    "titles": (
+        LINES,
+        f"Opening balance,90.00 / Closing balance,125.50 / {HEAD} / {TWO}",
+        (2, 35.5),
+    ),
+    "wrong titles": (
+        LINES,
+        f"Opening balance: 90.00 / Closing balance: 99.00 / {HEAD} / {TWO}",
+        WRONG,
+    ),
+    "a total in a title": (LINES, f"Total:,40.00 / {HEAD} / {TWO}", WRONG),
+    "fewer fields": (LINES, f"{HEAD} / {TWO} / Iomlán,35.50", (2, 35.5)),
+    "fewer fields, wrong": (LINES, f"{HEAD} / {TWO} / Total,40.00", WRONG),
+    "one field": (LINES, f"{HEAD} / {TWO} / Total: 35.50 / 2 records / *** END ***", (2, 35.5)),
+    "an empty day": (LINES, f"{HEAD} / No transactions found", (0, 0)),
+    "a formula never calculated": (LINES, f"{HEAD} / {TWO} / ,Total,=SUM(C2:C3)", (2, 35.5)),
+    "a column that is not read": (
+        PRICED,
+        "date,qty,price,net / d1,2,1.50,3.00 / d2,1,4.00,4.00 / Total,3,,7.00",
+        (2, 5.5),
+    ),
+    "decimal commas": (
+        f"{LINES}\nfile: {{decimal_mark: ','}}",
+        f'{HEAD} / d1,Oak,"1.000,50 €" / d2,Elm,"2,25-" / ,,"998,25 €"',
+        (2, 998.25),
+    ),
+    "pence": (LINES, f"{HEAD} / d1,Oak,1050 / d2,Elm,200 / ,,1251", WRONG),
+    "names alone": (LINES, "text,amount / Oak,10.00 / Elm,25.50 / Total,35.50", (2, 35.5)),
+    "a pattern and a payee": (SKIPPING, f"{HEAD} / {TWO} / d3,Total Gym,9.00", (3, 44.5)),
+    "a pattern, a payee and a total": (
+        SKIPPING,
+        f"{HEAD} / {TWO} / d3,Total Gym,35.50 / ,Total,71.00",
+        (3, 71),
+    ),
+    "a pattern that settles a doubt": (
+        SKIPPING,
+        f"{HEAD} / {VARIED} / d30,Iomlán,285.00",
+        (9, 285),
+    ),
+    "a pattern that names a record": (SKIPPING, f"{HEAD} / d1,Iomlán,3.00 / {TWO}", DOUBTFUL),
+    "a pattern and a wrong total": (SKIPPING, f"{HEAD} / {TWO} / ,Total,40.00", WRONG),
+    "a pattern for another total": (
+        f"{LINES}\nfile: {{skip_rows: ^Total this year}}",
+        f"{HEAD} / {TWO} / ,Total this year,900.00",
+        (2, 35.5),
+    ),
+}
+
+
+@pytest.mark.parametrize("saved", WITH_LINES.values(), ids=WITH_LINES)
+@pytest.mark.parametrize(
+    ("rules", "rows", "outcome"), OF_OTHER_TABLES.values(), ids=OF_OTHER_TABLES
+)
+def test_totals_are_checked_in_whatever_columns_they_stand(saved, rules, rows, outcome):
+    assert Read(rules, *saved(table(rows))).outcome == outcome
+
+
+@pytest.mark.parametrize("block", [300, 40_000, 2**23])
+@pytest.mark.parametrize("size", [3, 700])
+@pytest.mark.parametrize("lost", [0, 1])
+def test_groups_are_added_up_wherever_a_block_ends(block, size, lost, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK", block)
+    groups = 2100 // size
+    group = [*(["2026-06-01", "Oak", "1.25"] for _ in range(size)), ["", "", f"{1.25 * size}"]]
+    rows = [HEAD.split(","), *group * groups, ["", "Iomlán", "2625.00"]]
+    del rows[1002 : 1002 + lost]
+    assert Read(LINES, *as_csv(rows)).outcome == (WRONG if lost else (2100, 2625))
+
+
+def test_a_long_file_in_which_many_rows_have_no_date_loads_whole():
+    rows = [["" if n % 3 else "2026-06-01", "Oak", f"{n * 7 % 5 + 1}.00"] for n in range(6000)]
+    assert Read(LINES, *as_csv([HEAD.split(","), *rows])).outcome == (6000, 18000)
+
+
+def test_a_total_in_a_key_of_its_own_is_checked_in_json():
+    records = '{"id": "k1", "amount": 0.1}\n{"id": "k2", "amount": 0.2}\n'
+    assert Read(KEYED, records + '{"total": 0.30000000000000004}', "a.jsonl").outcome == (2, 0.3)
+    assert Read(KEYED, records + '{"total": 0.5}', "a.jsonl").outcome == WRONG
