@@ -120,12 +120,15 @@ def test_every_runbook_that_the_guard_the_code_or_terraform_names_exists():
 
 def test_every_cause_is_on_the_page_that_its_alert_names():
     causes = {
-        "hosting": codes_in("cloud/health.py", "cloud/alerts.py", "cloud/unguarded.py"),
+        "hosting": codes_in(
+            "cloud/health.py", "cloud/alerts.py", "cloud/unguarded.py", "pipeline/strays.py"
+        ),
         "delivery": set(Cause) - {Cause.RESEND},
         "run": {"UNFINISHED"},
         "gate": {"GATE_FAILED"},
         "model": {"BUILD_FAILED"},
-        "ladder": {"DELIVERY_MISSING", "QUERY_FAILED", "DUPLICATE_LOAD", "VALUE_MISMATCH"},
+        "ladder": {"DELIVERY_MISSING", "QUERY_FAILED", "DUPLICATE_LOAD", "VALUE_MISMATCH"}
+        | {"MUCH_QUARANTINED", "NO_FIRST_DAY"},
     }
     assert causes.keys() == {*get_args(OpenProblem.model_fields["kind"].annotation)}
     problems = [

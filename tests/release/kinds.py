@@ -24,10 +24,12 @@ _IN_THE_LAKE = {
     "Farewell": "teardowns/*",
     "Fingerprint": "fingerprints/*",
     "Generation": "state/generation.json",
+    "Holds": "state/holds.json",
     "Launches": "state/launches.json",
     "Lineage": "state/lineage.json",
     "Loaded": "state/loaded.json",
     "Mailed": "state/alerts.json",
+    "Measured": "state/measured/*",
     "Memory": "state/ladder.json",
     "Metered": "guard/metered.json",
     "OpenDelivery": "open/*",
@@ -52,7 +54,7 @@ PLACES = {kind: LAKE + place for kind, place in _IN_THE_LAKE.items()} | {
     "Progress": "elsewhere/progress.json",
     "_Note": "elsewhere/clearing.json",
 }
-UNRELEASED = {"Confirmation", "Renames"}
+UNRELEASED = {"Confirmation", "Holds", "Measured", "Renames"}
 """No stored release has these. Have store.py make each before the next one."""
 
 
