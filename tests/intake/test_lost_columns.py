@@ -3,8 +3,6 @@
 import pytest
 
 from lakeweir.intake.conditions import Outcome, outcome
-from lakeweir.intake.drift import drift
-from lakeweir.intake.ledger import SourceFile
 from tests.intake.values import causes, entity, holds, json_lines, table, unlike
 
 COLUMNS = "id: text, state: text, gone: boolean, note: text, amount: money, fee: money"
@@ -37,10 +35,8 @@ def test_a_file_without_a_column_that_a_rule_reads_is_held(rules):
 
 
 def test_a_later_section_needs_it_too():
-    whole = ("id", "state", "amount", "fee")
-    source = SourceFile(name="a", rows=2, columns=whole, layouts=(whole, ("id", "amount", "fee")))
-    (hold,) = drift(WHERE, [source])
-    assert hold.detail.startswith("a section of a has no column for state")
+    (hold,) = holds(WHERE, table("state;amount;fee", "ok;1;0") + "id;amount;fee\nb;2;0\n")
+    assert hold.detail.startswith("a section of a.csv has no column for state")
 
 
 @pytest.mark.parametrize(("state", "found"), [("D", []), ("U", HELD), ("", HELD)])

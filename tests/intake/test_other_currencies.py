@@ -1,5 +1,6 @@
 import pytest
 
+from tests.intake.files import parquet, workbook
 from tests.intake.values import causes, entity, holds, json_lines, table
 
 AMOUNT = entity("id: text, amount: money")
@@ -83,3 +84,23 @@ def test_a_new_column_may_name_another_currency_for_one_of_the_amounts(fee, foun
 def test_a_header_that_is_read_must_not_name_another_currency(header, found):
     rules = entity("id: text, amount: {type: money, from: [amount_eur, amount_gbp]}")
     assert causes(rules, table(header, "1.00")) == found
+
+
+@pytest.mark.parametrize(("sign", "code", "found"), [("€", "EUR", HELD), ("£", "GBP", [])])
+def test_a_sign_in_the_header_or_a_title_names_a_currency(sign, code, found):
+    header, plain = f"Amount ({sign})", table("amount", "1.00")
+    for files in (
+        table(header, "1.00"),
+        f"{plain}id;{header}\nb;2.00\n",
+        json_lines({header: 1}),
+        {"a.parquet": parquet({"id": ["a"], header: [1]})},
+        {"a.xlsx": workbook(S=[["id", header], ["a", 1]])},
+        f"Währung:;{code}\n{plain}",
+        f"All amounts in {sign}\n{plain}",
+    ):
+        assert causes(AMOUNT, files) == found
+
+
+@pytest.mark.parametrize("title", ["EUR Holdings Ltd", "Currency rate USD 1.27", "Fees of $5"])
+def test_a_title_that_only_mentions_a_currency_holds_nothing(title):
+    assert causes(AMOUNT, f"{title}\n{table('amount', '1.00')}") == []

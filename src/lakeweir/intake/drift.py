@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+from lakeweir.intake import remedies
 from lakeweir.intake.binding import (
     absent_columns,
     answering,
@@ -63,8 +64,7 @@ def _headed_otherwise(entity: Entity, source: SourceFile) -> Iterator[Hold]:
                     cause=Cause.OTHER_CURRENCY,
                     detail=f"{source.name}: the header {header} names {code}, and the rules "
                     f"book {name} in another currency",
-                    remedy=f"If {name} is always in {code}, give it `currency: {{code: {code}}}`. "
-                    "If only this file's is, give the file an entity of its own.",
+                    remedy=remedies.other_currency(name),
                     file=source.name,
                 )
 

@@ -15,6 +15,13 @@ def other_format(option: str, value: str) -> str:
     )
 
 
+def other_currency(name: str) -> str:
+    return (
+        f"If {name} is always in that currency, give it `currency: {{code: CODE}}`. "
+        "If only this file's is, give the file an entity of its own."
+    )
+
+
 def other_mark(entity: Entity) -> str:
     return other_format("file.decimal_mark", '","' if entity.file.decimal_mark == "." else '"."')
 

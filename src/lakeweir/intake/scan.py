@@ -210,7 +210,7 @@ class Scan:
         )
         self._malformed += count - chunk.rows["_malformed"].null_count
         self._tally.add(chunk.rows)
-        self._evidence.add(name, chunk.rows)
+        self._evidence.add(name, chunk)
         for hold in chunk.holds:
             self._hold(file, name if hold.row else file.path, hold)
         if self._bronze:

@@ -5,19 +5,19 @@ comma. Where the answer is plain, it looks at a small sample and no more.
 """
 
 from collections.abc import Iterator
-from itertools import chain
-
-import pyarrow as pa
+from itertools import chain, islice
 
 from lakeweir.intake.evidence.amounts import Units
 from lakeweir.intake.evidence.currencies import Currencies
 from lakeweir.intake.evidence.dates import DateOrder
+from lakeweir.intake.evidence.headings import headed_otherwise
 from lakeweir.intake.evidence.ids import IdDigits
 from lakeweir.intake.evidence.marks import DecimalMark
 from lakeweir.intake.evidence.presence import Presence
 from lakeweir.intake.evidence.witness import Page, Witness
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.profile import Amounts, Days, Filling, Ids, Profile
+from lakeweir.intake.readers import Chunk
 from lakeweir.project.rules import Entity
 from lakeweir.records import digest
 
@@ -45,8 +45,11 @@ class Evidence:
     def __init__(self, entity: Entity) -> None:
         self._entity = entity
         self._witnesses: dict[str, list[Witness]] = {}
+        self._headed: list[Hold] = []
 
-    def add(self, source: str, rows: pa.Table) -> None:
+    def add(self, source: str, chunk: Chunk) -> None:
+        self._headed = self._headed or [*islice(headed_otherwise(self._entity, source, chunk), 1)]
+        rows = chunk.rows
         if rows["_malformed"].null_count < rows.num_rows:
             rows = rows.filter(rows["_malformed"].is_null())
         if not rows.num_rows:
@@ -61,7 +64,7 @@ class Evidence:
     @property
     def holds(self) -> list[Hold]:
         """The first of each cause."""
-        found = [hold for witness in self._all() for hold in witness.holds()]
+        found = [hold for witness in self._all() for hold in witness.holds()] + self._headed
         return list({hold.cause: hold for hold in reversed(found)}.values())[::-1]
 
     @property

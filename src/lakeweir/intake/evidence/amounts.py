@@ -78,7 +78,7 @@ class Units(Witness):
     def habits(self) -> Iterator[Amounts]:
         for name, samples in self._samples.items():
             for code in sorted(samples, key=lambda code: -len(samples[code]))[:_CURRENCIES_KEPT]:
-                sample = samples[code]
+                sample = sorted(samples[code], key=lambda amount: amount.row)
                 # Only one who keeps the zero of 12.50 would not write a bare 1250.
                 is_fixed = any(amount.decimals and amount.decimals[-1] == "0" for amount in sample)
                 parts = stretches(sample, lambda a: a.decimals is None) if is_fixed else [sample]

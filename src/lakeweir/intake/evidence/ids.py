@@ -63,7 +63,10 @@ class IdDigits(Witness):
     def habits(self) -> Iterator[Ids]:
         """Only of text: as an integer, 007 is 7."""
         for name, sample in self._samples.items():
-            ids = [(seen.row, found) for seen in sample if (found := _DIGITS.fullmatch(seen.text))]
+            in_order = sorted(sample, key=lambda seen: seen.row)
+            ids = [
+                (seen.row, found) for seen in in_order if (found := _DIGITS.fullmatch(seen.text))
+            ]
             if self.entity.columns[name].type == "text" and 2 * len(ids) > len(sample):
                 yield from (self._summary(name, part) for part in _by_padding(ids))
 

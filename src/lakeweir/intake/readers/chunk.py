@@ -75,6 +75,8 @@ class Chunk:
     doubts: tuple[str, ...] = ()
     holds: tuple[Hold, ...] = ()
     """Each detail continues a sentence that starts with the file's name."""
+    headers: tuple[str, ...] = ()
+    """Those that start in it, as they were written."""
     sections: tuple[Section, ...] = ()
     """Those that start in it."""
     layouts: tuple[tuple[str, ...], ...] = ()

@@ -77,8 +77,14 @@ def read_json(stream: BinaryIO, entity: Entity) -> Iterator[Chunk]:
                 else f"holds no JSON object: record {number} starts with {line.strip()[:3]!r}; "
                 "send an array of objects, or JSON Lines, one object to a line"
             )
+        first = next((_decode(line) for number, line in page if number in rows), ())
         for table in _tables(rows, list(names), malformed):
-            yield Chunk(table, doubts=tuple(doubts[:1]), holds=tuple(holds[:1]))
+            yield Chunk(
+                table,
+                headers=tuple(key for key, _ in first),
+                doubts=tuple(doubts[:1]),
+                holds=tuple(holds[:1]),
+            )
 
 
 def _tables(

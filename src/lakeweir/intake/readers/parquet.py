@@ -41,7 +41,8 @@ def read_parquet(file: BinaryIO, entity: Entity, growth: Growth) -> Iterator[Chu
         widest = widest_row(file, parquet.metadata, growth)
         if widest > _LARGEST_BATCH:
             raise UnreadableError(f"has {limits.RECORD}, going by its longest values")
-        yield Chunk(_records(parquet.schema_arrow.empty_table(), 1, entity))
+        schema = parquet.schema_arrow
+        yield Chunk(_records(schema.empty_table(), 1, entity), headers=tuple(schema.names))
         at_once = min(ROWS_PER_CHUNK, _LARGEST_BATCH // max(widest, 1))
         tables = _tables(parquet, at_once, entity)
         floats = [field.name for field in parquet.schema_arrow if pa.types.is_floating(field.type)]

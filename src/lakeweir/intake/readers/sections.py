@@ -54,6 +54,7 @@ class _Sections:
         self._stems = {stem_of(cells) for _, cells in header.titles} - {""}
         self._above = self._values(header.titles)
         self._sections = [Section(header.first_record, header.titles)]
+        self._headers = [*header.cells]
         self._carried: pa.Table | None = None
         self._count = 0
 
@@ -67,6 +68,7 @@ class _Sections:
             self._start(Section(row, titles))
             if is_header:
                 self._names = bronze_names(cells)
+                self._headers += cells
                 notes.append(SkippedRow.of(row, cells, "header"))
             start = at + 1
         # The next chunk may start with a header, whose titles are this one's last lines.
@@ -75,11 +77,13 @@ class _Sections:
         self._carried = rest[rest.num_rows - len(titles) :]
         parts.append(part)
         sections, self._sections = tuple(self._sections), []
+        headers, self._headers = tuple(dict.fromkeys(self._headers)), []
         filled = [part for part in parts if part.num_rows] or parts[-1:]
         joined = pa.concat_tables(filled, promote_options="default")
         return replace(
             chunk,
             rows=joined.combine_chunks() if filled[1:] else joined,
+            headers=headers,
             sections=sections,
             layouts=tuple(dict.fromkeys(_layout(part) for part in parts if part.num_rows)),
             skipped_rows=tuple(notes),
