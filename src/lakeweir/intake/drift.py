@@ -18,9 +18,9 @@ from lakeweir.intake.binding import (
 )
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.conditions import drops_rows_without
+from lakeweir.intake.endings import is_json
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.ledger import SourceFile
-from lakeweir.intake.readers import is_json
 from lakeweir.project.currencies import named_in
 from lakeweir.project.headers import binding, normalise
 from lakeweir.project.rules import Entity

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from lakeweir.intake.readers import is_json
+from lakeweir.intake.endings import is_json
 from lakeweir.intake.readers.labels import Role, role_of
 from lakeweir.project.headers import normalise
 from lakeweir.project.spellings import is_figure, number, share

@@ -10,10 +10,10 @@ from lakeweir.intake.binding import condition_columns, is_of_markers, marker_col
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.conditions import Outcome, drops_rows_without, is_flag, outcome
 from lakeweir.intake.drift import ALIKE, likeness, renaming
+from lakeweir.intake.endings import is_json
 from lakeweir.intake.evidence.witness import Page, Seen, Witness, together
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.profile import Filling
-from lakeweir.intake.readers import is_json
 from lakeweir.project.rules import Entity
 
 _RARE = 1000

@@ -14,10 +14,10 @@ from lakeweir.intake.binding import (
 )
 from lakeweir.intake.conditions import drops_rows_without
 from lakeweir.intake.drift import lacking, sections
+from lakeweir.intake.endings import is_json
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.ledger import Accepted, SourceFile
 from lakeweir.intake.profile import Filling, Profile
-from lakeweir.intake.readers import is_json
 from lakeweir.project.rules import Entity
 
 _MANY_RECORDS = 10

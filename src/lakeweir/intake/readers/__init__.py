@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import BinaryIO, cast
 
+from lakeweir.intake.endings import JSON
 from lakeweir.intake.readers.bounds import bounded
 from lakeweir.intake.readers.chunk import Chunk, UnreadableError
 from lakeweir.intake.readers.delimited import read_delimited
@@ -19,9 +20,8 @@ from lakeweir.intake.readers.summaries import without_summaries
 from lakeweir.intake.readers.workbook import read_workbook
 from lakeweir.project.rules import Entity
 
-__all__ = ["Chunk", "UnreadableError", "is_json", "read_chunks"]
+__all__ = ["Chunk", "UnreadableError", "read_chunks"]
 
-_JSON = (".jsonl", ".ndjson", ".json")
 _UNSUPPORTED = (
     *(".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".doc", ".docx", ".htm", ".html", ".xml"),
     *(".zip", ".7z", ".rar", ".tar", ".tgz", ".bz2", ".xz", ".zst"),
@@ -35,10 +35,6 @@ def read_chunks(stream: BinaryIO, name: str, entity: Entity) -> Iterator[Chunk]:
     sent = cast(BinaryIO, Sent(stream, growth))
     for chunk in bounded(_read_format(sent, name, entity, growth), growth):
         yield chunk.with_nulls(entity.file.nulls)
-
-
-def is_json(name: str) -> bool:
-    return name.lower().removesuffix(".gz").endswith(_JSON)
 
 
 def _read_format(stream: BinaryIO, name: str, entity: Entity, growth: Growth) -> Iterator[Chunk]:
@@ -57,7 +53,7 @@ def _read_format(stream: BinaryIO, name: str, entity: Entity, growth: Growth) ->
                     yield from without_summaries(read_parquet(file, entity, growth), entity)
                 else:
                     yield from read_workbook(file, entity, growth)
-        elif suffix in _JSON:
+        elif suffix in JSON:
             yield from without_summaries(read_json(stream, entity), entity)
         elif suffix in _UNSUPPORTED:
             raise UnreadableError(
