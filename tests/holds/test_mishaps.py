@@ -75,7 +75,7 @@ def test_a_mishap_gives_the_right_figure_or_a_stop(outcomes):
         for name, story, found, has_stopped, _ in outcomes
         if name and not has_stopped and found != story.right
     ]
-    assert wrong == []
+    assert not wrong, "\n".join(map(str, wrong))
 
 
 def test_behind_a_hold_the_last_good_figure_or_the_right_one_stands(outcomes):
@@ -84,7 +84,7 @@ def test_behind_a_hold_the_last_good_figure_or_the_right_one_stands(outcomes):
         for name, story, found, _, held in outcomes
         if f"{story.year}-second" in held and found not in (total(story.old), story.right)
     ]
-    assert moved == []
+    assert not moved, "\n".join(map(str, moved))
 
 
 def test_clean_deliveries_load_whole_with_no_stop(outcomes):
