@@ -48,7 +48,9 @@ def test_an_accepted_break_is_written_off_until_its_amount_changes(books):
 def test_accepting_every_exception_clears_the_check(books):
     due = {b["item_key"] for b in books.weir("break", "list", "--json").json if b["is_due"]}
     decide(books, "accept", "settled", *due)
-    assert books.run(*AS_OF)["rungs"]["business"] == "EXPLAINED"
+    said = books.run(*AS_OF, status=1)
+    assert said["rungs"]["business"] == "EXPLAINED"
+    assert {problem["cause"] for problem in said["problems"]} == {"MUCH_QUARANTINED"}
 
 
 @pytest.mark.parametrize(

@@ -84,6 +84,7 @@ def test_what_is_not_set_up_is_named(cloud, monkeypatch):
 @pytest.mark.slow
 def test_a_person_runs_queries_explains_reconciles_and_exports(services, sail, tmp_path):
     project = Lakehouse(tmp_path, RULES)
+    project.edit("rules/rules.yml", "  payment:\n", "  payment:\n    max_quarantined_percent: 50\n")
     project.write("dbt/models/models.yml", MODELS)
     project.write("dbt/models/paid.sql", "select id, amount from {{ ref('payment') }}")
     with closing(Cloud(tmp_path, services, sail)) as cloud:

@@ -74,7 +74,10 @@ def test_the_demo_and_its_report_say_that_what_fails_is_planted(demo):
 
 def test_every_table_holds_its_grain_and_every_summary_equals_its_fact(demo):
     house, result = demo
-    assert list(result["rungs"].values())[:5] == ["PASS", "PASS", "EXPLAINED", "PASS", "PASS"]
+    assert list(result["rungs"].values())[:5] == ["PASS", "PASS", "FAIL", "PASS", "PASS"]
+    failing = "select distinct cause from ops.reconciliation_results where status = 'FAIL'"
+    # In a month this small, one planted row is over 1% of its delivery.
+    assert house.rows(f"{failing} and rung <> 'business'") == [("MUCH_QUARANTINED",)]
     gated = house.rows(
         "select model from ops.dq_results where check_name = 'unique_grain' and status = 'PASS'"
     )

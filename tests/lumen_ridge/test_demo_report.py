@@ -31,7 +31,8 @@ def page(browser, demo):
 
 
 def test_it_opens_with_the_answer_and_leads_to_the_first_problem(page):
-    assert page.inner_text("h1").startswith("Not yet. Every row is accounted for")
+    assert page.inner_text("h1").startswith("Not yet.")
+    page.locator("summary", has_text="more problems").press("Enter")
     link = page.locator(".problems a").nth(1)
     link.press("Enter")
     bridge = page.locator(f"{link.get_attribute('href')}[open]")

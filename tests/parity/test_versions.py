@@ -64,7 +64,7 @@ def pair(spark, tmp_path_factory):
                 pair.drop(
                     "shop", str(day), f"id,size\n{SHOPS[day]}", as_of=f"2026-06-0{day}T00:00Z"
                 )
-            pair.run()
+            pair.run(status=1)
         yield pair
 
 

@@ -135,7 +135,7 @@ def open_clinic(root):
         text = "Konto;55123987\nTag;Zeit;Währung;Text;Amount;Währung\n"
         text += "".join(f"2026-06-02;09:00;Undeclared;Jörg Windlass {x};GBP\n" for x in lines)
         house.drop("bank_line", name, {f"{name}.csv": text.encode("cp1252")}, rows=len(lines))
-    house.run("--as-of", "2026-06-03")
+    house.run("--as-of", "2026-06-03", status=1)  # It has rows in quarantine.
     return house
 
 

@@ -88,8 +88,10 @@ def test_its_figures_carry_on_exactly(carried_on):
     towns = "select town, _valid_to::date from silver.shop_history order by _valid_from"
     assert carried_on.rows(towns) == [("Leeds", second), ("York", None)]
     assert carried_on.value("select count(*) from bronze.payment") == 13 + 3
-    rungs = carried_on.weir("status", "--json").json["rungs"]
-    assert list(rungs.values())[1:4] == ["PASS", "EXPLAINED", "PASS"]
+    status = carried_on.weir("status", "--json").json
+    assert list(status["rungs"].values())[1:4] == ["PASS", "FAIL", "PASS"]
+    of_silver = [p["cause"] for p in status["problems"] if "bronze_to_silver" in p["subject"]]
+    assert of_silver == ["MUCH_QUARANTINED"]
 
 
 @pytest.mark.slow

@@ -38,6 +38,8 @@ ON_THE_LAPTOP = {
     "sample --masked --out masked": 0,
     f"break match settled P-8 P-12 {DECIDED}": 0,
     f"break accept settled P-11 {DECIDED}": 0,
+    f"break withdraw settled --all {DECIDED}": 0,
+    f"delivery release second {DECIDED}": 2,
     f"quarantine resolve payment --all {DECIDED}": 0,
     f"delivery retire second {DECIDED}": 0,
     "guard status": 0,

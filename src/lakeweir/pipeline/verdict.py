@@ -64,7 +64,7 @@ def _left_out(ladder: Sequence[Result]) -> Stake:
         measure, quarantined = result.check_name.partition(".")[2], result.terms.get("quarantined")
         if quarantined and measure == "rows":
             rows += int(quarantined)
-        elif quarantined and measure != "keys":
+        elif quarantined and measure != "keys" and not result.is_checksum:
             place = {"column": result.check_name, "currency": result.currency}
             amounts.append(Amount(**place, sum=quarantined))
     return Stake(rows=rows, amounts=tuple(sorted(amounts, key=lambda each: -abs(each.sum))))

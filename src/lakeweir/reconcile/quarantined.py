@@ -28,6 +28,10 @@ def subject_of(entity: str) -> str:
     return f"quarantine:{entity}"
 
 
+def is_about_quarantine(result: Result) -> bool:
+    return result.check_name.startswith(subject_of(""))
+
+
 def has_quarantine(layers: Sequence[Result]) -> bool:
     """Where the layers do not add up, no share of them means anything."""
     is_sound = not any(result.is_problem for result in layers)

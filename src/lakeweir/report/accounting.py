@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from lakeweir.project.numbers import exact_sum
+from lakeweir.reconcile.quarantined import is_about_quarantine
 from lakeweir.reconcile.results import TERMS, Result, Rung, Verdict, worst
 from lakeweir.report.bounded import Bounded, first
 
@@ -45,7 +46,7 @@ class Accounting:
 
 
 def accounting_of(ladder: Sequence[Result]) -> Accounting:
-    results = [result for result in ladder if result.rung == Rung.BRONZE_TO_SILVER]
+    results = [r for r in ladder if r.rung == Rung.BRONZE_TO_SILVER and not is_about_quarantine(r)]
     shown = (r for r in results if not (r.is_checksum or r.check_name.endswith(".keys")))
     accounts = list(map(_account, shown))
     rows = tuple(account for account in accounts if account.measure == "rows")

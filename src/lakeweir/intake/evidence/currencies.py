@@ -51,12 +51,12 @@ class Currencies(Witness):
         for name, seen in self._foreign.items():
             # An accountant signs only the first amount of a column.
             is_heading = seen.row == self._all.row and not self._agreeing[name]
-            if seen and (is_heading or self._are_no_slips(name, seen)):
+            if seen and (is_heading or self._are_no_typos(name, seen)):
                 detail = f"{name} is {seen.said}, and the rules book it in {self._codes[name]}"
                 remedy = f"If every file is in that currency, change `currency`. If not, {_BY_ROW}."
                 yield self.hold(Cause.OTHER_CURRENCY, seen.row, detail, remedy)
 
-    def _are_no_slips(self, name: str, seen: Seen) -> bool:
+    def _are_no_typos(self, name: str, seen: Seen) -> bool:
         """Where amounts in the rules' currency are signed too, no bare one is in doubt."""
         return are_a_habit(seen, self._all.times) and seen.times > self._agreeing[name]
 

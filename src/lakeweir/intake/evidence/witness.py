@@ -51,14 +51,14 @@ def together(sightings: Iterable[Seen]) -> Seen:
 
 
 def are_typos(against: Seen, proof: Seen) -> bool:
-    """One slip, or a few that are far apart, among values that prove the declared format."""
+    """One typo, or a few that are far apart, among values that prove the declared format."""
     are_scattered = against.last - against.row >= 25 * against.times
     are_few = against.times == 1 or (are_scattered and against.times * 100 <= proof.times)
     return proof.times > 1 and are_few
 
 
 def are_a_habit(against: Seen, rows: int) -> bool:
-    """Where no value can prove the declared format, only their number tells them from slips."""
+    """Where no value can prove the declared format, only their number tells them from typos."""
     return against.times > 1 and against.times * 1000 > rows
 
 

@@ -1,0 +1,26 @@
+"""Files are compared with each other by SQL, which must find the same on both engines."""
+
+import pytest
+
+from tests.holds.test_lines import RULES, send
+from tests.parity.pair import Pair
+
+pytestmark = pytest.mark.slow
+
+INVOICE = """
+  invoice:
+    key: id
+    where: state <> 'void'
+    currency: {code: EUR}
+    columns: {id: text, state: text, amount: money}
+"""
+
+
+def test_the_same_deliveries_are_held_and_the_same_rows_stand(spark, tmp_path):
+    with Pair(spark, tmp_path / "laptop", RULES + INVOICE) as pair:
+        send(pair, lambda at: True)
+        pair.drop("invoice", "1", "id,state,amount\na,open,1.00\nb,open,2.00\nc,open,9 or so\n")
+        pair.drop("invoice", "2", "id,state,amount\na,void,1.00\n")
+        causes = {problem["cause"] for problem in pair.run(status=1)["problems"]}
+    assert causes == {"REPEATED_ROWS", "OVERLAP_MISMATCH", "CONFLICTING_EXPORT", "MUCH_QUARANTINED"}
+    assert [compared.differences for compared in pair.runs] == [[]]
