@@ -3,6 +3,7 @@
 import pytest
 
 from lakeweir.intake.readers import delimited
+from lakeweir.intake.readers.summaries import runs
 from tests.intake.tables import FORMATS, KEYED, LINES, WITH_LINES, Read, as_csv, table
 
 WRONG, DOUBTFUL = "FILE_TOTAL_MISMATCH", "DOUBTFUL_ROW"
@@ -17,6 +18,11 @@ OF_LINES = {
     "such a label for a date": (f"{TWO} / Cyfanswm,,35.50", (2, 35.5)),
     "a date and a label": (f"{TWO} / d30,Gesamtsumme,35.50", (2, 35.5)),
     "a date and another script": (f"{TWO} / d30,合計,35.50", (2, 35.5)),
+    "a month": (f"{TWO} / d30,Summe Juni,35.50", (2, 35.5)),
+    "ruled off": (f"---,---,--- / {TWO} / ,,===== / ,,35.50", (2, 35.5)),
+    "an average below it": (f"{TWO} / ,Total,35.50 / ,Average,17.75", DOUBTFUL),
+    "two words": (f"d1,Opening,90.00 / {TWO} / d30,Closing,125.50", (2, 35.5)),
+    "a card's lost end": (f"d1,Previous balance,90.00 / {TWO} / d30,New balance,135.50", WRONG),
     "a count": (f"{TWO} / Total,2,35.50", (2, 35.5)),
     "a count in words": (f"{TWO} / ,2 payments,35.50", (2, 35.5)),
     "on top": (f",Iomlán,35.50 / {TWO}", (2, 35.5)),
@@ -109,6 +115,13 @@ OF_LINES = {
     "a payout of all the others": (f"{VARIED} / d30,Payout,-285.00", (10, 0)),
     "a filling station": ("d1,Oak,10.00 / d2,TOTAL,10.00 / d3,Elm,7.00", (3, 27)),
     "a shoe shop": (f"d1,Balance transfer,8.00 / {TWO} / d3,New Balance Leeds,70.00", (4, 113.5)),
+    "payees like a count or a footer": ("d1,Line 4,10.00 / d2,Page 3,10.00", (2, 20)),
+    "a payee that twice equals the others": (
+        f"{TWO} / d3,Total Gym,35.50 / {TWO} / d4,Total Gym,35.50",
+        (6, 142),
+    ),
+    "a lost line, on top in no list": (f",Iomlán,40.00 / {TWO}", DOUBTFUL),
+    "an undated line like a footer": (f"{TWO} / ,End of year bonus,3.00", DOUBTFUL),
     "a pending payment": (f"{TWO} / ,Pending,3.00", (3, 38.5)),
     "a pending payment on top": (f",Pending,300.00 / {TWO}", (3, 335.5)),
     "a date only once a day": ("d1,Bus,2.00 / ,Bus,2.00 / d2,Bus,2.00 / ,Bus,2.00", (4, 8)),
@@ -125,6 +138,8 @@ OF_KEYS = {
     "a trailer": ("k1,Oak,10.00 / k2,Elm,25.50 / T,2,35.50", (2, 35.5)),
     "keys of letters": ("a,Oak,10.00 / b,Elm,25.50 / Summe,,35.50", (2, 35.5)),
     "a lost line": ("k1,Oak,10.00 / k2,Elm,25.50 / Iomlán,,40.00", WRONG),
+    "a count for a key": ("k1,Oak,10.00 / k2,Elm,25.50 / 2,,35.50", DOUBTFUL),
+    "a key, a label and a lost line": ("k1,Oak,10.00 / k2,Elm,25.50 / k9,Total,40.00", DOUBTFUL),
     "a record without text": ("k1,Oak,10.00 / k2,Elm,25.50 / k3,,35.50", (3, 71)),
     "a record without a key": ("k1,Oak,10.00 / k2,Elm,25.50 / ,Yew,900.00", (3, 935.5)),
     "a key of another shape": ("k1,Oak,10.00 / k2,Elm,25.50 / CASH,Yew,900.00", (3, 935.5)),
@@ -208,6 +223,11 @@ OF_OTHER_TABLES = {
         (2, 998.25),
     ),
     "pence": (LINES, f"{HEAD} / d1,Oak,1050 / d2,Elm,200 / ,,1251", WRONG),
+    "a date and no key": (
+        "key: id\ncolumns: {id: text, date: date, amount: money}",
+        "id,date,amount / k1,d1,10.00 / k2,d2,25.50 / ,d30,35.50",
+        (2, 35.5),
+    ),
     "names alone": (LINES, "text,amount / Oak,10.00 / Elm,25.50 / Total,35.50", (2, 35.5)),
     "a pattern and a payee": (SKIPPING, f"{HEAD} / {TWO} / d3,Total Gym,9.00", (3, 44.5)),
     "a pattern, a payee and a total": (
@@ -238,11 +258,12 @@ def test_totals_are_checked_in_whatever_columns_they_stand(saved, rules, rows, o
     assert Read(rules, *saved(table(rows))).outcome == outcome
 
 
-@pytest.mark.parametrize("block", [300, 40_000, 2**23])
+@pytest.mark.parametrize("block", [3_000, 2**23])
 @pytest.mark.parametrize("size", [3, 700])
 @pytest.mark.parametrize("lost", [0, 1])
 def test_groups_are_added_up_wherever_a_block_ends(block, size, lost, monkeypatch):
     monkeypatch.setattr(delimited, "_BLOCK", block)
+    monkeypatch.setattr(runs, "_IN_MEMORY", 20_000)
     groups = 2100 // size
     group = [*(["2026-06-01", "Oak", "1.25"] for _ in range(size)), ["", "", f"{1.25 * size}"]]
     rows = [HEAD.split(","), *group * groups, ["", "Iomlán", "2625.00"]]

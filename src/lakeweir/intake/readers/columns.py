@@ -95,6 +95,12 @@ def without_digits(column: pa.ChunkedArray) -> np.ndarray:
     return found
 
 
+def stacked(rows: pa.Table, names: Sequence[str]) -> pa.Array:
+    """One column below the other, since Arrow compiles a pattern anew for each array."""
+    parts = [part for name in names for part in rows[name].chunks]
+    return pa.chunked_array(parts, pa.string()).combine_chunks()
+
+
 def flags(booleans: pa.ChunkedArray) -> np.ndarray:
     return np.array(pc.fill_null(booleans, False), bool)
 

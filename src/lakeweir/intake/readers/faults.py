@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.readers.chunk import Dialect, Section, cells_of
+from lakeweir.intake.readers.form import Form
 from lakeweir.intake.readers.labels import Role
-from lakeweir.intake.readers.lines import Form, Line
+from lakeweir.intake.readers.lines import Line
 from lakeweir.intake.readers.patterns import LinePattern
 from lakeweir.project.file_options import FileOptions
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import StrEnum
 from functools import lru_cache
 
@@ -46,19 +46,21 @@ _OPENING = _any(
 )
 _CLOSING = _any(
     "closing ending end finale? carried c_f nouveau cloture fin schluss neuer eind nieuw utgaende"
-    " ultimo loppu koncowe zamkniecia konecny zaro kapanis исходящии конечныи конец 期末 終了 기말"
+    " ultimo loppu koncowe zamkniecia konecny zaro kapanis исходящии конечныи конец 次月 期末"
+    " 終了 기말"
 )
 _CARRIED = _any(
     "(?:brought|carried)_(?:forward|fwd|down|over) [bc]_f(?:wd)? ubertrag a_reporter riporto"
-    " suma_y_sigue 繰越"
+    " suma_y_sigue \\w*繰越"
 )
 _COUNTED = _any("records? rows? lines? count entries anzahl datensatze lignes registros 件数")
 _FILLER = _any(
     "amount value due all of the as at on per this period day daily month account statement file"
     " report payments transactions invoices items sales debits? credits? in out paid net gross"
     " forward fwd ledger book current general generale geral am vom zum au d du de del do dia al"
-    r" na на ttc ht eur gbp usd chf jpy cad aud (?:jan|feb|apr|aug|sep|oct|nov|dec)\w* march may"
-    " june? july?"
+    " na на ttc ht eur gbp usd chf jpy cad aud jan(?:uar[iy]?|vier)? feb(?:ruar[iy]?)? fevrier"
+    " mar(?:ch|z|s|zo)? a[pvb]ril(?:e)? apr ma[iy]o? ju[nl](?:[eiy]|io)? juin juillet aug(?:ust)?"
+    " aout agosto enero febrero (?:sept?|o[ck]t|nov|d[ei][cz])(?:(?:i?em|[ou])b(?:er|re))?"
 )
 _NOTE = _any(
     r"end(?:_of_.*)? eof ende(?:_de[rs]_.*)? fin(?:_d[eu]l?_.*)? (?:page|seite|pagina)(?:_\w\w\w?)?"
@@ -73,11 +75,14 @@ _PHRASES = {
     Role.COUNT: rf"(?:(?:total|number|no|of) )*{_COUNTED}(?: (?:{_COUNTED}|total|exported))*",
     Role.BALANCE: rf"(?:{_OF_BALANCE} )*{_BALANCE}(?: {_OF_BALANCE})*|{_CARRIED}",
 }
-_WORDS = {Role.TOTAL: rf"\b{_TOTAL}\b|[合小総总][計计]", Role.BALANCE: rf"\b{_BALANCE}\b"}
+_WORDS = {
+    Role.TOTAL: rf"\b{_TOTAL}\b|[合小総总][計计]",
+    Role.BALANCE: rf"\b{_BALANCE}\b|^(?:opening|closing)$",
+}
 
 STEMS = (
     "tota|sum|sald|bal|sold|kontost|bestand|gesamt|forward|bertrag|razem|celkem|yhteens|toplam"
-    "|итог|всего|сумма|статок|сальдо|баланс|разом|[計计高额額계액繰]|[bc]/f|sszes|egyenleg"
+    "|итог|всего|сумма|статок|сальдо|баланс|разом|[計计高额額계액繰]|[bc]/f|closing|sszes|egyenleg"
     "|bakiye|jumlah|ukupno|skupaj|spolu|kokku|ogó|cznie|statek|νολο|λοιπο|مجموع|جمالي"
 )
 """A quick sieve for the rows whose label is worth reading."""
@@ -103,7 +108,7 @@ def names_a_balance(header: str) -> bool:
     return bool(re.search(_WORDS[Role.BALANCE], _words(header)))
 
 
-def are_akin(first: str, second: str, others: Sequence[str]) -> bool:
+def are_akin(first: str, second: str, others: Collection[str]) -> bool:
     """As the two balances are in any language: they differ, and share what no other label has."""
     one, two = _words(first), _words(second)
     size = 2 if all(ord(letter) > 0x2E80 for letter in one) else 5

@@ -20,10 +20,11 @@ from lakeweir.intake.readers.chunk import (
     texts,
     with_last,
 )
-from lakeweir.intake.readers.columns import Columns, flags, without_digits
+from lakeweir.intake.readers.columns import Columns, flags, stacked, without_digits
+from lakeweir.intake.readers.form import Form
 from lakeweir.intake.readers.header import Header
 from lakeweir.intake.readers.labels import Role, stem_of
-from lakeweir.intake.readers.lines import Form, Line
+from lakeweir.intake.readers.lines import Line
 from lakeweir.intake.readers.patterns import LinePattern
 from lakeweir.project.headers import binding, bronze_names
 from lakeweir.project.rules import Entity
@@ -56,6 +57,8 @@ class _Sections:
         self._sections = [Section(header.first_record, header.titles)]
         self._headers = [*header.cells]
         self._carried: pa.Table | None = None
+        self._forms: dict[tuple[str, ...], Form] = {}
+        self._columns = Columns.of(entity, self._first)
         self._count = 0
 
     def read(self, chunk: Chunk, *, is_last: bool) -> Chunk:
@@ -94,7 +97,7 @@ class _Sections:
         self._count += 1
         require(limits.UNUSUAL_ROWS, self._count)
         self._sections.append(section)
-        roles = (self._form.title(*title).role for title in section.titles)
+        roles = (self._forms[self._names].title(*title).role for title in section.titles)
         values = self._values(section.titles)
         is_page = all(role and role is not Role.TOTAL for role in roles)
         self._above = self._above | values if values or is_page else {}
@@ -128,16 +131,16 @@ class _Sections:
 
     def _may_break(self, rows: pa.Table) -> np.ndarray:
         """A header has words where records have numbers."""
-        columns = Columns.of(self._entity, self._first)
+        columns = self._columns
         typed = sorted((*columns.dates, *columns.numbers), key=lambda name: rows[name].null_count)
         found = without_digits(rows[typed[0] if typed else self._first[0]])
         if found.any() and not self._patterns:
             others = rows.filter(found)
             named = flags(others["_malformed"].is_valid())
-            for name in self._first[:10]:
-                words = pc.replace_substring_regex(pc.utf8_lower(others[name]), r"[^\pL\pN]", "")
-                named |= flags(pc.is_in(words, texts([*self._known])))
-            found[found] = named
+            cells = stacked(others, self._first[:10])
+            words = pc.replace_substring_regex(pc.utf8_lower(cells), "[[:punct:][:space:]]", "")
+            is_known = flags(pc.is_in(words, texts([*self._known])))
+            found[found] = named | is_known.reshape(-1, others.num_rows).any(axis=0)
         return found
 
     def _is_header(self, cells: Sequence[str]) -> bool:
@@ -154,7 +157,7 @@ class _Sections:
 
     def _titles(self, rows: pa.Table) -> Titles:
         """The last of these rows, as far back as they are neither records nor their totals."""
-        self._form = form = Form(self._entity, self._laid_out(rows[:_MOST_TITLES]))
+        form = self._form_of(rows)
         titles: list[tuple[int, Sequence[str]]] = []
         last = rows[max(0, rows.num_rows - _MOST_TITLES) :]
         for row, cells, _ in reversed([*cells_of(last, self._first, self._dialect)]):
@@ -163,6 +166,15 @@ class _Sections:
                 break
             titles.insert(0, (row, cells))
         return titles
+
+    def _form_of(self, rows: pa.Table) -> Form:
+        """Of the section that these rows are in."""
+        form = self._forms.get(self._names)
+        if form is None or not form.is_well_sampled:
+            first = self._laid_out(rows[: 3 * _MOST_TITLES])
+            form = form.after(first) if form else Form(self._entity, first)
+            self._forms[self._names] = form
+        return form
 
     def _is_repeated_title(self, line: Line) -> bool:
         """It starts as a title of the first section does, or has a value for `above_header`."""

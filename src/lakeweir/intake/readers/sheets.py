@@ -6,8 +6,8 @@ from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.readers.cells import SHEET, Book
 from lakeweir.intake.readers.chunk import UnreadableError
+from lakeweir.intake.readers.form import Form
 from lakeweir.intake.readers.header import Header, Rows
-from lakeweir.intake.readers.lines import Form
 from lakeweir.project.headers import bronze_names
 from lakeweir.project.rules import Entity
 

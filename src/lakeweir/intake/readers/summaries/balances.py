@@ -3,16 +3,17 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise, product
 
-from lakeweir.intake.readers.arithmetic import Book, Span
+from lakeweir.intake.readers.form import Form
 from lakeweir.intake.readers.labels import Role, are_akin
-from lakeweir.intake.readers.lines import Form, Line
+from lakeweir.intake.readers.lines import Line
+from lakeweir.intake.readers.summaries.arithmetic import Book, Span
 
 _LOOKED_BACK = 4
 
 
 def with_balances(lines: Sequence[Line], starts: Sequence[int], form: Form) -> list[Line]:
     """The first and last lines of each section are marked, where they look like a pair."""
-    marked, labels = [*lines], {text for name in form.texts for text in form.sample(name)}
+    marked = [*lines]
     for start, end in pairwise([0, *starts, len(lines)]):
         body = [at for at in range(start, end) if not lines[at].is_title]
         for at in body[:1] + body[-1:]:
@@ -22,18 +23,24 @@ def with_balances(lines: Sequence[Line], starts: Sequence[int], form: Form) -> l
         stated = [at for at in body if lines[at].values]
         if len(stated) > 1:
             first, last = marked[stated[0]], marked[stated[-1]]
-            others = [*labels - {*first.cells, *last.cells}]
-            marked[stated[0]], marked[stated[-1]] = _as_pair(first, last, others)
+            marked[stated[0]], marked[stated[-1]] = _as_pair(first, last, form)
     return marked
 
 
-def _as_pair(first: Line, last: Line, others: Sequence[str]) -> list[Line]:
+def _as_pair(first: Line, last: Line, form: Form) -> list[Line]:
     ends = [first, last]
     if {first.role, last.role} == {Role.OPENING, Role.CLOSING}:
         return [line.changed(is_plain=True) for line in ends]
-    if first.role or last.role or not are_akin(first.label, last.label, others):
+    roles = {first.role, last.role}
+    if Role.BALANCE in roles and roles & {Role.OPENING, Role.CLOSING} and not last.has_key:
+        return [line.changed(is_plain=first.is_plain or last.is_plain) for line in ends]
+    if any(line.role or line.has_key for line in ends):
         return ends
-    if any(line.is_record or line.has_key for line in ends):
+    others = {text for name in form.texts for text in form.sample(name, first.row, last.row)}
+    own = (" ".join(c for c in line.cells if c in line.label and c not in others) for line in ends)
+    if not are_akin(next(own), next(own), others):
+        return ends
+    if any(line.is_record for line in ends):
         return [line.changed(is_singled_out=True) for line in ends]
     return [line.changed(role=Role.BALANCE, is_plain=True) for line in ends]
 

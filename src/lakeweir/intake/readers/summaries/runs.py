@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from tempfile import SpooledTemporaryFile
+from tempfile import TemporaryFile
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -37,22 +38,21 @@ class Amounts:
 
     def __init__(self, mark: str) -> None:
         self._mark = mark
-        self._kept = SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115 - see `close`
-        self._tables: list[tuple[int, Columns]] = []
+        self._size = 0
+        self._spilled: IO[bytes] | None = None
+        self._tables: list[tuple[pa.Table | int, Columns]] = []
 
     def add(self, rows: pa.Table, columns: Columns) -> None:
         read = (*columns.amounts, columns.balance, columns.currency, columns.direction)
         kept = rows.select(["_source_row", *dict.fromkeys(filter(None, read))])
-        self._tables.append((self._kept.tell(), columns))
-        with pa.ipc.new_stream(self._kept, kept.schema) as writer:
-            writer.write_table(kept)
+        self._size += kept.nbytes
+        self._tables.append((kept if self._size < _IN_MEMORY else self._spill(kept), columns))
 
     def runs(self, between: Sequence[int]) -> list[Run]:
         """One before each of these rows, and one after the last. They are in none themselves."""
         runs = [Run() for _ in range(len(between) + 1)]
-        for start, columns in self._tables:
-            self._kept.seek(start)
-            rows = pa.ipc.open_stream(self._kept).read_all()
+        for kept, columns in self._tables:
+            rows = self._unspill(kept) if isinstance(kept, int) else kept
             rows = rows.filter(~np.isin(rows["_source_row"], between))
             places = np.searchsorted(between, rows["_source_row"].to_numpy())
             for at, count in zip(*np.unique(places, return_counts=True), strict=True):
@@ -64,7 +64,20 @@ class Amounts:
         return runs
 
     def close(self) -> None:
-        self._kept.close()
+        if self._spilled:
+            self._spilled.close()
+
+    def _spill(self, rows: pa.Table) -> int:
+        file = self._spilled = self._spilled or TemporaryFile()  # noqa: SIM115 - see `close`
+        start = file.tell()
+        with pa.ipc.new_stream(file, rows.schema) as writer:
+            writer.write_table(rows)
+        return start
+
+    def _unspill(self, start: int) -> pa.Table:
+        assert self._spilled
+        self._spilled.seek(start)
+        return pa.ipc.open_stream(self._spilled).read_all()
 
     def _add_up(
         self,

@@ -13,7 +13,6 @@ from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.ledger import SkippedRow
 from lakeweir.intake.readers import faults
-from lakeweir.intake.readers.balances import with_balances
 from lakeweir.intake.readers.chunk import (
     Chunk,
     Dialect,
@@ -23,12 +22,15 @@ from lakeweir.intake.readers.chunk import (
     with_last,
 )
 from lakeweir.intake.readers.columns import flags
-from lakeweir.intake.readers.cuts import is_cut
-from lakeweir.intake.readers.lines import Form, Line
+from lakeweir.intake.readers.form import Form
+from lakeweir.intake.readers.lines import Line
 from lakeweir.intake.readers.patterns import LinePattern
-from lakeweir.intake.readers.runs import Amounts
-from lakeweir.intake.readers.suspects import is_varied_sum, suspects
-from lakeweir.intake.readers.verdicts import RECORD, Judge, Verdict
+from lakeweir.intake.readers.summaries.balances import with_balances
+from lakeweir.intake.readers.summaries.cuts import is_cut
+from lakeweir.intake.readers.summaries.proofs import Proofs
+from lakeweir.intake.readers.summaries.runs import Amounts
+from lakeweir.intake.readers.summaries.suspects import is_varied_sum, suspects
+from lakeweir.intake.readers.summaries.verdicts import RECORD, Judge, Verdict
 from lakeweir.project.rules import Entity
 
 
@@ -125,8 +127,8 @@ class _Table:
         lines = with_balances(lines, starts, self._form)
         if all(self._is_ordinary(line) and not line.is_singled_out for line in lines):
             return dict.fromkeys(lines, RECORD)
-        judge = Judge(lines, self._amounts.runs(rows), starts, self._skips)
-        return dict(zip(lines, judge.verdicts(), strict=True))
+        proofs = Proofs(lines, self._amounts.runs(rows), starts, self._skips)
+        return dict(zip(lines, Judge(proofs, self._skips).verdicts(), strict=True))
 
     def _is_ordinary(self, line: Line) -> bool:
         if line.is_title:
@@ -134,6 +136,7 @@ class _Table:
         if not (self._form.columns.amounts and any(line.cells)):
             return not line.match(self._skips)
         is_complete = line.has_key or not (line.gaps or (line.figures and not line.amounts))
+        is_complete |= line.is_full and len(line.gaps) == 1 and not line.would_load
         return line.is_named and is_complete and not (line.role or line.match(self._skips))
 
     def _take_titles(self, chunk: Chunk) -> None:

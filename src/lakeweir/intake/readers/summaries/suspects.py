@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lakeweir.intake.readers.chunk import texts
-from lakeweir.intake.readers.columns import flags, without_digits
+from lakeweir.intake.readers.columns import flags, stacked, without_digits
+from lakeweir.intake.readers.form import Form
 from lakeweir.intake.readers.labels import STEMS, role_of
-from lakeweir.intake.readers.lines import Form
-from lakeweir.intake.readers.runs import read_amounts
+from lakeweir.intake.readers.summaries.runs import read_amounts
 
 _EDGE = 500
 _MANY, _SEVERAL = 300, 20
@@ -95,8 +95,7 @@ def _distinct(column: pa.ChunkedArray, among: np.ndarray) -> list[str]:
 
 
 def _stems(rows: pa.Table, names: Sequence[str]) -> np.ndarray:
-    text = pa.chunked_array([part for name in names for part in rows[name].chunks], pa.string())
-    found = pc.match_substring_regex(text.combine_chunks(), STEMS, ignore_case=True)
+    found = pc.match_substring_regex(stacked(rows, names), STEMS, ignore_case=True)
     return flags(found).reshape(len(names), rows.num_rows)
 
 

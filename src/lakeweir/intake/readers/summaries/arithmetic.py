@@ -10,7 +10,7 @@ from operator import mul
 
 from lakeweir.intake.readers.labels import Role
 from lakeweir.intake.readers.lines import Line
-from lakeweir.intake.readers.runs import Run, Sums
+from lakeweir.intake.readers.summaries.runs import Run, Sums
 
 _FURTHEST = 100
 """How many other lines a subtotal may reach over. One of a section or the file reaches over all."""
@@ -148,13 +148,16 @@ def is_total(line: Line, sums: Sums, *, in_parts: bool) -> bool:
     return False
 
 
+def is_about(line: Line, span: Span) -> bool:
+    """Within a third of the sum of several records."""
+    totals = [_sum(own.values()) for own in _by_currency(span.sums, line.currency)]
+    pairs = product(line.values, totals if span.count > 1 else ())
+    return any(3 * abs(value - total) <= abs(total) for value, total in pairs)
+
+
 def is_near(line: Line, span: Span, largest: Decimal) -> bool:
     """More like a total that is somewhat out than like one more record."""
-    totals = [_sum(own.values()) for own in _by_currency(span.sums, line.currency)]
-    return any(
-        abs(value) > largest or any(2 * abs(value - total) <= abs(total) for total in totals)
-        for value in line.values
-    )
+    return is_about(line, span) or any(abs(value) > largest for value in line.values)
 
 
 def _is_signed(sums: Sums) -> bool:

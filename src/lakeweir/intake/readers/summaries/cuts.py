@@ -2,8 +2,9 @@
 
 import re
 
+from lakeweir.intake.readers.form import Form
 from lakeweir.intake.readers.labels import Role
-from lakeweir.intake.readers.lines import Form, Line
+from lakeweir.intake.readers.lines import Line
 
 
 def is_cut(line: Line, role: Role | None, form: Form) -> bool:
@@ -25,7 +26,7 @@ def _may_start_a_record(line: Line, form: Form) -> bool:
 
 def _is_short(text: str, name: str, row: int, form: Form) -> bool:
     """Than every other value of its column, where those are all written alike."""
-    others, columns = form.sample(name, without=row), form.columns
+    others, columns = form.sample(name, row), form.columns
     if not text:
         is_read = name in (*columns.required, *columns.amounts, *columns.dates, columns.currency)
         return is_read and 0 < len(others) >= form.sampled - 1

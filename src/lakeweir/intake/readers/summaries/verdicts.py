@@ -1,0 +1,121 @@
+"""Which of a table's unusual lines are totals, balances and notes, and whether they are right."""
+
+from collections.abc import Iterator, Sequence
+
+from lakeweir.intake.causes import Cause
+from lakeweir.intake.readers.labels import Role, is_bare_total
+from lakeweir.intake.readers.lines import Line
+from lakeweir.intake.readers.patterns import LinePattern
+from lakeweir.intake.readers.summaries.arithmetic import is_about, is_near
+from lakeweir.intake.readers.summaries.balances import disagreeing_balance
+from lakeweir.intake.readers.summaries.proofs import Proofs, is_marked, may_be_a_payee, says_so
+
+Verdict = tuple[Role | None, Cause | None]
+"""What the line is, or None for a record; and why it holds the file, if it does."""
+RECORD: Verdict = (None, None)
+_DOUBTFUL: Verdict = (None, Cause.DOUBTFUL_ROW)
+_WRONG: Verdict = (Role.TOTAL, Cause.FILE_TOTAL_MISMATCH)
+
+
+class Judge:
+    """Goes by what arithmetic has proved, then by what a line says, and last by how it looks."""
+
+    def __init__(self, proofs: Proofs, skips: Sequence[LinePattern]) -> None:
+        self._proofs, self._book, self._skips = proofs, proofs.book, skips
+        self._lines = proofs.book.lines
+        self._payees = {line.label for line in self._lines if line.is_record}
+
+    def verdicts(self) -> Iterator[Verdict]:
+        """One for each line."""
+        wrong = disagreeing_balance(self._book, self._proofs.roles)
+        for at, line in enumerate(self._lines):
+            if at == wrong:
+                yield line.role or Role.BALANCE, Cause.FILE_TOTAL_MISMATCH
+            elif at in self._proofs.roles:
+                yield self._proofs.roles[at], None
+            elif at in self._proofs.proven:
+                yield RECORD
+            elif line.is_title and not (line.is_plain and line.role is Role.TOTAL):
+                yield Role.NOTE, None
+            elif line.role and says_so(line):
+                yield self._by_label(at, line, line.role)
+            else:
+                yield self._by_looks(at, line)
+
+    def _by_label(self, at: int, line: Line, role: Role) -> Verdict:
+        """It says what it is, and no sum has borne that out."""
+        book = self._book
+        is_exempt = line.is_named_by(self._skips) and not is_bare_total(line.label)
+        if not any(line.values) and not (line.values and role is Role.TOTAL):
+            return (role, None) if not line.is_named or line.is_plain else RECORD
+        if role is Role.NOTE:
+            if is_exempt or not line.amounts:
+                return role, None
+            return RECORD if line.is_named else _DOUBTFUL
+        if is_exempt or (not role.is_balance and self._is_count(at, line)):
+            return role, None
+        if role.is_balance:
+            is_sure = line.is_plain and not (line.is_named and role is Role.BALANCE)
+            if is_sure or not line.amounts:
+                return role, None
+            is_lone = book.is_at_edge(at) and len(self._proofs.alike(at)) < 3
+            return _DOUBTFUL if is_lone or not line.is_named else RECORD
+        if not (book.largest or any(line.values)):
+            return role, None
+        if may_be_a_payee(line):
+            is_last = role is Role.TOTAL and not book.below(at).count
+            is_first = not book.above(at).count and is_near(line, book.below(at), book.largest)
+            return _DOUBTFUL if is_last or is_first or self._proofs.has_kin(at) else RECORD
+        return _WRONG
+
+    def _by_looks(self, at: int, line: Line) -> Verdict:
+        book, span = self._book, self._proofs.spans.get(at)
+        is_last = not book.below(at).count
+        if line.is_named_by(self._skips):
+            return (line.role or Role.NOTE, None) if line.role or not line.is_record else _DOUBTFUL
+        may_be_record = (line.is_named and line.is_full) or (line.amounts and line.would_load)
+        if line.match(self._skips) and not (line.is_record or may_be_record):
+            return Role.NOTE, None
+        is_no_payment = not line.amounts or (line.is_hollow and not line.would_load)
+        if not line.is_named and is_no_payment and is_last and self._is_count(at, line):
+            return Role.COUNT, None
+        if not line.amounts:
+            is_placed = is_last or Role.TOTAL in self._proofs.roles.values()
+            is_note = line.is_note and is_placed
+            return (Role.NOTE, None) if is_note else RECORD
+        if self._proofs.has_kin(at) and (is_marked(line) or not line.is_named):
+            return _WRONG
+        if line.is_named:
+            is_sparse = bool(line.gaps) and len(self._proofs.alike(at)) == 1 and not line.has_key
+            stands_out = is_sparse or line.is_plain or line.is_singled_out
+            agrees = span is not None and span.count > 1 and book.is_at_edge(at)
+            is_out = is_last and is_bare_total(line.label) and is_about(line, book.above(at))
+            return _DOUBTFUL if (agrees and stands_out) or is_out else RECORD
+        return self._without_a_name(at, line)
+
+    def _without_a_name(self, at: int, line: Line) -> Verdict:
+        """It has an amount, and neither the key nor the date of a record."""
+        book, proofs, span = self._book, self._proofs, self._proofs.spans.get(at)
+        is_last, is_alone = not book.below(at).count, len(proofs.alike(at)) == 1
+        is_few = is_last or len(proofs.alike(at)) < 3
+        agrees = span and is_few and (span.count > 1 or line.label not in self._payees)
+        is_below_total = is_last and Role.TOTAL in map(proofs.roles.get, range(at - 3, at))
+        if agrees or is_below_total or at in proofs.left_out:
+            return _DOUBTFUL if line.would_load else RECORD
+        # On top of a statement, a payment that is pending has no date either.
+        beside = book.above(at) if is_last else book.below(at)
+        is_placed = is_last or (book.is_at_edge(at) and (line.is_hollow or is_about(line, beside)))
+        signs = line.is_hollow + line.would_load + is_near(line, beside, book.largest)
+        signs += len(line.cells) == len(line.amounts) + 1 and is_about(line, beside)
+        if is_placed and is_alone and beside.count and signs > 1:
+            return _WRONG if line.is_hollow or not line.label else _DOUBTFUL
+        return RECORD
+
+    def _is_count(self, at: int, line: Line) -> bool:
+        """A count may take in the header, and its own line."""
+        book = self._book
+        spans = book.above(at), book.below(at), book.span(-1, len(self._lines))
+        counts = {str(span.count + more) for span in spans for more in (0, 1, 2) if span.count}
+        if line.role is not Role.COUNT:
+            counts = {str(span.count) for span in spans if span.count}
+        return bool(line.label and line.values) and all(str(v) in counts for v in line.values)
