@@ -35,10 +35,9 @@ def test_the_causes_add_up_to_the_difference_between_the_two_tables(built_books)
     ours = built_books.value("select sum(amount) from silver.payment where currency = 'GBP'")
     theirs = built_books.value("select sum(gross) from silver.settlement where currency = 'GBP'")
     assert sum(shares(pounds).values()) == ours - theirs
-    assert built_books.weir("explain", "settled").out.splitlines()[-2:] == [
-        "The first rung that fails is business.",
-        "Look first at bronze_to_silver.",
-    ]
+    assert built_books.weir("explain", "settled").out.splitlines()[-1] == (
+        "The first rung that fails is bronze_to_silver."
+    )
 
 
 def test_bronze_less_silver_is_split_by_what_became_of_each_row(shop):

@@ -113,3 +113,19 @@ def test_the_guards_messages_name_their_runbooks(guarded):
 def test_an_action_that_was_stored_without_a_runbook_gets_its_kinds():
     stored = '{"kind": "alert", "key": "1", "at": "2026-06-10T12:00:00Z", "reason": "spend"}'
     assert Action.model_validate_json(stored).runbook == "budget-alert"
+
+
+def test_a_hold_is_mailed_with_its_place_and_stake_and_a_release_lets_it_in(cloud):
+    cloud.deliver("payment", "1", "id,amount\nlovelace,10.00\nb,2.50\nTotal,99.00\n", rows=2)
+    functions.launch(cloud.root, "invocation")
+    (message,) = cloud.mailbox.messages
+    assert cloud.mailbox.subjects() == ["[test dev] payment 1 is held (FILE_TOTAL_MISMATCH)"]
+    body = message.get_content()
+    assert "See 1.csv, row 4." in body
+    assert "At stake: 2 rows, with 12.50 GBP of amount." in body
+    assert "`weir delivery release payment 1 --reason TEXT --env dev`" in body
+    assert ("lovelace" in body, "99.00" in body) == (False, False)
+
+    assert cloud.dev("delivery", "release", "1", "--reason", "the total is old").status == 0
+    cloud.sweep()
+    assert (cloud.bronze("id"), mail_after(cloud)) == (["lovelace", "b"], [])

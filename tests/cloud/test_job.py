@@ -14,6 +14,7 @@ from lakeweir.records import replace_record
 from tests.adapters.store_contract import paths
 from tests.cloud.harness import WAREHOUSE, Cloud
 from tests.cloud.job_runner import JobRunner
+from tests.cloud.test_alerts import mail_after
 from tests.lakehouse import Lakehouse
 from tests.standins.jobs import JOB
 from tests.standins.management import SUBSCRIPTION
@@ -196,3 +197,17 @@ def test_the_job_waits_for_a_person_where_the_rules_or_the_lake_would_lose_money
     assert (gate["detail"].partition(", with ")[2], total()) == ("amount 21.00 GBP", 25)
     run("--confirm", *codes_in(gate["next_step"]), "--reason", "one a day")
     assert total() == 4
+
+
+def test_the_job_holds_a_bad_correction_until_a_release_starts_another_run(cloud):
+    sell(cloud, 1)
+    assert run_once(cloud) == "SUCCESS"
+    cloud.deliver("sale", "fix", "id,day,amount\n", supersedes="1")
+    assert run_once(cloud, hours=5) == "SUCCESS"
+    total = ("sql", "select count(*) as n from gold.sales", "--csv")
+    assert (cloud.causes(), cloud.dev(*total).out.split()) == (["BAD_REPLACEMENT"], ["n", "1"])
+    assert "[test dev] sale fix is held (BAD_REPLACEMENT)" in mail_after(cloud)
+
+    assert cloud.dev("delivery", "release", "fix", "--reason", "nothing was sold").status == 0
+    assert run_once(cloud, hours=5) == "SUCCESS"
+    assert (cloud.causes(), cloud.dev(*total).out.split()) == ([], ["n", "0"])

@@ -38,7 +38,15 @@ COLUMNS = {
     "bank": ["day", "text", "amount"],
     "stock": ["id", "amount"],
 }
-WORDS = ["Total Fuels", "Müller, Söhne", 'The "Anchor"', "Summe GmbH", "Çarşı", "東京商事", "Rent"]
+WORDS = [
+    "Total Fuels",
+    "Müller, Söhne",
+    'The "Anchor"',
+    "Summe GmbH",
+    "Åre",
+    "東京商事",
+    "Rent",
+]
 TOTALS = ["Total", "Gesamt", "Razem", "合計", "Итого", ""]
 BALANCES = [("Opening", "Closing"), ("Alter Saldo", "Neuer Saldo"), ("期首", "期末")]
 

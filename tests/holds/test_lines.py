@@ -35,6 +35,7 @@ APART = {
     "a day again with one more row": (["1 a 1; 1 b 2", "1 a 1; 1 b 2; 1 c 4"], {0}, 7),
     "one row again": (["1 a 1; 2 b 2", "2 b 2"], {1}, 3),
     "one line in two files": (["1 a 1"] * 2, "either", 1),
+    "the same lines in other words": (["1 a 1; 2 b 2; 3 c 4", "1 A 1; 2 B 2; 3 C 4"], "either", 7),
     "two tills that each sell a coffee": (["1 coffee 2; 1 cake 4", "1 coffee 2; 1 tea 1"], {}, 9),
     "two tills with three products": (
         ["1 a 1; 1 a 1; 1 b 2", "1 a 1; 1 a 1; 1 a 1; 1 b 2; 1 b 2; 1 c 4"],
@@ -65,6 +66,12 @@ OVERLAPPING = {
     "a redated line": (["1 a 1; 4 b 2; 5 c 4", "4 b 2; 6 c 4; 9 d 8"], {1}, 7),
     "a line redated from the first day": (["1 a 1; 4 b 2; 4 c 4", "4 b 2; 6 c 4"], {1}, 7),
     "the same newest first": (["4 c 4; 4 b 2; 1 a 1", "6 c 4; 4 b 2"], {1}, 7),
+    "all a day later": (
+        ["1 a 1; 2 b 2; 3 c 4; 4 d 8", "2 a 1; 3 b 2; 4 c 4; 5 d 8"],
+        {1},
+        15,
+    ),
+    "standing orders": (["1 a 1; 2 b 2; 3 c 4; 5 d 8", "5 d 8; 6 a 1; 7 b 2; 8 c 4"], {}, 22),
     "a tip added later": (["1 a 1; 5 meal 20", "5 meal 22; 9 b 4"], {1}, 21),
     "a line that is gone": (["1 a 1; 4 b 2; 5 c 4; 6 d 8", "4 b 2; 6 d 8; 9 e 16"], {1}, 15),
     "the statement's number on each line": (
@@ -140,7 +147,7 @@ def test_the_ladder_accounts_for_held_rows_and_finds_no_other_fault(in_order):
     (rows,) = (c for c in said["checks"] if c["check_name"] == "apart.rows" and c["terms"])
     assert (rows["status"], rows["terms"]["held"], rows["terms"]["duplicate"]) == (
         "PASS",
-        "15",
+        "18",
         "2",
     )
 
@@ -167,7 +174,7 @@ def test_decisions_settle_holds_and_survive_a_rebuild(backwards, tmp_path):
     ]:
         said = lakehouse.weir("delivery", action, "apart", delivery, "--reason", "checked")
         assert said.status == 0, said.err
-    refused = lakehouse.weir("delivery", "release", "apart", "2009-0", "--reason", "why")
+    refused = lakehouse.weir("delivery", "release", "apart", "2010-0", "--reason", "why")
     assert (refused.status, "nothing holds it" in refused.err) == (2, True)
     sums = "select year(day), sum(amount) from silver.apart where year(day) < 2006 group by 1"
 
@@ -177,3 +184,18 @@ def test_decisions_settle_holds_and_survive_a_rebuild(backwards, tmp_path):
     before = lakehouse.contents("silver")
     lakehouse.run("--full-refresh", status=1)
     assert lakehouse.contents("silver") == before
+
+
+def test_what_an_earlier_release_accepted_still_counts_and_is_a_problem(in_order, tmp_path):
+    lakehouse = in_order[0].copy_to(tmp_path / "stored")
+    for record in lakehouse.root.glob(".weir/lake/ledger/apart/200[15]-*.json"):
+        record.write_text(record.read_text().replace('"format_version": 2', '"format_version": 1'))
+    lakehouse.drop("apart", "2005-new", as_csv(2005, "1 a 1; 2 b 2; 3 c 4; 4 d 8; 5 e 16"))
+    found = {
+        each["delivery"]: each["status"]
+        for each in lakehouse.run(status=1)["open_deliveries"]
+        if each["entity"] == "apart" and each["delivery"][:4] in ("2001", "2005")
+    }
+    assert found == {"2001-1": "accepted", "2005-1": "accepted", "2005-new": "held"}
+    sums = "select sum(amount) from silver.apart where year(day) = {}"
+    assert [lakehouse.value(sums.format(year)) for year in (2001, 2005)] == [6, 21]

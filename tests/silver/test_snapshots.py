@@ -107,6 +107,8 @@ def test_resolving_a_row_without_a_key_closes_no_other_key(resolved):
     house, run = resolved
     assert "MISSING_KEY" not in run["quarantine"]["story"]
     assert history(house, "story", "unsure") == [(1, 1, None, True)]
+    (check,) = (each for each in run["checks"] if each["check_name"] == "quarantine:story")
+    assert any("from an earlier snapshot" in place for place in check["differences"])
 
 
 def test_resolving_a_row_in_one_copy_of_a_snapshot_does_not_make_the_copies_differ(resolved):

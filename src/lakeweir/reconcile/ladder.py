@@ -25,7 +25,7 @@ from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.landing import check_open_deliveries, is_about_open_delivery
 from lakeweir.reconcile.measures import BronzeFigures
 from lakeweir.reconcile.memory import Remembered, Unchanged
-from lakeweir.reconcile.quarantined import check_quarantine, has_quarantine, subject_of
+from lakeweir.reconcile.quarantined import check_quarantine, subject_of
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import QUERY_FAILED, Result, Rung
 from lakeweir.reconcile.scope import Scope
@@ -68,11 +68,10 @@ class Ladder:
             layers = unchanged.standing(_LAYERS, name, [f"silver.{name}"])
             bronze = BronzeFigures(name, entity, queries)
             results += (layers := layers or self._check_remembering(bronze, batch, memory.bronze))
-            if has_quarantine(layers):
-                rung, subject = Rung.BRONZE_TO_SILVER, subject_of(name)
-                results += unchanged.standing([rung], subject, [f"silver.{name}"]) or _guarded(
-                    rung, subject, check_quarantine(name, entity, batch.of(name), queries)
-                )
+            rung, subject = Rung.BRONZE_TO_SILVER, subject_of(name)
+            results += unchanged.standing([rung], subject, [f"silver.{name}"]) or _guarded(
+                rung, subject, check_quarantine(name, entity, batch.of(name), layers, queries)
+            )
             if entity.balance:
                 statement = Statement(name, entity, entity.balance, queries)
                 results += self._check_balance(statement, unchanged)

@@ -19,9 +19,8 @@ from lakeweir.reconcile.results import MUCH_QUARANTINED, Result, Rung
 _RUNG = Rung.BRONZE_TO_SILVER
 _MOST_UNREAD = 10_000
 """Rows whose amount is looked for in their text."""
-_DIGITS = r"\d{1,3}(?:[,.' ]\d{3})+|\d+"
-_ANY_NUMBER = re.compile(rf"({_DIGITS})(?:[.,]\d+)?")
-_WITH_PENCE = re.compile(rf"(?<![\w.:/])({_DIGITS})[.,]\d\d(?![\d./:])")
+_ANY_NUMBER = re.compile(r"\d(?:[\d,.' ]*\d)?")
+_WITH_PENCE = re.compile(r"(?<![\w.:/])(?:\d{1,3}(?:[,.' ]\d{3})+|\d+)[.,]\d\d(?![\d./:])")
 
 
 def subject_of(entity: str) -> str:
@@ -32,14 +31,8 @@ def is_about_quarantine(result: Result) -> bool:
     return result.check_name.startswith(subject_of(""))
 
 
-def has_quarantine(layers: Sequence[Result]) -> bool:
-    """Where the layers do not add up, no share of them means anything."""
-    is_sound = not any(result.is_problem for result in layers)
-    return is_sound and any(result.terms.get("quarantined") for result in layers)
-
-
 @dataclass
-class _Delivery:
+class _Share:
     """Money is added up without its signs, so that payments in and out do not cancel."""
 
     rows: int = 0
@@ -58,22 +51,42 @@ class _Delivery:
 
 
 def check_quarantine(
-    name: str, entity: Entity, deliveries: Sequence[Accepted], queries: Queries
+    name: str, entity: Entity, deliveries: Sequence[Accepted], layers: Sequence[Result], queries: Queries,,
 ) -> Iterator[Result]:
-    found = _measure(name, entity, queries)
+    """Where the `layers` do not add up, no share of them means anything."""
+    has_rows = any(result.terms.get("quarantined") for result in layers)
+    if any(result.is_problem for result in layers) or not (has_rows or entity.kind == "snapshot"):
+        return
+    money = {c: currency_sql(entity.currency_of(c), queries) for c in entity.amount_columns}
+    found = _measure(name, entity, money, queries) if has_rows else {}
     limit, records = entity.quarantine_limit, {a.delivery: a.reading.rows for a in deliveries}
     places = {
         f"{delivery} has {' and '.join(excess[:2])} in quarantine, from {each.first} on": each.rows
         for delivery, each in sorted(found.items())
         if (excess := [*each.excess(records.get(delivery, each.rows), limit)])
     }
-    result = Result.of(_RUNG, subject_of(name), (0, sum(places.values())))
+    if entity.kind == "snapshot":
+        places |= _stale(name, money, limit, queries)
+    result = Result.of(_RUNG, subject_of(name), (sum(places.values()), 0))
     yield result.failing(MUCH_QUARANTINED, places)
 
 
-def _measure(name: str, entity: Entity, queries: Queries) -> dict[str, _Delivery]:
-    money = {c: currency_sql(entity.currency_of(c), queries) for c in entity.amount_columns}
-    found: dict[str, _Delivery] = defaultdict(_Delivery)
+def _stale(name: str, money: dict[str, str], limit: Decimal, queries: Queries) -> dict[str, int]:
+    """One unreadable key keeps a snapshot from closing any, however many have gone."""
+    stale, records = _Share(), 0
+    for row in queries.run("stale", entity=name, money=money):
+        records += row["records"]
+        stale.rows += row["records"] * row["is_stale"]
+        (stale.left_out if row["is_stale"] else stale.sound)[row["currency"]] += row["gross"]
+    if not (excess := " and ".join([*stale.excess(records, limit)][:2])):
+        return {}
+    why = "since the latest one has rows that could not be read"
+    return {f"Silver has {excess} from an earlier snapshot, {why}": stale.rows}
+
+
+def _measure(
+    name: str, entity: Entity, money: dict[str, str], queries: Queries,) -> dict[str, _Share]:
+    found: dict[str, _Share] = defaultdict(_Share)
     for row in queries.run("quarantined_rows", entity=name):
         found[row["_delivery"]].rows += row["records"]
         found[row["_delivery"]].first = f"row {row['first_row']} of {row['_source_file']}"
@@ -91,19 +104,21 @@ def _measure(name: str, entity: Entity, queries: Queries) -> dict[str, _Delivery
 
 def _about(entity: Entity, row: Row) -> Decimal:
     """Roughly what an amount is worth that was not read. Large ones break most easily."""
-    text = row["raw_record"] or ""
+    text, mark = row["raw_record"] or "", entity.file.decimal_mark
     if row["reason"] == "MALFORMED_ROW":
-        return max(map(_whole, _WITH_PENCE.findall(text[:10_000])), default=Decimal(0))
-    worth = Decimal(0)
-    with suppress(ValueError):
-        record = json.loads(text)
-        for at, name in enumerate(entity.amount_columns):
-            columns = bound_columns(entity, name, record) if row[f"is_empty_{at}"] else ()
-            for number in (_ANY_NUMBER.search(record[column] or "") for column in columns):
-                unit = 100 if entity.columns[name].minor_units else 1
-                worth += _whole(number[1]) / unit if number else 0
+        numbers = _WITH_PENCE.findall(text[:10_000])
+        return max((_whole(number, mark) for number in numbers), default=Decimal(0))
+    worth, record = Decimal(0), json.loads(text or "{}")
+    for at, name in enumerate(entity.amount_columns):
+        unit = 100 if entity.columns[name].minor_units else 1
+        for column in bound_columns(entity, name, record) if row[f"is_empty_{at}"] else ():
+            if number := _ANY_NUMBER.search(record[column] or ""):
+                worth += _whole(number[0], mark) / unit
     return worth
 
 
-def _whole(digits: str) -> Decimal:
-    return Decimal(re.sub(r"\D", "", digits)[:20])
+def _whole(number: str, mark: str) -> Decimal:
+    """Before one or two last digits, either mark is the decimal one."""
+    pence = re.search(r"[.,]\d\d?$", number)
+    whole = number[: pence.start()] if pence else number.partition(mark)[0]
+    return Decimal(re.sub(r"\D", "", whole)[:20])

@@ -11,9 +11,9 @@ from lakeweir.intake.holds import Hold
 from lakeweir.reconcile.queries import Queries
 
 _REMEDY = (
-    "If the later export is right, give the entity `version: _as_of` and deliver each export with "
-    "--as-of, or name a column that grows with each change as `version`. If it replaces the "
-    "other whole, deliver it with --supersedes."
+    "If the later export is right, give the entity `version: _as_of` and deliver each export again "
+    "with --as-of and --supersedes, or name a column that grows with each change as `version`. "
+    "If it has every row, retire the earlier one instead."
 )
 
 

@@ -1,8 +1,7 @@
 """Lines have no key, so only comparing whole files shows that one would count twice."""
 
-from bisect import bisect_left, bisect_right
 from collections import ChainMap, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from lakeweir.intake.held import Copy
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.ledger import Accepted, SourceFile
 from lakeweir.pipeline.holding.neighbours import Neighbours
+from lakeweir.pipeline.holding.pairs import pairs_with
 from lakeweir.pipeline.holding.statements import disagreements
 from lakeweir.pipeline.holding.typed import Clash, Place, Summary, TypedRows, content_of
 from lakeweir.project.rules import Entity
@@ -44,7 +44,7 @@ def hold_repeats(neighbours: Neighbours, rows: TypedRows) -> None:
     grouped = [files for accepted in deliveries if (files := list(_files(accepted, rows)))]
     places = {file.content: (file.accepted, file.source) for files in grouped for file in files}
     clashes: dict[str, dict[str, Clash]] = defaultdict(dict)
-    for clash in _clashes(neighbours, rows, places):
+    for clash in _clashes(neighbours.entity, rows, places):
         one, other = clash.rows
         clashes[one][other] = clashes[other][one] = clash
 
@@ -97,50 +97,19 @@ def _same_bytes(neighbours: Neighbours, file: _File, twin: _File) -> list[Copy]:
     return []
 
 
-def _clashes(neighbours: Neighbours, rows: TypedRows, places: Mapping[str, Place]) -> list[Clash]:
+def _clashes(entity: Entity, rows: TypedRows, places: Mapping[str, Place]) -> list[Clash]:
     """Only new files are compared, and only with those that cover some of their days."""
-    measured = rows.measured
-    known = measured.compared & places.keys()
-    clashes = [clash for clash in measured.clashes if clash.rows.keys() <= known]
+    known = rows.measured.compared & places.keys()
+    clashes = [clash for clash in rows.measured.clashes if clash.rows.keys() <= known]
     if new := places.keys() - known:
-        spans = {content: measured.summaries[content].span for content in places}
-        if near := {content: places[content] for content in _sharing_days(spans, new)}:
-            find = disagreements if neighbours.entity.files_overlap else _repetitions
-            clashes += find(neighbours.entity, rows, near, sorted(new & near.keys()))
+        pairs = list(pairs_with(new, entity, rows, places))
+        if entity.files_overlap:
+            clashes += disagreements(entity, rows, places, pairs)
+        else:
+            clashes += filter(None, (pair.repetition() for pair in pairs))
+        clashes += filter(None, (pair.rewriting() for pair in pairs))
         rows.remember(compared=frozenset(places), clashes=tuple(clashes))
     return clashes
-
-
-def _sharing_days(spans: Mapping[str, tuple[date, date]], new: set[str]) -> set[str]:
-    """The files that have a day in common with another, where either of the two is new."""
-
-    def counter(contents: Collection[str]) -> Callable[[date, date], int]:
-        firsts, lasts = (sorted(spans[content][end] for content in contents) for end in (0, 1))
-        return lambda first, last: bisect_right(firsts, last) - bisect_left(lasts, first)
-
-    of_all, of_new = counter(spans), counter(new)
-    return {c for c, span in spans.items() if (of_all(*span) > 1 if c in new else of_new(*span))}
-
-
-def _repetitions(
-    entity: Entity, rows: TypedRows, places: Mapping[str, Place], new: list[str]
-) -> Iterator[Clash]:
-    summaries = rows.measured.summaries
-    for pair in rows.query("shared", places, groups=[list(entity.columns)], new=new):
-        one, other, shared = pair["one"], pair["other"], int(pair["shared"])
-        if _is_no_chance(summaries[one], summaries[other], shared, int(pair["shared_once"])):
-            yield Clash(rows={one: pair["row_of_one"], other: pair["row_of_other"]}, lines=shared)
-
-
-def _is_no_chance(one: Summary, other: Summary, shared: int, shared_once: int) -> bool:
-    """Two tills both sell a coffee. They do not agree on most lines of the days that both cover."""
-    fewer, more = sorted((one.rows_within(other), other.rows_within(one)))
-    is_contained = shared == min(one.rows, other.rows)
-    if shared == 1:
-        return is_contained and more == 1
-    if 2 * shared_once < shared:  # Lines that repeat inside a file repeat between files too.
-        return shared == fewer and 10 * shared >= 9 * more
-    return is_contained if one.undated or other.undated else 2 * shared > fewer
 
 
 def _repeated(ours: _File, theirs: _File, lines: int, row: int | None = None) -> Hold:

@@ -5,12 +5,13 @@ it only adds is no fault, since banks book some lines late.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from operator import attrgetter
 from typing import NamedTuple
 
+from lakeweir.pipeline.holding.pairs import Pair
 from lakeweir.pipeline.holding.typed import Clash, Place, Summary, TypedRows
 from lakeweir.project.rules import Entity
 
@@ -45,14 +46,15 @@ class _Statement:
 
 
 def disagreements(
-    entity: Entity, rows: TypedRows, places: Mapping[str, Place], new: list[str]
+    entity: Entity, rows: TypedRows, places: Mapping[str, Place], candidates: Iterable[Pair]
 ) -> Iterator[Clash]:
     summaries = rows.measured.summaries
-    groups = [[rows.time, *columns] for columns in (rows.amounts, rows.labels) if columns]
-    found = rows.query("shared", places, groups=groups, new=new) if groups else []
-    pairs = sorted({tuple(sorted((pair["one"], pair["other"]))) for pair in found})
     accounts = [*entity.currency_columns, *(entity.balance.per if entity.balance else ())]
-    pairs = [(a, b) for a, b in pairs if not _differ(summaries[a], summaries[b], accounts)]
+    pairs = [
+        pair.contents
+        for pair in candidates
+        if _may_disagree(pair) and not pair.one.differs_from(pair.other, accounts)
+    ]
     if not pairs:
         return
     spans = [[summaries[content].times for content in pair] for pair in pairs]
@@ -74,17 +76,17 @@ def disagreements(
         for content in involved
     }
     for one, other in pairs:
-        if clash := _compare(statements[one], statements[other], rows.labels):
+        if clash := _compare(statements[one], statements[other]):
             yield clash
 
 
-def _differ(one: Summary, other: Summary, columns: Sequence[str]) -> bool:
-    """Whether each file has one value throughout some column, and not the other's."""
-    both = [name for name in columns if name in one.constants and name in other.constants]
-    return any(one.constants[name] != other.constants[name] for name in both)
+def _may_disagree(pair: Pair) -> bool:
+    """Most overlapping statements agree in every line, which their counts already show."""
+    has_anything = pair.whole.lines or pair.but_words.lines or pair.but_amounts.lines
+    return bool(has_anything) and pair.whole.lines < pair.in_common_days[1]
 
 
-def _compare(one: _Statement, other: _Statement, labels: Sequence[str]) -> Clash | None:
+def _compare(one: _Statement, other: _Statement) -> Clash | None:
     (start_a, end_a), (start_b, end_b) = one.summary.times, other.summary.times
     first, last = max(start_a, start_b), min(end_a, end_b)
     ours, theirs = one.between(first, last), other.between(first, last)
@@ -93,11 +95,11 @@ def _compare(one: _Statement, other: _Statement, labels: Sequence[str]) -> Clash
         return None
     same, (fewer, more) = len(ours) - len(only_ours), sorted((len(ours), len(theirs)))
     twins = _twins(only_ours, only_theirs, _BY_AMOUNT)
-    revalued = _twins(only_ours, only_theirs, _BY_WORDS) if labels else []
+    revalued = _twins(only_ours, only_theirs, _BY_WORDS) if ours[0].labels else []
     if not same:  # They may be of two accounts, or two tills, which agree only by chance.
         is_all = max(len(twins), len(revalued)) == more
         has_constant = max(one.summary.rows, other.summary.rows) > 1
-        if has_constant and _differ(one.summary, other.summary, labels):
+        if has_constant and one.summary.differs_from(other.summary):
             is_one_story = len(twins) == more > 1
         elif start_a == end_a == start_b == end_b:
             is_one_story = is_all

@@ -40,6 +40,12 @@ class Summary(Value):
         first, last = self.times
         return (date.min, date.max) if self.undated else (first.date(), last.date())
 
+    def differs_from(self, other: "Summary", columns: Collection[str] | None = None) -> bool:
+        """Whether each has one value throughout some column, and not the other's."""
+        both = self.constants.keys() & other.constants.keys()
+        named = both if columns is None else both.intersection(columns)
+        return any(self.constants[name] != other.constants[name] for name in named)
+
     def rows_within(self, other: "Summary") -> int:
         first, last = other.span
         return self.undated + sum(rows for day, rows in self.days.items() if first <= day <= last)
