@@ -51,7 +51,11 @@ class _Share:
 
 
 def check_quarantine(
-    name: str, entity: Entity, deliveries: Sequence[Accepted], layers: Sequence[Result], queries: Queries,,
+    name: str,
+    entity: Entity,
+    deliveries: Sequence[Accepted],
+    layers: Sequence[Result],
+    queries: Queries,
 ) -> Iterator[Result]:
     """Where the `layers` do not add up, no share of them means anything."""
     has_rows = any(result.terms.get("quarantined") for result in layers)
@@ -85,7 +89,11 @@ def _stale(name: str, money: dict[str, str], limit: Decimal, queries: Queries) -
 
 
 def _measure(
-    name: str, entity: Entity, money: dict[str, str], queries: Queries,) -> dict[str, _Share]:
+    name: str,
+    entity: Entity,
+    money: dict[str, str],
+    queries: Queries,
+) -> dict[str, _Share]:
     found: dict[str, _Share] = defaultdict(_Share)
     for row in queries.run("quarantined_rows", entity=name):
         found[row["_delivery"]].rows += row["records"]
