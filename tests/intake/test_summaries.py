@@ -228,6 +228,12 @@ OF_OTHER_TABLES = {
         "id,date,amount / k1,d1,10.00 / k2,d2,25.50 / ,d30,35.50",
         (2, 35.5),
     ),
+    "bets on totals": (
+        "key: id\ncolumns: {id: text, date: date, text: text, amount: money}",
+        "id,date,text,amount / k1,d1,Win,5.00 / k2,d1,Win,5.00 / k3,d1,Total goals,10.00"
+        " / k4,d1,Win,5.00 / k5,d1,Total cards,5.00",
+        (5, 30),
+    ),
     "names alone": (LINES, "text,amount / Oak,10.00 / Elm,25.50 / Total,35.50", (2, 35.5)),
     "a pattern and a payee": (SKIPPING, f"{HEAD} / {TWO} / d3,Total Gym,9.00", (3, 44.5)),
     "a pattern, a payee and a total": (

@@ -130,7 +130,7 @@ def _read(
         file=changed.name,
     )
     return reading.changed(
-        sources=before.sources,
+        sources=tuple(source.changed(doubts=()) for source in before.sources),
         parts=before.parts,
         totals=_totals_of_bronze(accepted, entity, lake),
         has_earlier_rows=True,

@@ -40,6 +40,8 @@ class Form(Sample):
             role, is_plain, is_named = Role.NOTE, True, False
         elif role in (Role.NOTE, Role.COUNT) and is_named and is_full and (dated or told or codes):
             role, is_plain = None, False  # `Created` is a status, and `Line 4` a product.
+        elif has_key and dated and not is_plain:
+            role = None  # A bet on `Total goals` is a bet.
         return Line(
             row=row,
             cells=sent,

@@ -79,9 +79,11 @@ class Proofs:
     def _may_be_subtotals(self, group: Sequence[int]) -> bool:
         """They go on to the end. Where only a word marks them, each names another group."""
         line, labels = self._lines[group[0]], {self._lines[at].label for at in group}
-        are_distinct = line.role is Role.TOTAL and 2 * len(labels) > len(group)
+        are_distinct = (
+            line.role is Role.TOTAL and not line.is_plain and 2 * len(labels) > len(group)
+        )
         ends = (at for at in (*group[:5], *group[-5:]) if at in self.spans)
-        is_unlike = bool(line.gaps) or not line.is_record
+        is_unlike = bool(line.gaps) or not (line.is_record or line.has_key)
         return (is_unlike or are_distinct) and any(map(self.book.is_at_edge, ends))
 
     def _totals_among(self, places: Sequence[int]) -> dict[int, Span]:

@@ -30,7 +30,8 @@ def suspects(rows: pa.Table, form: Form, edges: Sequence[int]) -> np.ndarray:
 
     near, few = around(_NEAR, _NEAR), _MANY if rows.num_rows <= 2 * _EDGE else _SEVERAL
     plain, hinted = _labelled(rows, form)
-    kinds = (plain, _MANY), (hinted, few), (_unnamed(rows, form), few), (_untold(rows, form), few)
+    unlike = (_unnamed(rows, form), few), (_untold(rows, form), few)
+    kinds = (plain, _MANY), (hinted, _SEVERAL), *unlike
     for kind, most in kinds:
         if np.count_nonzero(kind) <= most or _are_summaries(rows, form, kind):
             picked |= kind
