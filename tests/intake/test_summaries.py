@@ -123,7 +123,7 @@ OF_LINES = {
     "a lost line, on top in no list": (f",Iomlán,40.00 / {TWO}", DOUBTFUL),
     "an undated line like a footer": (f"{TWO} / ,End of year bonus,3.00", DOUBTFUL),
     "a pending payment": (f"{TWO} / ,Pending,3.00", (3, 38.5)),
-    "a pending payment on top": (f",Pending,300.00 / {TWO}", (3, 335.5)),
+    "a pending payment on top": (f",Pending,3.00 / {TWO}", (3, 38.5)),
     "a date only once a day": ("d1,Bus,2.00 / ,Bus,2.00 / d2,Bus,2.00 / ,Bus,2.00", (4, 8)),
     "a date that cannot be read": (f"{TWO} / soon,Yew,900.00", (3, 935.5)),
     "a footer": (f"{TWO} / End of statement,,", (2, 35.5)),

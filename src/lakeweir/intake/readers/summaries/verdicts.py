@@ -102,12 +102,11 @@ class Judge:
         is_below_total = is_last and Role.TOTAL in map(proofs.roles.get, range(at - 3, at))
         if agrees or is_below_total or at in proofs.left_out:
             return _DOUBTFUL if line.would_load else RECORD
-        # On top of a statement, a payment that is pending has no date either.
         beside = book.above(at) if is_last else book.below(at)
-        is_placed = is_last or (book.is_at_edge(at) and (line.is_hollow or is_about(line, beside)))
+        # Any one sign may be that of a payment that is pending, or of a row for quarantine.
         signs = line.is_hollow + line.would_load + is_near(line, beside, book.largest)
         signs += len(line.cells) == len(line.amounts) + 1 and is_about(line, beside)
-        if is_placed and is_alone and beside.count and signs > 1:
+        if book.is_at_edge(at) and is_alone and beside.count and signs > 1:
             return _WRONG if line.is_hollow or not line.label else _DOUBTFUL
         return RECORD
 
