@@ -2,6 +2,7 @@
 
 import random
 from datetime import date, timedelta
+from itertools import cycle
 
 import pytest
 
@@ -113,3 +114,69 @@ def test_an_ordinary_run_of_files_holds_nothing(seed):
         day += timedelta(days_each)
     assert [cause for file in files for cause in causes(rules, file)] == []
     assert unlike(rules, *files) == {}
+
+
+SERIES = ["AB-17", "AB-18", "AB-19"]
+UUIDS = ["0f8fad5b-d9cb-469f", "7c9e6679-7425-40de", "e4eaaaf2-d142-11e1"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_held"),
+    [
+        (SERIES, [f"'{key}" for key in SERIES], True),
+        (SERIES, [f'"=""{key}"""' for key in SERIES], True),
+        (SERIES, ["ab-18"], True),
+        (["17", "18", "19"], ["#18", "#20"], True),
+        (["Ann", "Bob", "Eve"], ["ANN", "BOB", "EVE"], True),
+        (UUIDS, [key.upper() for key in UUIDS[1:]], True),
+        (SERIES, ["ab-20", "ab-21"], False),
+        (SERIES, ["cd-17", "cd-18"], False),
+        (["INV-1", "PAY-9"], ["ord-4", "ord-5"], False),
+        (["1000", "1009"], ["1001-1", "1001-2"], False),
+        (["a1Xb", "k9Qz", "Zz7y"], ["m4pq"], False),
+    ],
+    ids=range(11),
+)
+def test_keys_that_come_again_in_another_spelling_are_held(first, second, is_held):
+    assert unlike(AMOUNT, ids(*first), ids(*second)) == ({2: "DAMAGED_IDS"} if is_held else {})
+
+
+def test_a_key_that_is_computed_may_come_in_any_case():
+    rules = entity("id: text, ref: {type: text, compute: upper(id)}, amount: money", "key: ref")
+    assert unlike(rules, ids(*SERIES), ids("ab-18")) == {}
+
+
+SIGNED = table("amount", "-10.50", "-20.00", "-3.99", "7.25")
+SIZES = ["1.10", "2.20", "3.30", "4.40", "5.50", "6.60"]
+
+
+def beside(header, *values):
+    return table(f"amount;{header}", *map(";".join, zip(SIZES, cycle(values))))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_held"),
+    [
+        (SIGNED, beside("way", "D", "C"), True),
+        (SIGNED, beside("way", "Debit"), True),
+        (SIGNED, beside("way", "", "", "CR"), True),
+        (SIGNED, beside("suunta", "otto", "pano"), True),
+        (SIGNED, table("amount", *SIZES), False),
+        (SIGNED, beside("shop", "Leeds", "York", "Hull"), False),
+        (SIGNED, table("amount;way", "-1.10;D", "2.20;C"), False),
+        (SIGNED, beside("card_type", "debit", "credit"), False),
+        (table("amount", "-1.00", *SIZES), beside("channel", "web", "shop"), False),
+        (POUNDS, beside("grade", "C", "D"), False),
+    ],
+    ids=range(10),
+)
+def test_a_sign_that_moves_to_a_new_column_is_held(first, second, is_held):
+    assert unlike(AMOUNT, first, second) == ({2: "SCHEMA_DRIFT"} if is_held else {})
+
+
+def test_debits_and_credits_are_not_added_up_even_in_a_first_file():
+    assert causes(AMOUNT, beside("way", "DR", "CR")) == ["SCHEMA_DRIFT"]
+    assert causes(AMOUNT, beside("way", *["Dr"] * 5, "Cr")) == ["SCHEMA_DRIFT"]
+    assert causes(entity("id: text, amount: money, way: text"), beside("way", "DR", "CR")) == []
+    two_sided = entity("id: text, debit: money, credit: money")
+    assert causes(two_sided, table("debit;credit;way", "1.00;0.00;DR", "0.00;2.00;CR")) == []

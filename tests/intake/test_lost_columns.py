@@ -143,3 +143,25 @@ def test_a_delivery_is_held_for_lacking_what_the_others_rely_on(rules, first, se
 )
 def test_a_condition_is_worked_out_only_as_far_as_the_values_decide_it(condition, state, expected):
     assert outcome(PLAIN, condition, {"state": state}) is expected
+
+
+@pytest.mark.parametrize(
+    ("rules", "usual", "rows", "is_held"),
+    [
+        (PLAIN, ["a;5;1"] * 6, ["a;;"] * 4, True),
+        (PLAIN, ["a;5;1"] * 6, ["a;;1"] * 4, True),
+        (PLAIN, ["a;5;1"] * 60, ["a;5;"] * 4, True),
+        (DELETES, ["a;5;1"] * 6, ["a;;"] * 4, True),
+        (PLAIN, ["a;5;1"] * 6, ["a;5;"] * 4, False),
+        (PLAIN, ["a;5;1"] * 6, ["a;;"], False),
+        (PLAIN, ["a;5;", "a;;"] * 6, ["a;;"] * 4, False),
+        (PLAIN, ["a;5;"] * 6, ["a;;1"] * 4, False),
+        (PLAIN, ["a;5;"] * 6, ["a;;1"] * 400, False),
+        (DELETES, ["a;5;1"] * 6, ["D;;"] * 4, False),
+        (WHERE, ["a;5;1"] * 6, ["test;;"] * 4, False),
+    ],
+    ids=range(11),
+)
+def test_money_of_which_only_the_header_is_left_is_held(rules, usual, rows, is_held):
+    files = (table("state;amount;fee", *each) for each in (usual, rows))
+    assert unlike(rules, *files) == ({2: "SCHEMA_DRIFT"} if is_held else {})

@@ -1,7 +1,10 @@
+import io
+
+import openpyxl
 import pytest
 
 from tests.intake.files import parquet, workbook
-from tests.intake.values import causes, entity, holds, json_lines, table
+from tests.intake.values import causes, entity, holds, json_lines, table, unlike
 
 AMOUNT = entity("id: text, amount: money")
 HELD = ["OTHER_CURRENCY"]
@@ -104,3 +107,61 @@ def test_a_sign_in_the_header_or_a_title_names_a_currency(sign, code, found):
 @pytest.mark.parametrize("title", ["EUR Holdings Ltd", "Currency rate USD 1.27", "Fees of $5"])
 def test_a_title_that_only_mentions_a_currency_holds_nothing(title):
     assert causes(AMOUNT, f"{title}\n{table('amount', '1.00')}") == []
+
+
+SHEET = [["id", "amount", "abroad"], ["a", 1.5, 2], ["b", 2.5, 3], ["Total", 4, None]]
+
+
+@pytest.mark.parametrize(
+    ("cell", "shown", "is_held"),
+    [
+        ("B2", "#,##0.00 [$€-407]", True),
+        ("B3", '_-"€"* #,##0.00_-;[Red]-"€"* #,##0.00', True),
+        ("B2", "[$USD] 0.00", True),
+        ("B2", "[$$-en-US]0.00", True),
+        ("B2", "[$£-809]#,##0.00", False),
+        ("B2", "[$-409]0.00;[RED]-0.00", False),
+        ("B2", "#,##0.00\\ _€", False),
+        ("B2", '"$"#,##0.00_);("$"#,##0.00)', False),
+        ("C2", "0.00 [$€-407]", False),
+        ("B4", "0.00 [$€-407]", False),
+    ],
+    ids=range(10),
+)
+def test_an_amount_that_is_formatted_in_another_currency_is_held(cell, shown, is_held):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(June=SHEET)))
+    book["June"][cell].number_format = shown
+    book.save(content := io.BytesIO())
+    assert causes(AMOUNT, {"a.xlsx": content.getvalue()}) == (HELD if is_held else [])
+
+
+@pytest.mark.parametrize(
+    ("names", "is_held"),
+    [
+        (["GBP", "EUR"], True),
+        (["€ 2026"], True),
+        (["Sales (GBP)", "Sales (usd)"], True),
+        (["GBP", "June"], False),
+        (["CAD licences", "GBP sales"], False),
+        (["EUR to GBP"], False),
+    ],
+)
+def test_a_sheet_or_a_file_that_is_named_after_another_currency_is_held(names, is_held):
+    sheets = {"a.xlsx": workbook(**dict.fromkeys(names, SHEET))}
+    files = {f"{name}.csv": table("amount", "1.50") for name in names}
+    expected = {1: "OTHER_CURRENCY"} if is_held else {}
+    assert unlike(AMOUNT, sheets) == unlike(AMOUNT, files) == expected
+
+
+@pytest.mark.parametrize(
+    ("title", "is_held"),
+    [
+        *((t, True) for t in ("Figures in £'000", "Sales (£000s)", "GBP m", "(in thousands)")),
+        *((t, True) for t in ("Angaben in Tsd.", "Amounts in pence")),
+        *((t, False) for t in ("Payments over £25,000", "Deals over £5m", "Limit 10'000")),
+        *((t, False) for t in ("GBP 000123", "GBP main account", "Shops in Thousand Oaks")),
+    ],
+)
+def test_a_title_that_gives_another_unit_is_held(title, is_held):
+    found = causes(AMOUNT, f"{title}\n" + table("amount", "1.50", "2.75"))
+    assert found == (["OTHER_UNIT"] if is_held else [])

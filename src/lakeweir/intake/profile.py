@@ -1,6 +1,7 @@
 """How a delivery writes its values, in a few figures that can be held against its neighbours'."""
 
 from datetime import date
+from typing import Literal
 
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
@@ -31,6 +32,39 @@ class Ids(Stretch):
     """How many end in `.0`, as after a float."""
     shortest: int
     longest: int
+
+
+class Keys(Stretch):
+    """Keys that are all spelled in one way."""
+
+    case: Literal["upper", "lower", "mixed"] | None
+    """None without letters."""
+    punctuation: str
+    """What each has beside letters and digits."""
+    least: str
+    greatest: str
+    """Without either, and so as any spelling would have them."""
+
+    @staticmethod
+    def rank(key: str) -> tuple[int, str]:
+        """9 comes before 10."""
+        return len(key), key
+
+
+class Filled(Stretch):
+    """A column that money is read from. `count` is of the file's rows."""
+
+    filled: int
+
+
+class Signs(Stretch):
+    """The entity's first amount."""
+
+    negative: int
+    switches: tuple[str, ...]
+    """Undeclared columns of two values, one of which may stand for a minus."""
+    directions: tuple[str, ...]
+    """Undeclared columns of nothing but words such as debit and credit."""
 
 
 class Amounts(Stretch):
@@ -81,3 +115,6 @@ class Profile(Value):
     amounts: tuple[Amounts, ...] = ()
     days: tuple[Days, ...] = ()
     fillings: tuple[Filling, ...] = ()
+    keys: tuple[Keys, ...] = ()
+    filled: tuple[Filled, ...] = ()
+    signs: tuple[Signs, ...] = ()

@@ -29,3 +29,10 @@ def other_mark(entity: Entity) -> str:
 def other_unit(entity: Entity, name: str) -> str:
     is_minor = str(not entity.columns[name].minor_units).lower()
     return other_format(f"columns.{name}.minor_units", is_minor)
+
+
+def other_sign(name: str, column: str) -> str:
+    return (
+        f"If {column} gives the sign, declare it as text, read {name} under another name, and "
+        f"`compute` {name} from the two. If it is only information, declaring it is enough."
+    )

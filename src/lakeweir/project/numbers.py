@@ -25,6 +25,8 @@ _ANY_SIGN = "|".join(sign.replace("$", "[$]") for sign in CURRENCY_SIGNS)
 
 CURRENCY = f"[A-Z]{{3}}|{_ANY_SIGN}"
 NEGATIVE = "[-−(]"
+DASH_FOR_ZERO = f"(?:{CURRENCY})[{_SPACES}]*-|-[{_SPACES}]*(?:{CURRENCY})"
+"""As Excel's Accounting format writes it. A dash without a currency may mean "not known"."""
 # Python's own arithmetic rounds decimals to 28 digits.
 _EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX)
 
@@ -38,7 +40,8 @@ def digits(mark: str) -> str:
     """A number without sign or currency. Thousands marks must group properly."""
     thousands = ("," if mark == "." else ".", _SPACES, "'’")
     grouped = "|".join(f"(?:[{separator}][0-9]{{3}})+" for separator in thousands)
-    return f"(?:[1-9][0-9]{{0,2}}(?:{grouped})|[0-9]+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+"
+    lakhs = "[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}|" if mark == "." else ""
+    return f"(?:{lakhs}[1-9][0-9]{{0,2}}(?:{grouped})|[0-9]+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+"
 
 
 def shapes(*, money: bool) -> str:
@@ -47,7 +50,11 @@ def shapes(*, money: bool) -> str:
     body = f"(?:0|{currency}{gap}0|0{gap}{currency})" if money else "0"
     forms = [f"[-−+]?{gap}{body}", f"{body}{gap}[-−]", f"[(]{body}[)]"]
     if money:
-        forms += [f"{currency}{gap}(?:[-−+]0|[(]0[)])", f"(?:0[-−]|[(]0[)]){gap}{currency}"]
+        forms += [
+            f"{currency}{gap}(?:[-−+]0|[(]0[)])",
+            f"(?:0[-−]|[(]0[)]){gap}{currency}",
+            DASH_FOR_ZERO,
+        ]
     return "|".join(forms)
 
 

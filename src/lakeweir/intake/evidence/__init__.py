@@ -14,14 +14,16 @@ from lakeweir.intake.evidence.headings import headed_otherwise
 from lakeweir.intake.evidence.ids import IdDigits
 from lakeweir.intake.evidence.marks import DecimalMark
 from lakeweir.intake.evidence.presence import Presence
+from lakeweir.intake.evidence.repeats import Repeats
+from lakeweir.intake.evidence.signs import Direction
 from lakeweir.intake.evidence.witness import Page, Witness
 from lakeweir.intake.holds import Hold
-from lakeweir.intake.profile import Amounts, Days, Filling, Ids, Profile
+from lakeweir.intake.profile import Amounts, Days, Filled, Filling, Ids, Keys, Profile, Signs
 from lakeweir.intake.readers import Chunk
 from lakeweir.project.rules import Entity
 from lakeweir.records import digest
 
-_WITNESSES = (Presence, IdDigits, DateOrder, DecimalMark, Units, Currencies)
+_WITNESSES = (Presence, IdDigits, DateOrder, DecimalMark, Units, Currencies, Direction, Repeats)
 _FIRST_SAMPLE, _LATER_SAMPLES = 100, 20
 
 
@@ -57,7 +59,8 @@ class Evidence:
         is_first = source not in self._witnesses
         if is_first:
             self._witnesses[source] = [witness(self._entity, source) for witness in _WITNESSES]
-        page = Page(self._entity, rows, _FIRST_SAMPLE if is_first else _LATER_SAMPLES)
+        headers = [section.row for section in chunk.sections]
+        page = Page(self._entity, rows, headers, _FIRST_SAMPLE if is_first else _LATER_SAMPLES)
         for witness in self._witnesses[source]:
             witness.add(page)
 
@@ -75,6 +78,9 @@ class Evidence:
             amounts=tuple(each for each in found if isinstance(each, Amounts)),
             days=tuple(each for each in found if isinstance(each, Days)),
             fillings=tuple(each for each in found if isinstance(each, Filling)),
+            keys=tuple(each for each in found if isinstance(each, Keys)),
+            filled=tuple(each for each in found if isinstance(each, Filled)),
+            signs=tuple(each for each in found if isinstance(each, Signs)),
         )
 
     def _all(self) -> Iterator[Witness]:

@@ -1,4 +1,4 @@
-"""A currency that a file names where Bronze keeps no trace: by a sign in a header, or a title."""
+"""A currency or a unit that a file names where Bronze keeps no trace: in a header or a title."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from lakeweir.intake import remedies
 from lakeweir.intake.binding import bound_columns
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
-from lakeweir.intake.readers import Chunk
+from lakeweir.intake.readers.chunk import Chunk, Section
 from lakeweir.project.currencies import FAMILIAR, HEADER_WORDS, meant_by
 from lakeweir.project.headers import normalise
 from lakeweir.project.rules import Entity
@@ -15,9 +15,40 @@ from lakeweir.project.rules import Entity
 _SIGN = re.compile("R[$]|[£€$¥₹₩₺₪]")
 _SIGN_OR_CODE = re.compile(rf"{_SIGN.pattern}|\b(?:{'|'.join(sorted(FAMILIAR))})\b")
 _AS_A_UNIT = re.compile(rf"(?:\b(?i:in|en|em) |[(\[])(?:{_SIGN_OR_CODE.pattern})(?: *[.)\]]|$)")
+_MULTIPLES = re.compile(
+    rf"(?:{_SIGN_OR_CODE.pattern}) ?(?:['’]?000s?|k|mn?|bn)\b(?![.,]?[0-9])"
+    r"|(?<![0-9])['’]000\b|\b000['’]?s\b|\b[TkM](?:EUR|CHF|USD|GBP|SEK)\b|\b[TkM]€"
+    r"|(?i:(?:\b(?:in|en|em) |\()"
+    r"(?:thousands|millions|tausend|tsd|mio|millionen|milliers|miles de|milhares|migliaia)\b)"
+)
+_MINOR_UNITS = re.compile(r"(?i)(?:\b(?:in|en|em) |\()(?:pence|cents?|centimes|centavos)\b")
 
 
 def headed_otherwise(entity: Entity, source: str, chunk: Chunk) -> Iterator[Hold]:
+    yield from _other_currency(entity, source, chunk)
+    yield from _other_unit(entity, source, chunk)
+
+
+def _other_unit(entity: Entity, source: str, chunk: Chunk) -> Iterator[Hold]:
+    """Money that is computed may be scaled already."""
+    if not entity.money_columns or not set(entity.money_columns) <= entity.read_columns.keys():
+        return
+    name = entity.money_columns[0]
+    for row, text in (title for section in chunk.sections for title in _titles(section)):
+        if _MULTIPLES.search(text):
+            remedy = (
+                f"If all of this entity's files are written so, read {name} as a decimal under "
+                "another name, and `compute` the money. If not, have it exported like the others."
+            )
+        elif _MINOR_UNITS.search(text) and not entity.columns[name].minor_units:
+            remedy = remedies.other_unit(entity, name)
+        else:
+            continue
+        detail = f"{source}: row {row} says {text!r}, and the rules read {name} in another unit"
+        yield Hold(cause=Cause.OTHER_UNIT, detail=detail, remedy=remedy, file=source, row=row)
+
+
+def _other_currency(entity: Entity, source: str, chunk: Chunk) -> Iterator[Hold]:
     codes = {
         name: currency.code
         for name in entity.read_columns
@@ -35,12 +66,15 @@ def headed_otherwise(entity: Entity, source: str, chunk: Chunk) -> Iterator[Hold
             if code not in meant and bound_columns(entity, name, [normalise(header)]):
                 yield hold(name, f"the header is {header[:100]!r}")
     for section in chunk.sections if codes and not entity.currency_columns else ():
-        titles = [(row, " ".join(cells).strip()[:200]) for row, cells in section.titles]
-        stated = [(row, text) for row, text in titles if _states_a_currency(text)]
+        stated = [(row, text) for row, text in _titles(section) if _states_a_currency(text)]
         named = _meant([sign for _, text in stated for sign in _SIGN_OR_CODE.findall(text)])
         if named and named.isdisjoint(codes.values()):
             row, text = stated[0]
             yield hold(next(iter(codes)), f"row {row} says {text!r}", row)
+
+
+def _titles(section: Section) -> list[tuple[int, str]]:
+    return [(row, " ".join(cells).strip()[:200]) for row, cells in section.titles]
 
 
 def _states_a_currency(title: str) -> bool:

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from lakeweir.intake import remedies
 from lakeweir.intake.binding import source_columns
 from lakeweir.intake.causes import Cause
+from lakeweir.intake.evidence.keys import spellings
 from lakeweir.intake.evidence.witness import Page, Seen, Witness, stretches, together
 from lakeweir.intake.holds import Hold
-from lakeweir.intake.profile import Ids
+from lakeweir.intake.profile import Ids, Keys
 from lakeweir.project.rules import Entity
 
 _EXPONENT = "[0-9](?:[.,][0-9]+)?[Ee][+][0-9]{2,3}|[0-9][.,][0-9]+[Ee][0-9]{2}"
@@ -60,7 +61,7 @@ class IdDigits(Witness):
                 continue
             yield self.hold(Cause.DAMAGED_IDS, seen.row, detail, remedies.ORIGINAL_IDS)
 
-    def habits(self) -> Iterator[Ids]:
+    def habits(self) -> Iterator[Ids | Keys]:
         """Only of text: as an integer, 007 is 7."""
         for name, sample in self._samples.items():
             in_order = sorted(sample, key=lambda seen: seen.row)
@@ -69,6 +70,12 @@ class IdDigits(Witness):
             ]
             if self.entity.columns[name].type == "text" and 2 * len(ids) > len(sample):
                 yield from (self._summary(name, part) for part in _by_padding(ids))
+            if self._is_compared_as_written(name):
+                yield from spellings(self.source, name, in_order)
+
+    def _is_compared_as_written(self, name: str) -> bool:
+        column = self.entity.columns[name]
+        return name in self.entity.key and column.type == "text" and not column.allowed
 
     def _summary(self, name: str, ids: Sequence[_Id]) -> Ids:
         digits = [found[1] for _, found in ids]

@@ -6,14 +6,20 @@ from math import comb
 
 import pyarrow as pa
 
-from lakeweir.intake.binding import condition_columns, is_of_markers, marker_columns, needed_columns
+from lakeweir.intake.binding import (
+    condition_columns,
+    is_of_markers,
+    marker_columns,
+    needed_columns,
+    source_columns,
+)
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.conditions import Outcome, drops_rows_without, is_flag, outcome
 from lakeweir.intake.drift import ALIKE, likeness, renaming
 from lakeweir.intake.endings import is_json
 from lakeweir.intake.evidence.witness import Page, Seen, Witness, together
 from lakeweir.intake.holds import Hold
-from lakeweir.intake.profile import Filling
+from lakeweir.intake.profile import Filled, Filling
 from lakeweir.project.rules import Entity
 
 _RARE = 1000
@@ -30,6 +36,8 @@ class Presence(Witness):
         self._is_json = is_json(source)
         needed = needed_columns(entity) if self._is_json else ()
         self._watched = [n for n in entity.read_columns if n in self._decisive or n in needed]
+        of_money = source_columns(entity, entity.money_columns)
+        self._filled = {name: 0 for name in of_money if not entity.is_required(name)}
         self._all = Seen()
         self._declared: dict[str, Seen] = defaultdict(Seen)
         self._undeclared: dict[str, Seen] = defaultdict(Seen)
@@ -41,6 +49,8 @@ class Presence(Witness):
         rows = page.rows["_source_row"]
         self._all = together([self._all, Seen("", rows[0].as_py(), len(rows), rows[-1].as_py())])
         self._columns |= dict.fromkeys(page.rows.column_names[2:])
+        for name in self._filled:
+            self._filled[name] += page.declared(name).filled
         for name in self._watched:
             cells = page.declared(name)
             self._declared[name] = together([self._declared[name], cells.seen()])
@@ -62,12 +72,17 @@ class Presence(Witness):
         for name in self._watched if self._is_json else ():
             yield from self._gone(name, self._declared[name])
 
-    def habits(self) -> Iterator[Filling]:
+    def habits(self) -> Iterator[Filling | Filled]:
         filled = {name: self._declared[name].times for name in self._decisive}
         always = (n for n in filled if filled[n] == self._all.times and not self._is_flag(n))
         if filled:
             never = tuple(name for name in filled if not filled[name])
             yield Filling(file=self.source, rows=self._all.times, always=tuple(always), never=never)
+        row, count = self._all.row, self._all.times
+        # Rows that are all deleted or excluded need no money.
+        if not any(self._is_flag(name) and filled[name] == count for name in self._steering):
+            for name, times in self._filled.items():
+                yield Filled(file=self.source, column=name, row=row, count=count, filled=times)
 
     def _gone(self, name: str, seen: Seen) -> Iterator[Hold]:
         """Only where the records that have it are all at one end of the file."""

@@ -151,8 +151,12 @@ def _range_of(data: pa.Buffer) -> tuple[int, int]:
 class Page:
     """The intact rows of one chunk."""
 
-    def __init__(self, entity: Entity, rows: pa.Table, sample_size: int) -> None:
+    def __init__(
+        self, entity: Entity, rows: pa.Table, headers: Sequence[int], sample_size: int
+    ) -> None:
         self.rows = rows
+        self.headers = headers
+        """The rows at which its sections start."""
         self._entity = entity
         self._sample_size = sample_size
         self._declared: dict[str, Cells] = {}

@@ -39,6 +39,8 @@ class Book:
         self._formulas = self._open(results=False)
         self.titles: list[str] = [sheet.title for sheet in self._formulas.worksheets]
         self.hidden = {s.title for s in self._formulas.worksheets if s.sheet_state != "visible"}
+        self.formats: list[str] = list(self._formulas._number_formats)
+        """Its own. What a built-in one shows depends on who opens it."""
 
     def rows(self, title: str) -> Iterator[list[str]]:
         """Every row from the first, the empty ones too."""
@@ -57,13 +59,20 @@ class Book:
             require(limits.RECORD, sum(map(len, row)))
             yield row
 
+    def number_formats(self, title: str) -> Iterator[tuple[int, int, str]]:
+        """The row, the place in it, and the format of each number or formula. It is a slow pass."""
+        for row, cells in enumerate(_sheet(self._formulas, title).iter_rows(), start=1):
+            for at, cell in enumerate(cells):
+                if cell.value and cell.data_type in ("n", "f"):
+                    yield row, at, cell.number_format
+
     def close(self) -> None:
         self._opened.close()
 
     def _values(self, title: str) -> Iterator[Any]:
         """Formats are slow to look up, and few workbooks have one that adds zeros."""
         sheet = _sheet(self._formulas, title)
-        if any(map(_ZEROS.fullmatch, self._formulas._number_formats)):
+        if any(map(_ZEROS.fullmatch, self.formats)):
             return (tuple(map(_with_zeros, row)) for row in sheet.iter_rows())
         return iter(sheet.values)
 

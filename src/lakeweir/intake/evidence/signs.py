@@ -1,0 +1,105 @@
+"""Amounts without a sign, beside a column that no rule reads and that may say which way they go."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+import pyarrow.compute as pc
+
+from lakeweir.intake import remedies
+from lakeweir.intake.binding import source_columns
+from lakeweir.intake.causes import Cause
+from lakeweir.intake.evidence.witness import Cells, Page, Seen, Witness, together
+from lakeweir.intake.holds import Hold
+from lakeweir.intake.profile import Signs
+from lakeweir.project import numbers
+from lakeweir.project.rules import Entity
+
+_PLAIN_PAIRS = [
+    set(pair.split("/"))
+    for pair in ["dr/cr", "db/cr", "dbit/crdt", "+/-", "soll/haben", "af/bij", "debe/haber"]
+]
+"""These mean nothing else, while debit and credit are also kinds of card."""
+_WORDS = {"d", "c", "s", "h", "in", "out", "debit", "credit", "débit", "crédit"}.union(
+    *_PLAIN_PAIRS
+)
+_OF_CARDS = re.compile("card|funding|method|tender")
+
+Values = set[str | None]
+
+
+class Direction(Witness):
+    def __init__(self, entity: Entity, source: str) -> None:
+        super().__init__(entity, source)
+        money = list(entity.money_columns)
+        computed = source_columns(entity, (n for n in money if n not in entity.read_columns))
+        # Rules that compute from the amount may give it its sign.
+        self._name = next(
+            (n for n in money[:1] if n in entity.read_columns and n not in computed), ""
+        )
+        self._sample: list[Seen] = []
+        self._rows = self._filled = 0
+        self._has_minus = False
+        self._values: dict[str, Values] = defaultdict(set)
+
+    def add(self, page: Page) -> None:
+        if not self._name:
+            return
+        amounts = page.declared(self._name)
+        self._sample += amounts.sample
+        self._rows += page.rows.num_rows
+        self._filled += amounts.filled
+        self._has_minus = self._has_minus or _has_minus(amounts)
+        for column, cells in () if self._has_minus else page.undeclared.items():
+            if len(self._values[column]) <= 2 and not _OF_CARDS.search(column):
+                self._values[column] |= _values_of(cells)
+
+    def holds(self) -> Iterator[Hold]:
+        for column, values in self._unsigned.items():
+            if values in _PLAIN_PAIRS:
+                detail = f"{self._name} has no sign, and no rule reads {column}, which gives it one"
+                remedy = remedies.other_sign(self._name, column)
+                yield self.hold(Cause.SCHEMA_DRIFT, together(self._sample).row, detail, remedy)
+
+    def habits(self) -> Iterator[Signs]:
+        if self._sample:
+            negative = sum(bool(re.search(numbers.NEGATIVE, seen.text)) for seen in self._sample)
+            columns = self._unsigned.items()
+            yield Signs(
+                file=self.source,
+                column=self._name,
+                row=together(self._sample).row,
+                count=len(self._sample),
+                negative=max(negative, int(self._has_minus)),
+                switches=tuple(c for c, values in columns if len(values) == 2),
+                directions=tuple(c for c, values in columns if _are_words(values)),
+            )
+
+    @property
+    def _unsigned(self) -> dict[str, Values]:
+        """Nothing where the amount is often empty or zero, as a debit is beside a credit."""
+        paid = sum(bool(re.search("[1-9]", seen.text)) for seen in self._sample)
+        is_one_side = len(self.entity.money_columns) > 1 and (
+            self._filled < self._rows or paid < len(self._sample)
+        )
+        return {} if self._has_minus or is_one_side or not paid else self._values
+
+
+def _has_minus(amounts: Cells) -> bool:
+    may_have = amounts.may_hold(b"-", b"(", "−".encode())
+    return may_have and bool(
+        amounts.matching(f".*{numbers.NEGATIVE}.*").matching(".*[1-9].*").filled
+    )
+
+
+def _values_of(cells: Cells) -> Values:
+    """Up to three, of which empty is one. A rare credit is looked for beyond the sample."""
+    texts = {seen.text for seen in cells.sample}
+    if len(texts) == 1 and _are_words({text.lower() for text in texts}):
+        texts = set(pc.unique(cells.text).drop_null()[:3].to_pylist())
+    values: Values = {text.lower() for text in texts}
+    return values | {None} if cells.text.null_count else values
+
+
+def _are_words(values: Values) -> bool:
+    return any(values) and len(values) <= 2 and values - {None} <= _WORDS

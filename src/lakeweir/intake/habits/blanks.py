@@ -1,0 +1,43 @@
+"""A column of money that the entity's other files fill, and of which only the header is left."""
+
+from collections.abc import Iterator, Sequence
+
+from lakeweir.intake.binding import source_columns
+from lakeweir.intake.causes import Cause
+from lakeweir.intake.holds import Hold
+from lakeweir.intake.profile import Filled
+from lakeweir.project.rules import Entity
+
+_AS_A_RULE = 0.9
+_CHANCE = 0.01
+_MANY_ROWS = 50
+
+Column = Sequence[tuple[str, Filled]]
+
+
+def emptied_amounts(entity: Entity, columns: Sequence[Column]) -> Iterator[tuple[str, Hold]]:
+    # A file of only credits has no debits, and its money is in a column that is often empty.
+    sparse = (c for c in columns if any(each.filled < each.count for _, each in c))
+    has_other_money = {(d, each.file) for column in sparse for d, each in column if each.filled}
+    main = source_columns(entity, [*entity.money_columns][:1])
+    for column in columns:
+        having = [(delivery, each) for delivery, each in column if each.filled]
+        rows, share = sum(each.count for _, each in having), _share(having)
+        # A fee or a discount may well be in all of a few rows, and then in none.
+        is_due = (
+            share >= _AS_A_RULE
+            if column[0][1].column in main
+            else share == 1 and rows >= _MANY_ROWS
+        )
+        blank = (rows * (1 - share) + 1) / (rows + 2)
+        for delivery, each in column if is_due else ():
+            is_explained = each.filled or (delivery, each.file) in has_other_money
+            if not is_explained and blank**each.count < _CHANCE:
+                other, usual = having[0]
+                detail = f"is empty in all {each.count:,} rows, unlike in {usual.file} of {other}"
+                remedy = f"Have the file exported with {each.column}."
+                yield delivery, each.hold(Cause.SCHEMA_DRIFT, detail, remedy, other)
+
+
+def _share(column: Column) -> float:
+    return sum(each.filled for _, each in column) / (sum(each.count for _, each in column) or 1)

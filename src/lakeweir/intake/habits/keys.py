@@ -1,0 +1,62 @@
+"""Keys that come again in another case or with other punctuation, and so would count twice."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from lakeweir.intake.causes import Cause
+from lakeweir.intake.holds import Hold
+from lakeweir.intake.profile import Keys
+
+_NO_CHANCE = 3
+"""Fewer random keys of mixed case may all be in one case."""
+
+Column = Sequence[tuple[str, Keys]]
+
+
+def respelled_keys(column: Column) -> Iterator[tuple[str, Hold]]:
+    """The rarer spelling is the odd one. Of two as rare, it is the one with more punctuation."""
+    spellings = defaultdict(list)
+    for delivery, keys in column:
+        spellings[keys.case, keys.punctuation].append((delivery, keys))
+    usual: list[tuple[str, Keys]] = []
+    for alike in sorted(spellings.values(), key=lambda s: (-len(s), len(s[0][1].punctuation))):
+        for delivery, keys in alike:
+            if met := next((each for each in usual if _may_be_the_same(keys, each[1])), None):
+                yield delivery, _hold(keys, *met)
+        usual += alike
+
+
+def _may_be_the_same(one: Keys, other: Keys) -> bool:
+    """They are of one series, and their ranges overlap."""
+    is_chance = "mixed" in (one.case, other.case) and min(one.count, other.count) < _NO_CHANCE
+    if is_chance and one.punctuation == other.punctuation:
+        return False
+    if {one.least, one.greatest} & {other.least, other.greatest}:
+        return True
+    start = max(Keys.rank(one.least), Keys.rank(other.least))
+    end = min(Keys.rank(one.greatest), Keys.rank(other.greatest))
+    return start <= end and _series(one) == _series(other)
+
+
+def _series(keys: Keys) -> str | None:
+    """The letters that they all start with. None for keys of nothing but digits."""
+    first, last = (re.sub("[0-9].*", "", key) for key in (keys.least, keys.greatest))
+    return (first if first == last else "") if keys.case else None
+
+
+def _hold(keys: Keys, other: str, usual: Keys) -> Hold:
+    detail = (
+        f"is {_said(keys)}, and in {usual.file} of {other} it is {_said(usual)}, "
+        "so a row that both have would count twice"
+    )
+    remedy = (
+        "Have the ids exported as in the other files. Or make the key a column that is computed "
+        f"from {keys.column}, with upper and replace."
+    )
+    return keys.hold(Cause.DAMAGED_IDS, detail, remedy, other)
+
+
+def _said(keys: Keys) -> str:
+    case = f"in {keys.case} case" if keys.case else "in digits"
+    return f"{case} with {keys.punctuation!r}" if keys.punctuation else case
