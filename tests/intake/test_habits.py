@@ -180,3 +180,54 @@ def test_debits_and_credits_are_not_added_up_even_in_a_first_file():
     assert causes(entity("id: text, amount: money, way: text"), beside("way", "DR", "CR")) == []
     two_sided = entity("id: text, debit: money, credit: money")
     assert causes(two_sided, table("debit;credit;way", "1.00;0.00;DR", "0.00;2.00;CR")) == []
+
+
+@pytest.mark.parametrize(
+    ("usual", "rows", "is_held"),
+    [
+        (";{}", [";-1.50", "4.00;", ";-2.50", ";-3.25"], True),
+        ("0.00;{}", ["0.00;(1.50)", "0.00;(2.50)", "0.00;(3.25)"], True),
+        (";{}", [";-1.50", ";-2.50"], False),
+        (";{}", [";-1.50", ";2.50", ";-3.25", ";-4.25"], False),
+        ("9.00;{}", ["-9.00;-1.50", "-9.00;-2.50", "-9.00;-3.25"], False),
+    ],
+    ids=["negative", "brackets", "two reversals", "mixed", "refunds with their fees"],
+)
+def test_money_out_that_changes_its_sign_is_held(usual, rows, is_held):
+    net = "{type: money, compute: 'coalesce(came, 0) - coalesce(went, 0)'}"
+    rules = entity(f"id: text, came: money, went: money, net: {net}")
+    files = table("came;went", *map(usual.format, SIZES)), table("came;went", *rows)
+    assert unlike(rules, *files) == ({2: "SCHEMA_DRIFT"} if is_held else {})
+
+
+def test_a_file_that_turns_to_pence_partway_is_held():
+    pounds = ["31.07", "12.99", "48.15", "7.42", "26.53"]
+    assert unlike(AMOUNT, table("amount", *pounds, "2215", "1999", "4307")) == {1: "OTHER_UNIT"}
+    assert unlike(AMOUNT, table("amount", *pounds, "1200", "2500", "4000")) == {}
+
+
+def test_whole_numbers_under_a_header_of_cents_are_no_pounds():
+    rules = "id: text, amount: {type: money, from: amount_cents%s}"
+    cents = table("amount_cents", "1050", "399")
+    assert causes(entity(rules % ""), cents) == ["OTHER_UNIT"]
+    assert causes(entity(rules % ", minor_units: true"), cents) == []
+
+
+@pytest.mark.parametrize(
+    ("version", "is_held"), [("2062-06-01", True), ("2027-01-01", False), ("9999-12-31", False)]
+)
+def test_a_version_years_after_its_delivery_is_held(version, is_held):
+    rules = entity("id: text, changed: timestamp, due: date", "version: changed")
+    usual = ["2026-06-01 10:00:00;2062-06-01"] * 500
+    rows = table("changed;due", *usual, f"{version} 10:00:00;2062-06-01", *usual)
+    assert unlike(rules, rows) == ({1: "FUTURE_AS_OF"} if is_held else {})
+
+
+def test_two_amounts_that_change_places_without_a_header_are_held():
+    rules = entity("id: text, amount: money, fee: money", "file: {header: [id, amount, fee]}")
+
+    def rows(form):
+        return "".join(f"k{size},{form.format(size)}\n" for size in SIZES)
+
+    assert unlike(rules, rows("9{},0.20"), rows("0.20,9{}")) == {2: "SCHEMA_DRIFT"}
+    assert unlike(rules, rows("9{},0.20"), rows("0.20,{}").replace("0.20", "2.00")) == {}

@@ -165,3 +165,40 @@ def test_a_condition_is_worked_out_only_as_far_as_the_values_decide_it(condition
 def test_money_of_which_only_the_header_is_left_is_held(rules, usual, rows, is_held):
     files = (table("state;amount;fee", *each) for each in (usual, rows))
     assert unlike(rules, *files) == ({2: "SCHEMA_DRIFT"} if is_held else {})
+
+
+ONLY_PAID = entity(COLUMNS, "where: state = 'paid up'")
+
+
+@pytest.mark.parametrize(
+    ("rules", "state", "is_held"),
+    [
+        (ONLY_PAID, "Paid up", True),
+        (ONLY_PAID, "PAID_UP", True),
+        (WHERE, "Test", True),
+        (DELETES, "d", True),
+        (ONLY_PAID, "unpaid", False),
+        (entity(COLUMNS, "where: lower(state) = 'paid'"), "Paid", False),
+        (entity(COLUMNS, "where: state = 'paid' and state <> 'Paid'"), "Paid", False),
+        (entity(COLUMNS, "where: note = 'paid' and state <> 'x'"), "Paid", False),
+    ],
+    ids=range(8),
+)
+def test_a_word_that_a_rule_only_nearly_matches_is_held(rules, state, is_held):
+    rows = [*["a;;1;0"] * 500, f"{state};;1;0", *["a;;1;0"] * 500]
+    assert causes(rules, table("state;note;amount;fee", *rows)) == (HELD if is_held else [])
+
+
+@pytest.mark.parametrize(
+    ("states", "is_held"),
+    [
+        (["settled"] * 9 + ["open"], True),
+        (["settled"] * 9 + ["paid up"], False),
+        (["open"] * 10, False),
+        (["cancelled"] * 3, False),
+    ],
+)
+def test_a_file_that_is_all_excluded_for_a_new_word_is_held(states, is_held):
+    files = (["paid up", "open"], states)
+    found = unlike(ONLY_PAID, *(table("state;amount", *(f"{s};1" for s in f)) for f in files))
+    assert found == ({2: "SCHEMA_DRIFT"} if is_held else {})

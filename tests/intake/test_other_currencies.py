@@ -165,3 +165,24 @@ def test_a_sheet_or_a_file_that_is_named_after_another_currency_is_held(names, i
 def test_a_title_that_gives_another_unit_is_held(title, is_held):
     found = causes(AMOUNT, f"{title}\n" + table("amount", "1.50", "2.75"))
     assert found == (["OTHER_UNIT"] if is_held else [])
+
+
+ROWS = table("amount", "1.50", "2.75", "3.10")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_held"),
+    [
+        (ROWS + "All amounts are in EUR\n", True),
+        (ROWS + "Total (USD);7.35\n", True),
+        (ROWS + "Total GBP;7.35\n\nid;amount\nx;1.10\ny;2.30\nTotal EUR;3.40\n", True),
+        (ROWS + "\nEUR account\nid;amount\nx;1.10\n", True),
+        (ROWS + "Total GBP;7.35\n", False),
+        (ROWS + "Total CAD licences;7.35\n", False),
+        (ROWS + "Payments in USD are converted at the day's rate\n", False),
+        (table("usd;amount", "2.00;1.50", "3.00;2.75") + "Total;USD 5.00;4.25\n", False),
+    ],
+    ids=range(8),
+)
+def test_a_footer_or_a_total_in_another_currency_is_held(text, is_held):
+    assert causes(AMOUNT, text) == (HELD if is_held else [])

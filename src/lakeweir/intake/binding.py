@@ -59,6 +59,11 @@ def source_columns(entity: Entity, names: Iterable[str | None]) -> list[str]:
     return list(dict.fromkeys((*read, *_read_for(entity, computes))))
 
 
+def computed_from(entity: Entity) -> list[str]:
+    """Those of a file that money is computed from."""
+    return source_columns(entity, (n for n in entity.money_columns if n not in entity.read_columns))
+
+
 def marker_columns(entity: Entity) -> set[str]:
     """All that a delete marker needs."""
     deleting = _read_for(entity, filter(None, [entity.deleted_when]))

@@ -62,6 +62,12 @@ def is_flag(entity: Entity, name: str, text: str) -> bool:
     return deletes is Outcome.TRUE or keeps is Outcome.FALSE
 
 
+def words_of(entity: Entity, condition: str) -> list[str]:
+    """The texts that it spells out."""
+    literals = _tree(condition, tuple(entity.types.items())).find_all(exp.Literal)
+    return [literal.name for literal in literals if literal.is_string]
+
+
 @lru_cache(maxsize=256)
 def _tree(condition: str, types: tuple[tuple[str, Type], ...]) -> exp.Expr:
     return parse_expression(condition, dict(types)).tree

@@ -1,7 +1,8 @@
 """How a delivery writes its values, in a few figures that can be held against its neighbours'."""
 
+from collections.abc import Sequence
 from datetime import date
-from typing import Literal
+from typing import Literal, get_args
 
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
@@ -67,6 +68,19 @@ class Signs(Stretch):
     """Undeclared columns of nothing but words such as debit and credit."""
 
 
+class Side(Stretch):
+    """One of a debit and a credit, from which money is computed. `count` leaves out zeros."""
+
+    negative: int
+
+
+class States(Stretch):
+    """A text that `where` reads. `count` is of the rows that have one."""
+
+    excluded: tuple[str, ...]
+    has_others: bool
+
+
 class Amounts(Stretch):
     """Amounts of one currency that are not zero."""
 
@@ -118,3 +132,11 @@ class Profile(Value):
     keys: tuple[Keys, ...] = ()
     filled: tuple[Filled, ...] = ()
     signs: tuple[Signs, ...] = ()
+    sides: tuple[Side, ...] = ()
+    states: tuple[States, ...] = ()
+
+    @classmethod
+    def of(cls, habits: Sequence[Value]) -> "Profile":
+        """Each goes into the field of its type."""
+        kinds = {name: get_args(field.annotation)[0] for name, field in cls.model_fields.items()}
+        return cls(**{n: tuple(h for h in habits if isinstance(h, k)) for n, k in kinds.items()})

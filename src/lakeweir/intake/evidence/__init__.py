@@ -15,15 +15,27 @@ from lakeweir.intake.evidence.ids import IdDigits
 from lakeweir.intake.evidence.marks import DecimalMark
 from lakeweir.intake.evidence.presence import Presence
 from lakeweir.intake.evidence.repeats import Repeats
-from lakeweir.intake.evidence.signs import Direction
+from lakeweir.intake.evidence.signs import Direction, Sides
+from lakeweir.intake.evidence.states import Wording
 from lakeweir.intake.evidence.witness import Page, Witness
 from lakeweir.intake.holds import Hold
-from lakeweir.intake.profile import Amounts, Days, Filled, Filling, Ids, Keys, Profile, Signs
+from lakeweir.intake.profile import Profile
 from lakeweir.intake.readers import Chunk
 from lakeweir.project.rules import Entity
 from lakeweir.records import digest
 
-_WITNESSES = (Presence, IdDigits, DateOrder, DecimalMark, Units, Currencies, Direction, Repeats)
+_WITNESSES = (
+    Presence,
+    IdDigits,
+    DateOrder,
+    DecimalMark,
+    Units,
+    Currencies,
+    Direction,
+    Sides,
+    Wording,
+    Repeats,
+)
 _FIRST_SAMPLE, _LATER_SAMPLES = 100, 20
 
 
@@ -72,16 +84,7 @@ class Evidence:
 
     @property
     def profile(self) -> Profile:
-        found = [habit for witness in self._all() for habit in witness.habits()]
-        return Profile(
-            ids=tuple(each for each in found if isinstance(each, Ids)),
-            amounts=tuple(each for each in found if isinstance(each, Amounts)),
-            days=tuple(each for each in found if isinstance(each, Days)),
-            fillings=tuple(each for each in found if isinstance(each, Filling)),
-            keys=tuple(each for each in found if isinstance(each, Keys)),
-            filled=tuple(each for each in found if isinstance(each, Filled)),
-            signs=tuple(each for each in found if isinstance(each, Signs)),
-        )
+        return Profile.of([habit for witness in self._all() for habit in witness.habits()])
 
     def _all(self) -> Iterator[Witness]:
         return chain.from_iterable(self._witnesses.values())

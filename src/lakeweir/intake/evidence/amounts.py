@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from statistics import median_low
 from typing import NamedTuple
 
 from lakeweir.intake import remedies
+from lakeweir.intake.binding import bound_columns, computed_from
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.evidence.witness import (
     Page,
@@ -24,6 +26,8 @@ from lakeweir.project.currencies import ISO_CODES
 from lakeweir.project.rules import Entity
 
 _FEW_ROWS = 20
+_FEW_FRACTIONS = 5
+_MINOR_WORDS = re.compile("(?:^|_)(?:cents?|pence|pennies|centimes|centavos|minor)(?:$|_)")
 _CURRENCIES_KEPT = 3
 
 
@@ -45,6 +49,7 @@ class Units(Witness):
         self._number = re.compile(f"[^0-9.,]*({numbers.digits(self._mark)})[^0-9.,]*")
         self._names = [name for name in entity.money_columns if name in entity.read_columns]
         self._rows = 0
+        self._headers: list[str] = []
         self._major: dict[str, Seen] = defaultdict(Seen)
         self._samples: dict[str, dict[str | None, list[_Amount]]] = {
             name: defaultdict(list) for name in self._names
@@ -52,6 +57,7 @@ class Units(Witness):
 
     def add(self, page: Page) -> None:
         self._rows += page.rows.num_rows
+        self._headers = page.rows.column_names[2:]
         for name in self._names:
             cells = page.declared(name)
             if self.entity.columns[name].minor_units and cells.may_hold(self._mark.encode()):
@@ -74,13 +80,28 @@ class Units(Witness):
                 )
                 remedy = remedies.other_unit(self.entity, name)
                 yield self.hold(Cause.OTHER_UNIT, major.row, detail, remedy)
+        for name in self._names:
+            yield from self._headed_as_minor(name)
+
+    def _headed_as_minor(self, name: str) -> Iterator[Hold]:
+        """Money that is computed from it may be scaled already."""
+        entity, sample = self.entity, [*chain.from_iterable(self._samples[name].values())]
+        if entity.columns[name].minor_units or name in computed_from(entity):
+            return
+        for header in filter(_MINOR_WORDS.search, bound_columns(entity, name, self._headers)):
+            if sample and all(amount.decimals is None for amount in sample):
+                detail = f"{header} is in whole numbers, which the rules read as major units"
+                remedy = remedies.other_unit(entity, name)
+                yield self.hold(Cause.OTHER_UNIT, sample[0].row, detail, remedy)
 
     def habits(self) -> Iterator[Amounts]:
         for name, samples in self._samples.items():
             for code in sorted(samples, key=lambda code: -len(samples[code]))[:_CURRENCIES_KEPT]:
                 sample = sorted(samples[code], key=lambda amount: amount.row)
                 # Only one who keeps the zero of 12.50 would not write a bare 1250.
+                # Nor do many fractions stand together by chance.
                 is_fixed = any(amount.decimals and amount.decimals[-1] == "0" for amount in sample)
+                is_fixed |= sum(bool(amount.decimals) for amount in sample) >= _FEW_FRACTIONS
                 parts = stretches(sample, lambda a: a.decimals is None) if is_fixed else [sample]
                 yield from (self._summary(name, code, part) for part in parts)
 

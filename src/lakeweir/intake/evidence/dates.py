@@ -132,13 +132,15 @@ class DateOrder(Witness):
 
 
 def _days(cells: Cells) -> list[Seen]:
-    """A sample of the ISO dates, and every other day."""
+    """A sample of the ISO dates, which has their last year, and every other day."""
     if not cells.filled:
         return []
     sample = [seen for seen in cells.sample if _ISO.match(seen.text)]
     least, most = pc.min_max(cells.text).as_py().values()
     if least[:5] == most[:5] and _ISO.match(most):
         return sample
+    if _ISO.match(most) and most[:4] > max((seen.text[:4] for seen in sample), default=""):
+        sample.append(cells.where(pc.equal(cells.text, most)).seen())
     if sample:
         cells = cells.matching(_ISO.pattern, matches=False)
     text = cells.text

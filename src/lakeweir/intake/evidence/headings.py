@@ -1,13 +1,15 @@
-"""A currency or a unit that a file names where Bronze keeps no trace: in a header or a title."""
+"""A currency or a unit that a file names outside its records: in a header, title or footer."""
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from lakeweir.intake import remedies
 from lakeweir.intake.binding import bound_columns
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
-from lakeweir.intake.readers.chunk import Chunk, Section
+from lakeweir.intake.readers.chunk import Chunk
+from lakeweir.intake.readers.labels import Role
 from lakeweir.project.currencies import FAMILIAR, HEADER_WORDS, meant_by
 from lakeweir.project.headers import normalise
 from lakeweir.project.rules import Entity
@@ -15,6 +17,11 @@ from lakeweir.project.rules import Entity
 _SIGN = re.compile("R[$]|[£€$¥₹₩₺₪]")
 _SIGN_OR_CODE = re.compile(rf"{_SIGN.pattern}|\b(?:{'|'.join(sorted(FAMILIAR))})\b")
 _AS_A_UNIT = re.compile(rf"(?:\b(?i:in|en|em) |[(\[])(?:{_SIGN_OR_CODE.pattern})(?: *[.)\]]|$)")
+_ACCOUNT = "(?i:account|konto|compte|cuenta|conta|conto|rekening)"
+_AS_A_NAME = re.compile(rf"(?:{_ACCOUNT} )?(?:{_SIGN_OR_CODE.pattern})(?:[- ]{_ACCOUNT}\b.*)?")
+_BEFORE_A_FIGURE = re.compile(rf"({_SIGN_OR_CODE.pattern})[):]* +[-−(]?[0-9]")
+_FIGURE = re.compile(r"[.,][0-9]{2}(?![.,]?[0-9])")
+_SUMS = (Role.TOTAL, Role.OPENING, Role.CLOSING, Role.BALANCE)
 _MULTIPLES = re.compile(
     rf"(?:{_SIGN_OR_CODE.pattern}) ?(?:['’]?000s?|k|mn?|bn)\b(?![.,]?[0-9])"
     r"|(?<![0-9])['’]000\b|\b000['’]?s\b|\b[TkM](?:EUR|CHF|USD|GBP|SEK)\b|\b[TkM]€"
@@ -34,7 +41,7 @@ def _other_unit(entity: Entity, source: str, chunk: Chunk) -> Iterator[Hold]:
     if not entity.money_columns or not set(entity.money_columns) <= entity.read_columns.keys():
         return
     name = entity.money_columns[0]
-    for row, text in (title for section in chunk.sections for title in _titles(section)):
+    for row, text in chain.from_iterable(_remarks(chunk)):
         if _MULTIPLES.search(text):
             remedy = (
                 f"If all of this entity's files are written so, read {name} as a decimal under "
@@ -65,22 +72,34 @@ def _other_currency(entity: Entity, source: str, chunk: Chunk) -> Iterator[Hold]
         for name, code in codes.items() if meant else ():
             if code not in meant and bound_columns(entity, name, [normalise(header)]):
                 yield hold(name, f"the header is {header[:100]!r}")
-    for section in chunk.sections if codes and not entity.currency_columns else ():
-        stated = [(row, text) for row, text in _titles(section) if _states_a_currency(text)]
+    if not codes or entity.currency_columns:
+        return
+    for line in (line for line in chunk.skipped_rows if line.kind in _SUMS):
+        # A further figure may be of a column that is not read, and the currency too.
+        is_of_ours = len(_FIGURE.findall(line.text)) <= len(codes)
+        named = _meant(_BEFORE_A_FIGURE.findall(line.text))
+        if is_of_ours and named and named.isdisjoint(codes.values()):
+            yield hold(next(iter(codes)), f"row {line.row} says {line.text!r}", line.row)
+    for lines in _remarks(chunk):
+        stated = [(row, text) for row, text in lines if _states_a_currency(text)]
         named = _meant([sign for _, text in stated for sign in _SIGN_OR_CODE.findall(text)])
         if named and named.isdisjoint(codes.values()):
             row, text = stated[0]
             yield hold(next(iter(codes)), f"row {row} says {text!r}", row)
 
 
-def _titles(section: Section) -> list[tuple[int, str]]:
-    return [(row, " ".join(cells).strip()[:200]) for row, cells in section.titles]
+def _remarks(chunk: Chunk) -> Iterator[list[tuple[int, str]]]:
+    """The titles of each section, and then the footer."""
+    for section in chunk.sections:
+        yield [(row, " ".join(cells).strip()[:200]) for row, cells in section.titles]
+    yield [(line.row, line.text) for line in chunk.skipped_rows if line.kind == Role.NOTE]
 
 
 def _states_a_currency(title: str) -> bool:
     """As `Currency: EUR` and `All amounts in €` do, and a rate or a firm's name does not."""
     is_labelled = HEADER_WORDS.search(normalise(title)) and not re.search("[0-9][.,][0-9]", title)
-    return bool(_AS_A_UNIT.search(title) or (is_labelled and _SIGN_OR_CODE.search(title)))
+    is_plain = _AS_A_UNIT.search(title) or _AS_A_NAME.fullmatch(title)
+    return bool(is_plain or (is_labelled and _SIGN_OR_CODE.search(title)))
 
 
 def _meant(signs: Sequence[str]) -> set[str]:

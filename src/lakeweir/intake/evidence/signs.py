@@ -1,19 +1,20 @@
-"""Amounts without a sign, beside a column that no rule reads and that may say which way they go."""
+"""Which way amounts go: by their sign, by a column beside them, or by the column they are in."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import permutations
 
 import pyarrow.compute as pc
 
 from lakeweir.intake import remedies
-from lakeweir.intake.binding import source_columns
+from lakeweir.intake.binding import computed_from, source_columns
 from lakeweir.intake.causes import Cause
-from lakeweir.intake.evidence.witness import Cells, Page, Seen, Witness, together
+from lakeweir.intake.evidence.witness import Cells, Page, Seen, Witness, pick, together
 from lakeweir.intake.holds import Hold
-from lakeweir.intake.profile import Signs
+from lakeweir.intake.profile import Side, Signs
 from lakeweir.project import numbers
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules import NUMBERS, Entity
 
 _PLAIN_PAIRS = [
     set(pair.split("/"))
@@ -31,12 +32,9 @@ Values = set[str | None]
 class Direction(Witness):
     def __init__(self, entity: Entity, source: str) -> None:
         super().__init__(entity, source)
-        money = list(entity.money_columns)
-        computed = source_columns(entity, (n for n in money if n not in entity.read_columns))
         # Rules that compute from the amount may give it its sign.
-        self._name = next(
-            (n for n in money[:1] if n in entity.read_columns and n not in computed), ""
-        )
+        as_read = entity.read_columns.keys() - computed_from(entity)
+        self._name = next((name for name in entity.money_columns[:1] if name in as_read), "")
         self._sample: list[Seen] = []
         self._rows = self._filled = 0
         self._has_minus = False
@@ -63,14 +61,13 @@ class Direction(Witness):
 
     def habits(self) -> Iterator[Signs]:
         if self._sample:
-            negative = sum(bool(re.search(numbers.NEGATIVE, seen.text)) for seen in self._sample)
             columns = self._unsigned.items()
             yield Signs(
                 file=self.source,
                 column=self._name,
                 row=together(self._sample).row,
                 count=len(self._sample),
-                negative=max(negative, int(self._has_minus)),
+                negative=max(_negatives(self._sample), int(self._has_minus)),
                 switches=tuple(c for c, values in columns if len(values) == 2),
                 directions=tuple(c for c, values in columns if _are_words(values)),
             )
@@ -78,11 +75,47 @@ class Direction(Witness):
     @property
     def _unsigned(self) -> dict[str, Values]:
         """Nothing where the amount is often empty or zero, as a debit is beside a credit."""
-        paid = sum(bool(re.search("[1-9]", seen.text)) for seen in self._sample)
+        paid = sum(_is_paid(seen.text) for seen in self._sample)
         is_one_side = len(self.entity.money_columns) > 1 and (
             self._filled < self._rows or paid < len(self._sample)
         )
         return {} if self._has_minus or is_one_side or not paid else self._values
+
+
+class Sides(Witness):
+    """Money that is computed from two amounts of which a row has one, and so by their signs."""
+
+    def __init__(self, entity: Entity, source: str) -> None:
+        super().__init__(entity, source)
+        read = (source_columns(entity, [name]) for name in entity.money_columns)
+        amounts = ([name for name in each if entity.columns[name].type in NUMBERS] for each in read)
+        self._pair = next((each for each in amounts if len(each) == 2), [])
+        self._samples: dict[str, list[Seen]] = defaultdict(list)
+
+    def add(self, page: Page) -> None:
+        for name, other in permutations(self._pair, 2):
+            cells = page.declared(name)
+            beside = pick(page.declared(other).text, cells.places)
+            paid = [
+                (s, text) for s, text in zip(cells.sample, beside, strict=True) if _is_paid(s.text)
+            ]
+            self._samples[name] += (seen for seen, _ in paid)
+            if any(_is_paid(text or "") for _, text in paid):
+                self._pair = []
+
+    def habits(self) -> Iterator[Side]:
+        for name in self._pair:
+            if sample := self._samples[name]:
+                row, count, negative = sample[0].row, len(sample), _negatives(sample)
+                yield Side(file=self.source, column=name, row=row, count=count, negative=negative)
+
+
+def _is_paid(text: str) -> bool:
+    return bool(re.search("[1-9]", text))
+
+
+def _negatives(sample: list[Seen]) -> int:
+    return sum(bool(re.search(numbers.NEGATIVE, s.text)) for s in sample if _is_paid(s.text))
 
 
 def _has_minus(amounts: Cells) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -62,7 +62,7 @@ def are_a_habit(against: Seen, rows: int) -> bool:
     return against.times > 1 and against.times * 1000 > rows
 
 
-def stretches(sample: Sequence[T], sort: Callable[[T], bool]) -> list[Sequence[T]]:
+def stretches(sample: Sequence[T], sort: Callable[[T], object]) -> list[Sequence[T]]:
     """Its two parts, if it changes sort once, as where two exports were joined."""
     parts: list[Sequence[T]] = [list(part) for _, part in groupby(sample, sort)]
     return parts if len(parts) == 2 and min(map(len, parts)) > 2 else [sample]
@@ -188,8 +188,8 @@ class Witness(ABC):
     @abstractmethod
     def add(self, page: Page) -> None: ...
 
-    @abstractmethod
-    def holds(self) -> Iterator[Hold]: ...
+    def holds(self) -> Iterable[Hold]:
+        return ()
 
     def habits(self) -> Iterable[Value]:
         """For the profile."""

@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from lakeweir.intake.habits.amounts import unlike_amounts
+from lakeweir.intake.habits.amounts import swapped_amounts, unlike_amounts
 from lakeweir.intake.habits.blanks import emptied_amounts
 from lakeweir.intake.habits.columns import lacking_columns
-from lakeweir.intake.habits.days import unlike_days
+from lakeweir.intake.habits.days import future_versions, unlike_days
 from lakeweir.intake.habits.ids import unlike_ids
 from lakeweir.intake.habits.keys import respelled_keys
 from lakeweir.intake.habits.names import named_otherwise
-from lakeweir.intake.habits.signs import lost_signs
+from lakeweir.intake.habits.signs import flipped_signs, lost_signs
+from lakeweir.intake.habits.states import reworded_states
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.ledger import Accepted
 from lakeweir.intake.profile import Profile, Stretch
@@ -37,7 +38,11 @@ def unlike_the_others(entity: Entity, deliveries: Sequence[Accepted]) -> Iterato
         *(respelled_keys(column) for column in by_column(lambda profile: profile.keys)),
         emptied_amounts(entity, by_column(lambda profile: profile.filled)),
         *(lost_signs(column, deliveries) for column in by_column(lambda profile: profile.signs)),
+        *(flipped_signs(column) for column in by_column(lambda profile: profile.sides)),
+        *(reworded_states(entity, column) for column in by_column(lambda profile: profile.states)),
         named_otherwise(entity, deliveries),
+        future_versions(entity, deliveries),
+        swapped_amounts(entity, by_column(lambda profile: profile.amounts)),
         *(unlike_days(column) for column in by_column(lambda profile: profile.days)),
         *(unlike_amounts(entity, column) for column in by_column(lambda profile: profile.amounts)),
     ]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import combinations
 
 from lakeweir.intake import remedies
 from lakeweir.intake.causes import Cause
@@ -13,6 +14,7 @@ from lakeweir.project.rules import Entity
 
 _MANY = 20
 """So many amounts have a median that means something by itself."""
+_FAR_APART = 10
 
 Column = Sequence[tuple[str, Amounts]]
 
@@ -57,6 +59,23 @@ def unlike_amounts(entity: Entity, column: Column) -> Iterator[tuple[str, Hold]]
             yield from _beside_decimals(entity, alike, _Usual.of(fractional or decimal))
         else:
             yield from _by_size_alone(entity, alike)
+
+
+def swapped_amounts(entity: Entity, columns: Sequence[Column]) -> Iterator[tuple[str, Hold]]:
+    """Without a header, only their sizes show that an amount and its fee have changed places."""
+    for one, other in combinations(columns, 2) if entity.file.header else ():
+        # Only amounts of the same rows: a debit and a credit may be of any size.
+        beside = {(d, a.file, a.currency, a.row, a.count): a.median for d, a in other}
+        smaller, larger = [], []
+        for delivery, own in (each for each in one if each[1].count > 2):
+            size = beside.get((delivery, own.file, own.currency, own.row, own.count), own.median)
+            smaller += [(delivery, own)] * (own.median * _FAR_APART <= size)
+            larger += [(delivery, own)] * (size * _FAR_APART <= own.median)
+        usual, odd = sorted((larger, smaller), key=len, reverse=True)
+        for delivery, own in odd:
+            detail = f"and {other[0][1].column} have each other's size, unlike in {usual[0][0]}"
+            remedy = "Have the file exported with its columns in the order of `file.header`."
+            yield delivery, own.hold(Cause.SCHEMA_DRIFT, detail, remedy, usual[0][0])
 
 
 def _beside_decimals(entity: Entity, column: Column, usual: _Usual) -> Iterator[tuple[str, Hold]]:

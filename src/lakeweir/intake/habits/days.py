@@ -1,4 +1,4 @@
-"""Files whose every date reads both ways, and follows the entity's other days in only one."""
+"""Days that do not fit: with the entity's other days, or with the day on which they came."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -9,15 +9,34 @@ from statistics import median_low
 from lakeweir.intake import remedies
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
+from lakeweir.intake.ledger import Accepted
 from lakeweir.intake.profile import Days, Span
+from lakeweir.project.rules import Entity
 
-_WEEKEND, _WEEK, _MONTH = 3, 7, 28
+_WEEKEND, _WEEK, _MONTH, _YEAR = 3, 7, 28, 366
 
 Ends = Sequence[tuple[date, str]]
 """First and last days, in order, each with its delivery."""
 
 
+def future_versions(entity: Entity, deliveries: Sequence[Accepted]) -> Iterator[tuple[str, Hold]]:
+    """A price may start next month, and 9999 means no end. Synthetic data keeps its own time."""
+    for accepted in deliveries:
+        profile, came = accepted.reading.profile, accepted.attempt.recorded_at.date()
+        for days in profile.days if profile and not accepted.manifest.fingerprint else ():
+            last = days.span.last
+            if days.column == entity.version and (last - came).days > _YEAR and last.year < 9999:
+                detail = (
+                    f"{days.file} came on {came}, and has a {days.column} of {last}, "
+                    "which would outrank every correction until then"
+                )
+                remedy = "Deliver it with the right version, and retire this one."
+                hold = Hold(cause=Cause.FUTURE_AS_OF, detail=detail, remedy=remedy, file=days.file)
+                yield accepted.delivery, hold
+
+
 def unlike_days(column: Sequence[tuple[str, Days]]) -> Iterator[tuple[str, Hold]]:
+    """Files whose every date reads both ways, and follows the other days in only one."""
     certain = [(delivery, days) for delivery, days in column if _is_certain(days)]
     ends = sorted({(day, d) for d, days in certain for day in (days.span.first, days.span.last)})
     steps = [(later - earlier).days for (earlier, _), (later, _) in pairwise(ends)]

@@ -1,4 +1,4 @@
-"""Amounts that have lost the sign that the entity's others have, to a column that no rule reads."""
+"""Amounts that have lost the sign that the entity's others have, or that have the other one."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,7 +6,7 @@ from lakeweir.intake import remedies
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.ledger import Accepted
-from lakeweir.intake.profile import Signs
+from lakeweir.intake.profile import Side, Signs
 
 _CHANCE = 0.01
 
@@ -34,3 +34,21 @@ def lost_signs(
             )
             remedy = remedies.other_sign(signs.column, suspects[0])
             yield delivery, signs.hold(Cause.SCHEMA_DRIFT, detail, remedy, other)
+
+
+def flipped_signs(column: Sequence[tuple[str, Side]]) -> Iterator[tuple[str, Hold]]:
+    """One or two may be reversals. Of as many files each way, the negative ones are held."""
+    telling = [(delivery, side) for delivery, side in column if side.count > 2]
+    ways = {
+        "positive": [(delivery, side) for delivery, side in telling if not side.negative],
+        "negative": [(delivery, side) for delivery, side in telling if side.negative == side.count],
+    }
+    usual, odd = sorted(ways, key=lambda way: -len(ways[way]))
+    for delivery, side in ways[odd]:
+        other, example = ways[usual][0]
+        detail = f"is always {odd}, and in {example.file} of {other} always {usual}"
+        remedy = (
+            "Have it exported like the others. "
+            f"A rule that computes with abs({side.column}) reads both, if no row is a reversal."
+        )
+        yield delivery, side.hold(Cause.SCHEMA_DRIFT, detail, remedy, other)
