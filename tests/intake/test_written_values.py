@@ -179,3 +179,8 @@ def test_values_are_judged_again_only_when_a_rule_that_they_depend_on_changes(
     columns, more, changes
 ):
     assert (evidence_options(entity(columns, more)) != evidence_options(AMOUNT)) == changes
+
+
+def test_a_dash_for_no_cents_agrees_with_the_total_below_it():
+    rules = entity("id: text, amount: money", "file: {decimal_mark: ','}")
+    assert causes(rules, table("amount", "1 200,50", "90,-", "7,--") + "Sum;1 297,50\n") == []

@@ -38,7 +38,7 @@ _NAMES = {
     "pound|sterling": CURRENCY_SIGNS["£"],
     "euro": CURRENCY_SIGNS["€"],
     "dollar": CURRENCY_SIGNS["$"],
-    "yen|円": ("JPY",),
+    "yen": ("JPY",),
     "yuan|renminbi|rmb": ("CNY",),
     "franc|franken": ("CHF", "XAF", "XOF"),
     "rupee": ("INR", "LKR", "NPR", "PKR"),

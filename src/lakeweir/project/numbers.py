@@ -12,6 +12,7 @@ CURRENCY_SIGNS = {
     "€": ("EUR",),
     "$": ("USD", "ARS", "AUD", "CAD", "CLP", "COP", "HKD", "MXN", "NZD", "SGD", "TWD"),
     "¥": ("JPY", "CNY"),
+    "円": ("JPY",),
     "₹": ("INR",),
     "₩": ("KRW",),
     "₺": ("TRY",),
@@ -24,7 +25,8 @@ _SPACES = " \u00a0\u202f"
 _ANY_SIGN = "|".join(sign.replace("$", "[$]") for sign in CURRENCY_SIGNS)
 
 CURRENCY = f"[A-Z]{{3}}|{_ANY_SIGN}"
-NEGATIVE = "[-−(]"
+NEGATIVE = "(?:(?:^|[^-.,])-|[−(△▲])"
+"""A dash straight after the decimal mark, as in `90,-`, stands for no cents."""
 DASH_FOR_ZERO = f"(?:{CURRENCY})[{_SPACES}]*-|-[{_SPACES}]*(?:{CURRENCY})"
 """As Excel's Accounting format writes it. A dash without a currency may mean "not known"."""
 # Python's own arithmetic rounds decimals to 28 digits.
@@ -41,14 +43,15 @@ def digits(mark: str) -> str:
     thousands = ("," if mark == "." else ".", _SPACES, "'’")
     grouped = "|".join(f"(?:[{separator}][0-9]{{3}})+" for separator in thousands)
     lakhs = "[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}|" if mark == "." else ""
-    return f"(?:{lakhs}[1-9][0-9]{{0,2}}(?:{grouped})|[0-9]+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+"
+    whole = f"{lakhs}[1-9][0-9]{{0,2}}(?:{grouped})|[0-9]+"
+    return f"(?:{whole})(?:[{mark}](?:--?|[–—]|[0-9]*))?|[{mark}][0-9]+"
 
 
 def shapes(*, money: bool) -> str:
     """What may stand around the digits, once those are replaced by a single 0."""
     gap, currency = f"[{_SPACES}]?", f"(?:{CURRENCY})"
     body = f"(?:0|{currency}{gap}0|0{gap}{currency})" if money else "0"
-    forms = [f"[-−+]?{gap}{body}", f"{body}{gap}[-−]", f"[(]{body}[)]"]
+    forms = [f"[-−+△▲]?{gap}{body}", f"{body}{gap}[-−]", f"[(]{body}[)]"]
     if money:
         forms += [
             f"{currency}{gap}(?:[-−+]0|[(]0[)])",

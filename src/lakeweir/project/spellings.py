@@ -20,6 +20,7 @@ CLOCK = re.compile(_CLOCK + _ZONE, re.IGNORECASE)
 MOMENT = re.compile(
     rf"""(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?
     (?: \d{{4}}[-/.](?:\d\d?|{_MONTH})[-/.]\d\d?
+      | \d{{4}}年\d\d?月\d\d?日
       | (?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.](?P<year>{_YEAR})
       | \d\d?(?:st|nd|rd|th)?[-/.\s]*{_MONTH}[-/.,\s]*(?P<year_in_words>{_YEAR})
       | {_MONTH}[-/.\s]+\d\d?(?:st|nd|rd|th)?[-/,\s]+\d{{4}}

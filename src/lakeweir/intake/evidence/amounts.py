@@ -108,7 +108,7 @@ class Units(Witness):
     def _amount(self, seen: Seen) -> _Amount | None:
         if not (found := self._number.fullmatch(seen.text)):
             return None
-        whole, mark, decimals = found[1].partition(self._mark)
+        whole, mark, decimals = found[1].rstrip("-–—").partition(self._mark)
         digits = whole if whole.isdecimal() else re.sub("[^0-9]", "", whole) or "0"
         amount = _Amount(seen.row, int(digits), decimals if mark else None)
         return amount if amount.hundredths else None

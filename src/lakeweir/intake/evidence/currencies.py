@@ -64,7 +64,7 @@ class Currencies(Witness):
         if cells.is_within("%", "9"):
             return
         signed = cells.matching(f".*(?:{numbers.CURRENCY}).*").matching(".*[0-9].*")
-        signs = pc.replace_substring_regex(signed.text, r"[-−+()0-9.,'’\s\p{Zs}]", "")
+        signs = pc.replace_substring_regex(signed.text, r"[-−–—△▲+()0-9.,'’\s\p{Zs}]", "")
         for seen in Cells(signs, signed.rows, cells.sample_size).distinct():
             if code in (meant := meant_by(seen.text)):
                 self._agreeing[name] += seen.times

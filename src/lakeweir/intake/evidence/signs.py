@@ -119,7 +119,7 @@ def _negatives(sample: list[Seen]) -> int:
 
 
 def _has_minus(amounts: Cells) -> bool:
-    may_have = amounts.may_hold(b"-", b"(", "−".encode())
+    may_have = amounts.may_hold(*map(str.encode, "-(−△▲"))
     return may_have and bool(
         amounts.matching(f".*{numbers.NEGATIVE}.*").matching(".*[1-9].*").filled
     )
