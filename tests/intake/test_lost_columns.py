@@ -202,3 +202,27 @@ def test_a_file_that_is_all_excluded_for_a_new_word_is_held(states, is_held):
     files = (["paid up", "open"], states)
     found = unlike(ONLY_PAID, *(table("state;amount", *(f"{s};1" for s in f)) for f in files))
     assert found == ({2: "SCHEMA_DRIFT"} if is_held else {})
+
+
+def test_zeros_are_held_only_where_the_money_may_have_moved():
+    usual = table("amount;fee", *["5.10;0"] * 6)
+    moved = table("amount;fee;total", *["0.00;0;5.10"] * 4)
+    assert unlike(PLAIN, usual, moved) == {2: "SCHEMA_DRIFT"}
+    assert unlike(PLAIN, usual, table("amount;fee", *["0.00;0"] * 4)) == {}
+
+
+@pytest.mark.parametrize(
+    ("after", "usual", "odd", "is_held"),
+    [
+        ("note", "5.10;", ";312.49", True),
+        ("comment", "5.10;", "1;234.50", True),
+        ("x", "5.10;tea", ";-1,312.49", True),
+        ("credit", "5.10;", ";312.49", False),
+        ("note", "5.10;", ";4711", False),
+        ("note", "5.10;", "12;10.30", False),
+        ("note", "5.10;100.20", "1;234.50", False),
+    ],
+)
+def test_an_amount_that_slipped_into_the_next_column_is_held(after, usual, odd, is_held):
+    rows = (f"0;{row}" for row in (usual, usual, odd, usual))
+    assert causes(PLAIN, table(f"fee;amount;{after}", *rows)) == (HELD if is_held else [])

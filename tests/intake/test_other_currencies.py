@@ -112,6 +112,14 @@ def test_a_title_that_only_mentions_a_currency_holds_nothing(title):
 SHEET = [["id", "amount", "abroad"], ["a", 1.5, 2], ["b", 2.5, 3], ["Total", 4, None]]
 
 
+def formatted(**formats):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(June=SHEET)))
+    for cell, shown in formats.items():
+        book["June"][cell].number_format = shown
+    book.save(content := io.BytesIO())
+    return {"a.xlsx": content.getvalue()}
+
+
 @pytest.mark.parametrize(
     ("cell", "shown", "is_held"),
     [
@@ -129,10 +137,14 @@ SHEET = [["id", "amount", "abroad"], ["a", 1.5, 2], ["b", 2.5, 3], ["Total", 4, 
     ids=range(10),
 )
 def test_an_amount_that_is_formatted_in_another_currency_is_held(cell, shown, is_held):
-    book = openpyxl.load_workbook(io.BytesIO(workbook(June=SHEET)))
-    book["June"][cell].number_format = shown
-    book.save(content := io.BytesIO())
-    assert causes(AMOUNT, {"a.xlsx": content.getvalue()}) == (HELD if is_held else [])
+    assert causes(AMOUNT, formatted(**{cell: shown})) == (HELD if is_held else [])
+
+
+def test_debits_and_credits_that_only_a_format_tells_apart_are_held():
+    debit, credit, signed = '""0.00" Dr"', '""0.00" Cr"', '0.00" Dr";0.00" Cr"'
+    assert causes(AMOUNT, formatted(B2=debit, B3=credit)) == ["SCHEMA_DRIFT"]
+    assert causes(AMOUNT, formatted(B2=debit, B3=debit, C2=credit)) == []
+    assert causes(AMOUNT, formatted(B2=signed, B3=signed)) == []
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.slow
 
 
 def number(text):
-    return Decimal(text.replace(",", "").replace("−", "-").replace("–", "0"))  # noqa: RUF001
+    return Decimal(text.replace(",", "").replace("−", "-").replace("–", "0"))
 
 
 @pytest.fixture(scope="module")

@@ -56,6 +56,10 @@ class Filled(Stretch):
     """A column that money is read from. `count` is of the file's rows."""
 
     filled: int
+    is_paid: bool
+    """Something in it is not zero."""
+    undeclared: tuple[str, ...]
+    """The file's columns to which the money may have moved."""
 
 
 class Signs(Stretch):

@@ -29,6 +29,11 @@ NEGATIVE = "(?:(?:^|[^-.,])-|[−(△▲])"
 """A dash straight after the decimal mark, as in `90,-`, stands for no cents."""
 DASH_FOR_ZERO = f"(?:{CURRENCY})[{_SPACES}]*-|-[{_SPACES}]*(?:{CURRENCY})"
 """As Excel's Accounting format writes it. A dash without a currency may mean "not known"."""
+DIRECTIONS = [
+    *({"dr", "cr"}, {"db", "cr"}, {"dbit", "crdt"}, {"+", "-"}),
+    *({"soll", "haben"}, {"af", "bij"}, {"debe", "haber"}),
+]
+"""Words that stand for a sign and for nothing else, while debit and credit are also cards."""
 # Python's own arithmetic rounds decimals to 28 digits.
 _EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX)
 

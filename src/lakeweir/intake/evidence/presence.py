@@ -12,6 +12,7 @@ from lakeweir.intake.binding import (
     marker_columns,
     needed_columns,
     source_columns,
+    undeclared_columns,
 )
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.conditions import Outcome, drops_rows_without, is_flag, outcome
@@ -38,6 +39,7 @@ class Presence(Witness):
         self._watched = [n for n in entity.read_columns if n in self._decisive or n in needed]
         of_money = source_columns(entity, entity.money_columns)
         self._filled = {name: 0 for name in of_money if not entity.is_required(name)}
+        self._paid: set[str] = set()
         self._all = Seen()
         self._declared: dict[str, Seen] = defaultdict(Seen)
         self._undeclared: dict[str, Seen] = defaultdict(Seen)
@@ -50,7 +52,10 @@ class Presence(Witness):
         self._all = together([self._all, Seen("", rows[0].as_py(), len(rows), rows[-1].as_py())])
         self._columns |= dict.fromkeys(page.rows.column_names[2:])
         for name in self._filled:
-            self._filled[name] += page.declared(name).filled
+            cells = page.declared(name)
+            self._filled[name] += cells.filled
+            if name not in self._paid and cells.matching(".*[1-9].*").filled:
+                self._paid.add(name)
         for name in self._watched:
             cells = page.declared(name)
             self._declared[name] = together([self._declared[name], cells.seen()])
@@ -79,10 +84,19 @@ class Presence(Witness):
             never = tuple(name for name in filled if not filled[name])
             yield Filling(file=self.source, rows=self._all.times, always=tuple(always), never=never)
         row, count = self._all.row, self._all.times
+        spare = tuple(undeclared_columns(self.entity, self._columns))
         # Rows that are all deleted or excluded need no money.
         if not any(self._is_flag(name) and filled[name] == count for name in self._steering):
             for name, times in self._filled.items():
-                yield Filled(file=self.source, column=name, row=row, count=count, filled=times)
+                yield Filled(
+                    file=self.source,
+                    column=name,
+                    row=row,
+                    count=count,
+                    filled=times,
+                    is_paid=name in self._paid,
+                    undeclared=spare,
+                )
 
     def _gone(self, name: str, seen: Seen) -> Iterator[Hold]:
         """Only where the records that have it are all at one end of the file."""

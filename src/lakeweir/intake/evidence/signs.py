@@ -16,13 +16,8 @@ from lakeweir.intake.profile import Side, Signs
 from lakeweir.project import numbers
 from lakeweir.project.rules import NUMBERS, Entity
 
-_PLAIN_PAIRS = [
-    set(pair.split("/"))
-    for pair in ["dr/cr", "db/cr", "dbit/crdt", "+/-", "soll/haben", "af/bij", "debe/haber"]
-]
-"""These mean nothing else, while debit and credit are also kinds of card."""
 _WORDS = {"d", "c", "s", "h", "in", "out", "debit", "credit", "débit", "crédit"}.union(
-    *_PLAIN_PAIRS
+    *numbers.DIRECTIONS
 )
 _OF_CARDS = re.compile("card|funding|method|tender")
 
@@ -54,7 +49,7 @@ class Direction(Witness):
 
     def holds(self) -> Iterator[Hold]:
         for column, values in self._unsigned.items():
-            if values in _PLAIN_PAIRS:
+            if values in numbers.DIRECTIONS:
                 detail = f"{self._name} has no sign, and no rule reads {column}, which gives it one"
                 remedy = remedies.other_sign(self._name, column)
                 yield self.hold(Cause.SCHEMA_DRIFT, together(self._sample).row, detail, remedy)

@@ -18,10 +18,11 @@ Column = Sequence[tuple[str, Filled]]
 def emptied_amounts(entity: Entity, columns: Sequence[Column]) -> Iterator[tuple[str, Hold]]:
     # A file of only credits has no debits, and its money is in a column that is often empty.
     sparse = (c for c in columns if any(each.filled < each.count for _, each in c))
-    has_other_money = {(d, each.file) for column in sparse for d, each in column if each.filled}
+    has_other_money = {(d, each.file) for column in sparse for d, each in column if each.is_paid}
     main = source_columns(entity, [*entity.money_columns][:1])
     for column in columns:
-        having = [(delivery, each) for delivery, each in column if each.filled]
+        having = [(delivery, each) for delivery, each in column if each.is_paid]
+        known = {name for _, each in having for name in each.undeclared}
         rows, share = sum(each.count for _, each in having), _share(having)
         # A fee or a discount may well be in all of a few rows, and then in none.
         is_due = (
@@ -31,11 +32,15 @@ def emptied_amounts(entity: Entity, columns: Sequence[Column]) -> Iterator[tuple
         )
         blank = (rows * (1 - share) + 1) / (rows + 2)
         for delivery, each in column if is_due else ():
-            is_explained = each.filled or (delivery, each.file) in has_other_money
+            # Zeros may be voided invoices, unless a new column has come with them.
+            are_true_zeros = each.filled and known.issuperset(each.undeclared)
+            is_explained = (
+                each.is_paid or are_true_zeros or (delivery, each.file) in has_other_money
+            )
             if not is_explained and blank**each.count < _CHANCE:
                 other, usual = having[0]
-                detail = f"is empty in all {each.count:,} rows, unlike in {usual.file} of {other}"
-                remedy = f"Have the file exported with {each.column}."
+                detail = f"has nothing in {each.count:,} rows, unlike in {usual.file} of {other}"
+                remedy = f"Have the file exported with its money under {each.column}."
                 yield delivery, each.hold(Cause.SCHEMA_DRIFT, detail, remedy, other)
 
 

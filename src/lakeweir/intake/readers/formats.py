@@ -1,12 +1,12 @@
-"""Amounts that a workbook shows in another currency, though only their cells' format says so."""
+"""What only a cell's format says of a workbook's amount: its currency, or its sign."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
 
 from lakeweir.intake import remedies
-from lakeweir.intake.binding import bound_columns
+from lakeweir.intake.binding import bound_columns, computed_from
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.readers.cells import Book
@@ -18,36 +18,51 @@ _NOT_SHOWN = re.compile(r'\[\$|(?:-[0-9A-Za-z-]+)?\]|\[[^$\]]*|[_*].|["\\]')
 """Of `[$€-407]`, only the € is. `_€` is a space as wide as one."""
 
 
-class OtherCurrencies:
+class AmountFormats:
     def __init__(self, book: Book, title: str, names: Sequence[str], entity: Entity) -> None:
-        signs = {each: _sign_in(each) for each in book.formats}
-        booked = {
-            names.index(column): (name, currency.code)
-            for name in entity.read_columns
-            if (currency := entity.currency_of(name)) and currency.code
+        self._entity = entity
+        self._money = {
+            names.index(column): name
+            for name in entity.money_columns
+            if name in entity.read_columns
             for column in bound_columns(entity, name, names)
         }
-        foreign = {
-            (at, each): (name, code, sign)
-            for at, (name, code) in booked.items()
-            for each, sign in signs.items()
-            if code not in (meant_by(sign) or [code])
+        telling = {
+            (at, each)
+            for at, name in self._money.items()
+            for each in book.formats
+            if self._foreign(name, each) or self._direction(name, each)
         }
-        cells = book.number_formats(title) if foreign else ()
-        self._rows = {row: foreign[at, each] for row, at, each in cells if (at, each) in foreign}
+        cells = book.number_formats(title) if telling else ()
+        self._cells = [(row, at, each) for row, at, each in cells if (at, each) in telling]
 
-    def among(self, records: pa.Table) -> list[Hold]:
+    def holds(self, records: pa.Table) -> Iterator[Hold]:
         """Only records count: a total may well be converted."""
-        numbered = records["_source_row"].to_pylist() if self._rows else ()
-        row = next((row for row in numbered if row in self._rows), None)
-        if row is None:
-            return []
-        name, code, sign = self._rows[row]
-        detail = f"row {row}: {name} is formatted as {sign}, and the rules book it in {code}"
-        remedy = remedies.other_currency(name)
-        return [Hold(cause=Cause.OTHER_CURRENCY, detail=detail, remedy=remedy, row=row)]
+        rows = set(records["_source_row"].to_pylist()) if self._cells else ()
+        formats = {(at, each): row for row, at, each in reversed(self._cells) if row in rows}
+        for (at, each), row in formats.items():
+            name = self._money[at]
+            ways = {self._direction(name, other) for place, other in formats if place == at}
+            if sign := self._foreign(name, each):
+                detail = f"row {row}: {name} is formatted as {sign}, which is not its currency"
+                remedy = remedies.other_currency(name)
+                yield Hold(cause=Cause.OTHER_CURRENCY, detail=detail, remedy=remedy, row=row)
+            elif ways in numbers.DIRECTIONS:
+                detail = f"row {row}: only the format of {name} says {' or '.join(sorted(ways))}"
+                remedy = "Have it exported with signs, or with debits and credits in two columns."
+                yield Hold(cause=Cause.SCHEMA_DRIFT, detail=detail, remedy=remedy, row=row)
 
+    def _foreign(self, name: str, number_format: str) -> str:
+        currency = self._entity.currency_of(name)
+        found = re.search(numbers.CURRENCY, _NOT_SHOWN.sub("", number_format))
+        if not (found and currency and currency.code):
+            return ""
+        return "" if currency.code in (meant_by(found[0]) or [currency.code]) else found[0]
 
-def _sign_in(number_format: str) -> str:
-    found = re.search(numbers.CURRENCY, _NOT_SHOWN.sub("", number_format))
-    return found[0] if found else ""
+    def _direction(self, name: str, number_format: str) -> str:
+        """Only of the first amount: a later one may be a balance. Rules may compute a sign."""
+        if name != self._entity.money_columns[0] or name in computed_from(self._entity):
+            return ""
+        positive = _NOT_SHOWN.sub("", number_format).partition(";")[0]
+        word = re.sub(r"[0#?.,\s]", "", positive).lower()
+        return word if any(word in pair for pair in numbers.DIRECTIONS) else ""

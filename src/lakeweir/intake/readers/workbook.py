@@ -17,7 +17,7 @@ from lakeweir.intake.readers.chunk import (
 )
 from lakeweir.intake.readers.columns import key_columns
 from lakeweir.intake.readers.faults import damaged_ids
-from lakeweir.intake.readers.formats import OtherCurrencies
+from lakeweir.intake.readers.formats import AmountFormats
 from lakeweir.intake.readers.growth import Growth
 from lakeweir.intake.readers.header import ROWS_SEARCHED, Header, find_header
 from lakeweir.intake.readers.sections import in_sections
@@ -45,9 +45,9 @@ def read_workbook(file: BinaryIO, entity: Entity, growth: Growth) -> Iterator[Ch
             for title in chosen:
                 chunks = _read_sheet(book.rows(title), headers[title], entity)
                 sections = in_sections(chunks, headers[title], entity, SHEET)
-                foreign = OtherCurrencies(book, title, bronze_names(headers[title].cells), entity)
+                formats = AmountFormats(book, title, bronze_names(headers[title].cells), entity)
                 for chunk in without_summaries(sections, entity, SHEET):
-                    holds = (*unread, *chunk.holds, *foreign.among(chunk.rows))
+                    holds = (*unread, *chunk.holds, *formats.holds(chunk.rows))
                     yield replace(chunk, sheet=title, holds=holds)
     except Exception as error:  # A damaged workbook can fail in any layer of zip and XML.
         if isinstance(error, UnreadableError) or is_our_fault(error):

@@ -1,0 +1,61 @@
+"""An amount that has slipped into the next column, whole or from its thousands mark on."""
+
+import re
+from collections.abc import Iterator
+
+import pyarrow.compute as pc
+
+from lakeweir.intake.binding import bound_columns
+from lakeweir.intake.causes import Cause
+from lakeweir.intake.evidence.witness import Cells, Page, Seen, Witness
+from lakeweir.intake.holds import Hold
+from lakeweir.project import numbers
+from lakeweir.project.rules import Entity
+
+_OF_WORDS = re.compile("^#|note|memo|comment|remark|descr|name")
+_REMEDY = "Have the file exported again, with each value in its own column."
+
+
+class Slips(Witness):
+    def __init__(self, entity: Entity, source: str) -> None:
+        super().__init__(entity, source)
+        self._names = [name for name in entity.money_columns if name in entity.read_columns]
+        self._amount = f"-?(?:{numbers.digits(entity.file.decimal_mark)})"
+        self._cents = f".*[{entity.file.decimal_mark}][0-9]{{2}}"
+        self._found: list[Hold] = []
+
+    def add(self, page: Page) -> None:
+        headers = page.rows.column_names[2:]
+        for name in () if self._found else self._names:
+            for header in bound_columns(self.entity, name, headers[:-1]):
+                after = headers[headers.index(header) + 1]
+                if (cells := self._words(page, after)) and cells.filled:
+                    self._found += self._slipped(name, page.declared(name), after, cells)
+
+    def holds(self) -> Iterator[Hold]:
+        return iter(self._found)
+
+    def _words(self, page: Page, header: str) -> Cells | None:
+        """Unless it may be a column of amounts, as a credit that no rule reads is."""
+        if cells := page.undeclared.get(header):
+            has_words = any(seen.text[0].isalpha() for seen in cells.sample)
+            return cells if has_words or _OF_WORDS.search(header) else None
+        texts = (name for name, column in self.entity.read_columns.items() if column.type == "text")
+        name = next((name for name in texts if bound_columns(self.entity, name, [header])), None)
+        return page.declared(name) if name else None
+
+    def _slipped(self, name: str, amounts: Cells, after: str, cells: Cells) -> Iterator[Hold]:
+        is_short = pc.fill_null(pc.less_equal(pc.binary_length(amounts.text), 4), True)
+        if not self._figures(cells.where(is_short)):
+            return  # As nearly always, and at little cost.
+        is_whole = pc.match_substring_regex(amounts.text, "^-?[1-9][0-9]{0,2}$")
+        is_rest = pc.match_substring_regex(cells.text, "^[0-9]{3}[.]")
+        is_broken = pc.or_kleene(amounts.text.is_null(), pc.and_(is_whole, is_rest))
+        seen = self._figures(cells.where(is_broken))
+        # A column that has such figures in many rows, or beside sound amounts, is meant to.
+        if seen and seen.times == self._figures(cells).times and 2 * seen.times < amounts.filled:
+            detail = f"{after} is {seen.said}, which looks like all or the rest of {name}"
+            yield self.hold(Cause.SCHEMA_DRIFT, seen.row, detail, _REMEDY)
+
+    def _figures(self, cells: Cells) -> Seen:
+        return cells.matching(self._cents).matching(self._amount).seen()
