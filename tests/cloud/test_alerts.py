@@ -116,7 +116,7 @@ def test_an_action_that_was_stored_without_a_runbook_gets_its_kinds():
 
 
 def test_a_hold_is_mailed_with_its_place_and_stake_and_a_release_lets_it_in(cloud):
-    cloud.deliver("payment", "1", "id,amount\nlovelace,10.00\nb,2.50\nTotal,99.00\n", rows=2)
+    cloud.deliver("payment", "1", "id,amount,qty\nlovelace,10.00,1\nb,2.50,1\nTotal,99.00,\n", rows=2)
     functions.launch(cloud.root, "invocation")
     (message,) = cloud.mailbox.messages
     assert cloud.mailbox.subjects() == ["[test dev] payment 1 is held (FILE_TOTAL_MISMATCH)"]
