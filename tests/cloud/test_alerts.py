@@ -116,16 +116,16 @@ def test_an_action_that_was_stored_without_a_runbook_gets_its_kinds():
 
 
 def test_a_hold_is_mailed_with_its_place_and_stake_and_a_release_lets_it_in(cloud):
-    cloud.deliver("payment", "1", "id,amount,qty\nlovelace,10.00,1\nb,2.50,1\nTotal,99.00,\n", rows=2)
+    cloud.deliver("payment", "1", "id,amount\nlovelace,10.00\nb,2.50\nTotal,99.00\n")
     functions.launch(cloud.root, "invocation")
     (message,) = cloud.mailbox.messages
-    assert cloud.mailbox.subjects() == ["[test dev] payment 1 is held (FILE_TOTAL_MISMATCH)"]
+    assert cloud.mailbox.subjects() == ["[test dev] payment 1 is held (DOUBTFUL_ROW)"]
     body = message.get_content()
     assert "See 1.csv, row 4." in body
-    assert "At stake: 2 rows, with 12.50 GBP of amount." in body
+    assert "At stake: 3 rows, with 111.50 GBP of amount." in body
     assert "`weir delivery release payment 1 --reason TEXT --env dev`" in body
     assert ("lovelace" in body, "99.00" in body) == (False, False)
 
-    assert cloud.dev("delivery", "release", "1", "--reason", "the total is old").status == 0
+    assert cloud.dev("delivery", "release", "1", "--reason", "Total is a customer").status == 0
     cloud.sweep()
-    assert (cloud.bronze("id"), mail_after(cloud)) == (["lovelace", "b"], [])
+    assert (sorted(cloud.bronze("id")), mail_after(cloud)) == (["Total", "b", "lovelace"], [])

@@ -111,7 +111,7 @@ class Story:
 
     def _row(self, number, day):
         return {
-            "id": f"{self.year}-{number}",
+            "id": f"{'S' if self.entity == 'stock' else self.year}-{number}",
             "day": date(self.year, 3, 1) + timedelta(days=day),
             "state": "open",
             "text": f"{self.chance.choice(WORDS)} {number}",

@@ -48,12 +48,14 @@ APART = {
 OVERLAPPING = {
     "statements that agree": (["1 a 1; 5 b 2; 6 c 4", "5 b 2; 6 c 4; 9 d 8"], {}, 15),
     "a cut in the middle of a day": (["1 a 1; 5 b 2; 5 c 4", "5 c 4; 5 d 8; 9 e 16"], {}, 31),
+    "a payee on both sides of the cut": (["1 a 1; 5 b 2; 5 c 4", "5 c 4; 5 b 8; 9 e 16"], {}, 31),
     "a line that was booked late": (
         ["1 a 1; 4 b 2; 6 c 4", "4 b 2; 5 late 8; 6 c 4; 9 d 16"],
         {},
         31,
     ),
     "two accounts": (["1 a 1 x; 5 fee 2 x; 9 b 4 x", "2 c 8 y; 5 fee 2 y; 8 d 16 y"], {}, 33),
+    "two accounts with the same fees too": (["1 a 1 x; 2 b 2 x", "1 a 1 y; 2 b 2 y"], {}, 6),
     "two accounts that say not which": (["1 a 1; 5 b 2; 9 c 4", "2 d 8; 6 e 16; 8 f 32"], {}, 63),
     "both accounts and then one": (
         ["1 a 1 x; 2 b 2 y; 3 c 4 x", "1 a 1 x; 3 c 4 x; 4 d 8 x"],
@@ -75,9 +77,9 @@ OVERLAPPING = {
     "a tip added later": (["1 a 1; 5 meal 20", "5 meal 22; 9 b 4"], {1}, 21),
     "a line that is gone": (["1 a 1; 4 b 2; 5 c 4; 6 d 8", "4 b 2; 6 d 8; 9 e 16"], {1}, 15),
     "the statement's number on each line": (
-        ["1 a 1 s1; 4 b 2 s1; 5 c 4 s1", "4 b 2 s2; 5 c 4 s2; 9 d 8 s2"],
+        ["1 a 1 s; 3 z 9 s; 4 b 2 s; 5 c 4 s", "3 z 9 t; 4 b 2 t; 5 c 4 t; 9 d 8 t"],
         {1},
-        7,
+        16,
     ),
 }
 STORIES = [

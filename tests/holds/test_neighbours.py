@@ -83,6 +83,7 @@ def stages(books):
     books.drop("invoice", "d2", invoices("d", 10, "11.00"), supersedes="D")
     books.drop("invoice", "e2", invoices("e", 9, "10.00", "e9,15.00,open"))
     books.drop("invoice", "f2", "id,amount,state\nf0,10.00,void\n")
+    books.drop("invoice", "g2", invoices("z", 40), supersedes="g")
     books.drop("invoice", "late", invoices("h", 2, "2.00"))
     books.drop("invoice", "mended", "id,amount,state\ni1,5.00,open\n", supersedes="drifted")
     books.drop("invoice", "small", invoices("k", 300, "10.00", ",10.00,open", "kx,10.005,open"))
@@ -91,7 +92,7 @@ def stages(books):
     books.drop("invoice", "unread", invoices("n", 300, "10.00", 'nx,"1,09,000.00 CR",open'))
     books.drop("payment", "p2", "id,v,amount,state\nx,2,50,void\ny,2,7,paid\nz,1,9,open\n")
     books.drop("stock", "tuesday", stock(16), as_of="2026-03-03")
-    books.drop("stock", "wednesday", stock(5), as_of="2026-03-04")
+    books.drop("stock", "wednesday", stock(5) + stock(5).partition("\n")[2] * 3, as_of="2026-03-04")
     books.drop("stock", "thursday", stock(4), as_of="2026-03-05")
     books.drop("stock", "friday", stock(0), as_of="2026-03-06")
     next_week = datetime.now(UTC) + timedelta(days=7)
@@ -104,7 +105,7 @@ def stages(books):
     second = Stage(books)
 
     books.drop("invoice", "b3", invoices("b", 10, "20.00"), supersedes="b2")
-    for decision in ("retire a2", "release wednesday", "release june", "release e2"):
+    for decision in ("retire a2", "release wednesday", "release june", "release e2", "release f"):
         assert books.weir("delivery", *decision.split(), "--reason", "checked").status == 0
     assert books.weir("delivery", "release", "as it is", "--reason", "checked").status == 0
     assert books.weir("deliver", "wage", books.root / "landing/forgotten.csv").status == 0
@@ -147,7 +148,16 @@ def test_a_release_loads_a_delivery_that_was_held_in_landing(stages):
 def test_a_changed_row_without_a_version_names_the_rule_that_settles_it(stages):
     assert stages[1].open["e2"] == stages[1].open["f2"] == ("accepted", "CONFLICTING_EXPORT")
     assert "`version: _as_of`" in stages[1].problems["CONFLICTING_EXPORT"]["detail"]
-    assert (stages[1].sums["e"], stages[1].sums["f"], stages[2].open.get("e2")) == (90, 90, None)
+    assert (stages[1].sums["e"], stages[1].sums["f"]) == (90, 90)
+
+
+def test_releasing_either_of_two_exports_makes_its_values_stand(stages):
+    assert (stages[2].sums["e"], stages[2].sums["f"]) == (105, 100)
+    assert {"e2", "f2"}.isdisjoint(stages[2].open)
+
+
+def test_a_correction_that_shares_no_key_with_what_it_replaces_is_held(stages):
+    assert (stages[1].open["g2"], stages[1].sums["g"]) == (("held", "BAD_REPLACEMENT"), 100)
 
 
 def test_where_judges_a_key_by_its_newest_version(stages):
@@ -197,4 +207,4 @@ def test_every_command_gives_the_same_verdict(books, stages):
     assert (exported["verdict"], len(exported["open_problems"])) == ("no", len(problems))
     assert books.weir("report", "--json").json["problems"] == len(problems)
     held = books.weir("delivery", "list", "--status", "held", "--json").json
-    assert {each["delivery"] for each in held} == {"c3", "d2", "friday", "someday"}
+    assert {each["delivery"] for each in held} == {"c3", "d2", "g2", "friday", "someday"}

@@ -12,7 +12,6 @@ from lakeweir.adapters.databricks_bronze import BronzeTable
 from lakeweir.pipeline.dbt import Built
 from lakeweir.pipeline.graph import Node
 from lakeweir.pipeline.history import Step
-from lakeweir.pipeline.holding.typed import Summary
 from lakeweir.ports import QueryError
 from tests.soak.scheduler import START
 
@@ -140,8 +139,8 @@ class _AllReadable:
     def measure(self, deliveries):
         pass
 
-    def summary(self, accepted, source):
-        return Summary()
+    def summaries(self, accepted):
+        return {}
 
 
 @contextmanager

@@ -166,12 +166,21 @@ def release(
     """Load a held delivery as it is. It lifts the holds that it has now, and no later one."""
     from lakeweir.intake.release import Release
 
-    signature = session.signature(reason, by)
-    lifting = Release.of(session.lake, *_entity_and_id(names, entity))
-    decisions = lifting.decisions(*signature)
+    signature, (entity, delivery) = session.signature(reason, by), _entity_and_id(names, entity)
+    lifting = Release.of(session.lake, entity, delivery)
+    decisions, what = lifting.decisions(*signature), lifting.describe()
+    if lifting.settles_conflicts:
+        from lakeweir.pipeline.holding import overruled_by
+        from lakeweir.pipeline.quarantine import resolutions
+
+        rules = session.loaded.entity(lifting.entity)
+        with session.reader() as warehouse:
+            rows = overruled_by(lifting.entity, rules, delivery, warehouse)
+        decisions = [*resolutions(rows, *signature), *decisions]
+        what = f"let {delivery} stand, and retire {count(len(rows), 'row')} that it contradicts"
     decide(
         session,
-        lifting.describe(),
+        what,
         lambda: lifting.carry_out(session.lake, decisions),
         {"decisions": decisions},
         yes=yes,

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 
 from lakeweir.errors import UsageError
+from lakeweir.intake.causes import Cause
 from lakeweir.intake.decisions import Decision, read_decisions, record_decision
 from lakeweir.intake.held import read_holds
 from lakeweir.intake.holds import Hold
@@ -44,6 +46,11 @@ class Release:
             raise UsageError(f"{entity} {delivery} is {state}, and nothing holds it.")
         return cls(str(entity), tuple(lifted))
 
+    @property
+    def settles_conflicts(self) -> bool:
+        holds = (hold for each in self.lifted for hold in each.holds)
+        return any(hold.cause == Cause.CONFLICTING_EXPORT for hold in holds)
+
     def describe(self) -> str:
         names = ", ".join(each.delivery for each in self.lifted)
         causes = dict.fromkeys(hold.cause for each in self.lifted for hold in each.holds)
@@ -66,13 +73,13 @@ class Release:
 
     def carry_out(self, lake: Store, decisions: list[Decision]) -> None:
         """The same release twice is recorded once."""
-        earlier = [d for d in read_decisions(lake) if d.entity == self.entity]
-        recorded = {(d.delivery, d.content, d.holds) for d in earlier}
-        for lifted, decision in zip(self.lifted, decisions, strict=True):
-            if (decision.delivery, decision.content, decision.holds) not in recorded:
+        identity = attrgetter("entity", "delivery", "content", "holds", "rows")
+        recorded = set(map(identity, read_decisions(lake)))
+        for decision in decisions:
+            if identity(decision) not in recorded:
                 record_decision(lake, decision)
-            if lifted.in_landing:  # Without its rules, it is judged again.
-                Ledger(lake).keep_open(lifted.in_landing.changed(rules=None))
+        for waiting in filter(None, (each.in_landing for each in self.lifted)):
+            Ledger(lake).keep_open(waiting.changed(rules=None))  # So that it is judged again.
 
 
 def _in_ledger(lake: Store, entity: str, delivery: str) -> list[_Lifted]:

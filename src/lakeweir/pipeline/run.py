@@ -30,7 +30,7 @@ from lakeweir.pipeline.ops import refresh_ops
 from lakeweir.pipeline.outcome import Outcome
 from lakeweir.pipeline.plan import Plan, make_plan
 from lakeweir.pipeline.progress import Progress, forget_hand_builds, read_progress, write_progress
-from lakeweir.pipeline.quarantine import CONFLICTING, publish_quarantine
+from lakeweir.pipeline.quarantine import publish_quarantine
 from lakeweir.pipeline.roll import take_roll
 from lakeweir.pipeline.roll_call import call_the_roll
 from lakeweir.pipeline.rule_changes import RuleChanges
@@ -159,9 +159,7 @@ class Pipeline:
                 self._drop(table)
             write_progress(self.warehouse, progress)
             self._note_build(journal, plan, built)
-            quarantine = journal.standing.quarantine
-            in_conflict = [name for name in quarantine if CONFLICTING in quarantine[name]]
-            screening.after_build(in_conflict).save(self.lake)
+            screening.after_build(journal.standing.quarantine).save(self.lake)
             models = (s for node, s in unbuilt.items() if graph[node].table or s.status == "error")
             journal.update(inputs=inputs, unbuilt=tuple(models))
         scope = scope_of(plan, self.warehouse) if self.feed.has_more() else None

@@ -8,30 +8,33 @@ from collections.abc import Iterator
 
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
+from lakeweir.ports import Row, Warehouse
+from lakeweir.project.rules import Entity
 from lakeweir.reconcile.queries import Queries
 
-_REMEDY = (
-    "If the later export is right, give the entity `version: _as_of` and deliver each export again "
-    "with --as-of and --supersedes, or name a column that grows with each change as `version`. "
-    "If it has every row, retire the earlier one instead."
+_GIVE_A_VERSION = (
+    "Releasing either delivery makes its values stand. To settle it for good, name a column that "
+    "grows with each change as `version`, or set `version: _as_of` and deliver with --as-of."
 )
 
 
-def conflicting_exports(
-    name: str, key: tuple[str, ...], queries: Queries
-) -> Iterator[tuple[str, Hold]]:
-    """Each pair of deliveries once, under the one that came later."""
-    for row in queries.run("conflicts", entity=name, key=key):
+def conflicting_exports(name: str, entity: Entity, queries: Queries) -> Iterator[tuple[str, Hold]]:
+    """Each pair of deliveries is named once, under the later."""
+    for row in queries.run("conflicts", entity=name, key=entity.key):
         keys = f"{row['keys']:,} key{'s' * (row['keys'] > 1)}"
-        yield (
-            row["_delivery"],
-            Hold(
-                cause=Cause.CONFLICTING_EXPORT,
-                file=row["_source_file"],
-                row=row["first_row"],
-                against=row["earlier"],
-                detail=f"It gives other values than {row['earlier']} for {keys}, from row "
-                f"{row['first_row']} of {row['_source_file']} on, and neither side's rows count",
-                remedy=_REMEDY,
-            ),
+        hold = Hold(
+            cause=Cause.CONFLICTING_EXPORT,
+            file=row["_source_file"],
+            row=row["first_row"],
+            against=row["earlier"],
+            detail=f"It gives other values than {row['earlier']} for {keys}, from row "
+            f"{row['first_row']} of {row['_source_file']} on, and neither side's rows count",
+            remedy=_GIVE_A_VERSION,
         )
+        yield row["_delivery"], hold
+
+
+def overruled_by(name: str, entity: Entity, delivery: str, warehouse: Warehouse) -> list[Row]:
+    """The other deliveries' rows that must be retired, for this one's values to stand."""
+    queries = Queries(warehouse, __package__)
+    return queries.run("overruled", entity=name, key=entity.key, delivery=delivery)

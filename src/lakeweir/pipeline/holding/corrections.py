@@ -6,8 +6,8 @@ from lakeweir.errors import suggest
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.ledger import Accepted
+from lakeweir.pipeline.holding.losses import loss
 from lakeweir.pipeline.holding.neighbours import Neighbours
-from lakeweir.pipeline.holding.snapshots import is_far_shorter
 from lakeweir.pipeline.holding.typed import TypedRows
 from lakeweir.reconcile.expected import back_to_the_original
 
@@ -63,18 +63,9 @@ def _faults(
 
 def _worse(neighbours: Neighbours, rows: TypedRows, new: Accepted, old: Accepted) -> Iterator[Hold]:
     entity, has, had = neighbours.entity, new.reading.rows, old.reading.rows
-    if is_far_shorter(entity, has, had):
-        yield Hold(
-            cause=Cause.BAD_REPLACEMENT,
-            file=new.manifest.files[0].path,
-            detail=f"It would replace the {had:,} rows of {old.delivery} with {has:,}",
-            remedy="A correction replaces a delivery whole, so send every row again, with "
-            f"`--supersedes {new.delivery}`.",
-        )
-        return
-    faulty = {source.name: rows.summary(new, source) for source in new.reading.sources}
+    faulty = rows.summaries(new)
     bad = sum(summary.faulty for summary in faulty.values())
-    was_bad = sum(rows.summary(old, source).faulty for source in old.reading.sources)
+    was_bad = sum(summary.faulty for summary in rows.summaries(old).values())
     if bad * 100 > entity.quarantine_limit * has and bad * had > was_bad * has:
         file, row = next((name, s.first_fault) for name, s in faulty.items() if s.faulty)
         yield Hold(
@@ -85,4 +76,12 @@ def _worse(neighbours: Neighbours, rows: TypedRows, new: Accepted, old: Accepted
             f"rule, from row {row} of {file} on",
             remedy=f"Send a readable correction with `--supersedes {new.delivery}`, "
             "or mend the rule.",
+        )
+    elif what := loss(entity, rows, new, old):
+        yield Hold(
+            cause=Cause.BAD_REPLACEMENT,
+            file=new.manifest.files[0].path,
+            detail=f"It {what}",
+            remedy="A correction replaces a delivery whole. Check the id that it supersedes, or "
+            f"send every row again with `--supersedes {new.delivery}`.",
         )

@@ -42,7 +42,7 @@ class Pair(NamedTuple):
         elif 2 * shared.once < shared.lines:  # What repeats inside a file does between files too.
             is_repeat = shared.lines == fewer and 10 * shared.lines >= 9 * more
         elif self.one.undated or self.other.undated:
-            is_repeat = is_contained
+            is_repeat = is_contained or 10 * shared.lines >= 9 * more
         else:
             is_repeat = 2 * shared.lines > fewer
         return self._clash(shared) if is_repeat else None

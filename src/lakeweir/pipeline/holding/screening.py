@@ -1,6 +1,6 @@
 """Running every check of an entity's deliveries against each other."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -15,6 +15,7 @@ from lakeweir.pipeline.holding.neighbours import Neighbours
 from lakeweir.pipeline.holding.repeats import hold_repeats
 from lakeweir.pipeline.holding.snapshots import hold_future, hold_short_snapshots
 from lakeweir.pipeline.holding.typed import TypedRows
+from lakeweir.pipeline.quarantine import CONFLICTING
 from lakeweir.ports import Store, Warehouse
 from lakeweir.project.load import Project
 from lakeweir.reconcile.queries import Queries
@@ -35,12 +36,12 @@ class Screening:
         """The batch, with the holds that Silver is to be built by."""
         return replace(self.batch, holds=self._holds())
 
-    def after_build(self, in_conflict: Collection[str]) -> Holds:
-        """With what only Silver's ranking shows, of the entities that have conflicting rows."""
+    def after_build(self, quarantine: Mapping[str, Collection[str]]) -> Holds:
+        """With what only Silver's ranking shows. `quarantine` has each entity's reasons."""
         for name, neighbours in self._entities.items():
-            entity = neighbours.entity
-            if name in in_conflict and entity.kind == "events" and not entity.version:
-                for delivery, hold in conflicting_exports(name, entity.key, self._queries):
+            entity, has_conflicts = neighbours.entity, CONFLICTING in quarantine.get(name, ())
+            if has_conflicts and entity.kind == "events" and not entity.version:
+                for delivery, hold in conflicting_exports(name, entity, self._queries):
                     neighbours.report(neighbours.deliveries[delivery], hold)
         return self._holds()
 
@@ -79,7 +80,7 @@ def _screen(neighbours: Neighbours, rows: TypedRows) -> Neighbours:
         for delivery, hold in unlike_the_others(neighbours.entity, neighbours.counted()):
             neighbours.hold(neighbours.deliveries[delivery], hold)
         if neighbours.entity.kind == "snapshot":
-            hold_short_snapshots(neighbours)
+            hold_short_snapshots(neighbours, rows)
         elif neighbours.entity.kind == "lines":
             hold_repeats(neighbours, rows)
     for accepted in neighbours.counted():  # Intake may have accepted it under other rules.

@@ -4,17 +4,12 @@ from datetime import timedelta
 
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
+from lakeweir.pipeline.holding.losses import loss
 from lakeweir.pipeline.holding.neighbours import Neighbours
-from lakeweir.project.rules import Entity
+from lakeweir.pipeline.holding.typed import TypedRows
 
 _ANY_CLOCK = timedelta(days=1)
 """A sender may be in any time zone, or stamp a file with the end of its day."""
-_A_FEW_ROWS = 2
-
-
-def is_far_shorter(entity: Entity, rows: int, before: int) -> bool:
-    lost = before - rows
-    return lost * 100 > entity.max_shrink_percent * before and (lost > _A_FEW_ROWS or not rows)
 
 
 def hold_future(neighbours: Neighbours) -> None:
@@ -27,20 +22,20 @@ def hold_future(neighbours: Neighbours) -> None:
             neighbours.hold(accepted, Hold(cause=Cause.FUTURE_AS_OF, detail=detail, remedy=remedy))
 
 
-def hold_short_snapshots(neighbours: Neighbours) -> None:
+def hold_short_snapshots(neighbours: Neighbours, rows: TypedRows) -> None:
     """Each is compared with the last one before it that counts."""
-    dated = (accepted for accepted in neighbours.counted() if accepted.as_of)
+    dated = [accepted for accepted in neighbours.counted() if accepted.as_of]
+    if len(dated) > 1:
+        rows.measure(dated)
     before = None
     for accepted in sorted(dated, key=lambda a: (a.as_of, -a.reading.rows, a.delivery)):
-        rows = accepted.reading.rows
-        if before and is_far_shorter(neighbours.entity, rows, before.reading.rows):
+        if before and (what := loss(neighbours.entity, rows, accepted, before)):
             hold = Hold(
                 cause=Cause.SHORT_SNAPSHOT,
                 file=accepted.manifest.files[0].path,
-                detail=f"{accepted.manifest.files[0].path} would replace the "
-                f"{before.reading.rows:,} rows of the snapshot {before.delivery} with {rows:,}",
+                detail=f"{accepted.manifest.files[0].path} {what}",
                 remedy="Have the whole table sent again, with --supersedes. If this table often "
-                "shrinks that much, raise `max_shrink_percent`.",
+                "loses that much, raise `max_shrink_percent`.",
             )
             if neighbours.hold(accepted, hold):
                 continue

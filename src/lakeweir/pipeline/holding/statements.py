@@ -94,13 +94,15 @@ def _compare(one: _Statement, other: _Statement) -> Clash | None:
     if not (ours and theirs and (only_ours or only_theirs)):
         return None
     same, (fewer, more) = len(ours) - len(only_ours), sorted((len(ours), len(theirs)))
+    if same and first == last and {_side(only_ours, ours), _side(only_theirs, theirs)} == {-1, 1}:
+        return None  # One ends and the other starts in the middle of this day.
     twins = _twins(only_ours, only_theirs, _BY_AMOUNT)
     revalued = _twins(only_ours, only_theirs, _BY_WORDS) if ours[0].labels else []
     if not same:  # They may be of two accounts, or two tills, which agree only by chance.
         is_all = max(len(twins), len(revalued)) == more
         has_constant = max(one.summary.rows, other.summary.rows) > 1
         if has_constant and one.summary.differs_from(other.summary):
-            is_one_story = len(twins) == more > 1
+            is_one_story = len(twins) == more > 2 and start_a != start_b and end_a != end_b
         elif start_a == end_a == start_b == end_b:
             is_one_story = is_all
         else:
@@ -115,6 +117,14 @@ def _compare(one: _Statement, other: _Statement) -> Clash | None:
         return None
     nearest = (_nearest(only_ours or ours, lines[0]), _nearest(only_theirs or theirs, lines[0]))
     return Clash(rows=dict(zip(faulty, nearest, strict=True)), lines=len(lines))
+
+
+def _side(own: Sequence[Line], lines: Sequence[Line]) -> int:
+    """-1 where a file's own lines all stand before the shared ones, and 1 where all after."""
+    contents, all_contents = ([line.content for line in each] for each in (own, lines))
+    if own and contents == all_contents[: len(own)]:
+        return -1
+    return int(bool(own) and contents == all_contents[-len(own) :])
 
 
 def _lacking(lines: Sequence[Line], others: Sequence[Line]) -> list[Line]:

@@ -14,6 +14,7 @@ from lakeweir.reconcile.queries import Queries
 from lakeweir.records import DamagedError, Record, Value, digest, read_record, replace_record
 
 Place = tuple[Accepted, SourceFile]
+SAMPLED = 32
 _ANY_TIME = (datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC))
 
 
@@ -29,6 +30,10 @@ class Summary(Value):
     constants: dict[str, int] = Field(default_factory=dict)
     """A hash of the value of each column that has the same one in every row, as an account does."""
     is_newest_first: bool | None = None
+    keys: int = 0
+    """The distinct ones that `where` does not exclude, also those of faulty rows."""
+    sampled_keys: tuple[int, ...] = ()
+    """The smallest of their hashes, so that two files sample the same keys."""
 
     @cached_property
     def rows(self) -> int:
@@ -117,8 +122,10 @@ class TypedRows:
         self.measured = self.measured.changed(**changes)
         replace_record(self._lake, self._path, self.measured)
 
-    def summary(self, accepted: Accepted, source: SourceFile) -> Summary:
-        return self.measured.summaries[content_of(accepted, source)]
+    def summaries(self, accepted: Accepted) -> dict[str, Summary]:
+        """By the name of each file or sheet."""
+        known = self.measured.summaries
+        return {s.name: known[content_of(accepted, s)] for s in accepted.reading.sources}
 
     def measure(self, deliveries: Iterable[Accepted]) -> None:
         known = self.measured.summaries
@@ -127,7 +134,13 @@ class TypedRows:
             days: dict[str, list[Row]] = {content: [] for content in new}
             for row in self.query("days", new):
                 days[row["content"]].append(row)
-            self.remember(summaries=known | {c: self._summary(rows) for c, rows in days.items()})
+            summaries = {content: self._summary(rows) for content, rows in days.items()}
+            key = self._entity.key
+            for row in self.query("keys", new, key=key, sampled=SAMPLED) if key else ():
+                summary = summaries[row["content"]]
+                sampled = tuple(sorted((*summary.sampled_keys, int(row["hashed"]))))
+                summaries[row["content"]] = summary.changed(keys=row["keys"], sampled_keys=sampled)
+            self.remember(summaries=known | summaries)
 
     def query(self, template: str, places: Mapping[str, Place], **context: object) -> list[Row]:
         """The template reads the typed `rows` of these files, each with its `content`."""
