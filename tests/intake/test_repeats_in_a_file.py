@@ -55,6 +55,11 @@ def test_like_lines_are_ordinary(rows):
     assert causes(LINES, HEADER + rows) == []
 
 
+def test_one_order_entered_twice_in_a_long_file_is_no_second_export():
+    rows = lines(2000, 100) + lines(12, days=1) * 2 + lines(2000, 3000)
+    assert causes(LINES, HEADER + rows) == []
+
+
 def test_lines_that_differ_in_a_column_that_is_not_read_are_no_repeat():
     tills = (lines(4).replace("\n", f",{till}\n") for till in "AB")
     assert causes(LINES, "day,item,amount,till\n" + "".join(tills)) == []

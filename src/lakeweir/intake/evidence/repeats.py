@@ -51,9 +51,11 @@ class Repeats(Witness):
         for start, copy, length in _runs(lines):
             different = len(set(lines[start : start + length]))
             is_adjacent = length >= copy - start
-            if different >= _LONG or (
-                is_adjacent and different + self._weight(rows, start, copy, length) >= _TELLING
-            ):
+            if different < _LONG and not is_adjacent:
+                continue
+            weight = self._weight(rows, start, copy, length)
+            # Among very many lines, an order that was entered twice is to be expected.
+            if different + weight >= _TELLING and (weight or 100 * length >= len(lines)):
                 detail = f"the lines from row {numbers[start]} on come again, in the same order"
                 yield self.hold(Cause.REPEATED_ROWS, int(numbers[copy]), detail, _REMEDY)
                 return
@@ -74,7 +76,7 @@ class Repeats(Witness):
             return at == 0 or any(numbers[at - 1] < row < numbers[at] for row in self._headers)
 
         times = [name for name, c in self.entity.read_columns.items() if c.type in TIMES]
-        run = rows[start:copy]
+        run = rows[start : start + length]
         goes_back = any(len(text_of(self.entity, run, name).unique()) > 1 for name in times[:1])
         ends_file = bool(numbers[copy + length - 1] == self._last)
         return 2 * follows_header(start) + 3 * follows_header(copy) + 2 * ends_file + 3 * goes_back
