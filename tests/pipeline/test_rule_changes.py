@@ -26,12 +26,26 @@ CHANGES = {
     "same_rows": (BY_LINE, OVERLAPPING, None, None),
     "latest_copy": (BY_LINE, f"{BY_LINE}, kind: snapshot", None, None),
     "filtered": (BY_LINE, "key: [id, day], where: amount > 10", None, None),
+    "column_gone": (OVERLAPPING, OVERLAPPING, None, "9.00"),
+    "idle_column_gone": (OVERLAPPING, OVERLAPPING, None, None),
+    "key_reread": (f"{BY_LINE}, version: day", f"{BY_LINE}, version: day", None, "400.00"),
+    "key_mended": (f"{BY_LINE}, version: day", f"{BY_LINE}, version: day", None, None),
+}
+COLUMNS = "id: text, line: integer, day: date, amount: money"
+NEW_COLUMNS = {
+    "column_gone": COLUMNS.replace("id: text, ", ""),
+    "idle_column_gone": COLUMNS.replace("id: text, ", ""),
+    "key_reread": COLUMNS.replace("line: integer", "line: {type: text, from: id}"),
+    "key_mended": COLUMNS.replace("day: date", "day: timestamp"),
 }
 
 
 def rules_of(changed):
-    columns = "currency: {code: GBP}, columns: {id: text, line: integer, day: date, amount: money}"
-    entities = (f"  {name}: {{{each[changed]}, {columns}}}\n" for name, each in CHANGES.items())
+    columns = dict.fromkeys(CHANGES, COLUMNS) | (NEW_COLUMNS if changed else {})
+    entities = (
+        f"  {name}: {{{each[changed]}, currency: {{code: GBP}}, columns: {{{columns[name]}}}}}\n"
+        for name, each in CHANGES.items()
+    )
     return "source: s\nentities:\n" + "".join(entities)
 
 
@@ -42,7 +56,10 @@ def changed(tmp_path_factory):
         house.drop(name, "1", LINES, as_of="2026-03-04T00:00:00Z")
     house.drop("latest_copy", "2", LINES, as_of="2026-03-05T00:00:00Z")
     house.drop("overlapping", "2", LINES.replace("\n", "\r\n") + "C,1,2026-03-04,1.00\r\n")
+    house.drop("column_gone", "2", "id,line,day,amount\nC,1,2026-03-02,9.00\n")
+    house.drop("key_mended", "2", "id,line,day,amount\nB,1,2026-03-05T10:00:00Z,8.00\n")
     house.weir("run")
+    house.weir("delivery", "release", "column_gone", "2", "--reason", "another account")
     house.weir("delivery", "release", "overlapping", "2", "--reason", "both are real")
     house.weir("run")
     house.before = house.contents("silver")
@@ -82,6 +99,20 @@ def test_a_dry_run_shows_the_loss_and_only_its_own_code_confirms_it(shop):
     assert (codes_in(stopped["problems"][0]["next_step"]), shop.contents("gold")) == ([code], gold)
     shop.weir("run", "--confirm", code, "--reason", "one row per item")
     assert shop.rows("select sale_id from gold.fct_sale order by 1") == [("a",), ("b",)]
+
+
+def test_deleting_the_database_confirms_nothing(shop):
+    assert shop.weir("quarantine", "resolve", "sale", "--reason", "void").status == 0
+    gold = shop.contents("gold")
+    for file in shop.root.glob(".weir/*.duckdb*"):
+        file.unlink()
+    shop.edit(FILE, "key: id", "key: item")
+    problem, *_ = shop.run(status=1)["problems"]
+    assert "key from [id] to [item] may take these rows out of Silver" in problem["detail"]
+    assert shop.run("--full-refresh", status=1)["problems"][0] == problem
+    shop.edit(FILE, "key: item", "key: id")
+    shop.run()
+    assert shop.contents("gold") == gold
 
 
 def test_a_renamed_entity_keeps_its_figures_and_cannot_shed_them_unasked(shop):

@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import Field
 
 from lakeweir.intake.ledger import Ledger
+from lakeweir.pipeline.identity import Identity
 from lakeweir.pipeline.roll import Shortfall
 from lakeweir.ports import Clock, Entry, Store
 from lakeweir.project.layout import Layout
@@ -103,6 +104,8 @@ class Standing(Record):
     next_due: datetime | None = None
     """When an item or a delivery will next be overdue, if nothing arrives."""
     inputs: str | None = None
+    identities: dict[str, Identity] = Field(default_factory=dict)
+    """A copy of the warehouse's, which outlasts a deleted database."""
     models: tuple[Model, ...] = ()
     gates: tuple[GateResult, ...] = ()
     unbuilt: tuple[Step, ...] = ()

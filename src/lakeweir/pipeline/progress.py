@@ -8,10 +8,10 @@ from pydantic import Field
 
 from lakeweir.intake.batch import Batch
 from lakeweir.intake.ledger import Accepted
+from lakeweir.pipeline.identity import Identity
 from lakeweir.pipeline.roll import Roll
 from lakeweir.pipeline.rows import TEXT, table_of
 from lakeweir.ports import Warehouse
-from lakeweir.project.rules import Entity
 from lakeweir.records import Record, Value, digest, parse_record
 
 _PROGRESS, _BY_HAND = "batch.progress", "batch.built_by_hand"
@@ -31,20 +31,6 @@ class Seen(Value):
     @classmethod
     def of(cls, batch: Batch, accepted: Accepted) -> Self:
         return cls(parts=parts_of(accepted), state=batch.state_of(accepted))
-
-
-class Identity(Value):
-    """The rules that say which rows are an entity's, and which of them are one and the same."""
-
-    kind: str
-    key: tuple[str, ...]
-    version: str | None
-    files_overlap: bool | None
-    renamed_from: tuple[str, ...]
-
-    @classmethod
-    def of(cls, entity: Entity) -> Self:
-        return cls(**{rule: getattr(entity, rule) for rule in cls.model_fields})
 
 
 class Progress(Record):

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 from lakeweir.pipeline.confirmations import Confirmation, code_for, command_for, confirm
 from lakeweir.pipeline.graph import Node
+from lakeweir.pipeline.identity import Identity
 from lakeweir.pipeline.plan import Plan
-from lakeweir.pipeline.progress import Identity, Progress
+from lakeweir.pipeline.progress import Progress
 from lakeweir.pipeline.rows import TEXT, table_of
 from lakeweir.ports import Store, Warehouse
 from lakeweir.project.load import Project
@@ -31,14 +32,7 @@ class Change:
     @property
     def described(self) -> str:
         """Empty where nothing has changed that could lose a row."""
-        was, now = self.before.model_dump(), self.after.model_dump()
-        if set(self.before.renamed_from) <= {self.entity, *self.after.renamed_from}:
-            del now["renamed_from"]
-        return " and ".join(
-            f"{rule} from {_shown(was[rule])} to {_shown(now[rule])}"
-            for rule in now
-            if now[rule] != was[rule]
-        )
+        return " and ".join(self.before.changes_to(self.after, self.entity))
 
     @property
     def remedy(self) -> str:
@@ -69,12 +63,10 @@ class RuleChanges:
         """Tells the gate of the changes that nobody has confirmed. Only a rebuild asks."""
         if all(self.plan.graph[node].kind != "weir_silver" for node in self.plan.rebuilds):
             return
-        tables = {table.removeprefix("silver.") for table in progress.tables.values()}
         rows = [
             (c.entity, c.built_as, json.dumps(c.before.key), c.described, c.remedy)
             for c in changes_to(self.project, progress)
-            if c.built_as in tables
-            and not confirm(self.lake, given, c.code, f"{c.entity}: {c.described}")
+            if not confirm(self.lake, given, c.code, f"{c.entity}: {c.described}")
         ]
         columns = dict.fromkeys(("entity", "built_as", "earlier_key", "described", "remedy"), TEXT)
         self.warehouse.replace_table("batch.rule_changes", table_of(rows, **columns))
@@ -86,7 +78,9 @@ class RuleChanges:
         names = {table for name in waiting for table in _silver_tables(name)}
         names -= set(started.tables.values())
         kept = {node: table for node, table in before.tables.items() if table in names}
-        return started.changed(tables=started.tables | kept, identities=before.identities)
+        known = {*self.project.entities, *waiting}
+        identities = {name: each for name, each in before.identities.items() if name in known}
+        return started.changed(tables=started.tables | kept, identities=identities)
 
     def held_back(self, started: Progress) -> list[Node]:
         """While an entity's tables wait for rules, an edited model may be reading its successor.
@@ -124,9 +118,3 @@ class RuleChanges:
 
 def _silver_tables(entity: str) -> tuple[str, str]:
     return f"silver.{entity}", f"silver.{entity}_history"
-
-
-def _shown(rule: object) -> str:
-    if isinstance(rule, tuple):
-        return f"[{', '.join(rule)}]"
-    return "none" if rule is None else str(rule).lower()

@@ -139,6 +139,8 @@ class Pipeline:
             tables = self.warehouse.tables()
             plan = make_plan(graph, batch, progress, tables, full_refresh=full_refresh)
             unchanged = unchanged_by(plan, progress, journal.standing)
+            if not progress.tables:
+                progress = progress.changed(identities=journal.standing.identities)
             changes = RuleChanges(self.project, self.lake, self.warehouse, plan)
             started = changes.started(progress).changed(roll=roll)
             for table in set(progress.tables.values()) - set(started.tables.values()):
@@ -161,7 +163,7 @@ class Pipeline:
             self._note_build(journal, plan, built)
             screening.after_build(journal.standing.quarantine).save(self.lake)
             models = (s for node, s in unbuilt.items() if graph[node].table or s.status == "error")
-            journal.update(inputs=inputs, unbuilt=tuple(models))
+            journal.update(inputs=inputs, unbuilt=tuple(models), identities=progress.identities)
         scope = scope_of(plan, self.warehouse) if self.feed.has_more() else None
         self._climb(journal, batch, unchanged, scope)
         journal.update(error=None)
