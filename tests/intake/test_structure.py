@@ -68,6 +68,7 @@ def test_a_value_of_several_lines_is_held_if_they_read_as_records(rows, outcome)
     assert Read(KEYED, BODY + rows).outcome == outcome
 
 
+DATED_KEYS = "key: id\ncolumns: {id: text, date: date, text: text, amount: money}"
 ABOVE = {
     "a record": (KEYED, "17,Ash,3.00", UNREAD),
     "one of whole pounds": (KEYED, "17,Ash,3", UNREAD),
@@ -78,6 +79,8 @@ ABOVE = {
     "a period": (LINES, "Period,d1,d30", (1, 10)),
     "a balance": (LINES, "d30,Balance,512.00", (1, 10)),
     "a limit": (LINES, "Overdraft limit:,d30,500.00", (1, 10)),
+    "a dated figure": (DATED_KEYS, "Credit limit,d30,,500.00", (1, 10)),
+    "a dated record": (DATED_KEYS, "k0,d30,,500.00", UNREAD),
     "a named line": (f"{KEYED}\nfile: {{skip_rows: '^H1 Batch'}}", "H1,Batch,3.00", (1, 10)),
     "a matched record": (f"{LINES}\nfile: {{skip_rows: Total}}", "d1,Total Gym,3.00", UNREAD),
 }
@@ -87,6 +90,7 @@ ABOVE = {
 @pytest.mark.parametrize(("rules", "above", "outcome"), ABOVE.values(), ids=ABOVE)
 def test_a_line_above_the_header_is_held_if_it_looks_like_a_record(saved, rules, above, outcome):
     body = "id,text,amount / k1,Oak,10.00" if "key" in rules else "date,text,amount / d2,Oak,10.00"
+    body = "id,date,text,amount / k1,d2,Oak,10.00" if rules == DATED_KEYS else body
     assert Read(rules, *saved(table(f"{above} / {body}"))).outcome == outcome
 
 
@@ -158,6 +162,13 @@ def test_a_sheet_that_is_left_out_is_held_if_it_looks_like_data(rows, outcome):
     book = workbook(June=JUNE, Other=rows)
     assert Read(KEYED, book, "a.xlsx").outcome == outcome
     assert Read(f"{KEYED}\nfile: {{sheet: June}}", book, "a.xlsx").outcome == (1, 10.5)
+
+
+@pytest.mark.parametrize(("first", "outcome"), [("USD", (1, 10.5)), ("Elm", UNREAD)])
+def test_a_sheet_of_exchange_rates_is_no_data(first, outcome):
+    june = table("id,date,text,amount / k1,d2,Oak,10.50")
+    book = workbook(June=june, Other=table(f"Of,On,At / {first},d30,1.27"))
+    assert Read(DATED_KEYS, book, "a.xlsx").outcome == outcome
 
 
 @pytest.mark.parametrize("state", ["hidden", "veryHidden"])

@@ -10,8 +10,59 @@ WRONG, DOUBTFUL = "FILE_TOTAL_MISMATCH", "DOUBTFUL_ROW"
 TWO = "d1,Oak,10.00 / d2,Elm,25.50"
 THREE = f"{TWO} / d3,Ash,-4.00"
 VARIED = " / ".join(f"d{n},Shop {n},{n * n}.00" for n in range(1, 10))
+ODD = "d1,Oak,37.63 / d2,Elm,17.16 / d3,Ash,32.68"
+DAYS = "d1,Oak,37.63 / d1,{0},137.63 / d2,Elm,-17.16 / d2,{0},120.47 / d3,Ash,2.50 / d3,{0},122.97"
 
 OF_LINES = {
+    "a dated sum of three": (f"{ODD} / d30,Net movement,87.47", DOUBTFUL),
+    "a dated sum of three, on top": (f"d30,Iomlán,87.47 / {ODD}", DOUBTFUL),
+    "a sum of round amounts": (
+        "d1,Oak,10.00 / d2,Elm,20.00 / d3,Ash,30.00 / d4,Yew,60.00",
+        (4, 120),
+    ),
+    "a sum of equal prices": ("d1,Oak,4.99 / d2,Elm,4.99 / d3,Ash,4.99 / d4,Yew,14.97", (4, 29.94)),
+    "a sweep of the takings": (f"{ODD} / d3,Sweep,-87.47", (4, 0)),
+    "equal takings after a sweep": (
+        f"{ODD} / d3,Sweep,-87.47 / d4,Oak,9.13 / d4,Elm,9.13",
+        (6, 18.26),
+    ),
+    "a sweep each day": (
+        f"{ODD} / d3,Sweep,-87.47 / {TWO} / d4,Sweep,-35.50 / {THREE} / d5,Sweep,-31.50",
+        (11, 0),
+    ),
+    "dated groups below their sums": (f"d1,North,87.47 / {ODD} / d1,South,35.50 / {TWO}", DOUBTFUL),
+    "dated groups and a grand total": (
+        f"{ODD} / d3,North,87.47 / {TWO} / d3,South,35.50 / d3,All,122.97",
+        DOUBTFUL,
+    ),
+    "dated balances without a label": (f"d1,,90.00 / {TWO} / d30,,125.50", DOUBTFUL),
+    "dated balances of unlike labels": (f"d1,Tús,90.00 / {TWO} / d30,Deireadh,125.50", DOUBTFUL),
+    "the same, newest first": (
+        "d9,Deireadh,150.00 / d2,Oak,-50.00 / d2,Elm,120.00 / d1,Tús,80.00",
+        DOUBTFUL,
+    ),
+    "daily balances in many words": (DAYS.format("End of day balance"), (3, 22.97)),
+    "daily balances in no list": (DAYS.format("Iarmhéid"), (3, 22.97)),
+    "daily balances without a label": (DAYS.format(""), (3, 22.97)),
+    "daily balances called a total": (
+        f"d1,Saldo anterior,100.00 / {DAYS.format('Saldo total disponível dia')}",
+        (3, 22.97),
+    ),
+    "a lost line among those": (f"{DAYS.format('Lá')} / d4,Yew,1.00 / d4,Lá,130.00", WRONG),
+    "a balance from before": (f"d1,Balance from previous statement,90.00 / {TWO}", (2, 35.5)),
+    "one in more words": (f"d1,Previous balance of your card,90.00 / {TWO}", DOUBTFUL),
+    "a transfer called a balance": (
+        "d1,Opening balance,90.00 / d1,Oak,10.00 / d2,Übertrag,-7.00 / d2,Elm,1.00"
+        " / d30,Closing balance,94.00",
+        (3, 4),
+    ),
+    "tax between two totals": (f"{TWO} / ,Subtotal,35.50 / ,VAT,7.10 / ,Total due,42.60", DOUBTFUL),
+    "a figure below the total": (f"{TWO} / Total,,35.50 / Year to date,,912.44", (2, 35.5)),
+    "a month with no money in": (
+        "d1,Oak,-10.00 / d2,Elm,-2.00 / ,Total debits,12.00 / ,Total credits,0.00",
+        (2, -12),
+    ),
+    "a larger pending payment": ("d1,Oak,10.00 / ,Elm pending,20.00", (2, 30)),
     "a label": (f"{TWO} / ,Total,35.50", (2, 35.5)),
     "no label": (f"{THREE} / ,,31.50", (3, 31.5)),
     "a label that no list has": (f"{TWO} / ,Iomlán,35.50", (2, 35.5)),
@@ -175,7 +226,43 @@ PRICED = """columns: {date: date, qty: integer, price: money,
 SKIPPING = f"{LINES}\nfile: {{skip_rows: ['Total', Iomlán]}}"
 HEAD = "date,text,amount"
 
+SWEPT = "d1,Oak,C,37.63 / d1,Elm,C,17.16 / d1,Ash,C,32.68 / d1,Sweep,D,87.47"
+STAFF = "text,amount / Sales,410.50 / Ann,200.00 / Bob,210.50 / Ops,520.25 / Cy,200.25 / Di,320.00"
+NAMES = "key: text\ncolumns: {text: text, amount: money}"
+
 OF_OTHER_TABLES = {
+    "a sweep by its direction": (DIRECTED, f"date,text,way,amount / {SWEPT}", (4, 174.94)),
+    "a sweep by a column that is not read": (LINES, f"date,text,way,amount / {SWEPT}", (4, 174.94)),
+    "a sweep by its column": (
+        IN_AND_OUT,
+        "date,text,paid_in,paid_out / d1,Oak,37.63, / d1,Elm,17.16, / d1,Ash,32.68,"
+        " / d1,Sweep,,87.47",
+        (4, 174.94),
+    ),
+    "a sweep by the running balance": (
+        LINES,
+        f"{HEAD},balance / d1,Oak,37.63,37.63 / d1,Elm,17.16,54.79 / d1,Ash,32.68,87.47"
+        " / d1,Sweep,87.47,0.00",
+        (4, 174.94),
+    ),
+    "departments above their staff": (NAMES, STAFF, DOUBTFUL),
+    "patterns for those": (f"{NAMES}\nfile: {{skip_rows: [^Sales, ^Ops]}}", STAFF, (4, 930.75)),
+    "patterns for two balances": (
+        f"{LINES}\nfile: {{skip_rows: [Tús, Deireadh]}}",
+        f"{HEAD} / d1,Tús,90.00 / {TWO} / d30,Deireadh,125.50",
+        (2, 35.5),
+    ),
+    "a pattern for tax": (
+        f"{LINES}\nfile: {{skip_rows: VAT}}",
+        f"{HEAD} / {TWO} / ,Subtotal,35.50 / ,VAT,7.10 / ,Total due,42.60",
+        (2, 35.5),
+    ),
+    "a transfer below a balance": (
+        LINES,
+        "Neuer Kontostand,94.00 / date,kind,text,amount / d2,Übertrag,Miete,-7.00"
+        " / d1,Karte,Elm,1.00",
+        (2, -6),
+    ),
     "in and out": (IN_AND_OUT, f"{MOVES} / ,,11.00,4.00", (3, 15)),
     "out is wrong": (IN_AND_OUT, f"{MOVES} / ,Totals,11.00,6.00", WRONG),
     "their net": (IN_AND_OUT, f"{MOVES} / ,Total,7.00,", (3, 15)),
@@ -275,6 +362,31 @@ def test_groups_are_added_up_wherever_a_block_ends(block, size, lost, monkeypatc
     rows = [HEAD.split(","), *group * groups, ["", "Iomlán", "2625.00"]]
     del rows[1002 : 1002 + lost]
     assert Read(LINES, *as_csv(rows)).outcome == (WRONG if lost else (2100, 2625))
+
+
+@pytest.mark.parametrize("block", [9_000, 2**23])
+@pytest.mark.parametrize(("last", "outcome"), [("9000.00", DOUBTFUL), ("8000.00", (3001, 17000))])
+def test_a_dated_sum_is_doubted_however_long_the_file(block, last, outcome, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK", block)
+    rows = [["2026-06-01", "Oak", f"{n % 5 + 1}.00"] for n in range(3000)]
+    assert (
+        Read(LINES, *as_csv([HEAD.split(","), *rows, ["2026-06-30", "Yew", last]])).outcome
+        == outcome
+    )
+
+
+@pytest.mark.parametrize(
+    ("last", "offered", "withheld"),
+    [
+        ("d30,Iomlán,500.00", "`where`", "give file.skip_rows"),
+        (",Total,40.00", "exported again", "skip_rows"),
+        (",Total for May,40.00", "give file.skip_rows", "`where`"),
+    ],
+)
+def test_a_remedy_offers_a_pattern_only_where_one_would_settle_it(last, offered, withheld):
+    (hold,) = Read(SKIPPING, *as_csv(table(f"{HEAD} / {TWO} / {last}"))).holds
+    assert offered in hold.remedy
+    assert withheld not in hold.remedy
 
 
 def test_a_long_file_in_which_many_rows_have_no_date_loads_whole():

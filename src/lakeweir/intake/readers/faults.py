@@ -10,7 +10,7 @@ from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.readers.chunk import Dialect, Section, cells_of
 from lakeweir.intake.readers.form import Form
-from lakeweir.intake.readers.labels import Role
+from lakeweir.intake.readers.labels import Role, is_bare_total
 from lakeweir.intake.readers.lines import Line
 from lakeweir.intake.readers.patterns import LinePattern
 from lakeweir.project.file_options import FileOptions
@@ -36,22 +36,33 @@ def damaged_ids(row: int, column: str) -> Hold:
     )
 
 
-def of_line(line: Line, role: Role | None, cause: Cause) -> Hold:
+def of_line(line: Line, role: Role | None, cause: Cause, skips: Sequence[LinePattern]) -> Hold:
+    """Offers `skip_rows` only where a pattern would settle it."""
     if cause is Cause.FILE_TOTAL_MISMATCH:
         stated = " and ".join(f"{value:f}" for value in line.values[:3])
+        is_always_checked = is_bare_total(line.label) or (role and role.is_balance) or not line.row
+        otherwise = f" If the row is about something other than these records, {_SKIP}."
         return Hold(
             cause=cause,
-            detail=f"gives the {role} {stated} in row {line.row:,}, and its records do not add up "
+            detail=f"gives the {role} {stated} {_where(line.row)}, and its records do not add up "
             "to that",
-            remedy="Records are missing, repeated or unreadable: have the file exported again. "
-            f"If the row is about something other than these records, {_SKIP}.",
-            row=line.row,
+            remedy="Records are missing, repeated or unreadable: have the file exported again."
+            + ("" if is_always_checked else otherwise),
+            row=line.row or None,
+        )
+    remedy = (
+        f"If it is a total or a balance, {_SKIP}, and likewise for any other subtotal or opening "
+        "balance."
+    )
+    if line.is_named_by(skips):
+        remedy = (
+            "file.skip_rows matches it, and takes no line that looks like a record and adds "
+            "nothing up. Take that pattern away. If the line should not count, leave it out with `where`."
         )
     return Hold(
         cause=Cause.DOUBTFUL_ROW,
         detail=f"has a line in row {line.row:,} that may be a record, or a total or a balance",
-        remedy=f"If it is a total or a balance, {_SKIP}. If it is a record, take away any pattern "
-        "that matches it; `where` is what leaves records out.",
+        remedy=remedy,
         row=line.row,
     )
 
@@ -102,6 +113,11 @@ def misfit(records: Sequence[Sequence[str]], header: Sequence[str]) -> Iterator[
             f"the header has {len(header)} fields and each row {min(widths)}; have it saved "
             "again, or name the columns in file.header and the header's line in file.skip_rows"
         )
+
+
+def _where(row: int) -> str:
+    """What stands around the array of a JSON file has no row."""
+    return f"in row {row:,}" if row else "beside its records"
 
 
 def _unquoted(cells: Sequence[str], form: Form, dialect: Dialect) -> list[Sequence[str]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from lakeweir.intake.readers.labels import Role, role_of, stem_of
+from lakeweir.intake.readers.labels import Role, may_be_a_transfer, role_of, stem_of
 from lakeweir.intake.readers.lines import Line
 from lakeweir.intake.readers.sample import Sample, has_digit, is_date
 from lakeweir.project.currencies import EXPONENTS
@@ -42,6 +42,8 @@ class Form(Sample):
             role, is_plain = None, False  # `Created` is a status, and `Line 4` a product.
         elif has_key and dated and not is_plain:
             role = None  # A bet on `Total goals` is a bet.
+        elif dated and len(told) > 1 and any(map(may_be_a_transfer, words)):
+            role, is_plain = None, False
         return Line(
             row=row,
             cells=sent,
@@ -78,6 +80,12 @@ class Form(Sample):
         cells = [cell[:1000] for cell in line.cells if cell]
         if line.is_plain or any(cell.endswith(":") for cell in cells):
             return False
+        if (
+            line.amounts
+            and self.numbered_keys
+            and {*self.numbered_keys, *self.texts} <= {*line.gaps}
+        ):
+            return not line.label  # It has one, where a record has its key.
         if line.amounts and (line.has_key or any(name not in line.gaps for name in self.dates)):
             return True
         # Its columns may be in another order.
@@ -87,7 +95,8 @@ class Form(Sample):
         is_dated = bool(self.dates) and any(map(MOMENT.fullmatch, cells)) and not line.role
         ids = [cell for cell in cells if _shape(cell) in shapes]
         has_id = bool(ids) and (is_priced or line.has_key or ids[0] not in figures)
-        is_priced_record = is_priced and (is_dated or line.is_record)
+        is_rate = bool(self.texts) and not line.label and any(c in EXPONENTS for c in cells)
+        is_priced_record = is_priced and (is_dated or line.is_record) and not is_rate
         return line.is_full and (is_priced_record or (has_id and bool({*figures} - {*ids})))
 
     def _role(self, labels: Sequence[str]) -> tuple[Role | None, bool]:

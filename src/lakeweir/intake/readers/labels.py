@@ -57,6 +57,7 @@ _COUNTED = _any("records? rows? lines? count entries anzahl datensatze lignes re
 _FILLER = _any(
     "amount value due all of the as at on per this period day daily month account statement file"
     " report payments transactions invoices items sales debits? credits? in out paid net gross"
+    " from last"
     " forward fwd ledger book current general generale geral am vom zum au d du de del do dia al"
     " na на ttc ht eur gbp usd chf jpy cad aud jan(?:uar[iy]?|vier)? feb(?:ruar[iy]?)? fevrier"
     " mar(?:ch|z|s|zo)? a[pvb]ril(?:e)? apr ma[iy]o? ju[nl](?:[eiy]|io)? juin juillet aug(?:ust)?"
@@ -102,6 +103,11 @@ def role_of(label: str) -> tuple[Role | None, bool]:
 def is_bare_total(label: str) -> bool:
     """It does not say what it is the total of."""
     return bool(re.fullmatch(_TOTAL, _words(label)))
+
+
+def may_be_a_transfer(label: str) -> bool:
+    """German has one word for a sum that is carried forward and for a transfer."""
+    return _words(label) == "ubertrag"
 
 
 def names_a_balance(header: str) -> bool:

@@ -47,6 +47,8 @@ class Line:
     is_title: bool = False
     is_singled_out: bool = False
     """It looks like a record, and if it adds the others up, that is too much for chance."""
+    is_unlikely_sum: bool = False
+    """It does add up others, and too well for chance."""
 
     def changed(self, **changes: Any) -> "Line":
         return replace(self, **changes)

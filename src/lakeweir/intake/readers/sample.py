@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from decimal import Decimal
 from functools import cached_property
 from typing import Self
 
@@ -87,6 +88,14 @@ class Sample:
         """What most rows say is no label of a total, even if it is `Total`."""
         counts = (Counter(self.sample(name)).items() for name in self.texts)
         return {text for each in counts for text, n in each if n > max(3, self.sampled * 2 / 3)}
+
+    @cached_property
+    def largest(self) -> Decimal:
+        """Of the amounts below the first row."""
+        texts = (text for name in self.columns.amounts for text in self.sample(name)[1:])
+        return max(
+            (abs(number(text, self.mark) or Decimal(0)) for text in texts), default=Decimal(0)
+        )
 
     @cached_property
     def spaced_keys(self) -> list[str]:

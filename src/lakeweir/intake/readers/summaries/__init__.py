@@ -23,13 +23,15 @@ from lakeweir.intake.readers.chunk import (
 )
 from lakeweir.intake.readers.columns import flags
 from lakeweir.intake.readers.form import Form
+from lakeweir.intake.readers.labels import Role
 from lakeweir.intake.readers.lines import Line
 from lakeweir.intake.readers.patterns import LinePattern
 from lakeweir.intake.readers.summaries.balances import with_balances
+from lakeweir.intake.readers.summaries.coincidences import SEARCHED, Coincidences, Label, labelled
 from lakeweir.intake.readers.summaries.cuts import is_cut
 from lakeweir.intake.readers.summaries.proofs import Proofs
 from lakeweir.intake.readers.summaries.runs import Amounts
-from lakeweir.intake.readers.summaries.suspects import is_varied_sum, suspects
+from lakeweir.intake.readers.summaries.suspects import suspects
 from lakeweir.intake.readers.summaries.verdicts import RECORD, Judge, Verdict
 from lakeweir.project.rules import Entity
 
@@ -57,6 +59,7 @@ class _Table:
         self._kept_back: list[pa.Table] = []
         self._starts: list[int] = []
         self._holds: list[Hold] = []
+        self._balance_label: Label | None = None
         self._seen = self._matched = self._last_row = 0
 
     def take(self, chunk: Chunk, *, is_last: bool) -> Chunk:
@@ -65,7 +68,8 @@ class _Table:
         numbers = rows["_source_row"].to_numpy()
         edges = [*np.searchsorted(numbers, [section.row for section in chunk.sections])]
         edges += [0] * (not self._seen) + [rows.num_rows] * is_last
-        picked = suspects(rows, form, edges) | self._matching(rows)
+        balances, sums = self._coincidences(rows, is_last=is_last)
+        picked = suspects(rows, form, edges) | self._matching(rows) | balances | sums
         picked[-1:] |= chunk.is_unterminated and is_last
         if not self._dialect:  # A broken line of JSON has no cells to go by.
             picked &= flags(rows["_malformed"].is_null())
@@ -75,8 +79,14 @@ class _Table:
             form.line(row, cells, is_whole=is_whole)
             for row, cells, is_whole in cells_of(_taken(rows, places), form.names, self._dialect)
         ]
-        if lines and is_last and not self._seen and is_varied_sum(rows, form):
-            lines = [line.changed(is_singled_out=True) for line in lines]
+        is_long = self._seen + rows.num_rows > SEARCHED
+        for index, (at, line) in enumerate(zip(places, lines, strict=True)):
+            if balances[at] and not (line.is_plain and line.role and line.role.is_balance):
+                lines[index] = line.changed(role=Role.BALANCE, is_plain=True)
+            elif sums[at]:
+                lines[index] = line.changed(is_unlikely_sum=True)
+            elif is_long and (at in edges or at + 1 in edges) and _is_outsized(line, form):
+                lines[index] = line.changed(is_singled_out=True)
         self._take_titles(chunk)
         self._lines += lines
         self._seen += rows.num_rows
@@ -100,7 +110,7 @@ class _Table:
         first: dict[Cause, Hold] = {}
         for line, (role, cause) in verdicts.items():
             if cause and cause not in first:
-                first[cause] = faults.of_line(line, role, cause)
+                first[cause] = faults.of_line(line, role, cause, self._skips)
         skipped = [
             SkippedRow.of(line.row, line.cells, role)
             for line, (role, _) in verdicts.items()
@@ -119,6 +129,19 @@ class _Table:
             holds=(*chunk.holds, *self._holds, *first.values()),
         )
 
+    def _coincidences(self, rows: pa.Table, *, is_last: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Which rows arithmetic alone shows to be balances, and which to be sums."""
+        sums = np.zeros(rows.num_rows, bool)
+        is_whole = is_last and not self._seen and rows.num_rows <= SEARCHED
+        if not self._seen:
+            first = Coincidences(rows[:SEARCHED], self._form)
+            self._balance_label = first.balance_label()
+            sums[first.sums(on_top=True, is_whole=is_whole)] = True
+        if is_last:
+            last = first if is_whole else Coincidences(rows[-SEARCHED:], self._form)
+            sums[-SEARCHED:][last.sums(on_top=False, is_whole=is_whole)] = True
+        return labelled(rows, self._balance_label), sums
+
     def _verdicts(self) -> dict[Line, Verdict]:
         """Where no line stands out, as in most files, the amounts are not even read."""
         lines = sorted(self._lines, key=lambda line: line.row)
@@ -131,8 +154,8 @@ class _Table:
         return dict(zip(lines, Judge(proofs, self._skips).verdicts(), strict=True))
 
     def _is_ordinary(self, line: Line) -> bool:
-        if line.is_title:
-            return not line.role
+        if line.is_title or line.is_unlikely_sum:
+            return not (line.role or line.is_unlikely_sum)
         if not (self._form.columns.amounts and any(line.cells)):
             return not line.match(self._skips)
         is_complete = line.has_key or not (line.gaps or (line.figures and not line.amounts))
@@ -160,6 +183,12 @@ class _Table:
                 "leave records out with `where`"
             )
         return found
+
+
+def _is_outsized(line: Line, form: Form) -> bool:
+    """A long table is added up only for a line that is far larger than its first records."""
+    is_large = any(abs(amount) > 3 * form.largest for amount in line.amounts.values())
+    return is_large and not (line.has_key or line.direction)
 
 
 def _taken(rows: pa.Table, places: Sequence[int] | np.ndarray) -> pa.Table:

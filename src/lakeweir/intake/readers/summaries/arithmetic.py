@@ -72,6 +72,11 @@ class Book:
     def is_at_edge(self, at: int) -> bool:
         return not (self.above(at).count and self.below(at).count)
 
+    def has_no_record_below(self, at: int) -> bool:
+        """In the whole table, and with a key or a date."""
+        is_named = any(line.is_record for line in self.lines[at + 1 :])
+        return not (is_named or any(run.count for run in self._runs[at + 1 :]))
+
     def totalled_by(self, at: int, *, is_below: bool, in_parts: bool) -> Span | None:
         """The records above a line, or else those below it, that it is the total of."""
         line, (start, end), last = self.lines[at], self.section(at), len(self.lines)
@@ -131,6 +136,7 @@ def is_total(line: Line, sums: Sums, *, in_parts: bool) -> bool:
         totals = {name: _sum(v for key, v in own.items() if key[0] == name) for name in columns}
         is_split = in_parts or any(direction not in "+-" for _, _, direction in own)
         nets = _nets(own, signs=(1, -1, 0) if is_split else (1, -1))
+        nets += [Decimal(0)] * (in_parts and len({key[2] for key in own}) == 1)  # Nothing came in.
         others = nets if is_split or (line.role and len(columns) > 1) else []
         if line.amounts:
             fits = (
@@ -157,7 +163,8 @@ def is_about(line: Line, span: Span) -> bool:
 
 def is_near(line: Line, span: Span, largest: Decimal) -> bool:
     """More like a total that is somewhat out than like one more record."""
-    return is_about(line, span) or any(abs(value) > largest for value in line.values)
+    is_larger = span.count > 1 and any(abs(value) > largest for value in line.values)
+    return is_larger or is_about(line, span)
 
 
 def _is_signed(sums: Sums) -> bool:

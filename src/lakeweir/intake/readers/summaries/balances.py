@@ -46,10 +46,18 @@ def _as_pair(first: Line, last: Line, form: Form) -> list[Line]:
 
 
 def agreeing_balances(
-    book: Book, others: Collection[int]
+    book: Book, others: Collection[int], named: Sequence[int]
 ) -> Iterator[tuple[Role, Sequence[int], Span]]:
-    """The lines that arithmetic shows to be balances, with the records that it reached over."""
+    """The lines that arithmetic shows to be balances, with the records that it reached over.
+
+    `named` are those that `file.skip_rows` names.
+    """
     lines = book.lines
+    for first, second in pairwise(at for at in named if lines[at].is_record and not lines[at].role):
+        if (span := book.span(first, second)).count and book.leads(
+            lines[first], lines[second], span
+        ):
+            yield Role.BALANCE, [first, second], span
     places = [
         at
         for at, line in enumerate(lines)
@@ -74,10 +82,12 @@ def agreeing_balances(
             yield Role.BALANCE, [at], book.span(at, at)
 
 
-def disagreeing_balance(book: Book, roles: Mapping[int, Role]) -> int | None:
+def disagreeing_balance(
+    book: Book, roles: Mapping[int, Role], records: Collection[int]
+) -> int | None:
     """The first that the records do not lead to."""
     lines = book.lines
-    stated = [at for at, line in enumerate(lines) if _is_stated(line)]
+    stated = [at for at, line in enumerate(lines) if _is_stated(line) and at not in records]
     for (section, _), group in groupby(
         sorted(stated, key=lambda at: (book.section(at), lines[at].currency)),
         lambda at: (book.section(at), lines[at].currency),

@@ -49,16 +49,19 @@ class Proofs:
                 break
 
     def _is_odd(self, line: Line) -> bool:
-        return not line.is_named or (says_so(line) and not may_be_a_payee(line))
+        is_said = says_so(line) and not may_be_a_payee(line)
+        return is_said or not line.is_named or line.is_named_by(self._skips)
 
     def _may_count(self, at: int, line: Line) -> bool:
         if at in self.roles or line.is_title or not (line.amounts or line.is_named):
             return False
-        return may_be_a_payee(line) or not (line.is_plain and says_so(line))
+        may_be_paid = may_be_a_payee(line) or (line.is_named and line.role is Role.BALANCE)
+        return may_be_paid or not (line.is_plain and says_so(line))
 
     def _settle(self) -> None:
         book = self.book
-        for role, places, span in agreeing_balances(book, {*self.proven, *self.spans}):
+        named = [at for at, line in enumerate(self._lines) if line.is_named_by(self._skips)]
+        for role, places, span in agreeing_balances(book, {*self.proven, *self.spans}, named):
             self.roles |= dict.fromkeys(places, role)
             self._note(span)
         # The odd lines come first, since a total over a line proves that to be a record.

@@ -128,5 +128,10 @@ def read_amounts(text: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
     return (text if mark == "." else pc.replace_substring(text, mark, ".")).cast(_EXACT)
 
 
+def rough_amounts(text: pa.ChunkedArray, mark: str) -> np.ndarray:
+    """As floats, which will do for a sieve."""
+    return np.array(pc.fill_null(read_amounts(text, mark).cast(pa.float64()), 0))
+
+
 def _upper(rows: pa.Table, column: str | None) -> pa.Array:
     return pc.fill_null(pc.utf8_upper(rows[column]), "") if column else pa.repeat("", len(rows))

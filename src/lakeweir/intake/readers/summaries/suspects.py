@@ -10,12 +10,11 @@ from lakeweir.intake.readers.chunk import texts
 from lakeweir.intake.readers.columns import flags, stacked, without_digits
 from lakeweir.intake.readers.form import Form
 from lakeweir.intake.readers.labels import STEMS, role_of
-from lakeweir.intake.readers.summaries.runs import read_amounts
+from lakeweir.intake.readers.summaries.runs import rough_amounts
 
 _EDGE = 500
 _MANY, _SEVERAL = 300, 20
 _NEAR, _FOOT = 10, 4
-_VARIED = 8
 
 
 def suspects(rows: pa.Table, form: Form, edges: Sequence[int]) -> np.ndarray:
@@ -39,15 +38,6 @@ def suspects(rows: pa.Table, form: Form, edges: Sequence[int]) -> np.ndarray:
             picked[near] |= kind[near]
     picked[around(_FOOT, 1)] = True
     return picked
-
-
-def is_varied_sum(rows: pa.Table, form: Form) -> bool:
-    """Whether the first or last row of a short table adds up too many amounts for chance."""
-    if not (form.columns.amounts and _VARIED < rows.num_rows <= 2 * _EDGE):
-        return False
-    amounts = _amounts(rows, form)
-    is_sum = np.abs(2 * amounts[[0, -1]] - amounts.sum()) < 0.005
-    return bool(is_sum.any()) and len(np.unique(amounts)) > _VARIED
 
 
 def _unnamed(rows: pa.Table, form: Form) -> np.ndarray:
@@ -101,9 +91,7 @@ def _stems(rows: pa.Table, names: Sequence[str]) -> np.ndarray:
 
 
 def _amounts(rows: pa.Table, form: Form) -> np.ndarray:
-    """Roughly, which will do for a sieve."""
-    exact = (read_amounts(rows[name], form.mark) for name in form.columns.amounts)
-    return np.array(sum(np.array(pc.fill_null(column.cast(pa.float64()), 0)) for column in exact))
+    return np.array(sum(rough_amounts(rows[name], form.mark) for name in form.columns.amounts))
 
 
 def _are_summaries(rows: pa.Table, form: Form, picked: np.ndarray) -> bool:

@@ -24,15 +24,21 @@ class Judge:
         self._proofs, self._book, self._skips = proofs, proofs.book, skips
         self._lines = proofs.book.lines
         self._payees = {line.label for line in self._lines if line.is_record}
+        totals = (at for at, role in proofs.roles.items() if role is Role.TOTAL)
+        first = min(totals, default=len(self._lines))
+        is_last = self._book.has_no_record_below(first) and self._book.span(-1, first).count
+        self._last_total = first if is_last else len(self._lines)
 
     def verdicts(self) -> Iterator[Verdict]:
         """One for each line."""
-        wrong = disagreeing_balance(self._book, self._proofs.roles)
+        wrong = disagreeing_balance(self._book, self._proofs.roles, self._proofs.proven)
         for at, line in enumerate(self._lines):
             if at == wrong:
                 yield line.role or Role.BALANCE, Cause.FILE_TOTAL_MISMATCH
             elif at in self._proofs.roles:
                 yield self._proofs.roles[at], None
+            elif self._is_below_the_total(at, line):
+                yield self._as_footer(line)
             elif at in self._proofs.proven:
                 yield RECORD
             elif line.is_title and not (line.is_plain and line.role is Role.TOTAL):
@@ -41,6 +47,15 @@ class Judge:
                 yield self._by_label(at, line, line.role)
             else:
                 yield self._by_looks(at, line)
+
+    def _is_below_the_total(self, at: int, line: Line) -> bool:
+        """It has an amount and no name, as VAT or an average has, below the table's one total."""
+        return at > self._last_total and bool(line.amounts) and not line.role
+
+    def _as_footer(self, line: Line) -> Verdict:
+        if (line.is_hollow and line.label) or line.is_named_by(self._skips):
+            return Role.NOTE, None
+        return _DOUBTFUL if line.would_load else RECORD
 
     def _by_label(self, at: int, line: Line, role: Role) -> Verdict:
         """It says what it is, and no sum has borne that out."""
@@ -69,8 +84,7 @@ class Judge:
         return _WRONG
 
     def _by_looks(self, at: int, line: Line) -> Verdict:
-        book, span = self._book, self._proofs.spans.get(at)
-        is_last = not book.below(at).count
+        is_last = not self._book.below(at).count
         if line.is_named_by(self._skips):
             return (line.role or Role.NOTE, None) if line.role or not line.is_record else _DOUBTFUL
         may_be_record = (line.is_named and line.is_full) or (line.amounts and line.would_load)
@@ -86,12 +100,24 @@ class Judge:
         if self._proofs.has_kin(at) and (is_marked(line) or not line.is_named):
             return _WRONG
         if line.is_named:
-            is_sparse = bool(line.gaps) and len(self._proofs.alike(at)) == 1 and not line.has_key
-            stands_out = is_sparse or line.is_plain or line.is_singled_out
-            agrees = span is not None and span.count > 1 and book.is_at_edge(at)
-            is_out = is_last and is_bare_total(line.label) and is_about(line, book.above(at))
-            return _DOUBTFUL if (agrees and stands_out) or is_out else RECORD
+            return _DOUBTFUL if self._is_doubtful(at, line) else RECORD
         return self._without_a_name(at, line)
+
+    def _is_doubtful(self, at: int, line: Line) -> bool:
+        """It has an amount, and the key or the date of a record."""
+        book, span, alike = self._book, self._proofs.spans.get(at), self._proofs.alike(at)
+        is_rare = len(alike) < 3 and all(map(book.is_at_edge, alike))
+        is_sparse = bool(line.gaps) and is_rare and not line.has_key
+        stands_out = is_sparse or line.is_plain or line.is_singled_out
+        agrees = span is not None and span.count > 1 and book.is_at_edge(at)
+        is_out = not book.below(at).count and is_bare_total(line.label)
+        opens = line.role is Role.OPENING and not (line.has_key or book.above(at).count)
+        return (
+            line.is_unlikely_sum
+            or (agrees and stands_out)
+            or (is_out and is_about(line, book.above(at)))
+            or (opens and len(alike) == 1)
+        )
 
     def _without_a_name(self, at: int, line: Line) -> Verdict:
         """It has an amount, and neither the key nor the date of a record."""

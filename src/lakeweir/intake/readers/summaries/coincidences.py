@@ -1,0 +1,148 @@
+"""Rows that look like records, and add up the others too well for chance. No word is read."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
+from math import gcd, prod
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lakeweir.intake.readers.columns import flags
+from lakeweir.intake.readers.form import Form
+from lakeweir.intake.readers.summaries.runs import rough_amounts
+
+SEARCHED = 1000
+"""How many rows at each end of a table."""
+_ODDS = 1000
+_FEW, _VARIED = 3, 8
+_MOST_COLUMNS = 10
+
+Label = tuple[str, str]
+"""A column, and its text without digits."""
+Group = Sequence[int]
+"""The places of a sum, and then of what it adds up."""
+
+
+class Coincidences:
+    """Among the rows at one end of a table."""
+
+    def __init__(self, rows: pa.Table, form: Form) -> None:
+        self._rows, self._form = rows, form
+        signed = _signed(rows, form).tolist() if form.columns.amounts and len(rows) > _FEW else []
+        self._amounts = {at: units for at, a in enumerate(signed) if (units := round(a * 10_000))}
+
+    def balance_label(self) -> Label | None:
+        """That of rows which each are the one before plus the rows between, as daily balances."""
+        before = [0, *accumulate(self._amounts.values())]
+        amounts = [*self._amounts.values()]
+        for name, labels in self._labels.items():
+            places = defaultdict(list)
+            for index, at in enumerate(self._amounts):
+                places[labels[at]].append(index)
+            for label, own in places.items():
+                steps = [(a, b) for a, b in pairwise(own) if b > a + 1]
+                moves = [(amounts[b] - amounts[a], before[b] - before[a + 1]) for a, b in steps]
+                for sign in (1, -1) if steps[1:] else ():
+                    fitting = [step for step, moved in moves if step == sign * moved != 0]
+                    is_most = 2 * len(fitting) > len(steps) and len({*fitting}) > 1
+                    if is_most and _odds(fitting, gcd(*amounts)) >= _ODDS:
+                        return name, label
+        return None
+
+    def sums(self, *, on_top: bool, is_whole: bool) -> list[int]:
+        """The places of rows that each add up a group, where group follows group from this end."""
+        places = [*self._amounts][:: 1 if on_top else -1]
+        if is_whole and self._is_unlikely([places]) and self._adds_up(places):
+            return places[:1]
+        for rest in (places, places[1:]):  # The first may be a grand total.
+            groups = [*self._groups(rest)]
+            is_all = is_whole and sum(map(len, groups)) >= len(places) - 1
+            several = sum(len(group) > 2 for group in groups)
+            if several >= (2 if is_all else _FEW) and self._is_unlikely(groups):
+                return [group[0] for group in groups]
+        return []
+
+    def _adds_up(self, group: Group) -> bool:
+        return self._amounts[group[0]] == sum(self._amounts[at] for at in group[1:])
+
+    def _groups(self, places: Sequence[int]) -> Iterator[Group]:
+        start = total = 0
+        for index, at in enumerate(places):
+            total += self._amounts[at] * (index > start)
+            if total == self._amounts[places[start]]:
+                yield places[start : index + 1]
+                start, total = index + 1, 0
+
+    def _is_unlikely(self, groups: Sequence[Group]) -> bool:
+        """Round or repeated amounts often add up. A key of its own speaks for a row."""
+        several = [[self._amounts[at] for at in group] for group in groups if len(group) > 2]
+        parts = [part for _, *parts in several for part in parts]
+        if len(parts) < _FEW or not all(map(self._adds_up, groups)) or self._are_moves(groups):
+            return False
+        if len(groups) == 1 and len({*parts}) >= _VARIED:
+            return True
+        if self._form.numbered_keys or any(abs(s) in map(abs, rest) for s, *rest in several):
+            return False
+        odds = _odds([total for total, *_ in several], gcd(*parts))
+        return odds >= _ODDS or (len(groups) == 1 and _lead_from_a_balance(parts))
+
+    def _are_moves(self, groups: Sequence[Group]) -> bool:
+        """The sums are the other side of a journal, or the running balance moves with them."""
+        sums, parts = [g[0] for g in groups], [at for group in groups for at in group[1:]]
+        if name := self._form.columns.balance:
+            balances = self._rows[name].to_pylist()
+            if all(
+                balances[a] not in (None, balances[b], balances[c[-1]]) for a, b, *c in groups if c
+            ):
+                return True
+        for labels in self._labels.values() if len(self._labels) > 1 else ():
+            ours, theirs = ({labels[at] for at in places} for places in (sums, parts))
+            if len(ours) == len(theirs) == 1 and ours != theirs and all(ours | theirs):
+                return True
+        return False
+
+    @cached_property
+    def _labels(self) -> dict[str, list[str]]:
+        form, columns = self._form, self._form.columns
+        others = (*form.numbered_keys, *columns.dates, *columns.numbers, columns.balance)
+        names = [name for name in form.usual if name not in others][:_MOST_COLUMNS]
+        return {
+            name: _without_digits(self._rows[name]).to_pylist() for name in names if self._amounts
+        }
+
+
+def labelled(rows: pa.Table, label: Label | None) -> np.ndarray:
+    if label is None or label[0] not in rows.column_names:
+        return np.zeros(rows.num_rows, bool)
+    return flags(pc.equal(_without_digits(rows[label[0]]), label[1]))
+
+
+def _without_digits(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.fill_null(pc.replace_substring_regex(column, "[0-9]+", ""), "")
+
+
+def _signed(rows: pa.Table, form: Form) -> np.ndarray:
+    """Money out against money in, so that a payment which sweeps the takings is not their sum."""
+    first, *others = (rough_amounts(rows[name], form.mark) for name in form.columns.amounts)
+    is_either = len(others) == 1 and not np.any(first * others[0])
+    amounts: np.ndarray = abs(first) - abs(others[0]) if is_either else sum(others, first)
+    if name := form.columns.direction:
+        ways = rows[name].to_pylist()
+        inward = next(filter(None, ways), None)
+        amounts = amounts * [1 if way in (inward, None) else -1 for way in ways]
+    return amounts
+
+
+def _odds(sums: Sequence[int], unit: int) -> int:
+    """Against hitting each of these sums by chance, with amounts that are multiples of the unit."""
+    return prod(abs(total) // unit for total in {*sums})
+
+
+def _lead_from_a_balance(parts: Sequence[int]) -> bool:
+    """The furthest outweighs the others, or they go both ways, and no two are the same."""
+    sizes = [*map(abs, parts)]
+    is_like = sizes[-1] > sum(sizes[:-1]) or min(parts) < 0 < max(parts)
+    return is_like and len({*sizes}) == len(sizes)
