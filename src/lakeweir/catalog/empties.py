@@ -2,19 +2,20 @@
 
 `total * rate` is null without a rate, and `sum` skips it without a word. An amount that was empty
 to begin with, or that a `case` does not pick, is no loss. So each operation gets a query of its
-own, which counts the rows where it was given an amount and gave none back. The ladder runs them.
+own, which counts the rows where it was given an amount and gave none back. The ladder runs them,
+and those that count the sums of several currencies.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import reduce
-from operator import add
 
-import sqlglot
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope
 
+from lakeweir.catalog.counting import as_count, count_over, inlined, is_null
+from lakeweir.catalog.currencies import Currencies
+from lakeweir.catalog.money import MoneyTracer
 from lakeweir.catalog.shapes import Shape, Spot
 from lakeweir.catalog.tracing import Tracer, UntraceableError, parse
 from lakeweir.project.expressions import parse_expression
@@ -22,7 +23,6 @@ from lakeweir.project.meta import Addition, Leak
 from lakeweir.project.rules import Entity
 
 _ARITHMETIC = (exp.Mul, exp.Div, exp.IntDiv, exp.Add, exp.Sub)
-_ONLY_CHOOSES = (exp.Predicate, exp.Where, exp.Order, exp.Count)
 
 
 @dataclass
@@ -34,9 +34,12 @@ class Empties:
     known: Mapping[str, Shape]
     _leaks: list[tuple[str, set[Spot], Leak]] = field(default_factory=list)
     """Each with its model's table, and the columns that it reads."""
+    _of_totals: set[Leak] = field(default_factory=set)
+    """Those that empty what is added up already."""
     _ephemeral: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self._monies = MoneyTracer(self.entities, self.known)
         for name, entity in self.entities.items():
             for compute in filter(None, (entity.columns[c].compute for c in entity.money_columns)):
                 query = exp.select(parse_expression(compute, entity.types).tree.as_("computed"))
@@ -48,7 +51,10 @@ class Empties:
         if shape.kind == "ephemeral":
             self._ephemeral[shape.table] = sql
         tracer = Tracer(parse(sql, self.dialect), self.dialect, self.known)
-        additions: list[Addition] = []
+        self._monies.note(shape, tracer)
+        # An ephemeral model has no table, so its sums are checked with the models that read it.
+        inner = (self.known[table] for table in shape.upstream if table in self._ephemeral)
+        additions = [addition for each in inner for addition in each.additions]
         for scope in tracer.scopes:
             # A correlated subquery cannot be run alone.
             if isinstance(scope.expression, exp.Select) and not scope.external_columns:
@@ -57,20 +63,34 @@ class Empties:
         return tuple(dict.fromkeys(additions))
 
     def _additions(self, tracer: Tracer, scope: Scope, shape: Shape) -> Iterator[Addition]:
-        added: dict[Leak, exp.Expr] = {}
+        currencies, added = Currencies(self._monies, tracer, scope), dict[Leak, exp.Expr]()
+        is_shown = shape.kind == "model" and not scope.expression.find_ancestor(exp.CTE, exp.Select)
         for node in _computed_by(scope):
             is_added = isinstance(node.find_ancestor(exp.Sum, exp.Select), exp.Sum)
-            if isinstance(node, _ARITHMETIC) and (lost := self._lost(tracer, scope, node)):
+            if lost := self._lost(currencies, node):
                 query = self._count(tracer, scope, [lost])
                 leak = Leak(model=shape.name, sql=node.sql(self.dialect), query=query)
                 self._leaks.append((shape.table, {*tracer.flow(node, scope).sources}, leak))
-                added |= {leak: lost} if is_added else {}
-            elif is_added and isinstance(node, exp.Column):
+                if currencies.converts_total(node):
+                    self._of_totals.add(leak)
+                if is_added or (is_shown and leak in self._of_totals):
+                    added[leak] = lost
+            elif isinstance(node, exp.Column) and (is_added or (is_shown and _is_whole(node))):
                 leaks = self._leaks_into(tracer, scope, node, shape)
-                if leaks and (empty := _counted(node, _is_null(node))):
-                    yield Addition(empty=self._count(tracer, scope, [empty]), leaks=leaks)
+                leaks = [leak for leak in leaks if is_added or leak in self._of_totals]
+                if leaks and (empty := as_count(node, is_null(node))):
+                    yield Addition(doubt=self._count(tracer, scope, [empty]), leaks=leaks)
+            elif isinstance(node, exp.Sum) and not _is_declared(node, shape):
+                yield from self._mixes(currencies, node, shape)
         if added:  # One scan clears them all.
-            yield Addition(empty=self._count(tracer, scope, added.values()), leaks=tuple(added))
+            yield Addition(doubt=self._count(tracer, scope, added.values()), leaks=tuple(added))
+
+    def _mixes(self, currencies: Currencies, total: exp.Sum, shape: Shape) -> Iterator[Addition]:
+        if mixed := currencies.mixed(total):
+            several, count = mixed
+            query = self._count(currencies.tracer, currencies.scope, [count])
+            leak = Leak(model=shape.name, sql=total.sql(self.dialect), query=query, mixes=True)
+            yield Addition(doubt=several.sql(self.dialect, identify=True), leaks=(leak,))
 
     def _leaks_into(self, tracer: Tracer, scope: Scope, node: exp.Expr, shape: Shape) -> list[Leak]:
         roots = self._roots(tracer, scope, node)
@@ -82,37 +102,22 @@ class Empties:
             if any(table == home and read <= {*flow.sources} for table, flow in passed)
         ]
 
-    def _lost(self, tracer: Tracer, scope: Scope, node: exp.Binary) -> exp.Expr | None:
+    def _lost(self, currencies: Currencies, node: exp.Expr) -> exp.Expr | None:
+        if isinstance(node, exp.Case) and (skipped := currencies.unconverted(node)):
+            return as_count(node, skipped)
+        if not isinstance(node, _ARITHMETIC):
+            return None
         lost = [
-            exp.and_(exp.paren(amount.copy()).neq(0), _is_null(other))
+            exp.and_(exp.paren(amount.copy()).neq(0), is_null(other))
             for amount, other in ((node.left, node.right), (node.right, node.left))
             if other.find(exp.Column)
-            and any(map(self._is_money, self._roots(tracer, scope, amount)))
+            and any(map(self._is_money, self._roots(currencies.tracer, currencies.scope, amount)))
         ]
-        return _counted(node, exp.or_(*lost)) if lost else None
+        return as_count(node, exp.or_(*lost)) if lost else None
 
     def _count(self, tracer: Tracer, scope: Scope, counts: Iterable[exp.Expr]) -> str:
-        """A query that adds these up over the select's own rows."""
-        rows = scope.expression.copy()
-        each = (exp.func("coalesce", count.copy(), 0) for count in counts)
-        rows.append("expressions", exp.alias_(reduce(add, each), "_faults"))
-        ctes: list[exp.CTE] = []
-        around: exp.Expr | None = scope.expression
-        while around := around and around.parent:
-            ctes = [*(cte.copy() for cte in _ctes_for(scope.expression, around)), *ctes]
-        query = exp.subquery(rows, "counted").select("sum(_faults) as faults")
-        if ctes:
-            query.set("with_", exp.With(expressions=ctes))
-        return self._inlined(tracer.with_real_tables(query)).sql(self.dialect, identify=True)
-
-    def _inlined(self, query: exp.Expr) -> exp.Expr:
-        for table in list(query.find_all(exp.Table)):
-            if sql := self._ephemeral.get(table.name):
-                inner = self._inlined(sqlglot.parse_one(sql, read=self.dialect))
-                table.replace(
-                    exp.Subquery(this=inner, alias=exp.to_identifier(table.alias_or_name))
-                )
-        return query
+        query = tracer.with_real_tables(count_over(scope.expression, counts))
+        return inlined(query, self._ephemeral, self.dialect).sql(self.dialect, identify=True)
 
     def _roots(self, tracer: Tracer, scope: Scope, node: exp.Expr) -> set[Spot]:
         """Every column, however far upstream, that goes into it."""
@@ -133,56 +138,12 @@ def _computed_by(scope: Scope) -> Iterator[exp.Expr]:
         yield from column.walk(prune=lambda node: isinstance(node, exp.Query))
 
 
-def _is_null(node: exp.Expr) -> exp.Expr:
-    return exp.paren(node.copy()).is_(exp.null())
+def _is_whole(column: exp.Column) -> bool:
+    """The select gives it as it is."""
+    return isinstance(column.parent, exp.Alias | exp.Select)
 
 
-def _counted(node: exp.Expr, fault: exp.Expr) -> exp.Expr | None:
-    """1 or 0 for a row, or their sum for a group. None where the SQL provides for a null."""
-    counted: exp.Expr = exp.case().when(fault, "1").else_("0")
-    is_column = isinstance(node, exp.Column)
-    while not isinstance(parent := node.parent, exp.Select | None):
-        if isinstance(parent, _ONLY_CHOOSES) or node.arg_key in ("partition_by", "order"):
-            return None
-        if isinstance(parent, exp.Case | exp.If):
-            if node.arg_key == "this":
-                return None
-            counted = _only_branch(parent, node, counted)
-        elif isinstance(parent, exp.Coalesce):
-            *firsts, last = parent.this, *parent.expressions
-            if node is last:
-                counted = exp.case().when(exp.and_(*map(_is_null, firsts)), counted).else_("0")
-            elif not (is_column and last.is_number):  # To a sum, a zero is the same as a null.
-                return None
-        elif isinstance(parent, exp.AggFunc) and not _is_windowed(parent):
-            counted = exp.Sum(this=counted)
-        elif isinstance(parent, exp.Filter) and isinstance(counted, exp.Sum):
-            counted = exp.Filter(this=counted, expression=parent.expression.copy())
-        node = parent
-    return counted
-
-
-def _only_branch(choice: exp.Expr, branch: exp.Expr, counted: exp.Expr) -> exp.Expr:
-    """The same choice, which counts nothing unless it takes that branch."""
-    if isinstance(choice, exp.If):
-        branches = {"true": exp.null(), "false": exp.null(), str(branch.arg_key): counted}
-        return exp.If(this=choice.this.copy(), **branches)
-    ifs = [
-        counted if each is branch else exp.If(this=each.this.copy(), true=exp.null())
-        for each in choice.args["ifs"]
-    ]
-    default = counted if branch.arg_key == "default" else None
-    return exp.Case(this=choice.this and choice.this.copy(), ifs=ifs, default=default)
-
-
-def _is_windowed(aggregate: exp.Expr) -> bool:
-    whole = aggregate.parent if isinstance(aggregate.parent, exp.Filter) else aggregate
-    return isinstance(whole.parent, exp.Window) and whole.arg_key == "this"
-
-
-def _ctes_for(query: exp.Expr, around: exp.Expr) -> Iterator[exp.CTE]:
-    """Those that `around` declares before `query`."""
-    for cte in around.ctes if isinstance(around, exp.Query) else ():
-        if any(node is query for node in cte.walk()):
-            return
-        yield cte
+def _is_declared(total: exp.Sum, shape: Shape) -> bool:
+    """As no money, or as an amount of `sums`, which compares it by currency."""
+    column = total.find_ancestor(exp.Alias)
+    return column is not None and column.alias in (*shape.not_money, *shape.amounts)

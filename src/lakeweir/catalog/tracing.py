@@ -88,17 +88,17 @@ class Tracer:
         if isinstance(query, exp.Select):
             columns = [(s.output_name, self.flow(s.unalias(), scope)) for s in query.selects]
         elif isinstance(query, exp.SetOperation):
-            left, right = (self._of(self._scope(side)) for side in (query.left, query.right))
+            left, right = (self._of(self.scope_of(side)) for side in (query.left, query.right))
             columns = _combined(query, left, right)
         elif isinstance(query, exp.Subquery):
-            columns = self._of(self._scope(query))
+            columns = self._of(self.scope_of(query))
         else:  # Values, or a function that gives rows: all that it takes goes into each column.
             taken = self._computed(query, scope)
             return [(name, taken) for name in scope.outer_columns or ["*"]]
         names = [*scope.outer_columns, *(name for name, _ in columns[len(scope.outer_columns) :])]
         return [(name, flow) for name, (_, flow) in zip(names, columns, strict=True)]
 
-    def _scope(self, query: exp.Expr) -> Scope:
+    def scope_of(self, query: exp.Expr) -> Scope:
         return self._by_query[id(query.unnest())]
 
     def flow(self, node: exp.Expr, scope: Scope) -> Flow:
@@ -120,11 +120,11 @@ class Tracer:
             if _only_groups(part):
                 continue
             if isinstance(part, exp.Query):
-                yield from (flow for _, flow in self._of(self._scope(part)))
+                yield from (flow for _, flow in self._of(self.scope_of(part)))
             elif isinstance(part, exp.Column):
                 yield self._read(part, scope)
             elif isinstance(part, exp.TableColumn):
-                yield from (flow for _, flow in self._source(part.name, scope))
+                yield from (flow for _, flow in self.source(part.name, scope))
             elif isinstance(part, exp.Star) and not isinstance(part.parent, exp.Count):
                 raise UntraceableError("a * in it could not be spelled out")
             elif isinstance(part, exp.Window) and part.alias:
@@ -133,12 +133,12 @@ class Tracer:
                         yield from self._inputs(window, scope)
 
     def _read(self, column: exp.Column, scope: Scope) -> Flow:
-        columns = dict(self._source(column.table, scope))
+        columns = dict(self.source(column.table, scope))
         if flow := columns.get(column.name) or columns.get("*"):
             return flow
         raise UntraceableError(f"{column.sql()} could not be found")
 
-    def _source(self, alias: str, scope: Scope) -> Columns:
+    def source(self, alias: str, scope: Scope) -> Columns:
         around: Scope | None = scope
         while around and alias not in around.sources:
             around = around.parent

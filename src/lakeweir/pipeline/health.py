@@ -23,6 +23,7 @@ from lakeweir.reconcile.results import (
     AMOUNT_EMPTIED,
     BALANCE_BREAK,
     CHECK_NOT_DECLARED,
+    CURRENCIES_MIXED,
     DELIVERY_MISSING,
     MUCH_QUARANTINED,
     NO_FIRST_DAY,
@@ -63,7 +64,10 @@ _NEXT_FOR_CAUSE = {
     "`max_quarantined_percent`, or 1%.",
     "LEFT_TO_JOB": "A run starts for it within minutes.",
     CHECK_NOT_DECLARED: "Name it under `renamed_from:`, or withdraw its decisions.",
-    AMOUNT_EMPTIED: "Deliver what is missing, such as a rate, or name a stand-in with coalesce().",
+    AMOUNT_EMPTIED: "Deliver what is missing, such as a rate, or name a stand-in for each amount "
+    "with coalesce() or `else`.",
+    CURRENCIES_MIXED: "Group by the currency, or convert first. An amount that is always in one "
+    "currency needs a `currency` of its own in the rules.",
     NO_RULES: "Name it under `renamed_from:`, declare it again, or retire its deliveries.",
     QUERY_FAILED: "`weir run` tries it again. If it still fails, mend the check's declaration.",
 }

@@ -19,6 +19,7 @@ from lakeweir.reconcile.landing import is_about_open_delivery
 from lakeweir.reconcile.results import (
     AMOUNT_EMPTIED,
     BALANCE_BREAK,
+    CURRENCIES_MIXED,
     DELIVERY_MISSING,
     MUCH_QUARANTINED,
     NO_FIRST_DAY,
@@ -150,6 +151,7 @@ def _is_damage(result: Result) -> bool:
         MUCH_QUARANTINED,
         NO_RULES,
         AMOUNT_EMPTIED,
+        CURRENCIES_MIXED,
     )
     is_news = result.cause in news or result.rung == Rung.BUSINESS
     return result.is_problem and not is_news

@@ -18,7 +18,7 @@ from lakeweir.records import DamagedError, digest, read_record
 from lakeweir.silver.generate import MACROS, MODELS
 
 LINEAGE = "state/lineage.json"
-_TRACER = 2
+_TRACER = 3
 """Raised when the same files would be traced differently."""
 _DERIVED = tuple(f"dbt/{folder}/" for folder in ("target", "logs", MODELS, MACROS))
 _BATCH = {

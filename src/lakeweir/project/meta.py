@@ -97,19 +97,21 @@ class Meta(Declared):
 
 
 class Leak(Value):
-    """Arithmetic that makes an amount null when its other side is."""
+    """Arithmetic that makes an amount null when its other side is, or a sum that `mixes`."""
 
     model: str
     sql: str
     query: str
     """Counts the rows where it does, as `faults`."""
+    mixes: bool = False
+    """It adds amounts of different currencies together."""
 
 
 class Addition(Value):
     """A `sum` in a model's SQL, over what may have come through a leak."""
 
-    empty: str
-    """A query that counts the nulls which it skips, as `faults`."""
+    doubt: str
+    """A query whose `faults`, such as the nulls that it skips, are a reason to ask its leaks."""
     leaks: tuple[Leak, ...]
 
 

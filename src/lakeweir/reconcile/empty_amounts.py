@@ -1,4 +1,4 @@
-"""Rung 5 again: a summary can agree with its fact while both leave out what a join emptied."""
+"""Rung 5 again: what a model's sums skip or mix, whether or not it declares what they add up."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -6,27 +6,36 @@ from functools import cache
 from lakeweir.ports import Warehouse
 from lakeweir.project.meta import Model
 from lakeweir.reconcile.memory import Unchanged
-from lakeweir.reconcile.results import AMOUNT_EMPTIED, Result, Rung
+from lakeweir.reconcile.results import AMOUNT_EMPTIED, CURRENCIES_MIXED, Result, Rung
 
 
 def check_empty_amounts(
     model: Model, warehouse: Warehouse, unchanged: Unchanged
 ) -> Iterator[Result]:
     """Gives a result only for a fault: finding none does not show that a summary is right."""
-    name = f"{model.name}.empty_amounts"
-    if unchanged.covers([model.table]) and all(r.check_name != name for r in unchanged.results):
+    emptied, mixed = (
+        Result(rung=Rung.GOLD_TO_REPORT, check_name=f"{model.name}.{check}")
+        for check in ("empty_amounts", "mixed_currencies")
+    )
+    failed = {result.check_name for result in unchanged.results if result.is_problem}
+    if unchanged.covers([model.table]) and not failed & {emptied.check_name, mixed.check_name}:
         return
 
     @cache
     def count(query: str) -> int:
         return int(warehouse.query(query)[0]["faults"] or 0)
 
-    additions = (each for each in model.additions if count(each.empty))
-    leaks = dict.fromkeys(leak for addition in additions for leak in addition.leaks)
-    faults = [
+    additions = (each for each in model.additions if count(each.doubt))
+    leaks = {leak: count(leak.query) for addition in additions for leak in addition.leaks}
+    if empties := [
         f"{leak.model} leaves {rows:,} of its source's amounts empty, in {leak.sql}"
-        for leak in leaks
-        if (rows := count(leak.query))
-    ]
-    if faults:
-        yield Result(rung=Rung.GOLD_TO_REPORT, check_name=name).failing(AMOUNT_EMPTIED, faults)
+        for leak, rows in leaks.items()
+        if rows and not leak.mixes
+    ]:
+        yield emptied.failing(AMOUNT_EMPTIED, empties)
+    if mixes := [
+        f"{leak.sql} adds different currencies together, in {rows:,} of its sums"
+        for leak, rows in leaks.items()
+        if rows and leak.mixes
+    ]:
+        yield mixed.failing(CURRENCIES_MIXED, mixes)
