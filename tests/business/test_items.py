@@ -93,6 +93,15 @@ def test_two_counterparties_may_use_one_key_and_never_net(warehouse):
     assert found.breaks == [("1", "AMOUNT_MISMATCH", -10), ("1", "AMOUNT_MISMATCH", 10)]
 
 
+@pytest.mark.parametrize("due", [None, TWO_DAYS])
+@pytest.mark.parametrize(
+    ("key", "amounts"), [("NONREF", [-500, 500]), ("NOTPROVIDED", [-500, 500]), ("N/A", [])]
+)
+def test_lines_cancel_under_a_key_but_not_under_a_banks_word_for_none(warehouse, key, amounts, due):
+    found = Compared(warehouse, [], [f"{key} a 01 500", f"{key} a 01 -500"], due=due)
+    assert sorted(row["amount"] for row in found.rows) == amounts
+
+
 def test_a_counterparty_that_one_side_names_is_not_compared(warehouse):
     found = Compared(warehouse, ["1 a 01 5"], ["1 b 01 5"], per=None, ours_side={"per": "gateway"})
     assert found.result.status == "PASS"

@@ -188,7 +188,8 @@ FINE = {
 MIXED = {
     "no currency in the grouping": summary("select kind, sum(total) x from silver.sale group by 1"),
     "in steps": summary(
-        "with s as (select kind, code, total, fee from silver.sale) select coalesce(sum(case when kind = 'order' "
+        "with s as (select kind, code, total, fee from silver.sale) "
+        "select coalesce(sum(case when kind = 'order' "
         "then total - coalesce(fee, 0) else 0 end), 0) x from s"
     ),
     "of totals": (TOTALS, "select sum(total) as total from gold.fact"),

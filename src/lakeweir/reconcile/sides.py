@@ -12,6 +12,9 @@ from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.scales import at_one_scale
 from lakeweir.reconcile.upstream import UpstreamSql, stated_currency, upstream_of, upstream_sql
 
+_NO_REFERENCE = ("", "NONREF", "NOTPROVIDED")
+"""With the words of SWIFT and SEPA for it. `N/A` and its like may be a real category."""
+
 
 @dataclass(frozen=True)
 class SideSql:
@@ -111,10 +114,11 @@ def _code(side: Side, gold: Gold) -> str:
 
 
 def _is_keyless(key: Key, gold: Gold) -> str:
-    """Empty text is no key either, or all such lines would be one item and could cancel."""
+    """A placeholder is no key either, or all such lines would be one item and could cancel."""
     texts = _key_parts(key, gold)
     if len(key) == 1:
-        return f"coalesce({texts[0]}, '') = ''"
+        placeholders = ", ".join(map(gold.queries.warehouse.literal, _NO_REFERENCE))
+        return f"coalesce({texts[0]}, '') in ({placeholders})"
     # Of a plain column, an engine knows from its statistics that none is null, and reads no row.
     parts = (text if p.extract else _column(p, gold) for p, text in zip(key, texts, strict=True))
     return " or ".join(f"({part}) is null" for part in parts)
