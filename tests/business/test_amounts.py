@@ -35,7 +35,10 @@ business_checks:
     ours: *invoices
     theirs: {<<: *receipts, from: recon.net, amount: net, upstream: receipt}
   converted:
-    ours: {<<: *invoices, amount: total * 1}
+    ours: {<<: *invoices, amount: total * 0.005 * 200}
+    theirs: *receipts
+  turned:
+    ours: {<<: *invoices, amount: -total * -1}
     theirs: *receipts
 """
 FACT = """
@@ -114,6 +117,7 @@ def test_a_row_that_is_too_small_is_still_named(house):
     [
         ("direct", ["CURRENCY_MISMATCH"] * 2),
         ("mirrored", ["CURRENCY_MISMATCH"] * 2),
+        ("turned", ["CURRENCY_MISMATCH"] * 2),
         ("converted", []),
     ],
 )

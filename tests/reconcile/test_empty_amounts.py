@@ -192,6 +192,9 @@ MIXED = {
         "select coalesce(sum(case when kind = 'order' "
         "then total - coalesce(fee, 0) else 0 end), 0) x from s"
     ),
+    "with a sign": summary(
+        "select sum(total * case kind when 'refund' then -1 else 1 end) x from silver.sale"
+    ),
     "of totals": (TOTALS, "select sum(total) as total from gold.fact"),
     "a fact without the currency": (fact("-total"), ADDED),
     "a running total": summary(

@@ -8,6 +8,7 @@ from sqlglot.optimizer.scope import Scope
 
 from lakeweir.catalog.shapes import Flow, Shape, Spot
 from lakeweir.catalog.tracing import Tracer
+from lakeweir.project.factors import signed_by
 from lakeweir.project.rules import Entity
 
 _KEEPS_CURRENCY = (
@@ -90,6 +91,8 @@ def _parts(node: exp.Expr) -> Iterator[exp.Expr]:
     """The values that it passes on, or adds together."""
     if isinstance(node, _KEEPS_CURRENCY):
         yield node.this
+    elif signed := signed_by(node):
+        yield signed
     elif isinstance(node, exp.Add | exp.Sub | exp.Coalesce):
         yield from node.iter_expressions()
     elif isinstance(node, exp.If | exp.Case):

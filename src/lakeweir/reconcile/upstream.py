@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from lakeweir.project.business import Side, Upstream
+from lakeweir.project.factors import may_convert
 from lakeweir.project.meta import names_in
 from lakeweir.reconcile.gold import Gold
 
@@ -64,7 +65,7 @@ def upstream_sql(
 def stated_currency(side: Side, gold: Gold) -> str | None:
     """SQL for the currency that the rules give a side's amount, unless it may be converted."""
     amount, read = _amount_over_entity(side, gold), gold.amounts_in(side.table, side.amount)
-    if amount is None or re.search("[*/]", amount) or not read:
+    if amount is None or not read or may_convert(amount):
         return None
     currencies = {gold.currency(side.table, column) for column in read}
     return currencies.pop() if len(currencies) == 1 else None
