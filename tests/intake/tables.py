@@ -10,6 +10,7 @@ from decimal import Decimal
 import yaml
 
 from lakeweir.intake.readers import read_chunks
+from lakeweir.intake.readers.extents import unmet
 from lakeweir.project.rules import Entity
 from lakeweir.project.spellings import number
 from tests.intake.files import parquet, workbook
@@ -66,6 +67,8 @@ class Read:
         self.chunks = list(read_chunks(io.BytesIO(content), name, self.entity))
         self.rows = [row for chunk in self.chunks for row in chunk.rows.to_pylist()]
         self.holds = [hold for chunk in self.chunks for hold in chunk.holds]
+        extents = [extent for chunk in self.chunks for extent in chunk.extents]
+        self.holds += [hold for _, hold in unmet({name: extents}, len(self.rows))]
 
     @property
     def outcome(self):

@@ -128,7 +128,8 @@ def test_records_are_those_that_were_written_wherever_a_block_ends(rows, block, 
         csv.writer(text := io.StringIO()).writerow(row)
         return text.getvalue().removesuffix("\r\n")
 
-    rows = [[f"r{number}", *row[1:]] for number, row in enumerate(rows)]
+    # Without one row that fits, the others might all end in a delimiter.
+    rows = [["r", "", ""], *([f"r{number}", *row[1:]] for number, row in enumerate(rows))]
     names = ["id", "amount", "note"]
     with patch.object(delimited, "_BLOCK", block):
         found = read("".join(line(row) + line_break for row in [names, *rows]))

@@ -1,6 +1,8 @@
 """Files that are cut, run together, or have records where the rules do not look."""
 
+import csv
 import io
+import json
 
 import openpyxl
 import pytest
@@ -33,6 +35,8 @@ ENDS = {
     "with one record": (KEYED, "id,text,amount\nk1,Oak,12", (1, 12)),
     "with a footer": (KEYED, BODY + "Go raibh maith agat", (2, 35.5)),
     "with a known footer": (LINES, DATED + "End of report", (2, 35.5)),
+    "with the end-of-file byte of DOS": (KEYED, BODY + "\x1a", (2, 35.5)),
+    "with that byte after a value": (KEYED, BODY + "k3,Ash,12.50\x1a", (3, 48)),
     "with a short total": (KEYED, BODY + "Total,35.5", (2, 35.5)),
 }
 
@@ -51,6 +55,90 @@ def test_a_senders_own_manifest_vouches_for_a_last_line(dock):
     dock.drop("payment", "theirs", text)
     dock.weir("deliver", "payment", dock.write("a.csv", text.replace("c", "d")), "--id", "ours")
     assert dock.verdicts() == {"theirs": ACCEPTED, "ours": ("held", CUT)}
+
+
+REMARKS = {
+    "a count": ("", "(2 rows affected)", (2, 35.5)),
+    "a higher count": ("", "(3 rows affected)", CUT),
+    "one in thousands": ("", '"1,002 rows selected."', CUT),
+    "one in German": ("", "(3 Zeilen)", CUT),
+    "a count on top": ("Number of transactions: 2", "", (2, 35.5)),
+    "a higher count on top": ("Number of transactions:,8", "", CUT),
+    "a title like a count": ("Line 40", "", (2, 35.5)),
+    "a part": ("Showing 1-2 of 250 results", "", CUT),
+    "the whole": ("Showing 1-2 of 2 results", "", (2, 35.5)),
+    "a week": ("Week 23 of 52", "", (2, 35.5)),
+    "a first page": ("", "Page 1 of 3", CUT),
+    "a last page": ("Page 1 of 3", "Seite 3/3", (2, 35.5)),
+    "a heading that is printed once": ("Page 1 of 3", "", (2, 35.5)),
+    "a limit": ("", "Exported data exceeded the allowed volume.", CUT),
+    "an error": ("", "ERROR: canceling statement due to statement timeout", CUT),
+    "a disclaimer": ("", "Errors and omissions excepted", (2, 35.5)),
+    "a filter": ("", "Rows with no amount are omitted", (2, 35.5)),
+}
+
+
+@pytest.mark.parametrize("saved", WITH_LINES.values(), ids=WITH_LINES)
+@pytest.mark.parametrize(("title", "footer", "outcome"), REMARKS.values(), ids=REMARKS)
+def test_a_file_that_says_that_there_is_more_is_held(saved, title, footer, outcome):
+    rows = csv.reader(f"{title}\n{BODY}\n{footer}".splitlines())
+    assert Read(KEYED, *saved([*rows])).outcome == outcome
+
+
+WRAPPED = f"{KEYED}\nfile: {{records: data}}"
+DATA = [{"id": "k1", "amount": 10}, {"id": "k2", "amount": 25.5}]
+ENVELOPES = {
+    "a count and a total": ({"total_count": 2, "totalAmount": 35.5}, (2, 35.5)),
+    "a total that counts": ({"total": 2, "has_more": False, "next": "c2"}, (2, 35.5)),
+    "an order": ({"subtotal": 35.5, "tax": 7.1, "total": 42.6}, (2, 35.5)),
+    "no more": ({"links": {"next": None}, "errors": [], "error": "none"}, (2, 35.5)),
+    "another total": ({"summary": {"total_amount": 40.5}}, "FILE_TOTAL_MISMATCH"),
+    "other balances": ({"opening_balance": 1.5, "closing_balance": 9.5}, "FILE_TOTAL_MISMATCH"),
+    "a higher count": ({"meta": {"totalCount": 9}}, CUT),
+    "one of pages": ({"page": 1, "total": 9}, CUT),
+    "a flag": ({"has_more": True}, CUT),
+    "a link": ({"@odata.nextLink": "page2"}, CUT),
+    "errors": ({"errors": [{"message": "rate limit exceeded"}]}, CUT),
+}
+
+
+@pytest.mark.parametrize(("around", "outcome"), ENVELOPES.values(), ids=ENVELOPES)
+def test_what_json_says_around_its_records_is_checked(around, outcome):
+    for whole in ({"data": DATA} | around, around | {"data": DATA}):
+        assert Read(WRAPPED, json.dumps(whole), "a.json").outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("pages", "verdict"),
+    [
+        ([{"has_more": True, "count": 4}, {"has_more": False, "count": 4}], ACCEPTED),
+        ([{"has_more": True}, {"has_more": True}], ("held", CUT)),
+        ([{"count": 5}, {"count": 5}], ("held", CUT)),
+        ([{"currency": "gbp"}], ACCEPTED),
+        ([{"currency": "usd"}], ("held", "OTHER_CURRENCY")),
+    ],
+)
+def test_the_pages_of_a_delivery_are_judged_together(dock, pages, verdict):
+    dock.change_rules("file: {}", "file: {records: data}")
+    files = []
+    for n, around in enumerate(pages):
+        data = [{"id": f"{n}{row['id']}", "amount": row["amount"] + n} for row in DATA]
+        files.append(dock.write(f"{n}.json", json.dumps({"data": data} | around)))
+    dock.weir("deliver", "payment", *files)
+    assert dock.verdict() == verdict
+
+
+@pytest.mark.parametrize(
+    ("rows", "amounts"),
+    [
+        ("k1,10.00,Oak,\nk2,25.50,,\n", ["10.00", "25.50"]),
+        ("k1,10.00,Oak,\nk2,25.50,Elm\n", [None, "25.50"]),
+        ("k1,1,234.50,\nk2,-2,000,\n", [None, None]),
+        ("k1,12,50,\n", [None]),
+    ],
+)
+def test_rows_may_all_end_in_a_delimiter_unless_a_number_was_split(rows, amounts):
+    assert [row["amount"] for row in Read(KEYED, f"id,amount,text\n{rows}").rows] == amounts
 
 
 QUOTES = {

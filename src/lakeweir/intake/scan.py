@@ -19,6 +19,7 @@ from lakeweir.intake.manifest import Manifest, ManifestFile, ManifestTotal
 from lakeweir.intake.readers import Chunk, UnreadableError, read_chunks
 from lakeweir.intake.readers.chunk import require
 from lakeweir.intake.readers.columns import record_options
+from lakeweir.intake.readers.extents import Extent, unmet
 from lakeweir.intake.totals import Tally
 from lakeweir.ports import Draft
 from lakeweir.project.currencies import EXPONENTS
@@ -117,6 +118,7 @@ class Scan:
         self._tally = new_tally(entity, manifest)
         self._evidence = Evidence(entity)
         self._holds: dict[tuple[str, Cause], Hold] = {}
+        self._extents: dict[str, list[Extent]] = {file.path: [] for file in manifest.files}
         self._sources: dict[str, SourceFile] = {}
         self._layouts: dict[str, dict[tuple[str, ...], None]] = {}
         self._columns: set[str] = set()
@@ -140,6 +142,8 @@ class Scan:
             )
 
     def finish(self) -> Reading:
+        for path, hold in unmet(self._extents, sum(s.rows for s in self._sources.values())):
+            self._hold(path, path, hold)
         return Reading(
             parse_options=parse_options(self._entity),
             total_options=total_options(self._entity),
@@ -212,16 +216,17 @@ class Scan:
         self._tally.add(chunk.rows)
         self._evidence.add(name, chunk)
         for hold in chunk.holds:
-            self._hold(file, name if hold.row else file.path, hold)
+            # A sender's own count of bytes and rows shows a cut better than a last line can.
+            if hold.cause is not Cause.CUT_SHORT or file.counted_under:
+                self._hold(file.path, name if hold.row else file.path, hold)
+        self._extents[file.path] += chunk.extents
         if self._bronze:
             self._bronze.write(name, chunk)
         return name
 
-    def _hold(self, file: ManifestFile, name: str, hold: Hold) -> None:
-        """A sender's own count of bytes and rows shows a cut better than a last line can."""
-        if hold.cause is not Cause.CUT_SHORT or file.counted_under:
-            named = hold.changed(file=name, detail=f"{name} {hold.detail}")
-            self._holds.setdefault((file.path, hold.cause), named)
+    def _hold(self, path: str, name: str, hold: Hold) -> None:
+        named = hold.changed(file=name, detail=f"{name} {hold.detail}")
+        self._holds.setdefault((path, hold.cause), named)
 
     def _fault(self, cause: Cause, detail: str) -> None:
         self.faults.append(NotAcceptedError(cause, detail))

@@ -51,8 +51,10 @@ def _other_unit(entity: Entity, source: str, chunk: Chunk) -> Iterator[Hold]:
             remedy = remedies.other_unit(entity, name)
         else:
             continue
-        detail = f"{source}: row {row} says {text!r}, and the rules read {name} in another unit"
-        yield Hold(cause=Cause.OTHER_UNIT, detail=detail, remedy=remedy, file=source, row=row)
+        detail = f"{source}: {_said(row, text)}, and the rules read {name} in another unit"
+        yield Hold(
+            cause=Cause.OTHER_UNIT, detail=detail, remedy=remedy, file=source, row=row or None
+        )
 
 
 def _other_currency(entity: Entity, source: str, chunk: Chunk) -> Iterator[Hold]:
@@ -85,7 +87,12 @@ def _other_currency(entity: Entity, source: str, chunk: Chunk) -> Iterator[Hold]
         named = _meant([sign for _, text in stated for sign in _SIGN_OR_CODE.findall(text)])
         if named and named.isdisjoint(codes.values()):
             row, text = stated[0]
-            yield hold(next(iter(codes)), f"row {row} says {text!r}", row)
+            yield hold(next(iter(codes)), _said(row, text), row or None)
+
+
+def _said(row: int, text: str) -> str:
+    """What stands around the array of a JSON file has no row."""
+    return f"{f'row {row}' if row else 'the file'} says {text!r}"
 
 
 def _remarks(chunk: Chunk) -> Iterator[list[tuple[int, str]]]:

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.ledger import SkippedRow
+from lakeweir.intake.readers.extents import Extent
 from lakeweir.limits import Limit
 
 ROWS_PER_CHUNK = 50_000
@@ -39,7 +40,7 @@ def is_our_fault(error: Exception) -> bool:
 @dataclass(frozen=True)
 class Section:
     row: int
-    """Of its header."""
+    """Of its header. 0 for the object around a JSON array."""
     titles: Sequence[tuple[int, Sequence[str]]]
     """The lines above that, each with its row."""
 
@@ -75,6 +76,7 @@ class Chunk:
     doubts: tuple[str, ...] = ()
     holds: tuple[Hold, ...] = ()
     """Each detail continues a sentence that starts with the file's name."""
+    extents: tuple[Extent, ...] = ()
     headers: tuple[str, ...] = ()
     """Those that start in it, as they were written."""
     sections: tuple[Section, ...] = ()

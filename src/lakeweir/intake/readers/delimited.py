@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -37,6 +38,9 @@ _BLOCK = 8 * 2**20
 _SAMPLE = 2**16
 _MOST_ADDED = 2**20
 _MOST_CELLS = 32_000_000
+_END_OF_FILE = "\x1a"
+"""DOS programs write it after the last line."""
+_SPLIT_NUMBER = re.compile(r"(?:^|,)[^,\d]{0,4}\d+(?:\.\d{3})*,(?:\d{3}\.\d+|\d{1,3})[^,\d]{0,4},")
 _ENDS = ("\n", "\r", '"')
 
 
@@ -88,7 +92,7 @@ def _read_blocks(block: str, text: io.TextIOWrapper, layout: _Layout) -> Iterato
         more = _next_block(text)
         if parsed:
             rows, count, has_line_breaks = parsed
-            is_open = not more and bool(block) and not block.rstrip(" \t\x1a").endswith(_ENDS)
+            is_open = not more and bool(block) and not block.rstrip(" \t").endswith(_ENDS)
             yield Chunk(rows, has_line_breaks=has_line_breaks, is_unterminated=is_open)
             if not more:
                 return
@@ -112,7 +116,7 @@ def _next_block(text: io.TextIOWrapper) -> str:
     while marks % 2 and lines[-1] and len(lines) < 1000 and added < _MOST_ADDED:
         lines.append(next_line(text))
         marks, added = marks + lines[-1].count('"'), added + len(lines[-1])
-    return "".join(lines)
+    return "".join(lines).removesuffix(_END_OF_FILE)
 
 
 def _find_layout(block: str, entity: Entity) -> _Layout:
@@ -145,8 +149,18 @@ def _layout_by(delimiter: str, lines: io.StringIO, entity: Entity) -> _Layout | 
     skips = [LinePattern(pattern) for pattern in entity.file.skip_rows]
     below = rows[header.first_record :]
     sample = [row for row in below if any(row) and not any(skip.search(row) for skip in skips)]
-    header = _as_wide_as_records(header, sample, may_widen=bool(entity.file.header))
+    may_widen = bool(entity.file.header) or _end_in_a_delimiter(sample, header, delimiter)
+    header = _as_wide_as_records(header, sample, may_widen=may_widen)
     return _Layout(delimiter, header, starts[header.first_record], sample)
+
+
+def _end_in_a_delimiter(sample: Rows, header: Header, delimiter: str) -> bool:
+    """All of them. An unquoted `1,234.50` before an empty last column gives a field more too."""
+    rows = [row for row in sample if len(row) >= len(header.cells)]
+    split = [
+        row for row in rows if _SPLIT_NUMBER.search(delimiter.join(c.replace(",", "") for c in row))
+    ]
+    return {*map(len, rows)} == {len(header.cells) + 1} and 2 * len(split) <= len(rows)
 
 
 def _as_wide_as_records(header: Header, sample: Rows, *, may_widen: bool) -> Header:

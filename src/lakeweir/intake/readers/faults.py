@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.readers.chunk import Dialect, Section, cells_of
+from lakeweir.intake.readers.extents import place_of
 from lakeweir.intake.readers.form import Form
 from lakeweir.intake.readers.labels import Role, is_bare_total
 from lakeweir.intake.readers.lines import Line
@@ -44,7 +45,7 @@ def of_line(line: Line, role: Role | None, cause: Cause, skips: Sequence[LinePat
         otherwise = f" If the row is about something other than these records, {_SKIP}."
         return Hold(
             cause=cause,
-            detail=f"gives the {role} {stated} {_where(line.row)}, and its records do not add up "
+            detail=f"gives the {role} {stated} {place_of(line.row)}, and its records do not add up "
             "to that",
             remedy="Records are missing, repeated or unreadable: have the file exported again."
             + ("" if is_always_checked else otherwise),
@@ -57,7 +58,8 @@ def of_line(line: Line, role: Role | None, cause: Cause, skips: Sequence[LinePat
     if line.is_named_by(skips):
         remedy = (
             "file.skip_rows matches it, and takes no line that looks like a record and adds "
-            "nothing up. Take that pattern away. If the line should not count, leave it out with `where`."
+            "nothing up. Take that pattern away. If the line should not count, leave it out "
+            "with `where`."
         )
     return Hold(
         cause=Cause.DOUBTFUL_ROW,
@@ -113,11 +115,6 @@ def misfit(records: Sequence[Sequence[str]], header: Sequence[str]) -> Iterator[
             f"the header has {len(header)} fields and each row {min(widths)}; have it saved "
             "again, or name the columns in file.header and the header's line in file.skip_rows"
         )
-
-
-def _where(row: int) -> str:
-    """What stands around the array of a JSON file has no row."""
-    return f"in row {row:,}" if row else "beside its records"
 
 
 def _unquoted(cells: Sequence[str], form: Form, dialect: Dialect) -> list[Sequence[str]]:

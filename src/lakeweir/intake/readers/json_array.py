@@ -12,14 +12,22 @@ from lakeweir.limits import Limit
 from lakeweir.project.headers import binding
 
 _BLOCK = 2**20
+_SHORT, _MOST_PASSED = 10_000, 100
 _SPACE = re.compile(r"[ \t\r\n]*")
 _skim = json.JSONDecoder(parse_int=str, parse_float=str).raw_decode
 
 
-def array_items(text: TextIO, start: str, path: Sequence[str] = ()) -> Iterator[str]:
-    """Each item as it was written, of the array under these keys. `start` has been read already."""
+def array_items(
+    text: TextIO, start: str, path: Sequence[str] = (), around: list[str] | None = None
+) -> Iterator[str]:
+    """Each item as it was written, of the array under these keys. `start` has been read already.
+
+    After the last, `around` gets the text of the short members that stand beside those keys.
+    """
     rest = _Rest(text, start)
     yield from _items_under(path, rest)
+    if around is not None:
+        around += rest.passed
     if rest.next_mark():
         raise UnreadableError(f"has more after the end of its JSON {'object' if path else 'array'}")
 
@@ -37,8 +45,8 @@ def _items_under(path: Sequence[str], rest: "_Rest") -> Iterator[str]:
         elif binding(json.loads(item)) == binding(path[0]):
             found += 1
             yield from _items_under(path[1:], rest)
-        else:
-            rest.take_item(number)
+        elif len(member := f"{item}:{rest.take_item(number)}") < _SHORT:
+            rest.passed += [member][: _MOST_PASSED - len(rest.passed)]
     if path and found != 1:
         raise UnreadableError(f"has {found} keys called {path[0]}, and file.records needs one")
 
@@ -61,6 +69,7 @@ class _Rest:
         self._text = text
         self._buffer = start
         self._at = 0
+        self.passed: list[str] = []
 
     def next_mark(self) -> str:
         """The next character that is not white space; empty at the end."""

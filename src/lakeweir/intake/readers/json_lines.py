@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache, partial
 from itertools import chain, islice
@@ -22,6 +23,7 @@ from lakeweir.intake.readers.chunk import (
     texts,
 )
 from lakeweir.intake.readers.columns import key_columns
+from lakeweir.intake.readers.envelope import Envelope
 from lakeweir.intake.readers.faults import cut_short, damaged_ids
 from lakeweir.intake.readers.json_array import array_items
 from lakeweir.intake.readers.text import decoded, next_line
@@ -50,7 +52,8 @@ _names = lru_cache(maxsize=1024)(bronze_names)
 
 
 def read_json(stream: BinaryIO, entity: Entity) -> Iterator[Chunk]:
-    lines = _numbered(decoded(stream, entity.file.encoding), entity.file.records)
+    around: list[str] = []
+    lines = _numbered(decoded(stream, entity.file.encoding), entity.file.records, around)
     names: dict[str, None] = {}
     for page in pages(lines, lambda each: len(each[1]), ROWS_PER_CHUNK):
         rows, malformed, doubts, holds = {}, {}, [], []
@@ -79,12 +82,24 @@ def read_json(stream: BinaryIO, entity: Entity) -> Iterator[Chunk]:
             )
         first = next((_decode(line) for number, line in page if number in rows), ())
         for table in _tables(rows, list(names), malformed):
+            envelope = _envelope(around, entity.file.decimal_mark)
+            around.clear()
             yield Chunk(
                 table,
+                sections=(envelope.section,) if envelope else (),
+                extents=tuple(envelope.extents(is_empty=not names)) if envelope else (),
                 headers=tuple(key for key, _ in first),
                 doubts=tuple(doubts[:1]),
                 holds=tuple(holds[:1]),
             )
+
+
+def _envelope(members: list[str], mark: str) -> Envelope | None:
+    fields: dict[str, str | None] = {}
+    for member in members:
+        with suppress(ValueError, ArithmeticError, UnreadableError):  # It is only evidence.
+            fields.update(_flatten(_decode(f"{{{member}}}"), "", mark))
+    return Envelope(fields) if fields else None
 
 
 def _tables(
@@ -98,7 +113,7 @@ def _tables(
         malformed = {}
 
 
-def _numbered(text: TextIO, path: str | None) -> Iterator[tuple[int, str]]:
+def _numbered(text: TextIO, path: str | None, around: list[str]) -> Iterator[tuple[int, str]]:
     """The text of each record, by its line or by its place in the array."""
     first, start = 1, text.readline(_PEEK)
     while start.isspace():
@@ -108,7 +123,7 @@ def _numbered(text: TextIO, path: str | None) -> Iterator[tuple[int, str]]:
     if start.lstrip().startswith("["):
         return enumerate(array_items(text, start.lstrip()), start=1)
     if path and start:
-        return enumerate(array_items(text, start, path.split(".")), start=1)
+        return enumerate(array_items(text, start, path.split("."), around), start=1)
     if start.strip() == "{":
         raise UnreadableError(
             "is one JSON object; name its array of records in file.records, "

@@ -54,6 +54,15 @@ _CARRIED = _any(
     " suma_y_sigue \\w*繰越"
 )
 _COUNTED = _any("records? rows? lines? count entries anzahl datensatze lignes registros 件数")
+_RECORDS = _any(
+    "records rows lines entries transactions results zeilen datensatze buchungen umsatze lignes"
+    " enregistrements filas registros linhas righe rijen rader wierszy строки? записеи 件数"
+)
+_COUNT_OF_RECORDS = (
+    rf"(?:(?:total|number|no|of|anzahl|der|nombre|numero|de|di|aantal) )*{_RECORDS}"
+    r"(?: (?:affected|selected|returned|exported|found|total|betroffen))?"
+    r"|(?:total )?(?:record|row|line|transaction) count"
+)
 _FILLER = _any(
     "amount value due all of the as at on per this period day daily month account statement file"
     " report payments transactions invoices items sales debits? credits? in out paid net gross"
@@ -103,6 +112,11 @@ def role_of(label: str) -> tuple[Role | None, bool]:
 def is_bare_total(label: str) -> bool:
     """It does not say what it is the total of."""
     return bool(re.fullmatch(_TOTAL, _words(label)))
+
+
+def is_count(text: str) -> bool:
+    """As `(6 rows affected)` and `Number of transactions: 8` are, and `Line 4` is not."""
+    return bool(re.fullmatch(_COUNT_OF_RECORDS, _words(text[:200])))
 
 
 def may_be_a_transfer(label: str) -> bool:

@@ -22,13 +22,13 @@ from lakeweir.intake.readers.chunk import (
     with_last,
 )
 from lakeweir.intake.readers.columns import flags
+from lakeweir.intake.readers.extents import stated_extents
 from lakeweir.intake.readers.form import Form
-from lakeweir.intake.readers.labels import Role
 from lakeweir.intake.readers.lines import Line
 from lakeweir.intake.readers.patterns import LinePattern
 from lakeweir.intake.readers.summaries.balances import with_balances
-from lakeweir.intake.readers.summaries.coincidences import SEARCHED, Coincidences, Label, labelled
 from lakeweir.intake.readers.summaries.cuts import is_cut
+from lakeweir.intake.readers.summaries.marks import Marks
 from lakeweir.intake.readers.summaries.proofs import Proofs
 from lakeweir.intake.readers.summaries.runs import Amounts
 from lakeweir.intake.readers.summaries.suspects import suspects
@@ -59,7 +59,7 @@ class _Table:
         self._kept_back: list[pa.Table] = []
         self._starts: list[int] = []
         self._holds: list[Hold] = []
-        self._balance_label: Label | None = None
+        self._marks = Marks()
         self._seen = self._matched = self._last_row = 0
 
     def take(self, chunk: Chunk, *, is_last: bool) -> Chunk:
@@ -68,8 +68,8 @@ class _Table:
         numbers = rows["_source_row"].to_numpy()
         edges = [*np.searchsorted(numbers, [section.row for section in chunk.sections])]
         edges += [0] * (not self._seen) + [rows.num_rows] * is_last
-        balances, sums = self._coincidences(rows, is_last=is_last)
-        picked = suspects(rows, form, edges) | self._matching(rows) | balances | sums
+        picked = suspects(rows, form, edges) | self._matching(rows)
+        picked |= self._marks.among(rows, form, is_last=is_last)
         picked[-1:] |= chunk.is_unterminated and is_last
         if not self._dialect:  # A broken line of JSON has no cells to go by.
             picked &= flags(rows["_malformed"].is_null())
@@ -79,14 +79,7 @@ class _Table:
             form.line(row, cells, is_whole=is_whole)
             for row, cells, is_whole in cells_of(_taken(rows, places), form.names, self._dialect)
         ]
-        is_long = self._seen + rows.num_rows > SEARCHED
-        for index, (at, line) in enumerate(zip(places, lines, strict=True)):
-            if balances[at] and not (line.is_plain and line.role and line.role.is_balance):
-                lines[index] = line.changed(role=Role.BALANCE, is_plain=True)
-            elif sums[at]:
-                lines[index] = line.changed(is_unlikely_sum=True)
-            elif is_long and (at in edges or at + 1 in edges) and _is_outsized(line, form):
-                lines[index] = line.changed(is_singled_out=True)
+        lines = [self._marks.on(line, at) for at, line in zip(places, lines, strict=True)]
         self._take_titles(chunk)
         self._lines += lines
         self._seen += rows.num_rows
@@ -117,6 +110,7 @@ class _Table:
             if role and not (line.is_title or self._is_ordinary(line))
         ]
         gone = [note.row for note in skipped]
+        remarks = [line for line in verdicts if line.row and not line.is_named_by(self._skips)]
         back = [t.filter(~np.isin(t["_source_row"], gone)) for t in self._kept_back]
         rows = chunk.rows
         if any(table.num_rows for table in back):
@@ -127,20 +121,8 @@ class _Table:
             rows=rows,
             skipped_rows=(*chunk.skipped_rows, *skipped),
             holds=(*chunk.holds, *self._holds, *first.values()),
+            extents=(*chunk.extents, *stated_extents(remarks, {*gone}, self._seen - len(gone))),
         )
-
-    def _coincidences(self, rows: pa.Table, *, is_last: bool) -> tuple[np.ndarray, np.ndarray]:
-        """Which rows arithmetic alone shows to be balances, and which to be sums."""
-        sums = np.zeros(rows.num_rows, bool)
-        is_whole = is_last and not self._seen and rows.num_rows <= SEARCHED
-        if not self._seen:
-            first = Coincidences(rows[:SEARCHED], self._form)
-            self._balance_label = first.balance_label()
-            sums[first.sums(on_top=True, is_whole=is_whole)] = True
-        if is_last:
-            last = first if is_whole else Coincidences(rows[-SEARCHED:], self._form)
-            sums[-SEARCHED:][last.sums(on_top=False, is_whole=is_whole)] = True
-        return labelled(rows, self._balance_label), sums
 
     def _verdicts(self) -> dict[Line, Verdict]:
         """Where no line stands out, as in most files, the amounts are not even read."""
@@ -166,7 +148,7 @@ class _Table:
         """A header is a line too, so that no run of records reaches into the next section."""
         for section in chunk.sections:
             titles = [self._form.title(row, cells) for row, cells in section.titles]
-            if not self._starts:
+            if self._dialect and not self._starts:
                 self._holds += faults.records_above(section, self._form, self._entity.file)
             self._starts.append(titles[0].row if titles else section.row)
             self._lines += [*titles, self._form.title(section.row, [])]
@@ -183,12 +165,6 @@ class _Table:
                 "leave records out with `where`"
             )
         return found
-
-
-def _is_outsized(line: Line, form: Form) -> bool:
-    """A long table is added up only for a line that is far larger than its first records."""
-    is_large = any(abs(amount) > 3 * form.largest for amount in line.amounts.values())
-    return is_large and not (line.has_key or line.direction)
 
 
 def _taken(rows: pa.Table, places: Sequence[int] | np.ndarray) -> pa.Table:

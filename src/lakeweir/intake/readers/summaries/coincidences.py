@@ -14,8 +14,6 @@ from lakeweir.intake.readers.columns import flags
 from lakeweir.intake.readers.form import Form
 from lakeweir.intake.readers.summaries.runs import rough_amounts
 
-SEARCHED = 1000
-"""How many rows at each end of a table."""
 _ODDS = 1000
 _FEW, _VARIED = 3, 8
 _MOST_COLUMNS = 10

@@ -1,0 +1,55 @@
+"""Marking the lines that arithmetic alone singles out, as a table's rows stream past."""
+
+import numpy as np
+import pyarrow as pa
+
+from lakeweir.intake.readers.form import Form
+from lakeweir.intake.readers.labels import Role
+from lakeweir.intake.readers.lines import Line
+from lakeweir.intake.readers.summaries.coincidences import Coincidences, Label, labelled
+
+_SEARCHED = 1000
+"""How many rows at each end of a table."""
+
+
+class Marks:
+    def __init__(self) -> None:
+        self._seen = 0
+        self._label: Label | None = None
+        self._form: Form
+        self._balances = self._sums = self._ends = np.zeros(0, bool)
+
+    def among(self, rows: pa.Table, form: Form, *, is_last: bool) -> np.ndarray:
+        """Which of the table's next rows get one."""
+        is_first, self._seen = not self._seen, self._seen + rows.num_rows
+        is_whole = is_first and is_last and rows.num_rows <= _SEARCHED
+        sums, ends = np.zeros((2, rows.num_rows), bool)
+        if is_first:
+            first = Coincidences(rows[:_SEARCHED], form)
+            self._label = first.balance_label()
+            sums[first.sums(on_top=True, is_whole=is_whole)] = True
+            ends[:1] = not is_whole
+        if is_last:
+            last = first if is_whole else Coincidences(rows[-_SEARCHED:], form)
+            sums[-_SEARCHED:][last.sums(on_top=False, is_whole=is_whole)] = True
+            ends[-1:] = not is_whole
+        self._form, self._sums, self._ends = form, sums, ends
+        self._balances = labelled(rows, self._label)
+        return self._balances | sums
+
+    def on(self, line: Line, at: int) -> Line:
+        """The line that is at this place among those rows."""
+        is_known = line.is_plain and line.role and line.role.is_balance
+        if self._balances[at] and line.amounts and not is_known:
+            return line.changed(role=Role.BALANCE, is_plain=True)
+        if self._sums[at]:
+            return line.changed(is_unlikely_sum=True)
+        if self._ends[at] and self._is_outsized(line):
+            return line.changed(is_singled_out=True)
+        return line
+
+    def _is_outsized(self, line: Line) -> bool:
+        """A long table is added up only for a line that is far larger than its first records."""
+        if line.has_key or line.direction:
+            return False
+        return any(abs(amount) > 3 * self._form.largest for amount in line.amounts.values())
