@@ -50,7 +50,8 @@ class Judge:
 
     def _is_below_the_total(self, at: int, line: Line) -> bool:
         """It has an amount and no name, as VAT or an average has, below the table's one total."""
-        return at > self._last_total and bool(line.amounts) and not line.role
+        is_below = at > self._last_total and at < self._book.section(self._last_total)[1]
+        return is_below and bool(line.amounts) and not line.role
 
     def _as_footer(self, line: Line) -> Verdict:
         if (line.is_hollow and line.label) or line.is_named_by(self._skips):
