@@ -67,6 +67,8 @@ class Read:
         self.chunks = list(read_chunks(io.BytesIO(content), name, self.entity))
         self.rows = [row for chunk in self.chunks for row in chunk.rows.to_pylist()]
         self.holds = [hold for chunk in self.chunks for hold in chunk.holds]
+        totals = (total for chunk in self.chunks for total in chunk.grand_totals)
+        self.holds[:0] = [total.hold for total in totals if not total.beside]
         extents = [extent for chunk in self.chunks for extent in chunk.extents]
         self.holds += [hold for _, hold in unmet({name: extents}, len(self.rows))]
 

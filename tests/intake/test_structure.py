@@ -162,6 +162,7 @@ ABOVE = {
     "one of whole pounds": (KEYED, "17,Ash,3", UNREAD),
     "one without text": (LINES, "d1,,3.00", UNREAD),
     "another table": (LINES, "Betrag,Tag,Name / 3.25,d1,Ash", UNREAD),
+    "one with another delimiter": (KEYED, "k7|Ash|3.00", UNREAD),
     "a title": (KEYED, "Payments,June,2026", (1, 10)),
     "an account": (LINES, "Account,12345678,GBP", (1, 10)),
     "a period": (LINES, "Period,d1,d30", (1, 10)),
@@ -239,6 +240,7 @@ OTHER_SHEETS = {
     "in another language": ([["Nr", "Name", "Betrag"], ["k2", "Elm", 4]], UNREAD),
     "and in another order": ([["Betrag", "Nr", "Name"], [4.5, "k2", "Elm"]], UNREAD),
     "without a header": ([["k2", "Elm", 4], ["k3", "Ash", 5]], UNREAD),
+    "pasted as text": ([["id,text,amount"], ["k2,Elm,4.00"]], UNREAD),
     "notes": ([["Exported by accounts"], ["Version", 2]], (1, 10.5)),
     "a summary": ([["Records", 1], ["Total", 10.5]], (1, 10.5)),
     "a pivot": ([["Who", "Sum of value"], ["Oak", 10.5]], (1, 10.5)),
@@ -257,6 +259,41 @@ def test_a_sheet_of_exchange_rates_is_no_data(first, outcome):
     june = table("id,date,text,amount / k1,d2,Oak,10.50")
     book = workbook(June=june, Other=table(f"Of,On,At / {first},d30,1.27"))
     assert Read(DATED_KEYS, book, "a.xlsx").outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("row", "outcome"),
+    [
+        (["k2,Elm,4.00"], UNREAD),
+        (["k2", "Elm", 4, None, "checked on the 3rd"], (2, 14.5)),
+        (["k2", "Elm", 4, None, "or 4.50"], (2, 10.5)),
+    ],
+)
+def test_a_remark_in_the_margin_spoils_no_row_and_a_pasted_line_is_held(row, outcome):
+    assert Read(KEYED, workbook(June=[*JUNE, row]), "a.xlsx").outcome == outcome
+
+
+PAID = [["id", "amount"], ["a1", 10.5], ["a2", 30]]
+MORE = [["id", "amount"], ["a3", 2.25], ["a4", 1]]
+WRONG = ("held", "FILE_TOTAL_MISMATCH")
+BOOKS = {
+    "of all sheets": ([{"A": PAID, "B": [*MORE, ["Total", 3.25], ["Total", 43.75]]}], ACCEPTED),
+    "of all files": ([{"A": PAID}, {"B": [*MORE, ["Total", 43.75]]}], ACCEPTED),
+    "of more than all": ([{"A": PAID}, {"B": [*MORE, ["Total", 44.75]]}], WRONG),
+    "on a summary": ([{"A": PAID, "Summary": [["Total", 40.5]]}, {"B": MORE}], ACCEPTED),
+    "on a summary of more": ([{"A": PAID, "Summary": [["Total", 43.75]]}], WRONG),
+    "with tax": ([{"A": PAID, "Summary": [["Net", 40.5], ["Total", 43.75]]}], ACCEPTED),
+    "of something else": ([{"A": PAID, "Budget": [["Total", 900]]}], ACCEPTED),
+}
+
+
+@pytest.mark.parametrize(("books", "verdict"), BOOKS.values(), ids=BOOKS)
+def test_a_total_may_be_of_other_sheets_and_files(dock, books, verdict):
+    files = [dock.root / f"{n}.xlsx" for n in range(len(books))]
+    for file, sheets in zip(files, books, strict=True):
+        file.write_bytes(workbook(**sheets))
+    dock.weir("deliver", "payment", *files)
+    assert dock.verdict() == verdict
 
 
 @pytest.mark.parametrize("state", ["hidden", "veryHidden"])

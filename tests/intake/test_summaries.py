@@ -62,6 +62,11 @@ OF_LINES = {
         "d1,Oak,-10.00 / d2,Elm,-2.00 / ,Total debits,12.00 / ,Total credits,0.00",
         (2, -12),
     ),
+    "dated sums of each day": (f"{ODD} / d3,Lá,87.47 / {TWO} / d4,Lá,35.50", DOUBTFUL),
+    "a formula filled down": (f"{TWO} / ,,0 / ,,0.00 / ,,0 / ,,35.50", (2, 35.5)),
+    "a control total that is not nought": (f"{TWO} / ,,0.00", WRONG),
+    "a row of units": (f"dd/mm/yyyy,,£ / {TWO}", (2, 35.5)),
+    "small print": (f'{TWO} / "Interest is 1.25% a year, and the limit 500.00",,', (2, 35.5)),
     "a larger pending payment": ("d1,Oak,10.00 / ,Elm pending,20.00", (2, 30)),
     "a label": (f"{TWO} / ,Total,35.50", (2, 35.5)),
     "no label": (f"{THREE} / ,,31.50", (3, 31.5)),
@@ -230,7 +235,32 @@ SWEPT = "d1,Oak,C,37.63 / d1,Elm,C,17.16 / d1,Ash,C,32.68 / d1,Sweep,D,87.47"
 STAFF = "text,amount / Sales,410.50 / Ann,200.00 / Bob,210.50 / Ops,520.25 / Cy,200.25 / Di,320.00"
 NAMES = "key: text\ncolumns: {text: text, amount: money}"
 
+FULL = "key: id\ncolumns: {id: text, date: date, text: text, amount: money}"
+NUMBERED = "id,date,text,amount / 1,d1,Oak,10.00 / 2,d1,Elm,25.50 / 3,d2,Ash,7.00"
+VOIDED = f"{FULL}\nwhere: text <> 'Elm'"
+
 OF_OTHER_TABLES = {
+    "a trailer with a key": (FULL, f"{NUMBERED} / 999,,,42.50", DOUBTFUL),
+    "a trailer and a lost line": (FULL, f"{NUMBERED} / 999,,,47.50", DOUBTFUL),
+    "a record with only a key": (FULL, f"{NUMBERED} / 4,,,7.50", (4, 50)),
+    "a total of what where keeps": (VOIDED, f"{NUMBERED} / Total,,,17.00", (3, 42.5)),
+    "a total of all the same": (VOIDED, f"{NUMBERED} / Total,,,42.50", (3, 42.5)),
+    "a total of neither": (VOIDED, f"{NUMBERED} / Total,,,35.50", WRONG),
+    "balances pages apart": (
+        LINES,
+        f"Opening balance,90.00 / {HEAD} / {TWO} / {HEAD} / d3,Ash,4.00 / ,Closing balance,129.50",
+        (3, 39.5),
+    ),
+    "a section that is money out": (
+        LINES,
+        f"Opening balance,90.00 / {HEAD} / {TWO} / {HEAD} / d3,Ash,4.00 / ,Closing balance,121.50",
+        WRONG,
+    ),
+    "a pattern for each day's sum": (
+        f"{LINES}\nfile: {{skip_rows: Lá}}",
+        f"{HEAD} / {ODD} / d3,Lá,87.47 / {TWO} / d4,Lá,35.50 / d5,Oak,1.00 / d5,Lá,1.00",
+        (6, 123.97),
+    ),
     "a sweep by its direction": (DIRECTED, f"date,text,way,amount / {SWEPT}", (4, 174.94)),
     "a sweep by a column that is not read": (LINES, f"date,text,way,amount / {SWEPT}", (4, 174.94)),
     "a sweep by its column": (

@@ -1,5 +1,6 @@
 """The one pass over a delivery: hash, copy, count, total and convert, all from the same bytes."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
@@ -20,6 +21,7 @@ from lakeweir.intake.readers import Chunk, UnreadableError, read_chunks
 from lakeweir.intake.readers.chunk import require
 from lakeweir.intake.readers.columns import record_options
 from lakeweir.intake.readers.extents import Extent, unmet
+from lakeweir.intake.readers.grand_totals import GrandTotal
 from lakeweir.intake.totals import Tally
 from lakeweir.ports import Draft
 from lakeweir.project.currencies import EXPONENTS
@@ -119,6 +121,8 @@ class Scan:
         self._evidence = Evidence(entity)
         self._holds: dict[tuple[str, Cause], Hold] = {}
         self._extents: dict[str, list[Extent]] = {file.path: [] for file in manifest.files}
+        self._grand_totals: list[tuple[str, str, GrandTotal]] = []
+        self._sums_of: dict[str, list[Decimal]] = {}
         self._sources: dict[str, SourceFile] = {}
         self._layouts: dict[str, dict[tuple[str, ...], None]] = {}
         self._columns: set[str] = set()
@@ -126,13 +130,14 @@ class Scan:
         self.faults: list[NotAcceptedError] = []
 
     def read(self, file: ManifestFile, source: BinaryIO, copy: Draft | None = None) -> None:
-        hashed = Hashed(source, copy)
+        hashed, before = Hashed(source, copy), self._sums()
         try:
             chunks = read_chunks(hashed.buffered(), file.path, self._entity)
             names = {self._take(file, chunk) for chunk in chunks}
             self.faults += Count.of(file, [self._sources[n] for n in names]).faults(self._entity)
         except UnreadableError as error:
             self._fault(Cause.UNREADABLE_FILE, f"{file.path} {error}")
+        self._sums_of[file.path] = [total - before[key] for key, total in self._sums().items()]
         sha256 = hashed.finish()
         self.faults += size_fault(file, hashed.size)
         if sha256 != file.sha256:
@@ -144,6 +149,12 @@ class Scan:
     def finish(self) -> Reading:
         for path, hold in unmet(self._extents, sum(s.rows for s in self._sources.values())):
             self._hold(path, path, hold)
+        for path, name, total in self._grand_totals:
+            # A table by itself has been held against its total already, and more exactly.
+            is_alone = len(self._sources) == 1 and not total.beside
+            sums = [] if is_alone else [*self._sums_of[path], *self._sums().values()]
+            if total.disagrees(sums):
+                self._hold(path, name if total.hold.row else path, total.hold)
         return Reading(
             parse_options=parse_options(self._entity),
             total_options=total_options(self._entity),
@@ -178,6 +189,9 @@ class Scan:
                     f"{claim.column} adds up to {amount}{beside}, "
                     f"and the manifest says {claim.sum:f}",
                 )
+
+    def _sums(self) -> dict[tuple[str, str | None], Decimal]:
+        return defaultdict(Decimal, {(t.column, t.currency): t.sum for t in self._tally.totals})
 
     def _can_compare(self, name: str | None) -> bool:
         """Not where its columns have drifted: the delivery is then held, which says it better."""
@@ -220,6 +234,7 @@ class Scan:
             if hold.cause is not Cause.CUT_SHORT or file.counted_under:
                 self._hold(file.path, name if hold.row else file.path, hold)
         self._extents[file.path] += chunk.extents
+        self._grand_totals += ((file.path, name, total) for total in chunk.grand_totals)
         if self._bronze:
             self._bronze.write(name, chunk)
         return name

@@ -1,6 +1,7 @@
 """What every reader yields, and how typed cells become the text that Bronze keeps."""
 
 import errno
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -13,12 +14,14 @@ import pyarrow.compute as pc
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.ledger import SkippedRow
 from lakeweir.intake.readers.extents import Extent
+from lakeweir.intake.readers.grand_totals import GrandTotal
 from lakeweir.limits import Limit
 
 ROWS_PER_CHUNK = 50_000
 SIZE_OF_CHUNK = 16_000_000
 """Characters and cells together."""
 
+_REMARK = re.compile(r"(?s)(?!.*\d[.,]\d\d\b)\W*[^\W\d_]{2}.*")
 T = TypeVar("T")
 
 
@@ -55,7 +58,11 @@ class Dialect:
     """A sheet has none, and its rows end at their last value."""
 
     def fits(self, cells: Sequence[str], width: int) -> bool:
-        return len(cells) == width if self.delimiter else not "".join(cells[width:]).strip()
+        """A sheet's row may have a remark in the margin: words, beyond an empty cell."""
+        if self.delimiter or len(cells) <= width:
+            return len(cells) == width or not self.delimiter
+        margin = (cell for cell in cells[width:] if cell.strip())
+        return not cells[width].strip() and all(map(_REMARK.fullmatch, margin))
 
     def table(self, lines: Sequence[tuple[int, Sequence[str]]], names: Sequence[str]) -> pa.Table:
         intact = {row: cells for row, cells in lines if self.fits(cells, len(names))}
@@ -77,6 +84,7 @@ class Chunk:
     holds: tuple[Hold, ...] = ()
     """Each detail continues a sentence that starts with the file's name."""
     extents: tuple[Extent, ...] = ()
+    grand_totals: tuple[GrandTotal, ...] = ()
     headers: tuple[str, ...] = ()
     """Those that start in it, as they were written."""
     sections: tuple[Section, ...] = ()

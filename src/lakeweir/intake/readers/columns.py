@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lakeweir.intake.binding import bound_columns
+from lakeweir.intake.binding import bound_columns, condition_columns
 from lakeweir.intake.readers.labels import names_a_balance
 from lakeweir.project.expressions import addends, inputs
 from lakeweir.project.rules import NUMBERS, TIMES, Entity
@@ -39,6 +39,8 @@ class Columns:
     currency: str | None
     direction: str | None
     """Says which way an amount without a sign went."""
+    where: dict[str, str]
+    """Those that `where` reads, each with its declared name."""
 
     @classmethod
     def of(cls, entity: Entity, names: Sequence[str]) -> "Columns":
@@ -50,6 +52,7 @@ class Columns:
             return [n for n, c in entity.read_columns.items() if c.type in types]
 
         added, directions = _added(entity)
+        filtered = condition_columns(entity) if entity.where else []
         amounts = {column: name for name in added for column in bound([name])}
         balances = bound([entity.balance.column] if entity.balance else []) or tuple(
             name for name in names if names_a_balance(name) and {name} != amounts.keys()
@@ -63,6 +66,7 @@ class Columns:
             balance=next(iter(balances), None),
             currency=next(iter(bound([entity.currency_column])), None),
             direction=next(iter(bound(directions)), None),
+            where={column: name for name in filtered for column in bound([name])},
         )
 
 

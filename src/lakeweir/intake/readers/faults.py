@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -84,6 +85,18 @@ def records_above(section: Section, form: Form, file: FileOptions) -> Iterator[H
                 row=row,
             )
             return
+
+
+def unsplit_records(lines: Sequence[Line], form: Form) -> Iterator[Hold]:
+    """One that lacks the header's fields goes to quarantine instead."""
+    unsplit = (n for n in lines if n.is_whole and not n.amounts and form.is_unsplit_record(n))
+    for line in islice(unsplit, 1):
+        yield Hold(
+            cause=Cause.UNREAD_ROWS,
+            detail=f"has a whole record in one cell of row {line.row:,}",
+            remedy="Have such rows split into columns, and deliver that.",
+            row=line.row,
+        )
 
 
 def swallowed_rows(rows: pa.Table, form: Form, dialect: Dialect) -> Iterator[Hold]:

@@ -8,6 +8,7 @@ from lakeweir.intake.readers.labels import Role, may_be_a_transfer, role_of, ste
 from lakeweir.intake.readers.lines import Line
 from lakeweir.intake.readers.sample import Sample, has_digit, is_date
 from lakeweir.project.currencies import EXPONENTS
+from lakeweir.project.file_options import DELIMITERS
 from lakeweir.project.spellings import MOMENT, number
 
 _RULED = re.compile(r"[-=_*+ ]{3,}")
@@ -78,6 +79,8 @@ class Form(Sample):
     def looks_like_a_record(self, line: Line) -> bool:
         """For a line that stands outside the table, where titles and notes are to be expected."""
         cells = [cell[:1000] for cell in line.cells if cell]
+        if self.is_unsplit_record(line):
+            return True
         if line.is_plain or any(cell.endswith(":") for cell in cells):
             return False
         if (
@@ -98,6 +101,17 @@ class Form(Sample):
         is_rate = bool(self.texts) and not line.label and any(c in EXPONENTS for c in cells)
         is_priced_record = is_priced and (is_dated or line.is_record) and not is_rate
         return line.is_full and (is_priced_record or (has_id and bool({*figures} - {*ids})))
+
+    def is_unsplit_record(self, line: Line) -> bool:
+        """A line of CSV that was pasted into one cell, or has another delimiter."""
+        cells = [cell[:1000] for cell in line.cells if cell]
+        for delimiter in DELIMITERS if 0 < len(cells) < len(self.names) else ():
+            parts = [part.strip('" ') for part in ",".join(cells).split(delimiter)]
+            if len(parts) == len(self.names) and delimiter in cells[0]:
+                split = self.line(line.row, parts, is_whole=True)
+                if split.is_record and not split.gaps:
+                    return True
+        return False
 
     def _role(self, labels: Sequence[str]) -> tuple[Role | None, bool]:
         """The plainest that any of them gives."""

@@ -11,6 +11,7 @@ from lakeweir.intake.readers.patterns import LinePattern
 from lakeweir.project.spellings import MOMENT
 
 _MONEY_IN_TEXT = re.compile(r"(?<![\d.:])\d[\d,]*[.,]\d\d(?![\d.:])|[;|\t,]-?\d")
+_FIELDS = re.compile(r"[|\t]|;\S|\D,\S")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +70,19 @@ class Line:
             return False
         text = MOMENT.sub("", " ".join(self.cells)[:1000])
         return bool(self.label) and not (self.figures or _MONEY_IN_TEXT.search(text))
+
+    @property
+    def is_prose(self) -> bool:
+        """A sentence, such as a bank's small print, whatever figures it has."""
+        text = ", ".join(filter(None, self.cells))[:1000]
+        if self.is_named or self.values or sum(map(bool, self.cells)) > 2 or _FIELDS.search(text):
+            return False
+        return len(re.findall(r"[^\W\d_]{2,}", text)) > 4 and not MOMENT.search(text)
+
+    @property
+    def is_bare(self) -> bool:
+        """It has an amount and perhaps a key, as a trailer has, where records have more."""
+        return bool(self.amounts) and len(self.gaps) > 1 and not self.label
 
     @property
     def is_title_like(self) -> bool:

@@ -1,15 +1,21 @@
 """Which of a workbook's sheets are read, and which of the others look like data."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
 
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.readers.cells import SHEET, Book
 from lakeweir.intake.readers.chunk import UnreadableError
 from lakeweir.intake.readers.form import Form
+from lakeweir.intake.readers.grand_totals import GrandTotal
 from lakeweir.intake.readers.header import Header, Rows
+from lakeweir.intake.readers.labels import is_bare_total
 from lakeweir.project.headers import bronze_names
 from lakeweir.project.rules import Entity
+from lakeweir.project.spellings import number
+
+_WIDEST = 50
 
 
 def choose(book: Book, headers: Mapping[str, Header], entity: Entity) -> list[str]:
@@ -57,6 +63,29 @@ def unread_sheets(
                 remedy="List the sheets that hold the records in file.sheet, and any header that "
                 "was renamed under its column's `from`.",
             )
+
+
+def totals_apart(
+    starts: Mapping[str, Rows], chosen: Sequence[str], entity: Entity
+) -> Iterator[GrandTotal]:
+    """Those on a sheet that is not read, such as a summary, unless `file.sheet` leaves it out."""
+
+    def figures(cells: Sequence[str]) -> list[Decimal]:
+        found = (number(cell, entity.file.decimal_mark) for cell in cells if len(cell) < 50)
+        return [figure for figure in found if figure is not None]
+
+    for title in () if entity.file.sheet else (t for t in starts if t not in chosen):
+        rows = [cells[:_WIDEST] for cells in starts[title]]
+        totals = (row for row in rows if is_bare_total(next(filter(None, row), "")[:200]))
+        if stated := [figure for row in totals for figure in figures(row)]:
+            hold = Hold(
+                cause=Cause.FILE_TOTAL_MISMATCH,
+                detail=f"gives the total {stated[-1]:f} on the sheet {title}, and its records do "
+                "not add up to that",
+                remedy="Have the file exported again. If that sheet is about something else, list "
+                "those that hold the records in file.sheet.",
+            )
+            yield GrandTotal(hold, stated, [figure for row in rows for figure in figures(row)])
 
 
 def _form(rows: Rows, header: Header, entity: Entity) -> Form:

@@ -21,7 +21,7 @@ from lakeweir.intake.readers.formats import AmountFormats
 from lakeweir.intake.readers.growth import Growth
 from lakeweir.intake.readers.header import ROWS_SEARCHED, Header, find_header
 from lakeweir.intake.readers.sections import in_sections
-from lakeweir.intake.readers.sheets import choose, unread_sheets
+from lakeweir.intake.readers.sheets import choose, totals_apart, unread_sheets
 from lakeweir.intake.readers.summaries import without_summaries
 from lakeweir.intake.readers.workbook_parts import check_parts
 from lakeweir.project.headers import bronze_names
@@ -42,13 +42,15 @@ def read_workbook(file: BinaryIO, entity: Entity, growth: Growth) -> Iterator[Ch
             }
             chosen = choose(book, headers, entity)
             unread = tuple(unread_sheets(book, starts, headers, chosen, entity))
+            apart = tuple(totals_apart(starts, chosen, entity))
             for title in chosen:
                 chunks = _read_sheet(book.rows(title), headers[title], entity)
                 sections = in_sections(chunks, headers[title], entity, SHEET)
                 formats = AmountFormats(book, title, bronze_names(headers[title].cells), entity)
                 for chunk in without_summaries(sections, entity, SHEET):
                     holds = (*unread, *chunk.holds, *formats.holds(chunk.rows))
-                    yield replace(chunk, sheet=title, holds=holds)
+                    totals, apart = (*chunk.grand_totals, *apart), ()
+                    yield replace(chunk, sheet=title, holds=holds, grand_totals=totals)
     except Exception as error:  # A damaged workbook can fail in any layer of zip and XML.
         if isinstance(error, UnreadableError) or is_our_fault(error):
             raise

@@ -1,7 +1,7 @@
 """Taking a table's totals, balances and footers out of its records, and checking them."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import closing
 from dataclasses import replace
 
@@ -24,6 +24,8 @@ from lakeweir.intake.readers.chunk import (
 from lakeweir.intake.readers.columns import flags
 from lakeweir.intake.readers.extents import stated_extents
 from lakeweir.intake.readers.form import Form
+from lakeweir.intake.readers.grand_totals import GrandTotal
+from lakeweir.intake.readers.labels import Role
 from lakeweir.intake.readers.lines import Line
 from lakeweir.intake.readers.patterns import LinePattern
 from lakeweir.intake.readers.summaries.balances import with_balances
@@ -81,6 +83,7 @@ class _Table:
         ]
         lines = [self._marks.on(line, at) for at, line in zip(places, lines, strict=True)]
         self._take_titles(chunk)
+        self._holds += faults.unsplit_records(lines, form)
         self._lines += lines
         self._seen += rows.num_rows
         self._last_row = numbers[-1] if len(numbers) else self._last_row
@@ -104,6 +107,12 @@ class _Table:
         for line, (role, cause) in verdicts.items():
             if cause and cause not in first:
                 first[cause] = faults.of_line(line, role, cause, self._skips)
+        wrong = [
+            line for line, (_, cause) in verdicts.items() if cause is Cause.FILE_TOTAL_MISMATCH
+        ]
+        grand = []
+        if len(wrong) == 1 and verdicts[wrong[0]][0] is Role.TOTAL and any(wrong[0].values):
+            grand = [GrandTotal(first.pop(Cause.FILE_TOTAL_MISMATCH), wrong[0].values)]
         skipped = [
             SkippedRow.of(line.row, line.cells, role)
             for line, (role, _) in verdicts.items()
@@ -121,6 +130,7 @@ class _Table:
             rows=rows,
             skipped_rows=(*chunk.skipped_rows, *skipped),
             holds=(*chunk.holds, *self._holds, *first.values()),
+            grand_totals=tuple(grand),
             extents=(*chunk.extents, *stated_extents(remarks, {*gone}, self._seen - len(gone))),
         )
 
@@ -132,15 +142,31 @@ class _Table:
         lines = with_balances(lines, starts, self._form)
         if all(self._is_ordinary(line) and not line.is_singled_out for line in lines):
             return dict.fromkeys(lines, RECORD)
-        proofs = Proofs(lines, self._amounts.runs(rows), starts, self._skips)
-        return dict(zip(lines, Judge(proofs, self._skips).verdicts(), strict=True))
+        verdicts = self._judged(lines, starts)
+        # A sender's total may leave out what `where` does, such as voided invoices.
+        if any(cause for _, cause in verdicts) and (out := self._amounts.excluded(self._entity)):
+            others = self._judged(lines, starts, out)
+            verdicts = others if others == [(role, None) for role, _ in verdicts] else verdicts
+        return dict(zip(lines, verdicts, strict=True))
+
+    def _judged(
+        self, lines: list[Line], starts: list[int], without: Set[int] = frozenset()
+    ) -> list[Verdict]:
+        runs = self._amounts.runs([line.row for line in lines], without)
+        lines = [
+            n.changed(amounts={}, figures=[]) if n.row in without and n.is_record else n
+            for n in lines
+        ]
+        return [*Judge(Proofs(lines, runs, starts, self._skips), self._skips).verdicts()]
 
     def _is_ordinary(self, line: Line) -> bool:
         if line.is_title or line.is_unlikely_sum:
             return not (line.role or line.is_unlikely_sum)
         if not (self._form.columns.amounts and any(line.cells)):
             return not line.match(self._skips)
-        is_complete = line.has_key or not (line.gaps or (line.figures and not line.amounts))
+        is_complete = (line.has_key and not line.is_bare) or not (
+            line.gaps or (line.figures and not line.amounts)
+        )
         is_complete |= line.is_full and len(line.gaps) == 1 and not line.would_load
         return line.is_named and is_complete and not (line.role or line.match(self._skips))
 

@@ -107,7 +107,18 @@ def disagreeing_balance(
             may_be_paid = line.has_key or (line.role is Role.BALANCE and line.amounts)
             if not (at in roles or may_be_paid) and book.fits_running_balance(at) is False:
                 return at
-    return None
+    return _across_sections(book, stated)
+
+
+def _across_sections(book: Book, stated: Sequence[int]) -> int | None:
+    """A statement may open in one section and close in another, as on its last page."""
+    lines = book.lines
+    ends = [at for at in stated if lines[at].role is not Role.BALANCE]
+    if len(ends) != 2 or book.section(ends[0]) == book.section(ends[1]):
+        return None
+    one, other = (lines[at] for at in ends)
+    is_pair = one.role is not other.role and one.currency == other.currency
+    return ends[1] if is_pair and not book.leads(one, other, book.span(-1, len(lines))) else None
 
 
 def _before(places: Sequence[int], index: int, at: int) -> Iterator[tuple[int, int]]:

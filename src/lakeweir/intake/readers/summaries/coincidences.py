@@ -96,11 +96,12 @@ class Coincidences:
                 balances[a] not in (None, balances[b], balances[c[-1]]) for a, b, *c in groups if c
             ):
                 return True
-        for labels in self._labels.values() if len(self._labels) > 1 else ():
-            ours, theirs = ({labels[at] for at in places} for places in (sums, parts))
-            if len(ours) == len(theirs) == 1 and ours != theirs and all(ours | theirs):
-                return True
-        return False
+        said = [
+            [{labels[at] for at in places} for places in (sums, parts)]
+            for labels in self._labels.values()
+        ]
+        is_as_full = len(said) > 1 and all(all(ours) or not all(theirs) for ours, theirs in said)
+        return is_as_full and any(len(a) == len(b) == 1 and a != b and all(a | b) for a, b in said)
 
     @cached_property
     def _labels(self) -> dict[str, list[str]]:

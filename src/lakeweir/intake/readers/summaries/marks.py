@@ -2,7 +2,9 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from lakeweir.intake.readers.columns import flags
 from lakeweir.intake.readers.form import Form
 from lakeweir.intake.readers.labels import Role
 from lakeweir.intake.readers.lines import Line
@@ -17,7 +19,7 @@ class Marks:
         self._seen = 0
         self._label: Label | None = None
         self._form: Form
-        self._balances = self._sums = self._ends = np.zeros(0, bool)
+        self._balances = self._sums = self._ends = self._zeros = np.zeros(0, bool)
 
     def among(self, rows: pa.Table, form: Form, *, is_last: bool) -> np.ndarray:
         """Which of the table's next rows get one."""
@@ -35,10 +37,13 @@ class Marks:
             ends[-1:] = not is_whole
         self._form, self._sums, self._ends = form, sums, ends
         self._balances = labelled(rows, self._label)
-        return self._balances | sums
+        self._zeros = _only_zeros(rows, form)
+        return self._balances | sums | self._zeros
 
     def on(self, line: Line, at: int) -> Line:
         """The line that is at this place among those rows."""
+        if self._zeros[at]:
+            return line.changed(role=Role.NOTE, is_plain=True, amounts={}, figures=[], balance=None)
         is_known = line.is_plain and line.role and line.role.is_balance
         if self._balances[at] and line.amounts and not is_known:
             return line.changed(role=Role.BALANCE, is_plain=True)
@@ -53,3 +58,19 @@ class Marks:
         if line.has_key or line.direction:
             return False
         return any(abs(amount) > 3 * self._form.largest for amount in line.amounts.values())
+
+
+def _only_zeros(rows: pa.Table, form: Form) -> np.ndarray:
+    """What a formula leaves that was filled down below the records. One alone may be a total."""
+    columns = form.columns
+    names = [*columns.keys, *columns.dates]
+    if not (names and columns.amounts and all(rows[name].null_count > 1 for name in names)):
+        return np.zeros(rows.num_rows, bool)
+    found = flags(rows["_malformed"].is_null())
+    for name in names:
+        found &= flags(rows[name].is_null())
+    for name in form.names:
+        if found.any() and name != columns.balance:
+            is_filled = pc.match_substring_regex(rows[name].filter(found), r"[\pL1-9]")
+            found[found] = ~flags(is_filled)
+    return found & (np.count_nonzero(found) > 1)

@@ -1,7 +1,7 @@
 """What the records between a table's other lines add up to."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from decimal import Decimal
 from tempfile import TemporaryFile
@@ -11,11 +11,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lakeweir.intake.conditions import Outcome, outcome
 from lakeweir.intake.readers.columns import Columns
 from lakeweir.project import numbers
+from lakeweir.project.rules import Entity
 from lakeweir.project.spellings import number
 
 _IN_MEMORY = 64 * 2**20
+_MOST_STATES = 1000
 _EXACT = pa.decimal128(38, 12)
 
 Sums = dict[tuple[str, str, str], Decimal]
@@ -44,16 +47,15 @@ class Amounts:
 
     def add(self, rows: pa.Table, columns: Columns) -> None:
         read = (*columns.amounts, columns.balance, columns.currency, columns.direction)
-        kept = rows.select(["_source_row", *dict.fromkeys(filter(None, read))])
+        kept = rows.select(["_source_row", *dict.fromkeys(filter(None, (*read, *columns.where)))])
         self._size += kept.nbytes
         self._tables.append((kept if self._size < _IN_MEMORY else self._spill(kept), columns))
 
-    def runs(self, between: Sequence[int]) -> list[Run]:
+    def runs(self, between: Sequence[int], without: Set[int]) -> list[Run]:
         """One before each of these rows, and one after the last. They are in none themselves."""
         runs = [Run() for _ in range(len(between) + 1)]
-        for kept, columns in self._tables:
-            rows = self._unspill(kept) if isinstance(kept, int) else kept
-            rows = rows.filter(~np.isin(rows["_source_row"], between))
+        for kept, columns in self._kept():
+            rows = kept.filter(~np.isin(kept["_source_row"], [*between, *without]))
             places = np.searchsorted(between, rows["_source_row"].to_numpy())
             for at, count in zip(*np.unique(places, return_counts=True), strict=True):
                 runs[at].count += int(count)
@@ -62,6 +64,22 @@ class Amounts:
             if columns.balance:
                 self._note_ends(runs, places, rows, columns)
         return runs
+
+    def excluded(self, entity: Entity) -> set[int]:
+        """The rows that `where` leaves out, as far as that is plain from a few distinct texts."""
+        found: set[int] = set()
+        for rows, columns in self._kept():
+            if entity.where and columns.where:
+                groups = rows.group_by([*columns.where]).aggregate([("_source_row", "list")])
+                for group in groups.to_pylist() if groups.num_rows <= _MOST_STATES else ():
+                    texts = {name: group[column] for column, name in columns.where.items()}
+                    if outcome(entity, entity.where, texts) is Outcome.FALSE:
+                        found.update(group["_source_row_list"])
+        return found
+
+    def _kept(self) -> Iterator[tuple[pa.Table, Columns]]:
+        for kept, columns in self._tables:
+            yield self._unspill(kept) if isinstance(kept, int) else kept, columns
 
     def close(self) -> None:
         if self._spilled:

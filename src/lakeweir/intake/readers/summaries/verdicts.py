@@ -95,8 +95,8 @@ class Judge:
         if not line.is_named and is_no_payment and is_last and self._is_count(at, line):
             return Role.COUNT, None
         if not line.amounts:
-            is_placed = is_last or Role.TOTAL in self._proofs.roles.values()
-            is_note = line.is_note and is_placed
+            is_placed = self._book.is_at_edge(at) or Role.TOTAL in self._proofs.roles.values()
+            is_note = (line.is_note and is_placed) or (line.is_prose and is_last)
             return (Role.NOTE, None) if is_note else RECORD
         if self._proofs.has_kin(at) and (is_marked(line) or not line.is_named):
             return _WRONG
@@ -108,10 +108,11 @@ class Judge:
         """It has an amount, and the key or the date of a record."""
         book, span, alike = self._book, self._proofs.spans.get(at), self._proofs.alike(at)
         is_rare = len(alike) < 3 and all(map(book.is_at_edge, alike))
-        is_sparse = bool(line.gaps) and is_rare and not line.has_key
+        is_sparse = bool(line.gaps) and is_rare and (line.is_bare or not line.has_key)
         stands_out = is_sparse or line.is_plain or line.is_singled_out
         agrees = span is not None and span.count > 1 and book.is_at_edge(at)
-        is_out = not book.below(at).count and is_bare_total(line.label)
+        is_trailer = line.is_bare and is_rare and book.above(at).count > 2
+        is_out = not book.below(at).count and (is_trailer or is_bare_total(line.label))
         opens = line.role is Role.OPENING and not (line.has_key or book.above(at).count)
         return (
             line.is_unlikely_sum
