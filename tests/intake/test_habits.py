@@ -27,11 +27,15 @@ def ids(*values):
         ([ids("1"), ids("2"), ids("3"), ids("4"), ids("0004")], [5]),
         ([ids("001", "002", "003", "3", "4", "5")], [1]),
         ([ids("1001"), ids("1001.0")], [2]),
+        ([ids("3-1", "3-2"), ids("2026-03-01", "2026-03-02")], [2]),
+        ([ids("01-Mar", "Mar-45", "13-40")], [1]),
+        ([ids("2026-03-01"), ids("2026-03-02", "2026-03-02b")], []),
+        ([ids("3-1", "3-2"), ids("Inv-12", "4-1")], []),
         ([ids("0998", "0999"), ids("1000", "1001")], []),
         ([ids("0", "9"), ids("10", "11"), ids("A7")], []),
     ],
 )
-def test_ids_that_lost_their_leading_zeros_are_held(deliveries, held):
+def test_ids_that_a_spreadsheet_has_rewritten_are_held(deliveries, held):
     assert unlike(AMOUNT, *deliveries) == dict.fromkeys(held, "DAMAGED_IDS")
 
 
@@ -231,3 +235,8 @@ def test_two_amounts_that_change_places_without_a_header_are_held():
 
     assert unlike(rules, rows("9{},0.20"), rows("0.20,9{}")) == {2: "SCHEMA_DRIFT"}
     assert unlike(rules, rows("9{},0.20"), rows("0.20,{}").replace("0.20", "2.00")) == {}
+
+
+def test_one_round_price_is_no_count_of_pence():
+    monthly, annual = table("amount", *["9.99"] * 400), table("amount", *["499.00"] * 25)
+    assert unlike(AMOUNT, monthly, annual) == {}

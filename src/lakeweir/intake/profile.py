@@ -52,6 +52,13 @@ class Keys(Stretch):
         return len(key), key
 
 
+class Dashed(Stretch):
+    """Keys such as `3-1`, which a spreadsheet takes for dates."""
+
+    are_dates: bool
+    """They are written as dates already."""
+
+
 class Filled(Stretch):
     """A column that money is read from. `count` is of the file's rows."""
 
@@ -92,6 +99,8 @@ class Amounts(Stretch):
     marked: int
     """How many are written with a decimal mark."""
     fractional: int
+    is_one_price: bool = False
+    """They are all the same."""
     hundreds: int
     """How many are a whole number of hundreds."""
     grouped: int
@@ -134,6 +143,7 @@ class Profile(Value):
     days: tuple[Days, ...] = ()
     fillings: tuple[Filling, ...] = ()
     keys: tuple[Keys, ...] = ()
+    dashed: tuple[Dashed, ...] = ()
     filled: tuple[Filled, ...] = ()
     signs: tuple[Signs, ...] = ()
     sides: tuple[Side, ...] = ()

@@ -10,7 +10,7 @@ from lakeweir.project.currencies import EXPONENTS
 
 _DIGITS = {mark: re.compile(numbers.digits(mark)) for mark in ".,"}
 _AROUND_DIGITS = re.compile(numbers.shapes(money=True))
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _YEAR = r"(?:\d{4}|\d\d)"
 _CLOCK = r"(?P<clock>\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?)"
 _ZONE = r"(?: ?(?P<zone>(?:utc|gmt)?[-+]\d\d(?::?\d\d)?|[a-z]{1,5}))?"
@@ -19,11 +19,11 @@ CURRENCY = re.compile(numbers.CURRENCY)
 CLOCK = re.compile(_CLOCK + _ZONE, re.IGNORECASE)
 MOMENT = re.compile(
     rf"""(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?
-    (?: \d{{4}}[-/.](?:\d\d?|{_MONTH})[-/.]\d\d?
+    (?: \d{{4}}[-/.](?:\d\d?|{MONTH})[-/.]\d\d?
       | \d{{4}}年\d\d?月\d\d?日
       | (?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.](?P<year>{_YEAR})
-      | \d\d?(?:st|nd|rd|th)?[-/.\s]*{_MONTH}[-/.,\s]*(?P<year_in_words>{_YEAR})
-      | {_MONTH}[-/.\s]+\d\d?(?:st|nd|rd|th)?[-/,\s]+\d{{4}}
+      | \d\d?(?:st|nd|rd|th)?[-/.\s]*{MONTH}[-/.,\s]*(?P<year_in_words>{_YEAR})
+      | {MONTH}[-/.\s]+\d\d?(?:st|nd|rd|th)?[-/,\s]+\d{{4}}
     )(?:(?:T|,?\s+){(_CLOCK + _ZONE).replace(" ", "[ ]")})?""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -124,6 +124,7 @@ class Units(Witness):
             currency=code,
             marked=sum(amount.decimals is not None for amount in sample),
             fractional=sum(size % 100 > 0 for size in sizes),
+            is_one_price=len(set(sizes)) == 1,
             hundreds=sum(size % 10_000 == 0 for size in sizes),
             grouped=0 if self.has_types else grouped,
             median=median_low(sizes),

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from lakeweir.intake import remedies
 from lakeweir.intake.binding import source_columns
 from lakeweir.intake.causes import Cause
-from lakeweir.intake.evidence.keys import spellings
+from lakeweir.intake.evidence.keys import dashed, spellings
 from lakeweir.intake.evidence.witness import Page, Seen, Witness, stretches, together
 from lakeweir.intake.holds import Hold
-from lakeweir.intake.profile import Ids, Keys
+from lakeweir.intake.profile import Dashed, Ids, Keys
 from lakeweir.project.rules import Entity
 
 _EXPONENT = "[0-9](?:[.,][0-9]+)?[Ee][+][0-9]{2,3}|[0-9][.,][0-9]+[Ee][0-9]{2}"
@@ -61,7 +61,7 @@ class IdDigits(Witness):
                 continue
             yield self.hold(Cause.DAMAGED_IDS, seen.row, detail, remedies.ORIGINAL_IDS)
 
-    def habits(self) -> Iterator[Ids | Keys]:
+    def habits(self) -> Iterator[Ids | Keys | Dashed]:
         """Only of text: as an integer, 007 is 7."""
         for name, sample in self._samples.items():
             in_order = sorted(sample, key=lambda seen: seen.row)
@@ -72,6 +72,7 @@ class IdDigits(Witness):
                 yield from (self._summary(name, part) for part in _by_padding(ids))
             if self._is_compared_as_written(name):
                 yield from spellings(self.source, name, in_order)
+                yield from dashed(self.source, name, in_order)
 
     def _is_compared_as_written(self, name: str) -> bool:
         column = self.entity.columns[name]

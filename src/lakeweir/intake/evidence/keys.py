@@ -1,10 +1,15 @@
 """How a file spells its keys: `A1001`, `a1001` and `'A1001` are three keys to Silver."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from lakeweir.intake.evidence.witness import Seen, stretches
-from lakeweir.intake.profile import Keys
+from lakeweir.intake.profile import Dashed, Keys
+from lakeweir.project.spellings import MOMENT, MONTH
+
+_LIKE_A_DATE = re.compile("[0-9]{1,4}[-/][0-9]{1,4}")
+_MONTH_IN_WORDS = re.compile(f"(?i)[0-9]{{1,2}}-{MONTH}|{MONTH}-[0-9]{{2}}")
 
 
 def spellings(source: str, name: str, sample: Sequence[Seen]) -> Iterator[Keys]:
@@ -23,6 +28,14 @@ def spellings(source: str, name: str, sample: Sequence[Seen]) -> Iterator[Keys]:
                 punctuation=punctuation,
                 least=min(bare, key=Keys.rank),
                 greatest=max(bare, key=Keys.rank),
+            )
+
+
+def dashed(source: str, name: str, sample: Sequence[Seen]) -> Iterator[Dashed]:
+    for are_dates, patterns in ((False, [_LIKE_A_DATE]), (True, [MOMENT, _MONTH_IN_WORDS])):
+        if rows := [s.row for s in sample if any(each.fullmatch(s.text) for each in patterns)]:
+            yield Dashed(
+                file=source, column=name, row=rows[0], count=len(rows), are_dates=are_dates
             )
 
 

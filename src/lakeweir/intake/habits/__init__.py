@@ -8,7 +8,7 @@ from lakeweir.intake.habits.amounts import swapped_amounts, unlike_amounts
 from lakeweir.intake.habits.blanks import emptied_amounts
 from lakeweir.intake.habits.columns import lacking_columns
 from lakeweir.intake.habits.days import future_versions, unlike_days
-from lakeweir.intake.habits.ids import unlike_ids
+from lakeweir.intake.habits.ids import turned_into_dates, unlike_ids
 from lakeweir.intake.habits.keys import respelled_keys
 from lakeweir.intake.habits.names import named_otherwise
 from lakeweir.intake.habits.signs import flipped_signs, lost_signs
@@ -36,6 +36,7 @@ def unlike_the_others(entity: Entity, deliveries: Sequence[Accepted]) -> Iterato
         lacking_columns(entity, deliveries),
         *(unlike_ids(entity, column) for column in by_column(lambda profile: profile.ids)),
         *(respelled_keys(column) for column in by_column(lambda profile: profile.keys)),
+        *(turned_into_dates(column) for column in by_column(lambda profile: profile.dashed)),
         emptied_amounts(entity, by_column(lambda profile: profile.filled)),
         *(lost_signs(column, deliveries) for column in by_column(lambda profile: profile.signs)),
         *(flipped_signs(column) for column in by_column(lambda profile: profile.sides)),

@@ -95,6 +95,8 @@ def _are_minor_units(amounts: Amounts, usual: _Usual) -> bool:
     is_larger = 20 * usual.high <= amounts.median <= 1000 * usual.median
     if amounts.fractional or amounts.count < 2 or not is_larger:
         return False
+    if amounts.is_one_price and amounts.marked:
+        return False  # One round price shows no more for being paid often.
     all_whole_by_chance = (1 - usual.fractional) ** amounts.count
     if amounts.hundreds == amounts.count and all_whole_by_chance < 0.2:
         return False  # Round sums. The others' fractions would show in their last two digits.

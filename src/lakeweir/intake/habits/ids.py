@@ -1,16 +1,17 @@
-"""Ids that lost their leading zeros or gained a `.0`, and so no longer meet their earlier rows."""
+"""Ids that lost their leading zeros, gained a `.0` or became dates, and so miss their rows."""
 
 from collections.abc import Iterator, Sequence
 
 from lakeweir.intake import remedies
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
-from lakeweir.intake.profile import Ids
+from lakeweir.intake.profile import Dashed, Ids, Stretch
 from lakeweir.project.rules import Entity
 
 _OUTNUMBERED = 3
 
 Column = Sequence[tuple[str, Ids]]
+Stretches = Sequence[tuple[str, Stretch]]
 
 
 def unlike_ids(entity: Entity, column: Column) -> Iterator[tuple[str, Hold]]:
@@ -28,8 +29,15 @@ def unlike_ids(entity: Entity, column: Column) -> Iterator[tuple[str, Hold]]:
     yield from _odd_ones(whole, pointed, ("is all digits", "ends in .0"), remedy)
 
 
+def turned_into_dates(column: Sequence[tuple[str, Dashed]]) -> Iterator[tuple[str, Hold]]:
+    sound = [(delivery, ids) for delivery, ids in column if not ids.are_dates]
+    dates = [(delivery, ids) for delivery, ids in column if ids.are_dates]
+    ways = ("has two numbers, as in 3-1", "has dates")
+    yield from _odd_ones(sound, dates, ways, remedies.ORIGINAL_IDS)
+
+
 def _odd_ones(
-    sound: Column, damaged: Column, ways: tuple[str, str], remedy: str
+    sound: Stretches, damaged: Stretches, ways: tuple[str, str], remedy: str
 ) -> Iterator[tuple[str, Hold]]:
     """The damaged ones, unless they are so many that they are how this sender writes ids."""
     if not sound or not damaged:
