@@ -44,6 +44,7 @@ def test_a_file_that_names_another_currency_is_held(files):
         table("amount;currency", "1.00;GBP", "2.00;gbp", "3.00;£", "4.00;", "5.00;Pound Sterling"),
         table("amount;country", "1.00;GBR", "2.00;CHE", "3.00;MKD", "4.00;USA"),
         table("amount;country;scope;name", "1.00;CHE;ALL;Bob", "2.00;CHE;ALL;Ron"),
+        table("amount;product", "1.00;TOP", "2.00;CUP", "3.00;PEN"),
         table("amount;note", "1.00;USD", "2.00;tea", "3.00;cake"),
         table("amount;original_amount;original_currency", "2.60;500;JPY", "1.00;;"),
         table("Originalbetrag;Originalwährung;amount", "500;JPY;2.60"),
@@ -55,7 +56,7 @@ def test_a_file_that_names_another_currency_is_held(files):
         table("amount", "£1.00", "2.00 GBP", "3.00", "$4.00"),
         table("amount", "1.00", "TBC", "N/A", "12.00 CR"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_currency_that_agrees_or_is_only_information_holds_nothing(files):
     assert causes(AMOUNT, files) == []

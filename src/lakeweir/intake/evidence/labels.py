@@ -110,7 +110,7 @@ def _holds_currencies(column: str, cells: Cells) -> bool:
     if HEADER_WORDS.search(column):
         return bool(named)
     are_most = sum(text in named for text in texts) >= 0.8 * len(texts)
-    return are_most and not all(_is_word(text) for text in named)
+    return are_most and len(named) >= max(1, 2 * sum(map(_is_word, named)))
 
 
 def _is_word(text: str) -> bool:
