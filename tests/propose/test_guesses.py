@@ -189,3 +189,40 @@ def test_every_guess_is_marked_in_the_files_and_no_value_is_written_there(propos
 def test_a_file_that_teaches_nothing_is_refused_with_its_cause(rules, content, name, message):
     with pytest.raises(DataError, match=message):
         rules(content, name)
+
+
+def test_titles_above_values_of_several_lines_are_read(rules):
+    content = (
+        'Oak Bank;\nAccount no. 12345678;\n\nDay;Text;Amount\n2026-06-01;"Card\nShell\n";4.50\n'
+    )
+    assert "account" in rules(content, currency="EUR")["file"]["above_header"]
+
+
+def test_a_first_line_that_is_wider_than_the_table_is_no_header(rules):
+    content = "EXTF;700;21;Batch;13;20260701\nText;Amount\nOak;4.50\nElm;2.25\n"
+    assert [*rules(content, currency="EUR")["columns"]] == ["text", "amount"]
+
+
+def test_a_sign_in_the_header_names_the_currency(rules):
+    assert rules("Text,Betrag (€)\nOak,4.50\n")["currency"] == {"code": "EUR"}
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "compute"),
+    [
+        (
+            "Amount,Fee,Balance\n9.00,0.00,9.00\n-2.00,0.00,7.00\n-1.00,0.50,5.50\n-1.00,0.00,4.50",
+            "net_amount",
+            "coalesce(amount, 0) - coalesce(fee, 0)",
+        ),
+        (
+            "Debit,Credit,Running Balance\n9.00,,9.00\n,2.00,7.00\n1.50,,8.50\n,4.00,4.50",
+            "amount",
+            "coalesce(debit, 0) - coalesce(credit, 0)",
+        ),
+    ],
+)
+def test_the_running_balance_says_how_an_amount_is_made_up(rules, content, name, compute):
+    proposed = rules(content, currency="GBP")
+    assert proposed["balance"]["amount"] == name
+    assert proposed["columns"][name]["compute"] == compute

@@ -22,6 +22,7 @@ def add_columns(draft: Draft, sample: Sample) -> None:
                 draft.advice.append(f"Column {header[1:]} has no header, so it stays in Bronze.")
             continue
         column = DraftColumn(draft.free_name(header.replace("#", "_")), values)
+        column.written = sample.headers.get(header, "")
         if column.name != header:
             column.options["from"] = header
         draft.columns.append(column)

@@ -101,12 +101,14 @@ def _kinship(currency: DraftColumn, amount: DraftColumn, draft: Draft) -> tuple[
 
 
 def _said(amount: DraftColumn) -> Choice | None:
-    """By a sign or a code in its values, or a code in its header."""
+    """By a sign or a code in its values, or in its header."""
     signs = {found[0] for value in set(amount.filled) if (found := CURRENCY.search(value))}
     codes = {_SIGNS.get(sign, sign) for sign in signs}
     if len(codes) == 1 and re.fullmatch(CODE, code := codes.pop()):
         return Choice({"code": code}, guess(f"the amounts are marked {min(signs)}"))
-    if len(named := named_in(amount.name)) == 1:
+    signed = (_SIGNS[sign] for sign in amount.written if sign in _SIGNS and not sign.isalpha())
+    named = named_in(amount.name).union(signed)
+    if len(named) == 1:
         return Choice({"code": named.pop()}, guess("the header names it"))
     return None
 

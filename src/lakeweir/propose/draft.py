@@ -30,6 +30,8 @@ class DraftColumn:
     options: dict[str, object] = field(default_factory=dict)
     reasons: list[Reason] = field(default_factory=list)
     currency: Choice | None = None
+    written: str = ""
+    """Its header, with the signs that its name drops."""
 
     @property
     def header(self) -> str:

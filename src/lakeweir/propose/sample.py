@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from lakeweir.errors import DataError
 from lakeweir.intake.readers import Chunk, UnreadableError, read_chunks
+from lakeweir.project.headers import bronze_names
 from lakeweir.project.rules import Entity
 
 ROWS_SAMPLED = 20_000
@@ -22,7 +23,10 @@ class Sample:
     """By their names in Bronze."""
     malformed: tuple[str, ...]
     """The lines that do not have the header's fields."""
-    first_row: int
+    headers: Mapping[str, str]
+    """As they were written."""
+    titles: tuple[str, ...]
+    """The lines above the header, as a pattern sees them."""
 
     @property
     def rows(self) -> list[Values]:
@@ -38,31 +42,28 @@ class Sample:
 
 def read_sample(file: Path, options: Mapping[str, object], headers: Sequence[str] = ()) -> Sample:
     """Where no `headers` are known, the readers take the fullest of the first rows for them."""
-    rows = _read(file, options, headers)
+    chunks = _read(file, options, headers)
+    rows = pa.concat_tables([chunk.rows for chunk in chunks], promote_options="default")
+    rows = rows.sort_by("_source_row").slice(0, ROWS_SAMPLED)
     intact = rows.filter(rows["_malformed"].is_null()).drop_columns(["_source_row", "_malformed"])
-    malformed = tuple(rows["_malformed"].drop_null().to_pylist())
-    return Sample(intact.to_pydict(), malformed, min(rows["_source_row"].to_pylist(), default=1))
+    above = (title for section in chunks[0].sections[:1] for title in section.titles)
+    return Sample(
+        columns=intact.to_pydict(),
+        malformed=tuple(rows["_malformed"].drop_null().to_pylist()),
+        headers=dict(zip(bronze_names(chunks[0].headers), chunks[0].headers, strict=True)),
+        titles=tuple(" ".join(filter(None, cells)) for row, cells in above if row),
+    )
 
 
-def read_titles(file: Path, options: Mapping[str, object], sample: Sample) -> list[str]:
-    """The lines above the header, with whatever quotes and delimiters they have."""
-    if sample.first_row <= 2 or "header" in options:
-        return []
-    lines = _read(file, {**options, "header": ["line"]}, ["line"]).slice(0, sample.first_row)
-    above = (line for line in lines.to_pylist() if line["_source_row"] < sample.first_row - 1)
-    return [line["_malformed"] or line.get("line") or "" for line in above]
-
-
-def _read(file: Path, options: Mapping[str, object], headers: Sequence[str]) -> pa.Table:
+def _read(file: Path, options: Mapping[str, object], headers: Sequence[str]) -> list[Chunk]:
     columns = {"sampled": {"type": "text", "from": headers or ["no such header"]}}
     entity = Entity.model_validate({"file": options, "columns": columns})
     try:
         with file.open("rb") as stream:
-            table = _largest_sheet(list(_first(read_chunks(stream, file.name, entity))))
+            return _largest_sheet(list(_first(read_chunks(stream, file.name, entity))))
     except UnreadableError as error:
         message = re.sub(r"file\.(encoding|sheet|header)\b", r"--\1", str(error))
         raise DataError(f"{file} {message}. Nothing was written.") from error
-    return table.sort_by("_source_row").slice(0, ROWS_SAMPLED)
 
 
 def _first(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
@@ -73,9 +74,8 @@ def _first(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
             return
 
 
-def _largest_sheet(chunks: list[Chunk]) -> pa.Table:
+def _largest_sheet(chunks: list[Chunk]) -> list[Chunk]:
     cells: Counter[str | None] = Counter()
     for chunk in chunks:
         cells[chunk.sheet] += chunk.rows.num_rows * len(chunk.columns)
-    tables = [chunk.rows for chunk in chunks if chunk.sheet == cells.most_common(1)[0][0]]
-    return pa.concat_tables(tables, promote_options="default")
+    return [chunk for chunk in chunks if chunk.sheet == cells.most_common(1)[0][0]]

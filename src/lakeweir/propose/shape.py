@@ -13,7 +13,7 @@ from lakeweir.project.spellings import is_figure, number, share
 from lakeweir.propose import vocabulary
 from lakeweir.propose.draft import Choice, Draft, Reason, guess
 from lakeweir.propose.interview import Interview, Question
-from lakeweir.propose.sample import Sample, Values, read_sample, read_titles
+from lakeweir.propose.sample import Sample, Values, read_sample
 from lakeweir.propose.wrapper import wrapped_array
 
 _LABEL = re.compile(r"\W*([^\W\d]+(?: [^\W\d]+)*)")
@@ -30,7 +30,7 @@ def sample_records(file: Path, draft: Draft, interview: Interview) -> Sample:
     if "decimal_mark" not in draft.file:
         _choose_mark(file, sample, draft, interview)
     sample = sample if draft.decimal_mark == "." else _records(file, draft)
-    return _with_account(sample, read_titles(file, _reading(draft), sample), draft)
+    return _with_account(sample, draft)
 
 
 def _records(file: Path, draft: Draft) -> Sample:
@@ -64,9 +64,9 @@ def _without_summaries(sample: Sample) -> Sample:
     return sample.without({*sums})
 
 
-def _with_account(sample: Sample, titles: list[str], draft: Draft) -> Sample:
+def _with_account(sample: Sample, draft: Draft) -> Sample:
     """Without it, the statements of two accounts would run together."""
-    labelled = ((found[1], line) for line in titles if (found := _LABEL.match(line)))
+    labelled = ((found[1], line) for line in sample.titles if (found := _LABEL.match(line)))
     for label, line in labelled:
         pattern = label + (r"\W*([A-Z]{2}\d[\dA-Z ]*\w)" if label == "IBAN" else r"\D*(\d{4,})")
         account = vocabulary.ACCOUNT.search(normalise(label)) and re.search(pattern, line)

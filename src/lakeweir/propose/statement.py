@@ -1,8 +1,9 @@
 """What a statement has: money in and out in two columns, and a balance that rolls forward."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from decimal import Decimal
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from lakeweir.project.spellings import number
 from lakeweir.propose import vocabulary
@@ -12,6 +13,7 @@ from lakeweir.propose.writing import in_sql
 
 Line = tuple[Decimal, Decimal]
 """An amount, and the balance after it."""
+_MOST_PAIRED = 4
 _VERBS = ("paid", "money", "amount")
 
 
@@ -47,13 +49,41 @@ def choose_balance(draft: Draft) -> None:
     money = draft.of_type("money")
     per = [c for c in draft.of_type("text") if vocabulary.ACCOUNT.search(c.name) and c.is_complete]
     for balance in (column for column in money if vocabulary.BALANCE.search(column.name)):
-        for amount in sorted(money, key=lambda column: "compute" not in column.options):
-            if amount is not balance and _rolls(_accounts(amount, balance, per, draft)):
-                rule: dict[str, object] = {"column": balance.name, "amount": amount.name}
-                rule |= {"per": [column.name for column in per]} if per else {}
-                draft.options["balance"] = Choice(rule, Reason("finds a missing line or file"))
-                balance.currency = amount.currency
-                return
+        others = [column for column in money if column is not balance]
+        others.sort(key=lambda column: "compute" not in column.options)
+        fits = {
+            amount: _share_rolling(_accounts(amount, balance, per, draft))
+            for amount in (*others, *_differences(others, draft))
+        }
+        if fits and fits[amount := max(fits, key=fits.__getitem__)] > 1 / 2:
+            if amount not in others:
+                _adopt(amount, draft)
+            rule: dict[str, object] = {"column": balance.name, "amount": amount.name}
+            rule |= {"per": [column.name for column in per]} if per else {}
+            draft.options["balance"] = Choice(rule, Reason("finds a missing line or file"))
+            balance.currency = amount.currency
+            return
+
+
+def _differences(money: list[DraftColumn], draft: Draft) -> Iterator[DraftColumn]:
+    """A balance may move by an amount less its fee, or in a ledger by debits less credits."""
+    read = [column for column in money if "compute" not in column.options][:_MOST_PAIRED]
+    for first, second in permutations(read, 2):
+        if _in_one_currency(first, second):
+            signed = _signed(draft.free_name("net_amount"), first, second, draft.decimal_mark)
+            signed.reasons = [guess("what the running balance moves by")]
+            yield signed
+
+
+def _adopt(amount: DraftColumn, draft: Draft) -> None:
+    """In the place of a guess that has every sign the other way round."""
+    mark = draft.decimal_mark
+    turned = [-_amount(value, mark) for value in amount.values]
+    for at, column in enumerate(draft.columns):
+        if "compute" in column.options and [_amount(v, mark) for v in column.values] == turned:
+            amount.name, draft.columns[at] = column.name, amount
+            return
+    draft.columns.append(amount)
 
 
 def _hold_to_its_sign(column: DraftColumn, mark: str) -> None:
@@ -119,9 +149,9 @@ def _accounts(
     return list(accounts.values())
 
 
-def _rolls(accounts: list[list[Line]]) -> bool:
-    """Mostly, oldest first or newest first: the sample may itself lack a line."""
+def _share_rolling(accounts: list[list[Line]]) -> float:
+    """Oldest first or newest first. The sample may itself lack a line."""
     steps = [step for lines in accounts for step in pairwise(lines)]
     forward = sum(before + moved == after for (_, before), (moved, after) in steps)
     backward = sum(before + moved == after for (moved, after), (_, before) in steps)
-    return 2 * max(forward, backward) > len(steps)
+    return max(forward, backward) / (len(steps) or 1)

@@ -36,7 +36,7 @@ OWN_ID = "transaction|txn|payment|event|record|row|entry|uu|gu"
 PAID_IN_AND_OUT = (
     *(("credit", "debit"), ("credits", "debits"), ("in", "out"), ("cr", "dr")),
     *(("deposit", "withdrawal"), ("deposits", "withdrawals"), ("haben", "soll")),
-    *(("paidin", "paidout"), ("moneyin", "moneyout")),
+    *(("paidin", "paidout"), ("moneyin", "moneyout"), ("crédit", "débit")),
 )
 DIRECTIONS = (
     *(("C", "D"), ("CR", "DR"), ("CRDT", "DBIT"), ("CREDIT", "DEBIT"), ("IN", "OUT")),

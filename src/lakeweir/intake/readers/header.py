@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from lakeweir.intake.binding import needed_columns
 from lakeweir.project.headers import binding, bindings_of_bronze, bronze_names
 from lakeweir.project.rules import Entity
+from lakeweir.project.spellings import is_figure
 
 ROWS_SEARCHED = 100
 
@@ -67,6 +68,13 @@ def _header_among(rows: Rows, entity: Entity) -> Header | None:
         header = Header(index + 1, cells, len(named))
         if needed <= named and 2 * len(named) > len(declared):
             return header
-        if header.rank > (best.rank if best else (0, 0)):
+        is_better = header.rank > (best.rank if best else (0, 0))
+        if is_better and (named or not _describes_the_file(cells, rows[index + 1 :])):
             best = header
     return best
+
+
+def _describes_the_file(cells: Sequence[str], below: Rows) -> bool:
+    """Some formats start with a line of numbers and codes that is wider than their table."""
+    is_widest = len(below) > 1 and all(len(row) < len(cells) for row in below)
+    return is_widest and any(is_figure(cell[:50]) for cell in cells[:50])

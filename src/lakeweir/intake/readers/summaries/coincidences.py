@@ -57,9 +57,10 @@ class Coincidences:
             return places[:1]
         for rest in (places, places[1:]):  # The first may be a grand total.
             groups = [*self._groups(rest)]
-            is_all = is_whole and sum(map(len, groups)) >= len(places) - 1
+            covered = sum(map(len, groups))
+            is_all, is_most = is_whole and covered >= len(places) - 1, 2 * covered > len(places)
             several = sum(len(group) > 2 for group in groups)
-            if several >= (2 if is_all else _FEW) and self._is_unlikely(groups):
+            if is_most and several >= (2 if is_all else _FEW) and self._is_unlikely(groups):
                 return [group[0] for group in groups]
         return []
 
@@ -80,12 +81,16 @@ class Coincidences:
         parts = [part for _, *parts in several for part in parts]
         if len(parts) < _FEW or not all(map(self._adds_up, groups)) or self._are_moves(groups):
             return False
-        if len(groups) == 1 and len({*parts}) >= _VARIED:
-            return True
-        if self._form.numbered_keys or any(abs(s) in map(abs, rest) for s, *rest in several):
+        sizes = {*map(abs, parts)}
+        sums = [total for total, *_ in several if abs(total) not in sizes]
+        if 2 * len(sums) <= len(several):
             return False
-        odds = _odds([total for total, *_ in several], gcd(*parts))
-        return odds >= _ODDS or (len(groups) == 1 and _lead_from_a_balance(parts))
+        is_exact = _odds(sums, gcd(*parts)) >= _ODDS
+        if len(groups) == 1 and len(sizes) >= _VARIED:
+            return is_exact or abs(sums[0]) > max(sizes) or _lead_to(sums[0], parts)
+        if self._form.numbered_keys:
+            return False
+        return is_exact or (len(groups) == 1 and _lead_to(sums[0], parts))
 
     def _are_moves(self, groups: Sequence[Group]) -> bool:
         """The sums are the other side of a journal, or the running balance moves with them."""
@@ -140,8 +145,8 @@ def _odds(sums: Sequence[int], unit: int) -> int:
     return prod(abs(total) // unit for total in {*sums})
 
 
-def _lead_from_a_balance(parts: Sequence[int]) -> bool:
-    """The furthest outweighs the others, or they go both ways, and no two are the same."""
-    sizes = [*map(abs, parts)]
-    is_like = sizes[-1] > sum(sizes[:-1]) or min(parts) < 0 < max(parts)
-    return is_like and len({*sizes}) == len(sizes)
+def _lead_to(balance: int, parts: Sequence[int]) -> bool:
+    """As from an opening balance, in credit, which outweighs the moves or is drawn on."""
+    *moves, opening = parts
+    is_like = opening > sum(moves) or min(moves) < 0
+    return is_like and min(opening, balance) > 0 and len({*map(abs, parts)}) == len(parts)
