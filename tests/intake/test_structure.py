@@ -96,6 +96,8 @@ ENVELOPES = {
     "other balances": ({"opening_balance": 1.5, "closing_balance": 9.5}, "FILE_TOTAL_MISMATCH"),
     "a higher count": ({"meta": {"totalCount": 9}}, CUT),
     "one of pages": ({"page": 1, "total": 9}, CUT),
+    "the first of three": ({"pagination": {"page": 1, "pageCount": 3}}, CUT),
+    "the last of three": ({"pagination": {"page": 3, "pageCount": 3}}, (2, 35.5)),
     "a flag": ({"has_more": True}, CUT),
     "a link": ({"@odata.nextLink": "page2"}, CUT),
     "errors": ({"errors": [{"message": "rate limit exceeded"}]}, CUT),

@@ -67,6 +67,18 @@ OF_LINES = {
     "a control total that is not nought": (f"{TWO} / ,,0.00", WRONG),
     "a row of units": (f"dd/mm/yyyy,,£ / {TWO}", (2, 35.5)),
     "small print": (f'{TWO} / "Interest is 1.25% a year, and the limit 500.00",,', (2, 35.5)),
+    "a final balance that was paid": (f"{TWO} / d3,Final balance,70.00", DOUBTFUL),
+    "one that closes": (f"d1,Initial balance,9.00 / {TWO} / d3,Final balance,44.50", (2, 35.5)),
+    "a closing balance among records": (f"{TWO} / d2,Saldo final,70.00 / d3,Ash,4.00", DOUBTFUL),
+    "a closing balance alone": (f"{TWO} / d30,Closing balance,70.00", (2, 35.5)),
+    "two payees like balances": (
+        "d1,Oak,1.00 / d1,Saldo Bar,3.00 / d2,Elm,4.00 / d2,Balance transfer,7.00 / d3,Ash,2.00",
+        (5, 17),
+    ),
+    "a payee like a subtotal": (
+        f"{TWO} / d2,Subtotal Cafe,3.00 / d3,Ash,4.00 / ,Total,42.50",
+        (4, 42.5),
+    ),
     "a larger pending payment": ("d1,Oak,10.00 / ,Elm pending,20.00", (2, 30)),
     "a label": (f"{TWO} / ,Total,35.50", (2, 35.5)),
     "no label": (f"{THREE} / ,,31.50", (3, 31.5)),
@@ -240,6 +252,17 @@ NUMBERED = "id,date,text,amount / 1,d1,Oak,10.00 / 2,d1,Elm,25.50 / 3,d2,Ash,7.0
 VOIDED = f"{FULL}\nwhere: text <> 'Elm'"
 
 OF_OTHER_TABLES = {
+    "an overdraft among the debits": (
+        IN_AND_OUT,
+        "date,text,paid_in,paid_out / d1,Opening balance,10.00, / d1,Oak,,14.00 / d2,Elm,1.00,"
+        " / d30,Closing balance,,3.00",
+        (2, 15),
+    ),
+    "payees that move the running balance": (
+        LINES,
+        f"{HEAD},balance / d1,Saldo Bar,3.00,13.00 / d2,Elm,4.00,17.00 / d2,Balance Gym,7.00,24.00",
+        (3, 14),
+    ),
     "a trailer with a key": (FULL, f"{NUMBERED} / 999,,,42.50", DOUBTFUL),
     "a trailer and a lost line": (FULL, f"{NUMBERED} / 999,,,47.50", DOUBTFUL),
     "a record with only a key": (FULL, f"{NUMBERED} / 4,,,7.50", (4, 50)),

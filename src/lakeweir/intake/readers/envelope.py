@@ -14,6 +14,8 @@ _FLAG = re.compile(r"\b(?:has more|has next(?: page)?|more (?:results|records)|t
 _LINK = re.compile(r"\bnext(?: page| records)?(?: link| url| uri| href| token)?$")
 _COUNTED = "(?:count|records|rows|results|items|entries|elements|size)"
 _COUNT = re.compile(rf"(?:pag\w+ )?(?:count|total {_COUNTED}|(?:record|row|item|result) count)")
+_PAGE = re.compile(r"(?:^|pag\w+ )(?:page|current page|page number)$")
+_PAGES = re.compile(r"\b(?:page count|total pages|last page)$")
 _ERRORS = re.compile("errors?(?: message)?")
 _NOTHING = ("", "0", "false", "none", "null", "[]", "ok")
 
@@ -24,6 +26,8 @@ class Envelope:
         filled = [(_words(path), text) for path, text in fields.items() if text][:_MOST_FIELDS]
         self._fields = {name: text[:200].encode(errors="replace").decode() for name, text in filled}
         self._is_paged = any(_PAGING.search(_words(path)) for path in fields)
+        pages = (text for name, text in self._fields.items() if _PAGE.search(name))
+        self._page = max([1, *(int(text) for text in pages if text.isdecimal())])
 
     @property
     def section(self) -> Section:
@@ -43,7 +47,9 @@ class Envelope:
         for name, text in self._fields.items():
             said, is_set = f"{name}: {text}", text.lower() not in _NOTHING
             is_count = _COUNT.fullmatch(name) or (self._is_paged and name.endswith("total"))
-            if is_count and text.isdecimal():
+            if _PAGES.search(name) and text.isdecimal():
+                yield from [Extent(None, said)] * (int(text) > self._page)
+            elif is_count and text.isdecimal():
                 yield Extent(None, said, int(text))
             elif is_set and _ERRORS.fullmatch(name) and (text.startswith("[") or is_empty):
                 yield Extent(None, said, is_broken_off=True)

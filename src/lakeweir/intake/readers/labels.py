@@ -143,7 +143,7 @@ def stem_of(cells: Sequence[str]) -> str:
 
 
 def _which(role: Role, words: str) -> Role:
-    if role is Role.BALANCE:
+    if role is Role.BALANCE and words != "final balance":  # That also pays off a booking.
         for which, word in ((Role.OPENING, _OPENING), (Role.CLOSING, _CLOSING)):
             if re.search(rf"\b{word}", words):
                 return which

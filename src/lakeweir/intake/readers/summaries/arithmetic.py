@@ -94,11 +94,13 @@ class Book:
     def leads(self, first: Line, second: Line, span: Span) -> bool:
         """From one balance to the other, oldest first or newest first."""
         currency = first.currency or second.currency
+        columns = {key[0] for key in span.sums}.union(first.amounts, second.amounts)
+        ends = [_signed(line, has_sides=len(columns) > 1) for line in (first, second)]
         return any(
             _is_close(abs(one - other), abs(moved))
             for sums in _by_currency(span.sums, currency)
             for moved in _nets(sums, signs=(1, -1))
-            for one, other in product(_signed(first), _signed(second))
+            for one, other in product(*ends)
         )
 
     def fits_running_balance(self, at: int) -> bool | None:
@@ -196,10 +198,11 @@ def _nets(sums: Sums, signs: Collection[int]) -> list[Decimal]:
     return nets
 
 
-def _signed(line: Line) -> list[Decimal]:
+def _signed(line: Line, *, has_sides: bool = False) -> list[Decimal]:
     """An overdraft may be told by its column or its direction, and not by a sign."""
     values = [*line.values]
-    return [*values, *(-value for value in values)] if line.direction else values
+    is_told = line.direction or (has_sides and line.amounts)
+    return [*values, *(-value for value in values)] if is_told else values
 
 
 def _as_record(line: Line) -> Sums:

@@ -63,6 +63,7 @@ def agreeing_balances(
         for at, line in enumerate(lines)
         if line.values and (_is_worded(line) or not (line.role or line.is_record or at in others))
     ]
+    places = [at for at in places if not _moves_the_balance(lines[at])]
     eligible = {*places}
     worded = [at for at in places if _is_worded(lines[at])]
     pairs = {pair for index, at in enumerate(worded) for pair in _before(worded, index, at)}
@@ -74,7 +75,10 @@ def agreeing_balances(
     for first, second in led:
         ends, span = (lines[first], lines[second]), spans[first, second]
         is_telling = all(line.is_plain for line in ends) or ends[0].label != ends[1].label
-        if _is_pair(*ends) or (is_chain and is_telling):
+        is_chance = len(led) == 1 and all(
+            lines[at].is_record and not book.is_at_edge(at) for at in (first, second)
+        )
+        if _is_pair(*ends) or (is_chain and is_telling and not is_chance):
             between = eligible.intersection(range(first, second)) - book.counted
             yield Role.BALANCE, [first, second, *between], span
     for at in worded:
@@ -123,6 +127,13 @@ def _across_sections(book: Book, stated: Sequence[int]) -> int | None:
 
 def _before(places: Sequence[int], index: int, at: int) -> Iterator[tuple[int, int]]:
     return ((earlier, at) for earlier in places[max(0, index - _LOOKED_BACK) : index])
+
+
+def _moves_the_balance(line: Line) -> bool:
+    """It looks like a record, and has a running balance other than its own amount."""
+    if line.balance is None or not line.is_record:
+        return False
+    return abs(line.balance) not in map(abs, line.values)
 
 
 def _is_worded(line: Line) -> bool:

@@ -55,8 +55,9 @@ class Proofs:
     def _may_count(self, at: int, line: Line) -> bool:
         if at in self.roles or line.is_title or not (line.amounts or line.is_named):
             return False
-        may_be_paid = may_be_a_payee(line) or (line.is_named and line.role is Role.BALANCE)
-        return may_be_paid or not (line.is_plain and says_so(line))
+        # Filled like a record and among them, it is one if a total or a balance counts it.
+        is_among = line.is_named and not (line.gaps or self.book.is_at_edge(at))
+        return is_among or may_be_a_payee(line) or not (line.is_plain and says_so(line))
 
     def _settle(self) -> None:
         book = self.book

@@ -71,9 +71,10 @@ class Judge:
         if is_exempt or (not role.is_balance and self._is_count(at, line)):
             return role, None
         if role.is_balance:
-            is_sure = line.is_plain and not (line.is_named and role is Role.BALANCE)
-            if is_sure or not line.amounts:
+            if not line.amounts or (line.is_plain and not line.is_named):
                 return role, None
+            if role is not Role.BALANCE and line.is_plain:
+                return (role, None) if book.is_at_edge(at) else _DOUBTFUL
             is_lone = book.is_at_edge(at) and len(self._proofs.alike(at)) < 3
             return _DOUBTFUL if is_lone or not line.is_named else RECORD
         if not (book.largest or any(line.values)):
