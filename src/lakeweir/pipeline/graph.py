@@ -40,6 +40,11 @@ class Node:
         return Meta.model_validate(self.config["meta"]).days
 
     @property
+    def merges(self) -> bool:
+        """On its grain, as opposed to replacing days."""
+        return self.kind == "incremental" and not self.days
+
+    @property
     def is_latest_snapshot(self) -> bool:
         """As opposed to its history."""
         meta = self.config.get("meta")

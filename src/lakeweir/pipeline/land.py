@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from lakeweir.intake.batch import Batch
 from lakeweir.pipeline.history import Standing
+from lakeweir.pipeline.merges import moves_followed
 from lakeweir.pipeline.plan import Plan
 from lakeweir.pipeline.progress import Progress, parts_of
 from lakeweir.pipeline.rows import FLAG, NUMBER, TEXT, TIME, table_of
@@ -78,7 +79,7 @@ def hand_over(warehouse: Warehouse, plan: Plan, before: Progress) -> None:
         (node.name, *pair) for node in plan.selected if node.days for pair in plan.follows[node.id]
     )
     column = {"entity": TEXT, "column_name": TEXT}
-    tables["follows"] = table_of(follows, model=TEXT, **column)
+    tables["follows"] = table_of([*follows, *moves_followed(plan.graph)], model=TEXT, **column)
     if not before.behind:  # Otherwise some model has yet to see the days that were noted.
         tables["touched"] = table_of([], **column, day=pa.date32(), is_onwards=FLAG)
     for name, rows in tables.items():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lakeweir.intake.batch import Batch
 from lakeweir.pipeline.graph import Graph, Node
+from lakeweir.pipeline.merges import merging_all_rows, merging_withdrawn_rows
 from lakeweir.pipeline.progress import Progress, Seen, parts_of
 from lakeweir.pipeline.windows import has_window
 
@@ -59,7 +60,7 @@ def make_plan(
     if batch.as_of != progress.as_of:
         moved.add("batch.run")
 
-    rebuilds = _merging_withdrawn_rows(graph, changed, progress)
+    rebuilds = merging_withdrawn_rows(graph, changed, progress)
     selected: dict[str, Node] = {}
     for node in graph.values():
         if (
@@ -78,24 +79,9 @@ def make_plan(
             or (reads_batch and changed)
         ):
             selected[node.id] = node
-    rebuilds |= _beyond_their_days(selected, moved)
+    rebuilds |= _beyond_their_days(selected, moved) | merging_all_rows(selected.values())
     follows = _follows(graph)
     return Plan(graph, batch, tuple(selected.values()), frozenset(rebuilds), changed, follows)
-
-
-def _merging_withdrawn_rows(
-    graph: Graph, changed: Collection[tuple[str, str]], progress: Progress
-) -> set[str]:
-    """Models that merge on their grain would keep the rows of a delivery that no longer counts."""
-    below = {
-        f"bronze.{entity}" for entity, id_ in changed if id_ in progress.deliveries.get(entity, ())
-    }
-    for node in graph.values():
-        if not below.isdisjoint((*node.sources, *node.parents)):
-            below.add(node.id)
-    return {
-        n.id for n in graph.values() if n.id in below and n.kind == "incremental" and not n.days
-    }
 
 
 def _follows(graph: Graph) -> dict[str, frozenset[tuple[str, str]]]:

@@ -4,7 +4,7 @@
 #}
 
 
-{# As dbt's own, and false too when this model or anything upstream of it was edited. #}
+{# As dbt's own, and false too when this model or anything upstream of it was edited, or a merge would go wrong. #}
 {% macro is_incremental() %}
     {% if not execute or should_full_refresh() or model.config.materialized not in ('incremental', 'weir_silver') %}
         {{ return(false) }}
@@ -16,7 +16,7 @@
             {{ return(false) }}
         {% endif %}
     {% endfor %}
-    {{ return(not weir_is_rebuilt()) }}
+    {{ return(not weir_is_rebuilt() and not weir_would_miss_moved_rows()) }}
 {% endmacro %}
 
 

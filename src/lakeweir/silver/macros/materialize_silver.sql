@@ -34,6 +34,7 @@
     {% endif %}
 
     {% do weir_note_touched_days(stage, incremental) %}
+    {% do weir_note_moved_rows(stage) %}
     {% if incremental %}
         {% do weir_merge(stage, target, columns, weir_on('staged', 'published', weir_source_row()), "staged._disposition <> 'current'") %}
         {% do weir_execute('delete from ' ~ set_aside ~ " where _disposition = 'current'") %}
