@@ -79,6 +79,21 @@ OF_LINES = {
         f"{TWO} / d2,Subtotal Cafe,3.00 / d3,Ash,4.00 / ,Total,42.50",
         (4, 42.5),
     ),
+    "two days' balances called a total": (
+        "d1,Saldo anterior,9.00 / d1,Oak,1.00 / d1,Saldo total disponível,10.00 / d2,Elm,4.00"
+        " / d2,Saldo total disponível,14.00",
+        (2, 5),
+    ),
+    "one day's balance": (f"{TWO} / d2,End of day balance,70.00", (2, 35.5)),
+    "a payee like a balance, and a balance": (
+        f"d1,Balance transfer,8.00 / {TWO} / d30,Closing balance,70.00",
+        (3, 43.5),
+    ),
+    "a payee that the opening balance leads to": (
+        "d1,Opening balance,9.00 / d1,Oak,1.00 / d1,Saldo Bar,10.00 / d2,Elm,4.00"
+        " / d30,Closing balance,24.00",
+        (3, 15),
+    ),
     "a larger pending payment": ("d1,Oak,10.00 / ,Elm pending,20.00", (2, 30)),
     "a label": (f"{TWO} / ,Total,35.50", (2, 35.5)),
     "no label": (f"{THREE} / ,,31.50", (3, 31.5)),

@@ -80,14 +80,14 @@ _NOTE = _any(
 _AROUND_TOTAL = rf"(?:{_FILLER} )*{_TOTAL}(?: (?:{_FILLER}|{_TOTAL}))*(?: (?:for|fur|pour) .*)?"
 _OF_BALANCE = f"(?:{_FILLER}|{_OPENING}|{_CLOSING})"
 _PHRASES = {
-    Role.NOTE: _NOTE,
     Role.TOTAL: rf"{_AROUND_TOTAL}|(?:sub ?total|zwischensumme|sous total) .*",
     Role.COUNT: rf"(?:(?:total|number|no|of) )*{_COUNTED}(?: (?:{_COUNTED}|total|exported))*",
     Role.BALANCE: rf"(?:{_OF_BALANCE} )*{_BALANCE}(?: {_OF_BALANCE})*|{_CARRIED}",
+    Role.NOTE: _NOTE,
 }
 _WORDS = {
-    Role.TOTAL: rf"\b{_TOTAL}\b|[合小総总][計计]",
     Role.BALANCE: rf"\b{_BALANCE}\b|^(?:opening|closing)$",
+    Role.TOTAL: rf"\b{_TOTAL}\b|[合小総总][計计]",
 }
 
 STEMS = (

@@ -81,7 +81,7 @@ class _Table:
             form.line(row, cells, is_whole=is_whole)
             for row, cells, is_whole in cells_of(_taken(rows, places), form.names, self._dialect)
         ]
-        lines = [self._marks.on(line, at) for at, line in zip(places, lines, strict=True)]
+        lines = [self._marks.on(line, int(at)) for at, line in zip(places, lines, strict=True)]
         self._take_titles(chunk)
         self._holds += faults.unsplit_records(lines, form)
         self._lines += lines

@@ -6,6 +6,7 @@ from itertools import groupby, pairwise, product
 from lakeweir.intake.readers.form import Form
 from lakeweir.intake.readers.labels import Role, are_akin
 from lakeweir.intake.readers.lines import Line
+from lakeweir.intake.readers.sample import has_digit
 from lakeweir.intake.readers.summaries.arithmetic import Book, Span
 
 _LOOKED_BACK = 4
@@ -32,7 +33,10 @@ def _as_pair(first: Line, last: Line, form: Form) -> list[Line]:
     if {first.role, last.role} == {Role.OPENING, Role.CLOSING}:
         return [line.changed(is_plain=True) for line in ends]
     roles = {first.role, last.role}
-    if Role.BALANCE in roles and roles & {Role.OPENING, Role.CLOSING} and not last.has_key:
+    # `Balance at 1 June` is one, and `Balance transfer` is none.
+    is_vague = any(line.is_record and not has_digit(line.label) for line in ends)
+    is_paid = last.has_key or (is_vague and not are_akin(first.label, last.label, ()))
+    if Role.BALANCE in roles and roles & {Role.OPENING, Role.CLOSING} and not is_paid:
         return [line.changed(is_plain=first.is_plain or last.is_plain) for line in ends]
     if any(line.role or line.has_key for line in ends):
         return ends
@@ -67,18 +71,21 @@ def agreeing_balances(
     eligible = {*places}
     worded = [at for at in places if _is_worded(lines[at])]
     pairs = {pair for index, at in enumerate(worded) for pair in _before(worded, index, at)}
+    pairs |= {*pairwise(at for at in worded if lines[at].is_plain)}
     pairs |= {pair for pair in pairwise(places) if any(lines[at].is_plain for at in pair)}
     spans = {pair: span for pair in sorted(pairs) if (span := book.span(*pair)).count}
     led = [(a, b) for (a, b), span in spans.items() if book.leads(lines[a], lines[b], span)]
     # Payments may be called `Balance`, and two of many may differ by what lies between them.
-    is_chain = 2 * len({at for pair in led for at in pair}) > len(worded)
+    linked = {at for pair in led for at in pair}
+    amid = {at for at in worded if lines[at].is_record and not book.is_at_edge(at)}
+    payees = {at for at in worded if lines[at].is_record} - linked
+    is_chain = 2 * len(linked) > len(worded) - len(payees)
+    is_unbroken = len(worded) > 2 and {*pairwise(worded)} <= {*led}
     for first, second in led:
         ends, span = (lines[first], lines[second]), spans[first, second]
         is_telling = all(line.is_plain for line in ends) or ends[0].label != ends[1].label
-        is_chance = len(led) == 1 and all(
-            lines[at].is_record and not book.is_at_edge(at) for at in (first, second)
-        )
-        if _is_pair(*ends) or (is_chain and is_telling and not is_chance):
+        is_chance = not (is_unbroken or amid.isdisjoint((first, second)))
+        if not is_chance and (_is_pair(*ends) or (is_chain and is_telling)):
             between = eligible.intersection(range(first, second)) - book.counted
             yield Role.BALANCE, [first, second, *between], span
     for at in worded:

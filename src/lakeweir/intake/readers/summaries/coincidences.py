@@ -1,6 +1,6 @@
 """Rows that look like records, and add up the others too well for chance. No word is read."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -30,7 +30,9 @@ class Coincidences:
     def __init__(self, rows: pa.Table, form: Form) -> None:
         self._rows, self._form = rows, form
         signed = _signed(rows, form).tolist() if form.columns.amounts and len(rows) > _FEW else []
-        self._amounts = {at: units for at, a in enumerate(signed) if (units := round(a * 10_000))}
+        self._amounts: dict[int, int] = {
+            at: units for at, a in enumerate(signed) if (units := round(a * 10_000))
+        }
 
     def balance_label(self) -> Label | None:
         """That of rows which each are the one before plus the rows between, as daily balances."""
@@ -46,7 +48,11 @@ class Coincidences:
                 for sign in (1, -1) if steps[1:] else ():
                     fitting = [step for step, moved in moves if step == sign * moved != 0]
                     is_most = 2 * len(fitting) > len(steps) and len({*fitting}) > 1
-                    if is_most and _odds(fitting, gcd(*amounts)) >= _ODDS:
+                    if (
+                        is_most
+                        and _odds(fitting, gcd(*amounts)) >= _ODDS
+                        and _are_rare(own, amounts)
+                    ):
                         return name, label
         return None
 
@@ -138,6 +144,12 @@ def _signed(rows: pa.Table, form: Form) -> np.ndarray:
         inward = next(filter(None, ways), None)
         amounts = amounts * [1 if way in (inward, None) else -1 for way in ways]
     return amounts
+
+
+def _are_rare(places: Sequence[int], amounts: Sequence[int]) -> bool:
+    """Prices come again and again, and balances seldom."""
+    times = Counter(map(abs, amounts))
+    return 2 * sum(times[abs(amounts[at])] < _FEW for at in places) > len(places)
 
 
 def _odds(sums: Sequence[int], unit: int) -> int:

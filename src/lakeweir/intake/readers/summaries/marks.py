@@ -38,7 +38,8 @@ class Marks:
         self._form, self._sums, self._ends = form, sums, ends
         self._balances = labelled(rows, self._label)
         self._zeros = _only_zeros(rows, form)
-        return self._balances | sums | self._zeros
+        picked: np.ndarray = self._balances | sums | self._zeros
+        return picked
 
     def on(self, line: Line, at: int) -> Line:
         """The line that is at this place among those rows."""
