@@ -33,7 +33,7 @@ APART = {
     ),
     "exports that overlap": (["1 a 1; 2 b 2; 3 c 4", "2 b 2; 3 c 4; 4 d 8"], {1}, 7),
     "a day again with one more row": (["1 a 1; 1 b 2", "1 a 1; 1 b 2; 1 c 4"], {0}, 7),
-    "one row again": (["1 a 1; 2 b 2", "2 b 2"], {1}, 3),
+    "one row again": (["2 a 1; 2 b 2", "2 b 2"], {1}, 3),
     "one line in two files": (["1 a 1"] * 2, "either", 1),
     "the same lines in other words": (["1 a 1; 2 b 2; 3 c 4", "1 A 1; 2 B 2; 3 C 4"], "either", 7),
     "two tills that each sell a coffee": (["1 coffee 2; 1 cake 4", "1 coffee 2; 1 tea 1"], {}, 9),
@@ -57,6 +57,7 @@ OVERLAPPING = {
     "two accounts": (["1 a 1 x; 5 fee 2 x; 9 b 4 x", "2 c 8 y; 5 fee 2 y; 8 d 16 y"], {}, 33),
     "two accounts with the same fees too": (["1 a 1 x; 2 b 2 x", "1 a 1 y; 2 b 2 y"], {}, 6),
     "two accounts that say not which": (["1 a 1; 5 b 2; 9 c 4", "2 d 8; 6 e 16; 8 f 32"], {}, 63),
+    "two regions with one price": (["1 a 9; 1 b 9", "1 c 9; 1 d 9"], {}, 36),
     "both accounts and then one": (
         ["1 a 1 x; 2 b 2 y; 3 c 4 x", "1 a 1 x; 3 c 4 x; 4 d 8 x"],
         {},

@@ -21,7 +21,7 @@ entities:
     key: id
     version: v
     currency: {code: EUR}
-    where: state = 'paid'
+    where: state <> 'void' and state <> 'open'
     columns: {id: text, v: integer, amount: money, state: text}
   stock:
     kind: snapshot
@@ -70,7 +70,7 @@ def stages(books):
     books.drop("invoice", "early", invoices("h", 2, "3.00"), supersedes="late")
     books.drop("invoice", "drifted", "id,sum,state\ni1,5.00,open\n")
     books.drop("invoice", "as it is", "id,amount,amount,state\nj1,5.00,,open\n")
-    books.drop("payment", "p1", "id,v,amount,state\nx,1,50,paid\ny,1,7,open\nz,2,9,paid\n")
+    books.drop("payment", "p1", "id,v,amount,state\nx,1,50,paid\ny,1,7,open\nz,2,9,paid\nq,1,1,\n")
     books.drop("stock", "monday", stock(20), as_of="2026-03-02")
     books.drop("stock", "sunday", stock(20), as_of="2026-03-01")
     books.drop("wage", "may", "id,amount\nann,30.00\nbo,20.00\n")
@@ -165,6 +165,10 @@ def test_where_judges_a_key_by_its_newest_version(stages):
     assert stages[1].payments == [("y", 7), ("z", 9)]
 
 
+def test_an_empty_value_that_where_may_be_meant_to_keep_is_not_dropped_in_silence(stages):
+    assert stages[0].said["quarantine"]["payment"] == {"AMBIGUOUS_VALUE": 1}
+
+
 def test_a_short_an_empty_and_a_future_snapshot_close_no_key(stages):
     short, future = ("held", "SHORT_SNAPSHOT"), ("held", "FUTURE_AS_OF")
     days = ("tuesday", "wednesday", "thursday", "friday", "someday")
@@ -208,3 +212,11 @@ def test_every_command_gives_the_same_verdict(books, stages):
     assert books.weir("report", "--json").json["problems"] == len(problems)
     held = books.weir("delivery", "list", "--status", "held", "--json").json
     assert {each["delivery"] for each in held} == {"c3", "d2", "g2", "friday", "someday"}
+
+
+def test_undated_lines_under_a_new_name_are_not_taken_for_a_re_send(books, stages):
+    files = [
+        books.write(f"{month}.csv", "id,amount\nann,1.00\n") for month in ("may", "may", "june")
+    ]
+    ids = [books.weir("deliver", "wage", file, "--json").json["delivery"] for file in files]
+    assert ids[0] == ids[1] != ids[2]

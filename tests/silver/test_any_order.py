@@ -76,7 +76,7 @@ def dirty_deliveries(chance):
     # Between the arrival of this one and of its correction, a gate fails.
     header = ",".join(COLUMNS["slip"])
     yield "slip", "poison", f"{header}\na,9,,,666,GBP\nb,9,,,1,GBP\nq,1,,,1,GBP\n", {}
-    yield "slip", "antidote", f"{header}\nb,8,,,2,GBP\n", {"supersedes": "poison"}
+    yield "slip", "antidote", f"{header}\nb,8,,,2,GBP\nq,1,,,1,GBP\n", {"supersedes": "poison"}
 
 
 def drop_all(house, deliveries):

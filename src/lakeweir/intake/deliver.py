@@ -16,7 +16,7 @@ from lakeweir.intake.manifest import SUFFIX, Manifest, ManifestTotal, unnamed_fi
 from lakeweir.intake.readers import UnreadableError, read_chunks
 from lakeweir.ports import Store
 from lakeweir.project.load import Project
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules import TIMES, Entity
 from lakeweir.project.schema import dotted, explain
 from lakeweir.records import digest, drafted, safe_name
 
@@ -47,6 +47,8 @@ def deliver(project: Project, landing: Store, parcel: Parcel) -> tuple[str, Mani
         for name, file in zip(names, parcel.files, strict=True)
     ]
     content = digest(sorted(str(file["sha256"]) for file in files), parcel.as_of, parcel.supersedes)
+    if entity.files_overlap is False and set(entity.types.values()).isdisjoint(TIMES):
+        content = digest(content, sorted(names))  # July's payroll may equal June's.
     manifest = _manifest(
         parcel, content[:16] if parcel.delivery is None else parcel.delivery, files
     )

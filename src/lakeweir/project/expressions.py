@@ -74,6 +74,18 @@ def inputs(entity: Entity, text: str) -> list[str]:
     return list(dict.fromkeys(names + [n for c in computes if c for n in inputs(entity, c)]))
 
 
+def with_empty_as_text(entity: Entity, text: str) -> str | None:
+    """The expression as people read it, to whom an empty state is not 'void'. None if the same."""
+    tree = parse_expression(text, entity.types).tree
+    compared = (c for c in tree.find_all(exp.Column) if not c.find_ancestor(exp.Is, exp.Coalesce))
+    optional = [
+        c for c in compared if entity.types[c.name] == "text" and not entity.is_required(c.name)
+    ]
+    for column in optional:
+        column.replace(exp.Coalesce(this=column.copy(), expressions=[exp.Literal.string("")]))
+    return tree.sql(dialect="duckdb") if optional else None
+
+
 def addends(entity: Entity, name: str) -> list[str]:
     """The money that computed money takes as it is, which must then be in the same currency.
 

@@ -1,25 +1,20 @@
 """Rung 3 for what is left out: a figure is not sound while much of a delivery is in quarantine."""
 
-import json
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from lakeweir.intake.binding import bound_columns
 from lakeweir.intake.ledger import Accepted
-from lakeweir.ports import Row
 from lakeweir.project.rules import Entity
 from lakeweir.reconcile.measures import currency_sql
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import MUCH_QUARANTINED, Result, Rung
+from lakeweir.reconcile.rough_worth import rough_worth
 
 _RUNG = Rung.BRONZE_TO_SILVER
 _MOST_UNREAD = 10_000
 """Rows whose amount is looked for in their text."""
-_ANY_NUMBER = re.compile(r"\d(?:[\d,.' ]*\d)?")
-_WITH_PENCE = re.compile(r"(?<![\w.:/])(?:\d{1,3}(?:[,.' ]\d{3})+|\d+)[.,]\d\d(?![\d./:])")
 
 
 def subject_of(entity: str) -> str:
@@ -36,12 +31,15 @@ class _Share:
 
     rows: int = 0
     first: str = ""
+    is_unknown: bool = False
     left_out: dict[str | None, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
     sound: dict[str | None, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
 
     def excess(self, records: int, limit: Decimal) -> Iterator[str]:
         if self.rows * 100 > limit * records:
             yield f"{self.rows:,} of its {records:,} rows"
+        if self.is_unknown and limit < 100:
+            yield "an amount that was too wide for its cell"
         for currency, amount in self.left_out.items():
             # A currency that no sound row has may be a typing mistake for the main one.
             whole = amount + (self.sound.get(currency) or max(self.sound.values(), default=0))
@@ -105,27 +103,10 @@ def _measure(
         side = delivery.left_out if row["is_quarantined"] else delivery.sound
         side[row["currency"]] += row["gross"] or 0
     for row in queries.run("quarantined_unread", entity=name, money=money, most=_MOST_UNREAD):
-        found[row["_delivery"]].left_out[row["currency"]] += _about(entity, row)
+        unread = [name for at, name in enumerate(money) if row[f"is_empty_{at}"]]
+        worth = rough_worth(entity, unread, row["raw_record"] or "", row["reason"])
+        if worth is None:
+            found[row["_delivery"]].is_unknown = True
+        else:
+            found[row["_delivery"]].left_out[row["currency"]] += worth
     return found
-
-
-def _about(entity: Entity, row: Row) -> Decimal:
-    """Roughly what an amount is worth that was not read. Large ones break most easily."""
-    text, mark = row["raw_record"] or "", entity.file.decimal_mark
-    if row["reason"] == "MALFORMED_ROW":
-        numbers = _WITH_PENCE.findall(text[:10_000])
-        return max((_whole(number, mark) for number in numbers), default=Decimal(0))
-    worth, record = Decimal(0), json.loads(text or "{}")
-    for at, name in enumerate(entity.amount_columns):
-        unit = 100 if entity.columns[name].minor_units else 1
-        for column in bound_columns(entity, name, record) if row[f"is_empty_{at}"] else ():
-            if number := _ANY_NUMBER.search(record[column] or ""):
-                worth += _whole(number[0], mark) / unit
-    return worth
-
-
-def _whole(number: str, mark: str) -> Decimal:
-    """Before one or two last digits, either mark is the decimal one."""
-    pence = re.search(r"[.,]\d\d?$", number)
-    whole = number[: pence.start()] if pence else number.partition(mark)[0]
-    return Decimal(re.sub(r"\D", "", whole)[:20])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date, datetime
 
 from lakeweir.project.consistency import typed_value
-from lakeweir.project.expressions import addends, parse_expression
+from lakeweir.project.expressions import addends, parse_expression, with_empty_as_text
 from lakeweir.project.rules import NUMBERS, TIMES, Entity
 from lakeweir.project.schema import in_utc
 from lakeweir.silver.spelling import expression, identifier, macro, overflows
@@ -48,6 +48,12 @@ def _of_conditions(entity: Entity) -> Iterator[Fault]:
         is_for_gates = "_occurrence" in parse_expression(text, entity.gate_types).columns
         if not is_for_gates and (fails := overflows(text, entity)):
             yield fails, macro("weir_fault", "LOST_PRECISION", None, f"{text} overflows")
+    if entity.where and (as_text := with_empty_as_text(entity, entity.where)):
+        advice = f"{entity.where} is neither true nor false on an empty value; write {as_text}"
+        yield (
+            f"({expression(entity.where, entity)}) is null and {expression(as_text, entity)}",
+            macro("weir_fault", "AMBIGUOUS_VALUE", None, advice),
+        )
     for check in entity.checks:
         if check.severity == "quarantine":
             fault = macro("weir_fault", "CHECK_FAILED", None, f"{check.name}: {check.expect}")

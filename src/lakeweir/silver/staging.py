@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lakeweir.project.currencies import ISO_CODES
-from lakeweir.project.expressions import inputs
+from lakeweir.project.expressions import inputs, with_empty_as_text
 from lakeweir.project.numbers import CURRENCY_SIGNS
 from lakeweir.project.rules import NUMBERS, TIMES, Column, Entity
 from lakeweir.silver.spelling import expression, identifier, jinja, macro, overflows, text
@@ -207,5 +207,6 @@ def _is_excluded(entity: Entity, columns: dict[str, Staged]) -> str:
     for source in filter(None, (*computes, entity.where)):
         if fails := overflows(source, entity):
             conditions.append(f"not {fails}")
-    conditions.append(f"not coalesce({expression(entity.where, entity)}, false)")
+    readings = filter(None, (entity.where, with_empty_as_text(entity, entity.where)))
+    conditions.append(f"not coalesce({', '.join(expression(r, entity) for r in readings)}, false)")
     return "\n            and ".join(conditions)

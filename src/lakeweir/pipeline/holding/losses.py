@@ -6,8 +6,6 @@ from lakeweir.intake.ledger import Accepted
 from lakeweir.pipeline.holding.typed import SAMPLED, Summary, TypedRows
 from lakeweir.project.rules import Entity
 
-_A_FEW = 2
-
 
 def loss(entity: Entity, rows: TypedRows, new: Accepted, old: Accepted) -> str | None:
     """Continues a sentence about the new one."""
@@ -16,11 +14,13 @@ def loss(entity: Entity, rows: TypedRows, new: Accepted, old: Accepted) -> str |
         what, has, had = "keys", sum(s.keys for s in ours), sum(s.keys for s in theirs)
     else:
         what, has, had = "rows", new.reading.rows, old.reading.rows
-    if (had - has) * 100 > entity.max_shrink_percent * had and (had - has > _A_FEW or not has):
+    # A small table does lose a key or two. A correction drops one wrong row.
+    lost, few = had - has, 2 if entity.kind == "snapshot" else 1
+    if lost * 100 > entity.max_shrink_percent * had and (lost > few or not has):
         return f"would replace the {had:,} {what} of {old.delivery} with {has:,}"
     # The same money under other ids or dates is what a correction of those looks like.
     is_same_money = bool(new.reading.totals) and new.reading.totals == old.reading.totals
-    if entity.max_shrink_percent < 100 and min(has, had) > _A_FEW and not is_same_money:
+    if entity.max_shrink_percent < 100 and min(has, had) > 2 * few and not is_same_money:
         if entity.key and _share_no_key(ours, theirs):
             return f"has none of the keys of {old.delivery}, which it would replace"
         days = [a.rows_within(b) for a in ours if a.rows for b in theirs if b.rows]
@@ -36,4 +36,4 @@ def _share_no_key(ours: Collection[Summary], theirs: Collection[Summary]) -> boo
         {key for each in side for key in each.sampled_keys if key <= min(ends, default=key)}
         for side in (ours, theirs)
     )
-    return min(len(one), len(other)) > _A_FEW and one.isdisjoint(other)
+    return min(len(one), len(other)) > 2 and one.isdisjoint(other)

@@ -38,7 +38,7 @@ class Pair(NamedTuple):
         (fewer, more), shared = self.in_common_days, self.whole
         is_contained = shared.lines == min(self.one.rows, self.other.rows)
         if shared.lines < 2:
-            is_repeat = is_contained and more == 1
+            is_repeat = is_contained and (more == 1 or not (self.one.undated or self.other.undated))
         elif 2 * shared.once < shared.lines:  # What repeats inside a file does between files too.
             is_repeat = shared.lines == fewer and 10 * shared.lines >= 9 * more
         elif self.one.undated or self.other.undated:
@@ -50,12 +50,14 @@ class Pair(NamedTuple):
     def rewriting(self) -> Clash | None:
         """The same export with every line worded or dated otherwise."""
         fewer, more = self.in_common_days
-        if 2 * self.whole.lines >= fewer or self.one.differs_from(self.other):
+        if 2 * self.whole.lines >= fewer:
             return None
+        # Two accounts may have the same few fees. A batch's number tells nothing apart.
+        fewest = 8 if self.one.differs_from(self.other) else 3
         # Standing orders come again on other days, but are not most of a file.
         is_shifted = 2 * self.but_time.once > min(self.one.rows, self.other.rows)
         for shared in (self.but_words, self.but_time) if is_shifted else (self.but_words,):
-            if shared.once > 2 and 4 * more <= 5 * shared.once <= 10 * fewer:
+            if shared.once >= fewest and 4 * more <= 5 * shared.once <= 10 * fewer:
                 return self._clash(shared)
         return None
 

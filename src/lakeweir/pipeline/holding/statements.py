@@ -107,7 +107,8 @@ def _compare(one: _Statement, other: _Statement) -> Clash | None:
             is_one_story = is_all
         else:
             is_one_story = is_all or len(twins) == fewer or 5 * len(twins) >= 4 * more
-        if not (is_one_story and (twins or revalued)):
+        is_one_price = len(twins) > 1 and len({line.amounts for line in twins}) == 1
+        if is_one_price or not (is_one_story and (twins or revalued)):
             return None
     faulty = {
         one.content: twins or revalued or _dropped(one, only_ours, other, only_theirs),
