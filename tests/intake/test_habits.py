@@ -6,7 +6,8 @@ from itertools import cycle
 
 import pytest
 
-from tests.intake.values import causes, entity, json_lines, table, unlike
+from lakeweir.intake.habits.snapshots import unlike_the_last
+from tests.intake.values import accepted, causes, entity, json_lines, table, unlike
 
 AMOUNT = entity("id: text, amount: money")
 PENCE = entity("id: text, amount: {type: money, minor_units: true}")
@@ -240,3 +241,24 @@ def test_two_amounts_that_change_places_without_a_header_are_held():
 def test_one_round_price_is_no_count_of_pence():
     monthly, annual = table("amount", *["9.99"] * 400), table("amount", *["499.00"] * 25)
     assert unlike(AMOUNT, monthly, annual) == {}
+
+
+@pytest.mark.parametrize(
+    ("form", "cause"),
+    [
+        ("0.3{}", "OTHER_UNIT"),
+        ("-30{}.25", "SCHEMA_DRIFT"),
+        ("90{}.25", None),
+    ],
+)
+def test_a_snapshot_whose_amounts_all_change_their_sort_is_held(form, cause):
+    rules = entity("id: text, amount: money", "kind: snapshot")
+    usual, odd = (table("amount", *map(each.format, range(6))) for each in ("30{}.25", form))
+    hold = unlike_the_last(accepted(rules, odd), accepted(rules, usual))
+    assert (hold and hold.cause) == cause
+
+
+def test_a_snapshot_of_nothing_but_zeros_is_held():
+    rules = entity("id: text, amount: money", "kind: snapshot")
+    files = table("amount", *SIZES), table("amount", *["0.00"] * 6)
+    assert unlike(rules, *files) == {2: "SCHEMA_DRIFT"}

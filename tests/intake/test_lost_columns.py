@@ -226,3 +226,54 @@ def test_zeros_are_held_only_where_the_money_may_have_moved():
 def test_an_amount_that_slipped_into_the_next_column_is_held(after, usual, odd, is_held):
     rows = (f"0;{row}" for row in (usual, usual, odd, usual))
     assert causes(PLAIN, table(f"fee;amount;{after}", *rows)) == (HELD if is_held else [])
+
+
+def by_state(sign):
+    return entity(f'id: text, state: text, amount: money, net: {{type: money, compute: "{sign}"}}')
+
+
+SIGNED = by_state("case when state = 'DR' then -amount else amount end")
+
+
+def states(*values):
+    return table("state;amount", *(f"{value};1" for value in values))
+
+
+def test_a_word_that_gives_money_its_sign_is_watched_too():
+    assert causes(SIGNED, states("Dr", "CR")) == HELD
+    assert causes(by_state("case state when 'DR' then -amount end"), states("dr")) == HELD
+    assert causes(by_state("case upper(state) when 'DR' then -amount end"), states("dr")) == []
+
+
+@pytest.mark.parametrize(
+    ("rules", "first", "second", "is_held"),
+    [
+        (SIGNED, ["DR"], ["Debit"], True),
+        (SIGNED, ["DR"] * 6, [""] * 4, True),
+        (DELETES, ["I", "D"], ["I", "DELETE"], True),
+        (WHERE, ["live", "test"], ["echt", "Probe"] * 5, True),
+        (SIGNED, ["DR"] * 10, ["CR"] * 10, False),
+        (DELETES, ["I", "D"], ["U"] * 10, False),
+        (WHERE, ["live", "test"], ["live", "held", "trial"] * 5, False),
+    ],
+    ids=range(7),
+)
+def test_other_words_for_the_same_states_are_held(rules, first, second, is_held):
+    found = unlike(rules, states(*first), states(*second))
+    assert found == ({2: "SCHEMA_DRIFT"} if is_held else {})
+
+
+@pytest.mark.parametrize(
+    ("where", "is_held"),
+    [
+        ("state <> 'void'", True),
+        ("state not in ('void', 'test')", True),
+        ("coalesce(state, '') <> 'void'", False),
+        ("state <> 'void' and state is not null", False),
+        ("state is not null and state <> 'void'", False),
+        ("state = 'paid'", False),
+    ],
+)
+def test_rows_that_where_loses_only_for_being_empty_hold_their_file(where, is_held):
+    rules = entity("id: text, state: text, amount: money", f'where: "{where}"')
+    assert causes(rules, states("void", "", "")) == (HELD if is_held else [])

@@ -184,3 +184,22 @@ def test_values_are_judged_again_only_when_a_rule_that_they_depend_on_changes(
 def test_a_dash_for_no_cents_agrees_with_the_total_below_it():
     rules = entity("id: text, amount: money", "file: {decimal_mark: ','}")
     assert causes(rules, table("amount", "1 200,50", "90,-", "7,--") + "Sum;1 297,50\n") == []
+
+
+@pytest.mark.parametrize(
+    ("code", "amounts", "is_held"),
+    [
+        ("CLP", ["1.250", "12.000"], True),
+        ("CLP", ["1250.000", "12.000"], False),
+        ("GBP", ["1.250", "12.000"], False),
+    ],
+)
+def test_three_decimals_in_a_currency_without_any_are_thousands(code, amounts, is_held):
+    rules = entity("id: text, amount: money", f"currency: {{code: {code}}}")
+    assert causes(rules, table("amount", *amounts)) == (["OTHER_DECIMAL_MARK"] if is_held else [])
+
+
+def test_seconds_where_the_rules_count_milliseconds_are_held():
+    rules = entity("id: text, at: {type: timestamp, epoch: ms}")
+    assert causes(rules, table("at", "1780090000")) == ["OTHER_UNIT"]
+    assert causes(rules, table("at", "1780090000", *["1780090000000"] * 9)) == []

@@ -222,6 +222,14 @@ ENDING_EARLY = {
         {None: page("a", next="x"), "x": page("b", next_cursor="y")},
     ),
     "counts 5 records": (CURSOR, None, {None: page("ab", totalCount=5)}),
+    "counts 3 pages": ("none", None, {None: page("ab", pageCount=3)}),
+    "has meta.IsTruncated": ("none", None, {None: page("ab", IsTruncated=True)}),
+    "is in USD": ("none", None, {None: page("ab", currency="usd")}),
+    "counts 9 records": (
+        "none",
+        None,
+        {None: Reply(page("ab").body, headers={"x-total-count": "9"})},
+    ),
     "has meta.hasNextPage": (NUMBERED, "meta.n", {"1": page("ab", n=2, hasNextPage=True)}),
     "is not their number": (NUMBERED, "meta.pages", {"1": page("abc", pages=2)}),
 }
@@ -234,3 +242,10 @@ def test_an_end_that_the_replies_themselves_contradict_is_not_believed(api, pull
     with pytest.raises((UsageError, ServiceError), match=why):
         pulling.pull()
     assert pulling.has_pulled_nothing()
+
+
+def test_a_reply_that_agrees_with_its_records_is_delivered(api, pulling):
+    pages = {None: page("ab", pageCount=1, currency="GBP", truncated=False)}
+    pulling.declare(serve_by(api, "p", pages), paging="none")
+    pulling.pull()
+    assert pulling.landed() == ["a", "b"]

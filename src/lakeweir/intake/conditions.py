@@ -1,7 +1,7 @@
 """What `where` and `deleted_when` make of a few values, where that is plain without an engine."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
 from enum import Enum
 from functools import lru_cache
@@ -62,10 +62,32 @@ def is_flag(entity: Entity, name: str, text: str) -> bool:
     return deletes is Outcome.TRUE or keeps is Outcome.FALSE
 
 
-def words_of(entity: Entity, condition: str) -> list[str]:
-    """The texts that it spells out."""
-    literals = _tree(condition, tuple(entity.types.items())).find_all(exp.Literal)
-    return [literal.name for literal in literals if literal.is_string]
+class Comparisons:
+    """Of one text with words: in `where`, in `deleted_when`, and wherever money is computed."""
+
+    def __init__(self, entity: Entity, name: str) -> None:
+        self._entity, self._name = entity, name
+        computes = [entity.columns[money].compute for money in entity.money_columns]
+        texts = filter(None, (entity.where, entity.deleted_when, *computes))
+        trees = (_tree(text, tuple(entity.types.items())) for text in texts)
+        self._tests = [
+            test
+            for tree in trees
+            for test in _tests_in(tree)
+            if {column.name for column in test.find_all(exp.Column)} == {name}
+        ]
+        literals = (literal for test in self._tests for literal in test.find_all(exp.Literal))
+        self.words = [literal.name for literal in literals if literal.is_string]
+
+    def tell_apart(self, one: str, other: str) -> bool:
+        values = [{self._name: _typed(self._entity, self._name, text)} for text in (one, other)]
+        return any(_value(test, values[0]) != _value(test, values[1]) for test in self._tests)
+
+
+def _tests_in(tree: exp.Expr) -> Iterator[exp.Expr]:
+    yield from tree.find_all(exp.EQ, exp.NEQ, exp.In)
+    for case in (case for case in tree.find_all(exp.Case) if case.this):
+        yield from (case.this.eq(branch.this) for branch in case.args["ifs"])
 
 
 @lru_cache(maxsize=256)

@@ -86,10 +86,11 @@ class Side(Stretch):
 
 
 class States(Stretch):
-    """A text that `where` reads. `count` is of the rows that have one."""
+    """A text that a condition or computed money reads. `count` is of the rows that have one."""
 
-    excluded: tuple[str, ...]
-    has_others: bool
+    values: tuple[str, ...]
+    are_excluded: bool
+    """All of them, by `where`."""
 
 
 class Amounts(Stretch):

@@ -10,6 +10,7 @@ from itertools import chain, islice
 from lakeweir.intake.evidence.amounts import Units
 from lakeweir.intake.evidence.currencies import Currencies
 from lakeweir.intake.evidence.dates import DateOrder
+from lakeweir.intake.evidence.epochs import Epochs
 from lakeweir.intake.evidence.headings import headed_otherwise
 from lakeweir.intake.evidence.ids import IdDigits
 from lakeweir.intake.evidence.marks import DecimalMark
@@ -27,7 +28,7 @@ from lakeweir.records import digest
 
 _WITNESSES = (
     *(Presence, Slips, Wording, Repeats),
-    *(IdDigits, DateOrder, DecimalMark, Units, Currencies, Direction, Sides),
+    *(IdDigits, DateOrder, Epochs, DecimalMark, Units, Currencies, Direction, Sides),
 )
 _FIRST_SAMPLE, _LATER_SAMPLES = 100, 20
 

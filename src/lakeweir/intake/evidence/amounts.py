@@ -22,7 +22,7 @@ from lakeweir.intake.evidence.witness import (
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.profile import Amounts
 from lakeweir.project import numbers
-from lakeweir.project.currencies import ISO_CODES
+from lakeweir.project.currencies import EXPONENTS, ISO_CODES
 from lakeweir.project.rules import Entity
 
 _FEW_ROWS = 20
@@ -82,6 +82,21 @@ class Units(Witness):
                 yield self.hold(Cause.OTHER_UNIT, major.row, detail, remedy)
         for name in self._names:
             yield from self._headed_as_minor(name)
+            yield from self._thousands_for_decimals(name)
+
+    def _thousands_for_decimals(self, name: str) -> Iterator[Hold]:
+        """A database may write 1.25 pounds as 1.250, but there are no 1.25 yen."""
+        fixed = self.entity.currency_of(name)
+        for code, sample in self._samples[name].items():
+            if (
+                self.entity.columns[name].decimals <= 2
+                and EXPONENTS.get(code or (fixed and fixed.code) or "") == 0
+            ):
+                found = self._summary(name, code, sample)
+                if found.fractional and found.grouped == found.marked:
+                    detail = f"{name} has three decimals, in a currency that has none"
+                    remedy = remedies.other_mark(self.entity)
+                    yield self.hold(Cause.OTHER_DECIMAL_MARK, found.row, detail, remedy)
 
     def _headed_as_minor(self, name: str) -> Iterator[Hold]:
         """Money that is computed from it may be scaled already."""

@@ -21,7 +21,7 @@ from lakeweir.intake.endings import is_json
 from lakeweir.intake.evidence.witness import Page, Seen, Witness, together
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.profile import Filled, Filling
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules import NUMBERS, Entity
 
 _RARE = 1000
 """Once in so many files, by chance."""
@@ -54,7 +54,7 @@ class Presence(Witness):
         for name in self._filled:
             cells = page.declared(name)
             self._filled[name] += cells.filled
-            if name not in self._paid and cells.matching(".*[1-9].*").filled:
+            if name not in self._paid and cells.matching(self._not_zero(name)).filled:
                 self._paid.add(name)
         for name in self._watched:
             cells = page.declared(name)
@@ -156,6 +156,9 @@ class Presence(Witness):
         return name in self.entity.money_columns and all(
             own.row <= seen.row and seen.last <= own.last for seen in amounts if seen
         )
+
+    def _not_zero(self, name: str) -> str:
+        return ".*[1-9].*" if self.entity.columns[name].type in NUMBERS else "(?s:.+)"
 
     def _is_flag(self, name: str) -> bool:
         return name in self._steering and name not in self._ordinary

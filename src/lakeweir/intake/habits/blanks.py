@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from lakeweir.intake.binding import source_columns
+from lakeweir.intake.binding import computed_from, source_columns
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.profile import Filled
@@ -20,6 +20,7 @@ def emptied_amounts(entity: Entity, columns: Sequence[Column]) -> Iterator[tuple
     sparse = (c for c in columns if any(each.filled < each.count for _, each in c))
     has_other_money = {(d, each.file) for column in sparse for d, each in column if each.is_paid}
     main = source_columns(entity, [*entity.money_columns][:1])
+    main += [name for name in computed_from(entity) if entity.columns[name].type == "text"]
     for column in columns:
         having = [(delivery, each) for delivery, each in column if each.is_paid]
         known = {name for _, each in having for name in each.undeclared}
@@ -33,14 +34,15 @@ def emptied_amounts(entity: Entity, columns: Sequence[Column]) -> Iterator[tuple
         blank = (rows * (1 - share) + 1) / (rows + 2)
         for delivery, each in column if is_due else ():
             # Zeros may be voided invoices, unless a new column has come with them.
-            are_true_zeros = each.filled and known.issuperset(each.undeclared)
+            may_be_void = entity.kind != "snapshot" and known.issuperset(each.undeclared)
+            are_true_zeros = each.filled and may_be_void
             is_explained = (
                 each.is_paid or are_true_zeros or (delivery, each.file) in has_other_money
             )
             if not is_explained and blank**each.count < _CHANCE:
                 other, usual = having[0]
                 detail = f"has nothing in {each.count:,} rows, unlike in {usual.file} of {other}"
-                remedy = f"Have the file exported with its money under {each.column}."
+                remedy = f"Have the file exported with {each.column} filled in."
                 yield delivery, each.hold(Cause.SCHEMA_DRIFT, detail, remedy, other)
 
 

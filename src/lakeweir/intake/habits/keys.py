@@ -52,7 +52,7 @@ def _hold(keys: Keys, other: str, usual: Keys) -> Hold:
     )
     remedy = (
         "Have the ids exported as in the other files. Or make the key a column that is computed "
-        f"from {keys.column}, with upper and replace."
+        f"from {keys.column}, with upper and replace, and give the entity a `version`."
     )
     return keys.hold(Cause.DAMAGED_IDS, detail, remedy, other)
 

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from lakeweir.intake.causes import Cause
+from lakeweir.intake.habits.snapshots import unlike_the_last
 from lakeweir.intake.holds import Hold
 from lakeweir.pipeline.holding.losses import loss
 from lakeweir.pipeline.holding.neighbours import Neighbours
@@ -39,4 +40,6 @@ def hold_short_snapshots(neighbours: Neighbours, rows: TypedRows) -> None:
             )
             if neighbours.hold(accepted, hold):
                 continue
-        before = accepted
+        unlike = unlike_the_last(accepted, before) if before else None
+        if not (unlike and neighbours.hold(accepted, unlike)):
+            before = accepted

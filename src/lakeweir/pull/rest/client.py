@@ -25,6 +25,8 @@ class Reply:
     url: str
     body: object
     next_link: str | None
+    total_count: str | None = None
+    """As a header gives it."""
 
 
 class NotSignedInError(RefusedError):
@@ -120,7 +122,9 @@ def _read(response: requests.Response) -> Reply:
         raise RefusedError(f"{answered}, and its reply {error}.") from error
     except ValueError as error:
         raise PassingError("the reply is not JSON, or was cut short") from error
-    return Reply(response.url, body, response.links.get("next", {}).get("url"))
+    link = response.links.get("next", {}).get("url")
+    counts = filter(None, map(response.headers.get, ("X-Total-Count", "X-Total", "X-WP-Total")))
+    return Reply(response.url, body, link, next(counts, None))
 
 
 def _origin(url: str) -> str:

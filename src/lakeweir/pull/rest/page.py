@@ -7,13 +7,18 @@ from functools import cached_property
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 from lakeweir.errors import ServiceError, UsageError
+from lakeweir.project.currencies import ISO_CODES
 from lakeweir.project.pulls import CursorPaging, LinkPaging, NumberedPaging, Rest
 from lakeweir.pull.rest.client import Reply
 from lakeweir.pull.rest.exact import at, at_or_none, spell
 from lakeweir.records import digest
 
 _PROMISES_MORE = re.compile(r"(?i)(.*\.)?next_?(page|cursor|link|url)?_?(token)?")
-_HAS_MORE = re.compile(r"(?i)(.*\.)?(has_?(more|next)(_?pages?)?|more_?(records|results))")
+_HAS_MORE = re.compile(
+    r"(?i)(.*\.)?(has_?(more|next)(_?pages?)?|more_?(records|results)|(is_?)?truncated)"
+)
+_COUNTS_PAGES = re.compile(r"(?i)(.*\.)?(page_?count|total_?pages|last_?page)")
+_CURRENCY = re.compile(r"(?i)((meta|data|result)\.)?currency(_?code)?")
 _COUNTS_ALL = re.compile(
     r"(?i)(.*\.)?total_?(count|records|results|items|entries|elements|rows|size)"
     r"|@odata\.count|(meta|paging|pagination|page_?info)\.total"
@@ -70,8 +75,21 @@ class Page:
         """As declared, or else under a name that can mean nothing but that."""
         if self.pull.total:
             return self.total
-        counts = (str(v) for path, v in _leaves(self.reply.body) if _COUNTS_ALL.fullmatch(path))
+        counts = (*self._named(_COUNTS_ALL), self.reply.total_count or "")
         return next((int(count) for count in counts if count.isdecimal()), None)
+
+    @property
+    def page_count(self) -> int | None:
+        return next((int(count) for count in self._named(_COUNTS_PAGES) if count.isdecimal()), None)
+
+    def require_currency(self, code: str) -> None:
+        """Only the records are delivered, so what the reply says around them is checked here."""
+        for named in map(str.upper, self._named(_CURRENCY)):
+            if named in ISO_CODES and named != code:
+                raise UsageError(
+                    f"The reply of {self.pull.url} is in {named}, and the rules book it in {code}. "
+                    "Nothing was delivered. Correct `currency`, or the pull's `params`."
+                )
 
     @cached_property
     def following(self) -> str | None:
@@ -112,6 +130,9 @@ class Page:
                 f"The reply of {self.pull.url} has {signs[0]}, so more pages follow, which "
                 "`paging` does not lead to. Nothing was delivered. Correct `paging`."
             )
+
+    def _named(self, pattern: re.Pattern[str]) -> list[str]:
+        return [str(value) for path, value in _leaves(self.reply.body) if pattern.fullmatch(path)]
 
     def _cursor(self, paging: CursorPaging) -> str | None:
         more = at_or_none(self.reply.body, paging.more)

@@ -88,6 +88,8 @@ def _read(pull: Rest, window: Window, walk: Walk, number: int) -> _Reading:
     reading.file.parent.mkdir()
     with reading.file.open("w", encoding="ascii", newline="") as file:
         for page in walk.pages(_first_page(pull, window.since)):
+            if code := window.entity.currency_code:
+                page.require_currency(code)
             file.writelines(f"{line}\n" for line in page.lines)
             reading.add(page)
     return reading

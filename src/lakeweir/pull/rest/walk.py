@@ -26,6 +26,7 @@ class Walk:
 
     def pages(self, url: str | None) -> Iterator[Page]:
         """Those that bring records. Raises at the end unless they can be all there are."""
+        page_count = None
         while url:
             page = self._fetch(url)
             if total := page.evident_total:
@@ -36,10 +37,14 @@ class Walk:
                 self._contents.add(page.content)
                 self.rows, self._idle = self.rows + len(page.records), 0
                 yield page
+            page_count = page.page_count
             url = self._after(page)
         # The least, since records may come and go while the pages are read.
         if self.rows < (total := min(self._totals, default=0)):
             raise self._failure(f"counts {total:,} records, and its pages held {self.rows:,}")
+        # Some APIs count the records of a page under the same name.
+        if page_count and len(self._urls) < page_count != len(page.records):
+            raise self._failure(f"counts {page_count:,} pages, and {len(self._urls):,} were read")
 
     def _fetch(self, url: str) -> Page:
         """An empty or a repeated page may be a passing fault, so it is asked for once more."""
