@@ -216,6 +216,8 @@ def test_whole_numbers_under_a_header_of_cents_are_no_pounds():
     cents = table("amount_cents", "1050", "399")
     assert causes(entity(rules % ""), cents) == ["OTHER_UNIT"]
     assert causes(entity(rules % ", minor_units: true"), cents) == []
+    assert causes(AMOUNT, table("amount;exponent", "1050;2")) == ["OTHER_UNIT"]
+    assert causes(AMOUNT, table("amount;exponent", "1050;0")) == []
 
 
 @pytest.mark.parametrize(

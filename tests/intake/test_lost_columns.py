@@ -277,3 +277,9 @@ def test_other_words_for_the_same_states_are_held(rules, first, second, is_held)
 def test_rows_that_where_loses_only_for_being_empty_hold_their_file(where, is_held):
     rules = entity("id: text, state: text, amount: money", f'where: "{where}"')
     assert causes(rules, states("void", "", "")) == (HELD if is_held else [])
+
+
+def test_cents_that_a_decimal_comma_put_under_a_note_are_held():
+    rows = "a,0,376,03\nb,0,12,50\nc,0,7,99\n"
+    assert causes(PLAIN, f"id,fee,amount,note\n{rows}") == HELD
+    assert causes(PLAIN, f"id,fee,amount,branch\n{rows}") == []

@@ -170,7 +170,7 @@ def test_a_sheet_or_a_file_that_is_named_after_another_currency_is_held(names, i
     ("title", "is_held"),
     [
         *((t, True) for t in ("Figures in £'000", "Sales (£000s)", "GBP m", "(in thousands)")),
-        *((t, True) for t in ("Angaben in Tsd.", "Amounts in pence")),
+        *((t, True) for t in ("Angaben in Tsd.", "Amounts in pence", "(単位:千円)")),
         *((t, False) for t in ("Payments over £25,000", "Deals over £5m", "Limit 10'000")),
         *((t, False) for t in ("GBP 000123", "GBP main account", "Shops in Thousand Oaks")),
     ],

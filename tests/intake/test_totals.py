@@ -167,3 +167,8 @@ def test_a_total_without_a_currency_does_not_stand_for_one_of_several(dock, clai
     dock.change_rules("amount: money", "amount: money, ccy: text")
     dock.drop("payment", "1", MIXED, totals=[{"column": "amount", "sum": claimed}])
     assert dock.verdict() == MISMATCH
+
+
+def test_a_dash_after_yen_is_not_taken_for_a_minus():
+    total = tally([("¥12,000-", "JPY"), ("-¥300", "JPY"), ("20-", "JPY")])["JPY"]
+    assert (total.sum, total.unreadable) == (-320, 1)

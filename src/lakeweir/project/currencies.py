@@ -26,7 +26,7 @@ CURRENCIES_BY_EXPONENT = {exponent: codes.split() for exponent, codes in _CODES.
 EXPONENTS = {code: exponent for exponent, codes in _CODES.items() for code in codes.split()}
 _WITHOUT_MINOR_UNIT = "XAG XAU XBA XBB XBC XBD XDR XPD XPT XSU XTS XUA XXX"
 ISO_CODES = frozenset((*EXPONENTS, *_WITHOUT_MINOR_UNIT.split()))
-FAMILIAR = {"CHF", "CZK", "HUF", "ZAR", *(c for codes in CURRENCY_SIGNS.values() for c in codes)}
+FAMILIAR = {"CHF", "HUF", "ZAR", *(c for codes in CURRENCY_SIGNS.values() for c in codes)}
 """Those that a header may be taken to name. Many other codes are also words, such as ALL."""
 HEADER_WORDS = re.compile(
     "(?:^|_)(?:ccy|cur|curr)(?:$|_)|currency|w.hrung|waehrung|devise|moneda|divisa|moeda"

@@ -19,6 +19,7 @@ CURRENCY_SIGNS = {
     "₪": ("ILS",),
     "R$": ("BRL",),
     "kr": ("DKK", "ISK", "NOK", "SEK"),
+    "Kč": ("CZK",),
     "zł": ("PLN",),
 }
 _SPACES = " \u00a0\u202f"
@@ -56,7 +57,10 @@ def shapes(*, money: bool) -> str:
     """What may stand around the digits, once those are replaced by a single 0."""
     gap, currency = f"[{_SPACES}]?", f"(?:{CURRENCY})"
     body = f"(?:0|{currency}{gap}0|0{gap}{currency})" if money else "0"
-    forms = [f"[-−+△▲]?{gap}{body}", f"{body}{gap}[-−]", f"[(]{body}[)]"]
+    # In ¥1,200- the dash may only close the amount, so it is not read at all.
+    before_a_dash = body.replace("|¥", "", 1)
+    forms = [f"[-−+△▲]?{gap}{body}", f"{before_a_dash}{gap}[-−]", f"[(]{body}[)]"]
+    forms += ["'[-+]0", '="-?0"']  # As guarded against a spreadsheet.
     if money:
         forms += [
             f"{currency}{gap}(?:[-−+]0|[(]0[)])",

@@ -28,6 +28,7 @@ from lakeweir.project.rules import Entity
 _FEW_ROWS = 20
 _FEW_FRACTIONS = 5
 _MINOR_WORDS = re.compile("(?:^|_)(?:cents?|pence|pennies|centimes|centavos|minor)(?:$|_)")
+_EXPONENT = re.compile("(?:^|_)(?:exponent|divisor)$")
 _CURRENCIES_KEPT = 3
 
 
@@ -50,6 +51,7 @@ class Units(Witness):
         self._names = [name for name in entity.money_columns if name in entity.read_columns]
         self._rows = 0
         self._headers: list[str] = []
+        self._exponents: set[str] = set()
         self._major: dict[str, Seen] = defaultdict(Seen)
         self._samples: dict[str, dict[str | None, list[_Amount]]] = {
             name: defaultdict(list) for name in self._names
@@ -58,6 +60,9 @@ class Units(Witness):
     def add(self, page: Page) -> None:
         self._rows += page.rows.num_rows
         self._headers = page.rows.column_names[2:]
+        for column in filter(_EXPONENT.search, page.undeclared):
+            if any(seen.text in ("2", "-2", "100") for seen in page.undeclared[column].sample):
+                self._exponents.add(column)
         for name in self._names:
             cells = page.declared(name)
             if self.entity.columns[name].minor_units and cells.may_hold(self._mark.encode()):
@@ -103,9 +108,10 @@ class Units(Witness):
         entity, sample = self.entity, [*chain.from_iterable(self._samples[name].values())]
         if entity.columns[name].minor_units or name in computed_from(entity):
             return
-        for header in filter(_MINOR_WORDS.search, bound_columns(entity, name, self._headers)):
+        headers = filter(_MINOR_WORDS.search, bound_columns(entity, name, self._headers))
+        for header in (*headers, *sorted(self._exponents)):
             if sample and all(amount.decimals is None for amount in sample):
-                detail = f"{header} is in whole numbers, which the rules read as major units"
+                detail = f"{name} is in whole numbers, and {header} shows that they are minor units"
                 remedy = remedies.other_unit(entity, name)
                 yield self.hold(Cause.OTHER_UNIT, sample[0].row, detail, remedy)
 

@@ -18,6 +18,10 @@ from lakeweir.project.currencies import HEADER_WORDS, meant_by, named_in
 from lakeweir.project.rules import Entity
 
 _BY_ROW = "declare a column that holds each row's currency, and set `currency: {column: NAME}`"
+_EARLIER_FILES = (
+    "Every file then needs that column, the earlier ones too. If they lack it, leave this entity "
+    "as it is, retire this delivery, and deliver such files to a new entity with that rule."
+)
 
 
 class Currencies(Witness):
@@ -54,6 +58,7 @@ class Currencies(Witness):
             if seen and (is_heading or self._are_no_typos(name, seen)):
                 detail = f"{name} is {seen.said}, and the rules book it in {self._codes[name]}"
                 remedy = f"If every file is in that currency, change `currency`. If not, {_BY_ROW}."
+                remedy += f" {_EARLIER_FILES}"
                 yield self.hold(Cause.OTHER_CURRENCY, seen.row, detail, remedy)
 
     def _are_no_typos(self, name: str, seen: Seen) -> bool:
@@ -85,7 +90,8 @@ class Currencies(Witness):
             label = re.sub(r"\W+", "_", column).strip("_")
             remedy = (
                 f"If it is the currency of {name}, declare it as text and set "
-                f"`currency: {{column: {label}}}`. If it is only information, declare it as "
+                f"`currency: {{column: {label}}}`. {_EARLIER_FILES} "
+                "If it is only information, declare it as "
                 f'`noted_{label}: {{type: text, from: "{column}"}}`.'
             )
             yield self.hold(Cause.OTHER_CURRENCY, seen.row, detail, remedy)

@@ -1,4 +1,4 @@
-"""An amount that has slipped into the next column, whole or from its thousands mark on."""
+"""An amount that has slipped into the next column, whole or from a comma on."""
 
 import re
 from collections.abc import Iterator
@@ -31,6 +31,7 @@ class Slips(Witness):
                 after = headers[headers.index(header) + 1]
                 if (cells := self._words(page, after)) and cells.filled:
                     self._found += self._slipped(name, page.declared(name), after, cells)
+                    self._found += self._split(name, page.declared(name), after, cells)
 
     def holds(self) -> Iterator[Hold]:
         return iter(self._found)
@@ -55,6 +56,16 @@ class Slips(Witness):
         # A column that has such figures in many rows, or beside sound amounts, is meant to.
         if seen and seen.times == self._figures(cells).times and 2 * seen.times < amounts.filled:
             detail = f"{after} is {seen.said}, which looks like all or the rest of {name}"
+            yield self.hold(Cause.SCHEMA_DRIFT, seen.row, detail, _REMEDY)
+
+    def _split(self, name: str, amounts: Cells, after: str, cells: Cells) -> Iterator[Hold]:
+        """At a decimal comma without quotes, which leaves the cents where words belong."""
+        are_cents = all(re.fullmatch("[0-9]{2}", seen.text) for seen in cells.sample)
+        are_whole = not any(re.search("[.,][0-9]{1,2}$", seen.text) for seen in amounts.sample)
+        is_every_row = cells.filled == amounts.filled > 2
+        if are_cents and are_whole and is_every_row and _OF_WORDS.search(after):
+            seen = cells.seen()
+            detail = f"{name} is always whole, and {after} is {seen.said}, as if its decimals"
             yield self.hold(Cause.SCHEMA_DRIFT, seen.row, detail, _REMEDY)
 
     def _figures(self, cells: Cells) -> Seen:
