@@ -88,7 +88,7 @@ def test_records_inside_one_object_are_held_until_the_rules_say_where(dock):
 @pytest.mark.parametrize(
     ("rows", "doubt"),
     [
-        ("a,1,\nb,2,\n", "the header has 2 fields and each row 3"),
+        ("a,1,x\nb,2,y\n", "the header has 2 fields and each row 3"),
         ('"a,1"\n', "each row is one field"),
     ],
 )

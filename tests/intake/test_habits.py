@@ -7,6 +7,7 @@ from itertools import cycle
 import pytest
 
 from lakeweir.intake.habits.snapshots import unlike_the_last
+from tests.intake.files import workbook
 from tests.intake.values import accepted, causes, entity, json_lines, table, unlike
 
 AMOUNT = entity("id: text, amount: money")
@@ -264,3 +265,14 @@ def test_a_snapshot_of_nothing_but_zeros_is_held():
     rules = entity("id: text, amount: money", "kind: snapshot")
     files = table("amount", *SIZES), table("amount", *["0.00"] * 6)
     assert unlike(rules, *files) == {2: "SCHEMA_DRIFT"}
+
+
+@pytest.mark.parametrize(
+    ("others", "held"),
+    [([(), ("July",), ("July",)], [2]), ([("Copy",), ("Copy",)], []), ([("July",)], [])],
+)
+def test_a_new_sheet_of_records_is_held_although_the_rules_list_the_sheets(others, held):
+    rules = entity("id: text, amount: money", "file: {sheet: June}")
+    rows = [["id", "amount"], ["k1", 10.5]]
+    books = [{"a.xlsx": workbook(**dict.fromkeys(("June", *more), rows))} for more in others]
+    assert unlike(rules, *books) == dict.fromkeys(held, "UNREAD_ROWS")

@@ -61,6 +61,8 @@ REMARKS = {
     "a count": ("", "(2 rows affected)", (2, 35.5)),
     "a higher count": ("", "(3 rows affected)", CUT),
     "one in thousands": ("", '"1,002 rows selected."', CUT),
+    "one with a time": ("", "2 rows in set (0.01 sec)", (2, 35.5)),
+    "a higher one with a time": ("", "3 rows in set (0.01 sec)", CUT),
     "one in German": ("", "(3 Zeilen)", CUT),
     "a count on top": ("Number of transactions: 2", "", (2, 35.5)),
     "a higher count on top": ("Number of transactions:,8", "", CUT),

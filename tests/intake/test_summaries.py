@@ -94,6 +94,8 @@ OF_LINES = {
         " / d30,Closing balance,24.00",
         (3, 15),
     ),
+    "figures below a total in no list": (f"{ODD} / Staff,,87.47 / Pension,,9.10", (3, 87.47)),
+    "a text that wraps": (f"d1,Yew,3.00 / ,Ref 123 card 4242, / {TWO}", (3, 38.5)),
     "a larger pending payment": ("d1,Oak,10.00 / ,Elm pending,20.00", (2, 30)),
     "a label": (f"{TWO} / ,Total,35.50", (2, 35.5)),
     "no label": (f"{THREE} / ,,31.50", (3, 31.5)),
@@ -227,6 +229,7 @@ OF_KEYS = {
     "a record without a key": ("k1,Oak,10.00 / k2,Elm,25.50 / ,Yew,900.00", (3, 935.5)),
     "a key of another shape": ("k1,Oak,10.00 / k2,Elm,25.50 / CASH,Yew,900.00", (3, 935.5)),
     "a journal's opening entry": ("k1,Opening balance,10.00 / k2,Elm,25.50", (2, 35.5)),
+    "a heading": ("k1,Oak,10.00 / 5000 Purchases,, / k2,Elm,25.50", (2, 35.5)),
     "a customer called Total": ("k1,Oak,10.00 / k2,Total,25.50", (2, 35.5)),
 }
 
@@ -263,6 +266,7 @@ STAFF = "text,amount / Sales,410.50 / Ann,200.00 / Bob,210.50 / Ops,520.25 / Cy,
 NAMES = "key: text\ncolumns: {text: text, amount: money}"
 
 FULL = "key: id\ncolumns: {id: text, date: date, text: text, amount: money}"
+SPLIT = f"d1,Yew,37.49 / ,Food,27.49 / ,Soap,10.00 / {TWO}"
 NUMBERED = "id,date,text,amount / 1,d1,Oak,10.00 / 2,d1,Elm,25.50 / 3,d2,Ash,7.00"
 VOIDED = f"{FULL}\nwhere: text <> 'Elm'"
 
@@ -277,6 +281,17 @@ OF_OTHER_TABLES = {
         LINES,
         f"{HEAD},balance / d1,Saldo Bar,3.00,13.00 / d2,Elm,4.00,17.00 / d2,Balance Gym,7.00,24.00",
         (3, 14),
+    ),
+    "a payment and its parts": (LINES, f"{HEAD} / {SPLIT}", DOUBTFUL),
+    "a rule for those parts": (
+        f"{LINES}\nwhere: date is not null",
+        f"{HEAD} / {SPLIT}",
+        (5, 110.48),
+    ),
+    "a date once a day": (
+        LINES,
+        f"{HEAD} / d1,Oak,4.00 / ,Bus,2.50 / ,Tea,1.50 / {TWO}",
+        (5, 43.5),
     ),
     "a trailer with a key": (FULL, f"{NUMBERED} / 999,,,42.50", DOUBTFUL),
     "a trailer and a lost line": (FULL, f"{NUMBERED} / 999,,,47.50", DOUBTFUL),
@@ -455,6 +470,20 @@ def test_a_remedy_offers_a_pattern_only_where_one_would_settle_it(last, offered,
     (hold,) = Read(SKIPPING, *as_csv(table(f"{HEAD} / {TWO} / {last}"))).holds
     assert offered in hold.remedy
     assert withheld not in hold.remedy
+
+
+@pytest.mark.parametrize("block", [9_000, 2**23])
+@pytest.mark.parametrize(("lost", "outcome"), [(0, (2400, 3000)), (1, WRONG)])
+def test_daily_balances_in_no_list_are_checked_to_the_end(block, lost, outcome, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK", block)
+    rows, balance = [HEAD.split(",")], 1000
+    for day in range(600):
+        amounts = [1.25 + (day % 2 - 0.5) * n for n in range(4)]
+        balance += sum(amounts)
+        rows += [["2026-06-01", "Oak", f"{amount:.2f}"] for amount in amounts]
+        rows += [["2026-06-01", "Iarmhéid", f"{balance:.2f}"]]
+    del rows[2502 : 2502 + lost]
+    assert Read(LINES, *as_csv(rows)).outcome == outcome
 
 
 def test_a_long_file_in_which_many_rows_have_no_date_loads_whole():

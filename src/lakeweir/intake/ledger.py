@@ -62,6 +62,8 @@ class SourceFile(Value):
     """Why rows are malformed, where the cause is the file's."""
     has_padded_ids: bool = False
     """Some have leading zeros that the workbook only displays."""
+    sheets_left_out: tuple[str, ...] = ()
+    """The workbook's visible sheets with the same header and records, which `file.sheet` omits."""
 
 
 class Part(Value):

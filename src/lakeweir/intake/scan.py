@@ -224,6 +224,7 @@ class Scan:
             layouts=tuple(layouts) if len(layouts) > 1 else (),
             skipped_rows=tuple(skipped),
             has_padded_ids=source.has_padded_ids or chunk.has_padded_ids,
+            sheets_left_out=chunk.sheets_left_out,
             doubts=tuple(dict.fromkeys(source.doubts + chunk.doubts)),
         )
         self._malformed += count - chunk.rows["_malformed"].null_count

@@ -11,6 +11,7 @@ from lakeweir.intake.habits.days import future_versions, unlike_days
 from lakeweir.intake.habits.ids import turned_into_dates, unlike_ids
 from lakeweir.intake.habits.keys import respelled_keys
 from lakeweir.intake.habits.names import named_otherwise
+from lakeweir.intake.habits.sheets import new_sheets
 from lakeweir.intake.habits.signs import flipped_signs, lost_signs
 from lakeweir.intake.habits.states import reworded_states
 from lakeweir.intake.holds import Hold
@@ -34,6 +35,7 @@ def unlike_the_others(entity: Entity, deliveries: Sequence[Accepted]) -> Iterato
 
     findings = [
         lacking_columns(entity, deliveries),
+        new_sheets(deliveries),
         *(unlike_ids(entity, column) for column in by_column(lambda profile: profile.ids)),
         *(respelled_keys(column) for column in by_column(lambda profile: profile.keys)),
         *(turned_into_dates(column) for column in by_column(lambda profile: profile.dashed)),

@@ -93,6 +93,7 @@ class Chunk:
     """The columns of the sections that it has rows of."""
     has_line_breaks: bool = False
     """Inside quoted values."""
+    sheets_left_out: tuple[str, ...] = ()
     has_padded_ids: bool = False
     is_unterminated: bool = False
     """It ends the file, with neither a line break nor a closing quote."""

@@ -12,7 +12,8 @@ from lakeweir.intake.readers.lines import Line
 _N = r"(?<![\d.,:/])(\d{1,3}(?:[.,]\d{3}){1,4}|\d{1,12})(?![.,:/]?\d)"
 _OF = "(?:of|out of|von|de|sur|di|van|av|af|z|из)"
 _PAGE = re.compile(
-    rf"\b(?:page|seite|p[aá]gina|sida|side|strona|blad|страница)\W*(\d{{1,6}}) ?(?:{_OF}|/) ?{_N}",
+    r"\b(?:page|pag|seite|p[aá]gina|sida|side|strona|blad|страница)"
+    rf"\W*(\d{{1,6}}) ?(?:{_OF}|/) ?{_N}",
     re.IGNORECASE,
 )
 _SHARE = re.compile(rf"{_N}(?: \w+)? {_OF} {_N}", re.IGNORECASE)

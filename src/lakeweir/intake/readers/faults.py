@@ -70,6 +70,15 @@ def of_line(line: Line, role: Role | None, cause: Cause, skips: Sequence[LinePat
     )
 
 
+def split_record(row: int, date: str) -> Hold:
+    return Hold(
+        cause=Cause.DOUBTFUL_ROW,
+        detail=f"has lines without a date from row {row:,} that add up to the line above them",
+        remedy=f"If they are parts of that line, leave them out with `where: {date} is not null`.",
+        row=row,
+    )
+
+
 def records_above(section: Section, form: Form, file: FileOptions) -> Iterator[Hold]:
     """As where a sheet was sorted together with its header."""
     values = [LinePattern(pattern) for pattern in file.above_header.values()]

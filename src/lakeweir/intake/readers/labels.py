@@ -51,7 +51,7 @@ _CLOSING = _any(
 )
 _CARRIED = _any(
     "(?:brought|carried)_(?:forward|fwd|down|over) [bc]_f(?:wd)? ubertrag a_reporter riporto"
-    " suma_y_sigue \\w*繰越"
+    " devreden suma_y_sigue \\w*繰越"
 )
 _COUNTED = _any("records? rows? lines? count entries anzahl datensatze lignes registros 件数")
 _RECORDS = _any(
@@ -60,7 +60,7 @@ _RECORDS = _any(
 )
 _COUNT_OF_RECORDS = (
     rf"(?:(?:total|number|no|of|anzahl|der|nombre|numero|de|di|aantal) )*{_RECORDS}"
-    r"(?: (?:affected|selected|returned|exported|found|total|betroffen))?"
+    r"(?: (?:affected|selected|returned|exported|found|total|in set(?: sec)?|betroffen))?"
     r"|(?:total )?(?:record|row|line|transaction) count"
 )
 _FILLER = _any(

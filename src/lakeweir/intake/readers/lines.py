@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
-from lakeweir.intake.readers.labels import Role
+from lakeweir.intake.readers.labels import Role, is_count
 from lakeweir.intake.readers.patterns import LinePattern
 from lakeweir.project.spellings import MOMENT
 
@@ -77,7 +77,13 @@ class Line:
         text = ", ".join(filter(None, self.cells))[:1000]
         if self.is_named or self.values or sum(map(bool, self.cells)) > 2 or _FIELDS.search(text):
             return False
-        return len(re.findall(r"[^\W\d_]{2,}", text)) > 4 and not MOMENT.search(text)
+        is_long = len(re.findall(r"[^\W\d_]{2,}", text)) > 4
+        return (is_long and not MOMENT.search(text)) or is_count(text)
+
+    @property
+    def is_lone_text(self) -> bool:
+        """Several words in one cell, as in a heading or in a text that wraps onto the next row."""
+        return self.is_whole and sum(map(bool, self.cells)) == 1 and " " in self.label
 
     @property
     def is_bare(self) -> bool:

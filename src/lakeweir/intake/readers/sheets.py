@@ -65,6 +65,16 @@ def unread_sheets(
             )
 
 
+def left_out(
+    book: Book, starts: Mapping[str, Rows], headers: Mapping[str, Header], chosen: Sequence[str]
+) -> Iterator[str]:
+    """The sheets that would be read but for `file.sheet`."""
+    for title, header in headers.items():
+        is_alike = header.matches >= headers[chosen[0]].matches and title not in book.hidden
+        if is_alike and title not in chosen and any(map(any, starts[title][header.first_record :])):
+            yield title
+
+
 def totals_apart(
     starts: Mapping[str, Rows], chosen: Sequence[str], entity: Entity
 ) -> Iterator[GrandTotal]:

@@ -21,7 +21,7 @@ from lakeweir.intake.readers.formats import AmountFormats
 from lakeweir.intake.readers.growth import Growth
 from lakeweir.intake.readers.header import ROWS_SEARCHED, Header, find_header
 from lakeweir.intake.readers.sections import in_sections
-from lakeweir.intake.readers.sheets import choose, totals_apart, unread_sheets
+from lakeweir.intake.readers.sheets import choose, left_out, totals_apart, unread_sheets
 from lakeweir.intake.readers.summaries import without_summaries
 from lakeweir.intake.readers.workbook_parts import check_parts
 from lakeweir.project.headers import bronze_names
@@ -42,6 +42,7 @@ def read_workbook(file: BinaryIO, entity: Entity, growth: Growth) -> Iterator[Ch
             }
             chosen = choose(book, headers, entity)
             unread = tuple(unread_sheets(book, starts, headers, chosen, entity))
+            omitted = tuple(left_out(book, starts, headers, chosen))
             apart = tuple(totals_apart(starts, chosen, entity))
             for title in chosen:
                 chunks = _read_sheet(book.rows(title), headers[title], entity)
@@ -50,7 +51,13 @@ def read_workbook(file: BinaryIO, entity: Entity, growth: Growth) -> Iterator[Ch
                 for chunk in without_summaries(sections, entity, SHEET):
                     holds = (*unread, *chunk.holds, *formats.holds(chunk.rows))
                     totals, apart = (*chunk.grand_totals, *apart), ()
-                    yield replace(chunk, sheet=title, holds=holds, grand_totals=totals)
+                    yield replace(
+                        chunk,
+                        sheet=title,
+                        holds=holds,
+                        grand_totals=totals,
+                        sheets_left_out=omitted,
+                    )
     except Exception as error:  # A damaged workbook can fail in any layer of zip and XML.
         if isinstance(error, UnreadableError) or is_our_fault(error):
             raise

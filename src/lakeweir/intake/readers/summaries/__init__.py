@@ -61,7 +61,7 @@ class _Table:
         self._kept_back: list[pa.Table] = []
         self._starts: list[int] = []
         self._holds: list[Hold] = []
-        self._marks = Marks()
+        self._marks = Marks(entity)
         self._seen = self._matched = self._last_row = 0
 
     def take(self, chunk: Chunk, *, is_last: bool) -> Chunk:
@@ -129,7 +129,7 @@ class _Table:
             chunk,
             rows=rows,
             skipped_rows=(*chunk.skipped_rows, *skipped),
-            holds=(*chunk.holds, *self._holds, *first.values()),
+            holds=(*chunk.holds, *self._holds, *self._marks.holds, *first.values()),
             grand_totals=tuple(grand),
             extents=(*chunk.extents, *stated_extents(remarks, {*gone}, self._seen - len(gone))),
         )

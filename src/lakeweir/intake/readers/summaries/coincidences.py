@@ -16,7 +16,7 @@ from lakeweir.intake.readers.summaries.runs import rough_amounts
 
 _ODDS = 1000
 _FEW, _VARIED = 3, 8
-_MOST_COLUMNS = 10
+_MOST_COLUMNS, _LONGEST_LABEL = 10, 100
 
 Label = tuple[str, str]
 """A column, and its text without digits."""
@@ -70,6 +70,18 @@ class Coincidences:
                 return [group[0] for group in groups]
         return []
 
+    def parts(self, date: str) -> int | None:
+        """The place of the first of several rows without a date that split the row above."""
+        is_undated, places = flags(self._rows[date].is_null()), [*self._amounts]
+        starts = [index for index, at in enumerate(places) if not is_undated[at]]
+        for start, end in pairwise([*starts, len(places)]):
+            group = places[start:end]
+            if len(group) > 2 and self._adds_up(group):
+                total, *parts = (self._amounts[at] for at in group)
+                if _odds([total], gcd(*parts)) >= _ODDS:
+                    return group[1]
+        return None
+
     def _adds_up(self, group: Group) -> bool:
         return self._amounts[group[0]] == sum(self._amounts[at] for at in group[1:])
 
@@ -91,7 +103,7 @@ class Coincidences:
         sums = [total for total, *_ in several if abs(total) not in sizes]
         if 2 * len(sums) <= len(several):
             return False
-        is_exact = _odds(sums, gcd(*parts)) >= _ODDS
+        is_exact = _odds([*{*sums}], gcd(*parts)) >= _ODDS
         if len(groups) == 1 and len(sizes) >= _VARIED:
             return is_exact or abs(sums[0]) > max(sizes) or _lead_to(sums[0], parts)
         if self._form.numbered_keys:
@@ -131,7 +143,8 @@ def labelled(rows: pa.Table, label: Label | None) -> np.ndarray:
 
 
 def _without_digits(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.fill_null(pc.replace_substring_regex(column, "[0-9]+", ""), "")
+    start = pc.utf8_slice_codeunits(column, 0, _LONGEST_LABEL)
+    return pc.fill_null(pc.replace_substring_regex(start, "[0-9]+", ""), "")
 
 
 def _signed(rows: pa.Table, form: Form) -> np.ndarray:
@@ -154,7 +167,7 @@ def _are_rare(places: Sequence[int], amounts: Sequence[int]) -> bool:
 
 def _odds(sums: Sequence[int], unit: int) -> int:
     """Against hitting each of these sums by chance, with amounts that are multiples of the unit."""
-    return prod(abs(total) // unit for total in {*sums})
+    return prod(abs(total) // unit for total in sums)
 
 
 def _lead_to(balance: int, parts: Sequence[int]) -> bool:

@@ -1,21 +1,30 @@
 """Marking the lines that arithmetic alone singles out, as a table's rows stream past."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lakeweir.intake.binding import bound_columns
+from lakeweir.intake.conditions import Outcome, outcome
+from lakeweir.intake.holds import Hold
+from lakeweir.intake.readers import faults
 from lakeweir.intake.readers.columns import flags
 from lakeweir.intake.readers.form import Form
 from lakeweir.intake.readers.labels import Role
 from lakeweir.intake.readers.lines import Line
 from lakeweir.intake.readers.summaries.coincidences import Coincidences, Label, labelled
+from lakeweir.project.rules import Entity
 
 _SEARCHED = 1000
 """How many rows at each end of a table."""
 
 
 class Marks:
-    def __init__(self) -> None:
+    def __init__(self, entity: Entity) -> None:
+        self._entity = entity
+        self.holds: list[Hold] = []
         self._seen = 0
         self._label: Label | None = None
         self._form: Form
@@ -31,6 +40,7 @@ class Marks:
             self._label = first.balance_label()
             sums[first.sums(on_top=True, is_whole=is_whole)] = True
             ends[:1] = not is_whole
+            self.holds += self._splits(first, rows, form)
         if is_last:
             last = first if is_whole else Coincidences(rows[-_SEARCHED:], form)
             sums[-_SEARCHED:][last.sums(on_top=False, is_whole=is_whole)] = True
@@ -53,6 +63,16 @@ class Marks:
         if self._ends[at] and self._is_outsized(line):
             return line.changed(is_singled_out=True)
         return line
+
+    def _splits(self, first: Coincidences, rows: pa.Table, form: Form) -> Iterator[Hold]:
+        """They count twice, unless the rules keep rows without a date out."""
+        entity, date = self._entity, next(iter(form.dates), None)
+        if not date or not rows[date].null_count or entity.key or date in form.columns.required:
+            return
+        name = next(n for n in entity.read_columns if date in bound_columns(entity, n, form.names))
+        kept = outcome(entity, entity.where, {name: None}) if entity.where else Outcome.TRUE
+        if kept not in (Outcome.FALSE, Outcome.NULL) and (at := first.parts(date)):
+            yield faults.split_record(rows["_source_row"][at].as_py(), name)
 
     def _is_outsized(self, line: Line) -> bool:
         """A long table is added up only for a line that is far larger than its first records."""

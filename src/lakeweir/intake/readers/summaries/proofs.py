@@ -119,7 +119,7 @@ class Proofs:
             return count > 1 or is_at_edge or not line.is_named
         if line.match(self._skips) and not line.is_named:
             return True
-        is_alone = len(agreeing) == len(group)
+        is_alone = len(agreeing) == len(group) or (line.is_hollow and count > 2)
         is_bare = line.is_hollow or not line.label
         is_no_record = not line.is_named or not (line.would_load or line.label or line.has_key)
         return is_no_record and is_alone and is_at_edge and (count > 1 or is_bare)

@@ -96,7 +96,9 @@ class Judge:
         if not line.is_named and is_no_payment and is_last and self._is_count(at, line):
             return Role.COUNT, None
         if not line.amounts:
-            is_placed = self._book.is_at_edge(at) or Role.TOTAL in self._proofs.roles.values()
+            is_on_top = not (self._book.above(at).count or line.would_load)
+            is_placed = is_last or is_on_top or line.is_lone_text
+            is_placed = is_placed or Role.TOTAL in self._proofs.roles.values()
             is_note = (line.is_note and is_placed) or (line.is_prose and is_last)
             return (Role.NOTE, None) if is_note else RECORD
         if self._proofs.has_kin(at) and (is_marked(line) or not line.is_named):
