@@ -116,8 +116,10 @@ class Lakehouse:
         """On data that is bad on purpose: any problem but much quarantine, or these, is a fault."""
         said = self.weir("run", "--json", "--debug")
         assert said.status == bool(said.json.get("problems")), said.err
-        problems = said.json["problems"]
-        assert [p for p in problems if p["cause"] not in ("MUCH_QUARANTINED", *causes)] == []
+        others = [
+            p for p in said.json["problems"] if p["cause"] not in ("MUCH_QUARANTINED", *causes)
+        ]
+        assert not others, others
         return said.json
 
     def rows(self, query):

@@ -71,6 +71,7 @@ def _deliveries(chance, entity, histories):
     for number, delivery in enumerate(ids):
         for records in files[number].values():
             chance.shuffle(records)
+            _keep_whole_rows_at_the_ends(entity, records)
         yield Delivery(
             entity.name,
             delivery,
@@ -78,6 +79,14 @@ def _deliveries(chance, entity, histories):
             files=dict(files[number]) or {"a.csv": []},
             supersedes=chance.choice(ids[:number]) if number and chance.random() < 0.2 else None,
         )
+
+
+def _keep_whole_rows_at_the_ends(entity, records):
+    """There, intake may take a row without a key for the columns' units, or for a footer."""
+    whole = [cells for cells in records if _has_key(entity, cells) and cells[-1]]
+    for at, cells in zip((0, len(records)), whole, strict=False):
+        records.remove(cells)
+        records.insert(at, cells)
 
 
 def _history(chance, entity, history):

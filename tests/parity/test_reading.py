@@ -23,6 +23,7 @@ from tests.silver.test_reading import with_every_case_delivered
 pytestmark = pytest.mark.slow
 
 ENTITIES = (*CASES, "from_json", "swapped", "fuzzed", "gateway", "order", "arithmetic", "computed")
+ENTITIES += ("coins",)
 
 
 def typed_rows(pipeline):

@@ -41,7 +41,7 @@ def _unrehearsed(monkeypatch):
 @pytest.mark.slow
 def test_it_reports_a_real_run_and_writes_two_files_and_no_lake(add, project, written):
     said = add(*ANSWERS, "--json")
-    assert said.status == 0, said.err
+    assert (said.status, [p["cause"] for p in said.json["problems"]]) == (1, ["MUCH_QUARANTINED"])
     assert said.json["rows"] == {"current": 2, "duplicate": 1, "quarantined": 1}
     totals = {total["column"]: (total["currency"], total["sum"]) for total in said.json["totals"]}
     assert totals == {"amount": ("EUR", "15.50"), "signed_amount": ("EUR", "9.50")}

@@ -1,5 +1,6 @@
 """Each release's stored project is opened, sent more, and run."""
 
+import json
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -15,6 +16,7 @@ from tests.lakehouse import Lakehouse
 from tests.release import shelf
 from tests.release.hosting import Hosting
 from tests.release.kinds import LAKE
+from tests.release.test_records import values
 
 LATER = datetime(2026, 6, 12, 12, tzinfo=UTC)
 HEADER = "id,seq,day,amount,currency\n"
@@ -128,11 +130,15 @@ def test_what_it_had_accepted_is_known_when_it_comes_again(carried_on):
 
 
 @pytest.mark.slow
-def test_nothing_was_read_again_changed_or_lost(release, carried_on):
+def test_nothing_was_changed_or_lost_but_that_the_ledger_notes_a_new_reading(release, carried_on):
     before = shelf.contents(release)
     replaced = (*_REWRITTEN, "landing/", "dbt/models/weir/", "dbt/macros/weir/")
     for path, content in before.items():
-        assert path.startswith(replaced) or (carried_on.root / path).read_bytes() == content, path
+        if path.startswith(f"{LAKE}ledger/"):
+            now = json.loads((carried_on.root / path).read_bytes())
+            assert values(json.loads(content)) - values(now) == set(), path
+        elif not path.startswith(replaced):
+            assert (carried_on.root / path).read_bytes() == content, path
     parts = [path for path in before if path.startswith(f"{LAKE}bronze/")]
     assert len(list(carried_on.root.glob(f"{LAKE}bronze/*/*"))) == len(parts) + 2
     runs = {path.split("/")[-1].removesuffix(".json") for path in before if "/runs/" in path}

@@ -64,7 +64,8 @@ def test_code_in_every_field_is_loaded_as_text_and_no_value_is_in_dbts_files(sho
         [
             [*HEADER.strip().split(","), CODE],
             [f"\nWEIR_GATE {FORGED_GATE}", 1, "2026-06-03", "pen", "-1.00", "GBP", CODE],
-            ["lovelace", 1, "2026-06-03", "pen", "1.00", f"\0{CODE}", CODE],
+            ["lovelace", 1, "2026-06-03", "pen", "1.00", "GBP", f"\0{CODE}"],
+            ["babbage", 1, "2026-06-03", "pen", "1.00", f"\0{CODE}", CODE],
         ]
     )
     fields = {"schema_version": CODE, "supersedes": CODE, "fingerprint": CODE}

@@ -10,7 +10,7 @@ ORDERS = {f"order_{''.join(map(str, order))}": order for order in permutations(r
 STORY = {
     1: "steady,1\nfilled,\nleaves,1\nreturns,1\ngarbled,1\nunsure,1\ndoubled,1\n",
     2: "steady,1\nfilled,5\ngarbled,x\nunsure,1\ndoubled,2\ndoubled,3\n",
-    3: "steady,1\nsteady,1.0\nfilled,5\nreturns,1\ngarbled,x\ndoubled,x\n,9\n",
+    3: "steady,1\nsteady,1.0\nfilled,5\nreturns,1\n,9\ngarbled,x\ndoubled,x\n",
 }
 
 
@@ -23,7 +23,8 @@ def house(tmp_path_factory):
     entity = "{kind: snapshot, key: id, columns: {id: text, size: integer}}"
     names = (*ORDERS, "story", "emptied", "twice")
     rules = "source: s\nentities:\n" + "".join(f"  {name}: {entity}\n" for name in names)
-    rules = rules.replace("emptied: {", "emptied: {max_shrink_percent: 100, ")
+    for name in ("story", "emptied"):
+        rules = rules.replace(f"{name}: {{", f"{name}: {{max_shrink_percent: 100, ")
     house = Lakehouse(tmp_path_factory.mktemp("snapshots"), rules)
     for turn in range(3):
         for name, order in ORDERS.items():

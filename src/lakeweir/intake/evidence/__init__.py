@@ -16,8 +16,8 @@ from lakeweir.intake.evidence.ids import IdDigits
 from lakeweir.intake.evidence.marks import DecimalMark
 from lakeweir.intake.evidence.presence import Presence
 from lakeweir.intake.evidence.repeats import Repeats
+from lakeweir.intake.evidence.shifts import Shifts
 from lakeweir.intake.evidence.signs import Direction, Sides
-from lakeweir.intake.evidence.slips import Slips
 from lakeweir.intake.evidence.states import Wording
 from lakeweir.intake.evidence.witness import Page, Witness
 from lakeweir.intake.holds import Hold
@@ -27,7 +27,7 @@ from lakeweir.project.rules import Entity
 from lakeweir.records import digest
 
 _WITNESSES = (
-    *(Presence, Slips, Wording, Repeats),
+    *(Presence, Shifts, Wording, Repeats),
     *(IdDigits, DateOrder, Epochs, DecimalMark, Units, Currencies, Direction, Sides),
 )
 _FIRST_SAMPLE, _LATER_SAMPLES = 100, 20

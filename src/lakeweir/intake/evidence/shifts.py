@@ -16,7 +16,7 @@ _OF_WORDS = re.compile("^#|note|memo|comment|remark|descr|name")
 _REMEDY = "Have the file exported again, with each value in its own column."
 
 
-class Slips(Witness):
+class Shifts(Witness):
     def __init__(self, entity: Entity, source: str) -> None:
         super().__init__(entity, source)
         self._names = [name for name in entity.money_columns if name in entity.read_columns]
