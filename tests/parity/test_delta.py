@@ -107,7 +107,9 @@ def runs(twin):
     sell("3", "a,3,2026-06-02,pen,5000", "e,1,2026-06-03,ink,8")
     refused = run(twin)
     assert house.weir("delivery", "retire", "sale", "3", "--reason", "a test").status == 0
-    return {"first": first, "merged": merged, "refused": refused, "mended": run(twin)}
+    runs = {"first": first, "merged": merged, "refused": refused, "mended": run(twin)}
+    sell("4", "a,4,2026-06-02,pen,4", "c,2,2026-06-03,pen,3")
+    return runs | {"updated": run(twin)}
 
 
 def test_a_first_load_goes_through_copy_into_and_climbs_the_ladder(runs):
@@ -131,6 +133,7 @@ def test_an_incremental_merge_updates_inserts_and_removes(runs):
 def test_a_gold_row_that_is_marked_for_removal_deletes_its_match(runs):
     assert runs["first"].rows["large"] == [("a",), ("c",)]
     assert runs["merged"].rows["large"] == [("c",), ("d",)]
+    assert runs["updated"].rows["large"] == [("a",), ("d",)]
 
 
 def test_only_the_touched_days_are_replaced(runs):
@@ -143,7 +146,7 @@ def test_a_merge_names_the_range_that_it_touches(runs):
     merged = runs["merged"]
     (silver,) = merged.sent("^merge into silver.sale ")
     (set_aside,) = merged.sent("^merge into set_aside.sale ")
-    (by_grain,) = merged.sent("^merge into gold.large_sale ")
+    (by_grain,) = runs["updated"].sent("^merge into gold.large_sale ")
     (by_day,) = merged.sent("^insert into gold.fct_sale ")
     assert "and published._delivery in ('1', '2') when" in silver
     assert "and known._delivery in ('1', '2') when" in set_aside
@@ -221,7 +224,7 @@ def test_an_export_holds_the_tables_rows_and_is_checked_against_them(twin, runs)
     with twin.pipeline() as pipeline:
         exported = export_as_checked(pipeline, twin.layout.export, silver=False)
     rows = pq.read_table(twin.layout.export / "fct_sale.parquet").drop_columns("currency")
-    assert sorted(tuple(row.values()) for row in rows.to_pylist()) == runs["mended"].rows["fact"]
+    assert sorted(tuple(row.values()) for row in rows.to_pylist()) == runs["updated"].rows["fact"]
     assert [total.sum for table in exported.tables for total in table.totals] == [14]
     checks = (
         "select distinct status from ops.reconciliation_results where check_name like 'export%'"
