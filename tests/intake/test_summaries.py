@@ -267,6 +267,9 @@ NAMES = "key: text\ncolumns: {text: text, amount: money}"
 
 FULL = "key: id\ncolumns: {id: text, date: date, text: text, amount: money}"
 SPLIT = f"d1,Yew,37.49 / ,Food,27.49 / ,Soap,10.00 / {TWO}"
+ROLLING = "date,text,account,fee,amount,balance / " + " / ".join(
+    f"d{n},Shop {n},A,,{n}.00,{10 + n * (n + 1) // 2}.00" for n in range(1, 6)
+)
 NUMBERED = "id,date,text,amount / 1,d1,Oak,10.00 / 2,d1,Elm,25.50 / 3,d2,Ash,7.00"
 VOIDED = f"{FULL}\nwhere: text <> 'Elm'"
 
@@ -292,6 +295,20 @@ OF_OTHER_TABLES = {
         LINES,
         f"{HEAD} / d1,Oak,4.00 / ,Bus,2.50 / ,Tea,1.50 / {TWO}",
         (5, 43.5),
+    ),
+    "a running balance that jumps": (LINES, f"{ROLLING} / d3,Yew,A,,2.00,90.00", WRONG),
+    "one that rolls on": (LINES, f"{ROLLING} / d3,Yew,A,,2.00,27.00", (6, 17)),
+    "one of another account": (LINES, f"{ROLLING} / d3,Yew,B,,2.00,90.00", (6, 17)),
+    "one less a fee": (LINES, f"{ROLLING} / d3,Yew,A,0.50,2.00,26.50", (6, 17)),
+    "one out of order": (
+        LINES,
+        f"{ROLLING} / d3,Yew,A,,2.00,34.00 / d3,Fir,A,,7.00,32.00",
+        (7, 24),
+    ),
+    "a sweep beside fees of nought": (
+        "columns: {date: date, text: text, amount: money, fee: money}",
+        f"{HEAD},fee / d1,Oak,37.63,0 / d1,Elm,17.16,0 / d1,Ash,32.68,0 / d1,Sweep,-87.47,0",
+        (4, 0),
     ),
     "a trailer with a key": (FULL, f"{NUMBERED} / 999,,,42.50", DOUBTFUL),
     "a trailer and a lost line": (FULL, f"{NUMBERED} / 999,,,47.50", DOUBTFUL),

@@ -70,6 +70,16 @@ def of_line(line: Line, role: Role | None, cause: Cause, skips: Sequence[LinePat
     )
 
 
+def balance_jumps(row: int) -> Hold:
+    return Hold(
+        cause=Cause.FILE_TOTAL_MISMATCH,
+        detail=f"has a running balance that its amounts lead to, except in row {row:,}",
+        remedy="Records are missing, repeated or unreadable: have the file exported again. Or "
+        "declare the entity's `balance`, which is then checked over all its files.",
+        row=row,
+    )
+
+
 def split_record(row: int, date: str) -> Hold:
     return Hold(
         cause=Cause.DOUBTFUL_ROW,

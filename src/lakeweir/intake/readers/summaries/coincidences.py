@@ -29,7 +29,9 @@ class Coincidences:
 
     def __init__(self, rows: pa.Table, form: Form) -> None:
         self._rows, self._form = rows, form
-        signed = _signed(rows, form).tolist() if form.columns.amounts and len(rows) > _FEW else []
+        signed = (
+            signed_amounts(rows, form).tolist() if form.columns.amounts and len(rows) > _FEW else []
+        )
         self._amounts: dict[int, int] = {
             at: units for at, a in enumerate(signed) if (units := round(a * 10_000))
         }
@@ -147,10 +149,12 @@ def _without_digits(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.fill_null(pc.replace_substring_regex(start, "[0-9]+", ""), "")
 
 
-def _signed(rows: pa.Table, form: Form) -> np.ndarray:
+def signed_amounts(rows: pa.Table, form: Form) -> np.ndarray:
     """Money out against money in, so that a payment which sweeps the takings is not their sum."""
     first, *others = (rough_amounts(rows[name], form.mark) for name in form.columns.amounts)
-    is_either = len(others) == 1 and not np.any(first * others[0])
+    # A fee stands beside an amount, and money out in its place.
+    beside = first[others[0] != 0] if len(others) == 1 else first[:0]
+    is_either = len(beside) > 0 and 2 * np.count_nonzero(beside) <= len(beside)
     amounts: np.ndarray = abs(first) - abs(others[0]) if is_either else sum(others, first)
     if name := form.columns.direction:
         ways = rows[name].to_pylist()

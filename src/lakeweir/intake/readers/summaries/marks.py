@@ -15,6 +15,7 @@ from lakeweir.intake.readers.form import Form
 from lakeweir.intake.readers.labels import Role
 from lakeweir.intake.readers.lines import Line
 from lakeweir.intake.readers.summaries.coincidences import Coincidences, Label, labelled
+from lakeweir.intake.readers.summaries.gaps import first_gap
 from lakeweir.project.rules import Entity
 
 _SEARCHED = 1000
@@ -41,6 +42,8 @@ class Marks:
             sums[first.sums(on_top=True, is_whole=is_whole)] = True
             ends[:1] = not is_whole
             self.holds += self._splits(first, rows, form)
+            if not self._entity.balance and (row := first_gap(rows[:_SEARCHED], form)):
+                self.holds.append(faults.balance_jumps(row))
         if is_last:
             last = first if is_whole else Coincidences(rows[-_SEARCHED:], form)
             sums[-_SEARCHED:][last.sums(on_top=False, is_whole=is_whole)] = True
