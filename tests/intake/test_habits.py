@@ -6,6 +6,7 @@ from itertools import cycle
 
 import pytest
 
+from lakeweir.intake.habits import unlike_the_others
 from lakeweir.intake.habits.snapshots import unlike_the_last
 from tests.intake.files import workbook
 from tests.intake.values import accepted, causes, entity, json_lines, table, unlike
@@ -276,3 +277,24 @@ def test_a_new_sheet_of_records_is_held_although_the_rules_list_the_sheets(other
     rows = [["id", "amount"], ["k1", 10.5]]
     books = [{"a.xlsx": workbook(**dict.fromkeys(("June", *more), rows))} for more in others]
     assert unlike(rules, *books) == dict.fromkeys(held, "UNREAD_ROWS")
+
+
+OPEN = "id,amount\nOpening balance,9.00\nk1,1.50\nk2,2.25\n"
+CLOSED = f"{OPEN}Closing balance,12.75\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "held"),
+    [([CLOSED, OPEN], ["1"]), ([OPEN, OPEN], []), ([CLOSED, "id,amount\nk3,1.75\n"], [])],
+)
+def test_a_statement_without_the_closing_balance_that_the_others_have_was_cut(files, held):
+    ledger = [accepted(AMOUNT, text, str(at)) for at, text in enumerate(files)]
+    assert not [*unlike_the_others(AMOUNT, ledger)]
+    ours = [each.changed(manifest=_counted_here(each.manifest)) for each in ledger]
+    found = unlike_the_others(AMOUNT, ours)
+    assert {delivery: hold.cause for delivery, hold in found} == dict.fromkeys(held, "CUT_SHORT")
+
+
+def _counted_here(manifest):
+    files = tuple(file.model_copy(update={"counted_under": "rules"}) for file in manifest.files)
+    return manifest.model_copy(update={"files": files})

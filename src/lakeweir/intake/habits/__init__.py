@@ -8,6 +8,7 @@ from lakeweir.intake.habits.amounts import swapped_amounts, unlike_amounts
 from lakeweir.intake.habits.blanks import emptied_amounts
 from lakeweir.intake.habits.columns import lacking_columns
 from lakeweir.intake.habits.days import future_versions, unlike_days
+from lakeweir.intake.habits.endings import lost_endings
 from lakeweir.intake.habits.ids import turned_into_dates, unlike_ids
 from lakeweir.intake.habits.keys import respelled_keys
 from lakeweir.intake.habits.names import named_otherwise
@@ -36,6 +37,7 @@ def unlike_the_others(entity: Entity, deliveries: Sequence[Accepted]) -> Iterato
     findings = [
         lacking_columns(entity, deliveries),
         new_sheets(deliveries),
+        lost_endings(deliveries),
         *(unlike_ids(entity, column) for column in by_column(lambda profile: profile.ids)),
         *(respelled_keys(column) for column in by_column(lambda profile: profile.keys)),
         *(turned_into_dates(column) for column in by_column(lambda profile: profile.dashed)),

@@ -44,7 +44,7 @@ class Marks:
             self.holds += self._splits(first, rows, form)
             if not self._entity.balance and (row := first_gap(rows[:_SEARCHED], form)):
                 self.holds.append(faults.balance_jumps(row))
-        if is_last:
+        if is_last and (is_whole or not form.numbered_keys):
             last = first if is_whole else Coincidences(rows[-_SEARCHED:], form)
             sums[-_SEARCHED:][last.sums(on_top=False, is_whole=is_whole)] = True
             ends[-1:] = not is_whole
