@@ -22,6 +22,7 @@ SALE = Entity.model_validate({"currency": {"code": "EUR"}, "columns": COLUMNS})
         ("price", {"price": "1,09,000.00 CR"}, "109000"),
         ("price", {"price": "1.200,75"}, "1200.75"),
         ("price", {"price": "2.5E+05"}, "250000"),
+        ("price", {"price": "1.2m"}, "1200000"),
         ("price", {"price": "tbc"}, "0"),
         ("cents", {"cents": "£1050"}, "10.50"),
         ("amount", {"qty": "10000 pcs", "price": "0.50"}, "5000"),

@@ -10,7 +10,8 @@ from lakeweir.intake.binding import bound_columns
 from lakeweir.project.expressions import inputs
 from lakeweir.project.rules import NUMBERS, Entity
 
-_ANY_NUMBER = re.compile(r"(\d(?:[\d,.' ]*\d)?)(?:[Ee]\+?(\d\d?)\b)?")
+_ANY_NUMBER = re.compile(r"(\d(?:[\d,.' ]*\d)?)(?:[Ee]\+?(\d\d?)\b| ?(?i:(k|m|mio|bn))\b)?")
+_ZEROS = {"k": 3, "m": 6, "mio": 6, "bn": 9}
 _STARTS = r'(?:(?<=":)|(?<![\w.:/]))'
 _WITH_PENCE = re.compile(_STARTS + r"(?:\d{1,3}(?:[,.' ]\d{3})+|\d+)[.,]\d\d(?![\d./:])")
 
@@ -39,7 +40,8 @@ def _text(entity: Entity, name: str, record: Mapping[str, str | None]) -> str:
 def _number(entity: Entity, name: str, text: str) -> Decimal:
     if not (found := _ANY_NUMBER.search(text)):
         return Decimal(0)
-    places = int(found[2] or 0) - 2 * entity.columns[name].minor_units
+    zeros = _ZEROS[found[3].lower()] if found[3] else int(found[2] or 0)
+    places = zeros - 2 * entity.columns[name].minor_units
     return _value(found[1], entity).scaleb(places)
 
 
