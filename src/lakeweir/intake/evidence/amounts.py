@@ -69,8 +69,8 @@ class Units(Witness):
                 # 1050.0 is a count that went through a float, and 10.50 or 1050.00 is none.
                 major = cells.matching(f".*[{self._mark}](?:[1-9]|[0-9][1-9]|[1-9]0|00)[^0-9]*")
                 self._major[name] = together([self._major[name], major.seen()])
-            column = self.entity.currency_column_of(name)
-            codes = pick(page.declared(column).text, cells.places) if column else None
+            currency = self.entity.currency_column_of(name)
+            codes = pick(page.declared(currency).text, cells.places) if currency else None
             for at, seen in enumerate(cells.sample):
                 code = (codes[at] or "").upper() if codes else None
                 if (code is None or code in ISO_CODES) and (amount := self._amount(seen)):
