@@ -14,6 +14,11 @@ ODD = "d1,Oak,37.63 / d2,Elm,17.16 / d3,Ash,32.68"
 DAYS = "d1,Oak,37.63 / d1,{0},137.63 / d2,Elm,-17.16 / d2,{0},120.47 / d3,Ash,2.50 / d3,{0},122.97"
 
 OF_LINES = {
+    "a sale that says so": (f"{TWO} / d2,Sold as 22467,0.00 / d3,Ash,-4.00", (4, 31.5)),
+    "free lines without a text": (
+        f"{TWO} / {'d2,,0.00 / ' * 6}d3,Ash,-4.00",
+        (9, 31.5),
+    ),
     "a dated sum of three": (f"{ODD} / d30,Net movement,87.47", DOUBTFUL),
     "a dated sum of three, on top": (f"d30,Iomlán,87.47 / {ODD}", DOUBTFUL),
     "a sum of round amounts": (

@@ -60,7 +60,7 @@ def _read_format(stream: BinaryIO, name: str, entity: Entity, growth: Growth) ->
                 f"is a {suffix} file, which is not read; send CSV, xlsx, JSON or Parquet"
             )
         else:
-            yield from read_delimited(stream, entity)
+            yield from read_delimited(stream, entity, growth)
     except UnicodeError as error:
         raise UnreadableError(
             f"is not {entity.file.encoding} text; set file.encoding to the encoding that it was "

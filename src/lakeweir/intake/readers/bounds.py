@@ -31,6 +31,16 @@ def bounded(chunks: Iterable[Chunk], growth: Growth) -> Iterator[Chunk]:
         yield chunk
 
 
+def without_too_many_empty_cells(chunks: Iterable[Chunk], growth: Growth) -> Iterator[Chunk]:
+    """Asked early, since each malformed row is then looked at, cell by cell."""
+    cells = 0
+    for chunk in chunks:
+        if malformed := chunk.rows.num_rows - chunk.rows["_malformed"].null_count:
+            cells += malformed * len(chunk.used_columns)
+            growth.require(limits.AS_TEXT, cells)
+        yield chunk
+
+
 def _require_short_values(rows: pa.Table, name: str) -> None:
     numbers = rows["_source_row"].filter(
         pc.greater(pc.binary_length(rows[name]), limits.VALUE.most)

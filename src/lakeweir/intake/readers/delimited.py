@@ -16,6 +16,7 @@ import pyarrow.csv
 
 from lakeweir import limits
 from lakeweir.intake.readers import quotes
+from lakeweir.intake.readers.bounds import without_too_many_empty_cells
 from lakeweir.intake.readers.chunk import (
     Chunk,
     Dialect,
@@ -25,6 +26,7 @@ from lakeweir.intake.readers.chunk import (
     row_numbers,
 )
 from lakeweir.intake.readers.faults import misfit
+from lakeweir.intake.readers.growth import Growth
 from lakeweir.intake.readers.header import ROWS_SEARCHED, Header, Rows, find_header
 from lakeweir.intake.readers.patterns import LinePattern
 from lakeweir.intake.readers.sections import in_sections
@@ -68,13 +70,14 @@ class _Layout:
         return text.getvalue().removesuffix("\r\n")
 
 
-def read_delimited(stream: BinaryIO, entity: Entity) -> Iterator[Chunk]:
+def read_delimited(stream: BinaryIO, entity: Entity, growth: Growth) -> Iterator[Chunk]:
     text = decoded(stream, entity.file.encoding)
     block = _next_block(text)
     layout = _find_layout(block, entity)
     require(limits.HEADER_FIELDS, len(layout.header.cells))
     dialect = Dialect(layout.split, layout.join, layout.delimiter)
-    chunks = in_sections(_read_blocks(block, text, layout), layout.header, entity, dialect)
+    blocks = without_too_many_empty_cells(_read_blocks(block, text, layout), growth)
+    chunks = in_sections(blocks, layout.header, entity, dialect)
     doubts = tuple(misfit(layout.sample, layout.header.cells))
     for chunk in without_summaries(chunks, entity, dialect):
         is_intact = chunk.rows["_malformed"].null_count == chunk.rows.num_rows

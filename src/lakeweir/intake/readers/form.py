@@ -42,7 +42,7 @@ class Form(Sample):
         elif role in (Role.NOTE, Role.COUNT) and is_named and is_full and (dated or told or codes):
             role, is_plain = None, False  # `Created` is a status, and `Line 4` a product.
         elif has_key and dated and not is_plain:
-            role = None  # A bet on `Total goals` is a bet.
+            role = None  # A sale of `Total Care` is a sale.
         elif dated and len(told) > 1 and any(map(may_be_a_transfer, words)):
             role, is_plain = None, False
         return Line(

@@ -35,7 +35,8 @@ _TOTAL = _any(
     " الإجمالي 合計 合计 小計 小计 総計 总计 總計 合計金額 総合計 計 합계 총계 소계 trailer"
 )
 _BALANCE = _any(
-    r"\w*saldo\w* sald[io] balances? bal solde sold \w*kontostand \w*bestand \w*balans zustatek"
+    r"\w*saldo\w* sald[io] balances? bal solde \w*kontostand \w*bestand \w*balans zustatek"
+    " sold(?=_(?:initial|final|curent|precedent))"
     r" \w*egyenleg bakiyes?i? остаток сальдо баланс υπολοιπο \w*残高 \w*[余餘][额額] \w*잔액"
 )
 _OPENING = _any(

@@ -35,6 +35,8 @@ class Judge:
         for at, line in enumerate(self._lines):
             if at == wrong:
                 yield line.role or Role.BALANCE, Cause.FILE_TOTAL_MISMATCH
+            elif self._is_free(line):
+                yield RECORD
             elif at in self._proofs.roles:
                 yield self._proofs.roles[at], None
             elif self._is_below_the_total(at, line):
@@ -47,6 +49,12 @@ class Judge:
                 yield self._by_label(at, line, line.role)
             else:
                 yield self._by_looks(at, line)
+
+    def _is_free(self, line: Line) -> bool:
+        """A record of no money. Zero is the sum of any run of such, which proves nothing."""
+        is_zero = bool(line.amounts) and not any(line.amounts.values())
+        is_unnamed = not (line.role or line.is_named_by(self._skips))
+        return is_zero and is_unnamed and line.is_named and line.would_load
 
     def _is_below_the_total(self, at: int, line: Line) -> bool:
         """It has an amount and no name, as VAT or an average has, below the table's one total."""
