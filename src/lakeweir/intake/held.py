@@ -1,11 +1,11 @@
-"""Which deliveries are held, and the decision to load one as it is.
+"""Which deliveries are held, and what is said of each.
 
 One that contradicts the rules by itself stays in landing. One that contradicts its neighbours is
 in the ledger, and each run works out anew whether its rows count.
 """
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from lakeweir.intake.causes import Cause, NotAcceptedError, Status
 from lakeweir.intake.holds import Amount, Hold, Stake
@@ -67,11 +67,8 @@ def describe(holds: Sequence[Hold], stake: Stake) -> str:
     told = holds[:_MOST_TOLD]
     more = [f"{len(holds) - len(told):,} more like it are not shown."] if holds[len(told) :] else []
     evidence = (f"{hold.detail}." for hold in told)
-    return " ".join([*evidence, *more, *remedies(told), f"At stake: {stake}."])
-
-
-def remedies(holds: Iterable[Hold]) -> list[str]:
-    return list(dict.fromkeys(hold.remedy for hold in holds))
+    remedies = dict.fromkeys(hold.remedy for hold in told)
+    return " ".join([*evidence, *more, *remedies, f"At stake: {stake}."])
 
 
 def without_values(attempt: Attempt) -> str | None:

@@ -143,16 +143,14 @@ class Health:
 
     def _of_deliveries(self) -> Iterator[OpenProblem]:
         for attempt in self.open_deliveries:
-            state = "counts, and is in doubt" if attempt.status == Status.ACCEPTED else None
+            is_counted = attempt.status == Status.ACCEPTED
+            state = "counts, and is in doubt" if is_counted else f"is {attempt.status}"
             yield OpenProblem(
                 kind="delivery",
-                subject=f"{attempt.entity or 'delivery'} {attempt.delivery} "
-                + (state or f"is {attempt.status}"),
+                subject=f"{attempt.entity or 'delivery'} {attempt.delivery} {state}",
                 cause=str(attempt.cause),
                 detail=self.advice(attempt.detail) if attempt.holds else attempt.detail,
-                next_step=ways_out(attempt)
-                if attempt.holds
-                else _NEXT_FOR_CAUSE.get(str(attempt.cause), _NEXT_FOR_DELIVERY[attempt.status]),
+                next_step=_next_for_delivery(attempt),
                 without_values=without_values(attempt),
                 parts=(attempt.detail,),
             )
@@ -191,6 +189,12 @@ class Health:
                     next_step=HELD_BACK if is_held_back else _next_step(result),
                     parts=tuple(result.differences) if result.cause in _NEWS_BY_PLACE else (),
                 )
+
+
+def _next_for_delivery(attempt: Attempt) -> str:
+    if attempt.holds:
+        return ways_out(attempt)
+    return _NEXT_FOR_CAUSE.get(str(attempt.cause), _NEXT_FOR_DELIVERY[attempt.status])
 
 
 def _next_step(result: Result) -> str:

@@ -143,7 +143,7 @@ class TypedRows:
             self.remember(summaries=known | summaries)
 
     def query(self, template: str, places: Mapping[str, Place], **context: object) -> list[Row]:
-        """The template reads the typed `rows` of these files, each with its `content`."""
+        """The template reads these files as `typed_rows`, each row with its `_content`."""
         if self._build_view:
             self._build_view()
             self._build_view = None
