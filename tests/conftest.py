@@ -126,3 +126,22 @@ def sail(tmp_path_factory):
 def pytest_make_parametrize_id(val, argname):
     """Packed bytes hold the time, and workers that name a test differently refuse to run."""
     return argname if isinstance(val, bytes) else None
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """The statements that DuckDB is sent through the warehouse port, without quotes."""
+    from lakeweir.adapters.duckdb import DuckDBWarehouse
+
+    statements = []
+
+    def noting(method):
+        def send(warehouse, sql, *parameters):
+            statements.append(sql.replace('"', "").strip())
+            return method(warehouse, sql, *parameters)
+
+        return send
+
+    for name in ("query", "_run"):
+        monkeypatch.setattr(DuckDBWarehouse, name, noting(getattr(DuckDBWarehouse, name)))
+    return statements

@@ -54,6 +54,10 @@ class Dialect(ABC):
         """Like `literal`, but on one line, so that the SQL around it can be indented."""
 
     @abstractmethod
+    def hash(self, values: Sequence[str]) -> str:
+        """Of 64 bits, in a type whose sum does not overflow."""
+
+    @abstractmethod
     def lower(self, value: str) -> str:
         """Letter by letter."""
 
@@ -77,6 +81,9 @@ class Dialect(ABC):
 
     @abstractmethod
     def add_minutes(self, time: str, minutes: int | str) -> str: ...
+
+    @abstractmethod
+    def days_between(self, earlier: str, later: str) -> str: ...
 
     @abstractmethod
     def from_microseconds(self, count: str) -> str:
@@ -111,6 +118,10 @@ class DuckDB(Dialect):
         joined = " || chr(10) || ".join(map(self.literal, text.split("\n")))
         return f"({joined})" if "\n" in text else joined
 
+    def hash(self, values: Sequence[str]) -> str:
+        """Twice, since the first only xors the last value in, and a swap could then cancel."""
+        return f"hash(hash({', '.join(values)}))"
+
     def lower(self, value: str) -> str:
         return f"lower({value})"
 
@@ -128,6 +139,9 @@ class DuckDB(Dialect):
 
     def add_minutes(self, time: str, minutes: int | str) -> str:
         return f"({time} + to_minutes({minutes}))"
+
+    def days_between(self, earlier: str, later: str) -> str:
+        return f"date_diff('day', {earlier}, {later})"
 
     def from_microseconds(self, count: str) -> str:
         return f"make_timestamp({count})"
@@ -160,6 +174,11 @@ class Databricks(Dialect):
     def text(self, text: str) -> str:
         return self.literal(text).replace("\n", "\\n")
 
+    def hash(self, values: Sequence[str]) -> str:
+        """Spark passes over a null, so each value also says whether it is one."""
+        marked = ", ".join(f"{value}, ({value}) is null" for value in values)
+        return f"cast(xxhash64({marked}) as decimal(19, 0))"
+
     def lower(self, value: str) -> str:
         """Spark would spell a dotted I in two characters, and a final sigma its own way."""
         return f"lower(translate({value}, '\u0130\u03a3', 'i\u03c3'))"
@@ -179,6 +198,9 @@ class Databricks(Dialect):
 
     def add_minutes(self, time: str, minutes: int | str) -> str:
         return f"({time} + make_dt_interval(0, 0, {minutes}))"
+
+    def days_between(self, earlier: str, later: str) -> str:
+        return f"cast(datediff({later}, {earlier}) as bigint)"
 
     def from_microseconds(self, count: str) -> str:
         return f"timestamp_micros({count})"

@@ -151,13 +151,6 @@ class Warehouse(Protocol):
     has_tags: bool
     dialect: Dialect
 
-    def quote(self, identifier: str) -> str: ...
-
-    def literal(self, text: str) -> str: ...
-
-    def hash(self, values: Sequence[str]) -> str:
-        """SQL for a 64-bit hash of these, in a type whose sum does not overflow."""
-
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         """Parameters fill the statement's `?` markers."""
 

@@ -10,12 +10,11 @@ import pytest
 from lakeweir.ports import QueryError
 from lakeweir.project.business import BusinessCheck, Due
 from lakeweir.project.rules import Entity
-from lakeweir.reconcile.business import Matcher
 from lakeweir.reconcile.calendar import Calendar
 from lakeweir.reconcile.decisions import BreakDecision, WriteOff
 from lakeweir.reconcile.gold import Gold
-from lakeweir.reconcile.memory import Unchanged
-from lakeweir.reconcile.queries import Queries
+from lakeweir.reconcile.matcher import Matcher
+from lakeweir.reconcile.memory import Kept
 from lakeweir.reconcile.timing import Absences, Timing
 
 NOW = datetime.fromisoformat("2026-06-09T11:00Z")
@@ -45,10 +44,9 @@ class Compared:
             own = declared.pop(f"{side}_side", {})
             declared[side] = usual | {"day": "booked", "upstream": side} | own
         check = BusinessCheck.model_validate({"per": "gateway"} | declared)
-        gold = Gold({}, dict.fromkeys(SIDES, FILE), Queries(warehouse))
-        matcher = Matcher(
-            gold, Timing(LONDON, NOW, absences, last_arrival), decisions, Unchanged(), {}
-        )
+        kept = Kept(warehouse)
+        gold = Gold({}, dict.fromkeys(SIDES, FILE), kept.queries)
+        matcher = Matcher(gold, Timing(LONDON, NOW, absences, last_arrival), decisions, kept)
         (self.result,) = matcher.check("c", check, ())
         matcher.publish_breaks()
         self.deadlines = matcher.deadlines
@@ -264,7 +262,7 @@ def test_sifting_out_the_items_that_agree_changes_no_break_and_no_total(warehous
 
 
 def test_differences_that_cancel_in_one_bucket_are_both_found(warehouse):
-    bucket = f"{warehouse.hash(['cast(range as string)'])} % 65536"
+    bucket = f"{warehouse.dialect.hash(['cast(range as string)'])} % 65536"
     (alike,) = warehouse.query(
         f"select min(range) as one, max(range) as other from range(2000) group by {bucket} "
         "having count(*) > 1 order by one limit 1"

@@ -1,3 +1,4 @@
+import re
 from dataclasses import astuple
 from datetime import date, datetime
 from decimal import Decimal
@@ -8,8 +9,8 @@ import pytest
 from lakeweir.intake.batch import Batch
 from lakeweir.ports import QueryError
 from lakeweir.project.rules import Expected
-from lakeweir.reconcile.business import Matcher
 from lakeweir.reconcile.calendar import Calendar
+from lakeweir.reconcile.matcher import Matcher
 from lakeweir.reconcile.timing import Absences
 from lakeweir.session import local
 from tests.business.conftest import AS_OF, KEYLESS, breaks
@@ -211,14 +212,19 @@ def test_a_check_that_met_a_full_disk_is_made_by_the_next_run(books, monkeypatch
     assert books.run(*AS_OF, status=1)["rungs"]["business"] == "FAIL"
 
 
-def test_items_are_matched_again_only_when_a_side_or_the_day_has_changed(books):
-    books.damage("update business.settled set note = 'as it was' where item_key = 'P-more'")
-    note = "select note from ops.reconciliation_breaks where item_key = 'P-more'"
-    books.run("--as-of", "2026-06-09T13:00Z", status=1)
-    assert books.value(note) == "as it was"
+def test_items_are_added_up_again_only_for_the_days_on_which_a_side_has_changed(books, sent):
+    def writes(*as_of):
+        sent.clear()
+        books.run("--as-of", *as_of, status=1)
+        found = (re.match(r"(create or replace table|merge into) business\.(\w+)", s) for s in sent)
+        return [(each[1].split()[0], each[2]) for each in found if each]
 
+    assert writes("2026-06-09T13:00Z") == []
+    assert writes("2026-06-10T13:00Z") == [("create", "settled")]
     books.drop(
         "settlement", "t", "line,text,gateway,day,gross,currency\n20,P-small,b,2026-06-04,999,GBP\n"
     )
-    books.run("--as-of", "2026-06-09T13:00Z", status=1)
-    assert (books.value(note), breaks(books, "P-small")) == (None, [])
+    assert writes("2026-06-10T13:00Z") == [("merge", "settled__items"), ("create", "settled")]
+    (merge,) = (sql for sql in sent if sql.startswith("merge into business"))
+    assert set(re.findall(r"[<>]= date '([-\d]+)'", merge)) == {"2026-06-04"}
+    assert breaks(books, "P-small") == []

@@ -120,8 +120,8 @@ def _columns(warehouse):
 
 
 def _select(warehouse, table, columns):
-    relation = ".".join(map(warehouse.quote, table.split(".")))
-    return f"select {', '.join(map(warehouse.quote, columns))} from {relation}"
+    relation = ".".join(map(warehouse.dialect.quote, table.split(".")))
+    return f"select {', '.join(map(warehouse.dialect.quote, columns))} from {relation}"
 
 
 def _exported(pipeline):

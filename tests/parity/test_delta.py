@@ -185,10 +185,10 @@ def test_a_table_with_other_columns_and_a_view_with_another_query_are_replaced(r
     assert first["stamped"] != merged["stamped"]
 
 
-def test_while_more_batches_follow_only_the_touched_days_are_checked(runs):
+def test_while_more_batches_follow_the_layers_are_still_checked(runs):
     ladder = runs["merged"].standing.ladder
     checked = {(r.rung, r.check_name): (r.expected, r.actual) for r in ladder}
-    assert checked["silver_to_gold", "fct_sale.amount"] == (10, 10)
+    assert checked["silver_to_gold", "fct_sale.amount"] == (14, 14)
     assert runs["merged"].problems == []
 
 

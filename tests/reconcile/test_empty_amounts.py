@@ -11,7 +11,7 @@ from lakeweir.project.layout import Layout
 from lakeweir.project.load import load_project
 from lakeweir.project.meta import Model
 from lakeweir.reconcile.empty_amounts import check_empty_amounts
-from lakeweir.reconcile.memory import Unchanged
+from lakeweir.reconcile.queries import Queries
 from tests.lakehouse import Lakehouse
 
 RULES = """
@@ -229,7 +229,7 @@ def faults_of(tmp_path_factory):
                 )
                 model = Model(name=name, table=table, additions=empties.additions_of(shape, sql))
                 known[table] = shape
-            return [result.detail for result in check_empty_amounts(model, warehouse, Unchanged())]
+            return [result.detail for result in check_empty_amounts(model, Queries(warehouse))]
 
         yield faults_of
 

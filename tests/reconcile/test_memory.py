@@ -1,13 +1,15 @@
 """A run checks only what it touched, and must still say what `weir reconcile` would."""
 
+import re
+from datetime import UTC, datetime, timedelta
 from unittest.mock import Mock
 
 import pytest
 
-from lakeweir.adapters.duckdb import DuckDBWarehouse
 from lakeweir.errors import ServiceError
 from lakeweir.pipeline.run import Pipeline
 from lakeweir.reconcile.ladder import Ladder
+from lakeweir.session import local
 from tests.shop import HEADER
 
 pytestmark = pytest.mark.slow
@@ -21,20 +23,10 @@ CHECKS = """
 """
 
 
-@pytest.fixture
-def sent(monkeypatch):
-    queries, query = [], DuckDBWarehouse.query
-
-    def noting(warehouse, sql, parameters=()):
-        queries.append(sql.replace('"', ""))
-        return query(warehouse, sql, parameters)
-
-    monkeypatch.setattr(DuckDBWarehouse, "query", noting)
-    return queries
-
-
 def about(table, queries):
-    return [sql for sql in queries if f"from {table}" in sql]
+    """Each part of a query that reads the table, up to the end of its `where`."""
+    asked = (sql for sql in queries if not sql.startswith(("create", "merge", "insert")))
+    return [part for sql in asked for part in re.findall(rf"from {table}\b\s*(?:where .*)?", sql)]
 
 
 def test_a_run_reads_only_what_it_touched_and_finds_what_reading_everything_does(shop, sent):
@@ -85,3 +77,23 @@ def test_a_wrong_or_damaged_memory_raises_no_alarm(shop, old, new):
     shop.drop("sale", "three", MORE)
     shop.run()
     assert '"11.50"' in memory.read_text()
+
+
+def test_totals_are_read_again_only_for_the_deliveries_of_the_keys_that_arrived(shop, sent):
+    shop.drop("sale", "three", HEADER + "e,1,2026-06-03,pen,1,USD\n")
+    shop.run()
+    (measured,) = (sql for sql in sent if " as nth" in sql)
+    for table in ("staging.sale", "silver.sale", "set_aside.sale"):
+        assert {"in ('three')" in part for part in about(table, [measured])} >= {True}
+
+
+def test_a_run_reads_everything_afresh_once_a_week(shop, sent, monkeypatch):
+    def reads_all_of_bronze(days, delivery):
+        monkeypatch.setattr(local, "now", lambda: datetime.now(UTC) + timedelta(days=days))
+        shop.drop("sale", delivery, HEADER + f"{delivery},1,2026-06-03,pen,1,USD\n")
+        sent.clear()
+        shop.run()
+        return bool(about("bronze.item", sent))
+
+    runs = [reads_all_of_bronze(days, f"n{days}") for days in (6, 7, 13, 14)]
+    assert runs == [False, True, False, True]

@@ -17,7 +17,7 @@ from lakeweir.guard.memory import InLake
 from lakeweir.pipeline.lineage import stored_lineage
 from lakeweir.publish.export import write_export
 from lakeweir.reconcile.exports import TOTALS_FILE
-from lakeweir.reconcile.memory import Unchanged
+from lakeweir.reconcile.memory import Memory
 from lakeweir.records import FORMAT_VERSION, Record, parse_record, read_record, replace_record
 from tests.release import shelf
 from tests.release.hosting import Hosting
@@ -103,7 +103,7 @@ def test_a_newer_record_of_any_kind_is_neither_read_nor_written_over(stored):
     [
         ("CatalogState", lambda hosting: update_state(hosting.lake, problems=1)),
         ("Lineage", lambda hosting: stored_lineage(hosting.lake)),
-        ("Memory", lambda hosting: Unchanged().recall(hosting.lake)),
+        ("Memory", lambda hosting: Memory.read(hosting.lake)),
         ("Sightings", lambda hosting: note_unguarded(hosting.site, [])),
         ("Switch", lambda hosting: hosting.guard.resume("a person resumed", None)),
         ("Switch", lambda hosting: hosting.launcher.tick()),

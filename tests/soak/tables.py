@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -92,6 +92,8 @@ class _Silver:
     def build_view(self, entity):
         pass
 
+    staged = None
+
     def build(self, nodes, increments, on_done):
         for node in nodes:
             merge = partial(self._merge, node, increments[node.id])
@@ -118,10 +120,10 @@ class _Idle:
     def __getattr__(self, name):
         return lambda *arguments, **options: True
 
-    def climb(self, batch, unchanged, rehash):
+    def climb(self, build_id, rehash):
         return [], None
 
-    def check_batch(self, batch, scope, before):
+    def check_batch(self, before):
         return []
 
 
@@ -144,7 +146,8 @@ def without_other_sql():
         "pipeline.nodes.EntitySql.version_of": lambda *_: "the same",
         "pipeline.holding.screening.Screening._rows_of": lambda *_: _AllReadable(),
         "pipeline.holding.screening.hold_repeats": _Idle,
-        "pipeline.run.scope_of": _Idle,
+        "pipeline.run.changes_of": _Idle,
+        "pipeline.run.Kept": lambda *_: Mock(),
         "pipeline.run.ensure_dbt_project": _Idle,
         "pipeline.run.refresh_generated": _Idle,
         "pipeline.run.refresh_ops": _Idle,

@@ -17,7 +17,7 @@ from databricks.sdk import WorkspaceClient
 from lakeweir.adapters.databricks_bronze import BronzeTable
 from lakeweir.adapters.databricks_labels import labels_of, relabelling
 from lakeweir.adapters.databricks_queries import require_reading
-from lakeweir.adapters.databricks_spelling import literal, quote, relation, render
+from lakeweir.adapters.databricks_spelling import quote, relation, render
 from lakeweir.adapters.databricks_statements import Statements
 from lakeweir.dialect import DATABRICKS, Dialect
 from lakeweir.errors import ServiceError
@@ -57,17 +57,6 @@ class DatabricksWarehouse:
             with suppress(ServiceError, OSError):  # A stray copy is no reason to fail a run.
                 if entry := self._lake.stat(self._scratch.pop()):
                     self._lake.delete(entry)
-
-    def quote(self, identifier: str) -> str:
-        return quote(identifier)
-
-    def literal(self, text: str) -> str:
-        return literal(text)
-
-    def hash(self, values: Sequence[str]) -> str:
-        """Spark passes over a null, so each value also says whether it is one."""
-        marked = ", ".join(f"{value}, ({value}) is null" for value in values)
-        return f"cast(xxhash64({marked}) as decimal(19, 0))"
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         return self._statements.run(sql, parameters)

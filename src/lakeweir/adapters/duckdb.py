@@ -19,7 +19,7 @@ from lakeweir.ports import BronzeFile, Label, Labelled, QueryError, Relabel, Row
 from lakeweir.project.layout import Layout
 from lakeweir.project.settings import DuckDBSettings
 
-_text = DUCKDB.literal
+_quote, _text = DUCKDB.quote, DUCKDB.literal
 _PATIENCE_SECONDS = 10.0
 # Connections to one file share one engine, so these must be the same for dbt as for us.
 _CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False}
@@ -53,16 +53,6 @@ class DuckDBWarehouse:
 
     def __exit__(self, *_: object) -> None:
         self._database.close()
-
-    def quote(self, identifier: str) -> str:
-        return DUCKDB.quote(identifier)
-
-    def literal(self, text: str) -> str:
-        return _text(text)
-
-    def hash(self, values: Sequence[str]) -> str:
-        """Twice, since the first only xors the last value in, and a swap could then cancel."""
-        return f"hash(hash({', '.join(values)}))"
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         with _refusals():
@@ -113,7 +103,7 @@ class DuckDBWarehouse:
 
     def create_schemas(self, schemas: Sequence[str]) -> None:
         for schema in schemas:
-            self._run(f"create schema if not exists {self.quote(schema)}")
+            self._run(f"create schema if not exists {_quote(schema)}")
 
     def replace_table(self, table: str, rows: pa.Table | str) -> None:
         create = f"create or replace table {self._name(table)} as"
@@ -139,7 +129,7 @@ class DuckDBWarehouse:
         for file in files:
             alike[file.columns].append(_text((self._lake / file.path).as_posix()))
         selects = [
-            f"select {', '.join(map(self.quote, (*columns, *_LINEAGE)))} "
+            f"select {', '.join(map(_quote, (*columns, *_LINEAGE)))} "
             f"from read_parquet([{', '.join(paths)}], hive_partitioning = false)"
             for columns, paths in alike.items()
         ]
@@ -163,7 +153,7 @@ class DuckDBWarehouse:
         name, statements = self._name(change.table), []
         for column, comment in change.comments.items():
             whole = f"{'view' if change.is_view else 'table'} {name}"
-            subject = f"column {name}.{self.quote(column)}" if column else whole
+            subject = f"column {name}.{_quote(column)}" if column else whole
             statements.append(f"comment on {subject} is {_text(comment) if comment else 'null'}")
         return statements
 
@@ -176,7 +166,7 @@ class DuckDBWarehouse:
         # A sum of integers is a hugeint, which Parquet would get as a float.
         columns = ", ".join(
             f"cast({name} as decimal(38, 0)) as {name}" if kind == "hugeint" else name
-            for name, kind in ((self.quote(n), k) for n, k in self.tables()[table].items())
+            for name, kind in ((_quote(n), k) for n, k in self.tables()[table].items())
         )
         rows = f"select {columns} from {self._name(table)}"
         self._run(f"copy ({rows}) to {_text(str(file))} (format parquet, compression snappy)")
@@ -205,7 +195,7 @@ class DuckDBWarehouse:
             self._run(f"set {name} = {_text(str(value))}")
 
     def _name(self, table: str) -> str:
-        return ".".join(map(self.quote, table.split(".", 1)))
+        return ".".join(map(_quote, table.split(".", 1)))
 
     def _run(self, sql: str) -> None:
         with _refusals():

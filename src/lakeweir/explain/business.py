@@ -9,11 +9,13 @@ from lakeweir.explain.layers import split_of
 from lakeweir.ports import Row
 from lakeweir.project.business import BusinessCheck
 from lakeweir.project.numbers import exact_sum
-from lakeweir.reconcile.business import by_currency, exposures, judge
+from lakeweir.reconcile.business import by_currency, exposures, groups_of, judge
 from lakeweir.reconcile.calendar import Calendar
 from lakeweir.reconcile.decisions import BreakDecision, matched_keys
 from lakeweir.reconcile.gold import Gold
+from lakeweir.reconcile.items import decided_table
 from lakeweir.reconcile.sides import comparable, sides_of
+from lakeweir.reconcile.totals import Totals
 
 
 class BusinessExplainer:
@@ -24,8 +26,7 @@ class BusinessExplainer:
 
     def explain(self, name: str, check: BusinessCheck, day: date | None) -> Iterator[Split]:
         queries = self._gold.queries
-        groups = queries.run("business_groups", check=name)
-        later = queries.run("later_lines", check=name)
+        groups, later = groups_of(name, queries)
         for currency, rows in by_currency(g for g in groups if day in (None, g["business_day"])):
             found = queries.run(
                 "business", check=name, currency=currency, day=day, limit=self._limit
@@ -49,12 +50,15 @@ class BusinessExplainer:
 
         places, queries = defaultdict(list), self._gold.queries
         decisions = [decision for decision in self._decisions if decision.check == name]
+        is_matched = matched_keys(decisions, check) and decided_table(name) in queries.tables
         later_days = {row["business_day"] for row in later}
         for line in queries.run(
             "business_places",
-            sides=comparable(sides_of(check, self._gold), self._calendar, queries),
-            matches=matched_keys(decisions, check),
-            sifted=False,
+            sides=comparable(
+                sides_of(check, self._gold), self._calendar, self._gold, Totals(queries)
+            ),
+            matches=decided_table(name) if is_matched else None,
+            wanted=None,
             keys=[item["item"] for item in items],
         ):
             is_later = line["business_day"] in later_days
@@ -84,8 +88,7 @@ class BusinessExplainer:
 def _said(decisions: Sequence[BreakDecision], check: BusinessCheck, item: Row) -> Iterator[str]:
     """Who matched or wrote off an item, and why."""
     own = [decision for decision in decisions if decision.covers(item["counterparty"], check)]
-    renamed = (each for scope in matched_keys(own, check) for each in scope)
-    keys = {each.key for each in renamed if each.goes_by == item["item"]}
+    keys = {each.key for each in matched_keys(own, check) if each.goes_by == item["item"]}
     for each in own:
         signed = f"by {each.decided_by} on {each.decided_at:%Y-%m-%d}: {each.reason}"
         if each.action == "match" and each.keys[0] in keys:

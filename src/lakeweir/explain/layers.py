@@ -52,7 +52,7 @@ def split_of(result: Result, shares: tuple[Share, ...], **changes: object) -> Sp
 
 def _explain_silver(result: Result, gold: Gold, name: str, column: str | None, limit: int) -> Split:
     entity, queries = gold.entities[name], gold.queries
-    key = (f"coalesce(cast({queries.warehouse.quote(part)} as string), '')" for part in entity.key)
+    key = (f"coalesce(cast({queries.sql.quote(part)} as string), '')" for part in entity.key)
     rows = queries.run(
         "silver",
         entity=name,

@@ -23,7 +23,14 @@ from lakeweir.project.meta import GateResult
 from lakeweir.records import digest
 
 _PROFILE = "lakeweir"
-_SETTINGS_READ = ("meta", "unique_key", "incremental_strategy", "delimiter")
+_SETTINGS_READ = (
+    "meta",
+    "unique_key",
+    "incremental_strategy",
+    "delimiter",
+    "pre-hook",
+    "post-hook",
+)
 # Seconds. Threads that work in Arrow need the interpreter often, and only for a moment.
 _SHORT_TURN = 0.0001
 

@@ -49,6 +49,10 @@ class Node(Value):
         return Meta.model_validate(self.config["meta"]).days
 
     @property
+    def has_hooks(self) -> bool:
+        return bool(self.config.get("pre-hook") or self.config.get("post-hook"))
+
+    @property
     def merges(self) -> bool:
         """On its grain, as opposed to replacing days."""
         return self.kind == "incremental" and not self.days

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from itertools import count
 
@@ -18,6 +18,7 @@ from lakeweir.intake.register import set_aside_superseded
 from lakeweir.intake.reread import refresh_readings, remove_replaced
 from lakeweir.intake.senders import Senders
 from lakeweir.pipeline.cataloguing import Cataloguer
+from lakeweir.pipeline.changes import changes_of
 from lakeweir.pipeline.confirmations import Confirmation
 from lakeweir.pipeline.dbt import Dbt
 from lakeweir.pipeline.declared import declared_models
@@ -38,16 +39,15 @@ from lakeweir.pipeline.quarantine import publish_quarantine
 from lakeweir.pipeline.roll import take_roll
 from lakeweir.pipeline.roll_call import call_the_roll
 from lakeweir.pipeline.rule_changes import RuleChanges
-from lakeweir.pipeline.scope import scope_of, unchanged_by
 from lakeweir.pipeline.silver import Silver
 from lakeweir.ports import Clock, Store, Warehouse
 from lakeweir.project.layout import LOCAL
 from lakeweir.project.load import Project
 from lakeweir.project.scaffold import ensure_dbt_project
+from lakeweir.reconcile.changes import Changes
 from lakeweir.reconcile.ladder import Ladder
 from lakeweir.reconcile.landing import check_open_deliveries
-from lakeweir.reconcile.memory import Unchanged
-from lakeweir.reconcile.scope import Scope
+from lakeweir.reconcile.memory import Kept, Memory
 from lakeweir.silver.increment import Increment
 
 Report = Callable[[str, int, int], None]
@@ -67,6 +67,8 @@ class Pipeline:
     tariff: Tariff | None = None
     confirmation: Confirmation | None = None
     environment: str = LOCAL
+    is_as_left: bool = True
+    """False if something other than Lakeweir is known to have written to the warehouse."""
 
     @property
     def cataloguer(self) -> Cataloguer:
@@ -112,7 +114,8 @@ class Pipeline:
         journal.as_of = journal.standing.as_of or journal.as_of
         if progress.tables and (roll := take_roll(self.lake)) != progress.roll:
             write_progress(self.warehouse, progress.changed(roll=roll))  # Decisions apply here too.
-        self._climb(journal, self._freeze(journal), Unchanged(), rehash=rehash)
+        Memory.read(self.lake).changed(build=None).save(self.lake)  # In case this is cut short.
+        self._climb(journal, self._freeze(journal), Changes(), rehash=rehash)
         self.record(journal)
 
     def _build(
@@ -146,7 +149,6 @@ class Pipeline:
             if plan.needs_dbt:  # Then go by what it makes of its files now, and not by memory.
                 graph = self._graph(journal, afresh=True)
                 plan = make_plan(graph, batch, progress, tables, full_refresh=full_refresh)
-            unchanged = unchanged_by(plan, progress, journal.standing)
             if not progress.tables:
                 progress = progress.changed(identities=journal.standing.identities)
             changes = RuleChanges(self.project, self.lake, plan)
@@ -165,7 +167,9 @@ class Pipeline:
                 if table.endswith("__stage"):  # Left by a model that broke before its gates.
                     self.warehouse.drop(table)
             unbuilt = built.failed
+            written = changes_of(plan, progress, silver.staged, self.warehouse)
             progress, replaced = changes.finished(plan.finished(started, unbuilt))
+            progress = progress.changed(run_id=journal.run_id)
             for table in replaced:
                 self._drop(table)
             write_progress(self.warehouse, progress)
@@ -173,12 +177,12 @@ class Pipeline:
             screening.after_build(journal.standing.quarantine).save(self.lake)
             models = (s for node, s in unbuilt.items() if graph[node].table or s.status == "error")
             journal.update(inputs=inputs, unbuilt=tuple(models), identities=progress.identities)
-        scope = scope_of(plan, self.warehouse) if self.feed.has_more() else None
-        self._climb(journal, batch, unchanged, scope)
+        has_more = self.feed.has_more()
+        self._climb(journal, batch, written, has_more=has_more)
         journal.update(error=None)
         # A failed gate will fail again until something changes. An error may not.
-        if is_all and not scope and all(step.status != "error" for step in unbuilt.values()):
-            write_progress(self.warehouse, progress.changed(inputs=inputs, run_id=journal.run_id))
+        if is_all and not has_more and all(step.status != "error" for step in unbuilt.values()):
+            write_progress(self.warehouse, progress.changed(inputs=inputs))
         return tuple(built.steps.values())
 
     def _freeze(self, journal: Journal) -> Batch:
@@ -240,9 +244,9 @@ class Pipeline:
         self,
         journal: Journal,
         batch: Batch,
-        unchanged: Unchanged,
-        scope: Scope | None = None,
+        changes: Changes,
         *,
+        has_more: bool = False,
         rehash: bool = False,
     ) -> None:
         self.report("Reconciling", 0, 0)
@@ -253,13 +257,17 @@ class Pipeline:
         )
         with journal.step("reconcile"):
             unbuilt = frozenset(step.step for step in standing.unbuilt)
-            ladder = Ladder(
-                self.project, self.lake, self.warehouse, standing.models, standing.build_id, unbuilt
-            )
-            if scope:
-                journal.ladder, next_due = ladder.check_batch(batch, scope, standing.ladder), None
+            memory, now = Memory.read(self.lake), self.clock()
+            every = timedelta(days=self.project.settings.reconcile_every_days)
+            is_due = not has_more and memory.afresh_at and now - memory.afresh_at >= every
+            is_trusted = self.is_as_left and not standing.error and not is_due
+            kept = Kept(self.warehouse, memory, changes if is_trusted else Changes())
+            ladder = Ladder(self.project, self.lake, kept, batch, standing.models, unbuilt)
+            if has_more:
+                journal.ladder, next_due = ladder.check_batch(standing.ladder), None
             else:
-                journal.ladder, next_due = ladder.climb(batch, unchanged, rehash=rehash)
+                journal.ladder, next_due = ladder.climb(standing.build_id, rehash=rehash)
+            kept.memory(standing.built_by, now, is_whole=not has_more).save(self.lake)
         journal.update(ladder=tuple(journal.ladder), next_due=next_due, shortfall=None)
 
     def _is_up_to_date(

@@ -53,6 +53,8 @@ class Silver:
     tables: Mapping[str, Mapping[str, str]]
     """What the warehouse holds, now that Bronze has landed."""
     clock: Clock
+    staged: dict[str, tuple[str, ...]] = field(default_factory=dict, init=False)
+    """For each entity that was merged, the deliveries that its new and its touched rows are in."""
     _viewed: set[str] = field(default_factory=set, init=False)
 
     def build_view(self, entity: str) -> None:
@@ -105,7 +107,12 @@ class Silver:
             self.build_view(node.entity)
             return []
         builder = self._builder(node.entity)
-        return (builder.build_entity if node.kind == "entity" else builder.build_history)(increment)
+        if node.kind == "history":
+            return builder.build_history(increment)
+        gates = builder.build_entity(increment := builder.stage(increment))
+        if not (increment.is_whole or any(gate.blocks for gate in gates)):
+            self.staged[node.entity] = (*increment.deliveries, *increment.staged)
+        return gates
 
     def _builder(self, entity: str) -> Builder:
         compiled = EntitySql(self.project, entity, self.warehouse.dialect)

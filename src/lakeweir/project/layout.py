@@ -114,6 +114,10 @@ class Layout:
         return self.root / ".weir" / "bookmark"
 
     @property
+    def seal(self) -> Path:
+        return self.root / ".weir" / "warehouse.seal"
+
+    @property
     def dbt_work(self) -> Path:
         """dbt's profile, compiled SQL and logs."""
         return self.root / ".weir" / "dbt"

@@ -2,27 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from lakeweir.ports import Row
 from lakeweir.project.meta import Mirror, Model, Sum
+from lakeweir.reconcile.checksums import Rows, alike
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.results import Result, Rung
 from lakeweir.reconcile.scales import at_one_scale
-from lakeweir.reconcile.scope import Scope
+from lakeweir.reconcile.totals import Totals
 
 REPORT_MISMATCH = "REPORT_MISMATCH"
-
-
-@dataclass(frozen=True)
-class _Side:
-    table: str
-    groups: list[str]
-    amounts: list[str]
-    currency: str
-    place: str
-    rows: str = "1"
-    where: str | None = None
-    touched: str | None = None
 
 
 @dataclass(frozen=True)
@@ -34,7 +24,6 @@ class Agreement:
     declared: Mirror | Sum
     amounts: dict[str, str]
     counts_rows: bool
-    scope: Scope | None = None
 
     @property
     def rung(self) -> Rung:
@@ -61,7 +50,7 @@ class Agreement:
     def cause(self, of_mirror: str) -> str:
         return of_mirror if self.model.mirrors else REPORT_MISMATCH
 
-    def check(self) -> Iterator[Result]:
+    def check(self, totals: Totals) -> Iterator[Result]:
         tables = self.gold.queries.tables
         if not self.counts_rows and not {self.source, self.model.table} <= tables.keys():
             return
@@ -73,7 +62,7 @@ class Agreement:
                 self.cause("MISSING_IN_GOLD"), [f"{self.model.table} does not exist"]
             )
         else:
-            found = self._found_alike() or self.query("compare")
+            found = self._found_alike(totals) or self.query("compare")
             found.sort(key=lambda row: row["currency"] or "")
             yield from self._currency_result(found)
             for name, measure in self.measures.items():
@@ -83,38 +72,9 @@ class Agreement:
                     yield from (self._amount_result(name, measure, row) for row in found)
 
     def query(self, template: str, *, traced: bool = False, **context: object) -> list[Row]:
-        gold, declared, table = self.gold, self.declared, self.model.table
-        quote = gold.queries.warehouse.quote
-        groups = declared.key if isinstance(declared, Mirror) else declared.by
-        amount = next(iter(self.amounts), None)
-        theirs = _their_currency(gold, self.model, declared, amount)
-        ours = gold.currency(table, amount)
-        by_currency = isinstance(declared, Sum) and gold.currency_column(table, amount) is not None
-        gold.queries.types_of(self.source, self.amounts.values())  # In one statement.
-        amounts = [
-            at_one_scale(gold.queries, (self.source, sql), (table, quote(column)))
-            for column, sql in self.amounts.items()
-        ]
-        expected = _Side(
-            self.source,
-            [*groups.values(), *[theirs] * by_currency],
-            [sql for sql, _ in amounts],
-            theirs,
-            gold.place(self.source),
-            where=declared.where,
-            touched=self._touched(self.source),
-        )
-        actual = _Side(
-            table,
-            [*map(quote, groups), *[ours] * by_currency],
-            [sql for _, sql in amounts],
-            ours,
-            "cast(null as string)",
-            rows=quote(self._rows_column) if self._rows_column else "1",
-            touched=self._touched(table),
-        )
+        expected, actual = self._sides
         texts = (f"coalesce(cast(group_{n} as string), 'null')" for n in range(len(actual.groups)))
-        return gold.queries.run(
+        return self.gold.queries.run(
             template,
             expected=expected,
             actual=actual,
@@ -125,38 +85,49 @@ class Agreement:
             **context,
         )
 
-    def _found_alike(self) -> list[Row] | None:
-        """A mirror's comparison, where one scan shows that grouping by key would find nothing."""
-        if not isinstance(self.declared, Mirror) or self.scope:
-            return None
-        amounts = [f"amount_{n}" for n in range(len(self.amounts))]
-        key = [f"group_{n}" for n in range(len(self.declared.key))]
-        rows = self.query("checksums", checksum=self.gold.queries.checksum(key, amounts))
-        expected, actual = (
-            {
-                row["currency"]: row | {"is_expected": None}
-                for row in rows
-                if row["is_expected"] == s
-            }
-            for s in (True, False)
-        )
-        if expected != actual:
-            return None
-        measures = ("records", *amounts)
-        return [
-            dict.fromkeys(("missing", "extra", "mixed", *measures), 0)
-            | {f"{side}_{m}": row[m] for side in ("expected", "actual") for m in measures}
-            | {"currency": currency}
-            for currency, row in expected.items()
+    @cached_property
+    def _sides(self) -> tuple[Rows, Rows]:
+        gold, declared, table = self.gold, self.declared, self.model.table
+        quote = gold.queries.sql.quote
+        groups = declared.key if isinstance(declared, Mirror) else declared.by
+        amount = next(iter(self.amounts), None)
+        theirs = _their_currency(gold, self.model, declared, amount)
+        ours = gold.currency(table, amount)
+        by_currency = isinstance(declared, Sum) and gold.currency_column(table, amount) is not None
+        gold.queries.types_of(self.source, self.amounts.values())  # In one statement.
+        amounts = [
+            at_one_scale(gold.queries, (self.source, sql), (table, quote(column)))
+            for column, sql in self.amounts.items()
         ]
+        expected = Rows(
+            self.source,
+            [*groups.values(), *[theirs] * by_currency],
+            [sql for sql, _ in amounts],
+            theirs,
+            gold.place(self.source),
+            where=declared.where,
+        )
+        actual = Rows(
+            table,
+            [*map(quote, groups), *[ours] * by_currency],
+            [sql for _, sql in amounts],
+            ours,
+            "cast(null as string)",
+            rows=quote(self._rows_column) if self._rows_column else "1",
+        )
+        return expected, actual
 
-    def _touched(self, table: str) -> str | None:
-        if self.scope is None:
-            return None
-        if model := self.gold.models.get(table):
-            return self.scope.days_of(model, self.gold.queries)
-        name = table.partition(".")[2]
-        return self.scope.rows_of(name, self.gold.queries) if name in self.gold.entities else "true"
+    def _found_alike(self, totals: Totals) -> list[Row] | None:
+        """The comparison, where control totals show that no group differs."""
+        is_mirror = isinstance(self.declared, Mirror)
+        counts = is_mirror or bool(self._rows_column)
+        rows = alike(self.gold, totals, self._sides, by_row=is_mirror, counts=counts)
+        return rows and [
+            dict.fromkeys(("missing", "extra", "mixed", *row), 0)
+            | {f"{side}_{name}": row[name] for side in ("expected", "actual") for name in row}
+            | {"currency": row["currency"]}
+            for row in rows
+        ]
 
     @property
     def _rows_column(self) -> str | None:
@@ -207,11 +178,10 @@ class Agreement:
         return f"{count:,} {noun} {what}, e.g. ({example})"
 
 
-def agreements(gold: Gold, scope: Scope | None = None) -> list[Agreement]:
-    models = (m for m in gold.models.values() if scope is None or m.name in scope.models)
+def agreements(gold: Gold) -> list[Agreement]:
     return [
-        Agreement(gold, model, declared, amounts, counts_rows=position == 0, scope=scope)
-        for model in models
+        Agreement(gold, model, declared, amounts, counts_rows=position == 0)
+        for model in gold.models.values()
         for declared in model.declared
         for position, amounts in enumerate(_by_currency(gold, model, declared) or [{}])
     ]

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date
+from functools import cache
 
 from lakeweir.errors import UsageError
 from lakeweir.ports import Row, Store
@@ -16,57 +16,42 @@ from lakeweir.reconcile.decisions import (
     read_break_decisions,
     under_current_checks,
 )
-from lakeweir.reconcile.memory import Unchanged
-from lakeweir.reconcile.queries import Queries
+from lakeweir.reconcile.items import Items
+from lakeweir.reconcile.memory import Memory
 from lakeweir.reconcile.results import CHECK_NOT_DECLARED, Result, Rung, Verdict
-from lakeweir.reconcile.sides import SideSql
 
 UNUSED_DECISION = "UNUSED_DECISION"
 
 
-@dataclass(frozen=True)
-class Items:
-    """Those of one check, once it has been matched."""
+def apply(decisions: Sequence[BreakDecision], items: Items) -> list[Applied]:
+    """Of one check, once it has been matched."""
 
-    name: str
-    check: BusinessCheck
-    sides: Sequence[SideSql]
-    queries: Queries
-    cut_off: date
+    def named_by(decision: BreakDecision, rows: Mapping[str, list[Row]]) -> list[Row]:
+        own = (row for key in decision.keys for row in rows.get(key, ()))
+        return [row for row in own if decision.covers(row["counterparty"], items.check)]
 
-    def apply(self, decisions: Sequence[BreakDecision]) -> list[Applied]:
-        has_write_offs = any(decision.write_off for decision in decisions)
-        accepted = self.queries.run("written_off", check=self.name) if has_write_offs else []
-        holding = [d for d in decisions if self._writes_off(d, accepted)]
-        keys = sorted({key for d in decisions if d not in holding for key in d.keys})
-        context = {"sides": self.sides, "matches": (), "sifted": False, "keys": keys}
-        items = self.queries.run("decided_items", **context) if keys else []
-        return [
-            Applied(decision=each, applies=each in holding or self._applies(each, items))
-            for each in decisions
-        ]
+    has_write_offs = any(decision.write_off for decision in decisions)
+    accepted = _by_key(items.queries.run("written_off", check=items.name) if has_write_offs else [])
+    present = cache(lambda: _by_key(items.decided()))
 
-    def _writes_off(self, decision: BreakDecision, accepted: list[Row]) -> bool:
-        write_off = decision.write_off
-        return write_off is not None and any(
-            (row["currency"], row["amount"]) == (write_off.currency, write_off.amount)
-            for row in self._named_by(decision, accepted)
-        )
-
-    def _applies(self, decision: BreakDecision, items: list[Row]) -> bool | None:
+    def applies(decision: BreakDecision) -> bool | None:
         """A write-off of an item with lines after the cut-off may apply once those count."""
-        named = self._named_by(decision, items)
-        if decision.write_off:
-            days = (row["last_day"] for row in named if isinstance(row["last_day"], date))
-            return None if any(day > self.cut_off for day in days) else False
-        return {row["item_key"] for row in named} == set(decision.keys)
+        if not (write_off := decision.write_off):
+            return {row["item_key"] for row in named_by(decision, present())} == set(decision.keys)
+        found = ((row["currency"], row["amount"]) for row in named_by(decision, accepted))
+        if (write_off.currency, write_off.amount) in found:
+            return True
+        days = (row["last_day"] for row in named_by(decision, present()))
+        return None if any(isinstance(d, date) and d > items.timing.today for d in days) else False
 
-    def _named_by(self, decision: BreakDecision, rows: list[Row]) -> list[Row]:
-        return [
-            row
-            for row in rows
-            if row["item_key"] in decision.keys and decision.covers(row["counterparty"], self.check)
-        ]
+    return [Applied(decision=each, applies=applies(each)) for each in decisions]
+
+
+def _by_key(rows: Iterable[Row]) -> Mapping[str, list[Row]]:
+    by_key = defaultdict(list)
+    for row in rows:
+        by_key[row["item_key"]].append(row)
+    return by_key
 
 
 def check_unused(applied: Iterable[Applied]) -> Iterator[Result]:
@@ -106,7 +91,7 @@ def read_applied(lake: Store, records: Sequence[BreakDecision] | None = None) ->
     `records` are the stored ones, for a caller who has read them.
     """
     by_id = defaultdict(list)
-    for each in Unchanged().recall(lake).decisions:
+    for each in Memory.read(lake).decisions:
         by_id[each.decision.id].append(each)
     stored = in_force(read_break_decisions(lake) if records is None else records)
     return [each for d in stored for each in by_id.get(d.id) or [Applied(decision=d)]]

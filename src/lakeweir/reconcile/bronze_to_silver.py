@@ -1,18 +1,18 @@
 """Rung 3: every Bronze row, key and amount is current or set aside. No term is a remainder."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from lakeweir.intake.batch import Batch
 from lakeweir.ports import Row
 from lakeweir.project.numbers import exact_sum
 from lakeweir.reconcile.measures import (
-    BronzeFigures,
     Comparison,
+    Figures,
+    by_currency,
     compare_money,
     currency_sql,
-    money_by_currency,
 )
 from lakeweir.reconcile.memory import Keys
 from lakeweir.reconcile.results import TERMS, Result, Rung, Verdict
@@ -22,10 +22,7 @@ _LEFT_OUT = ("retired", "held")
 NOT_LOADED = "NOT_LOADED_TO_SILVER"
 
 
-def check_silver(
-    bronze: BronzeFigures, batch: Batch, *, is_built: bool, only: Collection[str] | None = None
-) -> Iterator[Result]:
-    """With `only` some deliveries, keys are not checked: a key's rows may lie in any."""
+def check_silver(bronze: Figures, batch: Batch, *, is_built: bool) -> Iterator[Result]:
     name, entity, queries = bronze.name, bronze.entity, bronze.queries
     delivered: Counter[str] = Counter()
     for (delivery, _), rows in bronze.rows.items():
@@ -35,34 +32,33 @@ def check_silver(
         yield result.failing(NOT_LOADED, {f"{absent[0]} does not exist": delivered.total()})
         return
 
-    declared = money_by_currency(entity, queries)
+    declared = by_currency(entity, entity.money_columns, queries)
     if not is_built and not _has_columns(bronze):
         declared = {}
     groups_of: dict[str, list[Row]] = {}
     for currency, money in (declared or {currency_sql(None, queries): []}).items():
-        groups = bronze.measure("silver_terms", money=money, currency=currency, is_built=is_built)
+        groups = bronze.dispositions(currency, money, is_built=is_built)
         groups_of |= dict.fromkeys(money, groups)
     decided = {
         a.delivery: len(batch.resolved_rows(a)) if batch.counts(a) else a.reading.rows
         for a in batch.of(name)
-        if only is None or a.delivery in only
     }
     rows_result = _check_rows(name, delivered, groups, decided)
     is_unnoticed = not is_built and not rows_result.is_problem
     yield rows_result.failing(NOT_LOADED, ["Silver did not build"] if is_unnoticed else [])
     if declared:
         yield from _check_money(bronze, groups_of)
-    if entity.key and only is None and is_built:
-        yield _check_keys(name, bronze.key_terms)
+    if entity.key and is_built:
+        yield _check_keys(name, bronze.key_terms())
 
 
-def _has_columns(bronze: BronzeFigures) -> bool:
+def _has_columns(bronze: Figures) -> bool:
     """A table that did not build may be of earlier rules, with other money."""
     entity, columns = bronze.entity, bronze.queries.tables[f"silver.{bronze.name}"]
     return all(name in columns for name in (*entity.money_columns, *entity.currency_columns))
 
 
-def _check_money(bronze: BronzeFigures, groups_of: dict[str, list[Row]]) -> Iterator[Result]:
+def _check_money(bronze: Figures, groups_of: dict[str, list[Row]]) -> Iterator[Result]:
     amounts = [
         (column, group["_currency"], group["_delivery"], group[column])
         for column, groups in groups_of.items()

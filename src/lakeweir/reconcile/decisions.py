@@ -119,28 +119,29 @@ class Renamed:
     goes_by: str
 
 
-def matched_keys(decisions: Sequence[BreakDecision], check: "BusinessCheck") -> list[list[Renamed]]:
-    """A check's matches that hold for one counterparty, and then those that hold for any."""
-    matches = [
-        (decision.counterparty if check.compares_counterparties else None, decision.keys)
-        for decision in decisions
-        if decision.action == "match"
-    ]
-    renamed = [
+def matched_keys(decisions: Sequence[BreakDecision], check: "BusinessCheck") -> list[Renamed]:
+    """For each counterparty that has matches, and under None those that hold for any."""
+    parties: dict[str | None, list[tuple[str, ...]]] = {None: []}
+    for decision in (each for each in decisions if each.action == "match"):
+        party = decision.counterparty if check.compares_counterparties else None
+        if party not in parties:
+            parties[party] = list(parties[None])
+        for each in parties if party is None else [party]:
+            parties[each].append(decision.keys)
+    return [
         Renamed(party, key, goes_by)
-        for party in dict.fromkeys(party for party, _ in matches)
-        for key, goes_by in _goes_by([k for each, k in matches if each in (party, None)]).items()
+        for party, matches in parties.items()
+        for key, goes_by in _goes_by(matches).items()
     ]
-    for_one = [each for each in renamed if each.counterparty is not None]
-    for_any = [each for each in renamed if each.counterparty is None]
-    return [each for each in (for_one, for_any) if each]
 
 
 def _goes_by(matches: Sequence[Sequence[str]]) -> dict[str, str]:
     """The key that each matched item now goes by: the first one named with it."""
     goes_by: dict[str, str] = {}
+    members: dict[str, list[str]] = {}
     for keys in matches:
-        groups = [goes_by.get(key, key) for key in keys]
-        goes_by = {key: groups[0] if group in groups else group for key, group in goes_by.items()}
-        goes_by |= dict.fromkeys(keys, groups[0])
+        first, *others = dict.fromkeys(goes_by.get(key, key) for key in keys)
+        joining = [key for group in others for key in members.pop(group, [group])]
+        members.setdefault(first, [first]).extend(joining)
+        goes_by |= dict.fromkeys((first, *joining), first)
     return goes_by

@@ -3,27 +3,21 @@
 from collections.abc import Iterator
 from functools import cache
 
-from lakeweir.ports import Warehouse
 from lakeweir.project.meta import Model
-from lakeweir.reconcile.memory import Unchanged
+from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import AMOUNT_EMPTIED, CURRENCIES_MIXED, Result, Rung
 
 
-def check_empty_amounts(
-    model: Model, warehouse: Warehouse, unchanged: Unchanged
-) -> Iterator[Result]:
+def check_empty_amounts(model: Model, queries: Queries) -> Iterator[Result]:
     """Gives a result only for a fault: finding none does not show that a summary is right."""
     emptied, mixed = (
         Result(rung=Rung.GOLD_TO_REPORT, check_name=f"{model.name}.{check}")
         for check in ("empty_amounts", "mixed_currencies")
     )
-    failed = {result.check_name for result in unchanged.results if result.is_problem}
-    if unchanged.covers([model.table]) and not failed & {emptied.check_name, mixed.check_name}:
-        return
 
     @cache
     def count(query: str) -> int:
-        return int(warehouse.query(query)[0]["faults"] or 0)
+        return int(queries.warehouse.query(query)[0]["faults"] or 0)
 
     additions = (each for each in model.additions if count(each.doubt))
     leaks = {leak: count(leak.query) for addition in additions for leak in addition.leaks}

@@ -6,7 +6,7 @@ from lakeweir.intake.ledger import Accepted
 from lakeweir.intake.scan import total_options
 from lakeweir.ports import QueryError
 from lakeweir.project.numbers import exact_sum
-from lakeweir.reconcile.measures import BronzeFigures, Comparison, compare_money
+from lakeweir.reconcile.measures import Comparison, Figures, compare_money
 from lakeweir.reconcile.results import Result, Rung
 
 _RUNG = Rung.FILE_TO_BRONZE
@@ -14,7 +14,7 @@ NOT_LANDED = "NOT_LANDED"
 DUPLICATE_LOAD = "DUPLICATE_LOAD"
 
 
-def check_bronze(bronze: BronzeFigures, deliveries: Sequence[Accepted]) -> Iterator[Result]:
+def check_bronze(bronze: Figures, deliveries: Sequence[Accepted]) -> Iterator[Result]:
     counted = {f"{a.delivery}, {s.name}": s.rows for a in deliveries for s in a.reading.sources}
     try:
         landed = {f"{delivery}, {file}": rows for (delivery, file), rows in bronze.rows.items()}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lakeweir.project.meta import Mirror, Model, Sum, names_in
 from lakeweir.project.rules import Currency, Entity
+from lakeweir.reconcile.changes import DELIVERY
 from lakeweir.reconcile.measures import currency_sql
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Result
@@ -39,7 +40,7 @@ class Gold:
         if entity := self._entity(table):
             return currency_sql(entity.currency, self.queries)
         if column := self.currency_column(table):
-            return f"upper({self.queries.warehouse.quote(column)})"
+            return f"upper({self.queries.sql.quote(column)})"
         upstream = self.models[table].compared_with if table in self.models else None
         return (
             self.currency(upstream) if upstream and not self.currency_column(upstream) else _UNKNOWN
@@ -87,6 +88,11 @@ class Gold:
         tables |= {model.name: table for table, model in self.models.items()}
         names = {f"{name}.{column}" for name, t in tables.items() for column in self.balances(t)}
         return [r.changed(is_checksum=True) if r.check_name in names else r for r in results]
+
+    def slice_of(self, table: str) -> str | None:
+        """The column by which a build replaces some of a table's rows, and leaves the others."""
+        days = self.models[table].days if table in self.models else None
+        return days.column if days else DELIVERY if self._entity(table) else None
 
     def place(self, table: str) -> str:
         """SQL for where a row came from, if its table still says."""

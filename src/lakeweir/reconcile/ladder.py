@@ -1,169 +1,165 @@
-"""Climbing the ladder: all of it, or as much as one batch touched."""
+"""Climbing the ladder, with what it has kept of the rows that a build left alone."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from itertools import groupby
 
 from lakeweir.intake.batch import Batch
 from lakeweir.intake.held import open_attempts
-from lakeweir.ports import QueryError, Store, Warehouse
+from lakeweir.ports import QueryError, Store
 from lakeweir.project.load import Project
 from lakeweir.project.meta import Model
-from lakeweir.reconcile.agreement import Agreement, agreements, check_money_is_declared
+from lakeweir.reconcile.agreement import agreements, check_money_is_declared
 from lakeweir.reconcile.applied import check_orphaned, check_unused
 from lakeweir.reconcile.balance import Statement
 from lakeweir.reconcile.bronze_to_silver import check_silver
-from lakeweir.reconcile.business import Matcher
 from lakeweir.reconcile.calendar import Calendar
-from lakeweir.reconcile.decisions import in_force, read_break_decisions, under_current_checks
+from lakeweir.reconcile.decisions import (
+    in_force,
+    read_break_decisions,
+    under_current_checks,
+)
 from lakeweir.reconcile.empty_amounts import check_empty_amounts
 from lakeweir.reconcile.expected import schedule_of
 from lakeweir.reconcile.exports import check_export
 from lakeweir.reconcile.file_to_bronze import check_bronze
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.landing import check_open_deliveries, is_about_open_delivery
-from lakeweir.reconcile.measures import BronzeFigures
-from lakeweir.reconcile.memory import Remembered, Unchanged
+from lakeweir.reconcile.matcher import Matcher
+from lakeweir.reconcile.measures import Figures
+from lakeweir.reconcile.memory import Kept
 from lakeweir.reconcile.quarantined import check_quarantine, subject_of
-from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import QUERY_FAILED, Result, Rung
-from lakeweir.reconcile.scope import Scope
 from lakeweir.reconcile.source_to_file import check_accepted
 from lakeweir.reconcile.timing import Absences, Timing
 from lakeweir.reconcile.undeclared import check_undeclared
-
-_LAYERS = (Rung.FILE_TO_BRONZE, Rung.BRONZE_TO_SILVER)
 
 
 @dataclass(frozen=True)
 class Ladder:
     project: Project
     lake: Store
-    warehouse: Warehouse
+    kept: Kept
+    batch: Batch
     models: Sequence[Model]
-    build_id: str | None
     unbuilt: Collection[str]
     """The names of the models that failed or were skipped."""
 
     def climb(
-        self, batch: Batch, unchanged: Unchanged, *, rehash: bool = False
+        self, build_id: str | None, *, rehash: bool = False
     ) -> tuple[list[Result], datetime | None]:
         """Every check, lowest rung first, and when time alone will next change one of them.
 
         `rehash` also reads every byte of the archive.
         """
-        project, queries = self.project, Queries(self.warehouse)
+        project, batch, gold = self.project, self.batch, self._gold
         calendar = Calendar.of(project.settings)
-        schedules = [
-            schedule_of(name, entity.expected, batch, calendar)
-            for name, entity in project.entities.items()
-            if entity.expected
-        ]
+        expected = {name: e.expected for name, e in project.entities.items() if e.expected}
+        schedules = [schedule_of(name, each, batch, calendar) for name, each in expected.items()]
         results = list(check_open_deliveries(open_attempts(self.lake)))
         results += [result for schedule in schedules for result in schedule.check()]
-        memory = unchanged.recall(self.lake)
-        for name, entity in project.entities.items():
-            results += check_accepted(name, entity, batch.of(name), self.lake, rehash=rehash)
-            layers = unchanged.standing(_LAYERS, name, [f"silver.{name}"])
-            bronze = BronzeFigures(name, entity, queries)
-            results += (layers := layers or self._check_remembering(bronze, batch, memory.bronze))
-            rung, subject = Rung.BRONZE_TO_SILVER, subject_of(name)
-            results += unchanged.standing([rung], subject, [f"silver.{name}"]) or _guarded(
-                rung, subject, check_quarantine(name, entity, batch.of(name), layers, queries)
-            )
-            if entity.balance:
-                statement = Statement(name, entity, entity.balance, queries)
-                results += self._check_balance(statement, unchanged)
+        for name in project.entities:
+            results += (layers := self._check_layers(name, rehash=rehash))
+            results += self._check_whole_entity(name, layers)
         results += check_undeclared(project, self.lake, batch)
 
-        gold = Gold({model.table: model for model in self.models}, project.entities, queries)
-        for _, of_model in groupby(agreements(gold), lambda each: each.model.name):
-            results += _check_model(list(of_model), unchanged)
+        results += self._check_agreements()
         for model in (model for model in self.models if model.name not in self.unbuilt):
-            empty = check_empty_amounts(model, self.warehouse, unchanged)
-            results += _guarded(Rung.GOLD_TO_REPORT, f"{model.name}.empty_amounts", empty)
+            name, empty = f"{model.name}.empty_amounts", check_empty_amounts(model, gold.queries)
+            checked = _guarded(Rung.GOLD_TO_REPORT, name, empty)
+            results += self.kept.results((name, model), [model.table], checked)
         if project.settings.money_on_one_fact:
             results += check_money_is_declared(gold)
-        results += check_export(self.lake, queries, project.layout.root, self.build_id)
+        results += check_export(self.lake, gold.queries, project.layout.root, build_id)
 
-        absences = {
-            name: Absences.of(name, entity.expected, batch, calendar)
-            for name, entity in project.entities.items()
-            if entity.expected
-        }
+        absences = {n: Absences.of(n, each, batch, calendar) for n, each in expected.items()}
         last_arrival = max((each.attempt.recorded_at for each in batch.deliveries), default=None)
         timing = Timing(calendar, batch.as_of, absences, last_arrival)
         decisions = in_force(read_break_decisions(self.lake))
         decisions = under_current_checks(decisions, project.business_checks)
         results += check_orphaned(decisions, project.business_checks)
-        matcher = Matcher(gold, timing, decisions, unchanged, memory.matches)
+        matcher = Matcher(gold, timing, decisions, self.kept)
         for name, check in project.business_checks.items():
             results += _guarded(Rung.BUSINESS, name, matcher.check(name, check, self._stale_tables))
         results += check_unused(matcher.applied)
         matcher.publish_breaks()
-        memory.changed(matches=matcher.made, decisions=tuple(matcher.applied)).save(self.lake)
+        self.kept.decisions = tuple(matcher.applied)
 
         deadlines = [*matcher.deadlines, *(schedule.next_deadline for schedule in schedules)]
-        results.sort(key=lambda result: list(Rung).index(result.rung))
-        return gold.marking_checksums(results), min(filter(None, deadlines), default=None)
-
-    def check_batch(self, batch: Batch, scope: Scope, before: Sequence[Result]) -> list[Result]:
-        """The deliveries and days that a batch touched, while more batches are to follow.
-
-        A part says nothing of the whole. So no rung is green, and no earlier problem is cleared.
-        """
-        project, queries = self.project, Queries(self.warehouse)
-        results: list[Result] = []
-        for name, entity in project.entities.items():
-            if ids := scope.deliveries.get(name):
-                deliveries = [accepted for accepted in batch.of(name) if accepted.delivery in ids]
-                bronze = BronzeFigures(name, entity, queries, scope.rows_of(name, queries))
-                results += check_accepted(name, entity, deliveries, self.lake, rehash=False)
-                results += self._check_layers(bronze, batch, ids)
-        gold = Gold({model.table: model for model in self.models}, project.entities, queries)
-        for agreement in agreements(gold, scope):
-            results += _guarded(agreement.rung, agreement.model.name, agreement.check())
-
-        problems = [r for r in before if r.is_problem and not is_about_open_delivery(r)]
-        by_check = {(r.rung, r.check_name, r.currency): r for r in (*results, *problems)}
-        why = "the whole ladder waits until every accepted delivery is loaded"
-        results = [
-            *check_open_deliveries(open_attempts(self.lake)),
-            *gold.marking_checksums(by_check.values()),
-            *(Result.not_checked(rung, "backlog", why) for rung in Rung),
-        ]
-        return sorted(results, key=lambda result: list(Rung).index(result.rung))
-
-    def _check_remembering(
-        self, bronze: BronzeFigures, batch: Batch, memory: dict[str, Remembered]
-    ) -> list[Result]:
-        """Leaves the entity's figures in `memory` only if they hold."""
-        known = memory.pop(bronze.name, None)
-        for figures in (replace(bronze, known=known), bronze) if known else (bronze,):
-            results = self._check_layers(figures, batch)
-            if not any(result.is_problem for result in results):
-                memory[bronze.name] = figures.to_remember()
-                break
-        return results
-
-    def _check_layers(
-        self, bronze: BronzeFigures, batch: Batch, only: Collection[str] | None = None
-    ) -> list[Result]:
-        name = bronze.name
-        deliveries = [a for a in batch.of(name) if only is None or a.delivery in only]
-        silver = check_silver(bronze, batch, is_built=name not in self.unbuilt, only=only)
-        return [
-            *_guarded(Rung.FILE_TO_BRONZE, name, check_bronze(bronze, deliveries)),
-            *_guarded(Rung.BRONZE_TO_SILVER, name, silver),
-        ]
-
-    def _check_balance(self, statement: Statement, unchanged: Unchanged) -> Iterable[Result]:
-        name, rung = statement.name, Rung.SOURCE_TO_FILE
-        earlier = unchanged.standing([rung], name, [f"silver.{name}"])
-        return [result for result in earlier if result.check_name == statement.check_name] or (
-            _guarded(rung, statement.check_name, statement.check(is_built=name not in self.unbuilt))
+        return _in_order(gold.marking_checksums(results)), min(
+            filter(None, deadlines), default=None
         )
+
+    def check_batch(self, before: Sequence[Result]) -> list[Result]:
+        """That the layers agree, while more batches are to follow.
+
+        Any other check would miss what has yet to be loaded. So no rung is green, and what those
+        found before stays.
+        """
+        layers = (result for name in self.project.entities for result in self._check_layers(name))
+        problems = [r for r in before if r.is_problem and not is_about_open_delivery(r)]
+        results = (*problems, *layers, *self._check_agreements())
+        by_check = {(r.rung, r.check_name, r.currency): r for r in results}
+        why = "the whole ladder waits until every accepted delivery is loaded"
+        return _in_order(
+            [
+                *check_open_deliveries(open_attempts(self.lake)),
+                *self._gold.marking_checksums(by_check.values()),
+                *(Result.not_checked(rung, "backlog", why) for rung in Rung),
+            ]
+        )
+
+    def _check_layers(self, name: str, *, rehash: bool = False) -> list[Result]:
+        """From the sender's figures up to Silver."""
+        entity = self.project.entities[name]
+        figures = Figures(name, entity, self.kept)
+        return [
+            *check_accepted(name, entity, self.batch.of(name), self.lake, rehash=rehash),
+            *self.kept.results(("layers", name, entity), figures.tables, self._in_tables(figures)),
+        ]
+
+    def _in_tables(self, figures: Figures) -> Iterator[Result]:
+        """Leaves the entity's figures among those that are kept only if they hold."""
+        name, batch = figures.name, self.batch
+        for _ in range(1 if self.kept.is_afresh else 2):
+            silver = check_silver(figures, batch, is_built=name not in self.unbuilt)
+            results = [
+                *_guarded(Rung.FILE_TO_BRONZE, name, check_bronze(figures, batch.of(name))),
+                *_guarded(Rung.BRONZE_TO_SILVER, name, silver),
+            ]
+            if not any(result.is_problem for result in results):
+                break
+            figures = figures.forget()
+        yield from results
+
+    def _check_whole_entity(self, name: str, layers: Sequence[Result]) -> Iterator[Result]:
+        entity, subject = self.project.entities[name], subject_of(name)
+        figures = Figures(name, entity, self.kept)
+        of_tables = [result for result in layers if result.rung != Rung.SOURCE_TO_FILE]
+        shares = check_quarantine(figures, self.batch.of(name), of_tables)
+        checked = _guarded(Rung.BRONZE_TO_SILVER, subject, shares)
+        yield from self.kept.results((subject, entity, of_tables), figures.tables, checked)
+        if entity.balance:
+            statement = Statement(name, entity, entity.balance, self.kept.queries)
+            rolled = statement.check(is_built=name not in self.unbuilt)
+            checked = _guarded(Rung.SOURCE_TO_FILE, statement.check_name, rolled)
+            yield from self.kept.results((statement.check_name, entity), figures.tables, checked)
+
+    def _check_agreements(self) -> Iterator[Result]:
+        for model, declared in groupby(agreements(self._gold), lambda each: each.model):
+            checked = (
+                result
+                for each in declared
+                for result in _guarded(each.rung, model.name, each.check(self.kept.totals))
+            )
+            yield from self.kept.results(model, [model.table, *model.upstream.values()], checked)
+
+    @cached_property
+    def _gold(self) -> Gold:
+        models = {model.table: model for model in self.models}
+        return Gold(models, self.project.entities, self.kept.queries)
 
     @property
     def _stale_tables(self) -> set[str]:
@@ -171,13 +167,8 @@ class Ladder:
         return {tables.get(name, f"silver.{name}") for name in self.unbuilt}
 
 
-def _check_model(declared: list[Agreement], unchanged: Unchanged) -> list[Result]:
-    model, rung = declared[0].model, declared[0].rung
-    names = {name for each in declared for name in each.measures}
-    earlier = unchanged.standing([rung], model.name, [model.table, *model.upstream.values()])
-    return [result for result in earlier if result.check_name in names] or [
-        result for each in declared for result in _guarded(rung, model.name, each.check())
-    ]
+def _in_order(results: Iterable[Result]) -> list[Result]:
+    return sorted(results, key=lambda result: list(Rung).index(result.rung))
 
 
 def _guarded(rung: Rung, subject: str, results: Iterable[Result]) -> Iterator[Result]:

@@ -1,16 +1,18 @@
-"""An entity's figures in Bronze, measured once for the two rungs that need them."""
+"""An entity's figures in Bronze and Silver, measured once for the rungs that need them."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
 from lakeweir.ports import Row
 from lakeweir.project.numbers import exact_sum
 from lakeweir.project.rules import Currency, Entity
-from lakeweir.reconcile.memory import Keys, Remembered
+from lakeweir.reconcile.changes import DELIVERY
+from lakeweir.reconcile.memory import Delivered, Kept, Keys
 from lakeweir.reconcile.queries import Queries
+from lakeweir.reconcile.totals import Measure
 
 Amount = tuple[str, str | None, str, Decimal]
 """A column, a currency, a delivery, and a sum."""
@@ -20,85 +22,109 @@ def currency_sql(currency: Currency | None, queries: Queries) -> str:
     if currency is None:
         return "cast(null as string)"
     column = currency.column
-    return f"upper({queries.warehouse.quote(column)})" if column else f"'{currency.code}'"
+    return f"upper({queries.sql.quote(column)})" if column else f"'{currency.code}'"
 
 
-def money_by_currency(entity: Entity, queries: Queries) -> dict[str, list[str]]:
-    """SQL for each currency that an entity declares, and the columns that are in it."""
+def by_currency(entity: Entity, columns: Iterable[str], queries: Queries) -> dict[str, list[str]]:
+    """SQL for each currency that an entity declares, and those of the columns that are in it."""
     grouped: dict[str, list[str]] = {}
-    for name in entity.money_columns:
+    for name in columns:
         grouped.setdefault(currency_sql(entity.currency_of(name), queries), []).append(name)
     return grouped
 
 
 @dataclass(frozen=True)
-class BronzeFigures:
+class Figures:
     name: str
     entity: Entity
-    queries: Queries
-    only: str = "true"
-    """A condition on `_delivery`, where not all deliveries are to be measured."""
-    known: Remembered = field(default_factory=Remembered)
+    kept: Kept
 
-    def measure(self, template: str, **context: object) -> list[Row]:
-        return self.queries.run(template, entity=self.name, only=self.only, **context)
+    @property
+    def queries(self) -> Queries:
+        return self.kept.queries
+
+    @property
+    def tables(self) -> list[str]:
+        return [f"{schema}.{self.name}" for schema in ("bronze", "staging", "silver", "set_aside")]
+
+    def measure(
+        self, schema: str, by: Mapping[str, str], sums: Mapping[str, str], **more: str
+    ) -> Measure:
+        """Of one of the entity's tables, by delivery."""
+        labelled = {"by": {DELIVERY: DELIVERY, **by}, "sums": sums, **more}
+        return Measure(table=f"{schema}.{self.name}", slice=DELIVERY, **labelled)
 
     @cached_property
     def rows(self) -> Counter[tuple[str, str]]:
-        """By delivery and file."""
-        landed = f"bronze.{self.name}" in self.queries.tables
-        found = self.measure("bronze_rows") if landed else []
-        return Counter({(row["_delivery"], row["_source_file"]): row["records"] for row in found})
+        """In Bronze, by delivery and file."""
+        if f"bronze.{self.name}" not in self.queries.tables:
+            return Counter()
+        measure = self.measure("bronze", {"file": "_source_file"}, {"rows": "count(*)"})
+        (found,) = self.kept.totals.of(measure)
+        return Counter({(row[DELIVERY], row["file"]): int(row["rows"]) for row in found})
 
     @cached_property
     def money(self) -> list[Amount]:
-        amounts = [
-            (column, currency, delivery, amount)
-            for delivery, sums in self.known.money.items()
-            for column, currency, amount in sums
+        """In Bronze. The staging view reads its text afresh, and leaves no row out."""
+        declared = by_currency(self.entity, self.entity.money_columns, self.queries)
+        measures = (
+            self.measure("staging", {"_currency": currency}, self._sums(columns))
+            for currency, columns in (declared.items() if self.rows else ())
+        )
+        return [
+            (column, row["_currency"], row[DELIVERY], row[column])
+            for rows in self.kept.totals.of(*measures)
+            for row in rows
+            for column in self.entity.money_columns
+            if row.get(column) is not None
         ]
-        if unknown := self._unknown:
-            for currency, money in money_by_currency(self.entity, self.queries).items():
-                rows = self.queries.run(
-                    "bronze_money", entity=self.name, only=unknown, money=money, currency=currency
-                )
-                amounts += [
-                    (column, row["_currency"], row["_delivery"], row[column])
-                    for row in rows
-                    for column in money
-                    if row[column] is not None
-                ]
-        return amounts
 
-    @cached_property
+    def dispositions(self, currency: str, money: Iterable[str], *, is_built: bool) -> list[Row]:
+        """Silver's rows and those that are set aside, by delivery, currency and disposition.
+
+        A row that is current in `set_aside` still waits for its merge. So does one that a failed
+        build has set aside, and that Silver has yet to give up.
+        """
+        sums = {"_rows": "count(*)", **self._sums(money)}
+        silver = self.queries.sql.table(f"silver.{self.name}")
+        waiting = f"as set_aside anti join {silver} using (_delivery, _source_file, _source_row)"
+        current, set_aside = self.kept.totals.of(
+            self.measure("silver", {"_currency": currency}, sums),
+            self.measure(
+                "set_aside",
+                {"_currency": currency, "_disposition": "_disposition"},
+                sums,
+                where="_disposition <> 'current'",
+                join="" if is_built else waiting,
+            ),
+        )
+        return [*(row | {"_disposition": "current"} for row in current), *set_aside]
+
     def key_terms(self) -> dict[str, Keys]:
         """The keys that were `delivered`, and those that met each fate."""
-        rows = self.queries.run(
-            "key_terms",
-            entity=self.name,
-            key=self.entity.key,
-            unknown=self._unknown or "false",
-            has_known=bool(self.known.money),
-        )
-        terms = {
-            row["term"]: Keys(count=row["keys"], checksum=row["checksum"] or 0) for row in rows
+        queries, key = self.queries, self.entity.key
+        known = self.kept.delivered.get(self.name, Delivered())
+        deliveries = frozenset(delivery for delivery, _ in self.rows)
+        new = queries.among_deliveries(deliveries - known.deliveries) if known.deliveries else None
+        sums = {"keys": "count(*)", "checksum": f"sum(hash({queries.names(key)}))"}
+        (current,) = self.kept.totals.of(Measure(table=self.tables[2], slice=DELIVERY, sums=sums))
+        rows = queries.run("key_terms", entity=self.name, key=key, new=new)
+        terms = {"current": Keys()} | {
+            row.get("term", "current"): Keys(count=row["keys"], checksum=row["checksum"] or 0)
+            for row in (*current, *rows)
         }
-        return terms | {"delivered": Keys.sum([self.known.keys, terms["delivered"]])}
+        delivered = Keys.sum([known.keys, terms["delivered"]])
+        self.kept.delivered[self.name] = Delivered(deliveries=deliveries, keys=delivered)
+        return terms | {"delivered": delivered}
 
-    def to_remember(self) -> Remembered:
-        money: dict[str, list[tuple[str, str | None, Decimal]]] = {d: [] for d, _ in self.rows}
-        for column, currency, delivery, amount in self.money:
-            money[delivery].append((column, currency, amount))
-        keys = self.key_terms["delivered"] if self.entity.key else Keys()
-        return Remembered.model_validate({"money": money, "keys": keys})
+    def forget(self) -> "Figures":
+        """Gives the same, to be measured from nothing."""
+        self.kept.totals.forget(lambda measure: measure.table in self.tables)
+        self.kept.delivered.pop(self.name, None)
+        return Figures(self.name, self.entity, self.kept)
 
-    @cached_property
-    def _unknown(self) -> str | None:
-        """A condition on `_delivery` for those that have yet to be measured, if there are any."""
-        ids = {delivery for delivery, _ in self.rows} - self.known.money.keys()
-        if not ids:
-            return None
-        return self.queries.among_deliveries(ids) if self.known.money else self.only
+    def _sums(self, columns: Iterable[str]) -> dict[str, str]:
+        return {column: f"sum({self.queries.sql.quote(column)})" for column in columns}
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,23 @@
-"""What a run's ladder need not work out again. `weir reconcile` takes nothing from here.
+"""What the ladder keeps from run to run. `weir reconcile` takes no figure from here.
 
-What is remembered is only ever a shortcut to a pass: a check that did not hold, or that differs
-from a remembered figure, is made again from nothing.
+A kept figure is only ever a shortcut to a pass: a check that it fails is made again from nothing.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from datetime import datetime
 
 from pydantic import Field
 
-from lakeweir.ports import Store
+from lakeweir.ports import Store, Warehouse
+from lakeweir.reconcile.changes import Changes
 from lakeweir.reconcile.decisions import Applied
-from lakeweir.reconcile.results import Result, Rung, Verdict
-from lakeweir.records import DamagedError, Exact, Record, Value, read_record, replace_record
+from lakeweir.reconcile.queries import Queries
+from lakeweir.reconcile.results import Result, Verdict
+from lakeweir.reconcile.totals import Measured, Totals
+from lakeweir.records import DamagedError, Record, Value, digest, read_record, replace_record
 
-_PATH = "state/ladder.json"
+MEMORY = "state/ladder.json"
 
 
 class Keys(Value):
@@ -29,54 +31,109 @@ class Keys(Value):
         return cls(count=sum(p.count for p in parts), checksum=sum(p.checksum for p in parts))
 
 
-class Remembered(Value):
-    """An entity's figures in Bronze, which does not change and is costly to read as text."""
+class Delivered(Value):
+    """The keys in Bronze, which does not change and is costly to read as text."""
 
-    money: dict[str, tuple[tuple[str, str | None, Exact], ...]] = Field(default_factory=dict)
-    """For every delivery that was measured, its columns, currencies and sums."""
+    deliveries: frozenset[str] = frozenset()
     keys: Keys = Keys()
-    """Of all those deliveries together."""
+
+
+class ItemsMade(Value):
+    """What the stored items of a business check were added up from."""
+
+    query: str
+    matches: frozenset[str]
+    days: dict[str, str]
+    """For each business day, a digest of both sides' lines."""
+
+
+class Outcome(Value):
+    """Of a check. It stands until one of its tables is written."""
+
+    tables: tuple[str, ...]
+    results: tuple[Result, ...]
+    deadlines: tuple[datetime, ...] = ()
+    applied: tuple[Applied, ...] = ()
 
 
 class Memory(Record):
-    bronze: dict[str, Remembered] = Field(default_factory=dict)
-    matches: dict[str, str] = Field(default_factory=dict)
-    """For each business check, a digest of the query that made its table."""
+    build: str | None = None
+    """The one whose tables all this is true of."""
+    afresh_at: datetime | None = None
+    """When every table was last read whole."""
+    totals: tuple[Measured, ...] = ()
+    types: dict[str, str] = Field(default_factory=dict)
+    delivered: dict[str, Delivered] = Field(default_factory=dict)
+    items: dict[str, ItemsMade] = Field(default_factory=dict)
+    outcomes: dict[str, Outcome] = Field(default_factory=dict)
+    """By a digest of all else that decides them."""
     decisions: tuple[Applied, ...] = ()
     """What became of each decision about a break. It is shown to people, and no check reads it."""
 
-    def save(self, lake: Store) -> None:
-        replace_record(lake, _PATH, self)
-
-
-@dataclass(frozen=True)
-class Unchanged:
-    """What is as it was when the ladder gave `results`. By default, nothing."""
-
-    entities: Collection[str] = ()
-    """Their rules, and the Bronze of the deliveries that they had."""
-    tables: Collection[str] = ()
-    results: Sequence[Result] = ()
-
-    def recall(self, lake: Store) -> Memory:
-        stored = None
+    @classmethod
+    def read(cls, lake: Store) -> "Memory":
         with suppress(DamagedError):
-            stored = read_record(lake, _PATH, Memory)
-        stored = stored or Memory()
-        bronze = {name: known for name, known in stored.bronze.items() if name in self.entities}
-        return Memory(bronze=bronze, matches=stored.matches, decisions=stored.decisions)
+            return read_record(lake, MEMORY, cls) or cls()
+        return cls()
 
-    def covers(self, tables: Iterable[str]) -> bool:
-        return all(table in self.tables for table in tables)
+    def save(self, lake: Store) -> None:
+        replace_record(lake, MEMORY, self)
 
-    def standing(
-        self, rungs: Collection[Rung], subject: str, tables: Iterable[str]
+
+class Kept:
+    """A memory while the ladder is climbed, less what `changes` have outdated."""
+
+    def __init__(
+        self, warehouse: Warehouse, memory: Memory | None = None, changes: Changes | None = None
+    ) -> None:
+        self._memory = memory = memory or Memory()
+        if changes is None or changes.since is None or changes.since != memory.build:
+            memory, changes = Memory(totals=memory.totals), Changes()
+        self.is_afresh = changes.since is None
+        self.queries = Queries(warehouse, types=dict(memory.types))
+        self.totals = Totals(self.queries)
+        self.totals.update(memory.totals, changes)
+        self.items, self.decisions = dict(memory.items), self._memory.decisions
+        self.delivered = {
+            name: known
+            for name, known in memory.delivered.items()
+            if f"staging.{name}" in changes.tables
+        }
+        self._standing = {k: o for k, o in memory.outcomes.items() if not changes.touch(o.tables)}
+        self._outcomes: dict[str, Outcome] = {}
+
+    def outcome(self, key: str) -> Outcome | None:
+        if found := self._standing.get(key):
+            self._outcomes[key] = found
+        return found
+
+    def keep(self, key: str, outcome: Outcome) -> None:
+        self._outcomes[key] = outcome
+
+    def results(
+        self, subject: object, tables: Iterable[str], check: Iterator[Result]
     ) -> list[Result]:
-        """An entity's or model's results, if they all held and none of `tables` has changed."""
-        found = [
-            result
-            for result in self.results
-            if result.rung in rungs and result.check_name.partition(".")[0] == subject
-        ]
-        held = all(result.status in (Verdict.PASS, Verdict.EXPLAINED) for result in found)
-        return found if held and self.covers(tables) else []
+        """Those that held the last time, if neither the subject nor a table has changed since.
+
+        Only otherwise is `check` read, and so made.
+        """
+        key = digest(subject)
+        if found := self.outcome(key):
+            return list(found.results)
+        results = list(check)
+        if all(result.status in (Verdict.PASS, Verdict.EXPLAINED) for result in results):
+            self.keep(key, Outcome(tables=tuple(tables), results=tuple(results)))
+        return results
+
+    def memory(self, build: str | None, now: datetime, *, is_whole: bool) -> Memory:
+        """After a climb that `is_whole`, what no check has asked for is let go."""
+        return self._memory.changed(
+            build=build,
+            afresh_at=now if self.is_afresh else self._memory.afresh_at,
+            totals=self.totals.to_keep(unasked=not is_whole),
+            types=self.queries.types,
+            delivered=self.delivered,
+            items=self.items,
+            decisions=self.decisions,
+            outcomes=self._outcomes if is_whole else self._standing | self._outcomes,
+        )

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from lakeweir.intake.ledger import Accepted
-from lakeweir.project.rules import Entity
-from lakeweir.reconcile.measures import currency_sql
-from lakeweir.reconcile.queries import Queries
+from lakeweir.ports import Row
+from lakeweir.project.numbers import exact_sum
+from lakeweir.reconcile.measures import Figures, by_currency, currency_sql
 from lakeweir.reconcile.results import MUCH_QUARANTINED, Result, Rung
 from lakeweir.reconcile.rough_worth import rough_worth
 
 _RUNG = Rung.BRONZE_TO_SILVER
+_QUARANTINED = "_disposition = 'quarantined'"
 _MOST_UNREAD = 10_000
 """Rows whose amount is looked for in their text."""
 
@@ -48,18 +49,14 @@ class _Share:
 
 
 def check_quarantine(
-    name: str,
-    entity: Entity,
-    deliveries: Sequence[Accepted],
-    layers: Sequence[Result],
-    queries: Queries,
+    figures: Figures, deliveries: Sequence[Accepted], layers: Sequence[Result]
 ) -> Iterator[Result]:
     """Where the `layers` do not add up, no share of them means anything."""
+    name, entity = figures.name, figures.entity
     has_rows = any(result.terms.get("quarantined") for result in layers)
     if any(result.is_problem for result in layers) or not (has_rows or entity.kind == "snapshot"):
         return
-    money = {c: currency_sql(entity.currency_of(c), queries) for c in entity.amount_columns}
-    found = _measure(name, entity, money, queries) if has_rows else {}
+    found = _measure(figures) if has_rows else {}
     limit, records = entity.quarantine_limit, {a.delivery: a.reading.rows for a in deliveries}
     places = {
         f"{delivery} has {' and '.join(excess[:2])} in quarantine, from {each.first} on": each.rows
@@ -67,42 +64,66 @@ def check_quarantine(
         if (excess := [*each.excess(records.get(delivery, each.rows), limit)])
     }
     if entity.kind == "snapshot":
-        places |= _stale(name, money, limit, queries)
+        places |= _stale(figures, limit)
     result = Result.of(_RUNG, subject_of(name), (sum(places.values()), 0))
     yield result.failing(MUCH_QUARANTINED, places)
 
 
-def _stale(name: str, money: dict[str, str], limit: Decimal, queries: Queries) -> dict[str, int]:
+def _stale(figures: Figures, limit: Decimal) -> dict[str, int]:
     """One unreadable key keeps a snapshot from closing any, however many have gone."""
     stale, records = _Share(), 0
-    for row in queries.run("stale", entity=name, money=money):
-        records += row["records"]
-        stale.rows += row["records"] * row["is_stale"]
-        (stale.left_out if row["is_stale"] else stale.sound)[row["currency"]] += row["gross"]
+    for row in _gross(figures, "silver", "_is_stale", as_one=True):
+        records += int(row["rows"])
+        stale.rows += int(row["rows"]) * row["is_left_out"]
+        (stale.left_out if row["is_left_out"] else stale.sound)[row["currency"]] += row["gross"]
     if not (excess := " and ".join([*stale.excess(records, limit)][:2])):
         return {}
     why = "since the latest one has rows that could not be read"
     return {f"Silver has {excess} from an earlier snapshot, {why}": stale.rows}
 
 
-def _measure(
-    name: str,
-    entity: Entity,
-    money: dict[str, str],
-    queries: Queries,
-) -> dict[str, _Share]:
+def _gross(
+    figures: Figures, schema: str, is_left_out: str, where: str = "true", *, as_one: bool = False
+) -> Iterator[Row]:
+    """Money without its signs, by delivery and currency. `as_one`, in the first amount's."""
+    entity, queries = figures.entity, figures.queries
+    declared = by_currency(entity, entity.amount_columns, queries)
+    if as_one:
+        declared = {next(iter(declared), currency_sql(None, queries)): entity.amount_columns}
+    for currency, columns in declared.items():
+        sums = {column: f"sum(abs({queries.sql.quote(column)}))" for column in columns}
+        by = {"_currency": currency, "_is_left_out": is_left_out}
+        measure = figures.measure(schema, by, {"_rows": "count(*)", **sums}, where=where)
+        for row in figures.kept.totals.of(measure)[0]:
+            yield {
+                "_delivery": row["_delivery"],
+                "currency": row["_currency"],
+                "is_left_out": row["_is_left_out"] == "true",
+                "rows": row["_rows"],
+                "gross": exact_sum(row[column] or 0 for column in columns),
+            }
+
+
+def _measure(figures: Figures) -> dict[str, _Share]:
+    entity, queries = figures.entity, figures.queries
     found: dict[str, _Share] = defaultdict(_Share)
-    for row in queries.run("quarantined_rows", entity=name):
-        found[row["_delivery"]].rows += row["records"]
-        found[row["_delivery"]].first = f"row {row['first_row']} of {row['_source_file']}"
+    sums = {"rows": "count(*)", "first": "min(_source_row)"}
+    by_file = figures.measure("set_aside", {"file": "_source_file"}, sums, where=_QUARANTINED)
+    for row in sorted(figures.kept.totals.of(by_file)[0], key=lambda row: -row["rows"]):
+        found[row["_delivery"]].rows += int(row["rows"])
+        found[row["_delivery"]].first = f"row {row['first']} of {row['file']}"
+    money = {c: currency_sql(entity.currency_of(c), queries) for c in entity.amount_columns}
     if not (money and found):
         return found
-    only = queries.among_deliveries(found)
-    for row in queries.run("quarantined_money", entity=name, money=money, only=only):
-        delivery = found[row["_delivery"]]
-        side = delivery.left_out if row["is_quarantined"] else delivery.sound
-        side[row["currency"]] += row["gross"] or 0
-    for row in queries.run("quarantined_unread", entity=name, money=money, most=_MOST_UNREAD):
+    for row in (
+        *_gross(figures, "silver", "false"),
+        *_gross(figures, "set_aside", _QUARANTINED, "_disposition not in ('current', 'excluded')"),
+    ):
+        if delivery := found.get(row["_delivery"]):
+            side = delivery.left_out if row["is_left_out"] else delivery.sound
+            side[row["currency"]] += row["gross"]
+    context = {"entity": figures.name, "money": money, "most": _MOST_UNREAD}
+    for row in queries.run("quarantined_unread", **context):
         unread = [name for at, name in enumerate(money) if row[f"is_empty_{at}"]]
         worth = rough_worth(entity, unread, row["raw_record"] or "", row["reason"])
         if worth is None:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 
 from lakeweir.project.business import BusinessCheck, Key, KeyPart, Side
 from lakeweir.reconcile.calendar import Calendar
 from lakeweir.reconcile.gold import Gold
-from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.scales import at_one_scale
+from lakeweir.reconcile.totals import Measure, Totals
 from lakeweir.reconcile.upstream import UpstreamSql, stated_currency, upstream_of, upstream_sql
 
 _NO_REFERENCE = ("", "NONREF", "NOTPROVIDED")
@@ -51,20 +51,30 @@ def sides_of(check: BusinessCheck, gold: Gold) -> tuple[SideSql, SideSql]:
     return _side(check.ours, check, gold), _side(check.theirs, check, gold)
 
 
-def comparable(sides: Sequence[SideSql], calendar: Calendar, queries: Queries) -> list[SideSql]:
+def comparable(
+    sides: Sequence[SideSql], calendar: Calendar, gold: Gold, totals: Totals
+) -> list[SideSql]:
     """With their days in the project's zone, and their amounts at one scale."""
-    amounts = at_one_scale(queries, *((side.table, side.amount) for side in sides))
+    amounts = at_one_scale(gold.queries, *((side.table, side.amount) for side in sides))
     return [
-        replace(_in_local_time(side, calendar, queries), amount=amount)
+        replace(_in_local_time(side, calendar, gold, totals), amount=amount)
         for side, amount in zip(sides, amounts, strict=True)
     ]
 
 
-def _in_local_time(side: SideSql, calendar: Calendar, queries: Queries) -> SideSql:
-    """The engines share no function for time zones, so the SQL is given the offsets."""
-    if not queries.types_of(side.table, [side.day])[0].startswith("timestamp"):
+def _in_local_time(side: SideSql, calendar: Calendar, gold: Gold, totals: Totals) -> SideSql:
+    """The SQL is given the zone's offsets, since converting each row by name is slow."""
+    if not gold.queries.types_of(side.table, [side.day])[0].startswith("timestamp"):
         return side
-    days = (row["utc_day"] for row in queries.run("utc_days", side=side))
+    day = f"cast({side.day} as date)"
+    measure = Measure(
+        table=side.table,
+        slice=gold.slice_of(side.table),
+        by={"day": day},
+        sums={"lines": "count(*)"},
+        where=f"{day} between date '{date.min}' and date '{date.max}'",
+    )
+    days = (date.fromisoformat(row["day"]) for row in totals.of(measure)[0])
     return replace(side, offsets=tuple(calendar.offsets(days)))
 
 
@@ -72,7 +82,7 @@ def _side(side: Side, check: BusinessCheck, gold: Gold) -> SideSql:
     is_ours, columns = side is check.ours, gold.queries.tables.get(side.table, {})
 
     def sql(text: str) -> str:
-        return gold.queries.warehouse.quote(text) if text in columns else text
+        return gold.queries.sql.quote(text) if text in columns else text
 
     owner = "our" if is_ours else "their"
     day, amount = (f"cast({sql(text)} as string)" for text in (side.day, side.amount))
@@ -117,7 +127,7 @@ def _is_keyless(key: Key, gold: Gold) -> str:
     """A placeholder is no key either, or all such lines would be one item and could cancel."""
     texts = _key_parts(key, gold)
     if len(key) == 1:
-        placeholders = ", ".join(map(gold.queries.warehouse.literal, _NO_REFERENCE))
+        placeholders = ", ".join(map(gold.queries.sql.literal, _NO_REFERENCE))
         return f"coalesce({texts[0]}, '') in ({placeholders})"
     # Of a plain column, an engine knows from its statistics that none is null, and reads no row.
     parts = (text if p.extract else _column(p, gold) for p, text in zip(key, texts, strict=True))
@@ -126,9 +136,9 @@ def _is_keyless(key: Key, gold: Gold) -> str:
 
 def _content_digest(columns: Iterable[str], gold: Gold) -> str:
     """Without lineage, which changes when an overlapping file brings the line again."""
-    warehouse = gold.queries.warehouse
+    sql = gold.queries.sql
     values = (
-        f"{warehouse.literal(f'{column}=')} || cast({warehouse.quote(column)} as string)"
+        f"{sql.literal(f'{column}=')} || cast({sql.quote(column)} as string)"
         for column in sorted(columns)
         if not column.startswith("_")
     )
@@ -141,16 +151,22 @@ def key_sql(key: Key, parts: int, gold: Gold) -> str:
     return " || '/' || ".join(map(escaped.format, _key_parts(key, gold)))
 
 
+def parts_of_key(key: str, parts: int) -> list[str | None]:
+    """What `key_sql` has joined. A name that is no such key gives nulls."""
+    texts = [t.replace("%2F", "/").replace("%25", "%") for t in key.split("/")]
+    return [key] if parts == 1 else [*texts] if len(texts) == parts else [None] * parts
+
+
 def _key_parts(key: Key, gold: Gold) -> tuple[str, ...]:
-    warehouse, texts = gold.queries.warehouse, []
+    sql, texts = gold.queries.sql, []
     for part in key:
         text = f"cast({_column(part, gold)} as string)"
         if part.extract:
             group = min(re.compile(part.extract).groups, 1)
-            text = f"nullif(regexp_extract({text}, {warehouse.literal(part.extract)}, {group}), '')"
+            text = f"nullif(regexp_extract({text}, {sql.literal(part.extract)}, {group}), '')"
         texts.append(text)
     return tuple(texts)
 
 
 def _column(part: KeyPart, gold: Gold) -> str:
-    return gold.queries.warehouse.quote(part.column) if part.column.isidentifier() else part.column
+    return gold.queries.sql.quote(part.column) if part.column.isidentifier() else part.column

@@ -40,7 +40,7 @@ def upstream_of(side: Side, gold: Gold) -> tuple[Upstream, ...]:
 def upstream_sql(
     side: Side, upstream: Upstream, item_key: str, gold: Gold, *, is_ours: bool
 ) -> UpstreamSql:
-    entity, quote = gold.entities[upstream.entity], gold.queries.warehouse.quote
+    entity, quote = gold.entities[upstream.entity], gold.queries.sql.quote
     is_own = upstream.entity == _entity_behind(side, gold)
     own = _amount_over_entity(side, gold) if is_own else None
     if own and _MAY_FAIL.search(own):
@@ -82,7 +82,7 @@ def _amount_over_entity(side: Side, gold: Gold) -> str | None:
     """The side's amount as SQL over the entity that it is or mirrors, where that can be told."""
     if _entity_behind(side, gold) is None:
         return None
-    columns, quote = gold.queries.tables.get(side.table, {}), gold.queries.warehouse.quote
+    columns, quote = gold.queries.tables.get(side.table, {}), gold.queries.sql.quote
     model = gold.models.get(side.table)
     if not (model and model.mirrors):
         return quote(side.amount) if side.amount in columns else side.amount

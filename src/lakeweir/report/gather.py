@@ -14,6 +14,7 @@ from lakeweir.pipeline.catalog import inherit
 from lakeweir.pipeline.health import Health
 from lakeweir.ports import Store, Warehouse
 from lakeweir.project.load import Project
+from lakeweir.reconcile.business import groups_of
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Rung, Verdict
@@ -85,7 +86,7 @@ def gather(
         and f"business.{result.check_name}" in queries.tables
     ]
     names = sorted({result.check_name for result in checked})
-    groups = {name: queries.run("business_groups", check=name) for name in names}
+    groups = {name: groups_of(name, queries)[0] for name in names}
     splits = tuple(
         explain_checks(
             project, lake, warehouse, standing.models, checked, day=None, limit=ITEMS_OF_A_CAUSE

@@ -191,10 +191,12 @@ class LocalSession:
         from lakeweir.pipeline.feed import Everything
         from lakeweir.pipeline.roll_call import copying_roll
         from lakeweir.pipeline.run import Pipeline
+        from lakeweir.session.seal import sealing
 
         project, layout = self.loaded, self.layout
         dbt = Dbt(layout.dbt, layout.dbt_work, dbt_target(layout))
         with (
+            sealing(layout) as is_as_left,
             DuckDBWarehouse(layout, project.settings.duckdb) as warehouse,
             copying_roll(self.lake, warehouse, layout.database_roll),
             self.progress() as report,
@@ -210,6 +212,7 @@ class LocalSession:
                 feed,
                 report,
                 confirmation=confirmation,
+                is_as_left=is_as_left,
             )
 
     def idle(self) -> tuple[Outcome, Health] | None:

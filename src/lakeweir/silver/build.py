@@ -53,8 +53,8 @@ class Builder:
         self.connection.execute(f"create or replace view {self._table('staging')} as\n{query}")
 
     def build_entity(self, increment: Increment) -> list[GateResult]:
+        """From its stage."""
         compiled, stage = self.compiled, self._table("silver", "__stage")
-        increment = self._stage(increment)
         for change in increment.rule_changes:
             if failed := find_losses(compiled, change, self.tables, self.connection.query):
                 return self._abandon(stage, [failed])
@@ -91,7 +91,7 @@ class Builder:
             self.connection.execute(merge, f"drop table if exists {stage}")
         return results
 
-    def _stage(self, increment: Increment) -> Increment:
+    def stage(self, increment: Increment) -> Increment:
         """In two steps. As one, the engine would hold every row in memory, or type each twice."""
         compiled, stage = self.compiled, self._table("silver", "__stage")
         rows = compiled.render(compiled.entity.kind, increment)

@@ -116,13 +116,13 @@ def test_a_download_is_tried_again_and_its_link_is_never_quoted(databricks, ware
 
 @pytest.mark.parametrize("text", CODE)
 def test_text_stays_text_as_a_literal_and_as_a_parameter(warehouse, text):
-    query = f"select {warehouse.literal(text)} as spelled, ? as given"
+    query = f"select {warehouse.dialect.literal(text)} as spelled, ? as given"
     assert warehouse.query(query, [text]) == [{"spelled": text, "given": text}]
 
 
 @pytest.mark.parametrize("name", ["select", "a`b", "x`; drop table y; --", "it's", "größe ?"])
 def test_a_quoted_name_stays_a_name(warehouse, name):
-    assert warehouse.query(f"select ? as {warehouse.quote(name)}", [1]) == [{name: 1}]
+    assert warehouse.query(f"select ? as {warehouse.dialect.quote(name)}", [1]) == [{name: 1}]
 
 
 @pytest.mark.parametrize("copies", [1, 200], ids=["spelled out", "by file"])

@@ -2,8 +2,7 @@
     {% if money_type %}cast({{ column }} as {{ money_type }}) as {% endif %}{{ column }}
 {%- endmacro %}
 
-{#- The engines subtract dates differently, so each check comes with the ages of its days. -#}
-{%- for check, ages in checks.items() %}
+{%- for check in checks %}
 select
     '{{ check }}' as check_name,
     item_key,
@@ -11,12 +10,7 @@ select
     cause,
     {{ money('amount') }},
     currency,
-    cast(case
-        when business_day is null then null
-        {%- for day, age in ages.items() %}
-        when business_day = date '{{ day }}' then {{ age }}
-        {%- endfor %}
-    end as bigint) as age_days,
+    {{ days_between('business_day', "date '%s'" % today) }} as age_days,
     state = 'exception' as is_due,
     counterparty,
     {{ money('ours') }},

@@ -11,5 +11,4 @@ select
     sum(gross) as gross,
     sum(abs(amount)) as size
 from {{ ('business.' ~ check) | relation }}
-where state <> 'later'
 group by counterparty, currency, business_day, cause, state

@@ -24,13 +24,6 @@ compared as (
         coalesce(sum(case when not is_expected then {{ measure }} end), 0) as actual_{{ measure }}
         {%- endfor %}
     from sides
-    {%- if actual.touched %}
-    -- A group that either side touched is compared whole.
-    semi join (select * from sides where is_touched) as touched on true
-        {%- for name in group_names %}
-        and sides.group_{{ loop.index0 }} is not distinct from touched.group_{{ loop.index0 }}
-        {%- endfor %}
-    {%- endif %}
     {%- if group_names %}
     group by {% for name in group_names %}group_{{ loop.index0 }}{{ ', ' if not loop.last }}{% endfor %}
     {%- endif %}

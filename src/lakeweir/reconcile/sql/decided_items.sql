@@ -1,4 +1,5 @@
+{%- set wanted %}({% include 'decided_keys.sql' %}){% endset -%}
 select item_key, counterparty, max(business_day) as last_day
 from ({% include 'lines.sql' %}) as lines
-where item_key in ({{ keys | map('literal') | join(', ') }})
+semi join {{ decided | relation }} as decided using (item_key)
 group by item_key, counterparty

@@ -1,42 +1,55 @@
 {%- set columns = key | map('quote') | join(', ') -%}
 {%- set is_whole = key | map('quote') | join(' is not null and ') ~ ' is not null' -%}
+{%- set silver, set_aside = ('silver.' ~ entity) | relation, ('set_aside.' ~ entity) | relation -%}
+{%- set fates = ['deleted', 'quarantined', 'excluded', 'held', 'retired'] -%}
+
+{#- The few keys of `wanted` that `table` has. A semi join lets the engine skip most of it. -#}
+{%- macro found(table, wanted, where='true') -%}
+    select {{ columns }} from (select {{ columns }} from {{ table }} where {{ where }}) as known
+    semi join {{ wanted }} using ({{ columns }})
+{%- endmacro -%}
 
 -- The checksum notices a key that was changed, which a count would not.
-with delivered as (
+with arrived as (
 
-    select distinct {{ columns }}
-    from (select * from {{ ('staging.' ~ entity) | relation }} where {{ unknown }}) as staged
-    {%- if has_known %}
+    select distinct {{ columns }} from {{ ('staging.' ~ entity) | relation }}
+    where {{ new or 'true' }} and {{ is_whole }}
+
+),
+
+delivered as (
+
+    select * from arrived
+    {%- if new %}
     -- The keys of the other deliveries are counted already.
     anti join (
-        select {{ columns }} from {{ ('silver.' ~ entity) | relation }} where not ({{ unknown }})
+        {{ found(silver, 'arrived', 'not (' ~ new ~ ')') }}
         union all
-        select {{ columns }} from {{ ('set_aside.' ~ entity) | relation }} where not ({{ unknown }})
-    ) as known using ({{ columns }})
+        {{ found(set_aside, 'arrived', 'not (' ~ new ~ ')') }}
+    ) as counted using ({{ columns }})
     {%- endif %}
-    where {{ is_whole }}
 
 ),
 
 -- A key that is not current counts once. Being superseded or duplicated is no fate for a whole key.
-not_current as (
+left_out as (
 
     select
         {{ columns }},
         case
-            {%- for disposition in ['deleted', 'quarantined', 'excluded', 'held', 'retired'] %}
-            when bool_or(_disposition = '{{ disposition }}') then '{{ disposition }}'
+            {%- for fate in fates %}
+            when bool_or(_disposition = '{{ fate }}') then '{{ fate }}'
             {%- endfor %}
         end as _term
-    from {{ ('set_aside.' ~ entity) | relation }} as set_aside
-    anti join {{ ('silver.' ~ entity) | relation }} as silver using ({{ columns }})
-    where {{ is_whole }}
+    from {{ set_aside }}
+    where _disposition in ({{ fates | map('literal') | join(', ') }}) and {{ is_whole }}
     group by {{ columns }}
 
 )
 
 select 'delivered' as term, count(*) as keys, sum(hash({{ columns }})) as checksum from delivered
 union all
-select 'current', count(*), sum(hash({{ columns }})) from {{ ('silver.' ~ entity) | relation }}
-union all
-select _term, count(*), sum(hash({{ columns }})) from not_current where _term is not null group by _term
+select _term, count(*), sum(hash({{ columns }}))
+from left_out
+anti join ({{ found(silver, 'left_out') }}) as standing using ({{ columns }})
+group by _term

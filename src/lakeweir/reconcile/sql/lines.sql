@@ -1,45 +1,46 @@
-{#- Both sides' lines, with matched items under one key. If `sifted`, only `uneven` items have a key. -#}
+{#-
+    Both sides' lines, with matched items under one key. `wanted` has the hashes of the keys to read,
+    as `_hash`. Lines without a key are always read. `matches` is the table of decisions, if any is one.
+-#}
 with delivered as (
 
     {%- for side in sides %}
-    {%- set is_uneven = '_uneven is not null' if sifted else 'true' %}
 
     select
         {% include 'line_columns.sql' %},
-        case when {{ 'true' if matches else is_uneven }} then {{ side.item_key }} end as item_key,
-        {{ is_uneven }} as is_uneven
+        {{ side.item_key }} as item_key,
+        {{ side.key_parts | hash }} as key_hash
     from {{ side.table | relation }}
-    {%- if sifted %}
-    left join uneven on _uneven = {{ side.key_parts | hash }}
+    {%- if wanted %}
+    semi join {{ wanted }} as _wanted on _hash = {{ side.key_parts | hash }}
     {%- endif %}
     where not ({{ side.is_keyless }}){% if side.where %} and ({{ side.where }}){% endif %}
 
     union all
     {%- endfor %}
 
-    select *, true as is_uneven from ({% include 'keyless.sql' %}) as keyless
+    select *, null as key_hash from ({% include 'keyless.sql' %}) as keyless
 
 )
 
 {#- The matches for one counterparty go before those for any. #}
-{%- set goes_by %}coalesce({% for _ in matches %}matches_{{ loop.index }}.goes_by, {% endfor %}cast(null as string)){% endset %}
+{%- set goes_by = 'coalesce(for_one.goes_by, for_any.goes_by)' if matches else 'cast(null as string)' %}
 
 select
     is_ours,
     counterparty,
-    currency,
+    delivered.currency,
     business_day,
-    amount,
+    delivered.amount,
     place,
-    coalesce({{ goes_by }}, case when is_uneven then delivered.item_key end) as item_key,
-    {{ goes_by }} is not null as is_matched
+    coalesce({{ goes_by }}, delivered.item_key) as item_key,
+    {{ goes_by }} is not null as is_matched,
+    key_hash,
+    case when key_hash is null and coalesce({{ goes_by }} = delivered.item_key, true) then place end as place_of_name
 from delivered
-{%- for renamed in matches %}
-left join (
-    values {% for each in renamed %}({{ (each.counterparty or '') | literal }}, {{ each.key | literal }}, {{ each.goes_by | literal }}){{ ', ' if not loop.last }}{% endfor %}
-) as matches_{{ loop.index }} (party, item_key, goes_by)
-    on matches_{{ loop.index }}.item_key = delivered.item_key
-    {%- if renamed[0].counterparty is not none %}
-    and matches_{{ loop.index }}.party = coalesce(delivered.counterparty, '')
-    {%- endif %}
-{%- endfor %}
+{%- if matches %}
+left join (select * from {{ matches | relation }} where goes_by is not null) as for_one
+    on for_one.item_key = delivered.item_key and for_one.party = coalesce(counterparty, '')
+left join (select * from {{ matches | relation }} where goes_by is not null and party is null) as for_any
+    on for_any.item_key = delivered.item_key
+{%- endif %}

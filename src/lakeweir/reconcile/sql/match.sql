@@ -1,9 +1,8 @@
 {%- set upstream = sides | map(attribute='upstream') | sum(start=()) -%}
 {%- set party = ', counterparty' if check.compares_counterparties else '' -%}
 {%- set causes = check.causes -%}
-{%- set sifted = check.is_booked_alike -%}
-{#- Lines dated after the cut-off, and those dated too far ahead to be right, settle no earlier ones. -#}
-{%- set LATER, FAR = 1, 2 -%}
+{%- set written_off = {'for_one': "= coalesce(counterparty, '')", 'for_any': 'is null'} if write_offs else {} -%}
+{%- set differs = '(items.item_key is not null and (ours <> theirs or empty_lines > 0))' -%}
 
 {%- macro among(days) -%}
     {% if days %}business_day in (date '{{ days | join("', date '") }}'){% else %}false{% endif %}
@@ -15,67 +14,22 @@
 
 -- One row for each item that differs, or that someone matched. The others are folded into one row
 -- for each counterparty, currency and day, which has no key. So are the lines after the cut-off.
-with
-{%- if sifted %}
-
-{% include 'uneven.sql' %}
-{%- endif %}
-
-lines as (
+with folded as (
 
     select
-        *,
-        case when business_day > date '{{ horizon }}' then {{ FAR }} when business_day > date '{{ cut_off }}' then {{ LATER }} else 0 end as period
-    from ({% include 'lines.sql' %}) as of_both_sides
-
-),
-
--- Each side is added up before the two are compared, so no join can multiply either.
--- Lines without a key are those of items that agree on each of their days.
-items as (
-
-    select
-        case when period <> {{ LATER }} then item_key end as item_key,
-        period,
-        currency,
-        {%- if party %}
-        counterparty,
-        {%- else %}
-        max(counterparty) as counterparty,
-        {%- endif %}
-        coalesce(min(case when is_ours then business_day end), min(business_day)) as business_day,
-        count(case when is_ours then 1 end) as our_lines,
-        count(case when not is_ours then 1 end) as their_lines,
-        count(*) - count(amount) as empty_lines,
-        bool_or(is_matched) as is_matched,
-        coalesce(sum(case when is_ours then amount end), 0) as ours,
-        coalesce(sum(case when not is_ours then amount end), 0) as theirs,
-        -- Not ours - theirs: Spark would give up a decimal place to subtract two such wide sums.
-        coalesce(sum(case when is_ours then amount else -amount end), 0) as amount,
-        coalesce(sum(case when not is_ours then abs(amount) end), 0) as gross
-    from lines
-    group by 1, period, currency{{ party }}, case when lines.item_key is null or period = {{ LATER }} then business_day end
-
-),
-
-folded as (
-
-    select
-        case when ours <> theirs or empty_lines > 0 or is_matched then item_key end as item_key,
-        ours <> theirs or empty_lines > 0 as differs,
+        case when {{ differs }} or is_matched then item_key end as item_key,
+        {{ differs }} as differs,
         currency,
         counterparty,
         business_day,
         period,
-        sum(our_lines) as our_lines,
-        sum(their_lines) as their_lines,
-        sum(empty_lines) as empty_lines,
-        sum(ours) as ours,
-        sum(theirs) as theirs,
-        sum(amount) as amount,
-        sum(gross) as gross
-    from items
+        {%- for figure in ('our_lines', 'their_lines', 'empty_lines', 'ours', 'theirs', 'amount', 'gross') %}
+        sum({{ figure }}) as {{ figure }},
+        {%- endfor %}
+        max(case when {{ differs }} or is_matched then place end) as place
+    from {{ items | relation }} as items
     group by 1, 2, 3, 4, 5, 6
+    having sum(items.our_lines) + sum(items.their_lines) > 0
 
 ),
 
@@ -226,16 +180,8 @@ select
     case
         when period = {{ LATER }} then 'later'
         when not differs then 'agreed'
-        {%- for decision in write_offs %}
-        when item_key = {{ decision.keys[0] | literal }}
-            {%- if party and decision.counterparty is not none %}
-            and coalesce(counterparty, '') = {{ decision.counterparty | literal }}
-            {%- endif %}
-            and coalesce(currency, '') = {{ (decision.write_off.currency or '') | literal }}
-            {%- if not decision.write_off.has_empty_amount %}
-            and empty_lines = 0
-            {%- endif %}
-            and amount = {{ '{:f}'.format(decision.write_off.amount) }} then 'accepted'
+        {%- for scope in written_off %}
+        when {{ scope }}._covers_empty or ({{ scope }}._key is not null and empty_lines = 0) then 'accepted'
         {%- endfor %}
         when finding in ('(not due)', '(awaited)') then 'not_due'
         else 'exception'
@@ -249,4 +195,13 @@ select
     end as note,
     place
 from caused
-left join (select item_key as name, place from ({% include 'keyless.sql' %}) as keyless) as places on name = item_key
+{%- for scope, is_theirs in written_off.items() %}
+left join (
+    select party as _party, item_key as _key, currency as _currency, amount as _amount, bool_or(has_empty_amount) as _covers_empty
+    from {{ write_offs | relation }}
+    where amount is not null
+    group by 1, 2, 3, 4
+) as {{ scope }}
+    on {{ scope }}._key = item_key and {{ scope }}._currency = coalesce(currency, '') and {{ scope }}._amount = amount
+    and {{ scope }}._party {{ is_theirs }}
+{%- endfor %}

@@ -8,9 +8,6 @@
         {%- if traced %},
         {{ side.place }} as place
         {%- endif %}
-        {%- if side.touched %},
-        {{ side.touched }} as is_touched
-        {%- endif %}
         {%- for sql in side.groups %},
         {{ sql }} as group_{{ loop.index0 }}
         {%- endfor %}

@@ -1,0 +1,54 @@
+"""The change set: which rows of each table a build may have written."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+from lakeweir.dialect import Dialect
+
+DELIVERY = "_delivery"
+
+
+@dataclass(frozen=True)
+class Slices:
+    """Rows by their delivery or day, as text. By default, none."""
+
+    column: str | None = None
+    values: frozenset[str] = frozenset()
+    onwards: date | None = None
+    """All days from this one count too."""
+
+    def condition(self, sql: Dialect) -> str:
+        column = sql.quote(self.column or "")
+        kind = "" if self.column == DELIVERY else "date "
+        listed = ", ".join(kind + sql.literal(value) for value in sorted(self.values))
+        conditions = [f"{column} in ({listed})"] if listed else []
+        conditions += [f"{column} >= date '{self.onwards}'"] if self.onwards else []
+        conditions += [f"{column} is null"] if kind else []
+        return " or ".join(conditions) or "false"
+
+    def __contains__(self, value: str) -> bool:
+        """Rows without a day are under the empty text, and are replaced with any day."""
+        is_later = self.onwards is not None and _in_order(value) >= _in_order(str(self.onwards))
+        return not value or value in self.values or is_later
+
+
+def _in_order(day: str) -> tuple[int, str]:
+    """The engines have years of five digits, and `infinity`."""
+    return len(day.partition("-")[0]), day
+
+
+UNCHANGED = Slices()
+
+
+@dataclass(frozen=True)
+class Changes:
+    """By default, anything may have changed."""
+
+    since: str | None = None
+    """The build that this one began from."""
+    tables: Mapping[str, Slices] = field(default_factory=dict)
+    """A table that is not here may have changed anywhere."""
+
+    def touch(self, tables: Iterable[str]) -> bool:
+        return any(self.tables.get(table) != UNCHANGED for table in tables)

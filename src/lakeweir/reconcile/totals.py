@@ -1,0 +1,113 @@
+"""Control totals, kept by delivery or day, so that a run adds up only the slices that it wrote."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from decimal import Decimal
+
+from pydantic import Field
+
+from lakeweir.ports import QueryError, Row
+from lakeweir.project.numbers import exact_sum
+from lakeweir.reconcile.changes import UNCHANGED, Changes, Slices
+from lakeweir.reconcile.queries import Queries
+from lakeweir.records import Value, digest
+
+_IN_ONE_STATEMENT = 40
+Texts = tuple[str | None, ...]
+
+
+class Measure(Value):
+    """Figures of a table that add up across its slices. `by` and `sums` are SQL, by name."""
+
+    table: str
+    slice: str | None
+    """The column by which builds replace its rows, if they do."""
+    by: dict[str, str] = Field(default_factory=dict)
+    sums: dict[str, str]
+    join: str = ""
+    where: str | None = None
+    groups: tuple[str, ...] = ()
+    """Each sum then has a `weighted_` twin, which tells how it is spread over these groups."""
+
+    @property
+    def figures(self) -> list[str]:
+        weighted = (f"weighted_{name}" for name in self.sums if self.groups)
+        return [*self.sums, *weighted]
+
+
+class Measured(Value):
+    measure: Measure
+    slices: dict[str, list[Texts]] = Field(default_factory=dict)
+
+
+class Totals:
+    def __init__(self, queries: Queries) -> None:
+        self._queries = queries
+        self._known: dict[str, Measured] = {}
+        self._unasked: set[str] = set()
+
+    def update(self, kept: Collection[Measured], changes: Changes) -> None:
+        """Takes up what the last run asked for, and reads what has changed of it all at once."""
+        stale = []
+        for each in (each for each in kept if each.measure.table in self._queries.tables):
+            written = changes.tables.get(each.measure.table)
+            if written == UNCHANGED:
+                self._known[_key(each.measure)] = each
+            else:
+                is_sliced = written is not None and written.column == each.measure.slice
+                stale.append((each, written if is_sliced else None))
+                self._unasked.add(_key(each.measure))
+        for at in range(0, len(stale), _IN_ONE_STATEMENT):
+            with suppress(QueryError):  # Each then fails, or not, for the check that needs it.
+                self._read(stale[at : at + _IN_ONE_STATEMENT])
+
+    def of(self, *measures: Measure) -> list[list[Row]]:
+        """For each, a row for each value of its `by`, which comes back as text."""
+        keys = list(map(_key, measures))
+        self._unasked.difference_update(keys)
+        if unknown := {k: m for k, m in zip(keys, measures, strict=True) if k not in self._known}:
+            self._read([(Measured(measure=measure), None) for measure in unknown.values()])
+        return [_added_up(self._known[key]) for key in keys]
+
+    def forget(self, is_doubted: Callable[[Measure], bool]) -> None:
+        self._known = {key: m for key, m in self._known.items() if not is_doubted(m.measure)}
+
+    def to_keep(self, *, unasked: bool) -> tuple[Measured, ...]:
+        """Unless `unasked`, what no check wanted though its table changed is taken for obsolete."""
+        return tuple(m for key, m in self._known.items() if unasked or key not in self._unasked)
+
+    def _read(self, wanted: Sequence[tuple[Measured, Slices | None]]) -> None:
+        sql = self._queries.sql
+        parts = [(each.measure, written and written.condition(sql)) for each, written in wanted]
+        widths = [len(measure.by) + len(measure.figures) for measure, _ in parts]
+        found: list[dict[str, list[Texts]]] = [defaultdict(list) for _ in wanted]
+        for row in self._queries.run("totals", parts=parts, width=max(widths)):
+            nth, slice_, *texts = row.values()
+            found[nth][slice_ or ""].append(tuple(texts[: widths[nth]]))
+        for (each, written), slices in zip(wanted, found, strict=True):
+            others = {s: rows for s, rows in each.slices.items() if written and s not in written}
+            self._known[_key(each.measure)] = each.changed(slices=others | slices)
+
+
+def _key(measure: Measure) -> str:
+    return digest(measure.model_dump_json())
+
+
+def _added_up(measured: Measured) -> list[Row]:
+    measure, width = measured.measure, len(measured.measure.by)
+    alike: Mapping[Texts, list[Texts]] = defaultdict(list)
+    for rows in measured.slices.values():
+        for row in rows:
+            alike[row[:width]].append(row[width:])
+    names = [*measure.by, *measure.figures]
+    return [
+        dict(zip(names, (*labels, *map(_sum, zip(*rows, strict=True))), strict=True))
+        for labels, rows in alike.items()
+    ]
+
+
+def _sum(texts: Texts) -> Decimal | None:
+    """As in SQL, nulls alone add up to null."""
+    amounts = [Decimal(text) for text in texts if text is not None]
+    return exact_sum(amounts) if amounts else None

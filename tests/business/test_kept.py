@@ -1,0 +1,105 @@
+"""Stored items that are updated run after run give what adding everything up afresh does."""
+
+from datetime import timedelta
+from decimal import Decimal
+from random import Random
+
+import pytest
+
+from lakeweir.project.business import BusinessCheck
+from lakeweir.reconcile.changes import Changes
+from lakeweir.reconcile.decisions import WriteOff
+from lakeweir.reconcile.gold import Gold
+from lakeweir.reconcile.matcher import Matcher
+from lakeweir.reconcile.memory import Kept, Memory
+from lakeweir.reconcile.timing import Timing
+from tests.business.test_items import LONDON, NOW, SIDES, TWO_DAYS, decision, select
+
+KINDS = {
+    "booked alike": {"per": "gateway"},
+    "without counterparties": {},
+    "due later": {"per": "gateway", "due": TWO_DAYS},
+}
+KEYS = [*"abcdefgh", "-"]
+
+
+class Books:
+    """Few keys and days, so that items meet, part and move all the time."""
+
+    def __init__(self, seed):
+        self.random, self.now, self.decisions = Random(seed), NOW, []
+        self.lines = {side: [] for side in SIDES}
+        for _ in range(8):
+            self.book_on_both_sides()
+
+    def line(self):
+        pick = self.random.choice
+        day = pick(["01", "02", "05", "08", "09", "10", "11", "2026-07-11"])
+        return f"{pick(KEYS)} {pick('xxxy')} {day} {pick(['5', '5', '10', '-5', 'null'])}"
+
+    def book_on_both_sides(self):
+        line = self.line().replace("null", "7")
+        for lines in self.lines.values():
+            lines.append(line)
+
+    def book_on_one_side(self):
+        self.lines[self.random.choice(SIDES)].append(self.line())
+
+    def take_back(self):
+        lines = self.lines[self.random.choice(SIDES)]
+        lines.remove(self.random.choice(lines))
+
+    def settle(self):
+        ours, theirs = self.lines.values()
+        key = self.random.choice(KEYS)
+        theirs[:] = [x for x in theirs if x[0] != key] + [x for x in ours if x[0] == key]
+
+    def let_a_day_pass(self):
+        self.now += timedelta(days=self.random.choice([1, 1, -1]))
+
+    def match(self):
+        keys = self.random.sample(KEYS[:-1], 2)
+        self.decisions.append(decision("match", *keys, counterparty=self.random.choice("xy")))
+
+    def write_off(self):
+        five = WriteOff(currency="GBP", amount=Decimal(self.random.choice([5, -5])))
+        self.decisions.append(decision("accept", self.random.choice(KEYS), write_off=five))
+
+    def withdraw(self):
+        del self.decisions[:1]
+
+    def change(self):
+        lines = [self.book_on_both_sides, self.book_on_one_side, self.take_back, self.settle]
+        others = [self.let_a_day_pass, self.match, self.write_off, self.withdraw]
+        for step in self.random.choices(lines * 2 + others, k=2):
+            step()
+
+
+def matched(warehouse, name, check, books, kept):
+    decisions = [each.changed(check=name) for each in books.decisions]
+    matcher = Matcher(Gold({}, {}, kept.queries), Timing(LONDON, books.now, {}), decisions, kept)
+    results = [r.changed(check_name="") for r in matcher.check(name, check, ())]
+    rows = warehouse.query(f"select * from business.{name} order by all")
+    return results, rows, [each.applies for each in matcher.applied], sorted(matcher.deadlines)
+
+
+def follow(warehouse, declared, seed, steps):
+    usual = {"key": "id", "amount": "amount", "currency": "GBP", "day": "booked"}
+    sides = {side: usual | {"from": f"recon.{side}"} for side in SIDES}
+    check, books, memory = BusinessCheck.model_validate(declared | sides), Books(seed), Memory()
+    for step in range(steps):
+        for side, lines in books.lines.items():
+            rows = " union all ".join(select(line, "date") for line in ("z x 01 1", *lines))
+            warehouse.replace_table(f"recon.{side}", rows)
+        kept = Kept(warehouse, memory, Changes(since="build"))
+        updated = matched(warehouse, "kept", check, books, kept)
+        assert updated == matched(warehouse, "afresh", check, books, Kept(warehouse)), step
+        memory = kept.memory("build", NOW, is_whole=True)
+        books.change()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("declared", KINDS.values(), ids=KINDS)
+def test_any_history_of_lines_days_and_decisions_gives_the_same_items(warehouse, declared, sent):
+    follow(warehouse, declared, seed=len(declared), steps=20)
+    assert sum(sql.startswith("merge into business.kept__items") for sql in sent) > 8
