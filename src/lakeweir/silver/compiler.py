@@ -151,6 +151,7 @@ class EntitySql:
             "arrived": arrived,
             "changed": None if increment.is_whole else arrived,
             "since": since,
+            "has_rowid": self.has_rowid,
             "has_decisions": increment.has_decisions,
             "within": lambda table: among(sql, f"{table}._delivery", increment.staged),
             "rows_with_keys": self._rows_with_keys,

@@ -15,13 +15,14 @@ anti join {{ stage }} as staged on {{ on('published', 'staged', SOURCE_ROW) }}
 {%- endif %}
 {% endmacro %}
 
-{# Hashes are cheaper to count than the values, and leave few of those to compare. #}
+{# Of a whole table, hashes are cheaper to count than the values, and leave few of those to compare. #}
 {% macro repeats(rows, grain) %}
 {% set hashed = 'hash(' ~ grain | names ~ ')' %}
 select concat_ws(', '{% for column in grain %}, {{ (column ~ ' ') | text }} || coalesce(cast({{ column | name }} as string), 'null'){% endfor %}) as example
 from (
     {{ rows | hang }}
 ) as candidate
+{% if not changed %}
 inner join (
     select {{ hashed }} as _hash
     from (
@@ -30,6 +31,7 @@ inner join (
     group by 1
     having count(*) > 1
 ) as suspect on suspect._hash = {{ hashed }}
+{% endif %}
 group by {{ grain | names }}
 having count(*) > 1
 {%- endmacro %}

@@ -12,8 +12,8 @@ from (
     select {{ key | names }}, _disposition from {{ parent.set_aside }}
 ) as ever
 {% if children %}
-{# Spark would push a semi join into the union, and then miscount the union's partitions. #}
-inner join (select distinct {{ children.columns | names }} from {{ children.rows }}) as child
+{# Spark would push a semi join into the union and miscount it. DuckDB would group before an inner one. #}
+{{ 'semi' if sql.engine == 'duckdb' else 'inner' }} join (select distinct {{ children.columns | names }} from {{ children.rows }}) as child
     on {{ on('child', 'ever', children.columns) }}
 {% endif %}
 group by {{ key | names('ever') }}

@@ -1,11 +1,6 @@
 {# In DuckDB an update takes memory for 2,048 rows to change one, and crawls once that has to spill. #}
 create or replace temporary table revised as
-select staged.rowid as _row, verdicts._is_stale, verdicts._disposition, verdicts._fault
-from {{ stage }} as staged
-inner join (
-    {% filter hang %}{% include 'verdicts.sql' %}{% endfilter %}
-
-) as verdicts on {{ on('staged', 'verdicts', SOURCE_ROW) }};
+{% include 'verdicts.sql' %};
 
 insert into {{ stage }}
 select staged.* replace (

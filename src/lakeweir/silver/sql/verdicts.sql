@@ -22,7 +22,8 @@ with repeated_keys as (
 repeated as (
 
     select
-        {{ same_version }}, _delivery, _source_file, _source_row, _is_delete, _may_tie,
+        {{ same_version }}, _delivery, _source_file, _source_row, _is_delete, _may_tie,{{ ' staged.rowid as _row,' if has_rowid }}
+
         -- What a row is by itself, even if it has been given a verdict before.
         case
             when _disposition in ('retired', 'held', 'excluded') or _fault.reason <> 'CONFLICTING_DUPLICATE' then _disposition
@@ -108,9 +109,7 @@ ranked as (
 )
 
 select
-    _delivery,
-    _source_file,
-    _source_row,
+    {{ '_row' if has_rowid else SOURCE_ROW | names }},
     coalesce(not _is_conflict and _is_newest and _copy = 1 and _is_behind, false) as _is_stale,
     case
         when _is_conflict then 'quarantined'
