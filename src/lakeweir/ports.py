@@ -109,6 +109,8 @@ class BronzeFile:
     columns: tuple[str, ...]
     rows: int | None
     """None for a file that was recorded without its count."""
+    has_landed: bool = False
+    """As far as is known. That spares a count beforehand, and none afterwards."""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from lakeweir.reconcile.decisions import BreakDecision, WriteOff
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.matcher import Matcher
 from lakeweir.reconcile.memory import Kept
+from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.timing import Absences, Timing
 
 NOW = datetime.fromisoformat("2026-06-09T11:00Z")
@@ -44,7 +45,7 @@ class Compared:
             own = declared.pop(f"{side}_side", {})
             declared[side] = usual | {"day": "booked", "upstream": side} | own
         check = BusinessCheck.model_validate({"per": "gateway"} | declared)
-        kept = Kept(warehouse)
+        kept = Kept(Queries(warehouse))
         gold = Gold({}, dict.fromkeys(SIDES, FILE), kept.queries)
         matcher = Matcher(gold, Timing(LONDON, NOW, absences, last_arrival), decisions, kept)
         (self.result,) = matcher.check("c", check, ())

@@ -12,6 +12,7 @@ from lakeweir.reconcile.decisions import WriteOff
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.matcher import Matcher
 from lakeweir.reconcile.memory import Kept, Memory
+from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.timing import Timing
 from tests.business.test_items import LONDON, NOW, SIDES, TWO_DAYS, decision, select
 
@@ -91,9 +92,9 @@ def follow(warehouse, declared, seed, steps):
         for side, lines in books.lines.items():
             rows = " union all ".join(select(line, "date") for line in ("z x 01 1", *lines))
             warehouse.replace_table(f"recon.{side}", rows)
-        kept = Kept(warehouse, memory, Changes(since="build"))
+        kept = Kept(Queries(warehouse), memory, Changes(since="build"))
         updated = matched(warehouse, "kept", check, books, kept)
-        assert updated == matched(warehouse, "afresh", check, books, Kept(warehouse)), step
+        assert updated == matched(warehouse, "afresh", check, books, Kept(Queries(warehouse))), step
         memory = kept.memory("build", NOW, is_whole=True)
         books.change()
 

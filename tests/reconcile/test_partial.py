@@ -9,6 +9,7 @@ from lakeweir.pipeline.history import read_standing
 from lakeweir.reconcile.changes import UNCHANGED, Changes
 from lakeweir.reconcile.ladder import Ladder
 from lakeweir.reconcile.memory import Kept, Memory
+from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Result, Rung
 
 pytestmark = pytest.mark.slow
@@ -24,7 +25,7 @@ def ladder(pipeline, unchanged=(), unbuilt=()):
     """The shop's, with what it has kept of the `unchanged` tables."""
     lake, standing = pipeline.lake, read_standing(pipeline.lake)
     changes = Changes(standing.built_by, dict.fromkeys(unchanged, UNCHANGED))
-    kept = Kept(pipeline.warehouse, Memory.read(lake), changes)
+    kept = Kept(Queries(pipeline.warehouse), Memory.read(lake), changes)
     batch = Batch(standing.as_of, tuple(Ledger(lake).accepted()), ())
     return Ladder(pipeline.project, lake, kept, batch, standing.models, unbuilt)
 

@@ -33,7 +33,9 @@ class BronzeTable:
     def hold_exactly(self, files: Sequence[BronzeFile]) -> None:
         parts = {self._part(file): file for file in files}
         wanted = {part: self._rows_in(file) for part, file in parts.items()}
-        found = self._count_or_create(files)
+        found = {part: wanted[part] for part, file in parts.items() if file.has_landed}
+        if not found or found == wanted:
+            found = self._count_or_create(files)
         for attempt in range(1 + _RELOADS):
             if not (wrong := _differing(wanted, found)):
                 return

@@ -1,14 +1,17 @@
 """Carrying an export between a folder and the container that its readers use."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from lakeweir.cloud.site import Site
 from lakeweir.errors import ServiceError
 from lakeweir.pipeline.history import Standing, read_standing
 from lakeweir.ports import Store
-from lakeweir.publish.export import Exported
+from lakeweir.publish.export import Exported, ExportedTable
+from lakeweir.reconcile.changes import Changes
 from lakeweir.reconcile.exports import TOTALS_FILE, is_about_export, sha256_of
+from lakeweir.reconcile.results import Result
 from lakeweir.records import DamagedError, drafted, parse_record, read_record, refuse_if_newer
 
 
@@ -18,22 +21,44 @@ def is_intact(standing: Standing) -> bool:
 
 def is_current(site: Site) -> bool:
     """Whether it was made from the tables as they are, and nothing is known against it."""
-    standing = read_standing(site.lake)
-    try:
-        exported = read_record(site.export, TOTALS_FILE, Exported)
-    except DamagedError:
-        return False
-    return exported is not None and exported.build_id == standing.build_id and is_intact(standing)
+    return _made_at(read_standing(site.lake), site.export) is not None
+
+
+def reusable(
+    container: Store, before: Standing, changes: Changes | None
+) -> dict[ExportedTable, Result]:
+    """The files that a run has not outdated, each with its check from `before` that run."""
+    exported = _made_at(before, container)
+    if exported is None or changes is None or changes.since != before.built_by:
+        return {}
+    present = {entry.path for entry in container.list()}
+    checks = {result.check_name: result for result in before.ladder}
+    return {
+        each: check
+        for each in exported.tables
+        if each.file in present and not changes.touch([each.table])
+        if (check := checks.get(f"export:{each.file}"))
+    }
+
+
+def _made_at(standing: Standing, container: Store) -> Exported | None:
+    with suppress(DamagedError):
+        exported = read_record(container, TOTALS_FILE, Exported)
+        if exported and exported.build_id == standing.build_id and is_intact(standing):
+            return exported
+    return None
 
 
 def upload(folder: Path, container: Store) -> None:
     """The totals go first and come back last, so they never vouch for half an export."""
     names = sorted((file.name for file in folder.iterdir()), key=lambda name: name == TOTALS_FILE)
     refuse_if_newer(container, TOTALS_FILE)
+    exported = parse_record(Exported, (folder / TOTALS_FILE).read_bytes(), TOTALS_FILE)
+    wanted = {table.file for table in exported.tables}
     if totals := container.stat(TOTALS_FILE):
         container.delete(totals)
     for entry in list(container.list()):
-        if _is_ours(entry.path) and entry.path not in names:
+        if _is_ours(entry.path) and entry.path not in wanted:
             container.delete(entry)
     for name in names:
         with (folder / name).open("rb") as file, drafted(container, name) as draft:

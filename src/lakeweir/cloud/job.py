@@ -166,7 +166,7 @@ class Job:
     def _load(self, order: Order, pipeline: Pipeline, feed: NextBatch, token: str) -> Receipt:
         site = self.site
         # Asked first, since climbing the ladder forgets what it said of the last export.
-        was_intact = exports.is_intact(read_standing(site.lake))
+        before = read_standing(site.lake)
         if feed.replay:  # Tables may have outlived their workspace, and are not taken on trust.
             is_first = feed.loaded.generation is None
             order = Order(full_refresh=is_first, as_of=feed.replay.farewell.as_of)
@@ -180,9 +180,11 @@ class Job:
             feed.replay.compare(loaded)
         may_export = site.settings.export and feed.is_whole and not is_broken
         exported = None
-        if may_export and not (was_intact and exports.is_current(site)):
+        if may_export and not (exports.is_intact(before) and exports.is_current(site)):
             with suppress(NothingToExportError):
-                exported = export_as_checked(pipeline, self.project.layout.export, silver=False)
+                folder = self.project.layout.export
+                reused = exports.reusable(site.export, before, outcome.changes)
+                exported = export_as_checked(pipeline, folder, silver=False, reused=reused)
         return Receipt(
             token=token,
             run_id=outcome.run_id,

@@ -1,5 +1,6 @@
 """`weir export`: writing the files, then checking and recording them like any other report."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from lakeweir.intake.ledger import Ledger
@@ -7,10 +8,12 @@ from lakeweir.intake.without_manifest.selection import to_be_taken
 from lakeweir.pipeline.health import health_of
 from lakeweir.pipeline.history import Journal
 from lakeweir.pipeline.run import Pipeline
-from lakeweir.publish.export import Exported, Trust, write_export
+from lakeweir.publish.export import Exported, ExportedTable, Trust, write_export
 from lakeweir.reconcile.exports import check_export, is_about_export
 from lakeweir.reconcile.gold import Gold
+from lakeweir.reconcile.memory import Kept
 from lakeweir.reconcile.queries import Queries
+from lakeweir.reconcile.results import Result
 
 
 def export(pipeline: Pipeline, folder: Path, *, silver: bool) -> Exported:
@@ -19,8 +22,18 @@ def export(pipeline: Pipeline, folder: Path, *, silver: bool) -> Exported:
     return export_as_checked(pipeline, folder, silver=silver)
 
 
-def export_as_checked(pipeline: Pipeline, folder: Path, *, silver: bool) -> Exported:
-    """For a caller that has just climbed the ladder itself."""
+def export_as_checked(
+    pipeline: Pipeline,
+    folder: Path,
+    *,
+    silver: bool,
+    reused: Mapping[ExportedTable, Result] | None = None,
+) -> Exported:
+    """For a caller that has just climbed the ladder itself.
+
+    The tables that are `reused` are not written again. Each comes with the check of its file.
+    """
+    reused = reused or {}
     project, lake = pipeline.project, pipeline.lake
     journal = Journal("export", lake, pipeline.clock, None, pipeline.tariff)
     standing, queries = journal.standing, Queries(pipeline.warehouse)
@@ -38,8 +51,10 @@ def export_as_checked(pipeline: Pipeline, folder: Path, *, silver: bool) -> Expo
     )
     with journal.step("export"):
         gold = Gold({model.table: model for model in standing.models}, project.entities, queries)
-        exported = write_export(project, gold, lake, folder, trust, silver=silver)
-        journal.ladder = list(check_export(lake, queries, project.layout.root, standing.build_id))
+        exported = write_export(project, gold, lake, folder, trust, silver=silver, reused=reused)
+        held = {each.table: reused[each] for each in exported.tables if each in reused}
+        checked = check_export(lake, Kept(queries), project.layout.root, standing.build_id, held)
+        journal.ladder = [*held.values(), *checked]
     others = (result for result in standing.ladder if not is_about_export(result))
     journal.update(ladder=(*others, *journal.ladder))
     pipeline.record(journal)

@@ -1,10 +1,11 @@
 """Handing a batch to the warehouse: its files as Bronze, and its facts as the tables of `batch`."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterator, Mapping
 
 import pyarrow as pa
 
 from lakeweir.intake.batch import Batch
+from lakeweir.intake.ledger import Accepted
 from lakeweir.pipeline.history import Standing
 from lakeweir.pipeline.plan import Plan
 from lakeweir.pipeline.progress import Progress, parts_of
@@ -14,35 +15,40 @@ from lakeweir.project.load import Project
 from lakeweir.reconcile.results import Rung
 
 SCHEMAS = ("bronze", "batch", "staging", "silver", "set_aside", "gold", "business", "ops")
+Landed = Mapping[str, Mapping[str, str]]
+"""By entity and delivery, a digest of the parts that Bronze holds."""
 
 
-def landed_already(batch: Batch, progress: Progress, standing: Standing) -> set[str]:
-    """Entities whose files have all been landed and judged, unless there is reason for doubt.
+def landed_already(progress: Progress, standing: Standing, tables: Collection[str]) -> Landed:
+    """What Silver has judged, unless there is reason for doubt.
 
     Once the ladder finds damage in Bronze, every entity is landed again.
     """
     if standing.error or any(
         result.is_problem and result.rung == Rung.FILE_TO_BRONZE for result in standing.ladder
     ):
-        return set()
+        return {}
     return {
-        entity
+        entity: {delivery: seen.parts for delivery, seen in judged.items()}
         for entity, judged in progress.deliveries.items()
-        if {delivery: seen.parts for delivery, seen in judged.items()}
-        == {a.delivery: parts_of(a) for a in batch.of(entity)}
+        if f"bronze.{entity}" in tables
     }
 
 
-def land(project: Project, warehouse: Warehouse, batch: Batch, but: Iterable[str] = ()) -> None:
-    entities = {*project.entities, *(accepted.entity for accepted in batch.deliveries)}
-    for entity in sorted(entities.difference(but)):
-        files = []
-        for reading in (accepted.reading for accepted in batch.of(entity)):
-            present = {column for source in reading.sources for column in source.columns}
-            for part in reading.parts:
-                columns = tuple(column for column in part.columns if column in present)
-                files.append(BronzeFile(part.path, columns, part.rows))
-        warehouse.land(entity, files)
+def land(project: Project, warehouse: Warehouse, batch: Batch, landed: Landed) -> None:
+    for entity in sorted({*project.entities, *(accepted.entity for accepted in batch.deliveries)}):
+        wanted, known = {a.delivery: parts_of(a) for a in batch.of(entity)}, landed.get(entity)
+        if wanted != known:
+            is_added_to = known is not None and known.items() <= wanted.items()
+            old = known if known and is_added_to else ()
+            warehouse.land(entity, [f for a in batch.of(entity) for f in _files(a, old)])
+
+
+def _files(accepted: Accepted, landed: Collection[str]) -> Iterator[BronzeFile]:
+    present = {column for source in accepted.reading.sources for column in source.columns}
+    for part in accepted.reading.parts:
+        columns = tuple(column for column in part.columns if column in present)
+        yield BronzeFile(part.path, columns, part.rows, accepted.delivery in landed)
 
 
 def hand_over(warehouse: Warehouse, plan: Plan, before: Progress) -> None:

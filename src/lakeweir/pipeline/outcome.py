@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from lakeweir.intake.swept import Swept
 from lakeweir.pipeline.history import Step
+from lakeweir.reconcile.changes import Changes
 
 
 @dataclass(frozen=True)
@@ -14,3 +15,4 @@ class Outcome:
     built: tuple[Step, ...] = ()
     verified_before: int = 0
     """Deliveries that it loaded, and that a Function had verified."""
+    changes: Changes | None = None

@@ -56,8 +56,8 @@ class Progress(Record):
         return self.changed(fingerprints=kept, inputs=None) if nodes else self
 
 
-def read_progress(warehouse: Warehouse) -> Progress:
-    if not {_PROGRESS, _BY_HAND} <= warehouse.tables().keys():
+def read_progress(warehouse: Warehouse, tables: Collection[str]) -> Progress:
+    if _PROGRESS not in tables or _BY_HAND not in tables:
         return Progress()
     rows = warehouse.query(
         f"select true as is_progress, record from {_PROGRESS} "

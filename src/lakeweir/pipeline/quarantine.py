@@ -1,7 +1,7 @@
 """`silver.quarantine`: one view over what every entity has set aside with a fault."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from operator import itemgetter
@@ -27,13 +27,15 @@ class Selection:
     _source_row: int | None = None
 
 
-def publish_quarantine(warehouse: Warehouse, entities: Iterable[str]) -> dict[str, dict[str, int]]:
+def publish_quarantine(
+    warehouse: Warehouse, entities: Iterable[str], tables: Collection[str]
+) -> dict[str, dict[str, int]]:
     """Returns how many rows it holds, by entity and reason.
 
     It is no dbt model, because a failed gate would skip it just when it is wanted most.
     """
     queries = Queries(warehouse, __package__)
-    built = [entity for entity in entities if f"set_aside.{entity}" in queries.tables]
+    built = [entity for entity in entities if f"set_aside.{entity}" in tables]
     warehouse.replace_view("silver.quarantine", queries.render("quarantine", entities=built))
     counts: dict[str, dict[str, int]] = defaultdict(dict)
     for row in queries.run("quarantine_counts"):

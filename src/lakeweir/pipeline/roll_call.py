@@ -1,6 +1,6 @@
 """Before anything changes: does the lake still have all that the tables reflect?"""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -14,9 +14,11 @@ from lakeweir.ports import Store, Warehouse
 from lakeweir.reconcile.decisions import BREAK_DECISIONS, read_break_decisions
 
 
-def call_the_roll(lake: Store, warehouse: Warehouse, given: Confirmation | None = None) -> Progress:
+def call_the_roll(
+    lake: Store, warehouse: Warehouse, tables: Collection[str], given: Confirmation | None = None
+) -> Progress:
     """Raises `LakeBehindError`, having written nothing, unless the loss is confirmed."""
-    progress = read_progress(warehouse)
+    progress = read_progress(warehouse, tables)
     shortfall = find_shortfall(lake, _roll_of(lake, warehouse, progress))
     if shortfall is None:
         return progress
@@ -36,7 +38,8 @@ def copying_roll(lake: Store, warehouse: Warehouse, file: Path) -> Iterator[None
         yield
     finally:
         with suppress(WeirError, OSError):
-            write_copy(file, _roll_of(lake, warehouse, read_progress(warehouse)))
+            progress = read_progress(warehouse, warehouse.tables())
+            write_copy(file, _roll_of(lake, warehouse, progress))
 
 
 def _roll_of(lake: Store, warehouse: Warehouse, progress: Progress) -> Roll:

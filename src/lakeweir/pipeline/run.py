@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from itertools import count
 
+from lakeweir.catalog.assembly import Tables
 from lakeweir.errors import NothingBuiltError, WeirError
 from lakeweir.gold.generate import refresh_generated
 from lakeweir.intake.batch import Batch
@@ -48,6 +49,7 @@ from lakeweir.reconcile.changes import Changes
 from lakeweir.reconcile.ladder import Ladder
 from lakeweir.reconcile.landing import check_open_deliveries
 from lakeweir.reconcile.memory import Kept, Memory
+from lakeweir.reconcile.queries import Queries
 from lakeweir.silver.increment import Increment
 
 Report = Callable[[str, int, int], None]
@@ -75,7 +77,8 @@ class Pipeline:
         return Cataloguer(self.project, self.lake, self.warehouse, self.dbt)
 
     def run(self, *, full_refresh: bool = False, as_of: datetime | None = None) -> Outcome:
-        progress = call_the_roll(self.lake, self.warehouse, self.confirmation)
+        tables = self.warehouse.tables()
+        progress = call_the_roll(self.lake, self.warehouse, tables, self.confirmation)
         ensure_dbt_project(self.project.layout, self.project.settings.name)
         refresh_generated(self.project, self.dbt.project)
         journal = Journal("run", self.lake, self.clock, as_of, self.tariff)
@@ -83,31 +86,30 @@ class Pipeline:
             with journal.step("intake"):
                 carry_over(self.project, self.lake)
                 swept = self.feed.take_in(journal.run_id, partial(self.report, "Verifying"))
-            tables = {} if full_refresh else self.warehouse.tables()
             is_asked = full_refresh or self.confirmation
             if is_asked or not self._is_up_to_date(journal, progress, tables, as_of):
-                built = self._build(journal, progress, full_refresh=full_refresh)
+                built, changes = self._build(journal, progress, tables, full_refresh=full_refresh)
             elif self._note_open_deliveries(journal) or swept.attempts:
-                built = ()
+                built, changes = (), Changes()
             else:
                 if not self.cataloguer.is_listed(tables):  # Edited, or the last run died early.
                     self.cataloguer.trace()
                     self._copy_records(journal)
                 return Outcome(None, swept)
         self.record(journal)
-        return Outcome(journal.run_id, swept, built)
+        return Outcome(journal.run_id, swept, built, changes=changes)
 
     def is_idle(self) -> bool:
         """Whether a run would find nothing to do, if landing held no manifest."""
         journal, tables = Journal("run", self.lake, self.clock, None), self.warehouse.tables()
         return (
-            self._is_up_to_date(journal, read_progress(self.warehouse), tables, None)
+            self._is_up_to_date(journal, read_progress(self.warehouse, tables), tables, None)
             and not self._note_open_deliveries(journal)
             and self.cataloguer.is_listed(tables)
         )
 
     def reconcile(self, *, rehash: bool = True) -> None:
-        progress = call_the_roll(self.lake, self.warehouse)
+        progress = call_the_roll(self.lake, self.warehouse, self.warehouse.tables())
         journal = Journal("reconcile", self.lake, self.clock, None, self.tariff)
         if journal.standing.run_id is None:
             raise NothingBuiltError
@@ -115,12 +117,14 @@ class Pipeline:
         if progress.tables and (roll := take_roll(self.lake)) != progress.roll:
             write_progress(self.warehouse, progress.changed(roll=roll))  # Decisions apply here too.
         Memory.read(self.lake).changed(build=None).save(self.lake)  # In case this is cut short.
-        self._climb(journal, self._freeze(journal), Changes(), rehash=rehash)
+        self._climb(
+            journal, self._freeze(journal), Queries(self.warehouse), Changes(), rehash=rehash
+        )
         self.record(journal)
 
     def _build(
-        self, journal: Journal, progress: Progress, *, full_refresh: bool
-    ) -> tuple[Step, ...]:
+        self, journal: Journal, progress: Progress, tables: Tables, *, full_refresh: bool
+    ) -> tuple[tuple[Step, ...], Changes]:
         self.report("Landing", 0, 0)
         with journal.step("land"):
             self.warehouse.create_schemas(SCHEMAS)
@@ -133,7 +137,7 @@ class Pipeline:
             batch = self._freeze(journal)
             roll = take_roll(self.lake)
             is_all = len(batch.deliveries) == Ledger(self.lake).count()
-            landed = () if full_refresh else landed_already(batch, progress, journal.standing)
+            landed = {} if full_refresh else landed_already(progress, journal.standing, tables)
             land(self.project, self.warehouse, batch, landed)
             remove_replaced(self.lake, as_read, read_again)  # Bronze may have been a view of them.
 
@@ -163,9 +167,6 @@ class Pipeline:
 
         with journal.step("build"):
             built = self._build_nodes(journal, plan, silver, increments, changes.held_back(started))
-            for table in self.warehouse.tables():
-                if table.endswith("__stage"):  # Left by a model that broke before its gates.
-                    self.warehouse.drop(table)
             unbuilt = built.failed
             written = changes_of(plan, progress, silver.staged, self.warehouse)
             progress, replaced = changes.finished(plan.finished(started, unbuilt))
@@ -173,17 +174,21 @@ class Pipeline:
             for table in replaced:
                 self._drop(table)
             write_progress(self.warehouse, progress)
-            self._note_build(journal, plan, built)
+            queries = Queries(self.warehouse)
+            for table in queries.tables:
+                if table.endswith("__stage"):  # Left by a model that broke before its gates.
+                    self.warehouse.drop(table)
+            self._note_build(journal, plan, built, queries.tables)
             screening.after_build(journal.standing.quarantine).save(self.lake)
             models = (s for node, s in unbuilt.items() if graph[node].table or s.status == "error")
             journal.update(inputs=inputs, unbuilt=tuple(models), identities=progress.identities)
         has_more = self.feed.has_more()
-        self._climb(journal, batch, written, has_more=has_more)
+        written = self._climb(journal, batch, queries, written, has_more=has_more)
         journal.update(error=None)
         # A failed gate will fail again until something changes. An error may not.
         if is_all and not has_more and all(step.status != "error" for step in unbuilt.values()):
             write_progress(self.warehouse, progress.changed(inputs=inputs))
-        return tuple(built.steps.values())
+        return tuple(built.steps.values()), written
 
     def _freeze(self, journal: Journal) -> Batch:
         batch = Batch.read(self.lake, journal.as_of)
@@ -227,7 +232,7 @@ class Pipeline:
             parts.append(self.dbt.build(nodes, self.warehouse, on_done))
         return Built.together(parts)
 
-    def _note_build(self, journal: Journal, plan: Plan, built: Built) -> None:
+    def _note_build(self, journal: Journal, plan: Plan, built: Built, tables: Tables) -> None:
         warnings = list(intake_warnings(self.project, plan.batch))
         untouched = {node.name for node in plan.graph.values()} - {n.name for n in plan.selected}
         earlier = [gate for gate in journal.standing.gates if gate.node in untouched]
@@ -237,18 +242,20 @@ class Pipeline:
             as_of=plan.batch.as_of,
             built_by=journal.run_id,
             gates=tuple(sorted(earlier + journal.gates, key=lambda gate: gate.model)),
-            quarantine=publish_quarantine(self.warehouse, self.project.entities),
+            quarantine=publish_quarantine(self.warehouse, self.project.entities, tables),
         )
 
     def _climb(
         self,
         journal: Journal,
         batch: Batch,
+        queries: Queries,
         changes: Changes,
         *,
         has_more: bool = False,
         rehash: bool = False,
-    ) -> None:
+    ) -> Changes:
+        """Gives the changes that it went by, which may be that anything has."""
         self.report("Reconciling", 0, 0)
         standing = journal.standing
         # Damage that only a rehash can see stays open until another rehash clears it.
@@ -261,7 +268,7 @@ class Pipeline:
             every = timedelta(days=self.project.settings.reconcile_every_days)
             is_due = not has_more and memory.afresh_at and now - memory.afresh_at >= every
             is_trusted = self.is_as_left and not standing.error and not is_due
-            kept = Kept(self.warehouse, memory, changes if is_trusted else Changes())
+            kept = Kept(queries, memory, changes if is_trusted else Changes())
             ladder = Ladder(self.project, self.lake, kept, batch, standing.models, unbuilt)
             if has_more:
                 journal.ladder, next_due = ladder.check_batch(standing.ladder), None
@@ -269,6 +276,7 @@ class Pipeline:
                 journal.ladder, next_due = ladder.climb(standing.build_id, rehash=rehash)
             kept.memory(standing.built_by, now, is_whole=not has_more).save(self.lake)
         journal.update(ladder=tuple(journal.ladder), next_due=next_due, shortfall=None)
+        return kept.changes
 
     def _is_up_to_date(
         self, journal: Journal, progress: Progress, tables: Collection[str], as_of: datetime | None

@@ -1,14 +1,16 @@
 """Tables as Parquet, beside the totals that a BI model built on them must reproduce."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
 
 from lakeweir.errors import UsageError
-from lakeweir.ports import Store
+from lakeweir.ports import Row, Store
 from lakeweir.project.load import Project
 from lakeweir.reconcile.exports import LATEST_EXPORT, TOTALS_FILE, Export, sha256_of
 from lakeweir.reconcile.gold import Gold
-from lakeweir.reconcile.queries import Queries
+from lakeweir.reconcile.totals import Measure, Totals
 from lakeweir.records import Exact, Record, Value, read_record, replace_record
 
 
@@ -50,9 +52,19 @@ class NothingToExportError(UsageError):
 
 
 def write_export(
-    project: Project, gold: Gold, lake: Store, folder: Path, trust: Trust, *, silver: bool
+    project: Project,
+    gold: Gold,
+    lake: Store,
+    folder: Path,
+    trust: Trust,
+    *,
+    silver: bool,
+    reused: Collection[ExportedTable] = (),
 ) -> Exported:
-    """Gold's tables, and Silver's if asked for or if there is no Gold."""
+    """Gold's tables, and Silver's if asked for or if there is no Gold.
+
+    The files of those that are `reused` are where the folder is going already.
+    """
     earlier = read_record(lake, LATEST_EXPORT, Export)
     amounts = _amounts_by_table(project, gold, silver=silver)
     if not amounts:
@@ -61,7 +73,14 @@ def write_export(
     folder.mkdir(parents=True, exist_ok=True)
     # The totals go first and come back last, so they never vouch for half an export.
     (folder / TOTALS_FILE).unlink(missing_ok=True)
-    tables = tuple(_write_table(gold, table, columns, folder) for table, columns in amounts.items())
+    done = {each.table: each for each in reused}
+    measures = {t: _measures(gold, t, columns) for t, columns in amounts.items() if t not in done}
+    totals = Totals(gold.queries)
+    totals.of(*(measure for own in measures.values() for measure in own))  # In one statement.
+    tables = tuple(
+        done.get(table) or _write_table(gold, table, totals.of(*measures[table]), folder)
+        for table in amounts
+    )
     files = {table.table: table.file for table in tables}
     if earlier and root / earlier.folder == folder:
         for name in set(earlier.files.values()) - set(files.values()):
@@ -92,29 +111,33 @@ def _amounts_by_table(project: Project, gold: Gold, *, silver: bool) -> dict[str
     return {table: amounts for table, amounts in sorted(tables.items()) if table in built}
 
 
-def _write_table(gold: Gold, table: str, amounts: list[str], folder: Path) -> ExportedTable:
-    warehouse = gold.queries.warehouse
-    amounts = [amount for amount in amounts if amount not in gold.balances(table)]
+def _measures(gold: Gold, table: str, amounts: list[str]) -> list[Measure]:
+    """One for each way in which its amounts have their currency."""
+    sums: dict[str, dict[str, str]] = defaultdict(dict)
+    for amount in amounts:
+        if amount not in gold.balances(table) and not gold.has_lost_currency(table, amount):
+            sums[gold.currency(table, amount)][amount] = f"sum({gold.queries.sql.quote(amount)})"
+    return [
+        Measure(table=table, slice=None, by={"_currency": sql}, sums=own | {"_rows": "count(*)"})
+        for sql, own in (sums or {gold.currency(table): {}}).items()
+    ]
+
+
+def _write_table(gold: Gold, table: str, figures: list[list[Row]], folder: Path) -> ExportedTable:
     file = folder / f"{table.removeprefix('gold.').replace('.', '_')}.parquet"
     draft = file.with_name(f".{file.name}.draft")
-    warehouse.write_parquet(table, draft)
+    gold.queries.warehouse.write_parquet(table, draft)
     draft.replace(file)
-    currencies = {
-        a: gold.currency(table, a) for a in amounts if not gold.has_lost_currency(table, a)
-    }
-    queries, groups_in = Queries(warehouse, __package__), {}
-    for currency in dict.fromkeys(currencies.values()) or [gold.currency(table)]:
-        columns = [column for column in currencies if currencies[column] == currency]
-        groups = queries.run("totals", table=table, amounts=columns, currency=currency)
-        groups_in[currency] = sorted(groups, key=lambda group: group["_currency"] or "")
     return ExportedTable(
         table=table,
         file=file.name,
         sha256=sha256_of(file),
-        rows=sum(group["_rows"] for group in groups),
+        rows=sum(row["_rows"] for row in figures[0]),
         totals=tuple(
-            Total(column=column, currency=group["_currency"], sum=group[column] or 0)
-            for column, currency in currencies.items()
-            for group in groups_in[currency]
+            Total(column=column, currency=row["_currency"], sum=row[column] or 0)
+            for rows in filter(None, figures)
+            for column in rows[0]
+            if column not in ("_currency", "_rows")
+            for row in sorted(rows, key=lambda row: row["_currency"] or "")
         ),
     )

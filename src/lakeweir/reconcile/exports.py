@@ -1,11 +1,12 @@
 """Rung 5 again: the files last exported, against the tables that they were made from."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from lakeweir.ports import QueryError, Store
 from lakeweir.reconcile.agreement import REPORT_MISMATCH
+from lakeweir.reconcile.memory import Kept
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Result, Rung
 from lakeweir.records import Record, read_record
@@ -29,7 +30,7 @@ def is_about_export(result: Result) -> bool:
 
 
 def check_export(
-    lake: Store, queries: Queries, root: Path, build_id: str | None
+    lake: Store, kept: Kept, root: Path, build_id: str | None, but: Collection[str] = ()
 ) -> Iterator[Result]:
     export = read_record(lake, LATEST_EXPORT, Export)
     if export is None or not (root / export.folder).is_dir():
@@ -39,7 +40,12 @@ def check_export(
         yield Result.not_checked(_RUNG, "export:files", why)
         return
     for table, name in export.files.items():
-        yield _check_file(queries, table, root / export.folder / name)
+        if table in but:
+            continue
+        file = root / export.folder / name
+        status = file.stat() if file.is_file() else None
+        subject = export.folder, name, status and (status.st_size, status.st_mtime_ns)
+        yield from kept.results(subject, [table], _check_file(kept.queries, table, file))
     totals = root / export.folder / TOTALS_FILE
     intact = totals.is_file() and sha256_of(totals) == export.totals_sha256
     result = Result(rung=_RUNG, check_name=f"export:{TOTALS_FILE}")
@@ -51,16 +57,17 @@ def sha256_of(file: Path) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-def _check_file(queries: Queries, table: str, file: Path) -> Result:
+def _check_file(queries: Queries, table: str, file: Path) -> Iterator[Result]:
     check_name = f"export:{file.name}"
     try:
         relation = queries.warehouse.parquet_relation(file)
         (row,) = queries.run("compare_export", table=table, file=relation)
     except QueryError as error:
         why = str(error).partition("\n")[0] if file.exists() else "is gone"
-        return Result(rung=_RUNG, check_name=check_name).failing(REPORT_MISMATCH, [why])
+        yield Result(rung=_RUNG, check_name=check_name).failing(REPORT_MISMATCH, [why])
+        return
     differing = max(row["differing"], row["actual"] - row["expected"])
-    return Result.of(_RUNG, check_name, (row["expected"], row["actual"])).failing(
+    yield Result.of(_RUNG, check_name, (row["expected"], row["actual"])).failing(
         REPORT_MISMATCH,
         {f"{differing:,} rows differ from {table}": row["expected"] - row["actual"]}
         if differing

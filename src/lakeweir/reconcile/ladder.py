@@ -72,7 +72,7 @@ class Ladder:
             results += self.kept.results((name, model), [model.table], checked)
         if project.settings.money_on_one_fact:
             results += check_money_is_declared(gold)
-        results += check_export(self.lake, gold.queries, project.layout.root, build_id)
+        results += check_export(self.lake, self.kept, project.layout.root, build_id)
 
         absences = {n: Absences.of(n, each, batch, calendar) for n, each in expected.items()}
         last_arrival = max((each.attempt.recorded_at for each in batch.deliveries), default=None)

@@ -27,7 +27,8 @@ class Matcher:
         self._gold, self._timing, self._decisions, self._kept = gold, timing, decisions, kept
         self._made: dict[str, str] = {}
         """The checks that have a result, each with a digest of what decided it."""
-        self._has_written = False
+        self._money_types: list[str] = []
+        self._written: set[str] = set()
         self.applied: list[Applied] = []
         """The decisions of those checks."""
         self.deadlines: list[datetime] = []
@@ -54,14 +55,13 @@ class Matcher:
     def publish_breaks(self) -> None:
         queries, kept, today = self._gold.queries, self._kept, self._timing.today
         key = digest(self._made, today)
-        if kept.outcome(key) and BREAKS in queries.tables and not self._has_written:
+        if kept.outcome(key) and BREAKS in queries.tables and not self._written:
             return
-        tables = queries.warehouse.tables() if self._has_written else queries.tables
-        money = finest_type(tables[f"business.{name}"]["amount"] for name in self._made)
+        money = finest_type(self._money_types)
         breaks = queries.render("breaks", checks=self._made, money_type=money, today=today)
         queries.warehouse.replace_table(BREAKS, breaks)
-        own = {t for n in self._made for t in (f"business.{n}", items_table(n), decided_table(n))}
-        for table in tables:
+        own = {table for name in self._made for table in _tables_of(name)}
+        for table in queries.tables.keys() | self._written:
             if table.startswith("business.") and table not in own:
                 queries.warehouse.drop(table)
         kept.items = {name: kept.items[name] for name in self._made}
@@ -76,13 +76,15 @@ class Matcher:
         if outcome is None:
             decisions = with_current_names(own, sides, self._gold)
             items = Items(name, check, sides, decisions, self._gold, self._timing)
-            before, self._has_written = kept.items.pop(name, None), True
+            before = kept.items.pop(name, None)
+            self._written |= _tables_of(name)
             items.update(before, now := items.state(kept.totals))
             kept.items[name] = now
             outcome = self._make(items, query)
         if all(result.cause != QUERY_FAILED for result in outcome.results):
             kept.keep(key, outcome)
             self._made[name] = key
+            self._money_types += queries.types_of(sides[0].table, [sides[0].amount])
         return outcome
 
     def _make(self, items: Items, query: str) -> Outcome:
@@ -136,3 +138,7 @@ class Matcher:
             future={g["business_day"] for g in dated if g["cause"] == FUTURE_DATE},
             due=check.due,
         )
+
+
+def _tables_of(check: str) -> set[str]:
+    return {f"business.{check}", items_table(check), decided_table(check)}

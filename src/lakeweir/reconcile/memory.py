@@ -9,7 +9,7 @@ from datetime import datetime
 
 from pydantic import Field
 
-from lakeweir.ports import Store, Warehouse
+from lakeweir.ports import Store
 from lakeweir.reconcile.changes import Changes
 from lakeweir.reconcile.decisions import Applied
 from lakeweir.reconcile.queries import Queries
@@ -84,13 +84,13 @@ class Kept:
     """A memory while the ladder is climbed, less what `changes` have outdated."""
 
     def __init__(
-        self, warehouse: Warehouse, memory: Memory | None = None, changes: Changes | None = None
+        self, queries: Queries, memory: Memory | None = None, changes: Changes | None = None
     ) -> None:
         self._memory = memory = memory or Memory()
         if changes is None or changes.since is None or changes.since != memory.build:
             memory, changes = Memory(totals=memory.totals), Changes()
-        self.is_afresh = changes.since is None
-        self.queries = Queries(warehouse, types=dict(memory.types))
+        self.queries, self.changes, self.is_afresh = queries, changes, changes.since is None
+        queries.types.update(memory.types)
         self.totals = Totals(self.queries)
         self.totals.update(memory.totals, changes)
         self.items, self.decisions = dict(memory.items), self._memory.decisions

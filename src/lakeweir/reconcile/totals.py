@@ -58,16 +58,15 @@ class Totals:
                 is_sliced = written is not None and written.column == each.measure.slice
                 stale.append((each, written if is_sliced else None))
                 self._unasked.add(_key(each.measure))
-        for at in range(0, len(stale), _IN_ONE_STATEMENT):
-            with suppress(QueryError):  # Each then fails, or not, for the check that needs it.
-                self._read(stale[at : at + _IN_ONE_STATEMENT])
+        with suppress(QueryError):  # Each then fails, or not, for the check that needs it.
+            self._read(stale)
 
     def of(self, *measures: Measure) -> list[list[Row]]:
         """For each, a row for each value of its `by`, which comes back as text."""
         keys = list(map(_key, measures))
         self._unasked.difference_update(keys)
-        if unknown := {k: m for k, m in zip(keys, measures, strict=True) if k not in self._known}:
-            self._read([(Measured(measure=measure), None) for measure in unknown.values()])
+        unknown = {k: m for k, m in zip(keys, measures, strict=True) if k not in self._known}
+        self._read([(Measured(measure=measure), None) for measure in unknown.values()])
         return [_added_up(self._known[key]) for key in keys]
 
     def forget(self, is_doubted: Callable[[Measure], bool]) -> None:
@@ -78,6 +77,10 @@ class Totals:
         return tuple(m for key, m in self._known.items() if unasked or key not in self._unasked)
 
     def _read(self, wanted: Sequence[tuple[Measured, Slices | None]]) -> None:
+        for at in range(0, len(wanted), _IN_ONE_STATEMENT):
+            self._read_at_once(wanted[at : at + _IN_ONE_STATEMENT])
+
+    def _read_at_once(self, wanted: Sequence[tuple[Measured, Slices | None]]) -> None:
         sql = self._queries.sql
         parts = [(each.measure, written and written.condition(sql)) for each, written in wanted]
         widths = [len(measure.by) + len(measure.figures) for measure, _ in parts]

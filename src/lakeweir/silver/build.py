@@ -71,8 +71,7 @@ class Builder:
         else:
             self.connection.execute(
                 compiled.render("merge_silver", increment),
-                f"delete from {self._table('set_aside')} where _disposition = 'current'",
-                f"update {self._table('set_aside')} set _is_pending = false where _is_pending",
+                compiled.render("settle", increment),
                 f"drop table if exists {stage}",
             )
         return results

@@ -1,0 +1,5 @@
+{# Every row that is pending is in the stage. #}
+merge into {{ set_aside }} as known
+using {{ stage }} as staged on {{ on('staged', 'known', SOURCE_ROW) }} and {{ within('known') }}
+when matched and staged._disposition = 'current' then delete
+when matched then update set _is_pending = false
