@@ -83,6 +83,7 @@ generated: $(READY)  ## Refresh the committed models, after a change to macros o
 bench: $(READY) .venv/peers/.ready .venv/azurite/.ready .venv/postgres/.ready .venv/sail/.ready  ## The figures of docs/performance.md
 	$(BIN)/python -m benchmarks.load
 	$(BIN)/python -m benchmarks.next_day
+	$(BIN)/python -m benchmarks.snapshots
 	$(BIN)/python -m benchmarks.small
 	$(BIN)/python -m benchmarks.formats
 	$(BIN)/python -m benchmarks.cloud

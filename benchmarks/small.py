@@ -20,6 +20,7 @@ _QUICK = {
     "weir status": [*WEIR, "status"],
     "weir run again": [*WEIR, "run"],
 }
+_ENGINES = [sys.executable, "-c", "import duckdb, pyarrow.parquet"]
 _LOADED_AND_PENDING = ((10, 0), (300, 0), (10, 5), (300, 5), (10, 50))
 
 
@@ -64,6 +65,28 @@ def _print_runs(deliveries: int, repeats: int) -> list[float]:
     return seconds
 
 
+def _print_one_more(loaded: int) -> None:
+    """One small delivery, against what Python needs to start with the two engines."""
+    with workspace() as folder:
+        _write_deliveries(folder, loaded + _STARTS)
+        landing = folder / "landing/payment"
+        waiting = folder / "waiting"
+        waiting.mkdir()
+        for file in sorted(landing.iterdir())[2 * loaded :]:
+            file.rename(waiting / file.name)
+        measure([*WEIR, "run"], folder)
+        runs, floors = [], []
+        for name in sorted(file.stem for file in waiting.glob("*.csv")):
+            for file in waiting.glob(f"{name}.*"):
+                file.rename(landing / file.name)
+            runs.append(measure([*WEIR, "run"], folder).seconds)
+            floors.append(measure(_ENGINES, folder).seconds)
+    ratios = _spread(
+        [run / floor for run, floor in zip(runs, floors, strict=True)], "× the imports"
+    )
+    print(f"One delivery onto {loaded:,}: {_spread(runs, 's', 2)}, {ratios}")
+
+
 def _print_starts(folder: Path) -> None:
     rounds = [
         {name: measure(command, folder).seconds for name, command in _QUICK.items()}
@@ -97,6 +120,8 @@ def main() -> None:
         "--repeats", type=int, nargs=2, default=(3, 1), metavar=("SMALLER", "LARGER")
     )
     options = parser.parse_args()
+    _print_one_more(1)
+    _print_one_more(options.deliveries // 10)
     few = _print_runs(options.deliveries // 10, options.repeats[0])
     many = _print_runs(options.deliveries, options.repeats[1])
     ratios = [longer / shorter for longer in many for shorter in few]

@@ -57,7 +57,9 @@ def write_project(
             write_manifest(file, last - first, connection.sql(_TOTALS).fetchall())
 
 
-def write_manifest(file: Path, rows: int, totals: Iterable[tuple[str, object]]) -> None:
+def write_manifest(
+    file: Path, rows: int, totals: Iterable[tuple[str, object]], **fields: str
+) -> None:
     with file.open("rb") as content:
         sha256 = hashlib.file_digest(content, "sha256").hexdigest()
     manifest = {
@@ -69,4 +71,4 @@ def write_manifest(file: Path, rows: int, totals: Iterable[tuple[str, object]]) 
         ],
         "totals": [{"column": "amount", "currency": c, "sum": str(total)} for c, total in totals],
     }
-    file.with_suffix(".manifest.json").write_text(json.dumps(manifest))
+    file.with_suffix(".manifest.json").write_text(json.dumps(manifest | fields))

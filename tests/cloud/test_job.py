@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from lakeweir.cloud import exports
 from lakeweir.cloud.health import read_site_health
 from lakeweir.cloud.launches import read_launches
 from lakeweir.guard.state import SWITCH, Latch, Switch
@@ -68,11 +69,11 @@ def sell(cloud, day):
 def test_a_backlog_is_checked_by_batch_and_whole_at_its_end(cloud):
     for day in (1, 2, 3):
         sell(cloud, day)
-    for loaded in (1, 2):
+    for total in (1, 3):
         assert run_once(cloud) == "SUCCESS"
         health = read_site_health(cloud.site)
         checked = {r.check_name: r for r in health.ladder if r.status == Verdict.PASS}
-        assert (checked["sales.amount"].actual, health.problems) == (loaded, [])
+        assert (checked["sales.amount"].actual, health.problems) == (total, [])
         assert set(health.rungs.values()) == {Verdict.NOT_CHECKED}
         assert paths(cloud.site.export) == []
 
@@ -83,6 +84,23 @@ def test_a_backlog_is_checked_by_batch_and_whole_at_its_end(cloud):
     assert cloud.warehouse.rows("select count(*) from bronze.sale") == [(3,)]
     cloud.launcher().tick()
     assert (len(cloud.jobs.runs), cloud.jobs.stops) == (3, 3)
+
+
+def test_a_run_exports_only_the_tables_that_it_changed_and_vouches_for_all(cloud):
+    model = "{{ config(materialized='table', meta={'grain': 'n', 'table_reason': 'a test'}) }}"
+    (cloud.root / "dbt/models/fixed.sql").write_text(f"{model} select 1 as n")
+    versions = []
+    for day in (1, 2):
+        sell(cloud, day)
+        assert run_once(cloud) == "SUCCESS"
+        versions.append({entry.path: entry.etag for entry in cloud.site.export.list()})
+    assert [name for name, etag in versions[1].items() if etag == versions[0][name]] == [
+        "fixed.parquet"
+    ]
+    exported = exports.fetch(cloud.site.export, cloud.root / "fetched")
+    assert {each.table: each.rows for each in exported.tables} == {"gold.fixed": 1, "gold.sales": 2}
+    checks = {r.check_name: r.status for r in read_site_health(cloud.site).ladder}
+    assert (checks["export:fixed.parquet"], checks["export:sales.parquet"]) == ("PASS", "PASS")
 
 
 def test_the_job_holds_a_senders_delivery_of_anothers_key(cloud):

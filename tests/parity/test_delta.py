@@ -146,11 +146,11 @@ def test_only_the_touched_days_are_replaced(runs):
 def test_a_merge_names_the_range_that_it_touches(runs):
     merged = runs["merged"]
     (silver,) = merged.sent("^merge into silver.sale ")
-    (set_aside,) = merged.sent("^merge into set_aside.sale ")
+    set_aside, settled = merged.sent("^merge into set_aside.sale ")
     (by_grain,) = runs["updated"].sent("^merge into gold.large_sale ")
     (by_day,) = merged.sent("^insert into gold.fct_sale ")
     assert "and published._delivery in ('1', '2') when" in silver
-    assert "and known._delivery in ('1', '2') when" in set_aside
+    assert all("and known._delivery in ('1', '2') when" in sql for sql in (set_aside, settled))
     assert "and (published.id between cast('a' as string) and cast('d' as string)) when" in by_grain
     assert "where (day in (date '2026-06-01', date '2026-06-02') or day is null)" in by_day
     (later,) = runs["mended"].sent("^merge into silver.sale ")

@@ -31,6 +31,8 @@ REFUSAL = (
 LATER = datetime(2026, 6, 12, tzinfo=UTC)
 MIGRATED = {Raised: {(("failure",), "")}}
 """Values that are now said by leaving something out."""
+MEASURED_AGAIN = {Memory: ("bronze", "matches")}
+"""Fields that only spared a run some reading. The first run after an upgrade reads it all."""
 
 
 def test_every_kind_of_record_has_a_stored_example():
@@ -45,6 +47,7 @@ def test_every_stored_record_is_read_with_no_value_lost(release):
         for path, content in examples_of(kind, contents).items():
             now = json.loads(parse_record(kind, content, path).model_dump_json())
             lost = values(json.loads(content)) - values(now)
+            lost -= {each for each in lost if each[0][0] in MEASURED_AGAIN.get(kind, ())}
             assert lost <= MIGRATED.get(kind, set()), path
             read.add(path)
     assert read == {path for path, content in contents.items() if b'"format_version"' in content}

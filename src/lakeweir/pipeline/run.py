@@ -266,7 +266,7 @@ class Pipeline:
             unbuilt = frozenset(step.step for step in standing.unbuilt)
             memory, now = Memory.read(self.lake), self.clock()
             every = timedelta(days=self.project.settings.reconcile_every_days)
-            is_due = not has_more and memory.afresh_at and now - memory.afresh_at >= every
+            is_due = not has_more and memory.is_due(now - every)
             is_trusted = self.is_as_left and not standing.error and not is_due
             kept = Kept(queries, memory, changes if is_trusted else Changes())
             ladder = Ladder(self.project, self.lake, kept, batch, standing.models, unbuilt)

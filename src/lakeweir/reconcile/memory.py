@@ -60,7 +60,7 @@ class Memory(Record):
     build: str | None = None
     """The one whose tables all this is true of."""
     afresh_at: datetime | None = None
-    """When every table was last read whole."""
+    """When every table was last read whole. None amid a backlog, so that its end reads them."""
     totals: tuple[Measured, ...] = ()
     types: dict[str, str] = Field(default_factory=dict)
     delivered: dict[str, Delivered] = Field(default_factory=dict)
@@ -75,6 +75,9 @@ class Memory(Record):
         with suppress(DamagedError):
             return read_record(lake, MEMORY, cls) or cls()
         return cls()
+
+    def is_due(self, oldest: datetime) -> bool:
+        return self.afresh_at is None or self.afresh_at <= oldest
 
     def save(self, lake: Store) -> None:
         replace_record(lake, MEMORY, self)
@@ -127,9 +130,10 @@ class Kept:
 
     def memory(self, build: str | None, now: datetime, *, is_whole: bool) -> Memory:
         """After a climb that `is_whole`, what no check has asked for is let go."""
+        afresh_at = now if self.is_afresh else self._memory.afresh_at
         return self._memory.changed(
             build=build,
-            afresh_at=now if self.is_afresh else self._memory.afresh_at,
+            afresh_at=afresh_at if is_whole else None,
             totals=self.totals.to_keep(unasked=not is_whole),
             types=self.queries.types,
             delivered=self.delivered,

@@ -26,7 +26,7 @@ def script_of(compiled: EntitySql, headers: Iterable[str]) -> str:
     transcript = _Transcript()
     builder = Builder(compiled, transcript, {f"bronze.{compiled.name}": dict.fromkeys(headers, "")})
     builder.build_view()
-    builder.build_entity(WHOLE)
+    builder.build_entity(builder.stage(WHOLE))
     if compiled.entity.kind == "snapshot":
         builder.build_history(WHOLE)
     return "\n".join(f"{statement};\n" for statement in transcript.statements)
