@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from functools import cache, partial, reduce
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -11,6 +12,7 @@ from lakeweir import limits
 from lakeweir.intake.binding import bound_columns
 from lakeweir.intake.ledger import Total
 from lakeweir.intake.readers import UnreadableError
+from lakeweir.intake.readers.buffers import Characters, characters
 from lakeweir.project import numbers
 from lakeweir.project.currencies import CURRENCIES_BY_EXPONENT
 from lakeweir.project.headers import answering
@@ -47,8 +49,13 @@ class Tally:
         self._add_unreadable(name, values["currency"].filter(pc.is_valid(values["text"])))
 
     def _add_values(self, name: str, values: pa.Table, exponent: int = 0) -> None:
-        mark = self._entity.file.decimal_mark
-        plain, others = _split(values, _fitting(self._entity.columns[name], mark, exponent))
+        column, mark = self._entity.columns[name], self._entity.file.decimal_mark
+        if values["text"].null_count:
+            values = values.filter(values["text"].is_valid())
+        if all(_are_regular(part, column, mark) for part in characters(values["text"])):
+            plain, others = values, values.slice(0, 0)
+        else:
+            plain, others = _split(values, _fitting(column, mark, exponent))
         if mark != ".":
             plain = plain.set_column(0, "text", pc.replace_substring(plain["text"], mark, "."))
         self._add_fitting(name, plain, exponent)
@@ -142,6 +149,20 @@ def _fitting(column: Column, mark: str, exponent: int) -> str:
         return numbers.plain(mark, column.decimals, f"0*[0-9]{{1,{whole}}}")
     kept = min(exponent, column.decimals)
     return f"-?0*[0-9]{{1,{whole + kept}}}" + "0" * (exponent - kept)
+
+
+def _are_regular(text: Characters, column: Column, mark: str) -> bool:
+    """All are plain, with just their column's decimals. Each then fits, and needs no pattern."""
+    if column.minor_units or not len(text.codes):
+        return False
+    is_negative, fraction = text.firsts == ord("-"), column.decimals and column.decimals + 1
+    whole = text.lengths - is_negative - fraction
+    if whole.min() < 1 or whole.max() > column.precision - column.decimals:
+        return False
+    if fraction and (text.codes.take(text.edges[1:] - fraction) != ord(mark)).any():
+        return False
+    signs_and_marks = np.count_nonzero(is_negative) + (len(whole) if fraction else 0)
+    return bool(np.count_nonzero(text.codes - ord("0") > 9) == signs_and_marks)
 
 
 def _split(values: pa.Table, pattern: str) -> tuple[pa.Table, pa.Table]:

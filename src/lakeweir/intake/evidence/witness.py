@@ -7,12 +7,14 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lakeweir.intake.binding import undeclared_columns
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
+from lakeweir.intake.readers.buffers import characters
 from lakeweir.intake.totals import text_of
 from lakeweir.project.rules import Entity
 from lakeweir.records import Value
@@ -100,7 +102,7 @@ class Cells:
 
     def may_hold(self, *parts: bytes) -> bool:
         return any(
-            part in data.to_pybytes()
+            part in data.tobytes()
             for data, low, high in self._bytes
             for part in parts
             if low <= min(part) and max(part) <= high
@@ -128,10 +130,10 @@ class Cells:
         return [Seen(*each) for each in zip(*columns, strict=True) if each[0] is not None]
 
     @cached_property
-    def _bytes(self) -> list[tuple[pa.Buffer, int, int]]:
-        """Each buffer of characters, with its least and its greatest byte."""
-        buffers = filter(None, (part.buffers()[2] for part in self.text.chunks))
-        return [(data, *_range_of(data)) for data in buffers]
+    def _bytes(self) -> list[tuple[np.ndarray, int, int]]:
+        """Each array's characters, with the least and the greatest of their bytes."""
+        parts = (part.codes for part in characters(self.text))
+        return [(codes, int(codes.min()), int(codes.max())) for codes in parts if len(codes)]
 
 
 def pick(column: pa.ChunkedArray, places: list[int]) -> list[Any]:
@@ -139,11 +141,6 @@ def pick(column: pa.ChunkedArray, places: list[int]) -> list[Any]:
     if len(places) == len(column):
         return list(column.to_pylist())
     return [column[at].as_py() for at in places]
-
-
-def _range_of(data: pa.Buffer) -> tuple[int, int]:
-    found = pc.min_max(pa.Array.from_buffers(pa.uint8(), data.size, [None, data])).as_py()
-    return found["min"], found["max"]
 
 
 class Page:

@@ -8,11 +8,13 @@ from decimal import Decimal
 from functools import reduce
 from typing import TypeVar
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.ledger import SkippedRow
+from lakeweir.intake.readers.buffers import Characters
 from lakeweir.intake.readers.extents import Extent
 from lakeweir.intake.readers.grand_totals import GrandTotal
 from lakeweir.intake.statements import Listing, Statement
@@ -204,17 +206,22 @@ def number_text(number: Decimal, mark: str) -> str:
 
 
 def _clean(text: pa.Array) -> pa.Array:
-    trimmed = text if _has_no_space(text) else pc.utf8_trim_whitespace(text)
-    if pc.min(pc.binary_length(trimmed)).as_py() != 0:
-        return trimmed
-    return pc.if_else(pc.equal(trimmed, ""), None, trimmed)
+    if isinstance(text, pa.ChunkedArray):
+        return pa.chunked_array(map(_clean, text.chunks), text.type)
+    if _may_be_padded(found := Characters.of(text)):
+        found = Characters.of(text := pc.utf8_trim_whitespace(text))
+    if (lengths := found.lengths).all():
+        return text
+    if text.null_count or text.offset:
+        return pc.if_else(pc.equal(text, ""), None, text)
+    is_filled = pa.py_buffer(np.packbits(lengths > 0, bitorder="little"))
+    return pa.Array.from_buffers(text.type, len(text), [is_filled, *text.buffers()[1:]])
 
 
-def _has_no_space(text: pa.Array) -> bool:
-    """Of any kind. As signed numbers, the bytes of all but printable ASCII are 32 or less."""
-    for part in getattr(text, "chunks", [text]):
-        if data := part.buffers()[2]:
-            signed = pa.Array.from_buffers(pa.int8(), data.size, [None, data])
-            if pc.min(signed).as_py() <= ord(" "):
-                return False
-    return True
+def _may_be_padded(text: Characters) -> bool:
+    """With space of any kind. As signed numbers, all bytes but printable ASCII are 32 or less."""
+
+    def may_be_space(codes: np.ndarray) -> bool:
+        return bool(codes.view(np.int8).min(initial=127) <= ord(" "))
+
+    return may_be_space(text.codes) and (may_be_space(text.firsts) or may_be_space(text.lasts))

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lakeweir.intake.binding import bound_columns, condition_columns
+from lakeweir.intake.readers.buffers import Characters
 from lakeweir.intake.readers.labels import names_a_balance
 from lakeweir.project.expressions import addends, inputs
 from lakeweir.project.rules import NUMBERS, TIMES, Entity
@@ -115,12 +116,10 @@ def flags(booleans: pa.ChunkedArray) -> np.ndarray:
 
 
 def _ends_in_no_digit(text: pa.StringArray) -> np.ndarray:
-    _, offsets, data = text.buffers()
-    if not data or not len(text):
+    values = Characters.of(text)
+    if not len(values.codes):
         return np.ones(len(text), bool)
-    edges = np.frombuffer(offsets, np.int32)[text.offset : text.offset + len(text) + 1]
-    codes = np.frombuffer(data, np.uint8)
-    found: np.ndarray = codes.take(edges[1:] - 1, mode="clip") - ord("0") > 9
+    found: np.ndarray = values.lasts - ord("0") > 9
     if found.any():
-        found &= codes.take(edges[:-1], mode="clip") - ord("0") > 9
+        found &= values.firsts - ord("0") > 9
     return found | flags(text.is_null()) if text.null_count else found

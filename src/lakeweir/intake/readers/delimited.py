@@ -12,6 +12,7 @@ import pyarrow.csv
 from lakeweir import limits
 from lakeweir.intake.readers import quotes
 from lakeweir.intake.readers.bounds import without_too_many_empty_cells
+from lakeweir.intake.readers.buffers import count_of
 from lakeweir.intake.readers.chunk import (
     Chunk,
     UnreadableError,
@@ -30,12 +31,14 @@ from lakeweir.project.headers import bronze_names
 from lakeweir.project.rules import Entity
 
 _BLOCK = 8 * 2**20
+_PIECE = 2**18
+"""Read and encoded at a time, so that the copies on the way stay in the processor's cache."""
 _SAMPLE = 2**16
-_MOST_ADDED = 2**20
+_MOST_LINES, _MOST_ADDED = 999, 2**20
 _MOST_CELLS = 32_000_000
-_END_OF_FILE = "\x1a"
+_END_OF_FILE = b"\x1a"
 """DOS programs write it after the last line."""
-_ENDS = ("\n", "\r", '"')
+_ENDS = (b"\n", b"\r", b'"')
 
 
 def read_delimited(stream: BinaryIO, entity: Entity, growth: Growth) -> Iterator[Chunk]:
@@ -52,52 +55,59 @@ def read_delimited(stream: BinaryIO, entity: Entity, growth: Growth) -> Iterator
         yield chunk if is_intact else replace(chunk, doubts=doubts)
 
 
-def _read_blocks(block: str, text: io.TextIOWrapper, layout: Layout) -> Iterator[Chunk]:
+def _read_blocks(block: bytes, text: io.TextIOWrapper, layout: Layout) -> Iterator[Chunk]:
     delimiter = layout.delimiter
-    is_padded = quotes.has_padded_quote(block[:_SAMPLE], delimiter)
+    is_padded = quotes.has_padded_quote(
+        block[: 4 * _SAMPLE].decode(errors="ignore")[:_SAMPLE], delimiter
+    )
     block, first_row = block[layout.offset :], layout.header.first_record + 1
     while True:
         if is_padded:
-            block = quotes.without_padding(block, delimiter)
+            block = quotes.without_padding(block.decode(), delimiter).encode()
         parsed = _parse(block, layout, first_row)
         more = _next_block(text)
         if parsed:
             rows, count, has_line_breaks = parsed
-            is_open = not more and bool(block) and not block.rstrip(" \t").endswith(_ENDS)
+            is_open = not more and bool(block) and not block.rstrip(b" \t").endswith(_ENDS)
             yield Chunk(rows, has_line_breaks=has_line_breaks, is_unterminated=is_open)
             if not more:
                 return
             block, first_row = more, first_row + count
         elif not more:
             raise _unclosed(block, delimiter, first_row)
-        elif len(block) > _BLOCK + limits.RECORD.most:
+        elif len(block.decode()) > _BLOCK + limits.RECORD.most:
             unclosed = _unclosed(block, delimiter, first_row)
             raise UnreadableError(f"has {limits.RECORD}, or {unclosed}")
         else:
             block += more
 
 
-def _next_block(text: io.TextIOWrapper) -> str:
-    """Whole lines, which nearly always end outside a quoted value."""
-    block = text.read(_BLOCK)
-    started = block[block.rfind("\n") + 1 :].rpartition("\r")[2]
-    lines = [block, next_line(text, started)[len(started) :]]
-    marks = sum(line.count('"') for line in lines if '"' in line)  # Finding is quicker by far.
-    added = 0
-    while marks % 2 and lines[-1] and len(lines) < 1000 and added < _MOST_ADDED:
-        lines.append(next_line(text))
-        marks, added = marks + lines[-1].count('"'), added + len(lines[-1])
-    return "".join(lines).removesuffix(_END_OF_FILE)
+def _next_block(text: io.TextIOWrapper) -> bytes:
+    """Whole lines in UTF-8, which nearly always end outside a quoted value."""
+    pieces, started, left = [], "", _BLOCK
+    while left and (piece := text.read(min(left, _PIECE))):
+        pieces.append(piece.encode())
+        last = piece[piece.rfind("\n") + 1 :].rpartition("\r")[2]
+        started, left = last if len(last) < len(piece) else started + last, left - len(piece)
+    line = next_line(text, started)[len(started) :]
+    lines, added = [line], 0
+    marks = sum(count_of(piece, b'"') for piece in pieces) + line.count('"')
+    while marks % 2 and line and len(lines) < _MOST_LINES and added < _MOST_ADDED:
+        lines.append(line := next_line(text))
+        marks, added = marks + line.count('"'), added + len(line)
+    return b"".join([*pieces, *map(str.encode, lines)]).removesuffix(_END_OF_FILE)
 
 
-def _parse(block: str, layout: Layout, first_row: int) -> tuple[pa.Table, int, bool] | None:
+def _parse(block: bytes, layout: Layout, first_row: int) -> tuple[pa.Table, int, bool] | None:
     """A block's records, how many rows it spans, and whether a value has a line break.
 
     None if it ends inside a quote.
     """
-    content, places, delimiter = block.encode(), None, layout.delimiter
-    if _may_be_too_many_cells(content, len(layout.header.cells)):
-        filled, places, spanned = quotes.without_empty_lines(block, delimiter)
+    content, places, delimiter = block, None, layout.delimiter
+    feeds, returns = count_of(block, b"\n"), count_of(block, b"\r")
+    # Arrow gives an empty line a cell in every column.
+    if (feeds + returns) * len(layout.header.cells) > _MOST_CELLS:
+        filled, places, spanned = quotes.without_empty_lines(block.decode(), delimiter)
         content = filled.encode()
     parsed = _parse_rows(content, layout, first_row)
     if parsed is None:
@@ -107,19 +117,11 @@ def _parse(block: str, layout: Layout, first_row: int) -> tuple[pa.Table, int, b
         numbers = pc.add(pa.array(places, pa.int64()), first_row)
         numbers = numbers.take(pc.subtract(rows["_source_row"], first_row))
         rows, count = rows.set_column(0, "_source_row", numbers), spanned
-    has_line_breaks = _has_quoted_line_break(block, count)
+    inner = (feeds or returns) - block.endswith(b"\n" if feeds else b"\r")
+    has_line_breaks = inner >= count and b'"' in block
     if has_line_breaks and quotes.has_stray_quote(block, delimiter):
         raise _unclosed(block, delimiter, first_row)
     return rows, count, has_line_breaks
-
-
-def _may_be_too_many_cells(content: bytes, width: int) -> bool:
-    """Arrow gives an empty line a cell in every column."""
-    if len(content) * width <= _MOST_CELLS:
-        return False
-    codes = pa.Array.from_buffers(pa.uint8(), len(content), [None, pa.py_buffer(content)])
-    marks = (pa.scalar(mark, pa.uint8()) for mark in b"\r\n" if mark in content)
-    return bool(sum(pc.equal(codes, mark).true_count for mark in marks) * width > _MOST_CELLS)
 
 
 def _parse_rows(content: bytes, layout: Layout, first_row: int) -> tuple[pa.Table, int] | None:
@@ -198,17 +200,12 @@ def _filled_up(usual: pa.Table, others: Mapping[int, str], layout: Layout) -> pa
     )
 
 
-def _has_quoted_line_break(block: str, rows: int) -> bool:
-    line_break = "\n" if "\n" in block else "\r"
-    return '"' in block and block.count(line_break, 0, -1) >= rows
-
-
 def _is_empty(row: str, delimiter: str) -> bool:
     return all(field.strip() in ("", '""') for field in row.split(delimiter))
 
 
-def _unclosed(block: str, delimiter: str, first_row: int) -> UnreadableError:
-    row = first_row + quotes.rows_before_stray_quote(block, delimiter)
+def _unclosed(block: bytes, delimiter: str, first_row: int) -> UnreadableError:
+    row = first_row + quotes.rows_before_stray_quote(block.decode(), delimiter)
     return UnreadableError(
         f'opens a quote (") in row {row:,} and does not close it; '
         "a quote inside a quoted value is written twice"

@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
+from lakeweir.intake.readers.buffers import characters
 from lakeweir.intake.readers.chunk import Dialect, Section, cells_of
+from lakeweir.intake.readers.columns import flags
 from lakeweir.intake.readers.extents import place_of
 from lakeweir.intake.readers.form import Form
 from lakeweir.intake.readers.labels import Role, is_bare_total
@@ -133,9 +136,11 @@ def unsplit_records(lines: Sequence[Line], form: Form) -> Iterator[Hold]:
 def swallowed_rows(rows: pa.Table, form: Form, dialect: Dialect) -> Iterator[Hold]:
     """Two stray quotes make one value of all between them, and its lines still read as records."""
     for name in ("_malformed", *form.names):
-        marks = pc.count_substring(rows[name], dialect.delimiter)
-        wide = rows.filter(pc.greater_equal(marks, len(form.names) - 1))
-        found = wide.filter(pc.match_substring_regex(wide[name], "[\r\n]"))
+        places = _with_line_breaks(rows[name])
+        if not len(places):
+            continue
+        marks = pc.count_substring(rows[name].take(places), dialect.delimiter)
+        found = rows.take(places[flags(pc.greater_equal(marks, len(form.names) - 1))])
         for row, cells, _ in cells_of(found, form.names, dialect):
             parts = _unquoted(cells, form, dialect)
             if sum(form.is_sound(form.line(row, part, is_whole=True)) for part in parts) > 1:
@@ -159,6 +164,17 @@ def misfit(records: Sequence[Sequence[str]], header: Sequence[str]) -> Iterator[
             f"the header has {len(header)} fields and each row {min(widths)}; have it saved "
             "again, or name the columns in file.header and the header's line in file.skip_rows"
         )
+
+
+def _with_line_breaks(text: pa.ChunkedArray) -> np.ndarray:
+    """The places of those values."""
+    found, before = [np.zeros(0, int)], 0
+    for codes, edges in characters(text):
+        if codes.min(initial=255) <= ord("\r"):
+            breaks = np.flatnonzero((codes == ord("\n")) | (codes == ord("\r")))
+            found.append(before + np.unique(edges.searchsorted(breaks, "right")) - 1)
+        before += len(edges) - 1
+    return np.concatenate(found)
 
 
 def _unquoted(cells: Sequence[str], form: Form, dialect: Dialect) -> list[Sequence[str]]:

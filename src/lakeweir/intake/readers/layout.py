@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,6 +20,7 @@ from lakeweir.project.file_options import DELIMITERS
 from lakeweir.project.headers import bronze_names
 from lakeweir.project.rules import Entity
 
+_LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _SPLIT_NUMBER = re.compile(
     r"(?:^|,)[^,\d]{0,4}\d+(?:\.\d{3})*,(?:\d{3}\.\d+|\d{1,3})[^,\d]{0,4}(?:,|$)"
 )
@@ -30,7 +31,7 @@ class Layout:
     delimiter: str
     header: Header
     offset: int
-    """Where in the first block the records start."""
+    """At which byte of the first block the records start."""
     sample: Rows
     """The first of them."""
     spare: int = 0
@@ -69,15 +70,14 @@ class Layout:
         return text.getvalue().removesuffix("\r\n")
 
 
-def find_layout(block: str, entity: Entity) -> Layout:
-    if "\0" in block[:200].partition("\n")[0]:
+def find_layout(block: bytes, entity: Entity) -> Layout:
+    if "\0" in block[:800].decode(errors="ignore")[:200].partition("\n")[0]:
         raise UnreadableError(
             f"is not {entity.file.encoding} text; set file.encoding if it is in another, "
             "such as utf-16"
         )
-    lines = io.StringIO(block, newline="")
     delimiters = (entity.file.delimiter,) if entity.file.delimiter else DELIMITERS
-    layouts = [layout for each in delimiters if (layout := _layout_by(each, lines, entity))]
+    layouts = [layout for each in delimiters if (layout := _layout_by(each, block, entity))]
     if not layouts:
         raise UnreadableError("has no header; even a file without records needs one")
     if entity.file.header:
@@ -86,7 +86,7 @@ def find_layout(block: str, entity: Entity) -> Layout:
         best = max(layouts, key=lambda layout: (layout.header.matches, len(layout.header.cells)))
     else:
         best = max(layouts, key=_looks)
-    is_cut = len(best.sample) < 2 and not block.endswith(("\n", "\r", '"'))
+    is_cut = len(best.sample) < 2 and not block.endswith((b"\n", b"\r", b'"'))
     return best if is_cut else replace(best, spare=_spare_fields(best, entity))
 
 
@@ -95,14 +95,19 @@ def has_split_number(row: Sequence[str], delimiter: str) -> bool:
     return bool(_SPLIT_NUMBER.search(delimiter.join(cell.replace(",", "") for cell in row)))
 
 
-def _layout_by(delimiter: str, lines: io.StringIO, entity: Entity) -> Layout | None:
-    lines.seek(0)
-    rows, starts = [], [0]
+def _layout_by(delimiter: str, block: bytes, entity: Entity) -> Layout | None:
+    rows, starts, ends = [], [0], [0]
+
+    def lines() -> Iterator[str]:
+        for line in _LINE.finditer(block):
+            ends.append(line.end())
+            yield line[0].decode()
+
     with suppress(csv.Error):  # A record that this module refuses lies below any header.
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True)
         for row in islice(reader, ROWS_SEARCHED):
             rows.append([cell.strip() for cell in row[: limits.HEADER_FIELDS.most + 1]])
-            starts.append(lines.tell())
+            starts.append(ends[-1])
     header = find_header(rows, entity)
     if header is None:
         return None

@@ -2,22 +2,41 @@
 
 import re
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 _QUOTED = '"[^"]*(?:""[^"]*)*"'
 _QUOTED_ON_ONE_LINE = r'"[^"\r\n]*(?:""[^"\r\n]*)*"'
 _LINE_BREAK = r"\r\n|\r|\n"
+_STEP = 2**18
 
 
-def has_stray_quote(block: str, delimiter: str) -> bool:
+def has_stray_quote(block: bytes, delimiter: str) -> bool:
     """Whether a quote that was never closed runs on into the opening quote of a later row.
 
     The rows between would vanish into one value. It shows in text right after the "closing" quote.
     """
+    if _are_all_in_place(block, delimiter):
+        return False
     field = _field(delimiter)
     well_formed = rf"^(?:{field}[{delimiter}\r\n])*{field}$"
-    return not pc.match_substring_regex(pa.scalar(block), well_formed).as_py()
+    return not pc.match_substring_regex(pa.scalar(block, pa.string()), well_formed).as_py()
+
+
+def _are_all_in_place(block: bytes, delimiter: str) -> bool:
+    """By turns each quote opens a field and closes it, or is one of a doubled pair."""
+    is_edge = np.zeros(256, bool)
+    is_edge[[*f'{delimiter}\r\n"'.encode()]] = True
+    codes, seen = np.frombuffer(block, np.uint8), 0
+    for start in range(0, len(codes), _STEP):
+        places = np.flatnonzero(codes[start : start + _STEP] == ord('"'))
+        places[seen % 2 :: 2] += start - 1
+        places[1 - seen % 2 :: 2] += start + 1
+        if not is_edge.take(codes.take(places, mode="clip")).all():
+            return False
+        seen += len(places)
+    return seen % 2 == 0
 
 
 def rows_before_stray_quote(block: str, delimiter: str) -> int:
