@@ -53,7 +53,7 @@ class Presence(Witness):
         for name in self._filled:
             cells = page.declared(name)
             self._filled[name] += cells.filled
-            if name not in self._paid and cells.matching(self._not_zero(name)).filled:
+            if name not in self._paid and cells.any_matches(self._not_zero(name)):
                 self._paid.add(name)
         for name in self._watched:
             cells = page.declared(name)

@@ -46,6 +46,8 @@ class Shifts(Witness):
         return page.declared(name) if name else None
 
     def _slipped(self, name: str, amounts: Cells, after: str, cells: Cells) -> Iterator[Hold]:
+        if not cells.may_hold(self.entity.file.decimal_mark.encode()):
+            return
         is_short = pc.fill_null(pc.less_equal(pc.binary_length(amounts.text), 4), True)
         if not self._figures(cells.where(is_short)):
             return  # As nearly always, and at little cost.

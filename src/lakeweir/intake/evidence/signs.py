@@ -115,9 +115,7 @@ def _negatives(sample: list[Seen]) -> int:
 
 def _has_minus(amounts: Cells) -> bool:
     may_have = amounts.may_hold(*map(str.encode, "-(−△▲"))
-    return may_have and bool(
-        amounts.matching(f".*{numbers.NEGATIVE}.*").matching(".*[1-9].*").filled
-    )
+    return may_have and amounts.any_matches(f".*{numbers.NEGATIVE}.*", ".*[1-9].*")
 
 
 def _values_of(cells: Cells) -> Values:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
@@ -21,6 +21,7 @@ from lakeweir.records import Value
 
 _LONGEST = 60
 """No number, date or currency is longer."""
+_FIRST = 1000
 
 T = TypeVar("T")
 
@@ -111,6 +112,14 @@ class Cells:
     def matching(self, pattern: str, *, matches: bool = True) -> "Cells":
         found = pc.match_substring_regex(self.text, f"^(?:{pattern})$")
         return self.where(found if matches else pc.invert(found))
+
+    def any_matches(self, *patterns: str) -> bool:
+        """One value matches them all. As a rule one of the first does, or none."""
+        for part in (slice(_FIRST), slice(_FIRST, None)):
+            cells = Cells(self.text[part], self.rows[part], self.sample_size)
+            if cells.filled and reduce(Cells.matching, patterns, cells).filled:
+                return True
+        return False
 
     def where(self, mask: pa.ChunkedArray) -> "Cells":
         return Cells(self.text.filter(mask), self.rows.filter(mask), self.sample_size)

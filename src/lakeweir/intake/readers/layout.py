@@ -76,7 +76,7 @@ def find_layout(block: bytes, entity: Entity) -> Layout:
             f"is not {entity.file.encoding} text; set file.encoding if it is in another, "
             "such as utf-16"
         )
-    delimiters = (entity.file.delimiter,) if entity.file.delimiter else DELIMITERS
+    delimiters = (entity.file.delimiter,) if entity.file.delimiter else _worth_trying(block)
     layouts = [layout for each in delimiters if (layout := _layout_by(each, block, entity))]
     if not layouts:
         raise UnreadableError("has no header; even a file without records needs one")
@@ -93,6 +93,12 @@ def find_layout(block: bytes, entity: Entity) -> Layout:
 def has_split_number(row: Sequence[str], delimiter: str) -> bool:
     """An unquoted `1,234.50` or `376,03` gives its row one field more."""
     return bool(_SPLIT_NUMBER.search(delimiter.join(cell.replace(",", "") for cell in row)))
+
+
+def _worth_trying(block: bytes) -> list[str]:
+    """Those that it lacks all split it alike, but for the comma, which may be a decimal mark."""
+    absent = [each for each in DELIMITERS if each != "," and each.encode() not in block]
+    return [each for each in DELIMITERS if each not in absent[1:]]
 
 
 def _layout_by(delimiter: str, block: bytes, entity: Entity) -> Layout | None:
