@@ -31,10 +31,11 @@ from lakeweir.cli import (  # noqa: F401
     verify,
 )
 from lakeweir.cli.app import narrowed
-from lakeweir.cli.process import sparing_the_collector
+from lakeweir.cli.process import spare_idle_cores, sparing_the_collector
 
 
 def main() -> None:
     ctrl_c.listen()
+    spare_idle_cores()
     with sparing_the_collector():
         narrowed(sys.argv[1:])(prog_name="weir", obj={"owns_process": True})

@@ -1,6 +1,7 @@
 """What `weir` does to its own process, and would not do to that of a program that calls it."""
 
 import gc
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,11 +10,16 @@ from contextlib import contextmanager
 @contextmanager
 def sparing_the_collector() -> Iterator[None]:
     """Most objects are those of imports, which are not worth walking as they come, or at exit."""
-    gc.set_threshold(100_000, 20)
+    gc.set_threshold(250_000, 20)
     try:
         yield
     finally:
         gc.freeze()
+
+
+def spare_idle_cores() -> None:
+    """Once NumPy is imported, its BLAS would spin on every other core, waiting for work."""
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 
 class _NoPandas:

@@ -64,8 +64,7 @@ class Count:
 
     def faults(self, entity: Entity) -> Iterator[NotAcceptedError]:
         """A sender's count stands whatever the rules. Our own stands as long as they do."""
-        is_outdated = self.claim.counted_under not in (None, counting_rules(entity))
-        if not self.is_right and not is_outdated:
+        if not self.is_right and self.claim.counted_under in (None, counting_rules(entity)):
             beside = f", beside {sum(self.skipped)} lines that are none" * bool(self.skipped)
             yield NotAcceptedError(
                 Cause.ROW_COUNT_MISMATCH,

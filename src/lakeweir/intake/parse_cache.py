@@ -56,6 +56,8 @@ class ParseCache:
             writer.discard()
 
     def chunks(self, file: ManifestFile, entity: Entity) -> Iterator[Chunk] | None:
+        if not any(self.folder.glob("*")):
+            return None
         place = self._place(file, entity)
         try:
             index = _Index.model_validate_json(place.with_suffix(".json").read_bytes())

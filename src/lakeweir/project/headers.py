@@ -56,4 +56,16 @@ def bindings_of_bronze(name: str) -> frozenset[str]:
 
 def answering(bindings: Collection[str], columns: Iterable[str]) -> list[str]:
     """Those of Bronze's columns that answer to any of the bindings."""
-    return [column for column in columns if not bindings_of_bronze(column).isdisjoint(bindings)]
+    names = tuple(columns)
+    places = _places(names)
+    return [names[at] for at in sorted({at for each in bindings for at in places.get(each, ())})]
+
+
+@lru_cache(maxsize=64)
+def _places(columns: tuple[str, ...]) -> dict[str, list[int]]:
+    """Of those that answer to each binding. Every declared column asks, many times a file."""
+    places: dict[str, list[int]] = {}
+    for at, column in enumerate(columns):
+        for each in bindings_of_bronze(column):
+            places.setdefault(each, []).append(at)
+    return places
