@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
+from itertools import chain
 from typing import Annotated, Literal, Self
 
 from pydantic import (
@@ -213,7 +214,8 @@ class Entity(Declared):
 
     def bindings(self, name: str) -> list[str]:
         """The headers that a column binds to, in the form in which headers are compared."""
-        return list(dict.fromkeys(header for part in self.parts(name) for header in part))
+        parts = self.parts(name)
+        return list(dict.fromkeys(chain.from_iterable(parts))) if parts[1:] else parts[0]
 
     def parts(self, name: str) -> list[list[str]]:
         """The bindings of each header of a `join`. Any other column has one part."""

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
+from functools import lru_cache
 
 from lakeweir.project import numbers
 from lakeweir.project.currencies import EXPONENTS
@@ -32,6 +33,7 @@ MOMENT = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)
 def number(text: str, mark: str) -> Decimal | None:
     """With as many decimal places as were written."""
     digits = _DIGITS[mark].search(text)

@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from lakeweir.intake.causes import Cause
 from lakeweir.intake.holds import Hold
 from lakeweir.intake.profile import Keys
@@ -21,22 +23,33 @@ def respelled_keys(column: Column) -> Iterator[tuple[str, Hold]]:
         spellings[keys.case, keys.punctuation].append((delivery, keys))
     usual: list[tuple[str, Keys]] = []
     for alike in sorted(spellings.values(), key=lambda s: (-len(s), len(s[0][1].punctuation))):
-        for delivery, keys in alike:
-            if met := next((each for each in usual if _may_be_the_same(keys, each[1])), None):
+        for delivery, keys, overlapping in _with_overlapping(alike, usual) if usual else ():
+            if met := next((each for each in overlapping if _may_be_the_same(keys, each[1])), None):
                 yield delivery, _hold(keys, *met)
         usual += alike
 
 
+def _with_overlapping(
+    column: Column, others: Column
+) -> Iterator[tuple[str, Keys, Iterator[tuple[str, Keys]]]]:
+    """Each with the others whose ranges meet its own, since thousands may be on either side."""
+    ends = {end for _, keys in (*column, *others) for end in (keys.least, keys.greatest)}
+    ranks = {end: at for at, end in enumerate(sorted(ends, key=Keys.rank))}
+    lows = np.array([ranks[keys.least] for _, keys in others])
+    highs = np.array([ranks[keys.greatest] for _, keys in others])
+    for delivery, keys in column:
+        meets = (lows <= ranks[keys.greatest]) & (highs >= ranks[keys.least])
+        yield delivery, keys, (others[at] for at in np.flatnonzero(meets))
+
+
 def _may_be_the_same(one: Keys, other: Keys) -> bool:
-    """They are of one series, and their ranges overlap."""
+    """Of two whose ranges overlap: they share an end, or are of one series."""
     is_chance = "mixed" in (one.case, other.case) and min(one.count, other.count) < _NO_CHANCE
     if is_chance and one.punctuation == other.punctuation:
         return False
     if {one.least, one.greatest} & {other.least, other.greatest}:
         return True
-    start = max(Keys.rank(one.least), Keys.rank(other.least))
-    end = min(Keys.rank(one.greatest), Keys.rank(other.greatest))
-    return start <= end and _series(one) == _series(other)
+    return _series(one) == _series(other)
 
 
 def _series(keys: Keys) -> str | None:

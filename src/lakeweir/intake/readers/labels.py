@@ -159,6 +159,7 @@ def _which(role: Role, words: str) -> Role:
     return role
 
 
+@lru_cache(maxsize=1024)
 def _words(label: str) -> str:
     # Upper case comes first for the Turkish i without a dot.
     apart = unicodedata.normalize("NFKD", label.upper().casefold())
