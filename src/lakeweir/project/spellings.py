@@ -9,6 +9,7 @@ from functools import lru_cache
 from lakeweir.project import numbers
 from lakeweir.project.currencies import EXPONENTS
 
+_PLAIN = {mark: re.compile(f"-?[0-9]+(?:[{mark}][0-9]+)?") for mark in ".,"}
 _DIGITS = {mark: re.compile(numbers.digits(mark)) for mark in ".,"}
 _AROUND_DIGITS = re.compile(numbers.shapes(money=True))
 MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -36,6 +37,8 @@ MOMENT = re.compile(
 @lru_cache(maxsize=1024)
 def number(text: str, mark: str) -> Decimal | None:
     """With as many decimal places as were written."""
+    if _PLAIN[mark].fullmatch(text):
+        return Decimal(text.replace(",", "."))
     digits = _DIGITS[mark].search(text)
     if not (digits and _AROUND_DIGITS.fullmatch(text.replace(digits[0], "0", 1))):
         return None

@@ -39,7 +39,7 @@ def _with_overlapping(
     highs = np.array([ranks[keys.greatest] for _, keys in others])
     for delivery, keys in column:
         meets = (lows <= ranks[keys.greatest]) & (highs >= ranks[keys.least])
-        yield delivery, keys, (others[at] for at in np.flatnonzero(meets))
+        yield delivery, keys, (others[int(at)] for at in np.flatnonzero(meets))
 
 
 def _may_be_the_same(one: Keys, other: Keys) -> bool:

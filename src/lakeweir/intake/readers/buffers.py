@@ -25,7 +25,8 @@ class Characters(NamedTuple):
 
     @property
     def lengths(self) -> np.ndarray:
-        return self.edges[1:] - self.edges[:-1]
+        lengths: np.ndarray = self.edges[1:] - self.edges[:-1]
+        return lengths
 
     @property
     def firsts(self) -> np.ndarray:

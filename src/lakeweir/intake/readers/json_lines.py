@@ -6,6 +6,7 @@ from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache, partial
 from itertools import chain, islice
+from json.encoder import encode_basestring
 from typing import BinaryIO, TextIO
 
 import pyarrow as pa
@@ -32,6 +33,7 @@ from lakeweir.project.headers import bronze_names
 from lakeweir.project.rules import Entity
 
 _PEEK = 2**16
+_CONSTANTS: dict[object, str] = {True: "true", False: "false", None: "null"}
 
 
 class _Number(str):
@@ -68,8 +70,9 @@ def read_json(stream: BinaryIO, entity: Entity) -> Iterator[Chunk]:
                     holds.append(cut_short(number))
             else:
                 rows[number] = record
-                names.update(dict.fromkeys(record))
-                require(limits.COLUMNS, len(names))
+                if not record.keys() <= names.keys():
+                    names.update(dict.fromkeys(record))
+                    require(limits.COLUMNS, len(names))
                 if "e+" in line or "E1" in line:
                     rounded = (n for n, text in record.items() if isinstance(text, _Rounded))
                     holds += (damaged_ids(number, n) for n in key_columns(entity, [*rounded]))
@@ -141,37 +144,40 @@ def _record(line: str, mark: str) -> dict[str, str | None] | None:
         if not isinstance(value, _Object):
             return None
         fields = list(islice(_flatten(value, "", mark), limits.COLUMNS.most + 1))
+        keys, values = zip(*fields, strict=True) if fields else ((), ())
         if "\\ud" in line or "\\uD" in line:
-            "".join(text or "" for _, text in fields).encode()  # Half a surrogate pair is not text.
+            "".join(filter(None, values)).encode()  # Half a surrogate pair is not text.
     except (ValueError, ArithmeticError):
         return None
-    names = _names(tuple(key for key, _ in fields))
-    return {name: text for name, (_, text) in zip(names, fields, strict=True)}
+    return dict(zip(_names(keys), values, strict=True))
 
 
 def _flatten(members: _Object, prefix: str, mark: str) -> Iterator[tuple[str, str | None]]:
     for key, value in members:
-        match value:
-            case _Object():
-                require(limits.NAME, len(prefix) + len(key))
-                yield from _flatten(value, f"{prefix}{key}.", mark)
-            case _Number():
-                text = number_text(Decimal(value), mark)
-                is_rounded = len(text) > 16 and not value.isdigit() and text.isdigit()
-                yield prefix + key, _Rounded(text) if is_rounded else text
-            case str() | None:
-                yield prefix + key, value
-            case _:
-                yield prefix + key, _as_json(value)
+        if type(value) is str or value is None:
+            yield prefix + key, value
+        elif type(value) is _Number:
+            yield prefix + key, _spelled(value, mark)
+        elif type(value) is _Object:
+            require(limits.NAME, len(prefix) + len(key))
+            yield from _flatten(value, f"{prefix}{key}.", mark)
+        else:
+            yield prefix + key, _as_json(value)
+
+
+def _spelled(number: str, mark: str) -> str:
+    if len(number) <= 16 and "e" not in number and "E" not in number:
+        return number.replace(".", mark)
+    text = number_text(Decimal(number), mark)
+    is_rounded = len(text) > 16 and not number.isdigit() and text.isdigit()
+    return _Rounded(text) if is_rounded else text
 
 
 def _as_json(value: object) -> str:
-    match value:
-        case _Number():
-            return str(value)
-        case _Object():
-            return "{" + ",".join(f"{_as_json(k)}:{_as_json(v)}" for k, v in value) + "}"
-        case list():
-            return "[" + ",".join(map(_as_json, value)) + "]"
-        case _:
-            return json.dumps(value, ensure_ascii=False)
+    if type(value) is str:
+        return encode_basestring(value)
+    if type(value) is list:
+        return "[" + ",".join(map(_as_json, value)) + "]"
+    if type(value) is _Object:
+        return "{" + ",".join(f"{_as_json(k)}:{_as_json(v)}" for k, v in value) + "}"
+    return str(value) if type(value) is _Number else _CONSTANTS[value]
