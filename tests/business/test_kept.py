@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 
+from lakeweir.adapters.folder import FolderStore
 from lakeweir.project.business import BusinessCheck
 from lakeweir.reconcile.changes import Changes
 from lakeweir.reconcile.decisions import WriteOff
@@ -14,6 +15,7 @@ from lakeweir.reconcile.matcher import Matcher
 from lakeweir.reconcile.memory import Kept, Memory
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.timing import Timing
+from tests.business.conftest import AS_OF, breaks
 from tests.business.test_items import LONDON, NOW, SIDES, TWO_DAYS, decision, select
 
 KINDS = {
@@ -104,3 +106,31 @@ def follow(warehouse, declared, seed, steps):
 def test_any_history_of_lines_days_and_decisions_gives_the_same_items(warehouse, declared, sent):
     follow(warehouse, declared, seed=len(declared), steps=20)
     assert sum(sql.startswith("merge into business.kept__items") for sql in sent) > 8
+
+
+FACT = """
+{{ config(materialized='incremental', meta={
+    'grain': 'id', 'table_reason': 'a test', 'days': {'column': 'day', 'follows': {'payment': 'day'}},
+    'mirrors': {'table': 'payment', 'key': 'id', 'amounts': 'amount'}}) }}
+select id, gateway, day, amount, currency from {{ ref('payment') }}
+"""
+
+
+@pytest.mark.slow
+def test_a_check_over_a_fact_by_day_follows_a_correction_to_another_day(books):
+    books.write("dbt/models/fct_payment.sql", FACT)
+    books.edit("rules/rules.yml", "from: silver.payment", "from: gold.fct_payment")
+    books.run(*AS_OF, status=1)
+    books.drop("payment", "q", "id,seq,gateway,day,amount,currency\nP-young,2,a,2026-06-05,9,GBP\n")
+    books.run(*AS_OF, status=1)
+    assert breaks(books, "P-young") == [("SETTLEMENT_NOT_DUE", 9)]
+    (by_day,) = (
+        each.slices
+        for each in Memory.read(FolderStore(books.root / ".weir/lake")).totals
+        if each.measure.table == "gold.fct_payment" and "day" in each.measure.by
+    )
+    assert sorted(by_day) == ["2026-06-01", "2026-06-02", "2026-06-05"]
+
+    updated = books.rows("from business.settled order by all")
+    books.weir("reconcile")
+    assert books.rows("from business.settled order by all") == updated

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from lakeweir.adapters import duckdb as adapter
+from lakeweir.adapters import duckdb_file as adapter
 from tests.lakehouse import weir
 
 pytestmark = pytest.mark.slow
@@ -98,3 +98,18 @@ def test_a_query_keeps_to_the_projects_memory_limit(shop):
     shop.write("weir.yml", "name: test\nduckdb: {memory_limit: 300MiB}")
     said = shop.weir("sql", "select current_setting('memory_limit') as most", "--json")
     assert said.json == [{"most": "300.0 MiB"}]
+
+
+def test_a_reader_that_stays_connected_stops_no_run_and_keeps_its_figures(shop, monkeypatch):
+    monkeypatch.setattr(adapter, "_READERS_SECONDS", 0)
+    read = (
+        "import duckdb, sys; c = duckdb.connect(sys.argv[1], read_only=True); print(flush=True); "
+        "sys.stdin.read(); print(c.execute('select count(*) from silver.sale').fetchall())"
+    )
+    command = [sys.executable, "-c", read, shop.root / ".weir/warehouse.duckdb"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as reader:
+        reader.stdout.readline()
+        shop.drop("sale", "more", "id,seq,day,item,amount,currency\nz,1,2026-06-03,pen,1,GBP\n")
+        shop.run()
+        assert shop.value("select count(*) from silver.sale") == 4
+        assert reader.communicate()[0].strip() == b"[(3,)]"

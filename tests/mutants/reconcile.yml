@@ -1,7 +1,7 @@
 - slip: A mirror is compared by its totals, so that two keys' errors cancel
-  file: src/lakeweir/reconcile/sql/checksums.sql
-  old: sum({{ checksum }}) as checksum
-  new: 0 as checksum
+  file: src/lakeweir/reconcile/checksums.py
+  old: gold.queries.checksum(side.groups, side.amounts)
+  new: '"sum(0)"'
   noticed_by:
     - tests/reconcile/test_ladder.py::test_a_damaged_fact_fails_silver_to_gold
 
@@ -83,11 +83,11 @@
     - tests/reconcile/test_tolerance.py::test_only_the_gross_of_its_own_counterparty_and_day_covers_an_exception
 
 - slip: A business check keeps its old matches when a side has changed
-  file: src/lakeweir/reconcile/business.py
-  old: stands and self._unchanged.covers(read)
-  new: stands
+  file: src/lakeweir/reconcile/matcher.py
+  old: (*(side.table for side in items.sides), *upstream)
+  new: ()
   noticed_by:
-    - tests/business/test_matcher.py::test_items_are_matched_again_only_when_a_side_or_the_day_has_changed
+    - tests/business/test_matcher.py::test_items_are_added_up_again_only_for_the_days_on_which_a_side_has_changed
 
 - slip: Differences of opposite signs cancel within the tolerance
   file: src/lakeweir/reconcile/sql/business_groups.sql
@@ -105,29 +105,29 @@
 
 - slip: A write-off covers whatever the difference has since become
   file: src/lakeweir/reconcile/sql/match.sql
-  old: and amount = {{ '{:f}'.format(decision.write_off.amount) }} then
-  new: then
+  old: and {{ scope }}._amount = amount
+  new: ""
   noticed_by:
     - tests/business/test_decisions.py::test_an_accepted_break_is_written_off_until_its_amount_changes
 
 - slip: A write-off holds in every currency
   file: src/lakeweir/reconcile/sql/match.sql
-  old: and coalesce(currency, '') = {{ (decision.write_off.currency or '') | literal }}
+  old: and {{ scope }}._currency = coalesce(currency, '')
   new: ""
   noticed_by:
     - tests/reconcile/test_tolerance.py::test_a_write_off_holds_only_in_its_currency
 
 - slip: A decision under one check holds under every other
-  file: src/lakeweir/reconcile/business.py
+  file: src/lakeweir/reconcile/matcher.py
   old: ' if decision.check == name'
   new: ""
   noticed_by:
     - tests/reconcile/test_tolerance.py::test_a_decision_holds_only_under_its_own_check
 
 - slip: A line dated after the run's day settles an item
-  file: src/lakeweir/reconcile/business.py
-  old: cut_off=timing.today
-  new: cut_off=timing.horizon
+  file: src/lakeweir/reconcile/items.py
+  old: '"cut_off": self.timing.today'
+  new: '"cut_off": self.timing.horizon'
   noticed_by:
     - tests/business/test_cut_off.py::test_a_line_dated_later_settles_nothing_and_is_no_break
 
@@ -161,10 +161,10 @@
 
 - slip: A batch's partial check clears an earlier problem
   file: src/lakeweir/reconcile/ladder.py
-  old: (*results, *problems)
-  new: (*problems, *results)
+  old: (*problems, *layers,
+  new: (*layers,
   noticed_by:
-    - tests/reconcile/test_partial.py::test_a_sound_batch_clears_no_problem_that_lies_in_another_delivery
+    - tests/reconcile/test_partial.py::test_amid_a_backlog_damage_is_found_and_what_only_the_whole_ladder_checks_stays
 
 - slip: A total that now reads higher than its manifest says passes
   file: src/lakeweir/reconcile/source_to_file.py
@@ -172,3 +172,45 @@
   new: in rows if x > y
   noticed_by:
     - tests/intake/test_recounts.py::test_a_total_that_reads_otherwise_under_new_options_fails_the_first_rung
+
+- slip: A stored item stays when its lines have left a day
+  file: src/lakeweir/reconcile/sql/items.sql
+  old: "where {{ within('first_day', 'last_day') }}"
+  new: "where false"
+  noticed_by:
+    - tests/business/test_kept.py
+
+- slip: Stored items keep a match that was withdrawn
+  file: src/lakeweir/reconcile/items.py
+  old: " or not before.matches <= now.matches"
+  new: ""
+  noticed_by:
+    - tests/business/test_kept.py
+
+- slip: Lines that were after the cut-off stay so once their day has come
+  file: src/lakeweir/reconcile/items.py
+  old: "days.setdefault(day, [periods])"
+  new: "days.setdefault(day, [])"
+  noticed_by:
+    - tests/business/test_kept.py
+
+- slip: A summary is compared by its totals, so that two groups' errors cancel
+  file: src/lakeweir/reconcile/checksums.py
+  old: "groups=() if by_row else tuple(side.groups)"
+  new: "groups=()"
+  noticed_by:
+    - tests/reconcile/test_ladder.py
+
+- slip: A day's kept totals stay when all its rows have gone
+  file: src/lakeweir/reconcile/changes.py
+  old: "return not value or value in self.values or is_later"
+  new: "return False"
+  noticed_by:
+    - tests/business/test_kept.py::test_a_check_over_a_fact_by_day_follows_a_correction_to_another_day
+
+- slip: Totals are trusted after another program has written to the database
+  file: src/lakeweir/session/seal.py
+  old: "yield is_intact"
+  new: "yield True"
+  noticed_by:
+    - tests/reconcile/test_memory.py::test_a_run_finds_damage_in_the_rows_of_an_earlier_delivery

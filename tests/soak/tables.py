@@ -140,14 +140,14 @@ def without_other_sql():
     """Leaves out the ladder, the catalog and `ops`, which only read what a run has loaded."""
     replacements = {
         "pipeline.run.Cataloguer": _Idle,
-        "pipeline.run.Ladder": _Idle,
+        "pipeline.climbing.Ladder": _Idle,
         "pipeline.run.Silver": _Silver,
         "pipeline.run.own_nodes": lambda *_, **options: (),
         "pipeline.nodes.EntitySql.version_of": lambda *_: "the same",
         "pipeline.holding.screening.Screening._rows_of": lambda *_: _AllReadable(),
         "pipeline.holding.screening.hold_repeats": _Idle,
         "pipeline.run.changes_of": _Idle,
-        "pipeline.run.Kept": lambda *_: Mock(),
+        "pipeline.climbing.Kept": lambda *_: Mock(),
         "pipeline.run.ensure_dbt_project": _Idle,
         "pipeline.run.refresh_generated": _Idle,
         "pipeline.run.refresh_ops": _Idle,

@@ -1,7 +1,6 @@
 """The laptop's warehouse. Its file lock is also what makes runs take turns."""
 
 import threading
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -12,17 +11,14 @@ from typing import Any, Self
 import duckdb
 import pyarrow as pa
 
+from lakeweir.adapters.duckdb_file import CONFIG, connect
 from lakeweir.adapters.duckdb_queries import reading_query
 from lakeweir.dialect import DUCKDB, Dialect
-from lakeweir.errors import NothingBuiltError, ServiceError
 from lakeweir.ports import BronzeFile, Label, Labelled, QueryError, Relabel, Row
 from lakeweir.project.layout import Layout
 from lakeweir.project.settings import DuckDBSettings
 
 _quote, _text = DUCKDB.quote, DUCKDB.literal
-_PATIENCE_SECONDS = 10.0
-# Connections to one file share one engine, so these must be the same for dbt as for us.
-_CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False}
 _LINEAGE = {
     "_malformed": "varchar",
     "_delivery": "varchar",
@@ -44,7 +40,7 @@ class DuckDBWarehouse:
         # The search path is a comma-separated list, so a folder with a comma cannot be on it.
         portable = "," not in str(layout.root)
         self._lake = layout.lake.relative_to(layout.root) if portable else layout.lake
-        self._database = _connect(layout.database, read_only=read_only)
+        self._database = connect(layout.database, read_only=read_only)
         self._connections: dict[int, duckdb.DuckDBPyConnection] = {}
         self._set({"preserve_insertion_order": False} | limits.model_dump(exclude_none=True))
 
@@ -215,32 +211,13 @@ def dbt_target(layout: Layout) -> Mapping[str, object]:
         "schema": "gold",
         "threads": 4,
         "keep_open": False,
-        "config_options": _CONFIG,
+        "config_options": CONFIG,
         "settings": _session(layout),
     }
 
 
 def _session(layout: Layout) -> dict[str, str]:
     return {"TimeZone": "UTC", "file_search_path": str(layout.root)}
-
-
-def _connect(file: Path, *, read_only: bool) -> duckdb.DuckDBPyConnection:
-    if read_only and not file.exists():
-        raise NothingBuiltError
-    file.parent.mkdir(parents=True, exist_ok=True)
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while True:
-        try:
-            return duckdb.connect(file, read_only=read_only, config=dict(_CONFIG))
-        except duckdb.Error as error:
-            if not any(sign in str(error) for sign in ("set lock", "already open")):
-                raise ServiceError(f"{file} does not open: {error}") from error
-            if time.monotonic() > deadline:
-                raise ServiceError(
-                    f"{file} is in use, probably by another `weir run`. Try again when that "
-                    "has finished; `weir status` works meanwhile."
-                ) from error
-        time.sleep(0.2)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import partial
 from itertools import count
 
@@ -20,6 +20,7 @@ from lakeweir.intake.reread import refresh_readings, remove_replaced
 from lakeweir.intake.senders import Senders
 from lakeweir.pipeline.cataloguing import Cataloguer
 from lakeweir.pipeline.changes import changes_of
+from lakeweir.pipeline.climbing import Climbing
 from lakeweir.pipeline.confirmations import Confirmation
 from lakeweir.pipeline.dbt import Dbt
 from lakeweir.pipeline.declared import declared_models
@@ -46,9 +47,7 @@ from lakeweir.project.layout import LOCAL
 from lakeweir.project.load import Project
 from lakeweir.project.scaffold import ensure_dbt_project
 from lakeweir.reconcile.changes import Changes
-from lakeweir.reconcile.ladder import Ladder
 from lakeweir.reconcile.landing import check_open_deliveries
-from lakeweir.reconcile.memory import Kept, Memory
 from lakeweir.reconcile.queries import Queries
 from lakeweir.silver.increment import Increment
 
@@ -116,9 +115,8 @@ class Pipeline:
         journal.as_of = journal.standing.as_of or journal.as_of
         if progress.tables and (roll := take_roll(self.lake)) != progress.roll:
             write_progress(self.warehouse, progress.changed(roll=roll))  # Decisions apply here too.
-        Memory.read(self.lake).changed(build=None).save(self.lake)  # In case this is cut short.
-        self._climb(
-            journal, self._freeze(journal), Queries(self.warehouse), Changes(), rehash=rehash
+        self._climbing(journal, self._freeze(journal), Queries(self.warehouse)).afresh(
+            rehash=rehash
         )
         self.record(journal)
 
@@ -155,21 +153,21 @@ class Pipeline:
                 plan = make_plan(graph, batch, progress, tables, full_refresh=full_refresh)
             if not progress.tables:
                 progress = progress.changed(identities=journal.standing.identities)
-            changes = RuleChanges(self.project, self.lake, plan)
-            started = changes.started(progress).changed(roll=roll)
+            edits = RuleChanges(self.project, self.lake, plan)
+            started = edits.started(progress).changed(roll=roll)
             for table in set(progress.tables.values()) - set(started.tables.values()):
                 self._drop(table)
             hand_over(self.warehouse, plan, progress)
-            unconfirmed = changes.unconfirmed(progress, self.confirmation)
+            unconfirmed = edits.unconfirmed(progress, self.confirmation)
             increments = increments_of(plan, progress, unconfirmed)
             write_progress(self.warehouse, started)
             forget_hand_builds(self.warehouse)
 
         with journal.step("build"):
-            built = self._build_nodes(journal, plan, silver, increments, changes.held_back(started))
+            built = self._build_nodes(journal, plan, silver, increments, edits.held_back(started))
             unbuilt = built.failed
-            written = changes_of(plan, progress, silver.staged, self.warehouse)
-            progress, replaced = changes.finished(plan.finished(started, unbuilt))
+            changes = changes_of(plan, progress, silver.staged, self.warehouse)
+            progress, replaced = edits.finished(plan.finished(started, unbuilt))
             progress = progress.changed(run_id=journal.run_id)
             for table in replaced:
                 self._drop(table)
@@ -183,12 +181,13 @@ class Pipeline:
             models = (s for node, s in unbuilt.items() if graph[node].table or s.status == "error")
             journal.update(inputs=inputs, unbuilt=tuple(models), identities=progress.identities)
         has_more = self.feed.has_more()
-        written = self._climb(journal, batch, queries, written, has_more=has_more)
+        changes = changes if self.is_as_left else Changes()
+        changes = self._climbing(journal, batch, queries).after(changes, has_more=has_more)
         journal.update(error=None)
         # A failed gate will fail again until something changes. An error may not.
         if is_all and not has_more and all(step.status != "error" for step in unbuilt.values()):
             write_progress(self.warehouse, progress.changed(inputs=inputs))
-        return tuple(built.steps.values()), written
+        return tuple(built.steps.values()), changes
 
     def _freeze(self, journal: Journal) -> Batch:
         batch = Batch.read(self.lake, journal.as_of)
@@ -245,38 +244,9 @@ class Pipeline:
             quarantine=publish_quarantine(self.warehouse, self.project.entities, tables),
         )
 
-    def _climb(
-        self,
-        journal: Journal,
-        batch: Batch,
-        queries: Queries,
-        changes: Changes,
-        *,
-        has_more: bool = False,
-        rehash: bool = False,
-    ) -> Changes:
-        """Gives the changes that it went by, which may be that anything has."""
+    def _climbing(self, journal: Journal, batch: Batch, queries: Queries) -> Climbing:
         self.report("Reconciling", 0, 0)
-        standing = journal.standing
-        # Damage that only a rehash can see stays open until another rehash clears it.
-        rehash = rehash or any(
-            result.cause == "HASH_MISMATCH" for result in standing.ladder_of_lake
-        )
-        with journal.step("reconcile"):
-            unbuilt = frozenset(step.step for step in standing.unbuilt)
-            memory, now = Memory.read(self.lake), self.clock()
-            every = timedelta(days=self.project.settings.reconcile_every_days)
-            is_due = not has_more and memory.is_due(now - every)
-            is_trusted = self.is_as_left and not standing.error and not is_due
-            kept = Kept(queries, memory, changes if is_trusted else Changes())
-            ladder = Ladder(self.project, self.lake, kept, batch, standing.models, unbuilt)
-            if has_more:
-                journal.ladder, next_due = ladder.check_batch(standing.ladder), None
-            else:
-                journal.ladder, next_due = ladder.climb(standing.build_id, rehash=rehash)
-            kept.memory(standing.built_by, now, is_whole=not has_more).save(self.lake)
-        journal.update(ladder=tuple(journal.ladder), next_due=next_due, shortfall=None)
-        return kept.changes
+        return Climbing(self.project, self.lake, self.clock, journal, batch, queries)
 
     def _is_up_to_date(
         self, journal: Journal, progress: Progress, tables: Collection[str], as_of: datetime | None

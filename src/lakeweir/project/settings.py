@@ -154,7 +154,7 @@ class Settings(Declared):
     timezone: TimeZone = "UTC"
     duckdb: DuckDBSettings = DuckDBSettings()
     holidays: OneOrMore[date] = ()
-    reconcile_every_days: NonNegativeInt = 7
+    reconcile_every_days: Annotated[int, Field(ge=0, le=3660)] = 7
     money_on_one_fact: bool = False
     catalog_complete: bool = False
     """Makes `weir check` fail on a table or column that the catalog does not describe."""

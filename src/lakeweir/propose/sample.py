@@ -14,7 +14,7 @@ from lakeweir.intake.readers import Chunk, UnreadableError
 from lakeweir.project.headers import bronze_names
 from lakeweir.project.rules import Entity
 
-ROWS_SAMPLED = 20_000
+ROWS_SAMPLED, _CELLS_SAMPLED = 20_000, 1_000_000
 Values = Sequence[str | None]
 
 
@@ -48,7 +48,9 @@ def read_sample(file: Path, options: Mapping[str, object]) -> Sample:
     """The readers know none of its names, and so find the header by its looks."""
     chunks = _read(file, options)
     rows = pa.concat_tables([chunk.rows for chunk in chunks], promote_options="default")
-    rows = rows.sort_by("_source_row").slice(0, ROWS_SAMPLED)
+    rows = rows.sort_by("_source_row").slice(
+        0, min(ROWS_SAMPLED, _CELLS_SAMPLED // rows.num_columns)
+    )
     intact = rows.filter(rows["_malformed"].is_null()).drop_columns(["_source_row", "_malformed"])
     above = (title for section in chunks[0].sections[:1] for title in section.titles)
     return Sample(

@@ -68,6 +68,7 @@ def exposures(groups: Iterable[Row], tolerance: Tolerance) -> list[Exposure]:
             empty_lines=sum(row["empty_lines"] for row in rows if row["state"] == "exception"),
         )
         for place, rows in by_place.items()
+        if any(row["state"] == "exception" for row in rows)
     )
     return sorted(found, key=lambda each: (not each.is_over, -each.exceptions, str(each)))
 
@@ -87,8 +88,8 @@ def judge(name: str, currency: str | None, groups: list[Row], tolerance: Toleran
         return result
     weighed = [group for group in breaks if group["state"] == "exception"] or breaks
     sizes = {
-        g["cause"]: exact_sum(x["size"] for x in weighed if x["cause"] == g["cause"])
-        for g in weighed
+        cause: exact_sum(group["size"] for group in weighed if group["cause"] == cause)
+        for cause in {group["cause"] for group in weighed}
     }
     cause = min(sizes, key=lambda each: (-sizes[each], each))
     detail = f"{sum(group['items'] for group in breaks):,} differences, each with a cause"
