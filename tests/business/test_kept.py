@@ -110,7 +110,8 @@ def test_any_history_of_lines_days_and_decisions_gives_the_same_items(warehouse,
 
 FACT = """
 {{ config(materialized='incremental', meta={
-    'grain': 'id', 'table_reason': 'a test', 'days': {'column': 'day', 'follows': {'payment': 'day'}},
+    'grain': 'id', 'table_reason': 'a test',
+    'days': {'column': 'day', 'follows': {'payment': 'day'}},
     'mirrors': {'table': 'payment', 'key': 'id', 'amounts': 'amount'}}) }}
 select id, gateway, day, amount, currency from {{ ref('payment') }}
 """
