@@ -85,6 +85,7 @@ bench: $(READY) .venv/peers/.ready .venv/azurite/.ready .venv/postgres/.ready .v
 	$(BIN)/python -m benchmarks.next_day
 	$(BIN)/python -m benchmarks.snapshots
 	$(BIN)/python -m benchmarks.small
+	$(BIN)/python -m benchmarks.shapes
 	$(BIN)/python -m benchmarks.formats
 	$(BIN)/python -m benchmarks.cloud
 	$(BIN)/python -m benchmarks.report

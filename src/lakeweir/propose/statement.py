@@ -21,6 +21,8 @@ _WHY = "what the running balance moves by"
 
 Step = tuple[Decimal, Sequence[int]]
 """How far the balance moves, and over which rows."""
+Order = tuple[tuple[DraftColumn, ...], list[list[int]]]
+"""The columns that tell accounts apart, and each account's rows in order."""
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,9 @@ def find_statement(draft: Draft, likely: Formula | None, *, is_given: bool) -> S
     formulas = [likely] if likely else []
     formulas += [] if is_given else _formulas(numbers, likely, draft)
     moves = {formula: formula.values(mark, len(head)) for formula in formulas}
-    found = []
+    found, orders = [], _orders(draft, head) if numbers else []
     for balance in [c for c in numbers if vocabulary.BALANCE.search(c.label)] or numbers:
-        for per, steps in _orders(balance, draft, head):
+        for per, steps in _steps_in(orders, balance, mark):
             learnt = [] if is_given else _learnt_directions(numbers, steps, draft)
             for formula, moved in (moves | {f: f.values(mark, len(head)) for f in learnt}).items():
                 if balance not in formula.money:
@@ -59,7 +61,7 @@ def moves_both_ways(amount: Formula, draft: Draft) -> bool:
     """A balance goes up and down by amounts that all have one sign."""
     sizes = amount.values(draft.decimal_mark, _ROWS)
     for balance in draft.named(vocabulary.BALANCE, "money") if min(sizes) >= 0 else ():
-        for _, steps in _orders(balance, draft, range(len(sizes))):
+        for _, steps in _steps_in(_orders(draft, range(len(sizes))), balance, draft.decimal_mark):
             fitting = [by for by, rows in steps if abs(by) == sizes[rows[-1]]]
             if 2 * len(fitting) > len(steps) and min(fitting) < 0 < max(fitting):
                 return True
@@ -92,20 +94,26 @@ def _formulas(numbers: list[DraftColumn], likely: Formula | None, draft: Draft) 
     return [replace(likely.negated(), why=_WHY), *simple, *net]
 
 
-def _orders(
-    balance: DraftColumn, draft: Draft, rows: range
-) -> Iterator[tuple[tuple[DraftColumn, ...], list[Step]]]:
-    """In each order that the dates allow, and for each way of telling accounts apart."""
+def _orders(draft: Draft, rows: range) -> list[Order]:
+    """Each that the dates allow, for each way of telling accounts apart."""
     texts = [column for column in draft.of_type("text") if column.is_complete]
     accounts = [(column,) for column in texts if vocabulary.ACCOUNT.search(column.label)]
     mixed = [(c,) for c in texts if len(set(c.values[: len(rows)])) > 1 and holds_currencies(c)]
-    stated, ways = balance.numbers(draft.decimal_mark), sorted(runs_in_time(draft)) or (1, -1)
+    orders, ways = [], sorted(runs_in_time(draft)) or (1, -1)
     for per, currency in product((*accounts, ()), ((), *mixed)):
         lines = defaultdict(list)
         for row in rows:
             lines[tuple(column.values[row] for column in (*per, *currency))].append(row)
-        for way in ways:
-            yield per, [step for own in lines.values() for step in _steps(stated, own[::way])]
+        orders += [(per, [own[::way] for own in lines.values()]) for way in ways]
+    return orders
+
+
+def _steps_in(
+    orders: list[Order], balance: DraftColumn, mark: str
+) -> Iterator[tuple[tuple[DraftColumn, ...], list[Step]]]:
+    stated = balance.numbers(mark)
+    for per, accounts in orders:
+        yield per, [step for rows in accounts for step in _steps(stated, rows)]
 
 
 def _steps(stated: Sequence[Decimal | None], rows: list[int]) -> Iterator[Step]:
