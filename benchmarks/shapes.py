@@ -26,8 +26,8 @@ select
     cast(100 + hash(n) % 100000 + {short} as decimal(18, 0)) * 0.01 as amount
 """
 _ONE_MORE, _WRITE_OFFS = 100, 5000
-_API_RUN = "from lakeweir.api import Lakehouse; Lakehouse('.').run()"
-_COMMANDS = ("status", "reconcile", "report", "export --silver", "sample")
+_API_RUN = "from lakeweir.api import Lakehouse; Lakehouse('.').run(fail_on='pipeline')"
+_COMMANDS = ("status", "reconcile", "report", "export --silver", "sample --masked")
 
 Shape = tuple[dict[str, object], dict[str, str], int]
 """The rules, the `select` of each entity, and how many rows each has at first."""

@@ -54,7 +54,7 @@ class Builder:
 
     def build_entity(self, increment: Increment) -> list[GateResult]:
         """From its stage."""
-        compiled, stage = self.compiled, self._table("silver", "__stage")
+        compiled, stage = self.compiled, self.compiled.stage(increment)
         for change in increment.rule_changes:
             if failed := find_losses(compiled, change, self.tables, self.connection.query):
                 return self._abandon(stage, [failed])
@@ -92,12 +92,13 @@ class Builder:
 
     def stage(self, increment: Increment) -> Increment:
         """In two steps. As one, the engine would hold every row in memory, or type each twice."""
-        compiled, stage = self.compiled, self._table("silver", "__stage")
+        compiled, stage = self.compiled, self.compiled.stage(increment)
         rows = compiled.render(compiled.entity.kind, increment)
-        self.connection.execute(f"create or replace table {stage} as\n{rows}")
+        kind = "temporary table" if stage.startswith("temp.") else "table"
+        self.connection.execute(f"create or replace {kind} {stage} as\n{rows}")
         if compiled.entity.kind == "events":
             revise = "revise_by_rowid" if compiled.has_rowid else "revise"
-            self.connection.execute(compiled.render(revise))
+            self.connection.execute(compiled.render(revise, increment))
         if increment.is_whole:
             return increment
         # Later statements spell these out, so that the engine can skip the rows of all others.

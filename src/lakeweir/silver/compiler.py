@@ -101,6 +101,11 @@ class EntitySql:
         read = [column for column in staged_columns(*given).values() if not column.rules.compute]
         return self.render("staging", read=read, headers=headers, steps=staging_steps(*given))
 
+    def stage(self, increment: Increment) -> str:
+        """On DuckDB, a whole one becomes the table. Any other need not be compressed and written."""
+        is_temporary = self.sql is DUCKDB and not increment.is_whole
+        return self.sql.table(f"{'temp' if is_temporary else 'silver'}.{self.name}__stage")
+
     def gates(self, increment: Increment = WHOLE) -> list[Gate]:
         entity, failures = self.entity, self._gates(increment)
         own = ["unique_grain", "rows_match_files", "unique_source_rows", "within_bronze"]
@@ -137,7 +142,7 @@ class EntitySql:
             "entity": entity,
             **vars(Tables.of(sql, name)),
             **{schema: sql.table(f"{schema}.{name}") for schema in ("bronze", "staging")},
-            "stage": sql.table(f"silver.{name}__stage"),
+            "stage": self.stage(increment),
             "history": sql.table(f"silver.{name}_history"),
             "history_stage": sql.table(f"silver.{name}_history__stage"),
             "columns": self._carried,

@@ -32,7 +32,7 @@
     {% set incremental = is_incremental() %}
     {% set days = model.config.meta.get('days') if incremental %}
     {% set touched = days and weir_is_touched(adapter.quote(days.column)) %}
-    {% set stage = weir_stage('select * from (\n' ~ sql ~ '\n) as model where ' ~ touched if days else sql) %}
+    {% set stage = weir_stage('select * from (\n' ~ sql ~ '\n) as model where ' ~ touched if days else sql, incremental) %}
     {% set staged_columns = weir_columns(stage) %}
     {% set columns = staged_columns | reject('eq', '_remove') | list %}
     {% set removes = '_remove' in staged_columns %}
@@ -90,16 +90,14 @@
 {% endmacro %}
 
 
-{% macro weir_stage_of(relation) %}
-    {{- return(relation.replace_path(identifier=relation.identifier ~ '__stage').incorporate(type='table')) -}}
-{% endmacro %}
-
-
-{% macro weir_stage(rows) %}
-    {% set stage = weir_stage_of(this) %}
+{# On DuckDB, rows that are only on their way into a table need not be compressed and written. #}
+{% macro weir_stage(rows, is_passing) %}
+    {% set is_temporary = is_passing and target.type == 'duckdb' %}
+    {% set stage = this.replace_path(identifier=this.identifier ~ '__stage').incorporate(type='table') %}
+    {% set stage = stage.replace_path(database='temp', schema='main') if is_temporary else stage %}
     {% do weir_run_hooks(pre_hooks) %}
     {% call statement('main') %}
-        create or replace table {{ stage }} as
+        create or replace {{ 'temporary ' if is_temporary }}table {{ stage }} as
         {{ rows }}
     {% endcall %}
     {% do adapter.commit() %}
