@@ -113,10 +113,17 @@ class Pair(Lakehouse):
 
 def _columns(warehouse):
     return {
-        table: [name for name in columns if name not in LINEAGE_OF_THE_RUN]
+        table: [
+            name for name in columns if name not in LINEAGE_OF_THE_RUN and not _is_hash(table, name)
+        ]
         for table, columns in warehouse.tables().items()
         if table.partition(".")[0] not in _LEFT_OUT or table == "ops.reconciliation_breaks"
     }
+
+
+def _is_hash(table, column):
+    """Each engine has its own."""
+    return table.endswith("__items") and column == "owner"
 
 
 def _select(warehouse, table, columns):

@@ -6,6 +6,7 @@ A kept figure is only ever a shortcut to a pass: a check that it fails is made a
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
+from importlib.metadata import version
 
 from pydantic import Field
 
@@ -59,6 +60,8 @@ class Outcome(Value):
 class Memory(Record):
     build: str | None = None
     """The one whose tables all this is true of."""
+    release: str | None = None
+    """Of Lakeweir, whose checks another may make otherwise."""
     afresh_at: datetime | None = None
     """When every table was last read whole. None amid a backlog, so that its end reads them."""
     totals: tuple[Measured, ...] = ()
@@ -77,7 +80,8 @@ class Memory(Record):
         return cls()
 
     def is_due(self, oldest: datetime) -> bool:
-        return self.afresh_at is None or self.afresh_at <= oldest
+        is_old = self.afresh_at is None or self.afresh_at <= oldest
+        return is_old or self.release != version("lakeweir")
 
     def save(self, lake: Store) -> None:
         replace_record(lake, MEMORY, self)
@@ -133,6 +137,7 @@ class Kept:
         afresh_at = now if self.is_afresh else self._memory.afresh_at
         return self._memory.changed(
             build=build,
+            release=version("lakeweir"),
             afresh_at=afresh_at if is_whole else None,
             totals=self.totals.to_keep(unasked=not is_whole),
             types=self.queries.types,

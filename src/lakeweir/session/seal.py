@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib.metadata import version
 from pathlib import Path
 
 from lakeweir.project.layout import Layout
@@ -25,6 +26,6 @@ def sealing(layout: Layout) -> Iterator[bool]:
 
 
 def _mark(file: Path) -> bytes:
-    """With its write-ahead log, if it has one."""
+    """With its write-ahead log. Another DuckDB may hash otherwise, and so breaks the seal too."""
     found = (each.stat() for each in (file, file.with_name(f"{file.name}.wal")) if each.exists())
-    return digest([(status.st_size, status.st_mtime_ns) for status in found]).encode()
+    return digest(version("duckdb"), [(s.st_size, s.st_mtime_ns) for s in found]).encode()
