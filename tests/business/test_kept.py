@@ -86,14 +86,14 @@ def matched(warehouse, name, check, books, kept):
     return results, rows, [each.applies for each in matcher.applied], sorted(matcher.deadlines)
 
 
-def follow(warehouse, declared, seed, steps):
+def follow(warehouse, declared, books, steps):
     usual = {"key": "id", "amount": "amount", "currency": "GBP", "day": "booked"}
     sides = {side: usual | {"from": f"recon.{side}"} for side in SIDES}
-    check, books, memory = BusinessCheck.model_validate(declared | sides), Books(seed), Memory()
+    check, memory = BusinessCheck.model_validate(declared | sides), Memory()
     for step in range(steps):
         for side, lines in books.lines.items():
             rows = " union all ".join(select(line, "date") for line in ("z x 01 1", *lines))
-            warehouse.replace_table(f"recon.{side}", rows)
+            warehouse.replace_table(f"recon.{side}", rows.replace("'2026-06-none'", "null"))
         kept = Kept(Queries(warehouse), memory, Changes(since="build"))
         updated = matched(warehouse, "kept", check, books, kept)
         assert updated == matched(warehouse, "afresh", check, books, Kept(Queries(warehouse))), step
@@ -104,8 +104,36 @@ def follow(warehouse, declared, seed, steps):
 @pytest.mark.slow
 @pytest.mark.parametrize("declared", KINDS.values(), ids=KINDS)
 def test_any_history_of_lines_days_and_decisions_gives_the_same_items(warehouse, declared, sent):
-    follow(warehouse, declared, seed=len(declared), steps=20)
+    follow(warehouse, declared, Books(seed=len(declared)), steps=20)
     assert sum(sql.startswith("merge into business.kept__items") for sql in sent) > 8
+
+
+@pytest.mark.parametrize(
+    ("before", "added"),
+    [
+        (([], ["k x 03 1"]), (["k x 04 500"], ["k x 04 500"])),
+        ((["k x none 100"], ["k x none 100"]), ([], ["- x 03 5"])),
+    ],
+    ids=["lines that agree join a break of another day", "a keyless line beside undated ones"],
+)
+def test_new_lines_reach_just_the_stored_rows_that_they_bear_on(warehouse, before, added):
+    books = Books(seed=0)
+    books.lines = dict(zip(SIDES, before, strict=True))
+    books.change = lambda: [a.extend(b) for a, b in zip(before, added, strict=True)]
+    follow(warehouse, KINDS["booked alike"], books, steps=2)
+
+
+@pytest.mark.slow
+def test_a_side_with_a_subquery_follows_the_rows_that_it_reads(books):
+    unless = 'where: "id not in (select text from silver.settlement where gross = 0)"'
+    books.edit("rules/rules.yml", "key: id, amount", f"{unless}, key: id, amount")
+    books.run(*AS_OF, status=1)
+    assert breaks(books, "P-overdue") == [("SETTLEMENT_OVERDUE", 11)]
+    books.drop(
+        "settlement", "t", "line,text,gateway,day,gross,currency\n20,P-overdue,a,2026-06-08,0,GBP\n"
+    )
+    books.run(*AS_OF, status=1)
+    assert breaks(books, "P-overdue") == []
 
 
 FACT = """

@@ -84,7 +84,7 @@
 
 - slip: A business check keeps its old matches when a side has changed
   file: src/lakeweir/reconcile/matcher.py
-  old: (*(side.table for side in items.sides), *upstream)
+  old: '[table for side in items.sides for table in side.tables]'
   new: ()
   noticed_by:
     - tests/business/test_matcher.py::test_items_are_added_up_again_only_for_the_days_on_which_a_side_has_changed

@@ -97,3 +97,49 @@ def test_a_run_reads_everything_afresh_once_a_week(shop, sent, monkeypatch):
 
     runs = [reads_all_of_bronze(days, f"n{days}") for days in (6, 7, 13, 14)]
     assert runs == [False, True, False, True]
+
+
+@pytest.mark.parametrize("is_the_projects", [False, True], ids=["post-hook", "on-run-end"])
+def test_a_hook_may_have_written_to_any_table(shop, is_the_projects):
+    hook = "delete from gold.daily where exists (from silver.other)"
+    shop.write(
+        "rules/other.yml", "source: other\nentities: {other: {key: id, columns: {id: text}}}"
+    )
+    config = "" if is_the_projects else f", post_hook='{hook}'"
+    model = (
+        f"{{{{ config(meta={{'grain': 'id'}}{config}) }}}} select id from {{{{ ref('other') }}}}"
+    )
+    shop.write("dbt/models/others.sql", model)
+    if is_the_projects:
+        shop.edit("dbt/dbt_project.yml", "profile:", f"on-run-end: '{hook}'\nprofile:")
+    shop.run()
+    shop.drop("other", "1", "id\na\n")
+    assert shop.run(status=1)["first_failing_rung"] == "gold_to_report"
+
+
+def test_a_mirror_with_a_subquery_is_compared_by_every_run(shop):
+    where = "where: 'item in (select item from silver.item where label <> ''Gone'')', key: {sale_id"
+    shop.edit("dbt/models/models.yml", "key: {sale_id", where)
+    shop.edit(
+        "dbt/models/fct_sale.sql",
+        "left join {{ ref('dim_item') }} using (item)",
+        ", (select '' as label)",
+    )
+    shop.edit(
+        "dbt/models/models.yml",
+        "references: {table: dim_item, columns: item}",
+        "expect: item is not null",
+    )
+    shop.run()
+    assert (
+        shop.weir(
+            "delivery",
+            "retire",
+            "item",
+            shop.value("select min(_delivery) from silver.item"),
+            "--reason",
+            "x",
+        ).status
+        == 0
+    )
+    assert shop.run(status=1)["first_failing_rung"] == "silver_to_gold"

@@ -18,6 +18,8 @@ def changes_of(
     warehouse: Warehouse,
 ) -> Changes:
     """`staged` has, for each entity that was merged, the deliveries of the keys that it touched."""
+    if any(node.has_hooks for node in plan.selected):
+        return Changes()
     has_days = any(node.days and node.id not in plan.rebuilds for node in plan.selected)
     notes = Queries(warehouse, __package__).run("touched_days") if has_days else []
     written = {node.id for node in plan.selected}
@@ -27,7 +29,7 @@ def changes_of(
             written.add(node.id)
         if node.id not in written:
             own = dict.fromkeys(_tables_of(node), UNCHANGED)
-        elif node.id in plan.rebuilds | before.behind or node.has_hooks:
+        elif node.id in plan.rebuilds | before.behind:
             own = {}
         elif node.kind == "staging":
             new = frozenset(id_ for entity, id_ in plan.changed if entity == node.entity)

@@ -23,14 +23,7 @@ from lakeweir.project.meta import GateResult
 from lakeweir.records import digest
 
 _PROFILE = "lakeweir"
-_SETTINGS_READ = (
-    "meta",
-    "unique_key",
-    "incremental_strategy",
-    "delimiter",
-    "pre-hook",
-    "post-hook",
-)
+_SETTINGS_READ = ("meta", "unique_key", "incremental_strategy", "delimiter")
 # Seconds. Threads that work in Arrow need the interpreter often, and only for a moment.
 _SHORT_TURN = 0.0001
 
@@ -172,7 +165,10 @@ class Dbt:
         }
         own = {id_: node for id_, node in built.items() if node.config.materialized != STAND_IN}
         ids = {id_: id_ if id_ in own else _table_of(node) for id_, node in built.items()}
-        return tuple(_as_node(node, ids, shared) for node in own.values())
+        nodes = (_as_node(node, ids, shared) for node in own.values())
+        if any(node.resource_type == "operation" for node in self._manifest.nodes.values()):
+            return tuple(node.changed(has_hooks=True) for node in nodes)
+        return tuple(nodes)
 
 
 def _as_node(node: Any, ids: Mapping[str, str], shared: str) -> Node:
@@ -188,6 +184,7 @@ def _as_node(node: Any, ids: Mapping[str, str], shared: str) -> Node:
         parents=tuple(ids[parent] for parent in needs if parent in ids),
         sources=tuple(n.split(".", 2)[2] for n in needs if n.startswith("source.")),
         fingerprint=digest(node.checksum.checksum, config, shared),
+        has_hooks=bool(config.get("pre-hook") or config.get("post-hook")),
         config={name: config.get(name) for name in _SETTINGS_READ},
         code=node.raw_code,
         file=Path(node.original_file_path).as_posix(),

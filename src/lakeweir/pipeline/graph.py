@@ -29,6 +29,8 @@ class Node(Value):
     """Whose rules it follows from. Empty for dbt's nodes."""
     is_latest_snapshot: bool = False
     """As opposed to its history."""
+    has_hooks: bool = False
+    """Its own or the project's. They may write to any table."""
     selector: str = ""
     config: dict[str, Any] = Field(default_factory=dict)
     code: str = ""
@@ -47,10 +49,6 @@ class Node(Value):
         if self.kind != "incremental":
             return None
         return Meta.model_validate(self.config["meta"]).days
-
-    @property
-    def has_hooks(self) -> bool:
-        return bool(self.config.get("pre-hook") or self.config.get("post-hook"))
 
     @property
     def merges(self) -> bool:

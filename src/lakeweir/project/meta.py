@@ -8,10 +8,19 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from lakeweir.project.schema import Declared, OneOrMore
 from lakeweir.records import Value
 
+_BEYOND_A_ROW = re.compile(
+    r"(?i)\b(select|current_(date|timestamp))\b|\b(now|today) *\(|\(\s*from\b"
+)
+
 
 def names_in(sql: str) -> set[str]:
     """The words outside quotes. Whether it is SQL at all is for the engine to say."""
     return set(re.findall(r"\w+", re.sub("'[^']*'", "", sql.lower())))
+
+
+def reads_beyond_its_row(*expressions: str | None) -> bool:
+    """Through a subquery, or the clock. Its value can then change while its row stays."""
+    return any(_BEYOND_A_ROW.search(sql) for sql in expressions if sql)
 
 
 def _same_names(value: object) -> object:
@@ -151,6 +160,19 @@ class Model(Value):
     @property
     def amounts(self) -> list[str]:
         return list(dict.fromkeys(name for each in self.declared for name in each.amounts))
+
+    @property
+    def is_compared_by_row(self) -> bool:
+        """What it declares reads nothing but the rows of its source."""
+        return not any(
+            reads_beyond_its_row(each.where, *pairs.values())
+            for each in self.declared
+            for pairs in (
+                each.key if isinstance(each, Mirror) else each.by,
+                each.amounts,
+                each.currency,
+            )
+        )
 
     @property
     def compared_with(self) -> str | None:

@@ -92,7 +92,10 @@ def judge(name: str, currency: str | None, groups: list[Row], tolerance: Toleran
         for cause in {group["cause"] for group in weighed}
     }
     cause = min(sizes, key=lambda each: (-sizes[each], each))
-    detail = f"{sum(group['items'] for group in breaks):,} differences, each with a cause"
+    count = sum(group["items"] for group in breaks)
+    detail = (
+        "1 difference, with a cause" if count == 1 else f"{count:,} differences, each with a cause"
+    )
     explained = result.model_copy(
         update={"status": Verdict.EXPLAINED, "cause": cause, "detail": detail}
     )

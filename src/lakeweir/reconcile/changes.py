@@ -7,6 +7,8 @@ from datetime import date
 from lakeweir.dialect import Dialect
 
 DELIVERY = "_delivery"
+ANYWHERE = "*"
+"""Stands for tables that cannot be named, and so always counts as changed."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from lakeweir.reconcile.applied import check_orphaned, check_unused
 from lakeweir.reconcile.balance import Statement
 from lakeweir.reconcile.bronze_to_silver import check_silver
 from lakeweir.reconcile.calendar import Calendar
+from lakeweir.reconcile.changes import ANYWHERE
 from lakeweir.reconcile.decisions import (
     in_force,
     read_break_decisions,
@@ -154,7 +155,10 @@ class Ladder:
                 for each in declared
                 for result in _guarded(each.rung, model.name, each.check(self.kept.totals))
             )
-            yield from self.kept.results(model, [model.table, *model.upstream.values()], checked)
+            tables = (
+                [model.table, *model.upstream.values()] if model.is_compared_by_row else [ANYWHERE]
+            )
+            yield from self.kept.results(model, tables, checked)
 
     @cached_property
     def _gold(self) -> Gold:

@@ -96,9 +96,8 @@ class Matcher:
             failed = Result.not_checked(Rung.BUSINESS, name, why, QUERY_FAILED)
             return Outcome(tables=(), results=(failed,))
         results = [judge(name, code, rows, check.tolerance) for code, rows in by_currency(groups)]
-        upstream = (f"silver.{each.entity}" for side in items.sides for each in side.upstream)
         return Outcome(
-            tables=(*(side.table for side in items.sides), *upstream),
+            tables=[table for side in items.sides for table in side.tables],
             results=results
             or [Result.not_checked(Rung.BUSINESS, name, "neither side has any lines")],
             deadlines=self._deadlines(check, groups, later),

@@ -41,11 +41,15 @@ class _Share:
             yield f"{self.rows:,} of its {records:,} rows"
         if self.is_unknown and limit < 100:
             yield "an amount that was too wide for its cell"
-        for currency, amount in self.left_out.items():
-            # A currency that no sound row has may be a typing mistake for the main one.
-            whole = amount + (self.sound.get(currency) or max(self.sound.values(), default=0))
-            if amount * 100 > limit * whole:
-                yield f"{amount / whole:.1%} of its money"
+        # A currency that no sound row has may be a typing mistake for the main one.
+        largest = max(self.sound.values(), default=0)
+        shares = (
+            amount / (amount + (self.sound.get(currency) or largest))
+            for currency, amount in self.left_out.items()
+            if amount
+        )
+        if (share := max(shares, default=0)) * 100 > limit:
+            yield f"{share:.1%} of its money"
 
 
 def check_quarantine(

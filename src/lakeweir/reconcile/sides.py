@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from lakeweir.project.business import BusinessCheck, Key, KeyPart, Side
+from lakeweir.project.meta import reads_beyond_its_row
 from lakeweir.reconcile.calendar import Calendar
+from lakeweir.reconcile.changes import ANYWHERE
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.scales import at_one_scale
 from lakeweir.reconcile.totals import Measure, Totals
@@ -36,6 +38,15 @@ class SideSql:
     upstream: tuple[UpstreamSql, ...]
     offsets: tuple[tuple[datetime, int], ...] = ()
     """Where `day` is a timestamp: what takes it from UTC to the project's zone, and from when."""
+
+    @property
+    def tables(self) -> list[str]:
+        """All that bear on its items and their causes."""
+        own = self.where, self.item_key, self.amount, self.currency, self.day, self.per
+        behind = (sql for each in self.upstream for sql in (each.where, each.item_key))
+        if reads_beyond_its_row(*own, *behind):
+            return [ANYWHERE]
+        return [self.table, *(f"silver.{each.entity}" for each in self.upstream)]
 
     @property
     def business_day(self) -> str:

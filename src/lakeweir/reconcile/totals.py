@@ -8,6 +8,7 @@ from decimal import Decimal
 from pydantic import Field
 
 from lakeweir.ports import QueryError, Row
+from lakeweir.project.meta import reads_beyond_its_row
 from lakeweir.project.numbers import exact_sum
 from lakeweir.reconcile.changes import UNCHANGED, Changes, Slices
 from lakeweir.reconcile.queries import Queries
@@ -29,6 +30,12 @@ class Measure(Value):
     where: str | None = None
     groups: tuple[str, ...] = ()
     """Each sum then has a `weighted_` twin, which tells how it is spread over these groups."""
+
+    @property
+    def can_be_kept(self) -> bool:
+        return not reads_beyond_its_row(
+            self.where, *self.by.values(), *self.sums.values(), *self.groups
+        )
 
     @property
     def figures(self) -> list[str]:
@@ -74,7 +81,11 @@ class Totals:
 
     def to_keep(self, *, unasked: bool) -> tuple[Measured, ...]:
         """Unless `unasked`, what no check wanted though its table changed is taken for obsolete."""
-        return tuple(m for key, m in self._known.items() if unasked or key not in self._unasked)
+        return tuple(
+            m
+            for key, m in self._known.items()
+            if (unasked or key not in self._unasked) and m.measure.can_be_kept
+        )
 
     def _read(self, wanted: Sequence[tuple[Measured, Slices | None]]) -> None:
         for at in range(0, len(wanted), _IN_ONE_STATEMENT):

@@ -102,7 +102,7 @@ class EntitySql:
         return self.render("staging", read=read, headers=headers, steps=staging_steps(*given))
 
     def stage(self, increment: Increment) -> str:
-        """On DuckDB, a whole one becomes the table. Any other need not be compressed and written."""
+        """On DuckDB, a whole one becomes the table. Any other need not be written to disk."""
         is_temporary = self.sql is DUCKDB and not increment.is_whole
         return self.sql.table(f"{'temp' if is_temporary else 'silver'}.{self.name}__stage")
 

@@ -87,6 +87,12 @@ touched as (
     {%- if spans %}
     union
     select owner from {{ items | relation }} where {{ within('first_day', 'last_day') }}
+    {%- if sifted %}
+    union
+    -- Lines that agree are part of their item too, if that is listed for another day.
+    select _hash from ({{ changed_lines() }}) as changed
+    semi join {{ items | relation }} as stored on stored.owner = _hash
+    {%- endif %}
     {%- endif %}
     {%- if matches %}
     union
@@ -128,7 +134,7 @@ fresh as (
     union all
 {{ added_up('listed', '_owner', sign='-') }}
     union all
-{{ added_up('(%s) as changed' % changed_lines(), ['business_day'] | hash) }}
+{{ added_up('(%s) as changed' % changed_lines(), ['business_day', '0'] | hash) }}
     {%- endif %}
 
 )
