@@ -8,6 +8,7 @@ import duckdb
 import pytest
 
 from lakeweir.adapters.folder import FolderStore
+from lakeweir.dialect import DUCKDB
 from lakeweir.guard.metered import read_metered, save_metered
 from lakeweir.ports import QueryError
 
@@ -49,7 +50,7 @@ def warehouse():
         asked.append(sql)
         return connection.sql(sql.replace("system.", "system_.")).to_arrow_table().to_pylist()
 
-    return SimpleNamespace(query=query, quote='"{}"'.format, literal=repr, hash=None, asked=asked)
+    return SimpleNamespace(query=query, dialect=DUCKDB, asked=asked)
 
 
 def test_the_month_is_priced_as_of_each_use_with_corrections_and_for_our_workspace(

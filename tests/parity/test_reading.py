@@ -29,7 +29,7 @@ ENTITIES += ("coins",)
 def typed_rows(pipeline):
     project, warehouse = pipeline.project, pipeline.warehouse
     warehouse.create_schemas(SCHEMAS)
-    land(project, warehouse, Batch(now(), tuple(Ledger(pipeline.lake).accepted()), ()))
+    land(project, warehouse, Batch(now(), tuple(Ledger(pipeline.lake).accepted()), ()), {})
     silver = Silver(project, warehouse, warehouse.tables(), now)
     for entity in project.entities:
         silver.build_view(entity)

@@ -30,7 +30,9 @@ def test_an_amount_in_another_or_a_lost_currency_is_set_apart(
     entity = Entity.model_validate({"key": "id", "currency": of_entity, "columns": declared})
     mirrors = {"table": "sale", "key": "id", "amounts": ["amount", "fee"]}
     model = Model(name="f", table="gold.f", mirrors=mirrors, upstream={"sale": "silver.sale"})
-    warehouse = SimpleNamespace(tables=lambda: {"gold.f": columns}, quote=str)
+    warehouse = SimpleNamespace(
+        tables=lambda: {"gold.f": columns}, dialect=SimpleNamespace(quote=str)
+    )
     described = Described(tables=(Table(name="gold.f"),))
     (table,) = read_gold([model], {"sale": entity}, described, warehouse).values()
     assert (table.currency, table.foreign) == (currency, foreign)

@@ -82,7 +82,7 @@ def test_a_wrong_or_damaged_memory_raises_no_alarm(shop, old, new):
 def test_totals_are_read_again_only_for_the_deliveries_of_the_keys_that_arrived(shop, sent):
     shop.drop("sale", "three", HEADER + "e,1,2026-06-03,pen,1,USD\n")
     shop.run()
-    (measured,) = (sql for sql in sent if " as nth" in sql)
+    _counted, measured = (sql for sql in sent if " as nth" in sql)
     for table in ("staging.sale", "silver.sale", "set_aside.sale"):
         assert {"in ('three')" in part for part in about(table, [measured])} >= {True}
 

@@ -7,6 +7,8 @@ from collections import Counter
 
 import pytest
 
+from lakeweir.pipeline.land import land
+from lakeweir.pipeline.progress import parts_of
 from lakeweir.records import replace_record
 from tests.soak.faults import KINDS
 from tests.soak.trial import Trial
@@ -28,6 +30,11 @@ def test_a_seed_replays_the_same_story_in_any_process():
     assert story("2") == first
 
 
+def land_each_entity_once(project, warehouse, batch, landed):
+    everything = {name: {a.delivery: parts_of(a) for a in batch.of(name)} for name in landed}
+    land(project, warehouse, batch, everything)
+
+
 def overwrite(*record):
     replace_record(*record)
     return True
@@ -39,7 +46,7 @@ def overwrite(*record):
         ("intake.scan.Scan.compare_totals", lambda _: None, "should have"),
         ("intake.sweep.Intake.due", lambda *_: [], "stuck"),
         ("cloud.handler.finish_clearing", lambda *_: None, "in landing for nothing"),
-        ("pipeline.run.landed_already", lambda batch, progress, _: progress.deliveries, "should"),
+        ("pipeline.run.land", land_each_entity_once, "should"),
         ("intake.ledger.create_record", overwrite, "was changed"),
     ],
 )

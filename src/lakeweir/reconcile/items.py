@@ -131,7 +131,7 @@ class Items:
             "matches": decided_table(self.name) if self._renamed else None,
             "cut_off": self.timing.today,
             "horizon": self.timing.horizon,
-            "COLUMNS": _COLUMNS,
+            "columns": _COLUMNS,
             **PERIODS,
         }
 

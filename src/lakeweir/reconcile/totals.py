@@ -10,7 +10,7 @@ from pydantic import Field
 from lakeweir.ports import QueryError, Row
 from lakeweir.project.meta import reads_beyond_its_row
 from lakeweir.project.numbers import exact_sum
-from lakeweir.reconcile.changes import UNCHANGED, Changes, Slices
+from lakeweir.reconcile.changes import Changes, Slices
 from lakeweir.reconcile.queries import Queries
 from lakeweir.records import Value, digest
 
@@ -38,6 +38,16 @@ class Measure(Value):
         )
 
     @property
+    def row_count(self) -> "Measure | None":
+        """Of each slice, which is cheap, and so is made whole whenever the table is written.
+
+        The ladder itself counts Bronze's rows in that way.
+        """
+        if self.slice is None or self.table.startswith(("bronze.", "staging.")):
+            return None
+        return Measure(table=self.table, slice=self.slice, sums={"rows": "count(*)"})
+
+    @property
     def figures(self) -> list[str]:
         weighted = (f"weighted_{name}" for name in self.sums if self.groups)
         return [*self.sums, *weighted]
@@ -46,6 +56,9 @@ class Measure(Value):
 class Measured(Value):
     measure: Measure
     slices: dict[str, list[Texts]] = Field(default_factory=dict)
+
+    def outside(self, written: Slices) -> dict[str, list[Texts]]:
+        return {name: rows for name, rows in self.slices.items() if name not in written}
 
 
 class Totals:
@@ -58,21 +71,24 @@ class Totals:
         """Takes up what the last run asked for, and reads what has changed of it all at once."""
         stale = []
         for each in (each for each in kept if each.measure.table in self._queries.tables):
-            written = changes.tables.get(each.measure.table)
-            if written == UNCHANGED:
-                self._known[_key(each.measure)] = each
+            if changes.touch([each.measure.table]):
+                stale.append(each)
             else:
-                is_sliced = written is not None and written.column == each.measure.slice
-                stale.append((each, written if is_sliced else None))
-                self._unasked.add(_key(each.measure))
+                self._known[_key(each.measure)] = each
+        counts = [each for each in stale if each.measure == each.measure.row_count]
+        others = [each for each in stale if each.measure != each.measure.row_count]
+        self._unasked.update(_key(each.measure) for each in others)
         with suppress(QueryError):  # Each then fails, or not, for the check that needs it.
-            self._read(stale)
+            doubted = self._with_other_rows(counts, changes)
+            self._read([(each, _written(each.measure, changes, doubted)) for each in others])
 
     def of(self, *measures: Measure) -> list[list[Row]]:
         """For each, a row for each value of its `by`, which comes back as text."""
         keys = list(map(_key, measures))
         self._unasked.difference_update(keys)
         unknown = {k: m for k, m in zip(keys, measures, strict=True) if k not in self._known}
+        counts = {_key(c): c for m in unknown.values() if (c := m.row_count)}
+        unknown |= {key: count for key, count in counts.items() if key not in self._known}
         self._read([(Measured(measure=measure), None) for measure in unknown.values()])
         return [_added_up(self._known[key]) for key in keys]
 
@@ -87,6 +103,16 @@ class Totals:
             if (unasked or key not in self._unasked) and m.measure.can_be_kept
         )
 
+    def _with_other_rows(self, counts: Sequence[Measured], changes: Changes) -> set[str]:
+        """The tables that have gained or lost rows where the build has written none."""
+        self._read([(each, None) for each in counts])
+        return {
+            each.measure.table
+            for each in counts
+            if (written := changes.tables.get(each.measure.table))
+            and each.outside(written) != self._known[_key(each.measure)].outside(written)
+        }
+
     def _read(self, wanted: Sequence[tuple[Measured, Slices | None]]) -> None:
         for at in range(0, len(wanted), _IN_ONE_STATEMENT):
             self._read_at_once(wanted[at : at + _IN_ONE_STATEMENT])
@@ -100,8 +126,13 @@ class Totals:
             nth, slice_, *texts = row.values()
             found[nth][slice_ or ""].append(tuple(texts[: widths[nth]]))
         for (each, written), slices in zip(wanted, found, strict=True):
-            others = {s: rows for s, rows in each.slices.items() if written and s not in written}
+            others = each.outside(written) if written else {}
             self._known[_key(each.measure)] = each.changed(slices=others | slices)
+
+
+def _written(measure: Measure, changes: Changes, doubted: Collection[str]) -> Slices | None:
+    written = None if measure.table in doubted else changes.tables.get(measure.table)
+    return written if written and written.column == measure.slice else None
 
 
 def _key(measure: Measure) -> str:

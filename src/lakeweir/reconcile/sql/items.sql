@@ -141,9 +141,9 @@ fresh as (
 
 {% if spans -%}
 {#- What is stored of these owners goes, and `fresh` takes its place. -#}
-select true as is_new, {{ COLUMNS | join(', ') }} from fresh
+select true as is_new, {{ columns | join(', ') }} from fresh
 union all
-select false, _hash{{ ', null' * (COLUMNS | length - 1) }} from (select _hash from touched union select 0) as replaced
+select false, _hash{{ ', null' * (columns | length - 1) }} from (select _hash from touched union select 0) as replaced
 {%- else -%}
-select {{ COLUMNS | join(', ') }} from fresh
+select {{ columns | join(', ') }} from fresh
 {%- endif %}

@@ -4,4 +4,4 @@ using (
 ) as change on change.owner = stored.owner and not change.is_new
 when matched then delete
 when not matched and change.is_new then
-    insert ({{ COLUMNS | join(', ') }}) values (change.{{ COLUMNS | join(', change.') }})
+    insert ({{ columns | join(', ') }}) values (change.{{ columns | join(', change.') }})
