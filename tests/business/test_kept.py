@@ -82,7 +82,7 @@ def matched(warehouse, name, check, books, kept):
     decisions = [each.changed(check=name) for each in books.decisions]
     matcher = Matcher(Gold({}, {}, kept.queries), Timing(LONDON, books.now, {}), decisions, kept)
     results = [r.changed(check_name="") for r in matcher.check(name, check, ())]
-    rows = warehouse.query(f"select * from business.{name} order by all")
+    rows = sorted(warehouse.query(f"select * from business.{name}"), key=str)
     return results, rows, [each.applies for each in matcher.applied], sorted(matcher.deadlines)
 
 

@@ -104,7 +104,7 @@ touched as (
 
 lines as (
 
-    select *, case when is_matched or key_hash is null then 0 else key_hash end as _owner
+    select *, coalesce(case when not is_matched then key_hash end, 0) as _owner
     from ({% include 'lines.sql' %}) as of_both_sides
 
 ),
