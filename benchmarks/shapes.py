@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import os
+import secrets
 import shutil
 import sys
 from collections.abc import Callable
@@ -108,6 +110,7 @@ def _time(root: Path, shape: Callable[[], Shape]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=_SHAPES, default=_SHAPES)
+    os.environ["WEIR_MASK_KEY"] = secrets.token_hex(32)
     with workspace() as scratch:
         for name in parser.parse_args().only:
             print(name)
