@@ -2,8 +2,6 @@
 
 import argparse
 import json
-import os
-import secrets
 import shutil
 import sys
 from collections.abc import Callable
@@ -29,7 +27,7 @@ select
 """
 _ONE_MORE, _WRITE_OFFS = 100, 5000
 _API_RUN = "from lakeweir.api import Lakehouse; Lakehouse('.').run(fail_on='pipeline')"
-_COMMANDS = ("status", "reconcile", "report", "export --silver", "sample --masked")
+_COMMANDS = ("status", "reconcile", "report", "export --silver")
 
 Shape = tuple[dict[str, object], dict[str, str], int]
 """The rules, the `select` of each entity, and how many rows each has at first."""
@@ -110,7 +108,6 @@ def _time(root: Path, shape: Callable[[], Shape]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=_SHAPES, default=_SHAPES)
-    os.environ["WEIR_MASK_KEY"] = secrets.token_hex(32)
     with workspace() as scratch:
         for name in parser.parse_args().only:
             print(name)
