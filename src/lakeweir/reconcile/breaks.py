@@ -1,5 +1,6 @@
 """Open breaks, as people look at them and decide about them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from lakeweir.errors import UsageError
@@ -38,11 +39,15 @@ def named_breaks(
     """In the order of `keys`. A line without a key may also be named by its file and row."""
     filters = {"check_name": check, "counterparty": counterparty}
     found = open_breaks(warehouse, filters, keys)
-    if any(KEYLESS.match(key) and all(row["item_key"] != key for row in found) for key in keys):
+    if any(map(KEYLESS.match, set(keys) - {row["item_key"] for row in found})):
         found = open_breaks(warehouse, filters)
-    named: list[Row] = []
+    by_name = defaultdict(list)
+    for row in found:
+        for name in {row["item_key"], _by_place(row)}:
+            by_name[name].append(row)
+    named: dict[int, Row] = {}
     for key in keys:
-        rows = [row for row in found if key in (row["item_key"], _by_place(row))]
+        rows = by_name[key]
         if not rows:
             under = "" if counterparty is None else f" under {counterparty!r}"
             raise UsageError(
@@ -54,8 +59,8 @@ def named_breaks(
             raise UsageError(
                 f"{key!r} is open under {_listed(parties)}. Pick one with --counterparty."
             )
-        named += [row for row in rows if row not in named]
-    return named
+        named |= {id(row): row for row in rows}
+    return list(named.values())
 
 
 def places_of(breaks: Iterable[Row]) -> dict[str, str]:
