@@ -25,11 +25,11 @@ def is_current(site: Site) -> bool:
 
 
 def reusable(
-    container: Store, before: Standing, changes: Changes | None
+    container: Store, before: Standing, changes: Changes
 ) -> dict[ExportedTable, Result]:
     """The files that a run has not outdated, each with its check from `before` that run."""
     exported = _made_at(before, container)
-    if exported is None or changes is None or changes.since != before.built_by:
+    if exported is None or changes.since is None or changes.since != before.built_by:
         return {}
     present = {entry.path for entry in container.list()}
     checks = {result.check_name: result for result in before.ladder}

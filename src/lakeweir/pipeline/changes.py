@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from datetime import date
 
 from lakeweir.pipeline.graph import Node
-from lakeweir.pipeline.plan import Plan
+from lakeweir.pipeline.plan import Plan, tables_of
 from lakeweir.pipeline.progress import Progress
 from lakeweir.ports import Row, Warehouse
 from lakeweir.reconcile.changes import DELIVERY, UNCHANGED, Changes, Slices
@@ -46,8 +46,7 @@ def changes_of(
 
 def _tables_of(node: Node) -> list[str]:
     """Bronze's rows are counted again whenever it gains any, which finds a damaged file."""
-    beside = {"staging": "bronze", "entity": "set_aside"}.get(node.kind)
-    return [table for table in (node.table, beside and f"{beside}.{node.entity}") if table]
+    return tables_of(node) + ([f"bronze.{node.entity}"] if node.kind == "staging" else [])
 
 
 def _changes_by_itself(view: Node, written: Collection[str]) -> bool:

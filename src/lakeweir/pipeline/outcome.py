@@ -1,6 +1,6 @@
 """What a run did."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lakeweir.intake.swept import Swept
 from lakeweir.pipeline.history import Step
@@ -15,4 +15,4 @@ class Outcome:
     built: tuple[Step, ...] = ()
     verified_before: int = 0
     """Deliveries that it loaded, and that a Function had verified."""
-    changes: Changes | None = None
+    changes: Changes = field(default_factory=Changes)

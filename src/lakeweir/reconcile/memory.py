@@ -1,6 +1,6 @@
 """What the ladder keeps from run to run. `weir reconcile` takes no figure from here.
 
-A kept figure is only ever a shortcut to a pass: a check that it fails is made again from nothing.
+A check of the layers that fails on kept totals is run again on the whole table.
 """
 
 from collections.abc import Collection, Iterable, Iterator

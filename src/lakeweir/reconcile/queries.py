@@ -8,6 +8,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from lakeweir.dialect import Dialect
 from lakeweir.ports import Row, Warehouse
+from lakeweir.reconcile.changes import DELIVERY, Slices
 from lakeweir.records import digest
 
 
@@ -47,8 +48,7 @@ class Queries:
 
     def among_deliveries(self, ids: Iterable[str]) -> str:
         """The ids are spelled out, so that the engine can skip whole files."""
-        listed = ", ".join(sorted(map(self.sql.literal, ids)))
-        return f"_delivery in ({listed})" if listed else "false"
+        return Slices(DELIVERY, frozenset(ids)).condition(self.sql)
 
     def checksum(self, parts: Iterable[str], amounts: Iterable[str]) -> str:
         """Of rows, in any order. DuckDB hashes 0 and -0.01 alike in a wide decimal."""
