@@ -25,7 +25,7 @@ NPM := .venv/runtimes/bin/npm install --silent --no-audit --no-fund
 SIDE_BY_SIDE := --jobs=3 --no-print-directory
 # One worker more than two cores, since some tests mostly wait for Terraform.
 PYTEST := $(BIN)/pytest -n 3 --dist loadscope --no-loadscope-reorder
-INFRA_TESTS := tests/infra tests/repository tests/deploy/test_bundle.py
+INFRA_TESTS := $(addprefix tests/integration/,infra repository packaging/test_bundle.py)
 PIN := $(UV) pip compile --universal --python-version 3.11 --no-annotate --no-header --quiet
 PIN_AS_TESTED := $(PIN) --constraint requirements/dev.txt
 
@@ -51,20 +51,20 @@ test:  ## Lint, the scans and every test. One of the tests runs checkov
 	$(MAKE) $(SIDE_BY_SIDE) chromium lint secrets actionlint $(STAND_INS) clean-room
 	$(PYTEST)
 
-quick: $(READY) $(STAND_INS) $(TOOLCHAIN) $(SCANNERS)  ## The tests that do not run the pipeline
-	$(BIN)/pytest -q -m "not slow"
+quick: $(READY)  ## The unit tests, which need only Python
+	$(BIN)/pytest -q -n auto --dist loadscope tests/unit
 
 parity: $(READY) .venv/spark/.ready  ## Both example projects on DuckDB and on Apache Spark, row by row
-	$(BIN)/python -m tests.parity.examples
+	$(BIN)/python -m tests.e2e.parity.examples
 
 soak: $(READY)  ## 10,000 seeds of faults in a simulated cloud. SEED=N tells the story of one
-	$(BIN)/python -m tests.soak $(if $(SEED),--seed $(SEED))
+	$(BIN)/python -m tests.e2e.soak $(if $(SEED),--seed $(SEED))
 
 kills: $(READY)  ## SIGKILL at 100 random moments of `weir run`
-	$(BIN)/python -m tests.mishaps
+	$(BIN)/python -m tests.e2e.crashes
 
-mutants: $(READY) .venv/azurite/.ready  ## Small slips in the logic, each of which a test must notice. SLIP=TEXT picks some
-	$(BIN)/python -m tests.mutants $(if $(SLIP),"$(SLIP)")
+mutants: $(READY) .venv/azurite/.ready  ## Small faults planted in the logic, each of which a test must notice. MUTANT=TEXT picks some
+	$(BIN)/python -m tests.mutants $(if $(MUTANT),"$(MUTANT)")
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -105,7 +105,7 @@ lock: $(UV)  ## Pin the newest allowed versions
 	echo azure-functions-runtime | $(subst 3.11,3.13,$(PIN)) - > requirements/worker.txt
 	echo 'dlt[duckdb,parquet]' | $(PIN_AS_TESTED) - > requirements/peers.txt
 
-# What the workflows call: see docs/workflows.md.
+# What the workflows call: see docs/production/workflows.md.
 
 python-checks:  ## Lint, the clean-room scan, and the tests that infra-checks leaves
 	$(MAKE) $(SIDE_BY_SIDE) chromium lint $(TOOLCHAIN) $(STAND_INS) clean-room
@@ -124,7 +124,7 @@ retail-twice: retail  ## Fails if a second run changes a byte of the project, it
 	@echo "The second run changed nothing."
 
 terraform: $(READY) $(TOOLCHAIN) $(SCANNERS) .venv/azurite/.ready  ## Every check of infra/
-	$(PYTEST) tests/infra
+	$(PYTEST) tests/integration/infra
 
 clean-room:  ## No real data, personal details, Azure ids or private names
 	$(PYTHON) -m tools.clean_room "$(PROJECT)"

@@ -15,16 +15,16 @@ from pathlib import Path
 import yaml
 
 from benchmarks.measure import workspace
-from lakeweir.cloud.backlog import Backlog
-from lakeweir.pipeline.history import RUNS, Run, read_standing
+from lakeweir.cloud.runs.backlog import Backlog
+from lakeweir.core.records import read_entry
+from lakeweir.pipeline.state.history import RUNS, Run, read_current_state
 from lakeweir.reconcile.results import QUERY_FAILED
-from lakeweir.records import read_entry
-from tests.cloud.harness import CATALOG, LAKE_URL, Cloud, Services
-from tests.cloud.job_runner import JobRunner
 from tests.dbt_shortcuts import take_shortcuts
+from tests.integration.cloud.harness import CATALOG, LAKE_URL, Cloud, Services
+from tests.integration.cloud.job_runner import JobRunner
 from tests.lakehouse import Lakehouse, weir
+from tests.standins.databricks.warehouse_catalog import Catalog
 from tests.standins.engine import Engine
-from tests.standins.warehouse_catalog import Catalog
 
 _LAST_DAY, _ONE_DELIVERY = "2026-06-03", "payment/2026-06-03"
 _STEPS = ("land", "plan", "build", "reconcile", "export")
@@ -71,7 +71,7 @@ def load(cloud: Cloud, job: JobRunner, landing: Path, deliveries: list[str]) -> 
         cloud.launcher().tick()
     if Backlog.read(cloud.lake).deliveries:
         raise SystemExit("The job left deliveries waiting.")
-    for result in read_standing(cloud.lake).ladder:
+    for result in read_current_state(cloud.lake).ladder:
         if result.cause == QUERY_FAILED:
             print(f"Sail could not run {result.check_name}: {result.detail}", file=sys.stderr)
     runs = [read_entry(cloud.lake, entry, Run) for entry in cloud.lake.list(RUNS)]

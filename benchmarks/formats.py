@@ -41,7 +41,7 @@ def _json(count: int) -> bytes:
 
 def _parquet(count: int) -> bytes:
     columns = dict(zip(_COLUMNS, zip(*_rows(count), strict=True), strict=True))
-    return bytes(import_module("tests.intake.files").parquet(columns))
+    return bytes(import_module("tests.unit.ingest.files").parquet(columns))
 
 
 def _zip(count: int) -> bytes:
@@ -52,7 +52,7 @@ def _zip(count: int) -> bytes:
 
 def _of_tests(module: str, name: str) -> Callable[[int], bytes]:
     """Imported late, since a command's peak memory starts at that of this process."""
-    return lambda count: getattr(import_module(f"tests.intake.{module}"), name)(count)
+    return lambda count: getattr(import_module(f"tests.unit.ingest.formats.{module}"), name)(count)
 
 
 _WRITERS = {

@@ -14,9 +14,9 @@ from benchmarks.months import (
     Fields,
     Judged,
     dearer_month,
-    judge,
     month_of_deliveries,
     random_month,
+    result_of,
 )
 
 _HOUR = timedelta(hours=1)
@@ -24,7 +24,7 @@ _HOUR = timedelta(hours=1)
 
 def run(name: str, make: Callable[[int], Fields], seeds: range, **options: bool) -> list[Judged]:
     with ProcessPoolExecutor() as pool:
-        months = list(pool.map(partial(judge, **options), map(make, seeds), chunksize=10))
+        months = list(pool.map(partial(result_of, **options), map(make, seeds), chunksize=10))
     spends = [each.spend for each in months]
     counts = (
         len(months),

@@ -12,16 +12,16 @@ from azure.storage.blob import BlobServiceClient
 
 from benchmarks.measure import measure, workspace
 from benchmarks.workload import write_project
-from lakeweir.adapters.blob import BlobStore
-from lakeweir.cloud.events import missed
-from lakeweir.intake.ledger import Ledger
-from tests.standins.azurite import Azurite
+from lakeweir.adapters.azure.blob import BlobStore
+from lakeweir.cloud.intake.events import missed
+from lakeweir.ingest.ledger.records import Ledger
+from tests.standins.azure.azurite import Azurite
+from tests.standins.azure.identity import ManagedIdentity
 from tests.standins.certificate import Certificate
-from tests.standins.identity import ManagedIdentity
 
 _HANDLE = """
 import pathlib, sys
-from lakeweir.hosted.functions import on_event
+from lakeweir.app.functions import on_event
 on_event(pathlib.Path.cwd(), sys.argv[1].encode(), "benchmark")
 """
 

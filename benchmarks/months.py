@@ -12,7 +12,7 @@ from typing import Any
 from lakeweir.guard.simulation.price_list import REGIONS
 from lakeweir.guard.simulation.run import Story, simulate, simulate_bill_only
 from lakeweir.guard.simulation.scenario import SIZES, Scenario
-from lakeweir.project.budget import Budget, DeclaredBudget
+from lakeweir.project.settings.budget import Budget, DeclaredBudget
 
 BUDGET = Budget.of(DeclaredBudget(monthly=Decimal(200)))
 _NO_LIMIT = Budget.of(DeclaredBudget(monthly=Decimal(10**9)))
@@ -182,7 +182,7 @@ class Judged:
     bill_only: Decimal | None
 
 
-def judge(month: Fields, *, with_bill_only: bool = False) -> Judged:
+def result_of(month: Fields, *, with_bill_only: bool = False) -> Judged:
     scenario = Scenario.model_validate(month)
     story = simulate(scenario, BUDGET)
     killed = [f"{event.at:%Y-%m}" for event in story.events if event.kind == "kill"]

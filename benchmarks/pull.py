@@ -10,9 +10,9 @@ from pathlib import Path
 
 from benchmarks.measure import WEIR, measure, workspace
 from benchmarks.workload import HERE, write_project
-from lakeweir.adapters.folder import FolderStore
-from lakeweir.intake.ledger import Accepted, Ledger
-from lakeweir.intake.sweep import Intake
+from lakeweir.adapters.local.folder import FolderStore
+from lakeweir.ingest.ledger.records import Accepted, Ledger
+from lakeweir.ingest.sweep import Intake
 from lakeweir.project.layout import Layout
 from lakeweir.project.load import load_project
 from tests.standins.postgres import Database, Server

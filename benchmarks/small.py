@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.measure import WEIR, measure, workspace
 from benchmarks.workload import write_manifest, write_project
-from tests.cloud.counting import CountedSite
+from tests.integration.cloud.counting import CountedSite
 
 _ROWS_OF_A_DELIVERY, _STARTS = 10, 15
 _QUICK = {
@@ -102,10 +102,10 @@ def _print_storage_calls() -> None:
     print("Storage calls, and in brackets the entries that listings gave:")
     for row, (loaded, pending) in enumerate(_LOADED_AND_PENDING):
         with workspace() as folder:
-            site = CountedSite(folder)
-            site.send(loaded)
-            site.load()
-            costs = site.costs(pending)
+            environment = CountedSite(folder)
+            environment.send(loaded)
+            environment.load()
+            costs = environment.costs(pending)
         if not row:
             print("  loaded  pending" + "".join(f"{name:>16}" for name in costs))
         listed = [calls.pop("listed") for calls in costs.values()]

@@ -1,4 +1,4 @@
-"""Triggers only. What they do is in `lakeweir.hosted.functions`."""
+"""Triggers only. What they do is in `lakeweir.app.functions`."""
 
 from pathlib import Path
 from types import ModuleType
@@ -12,6 +12,6 @@ def hosted() -> ModuleType:
     An import that fails during indexing leaves an app with no functions and no log. Here it
     fails every invocation instead, each with its traceback.
     """
-    from lakeweir.hosted import functions
+    from lakeweir.app import functions
 
     return functions

@@ -4,7 +4,7 @@ import logging
 import sys
 from pathlib import Path
 
-from lakeweir.hosted.job import main
+from lakeweir.app.job import main
 
 from .sign_in import borrow
 

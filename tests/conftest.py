@@ -15,8 +15,17 @@ from tests.lakehouse import Lakehouse
 from tests.shop import open_shop
 from tests.standins.engine import Engine
 
-_LONGEST = ("tests/parity/", "tests/lumen_ridge/", "tests/cloud/", "tests/examples/")
-_TOGETHER = ("tests/parity/", "tests/lumen_ridge/test_demo", "tests/pull/postgres/")
+_LONGEST = (
+    "tests/e2e/parity/",
+    "tests/e2e/lumen_ridge/",
+    "tests/integration/cloud/",
+    "tests/e2e/examples/",
+)
+_TOGETHER = (
+    "tests/e2e/parity/",
+    "tests/e2e/lumen_ridge/test_demo",
+    "tests/integration/pull/postgres/",
+)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -131,7 +140,7 @@ def pytest_make_parametrize_id(val, argname):
 @pytest.fixture
 def sent(monkeypatch):
     """The statements that DuckDB is sent through the warehouse port, without quotes."""
-    from lakeweir.adapters.duckdb import DuckDBWarehouse
+    from lakeweir.adapters.duckdb.warehouse import DuckDBWarehouse
 
     statements = []
 

@@ -15,11 +15,11 @@ from textwrap import dedent
 import duckdb
 import typer.testing
 
-from lakeweir.adapters.folder import FolderStore
+from lakeweir.adapters.local.folder import FolderStore
 from lakeweir.cli.app import app
-from lakeweir.intake.causes import Cause
-from lakeweir.intake.decisions import Decision, record_decision
-from lakeweir.intake.manifest import parse_manifest
+from lakeweir.ingest.causes import Cause
+from lakeweir.ingest.ledger.decisions import Decision, record_decision
+from lakeweir.ingest.manifest import parse_manifest
 
 LINEAGE_OF_THE_RUN = ("_run_id", "_ingested_at")
 

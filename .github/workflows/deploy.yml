@@ -1,4 +1,4 @@
-# In a project of your own, change the two places marked "Yours". See Lakeweir's docs/workflows.md.
+# In a project of your own, change the two places marked "Yours". See Lakeweir's docs/production/workflows.md.
 name: Deploy
 
 # Yours: `on: {push: {branches: [main]}}`.

@@ -11,7 +11,7 @@ from .tills import SALE, Takings
 
 
 def in_betting(planter: Planter, day: date, trade: Trade, extracts: Extracts) -> None:
-    """At most one fault to a slip, and only where no later version of a bet could mend it."""
+    """At most one fault to a slip, and only where no later version of a bet could fix it."""
     slips, bets, slip_of_bet = extracts.slip, extracts.retail_bet, trade.slip_of_bet
     is_finished = trade.bets.is_finished_by(trade.closing)[: len(slip_of_bet)]
     final = np.bincount(slip_of_bet, ~is_finished) == 0

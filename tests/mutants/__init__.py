@@ -1,1 +1,1 @@
-"""Tests of the tests: small slips in the logic, each of which some test must notice."""
+"""Tests of the tests: small mutants in the logic, each of which some test must notice."""

@@ -1,4 +1,4 @@
-"""The slips, as the YAML files beside this one list them."""
+"""The mutants, as the YAML files beside this one list them."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +10,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 
 @dataclass(frozen=True)
 class Mutant:
-    slip: str
+    mutation: str
     file: str
     old: str
     new: str

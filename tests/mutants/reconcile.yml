@@ -1,216 +1,216 @@
-- slip: A mirror is compared by its totals, so that two keys' errors cancel
-  file: src/lakeweir/reconcile/checksums.py
+- mutation: A mirror is compared by its totals, so that two keys' errors cancel
+  file: src/lakeweir/reconcile/layers/checksums.py
   old: gold.queries.checksum(side.groups, side.amounts)
   new: '"sum(0)"'
   noticed_by:
-    - tests/reconcile/test_ladder.py::test_a_damaged_fact_fails_silver_to_gold
+    - tests/integration/reconcile/test_ladder.py::test_a_damaged_fact_fails_silver_to_gold
 
-- slip: A key that is repeated in Gold is not extra
+- mutation: A key that is repeated in Gold is not extra
   file: src/lakeweir/reconcile/sql/compare.sql
   old: "'actual_records > expected_records'"
   new: "'actual_records > 0 and expected_records = 0'"
   noticed_by:
-    - tests/reconcile/test_ladder.py::test_a_damaged_fact_fails_silver_to_gold
+    - tests/integration/reconcile/test_ladder.py::test_a_damaged_fact_fails_silver_to_gold
 
-- slip: An amount in another currency in Gold passes
-  file: src/lakeweir/reconcile/agreement.py
+- mutation: An amount in another currency in Gold passes
+  file: src/lakeweir/reconcile/layers/agreement.py
   old: 'if row["mixed"]:'
   new: 'if False:'
   noticed_by:
-    - tests/reconcile/test_ladder.py::test_a_damaged_fact_fails_silver_to_gold
+    - tests/integration/reconcile/test_ladder.py::test_a_damaged_fact_fails_silver_to_gold
 
-- slip: Rows added to an exported file pass
-  file: src/lakeweir/reconcile/exports.py
+- mutation: Rows added to an exported file pass
+  file: src/lakeweir/reconcile/layers/exports.py
   old: max(row["differing"], row["actual"] - row["expected"])
   new: row["differing"]
   noticed_by:
-    - tests/reconcile/test_ladder.py::test_an_export_with_every_row_and_one_more_fails_gold_to_report
+    - tests/integration/reconcile/test_ladder.py::test_an_export_with_every_row_and_one_more_fails_gold_to_report
 
-- slip: Silver passes although its rows were never retired
-  file: src/lakeweir/reconcile/bronze_to_silver.py
+- mutation: Silver passes although its rows were never retired
+  file: src/lakeweir/reconcile/layers/bronze_to_silver.py
   old: Comparison(decided, retired)
   new: Comparison(decided, decided)
   noticed_by:
-    - tests/reconcile/test_ladder.py::test_a_retirement_that_silver_has_not_seen_fails_bronze_to_silver
+    - tests/integration/reconcile/test_ladder.py::test_a_retirement_that_silver_has_not_seen_fails_bronze_to_silver
 
-- slip: Keys are only counted, so that a changed one passes
-  file: src/lakeweir/reconcile/bronze_to_silver.py
+- mutation: Keys are only counted, so that a changed one passes
+  file: src/lakeweir/reconcile/layers/bronze_to_silver.py
   old: if delivered == accounted else
   new: if delivered.count == accounted.count else
   noticed_by:
-    - tests/reconcile/test_ladder.py::test_damaged_silver_fails_bronze_to_silver
+    - tests/integration/reconcile/test_ladder.py::test_damaged_silver_fails_bronze_to_silver
 
-- slip: A Silver that did not build passes on its old figures
-  file: src/lakeweir/reconcile/bronze_to_silver.py
+- mutation: A Silver that did not build passes on its old figures
+  file: src/lakeweir/reconcile/layers/bronze_to_silver.py
   old: not is_built and not rows_result.is_problem
   new: 'False'
   noticed_by:
-    - tests/reconcile/test_partial.py::test_silver_that_did_not_build_fails_even_where_its_old_figures_add_up
+    - tests/integration/reconcile/test_partial.py::test_silver_that_did_not_build_fails_even_where_its_old_figures_add_up
 
-- slip: A delivery that only the later hop has is not compared
-  file: src/lakeweir/reconcile/measures.py
+- mutation: A delivery that only the later hop has is not compared
+  file: src/lakeweir/reconcile/layers/measures.py
   old: sorted({*self.expected, *self.actual})
   new: sorted(self.expected)
   noticed_by:
-    - tests/reconcile/test_landed.py::test_more_money_than_was_accepted_is_a_duplicate_load_whatever_its_sign
+    - tests/unit/reconcile/test_landed.py::test_more_money_than_was_accepted_is_a_duplicate_load_whatever_its_sign
 
-- slip: Refunds that landed twice are said not to have landed
-  file: src/lakeweir/reconcile/file_to_bronze.py
+- mutation: Refunds that landed twice are said not to have landed
+  file: src/lakeweir/reconcile/layers/file_to_bronze.py
   old: abs(actual) > abs(expected)
   new: actual > expected
   noticed_by:
-    - tests/reconcile/test_landed.py::test_more_money_than_was_accepted_is_a_duplicate_load_whatever_its_sign
+    - tests/unit/reconcile/test_landed.py::test_more_money_than_was_accepted_is_a_duplicate_load_whatever_its_sign
 
-- slip: Exceptions at exactly the tolerated percent fail
-  file: src/lakeweir/reconcile/business.py
+- mutation: Exceptions at exactly the tolerated percent fail
+  file: src/lakeweir/reconcile/matching/business.py
   old: self.exceptions * 100 > self.tolerance.percent
   new: self.exceptions * 100 >= self.tolerance.percent
   noticed_by:
-    - tests/business/test_matcher.py::test_tolerance_is_judged_on_absolute_differences_against_the_gross
+    - tests/unit/reconcile/matching/test_matcher.py::test_tolerance_is_judged_on_absolute_differences_against_the_gross
 
-- slip: Exceptions at exactly the tolerated amount fail
-  file: src/lakeweir/reconcile/business.py
+- mutation: Exceptions at exactly the tolerated amount fail
+  file: src/lakeweir/reconcile/matching/business.py
   old: self.exceptions > (self.tolerance.amount or 0)
   new: self.exceptions >= (self.tolerance.amount or 0)
   noticed_by:
-    - tests/business/test_matcher.py::test_tolerance_is_judged_on_absolute_differences_against_the_gross
+    - tests/unit/reconcile/matching/test_matcher.py::test_tolerance_is_judged_on_absolute_differences_against_the_gross
 
-- slip: One counterparty's gross covers another's exceptions
-  file: src/lakeweir/reconcile/business.py
+- mutation: One counterparty's gross covers another's exceptions
+  file: src/lakeweir/reconcile/matching/business.py
   old: by_place[group["counterparty"], group["business_day"]]
   new: by_place[None, group["business_day"]]
   noticed_by:
-    - tests/reconcile/test_tolerance.py::test_only_the_gross_of_its_own_counterparty_and_day_covers_an_exception
+    - tests/unit/reconcile/test_tolerance.py::test_only_the_gross_of_its_own_counterparty_and_day_covers_an_exception
 
-- slip: A business check keeps its old matches when a side has changed
-  file: src/lakeweir/reconcile/matcher.py
+- mutation: A business check keeps its old matches when a side has changed
+  file: src/lakeweir/reconcile/matching/matcher.py
   old: '[table for side in items.sides for table in side.tables]'
   new: ()
   noticed_by:
-    - tests/business/test_matcher.py::test_items_are_added_up_again_only_for_the_days_on_which_a_side_has_changed
+    - tests/unit/reconcile/matching/test_matcher.py::test_items_are_added_up_again_only_for_the_days_on_which_a_side_has_changed
 
-- slip: Differences of opposite signs cancel within the tolerance
+- mutation: Differences of opposite signs cancel within the tolerance
   file: src/lakeweir/reconcile/sql/business_groups.sql
   old: sum(abs(amount)) as size
   new: abs(sum(amount)) as size
   noticed_by:
-    - tests/reconcile/test_tolerance.py::test_differences_of_one_cause_and_opposite_signs_do_not_cancel
+    - tests/unit/reconcile/test_tolerance.py::test_differences_of_one_cause_and_opposite_signs_do_not_cancel
 
-- slip: An item falls due a day early
+- mutation: An item falls due a day early
   file: src/lakeweir/reconcile/sql/match.sql
   old: business_day >= date '{{ in_time_from }}'
   new: business_day > date '{{ in_time_from }}'
   noticed_by:
-    - tests/business/test_matcher.py::test_with_no_new_file_an_item_turns_overdue_when_its_last_local_day_ends
+    - tests/unit/reconcile/matching/test_matcher.py::test_with_no_new_file_an_item_turns_overdue_when_its_last_local_day_ends
 
-- slip: A write-off covers whatever the difference has since become
+- mutation: A write-off covers whatever the difference has since become
   file: src/lakeweir/reconcile/sql/match.sql
   old: and {{ scope }}._amount = amount
   new: ""
   noticed_by:
-    - tests/business/test_decisions.py::test_an_accepted_break_is_written_off_until_its_amount_changes
+    - tests/unit/reconcile/matching/test_decisions.py::test_an_accepted_break_is_written_off_until_its_amount_changes
 
-- slip: A write-off holds in every currency
+- mutation: A write-off holds in every currency
   file: src/lakeweir/reconcile/sql/match.sql
   old: and {{ scope }}._currency = coalesce(currency, '')
   new: ""
   noticed_by:
-    - tests/reconcile/test_tolerance.py::test_a_write_off_holds_only_in_its_currency
+    - tests/unit/reconcile/test_tolerance.py::test_a_write_off_holds_only_in_its_currency
 
-- slip: A decision under one check holds under every other
-  file: src/lakeweir/reconcile/matcher.py
+- mutation: A decision under one check holds under every other
+  file: src/lakeweir/reconcile/matching/matcher.py
   old: ' if decision.check == name'
   new: ""
   noticed_by:
-    - tests/reconcile/test_tolerance.py::test_a_decision_holds_only_under_its_own_check
+    - tests/unit/reconcile/test_tolerance.py::test_a_decision_holds_only_under_its_own_check
 
-- slip: A line dated after the run's day settles an item
-  file: src/lakeweir/reconcile/items.py
+- mutation: A line dated after the run's day settles an item
+  file: src/lakeweir/reconcile/matching/items.py
   old: '"cut_off": self.timing.today'
   new: '"cut_off": self.timing.horizon'
   noticed_by:
-    - tests/business/test_cut_off.py::test_a_line_dated_later_settles_nothing_and_is_no_break
+    - tests/unit/reconcile/matching/test_cut_off.py::test_a_line_dated_later_settles_nothing_and_is_no_break
 
-- slip: A holiday counts as a business day
+- mutation: A holiday counts as a business day
   file: src/lakeweir/reconcile/calendar.py
   old: ' and day not in self.holidays'
   new: ""
   noticed_by:
-    - tests/reconcile/test_expected.py::test_weekends_and_holidays_are_not_business_days
+    - tests/unit/reconcile/test_expected.py::test_weekends_and_holidays_are_not_business_days
 
-- slip: A retired delivery still covers its day
-  file: src/lakeweir/reconcile/expected.py
+- mutation: A retired delivery still covers its day
+  file: src/lakeweir/reconcile/layers/expected.py
   old: ' and not batch.retirement(accepted)'
   new: ""
   noticed_by:
-    - tests/reconcile/test_expected.py::test_a_retired_delivery_counts_for_no_day
+    - tests/unit/reconcile/test_expected.py::test_a_retired_delivery_counts_for_no_day
 
-- slip: A delivery is not yet missing at the very moment that it falls due
-  file: src/lakeweir/reconcile/expected.py
+- mutation: A delivery is not yet missing at the very moment that it falls due
+  file: src/lakeweir/reconcile/layers/expected.py
   old: overdue_at > batch.as_of
   new: overdue_at >= batch.as_of
   noticed_by:
-    - tests/reconcile/test_expected.py::test_a_day_is_missing_once_its_grace_has_run_out
+    - tests/unit/reconcile/test_expected.py::test_a_day_is_missing_once_its_grace_has_run_out
 
-- slip: A model's result stands when only the table that it is compared with has changed
+- mutation: A model's result stands when only the table that it is compared with has changed
   file: src/lakeweir/reconcile/ladder.py
   old: '[model.table, *model.upstream.values()]'
   new: '[model.table]'
   noticed_by:
-    - tests/reconcile/test_partial.py::test_a_model_that_was_not_built_is_checked_again_once_its_source_has_changed
+    - tests/integration/reconcile/test_partial.py::test_a_model_that_was_not_built_is_checked_again_once_its_source_has_changed
 
-- slip: A batch's partial check clears an earlier problem
+- mutation: A batch's partial check clears an earlier problem
   file: src/lakeweir/reconcile/ladder.py
   old: (*problems, *layers,
   new: (*layers,
   noticed_by:
-    - tests/reconcile/test_partial.py::test_amid_a_backlog_damage_is_found_and_what_only_the_whole_ladder_checks_stays
+    - tests/integration/reconcile/test_partial.py::test_amid_a_backlog_damage_is_found_and_what_only_the_whole_ladder_checks_stays
 
-- slip: A total that now reads higher than its manifest says passes
-  file: src/lakeweir/reconcile/source_to_file.py
+- mutation: A total that now reads higher than its manifest says passes
+  file: src/lakeweir/reconcile/layers/source_to_file.py
   old: in rows if x != y
   new: in rows if x > y
   noticed_by:
-    - tests/intake/test_recounts.py::test_a_total_that_reads_otherwise_under_new_options_fails_the_first_rung
+    - tests/unit/ingest/ledger/test_recounts.py::test_a_total_that_reads_otherwise_under_new_options_fails_the_first_rung
 
-- slip: A stored item stays when its lines have left a day
+- mutation: A stored item stays when its lines have left a day
   file: src/lakeweir/reconcile/sql/items.sql
   old: "where {{ within('first_day', 'last_day') }}"
   new: "where false"
   noticed_by:
-    - tests/business/test_kept.py
+    - tests/integration/matching/test_kept.py
 
-- slip: Stored items keep a match that was withdrawn
-  file: src/lakeweir/reconcile/items.py
+- mutation: Stored items keep a match that was withdrawn
+  file: src/lakeweir/reconcile/matching/items.py
   old: " or not before.matches <= now.matches"
   new: ""
   noticed_by:
-    - tests/business/test_kept.py
+    - tests/integration/matching/test_kept.py
 
-- slip: Lines that were after the cut-off stay so once their day has come
-  file: src/lakeweir/reconcile/items.py
+- mutation: Lines that were after the cut-off stay so once their day has come
+  file: src/lakeweir/reconcile/matching/items.py
   old: "days.setdefault(day, [periods])"
   new: "days.setdefault(day, [])"
   noticed_by:
-    - tests/business/test_kept.py
+    - tests/integration/matching/test_kept.py
 
-- slip: A summary is compared by its totals, so that two groups' errors cancel
-  file: src/lakeweir/reconcile/checksums.py
+- mutation: A summary is compared by its totals, so that two groups' errors cancel
+  file: src/lakeweir/reconcile/layers/checksums.py
   old: "groups=() if by_row else tuple(side.groups)"
   new: "groups=()"
   noticed_by:
-    - tests/reconcile/test_ladder.py
+    - tests/integration/reconcile/test_ladder.py
 
-- slip: A day's kept totals stay when all its rows have gone
+- mutation: A day's kept totals stay when all its rows have gone
   file: src/lakeweir/reconcile/changes.py
   old: "return not value or value in self.values or is_later"
   new: "return False"
   noticed_by:
-    - tests/business/test_kept.py::test_a_check_over_a_fact_by_day_follows_a_correction_to_another_day
+    - tests/integration/matching/test_kept.py::test_a_check_over_a_fact_by_day_follows_a_correction_to_another_day
 
-- slip: Totals are trusted after another program has written to the database
-  file: src/lakeweir/session/seal.py
+- mutation: Totals are trusted after another program has written to the database
+  file: src/lakeweir/app/session/seal.py
   old: "yield is_intact"
   new: "yield True"
   noticed_by:
-    - tests/reconcile/test_memory.py::test_a_run_finds_damage_in_the_rows_of_an_earlier_delivery
+    - tests/integration/reconcile/test_memory.py::test_a_run_finds_damage_in_the_rows_of_an_earlier_delivery

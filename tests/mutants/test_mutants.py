@@ -1,4 +1,4 @@
-"""The slips still fit the source, and the runner believes only a test that ran and failed."""
+"""The mutants still fit the source, and the runner believes only a test that ran and failed."""
 
 import pytest
 
@@ -6,8 +6,8 @@ from tests.mutants.mutant import CHECKOUT, read_mutants
 from tests.mutants.trial import BROKEN, NOTICED, UNNOTICED, run_tests
 
 
-@pytest.mark.parametrize("mutant", read_mutants(), ids=lambda mutant: mutant.slip)
-def test_a_slips_old_text_stands_once_in_its_file_and_its_tests_exist(mutant):
+@pytest.mark.parametrize("mutant", read_mutants(), ids=lambda mutant: mutant.mutation)
+def test_a_mutants_old_text_stands_once_in_its_file_and_its_tests_exist(mutant):
     assert (CHECKOUT / mutant.file).read_text("utf-8").count(mutant.old) == 1
     assert mutant.noticed_by
     for file, _, name in (test.partition("::") for test in mutant.noticed_by):

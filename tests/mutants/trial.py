@@ -1,4 +1,4 @@
-"""Running tests in a temporary copy of the checkout, with or without a slip in it."""
+"""Running tests in a temporary copy of the checkout, with or without a mutant in it."""
 
 import os
 import re
@@ -34,7 +34,9 @@ def try_mutant(mutant):
         file = copy / mutant.file
         file.write_text(mutant.applied_to(file.read_text("utf-8")), "utf-8")
         # Otherwise a test that compares the committed models with their source would notice.
-        for project in _PROJECTS if mutant.file.startswith("src/lakeweir/silver/") else ():
+        for project in (
+            _PROJECTS if mutant.file.startswith("src/lakeweir/transform/silver/") else ()
+        ):
             written = _python(copy, "lakeweir", "check", "--write", "--project", project)
             if written.returncode:
                 return Outcome(BROKEN, written.stderr)
@@ -61,7 +63,7 @@ def _outcome_of(ran, report):
 
 @contextmanager
 def _copy():
-    """Of what git would commit, but for this folder, whose own test would notice every slip."""
+    """Of what git would commit, but for this folder, whose own test would notice every mutant."""
     listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
     paths = subprocess.check_output([*listing, ":!tests/mutants"], cwd=CHECKOUT, text=True)
     with TemporaryDirectory(prefix="mutant-") as folder:

@@ -7,9 +7,9 @@ from argparse import ArgumentParser
 
 import yaml
 
-from lakeweir.deploy.programs import run_program
-from lakeweir.errors import ServiceError
-from tests.standins.jobs import JOB
+from lakeweir.cloud.deploy.programs import run_program
+from lakeweir.core.errors import ServiceError
+from tests.standins.databricks.jobs import JOB
 
 
 class Clis:
@@ -72,8 +72,8 @@ def put_in_place(programs, patch, folder):
             return programs[name](arguments, cwd, environment)
         return run_program(command, cwd, environment, log, patience_seconds)
 
-    for module in ("stacks", "publishing"):
-        patch.setattr(f"lakeweir.deploy.{module}.run_program", run)
+    for module in ("terraform.stacks", "package.publishing"):
+        patch.setattr(f"lakeweir.cloud.deploy.{module}.run_program", run)
     (folder / "bin").mkdir()
     for name in programs:
         (folder / "bin" / name).touch(0o755)

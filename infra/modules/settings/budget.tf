@@ -1,4 +1,4 @@
-# The defaults must stay equal to lakeweir.project.budget.
+# The defaults must stay equal to lakeweir.project.settings.budget.
 
 locals {
   own     = try({ for key, value in local.declared.budget : key => value if value != null }, {})

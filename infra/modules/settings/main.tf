@@ -1,4 +1,4 @@
-# Reads weir.yml as lakeweir.project.settings does. A missing key becomes an empty value here, and
+# Reads weir.yml as lakeweir.project.settings.environments does. A missing key becomes an empty value here, and
 # the output that needs it says what to write.
 
 locals {

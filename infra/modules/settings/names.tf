@@ -1,5 +1,5 @@
 # All follow from the lake's name, since nothing else in Azure can have that one. The groups and the
-# state account must stay equal to lakeweir.project.names.
+# state account must stay equal to lakeweir.project.settings.names.
 
 locals {
   # Accounts and vaults have at most 24 characters, and are unique in all of Azure.

@@ -24,7 +24,7 @@ resource "azurerm_role_assignment" "guard" {
   scope                = each.value.scope
 }
 
-# What lakeweir.adapters.arm does, and signing in. It can make nothing that bills, and its group holds no data.
+# What lakeweir.adapters.azure.resources does, and signing in. It can make nothing that bills, and its group holds no data.
 resource "azurerm_role_definition" "guard" {
   name              = "Lakeweir guard (${local.names.storage})"
   description       = "Finds, enters and deletes a workspace, and deletes its NAT gateway and its public IP."

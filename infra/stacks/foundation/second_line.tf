@@ -2,7 +2,7 @@
 # only the lake with the Function app. It costs about USD 1.10 a month: three operations for each look.
 
 locals {
-  # These must stay equal to lakeweir.guard.heartbeat.
+  # These must stay equal to lakeweir.guard.enforcement.heartbeat.
   silent_after_minutes = 11
   looks_every_minutes  = 3
 

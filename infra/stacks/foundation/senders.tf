@@ -2,7 +2,7 @@
 # sender. A folder of `landing` would not do: a role there can delete the whole container.
 
 locals {
-  # Must stay equal to lakeweir.project.senders.
+  # Must stay equal to lakeweir.project.settings.senders.
   sender_containers = { for name in keys(module.settings.senders) : name => "landing-${name}" }
 }
 

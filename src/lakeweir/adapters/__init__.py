@@ -1,1 +1,1 @@
-"""The outside world, behind the protocols in `lakeweir.ports`."""
+"""The outside world, behind the protocols in `lakeweir.core.ports`."""

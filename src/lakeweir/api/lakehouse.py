@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from lakeweir.api.results import Delivery, ProblemsError, Run, Status
 from lakeweir.api.translation import run_of, status_of
-from lakeweir.errors import DataError, UsageError, suggest
+from lakeweir.app.session import delivering, pulling, running
+from lakeweir.app.session.azure import AzureSession
+from lakeweir.app.session.failures import explained
+from lakeweir.app.session.local import LocalSession
+from lakeweir.app.session.querying import by_name, distinct, querying
+from lakeweir.app.session.running import FailOn
+from lakeweir.core.errors import DataError, UsageError, suggest
 from lakeweir.project.layout import LOCAL, Layout
-from lakeweir.session import delivering, pulling, running
-from lakeweir.session.azure import AzureSession
-from lakeweir.session.failures import explained
-from lakeweir.session.local import LocalSession
-from lakeweir.session.querying import by_name, distinct, querying
-from lakeweir.session.running import FailOn
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -113,7 +113,7 @@ class Lakehouse:
 
     def pull(self, source: str | None = None, *, full: bool = False) -> tuple[Delivery, ...]:
         """Fetch into landing. If a source fails, raises once the others are pulled."""
-        from lakeweir.pull.pulled import Pulled
+        from lakeweir.ingest.pull.result import Pulled
 
         with self._session() as session:
             pulls = pulling.pull(session, source, full=full)

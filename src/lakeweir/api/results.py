@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from lakeweir.errors import DataError
-from lakeweir.visible import visible
+from lakeweir.core.errors import DataError
+from lakeweir.core.escaping import escape
 
 _MOST_PROBLEMS = 10
 
@@ -86,4 +86,4 @@ class ProblemsError(DataError):
         lines = [f"{each.subject} ({each.cause})" for each in self.result.problems]
         if more := len(lines[_MOST_PROBLEMS:]):
             lines[_MOST_PROBLEMS:] = [f"and {more:,} more"]
-        return "\n  ".join(["Needs attention:", *map(visible, lines)])
+        return "\n  ".join(["Needs attention:", *map(escape, lines)])

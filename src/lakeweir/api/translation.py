@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from lakeweir.api.results import Check, Delivery, Problem, Run, Status
 
 if TYPE_CHECKING:
+    from lakeweir.app.session.running import Ran
     from lakeweir.pipeline.health import Health
-    from lakeweir.session.running import Ran
 
 
 def status_of(health: Health) -> Status:
@@ -36,7 +36,7 @@ def status_of(health: Health) -> Status:
         )
         for each in health.ladder
     )
-    checked_at = health.standing.checked_at
+    checked_at = health.current_state.checked_at
     return Status(
         verdict=health.verdict.trust.value,
         problems=tuple(problems),

@@ -1,41 +1,20 @@
 """The `weir` command. Each command imports what it needs, so that the quick ones start quickly."""
 
+import pkgutil
 import sys
+from importlib import import_module
 
-from lakeweir.cli import (  # noqa: F401
-    break_decisions,
-    breaks,
-    catalog,
-    compiling,
-    ctrl_c,
-    deliver,
-    deliveries,
-    demo,
-    deploy,
-    doctor,
-    explain,
-    guard,
-    package,
-    powerbi,
-    projects,
-    pull,
-    quarantine,
-    queries,
-    rebuild,
-    report,
-    runs,
-    sample,
-    smoke,
-    source,
-    upgrade,
-    verify,
-)
+from lakeweir.cli import cloud, commands, process
 from lakeweir.cli.app import narrowed
-from lakeweir.cli.process import spare_idle_cores, sparing_the_collector
+
+# Importing a module registers its commands.
+for _package in (commands, cloud):
+    for _module in pkgutil.iter_modules(_package.__path__, f"{_package.__name__}."):
+        import_module(_module.name)
 
 
 def main() -> None:
-    ctrl_c.listen()
-    spare_idle_cores()
-    with sparing_the_collector():
+    process.watch_for_ctrl_c()
+    process.spare_idle_cores()
+    with process.sparing_the_collector():
         narrowed(sys.argv[1:])(prog_name="weir", obj={"owns_process": True})

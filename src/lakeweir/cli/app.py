@@ -14,12 +14,12 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from lakeweir.cli import ctrl_c
-from lakeweir.cli.cloud_session import CloudSession
+from lakeweir.app.session.failures import explained
+from lakeweir.cli.cloud.session import CloudSession
 from lakeweir.cli.output import complain, print_json
+from lakeweir.cli.process import ctrl_c_presses
 from lakeweir.cli.session import Session
-from lakeweir.errors import ConfigError, Problem, UsageError, WeirError
-from lakeweir.session.failures import explained
+from lakeweir.core.errors import ConfigError, Problem, UsageError, WeirError
 
 
 class _Weir(TyperGroup):
@@ -169,7 +169,7 @@ def _guarded(
 
 
 def _report(session: Session, error: BaseException) -> int:
-    is_interrupted = isinstance(error, KeyboardInterrupt | typer.Abort) or ctrl_c.presses
+    is_interrupted = isinstance(error, KeyboardInterrupt | typer.Abort) or ctrl_c_presses
     if is_interrupted and not isinstance(error, WeirError):
         message, status = "Interrupted. Nothing is lost.", 130
     elif failure := explained(error, session.env):

@@ -27,7 +27,7 @@ def decide(
         say(f"Not recorded: {what}." if dry_run else done)
 
 
-def rehearse(session: Session, what: str) -> int:
+def print_dry_run(session: Session, what: str) -> int:
     """`--dry-run` of a command that may start the job."""
     if session.as_json:
         print_json({"started": False, "would": what})

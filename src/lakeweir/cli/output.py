@@ -13,7 +13,7 @@ from itertools import chain
 
 import typer
 
-from lakeweir.visible import visible, visible_lines
+from lakeweir.core.escaping import escape, escape_lines
 
 _COLOURS = {"PASS": "green", "EXPLAINED": "cyan", "NOT_CHECKED": "yellow", "FAIL": "red"}
 
@@ -30,16 +30,16 @@ class _Lines:
 
 
 def say(text: str = "", colour: str | None = None, *, bold: bool = False) -> None:
-    typer.secho(visible_lines(text), fg=colour, bold=bold or None)
+    typer.secho(escape_lines(text), fg=colour, bold=bold or None)
 
 
 def complain(text: str) -> None:
-    typer.secho(visible_lines(text), fg="red", err=True)
+    typer.secho(escape_lines(text), fg="red", err=True)
 
 
 def note(text: str) -> None:
     """Beside the result, so that it spoils neither JSON nor CSV."""
-    typer.secho(visible_lines(text), fg="yellow", err=True)
+    typer.secho(escape_lines(text), fg="yellow", err=True)
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
@@ -60,7 +60,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], indent:
     body = list(rows)
     numeric = (Figure, int, float, Decimal)
     right = [any(isinstance(row[at], numeric) for row in body) for at in range(len(header))]
-    lines = [[visible(_text(cell)) for cell in row] for row in (header, *body)]
+    lines = [[escape(_text(cell)) for cell in row] for row in (header, *body)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for number, line in enumerate(lines if any(header) else lines[1:]):
         cells = []
@@ -78,7 +78,7 @@ def print_json(document: object) -> None:
 
 def print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     writer = csv.writer(_Lines())
-    shown = visible if sys.stdout.isatty() else str
+    shown = escape if sys.stdout.isatty() else str
     writer.writerows(map(shown, map(_inert, row)) for row in chain([header], rows))
 
 

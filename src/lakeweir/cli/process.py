@@ -2,9 +2,11 @@
 
 import gc
 import os
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 
 
 @contextmanager
@@ -31,3 +33,17 @@ class _NoPandas:
 def hide_pandas() -> None:
     """Where it is installed, Arrow and DuckDB import it only to see that a value is no frame."""
     sys.meta_path.insert(0, _NoPandas())
+
+
+ctrl_c_presses: list[int] = []
+"""A library that Ctrl-C strikes may raise an error of its own instead."""
+
+
+def watch_for_ctrl_c() -> None:
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # Or it is meant to be deaf.
+        signal.signal(signal.SIGINT, _note)
+
+
+def _note(number: int, _: FrameType | None) -> None:
+    ctrl_c_presses.append(number)
+    raise KeyboardInterrupt

@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from lakeweir.app.session.local import LocalSession, now
 from lakeweir.cli.output import note, progress_bar
 from lakeweir.cli.process import hide_pandas
-from lakeweir.errors import UsageError
+from lakeweir.core.errors import UsageError
+from lakeweir.core.escaping import escape
 from lakeweir.project.layout import LOCAL
-from lakeweir.session.local import LocalSession, now
-from lakeweir.visible import visible
 
 if TYPE_CHECKING:
-    from lakeweir.pipeline.preview import Preview
+    from lakeweir.pipeline.preview.figures import Preview
 
 
 @dataclass
@@ -52,7 +52,7 @@ class Session(LocalSession):
 
     def preview(self, *, full_refresh: bool, as_of: datetime | None) -> Preview | None:
         """What a run would make of Silver, found by running a copy of the project."""
-        from lakeweir.cli.dry_run import preview
+        from lakeweir.cli.commands.dry_run import preview
 
         return preview(self, full_refresh=full_refresh, as_of=as_of)
 
@@ -81,5 +81,5 @@ class Session(LocalSession):
 
     def confirm(self, question: str, *, yes: bool) -> None:
         """A decision destroys nothing but cannot be undone, so a person at a terminal is asked."""
-        if not yes and sys.stdin.isatty() and not typer.confirm(visible(question), err=True):
+        if not yes and sys.stdin.isatty() and not typer.confirm(escape(question), err=True):
             raise UsageError("Nothing was recorded.")

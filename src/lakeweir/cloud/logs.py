@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from lakeweir.errors import ServiceError, WeirError
-from lakeweir.ports import QueryError
+from lakeweir.core.errors import ServiceError, WeirError
+from lakeweir.core.ports import QueryError
 
 _OURS = str(Path(__file__).parents[1])
 _logger = logging.getLogger("lakeweir")

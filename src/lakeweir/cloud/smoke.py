@@ -6,24 +6,24 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from lakeweir.cloud.site import Site
-from lakeweir.errors import UsageError
-from lakeweir.generation import Generation
-from lakeweir.ports import Draft, Entry, Store
+from lakeweir.cloud.environment import CloudEnvironment
+from lakeweir.core.errors import UsageError
+from lakeweir.core.ports import Draft, Entry, Store
+from lakeweir.guard.generation import Generation
 
 SMOKE_PROJECT = Path(__file__).parent / "smoke_project"
 SMOKE = "_smoke"
 """The folder, in each container, that holds one folder for each test, named by a UUID."""
 
 
-def smoke_site(site: Site, test: str) -> Site:
+def smoke_environment(environment: CloudEnvironment, test: str) -> CloudEnvironment:
     folder = f"{SMOKE}/{test}"
     return replace(
-        site,
-        settings=site.settings.model_copy(update={"export": False, "real_data": True}),
-        landing=_Folder(site.landing, folder),
-        lake=_Folder(site.lake, folder),
-        export=_Folder(site.export, folder),
+        environment,
+        settings=environment.settings.model_copy(update={"export": False, "real_data": True}),
+        landing=_Folder(environment.landing, folder),
+        lake=_Folder(environment.lake, folder),
+        export=_Folder(environment.export, folder),
         budget=None,
         unlisted={},
     )

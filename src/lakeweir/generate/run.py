@@ -12,14 +12,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from lakeweir.errors import UsageError
+from lakeweir.core.errors import UsageError
+from lakeweir.core.ports import Store
+from lakeweir.core.records import digest
 from lakeweir.generate.answers import AnswerKey
 from lakeweir.generate.request import Request
 from lakeweir.generate.sender import Sender
-from lakeweir.intake.ledger import Ledger
-from lakeweir.ports import Store
+from lakeweir.ingest.ledger.records import Ledger
 from lakeweir.project.load import Project
-from lakeweir.records import digest
 
 Generator = Callable[[Request, Sender], None]
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from lakeweir.errors import UsageError
-from lakeweir.ports import Warehouse
+from lakeweir.core.errors import UsageError
+from lakeweir.core.ports import Warehouse
+from lakeweir.core.records import Value
 from lakeweir.project.load import Project
 from lakeweir.reconcile.queries import Queries
-from lakeweir.records import Value
 
 
 class Line(Value):

@@ -8,13 +8,13 @@ from typing import Literal
 
 import pyarrow as pa
 
+from lakeweir.core.ports import Store
+from lakeweir.core.records import drafted
 from lakeweir.generate.answers import AnswerKey, Kind
 from lakeweir.generate.csv_bytes import csv_bytes
-from lakeweir.intake.manifest import SUFFIX, Manifest
-from lakeweir.ports import Store
+from lakeweir.ingest.manifest import SUFFIX, Manifest
 from lakeweir.project.load import Project
-from lakeweir.project.rules import Entity
-from lakeweir.records import drafted
+from lakeweir.project.rules.entities import Entity
 
 Mishap = Literal["resent", "cut", "corrupted"]
 _CAUSES = {"resent": "RESEND", "cut": "SHORT_READ", "corrupted": "HASH_MISMATCH"}

@@ -7,7 +7,7 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Any, Literal, Protocol
 
-from lakeweir.errors import ServiceError
+from lakeweir.core.errors import ServiceError
 
 
 class Meter(StrEnum):
@@ -148,7 +148,7 @@ class Activity:
     """Of a run's own classic clusters."""
 
 
-class Fleet(Protocol):
+class ComputeApi(Protocol):
     """All the compute of a workspace. Nothing here wakes any."""
 
     def require_full_view(self) -> None:

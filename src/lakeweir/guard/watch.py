@@ -6,31 +6,12 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from lakeweir.alerts.alert import Alert
-from lakeweir.alerts.outbox import Outbox
-from lakeweir.alerts.post import Post
-from lakeweir.errors import ServiceError, UsageError
-from lakeweir.generation import GENERATION, Generation
-from lakeweir.guard.actions import Action
-from lakeweir.guard.bill import BILL, Bill
-from lakeweir.guard.calibration import calibrate
-from lakeweir.guard.decide import (
-    after_allowance,
-    after_enforcing,
-    decide,
-    kill_action,
-    of_a_firing,
-    reason_to_kill,
-)
-from lakeweir.guard.draws import draws_of
-from lakeweir.guard.enforce import STOPPING_MAY_TAKE, Enforcer, adopt
-from lakeweir.guard.facts import Facts, Policy
-from lakeweir.guard.heartbeat import HEARTBEAT, Heartbeat, heartbeat_of
-from lakeweir.guard.memory import Memory, Scratch
-from lakeweir.guard.metering import measure
-from lakeweir.guard.ports import Compute, CostFeed, Fleet, Kind, Meter, PriceList, Resources
-from lakeweir.guard.prices import PRICE_OF, PRICES
-from lakeweir.guard.state import (
+from lakeweir.core.errors import ServiceError, UsageError
+from lakeweir.core.ports import Clock
+from lakeweir.core.records import DamagedError
+from lakeweir.guard.enforcement.heartbeat import HEARTBEAT, Heartbeat, heartbeat_of
+from lakeweir.guard.enforcement.kill_switch import STOPPING_MAY_TAKE, Enforcer, adopt
+from lakeweir.guard.enforcement.state import (
     SWITCH,
     Allowance,
     Firing,
@@ -39,10 +20,29 @@ from lakeweir.guard.state import (
     Switch,
     read_teardowns,
 )
-from lakeweir.guard.usage import USAGE, Correction, Draw, Usage
-from lakeweir.guard.warnings import unseen_under
-from lakeweir.ports import Clock
-from lakeweir.records import DamagedError
+from lakeweir.guard.estimate.bill import BILL, Bill
+from lakeweir.guard.estimate.calibration import calibrate
+from lakeweir.guard.estimate.hourly_cost import draws_of
+from lakeweir.guard.estimate.metering import measure
+from lakeweir.guard.estimate.prices import PRICE_OF, PRICES
+from lakeweir.guard.estimate.usage import USAGE, Correction, Draw, Usage
+from lakeweir.guard.generation import GENERATION, Generation
+from lakeweir.guard.ports import Compute, ComputeApi, CostFeed, Kind, Meter, PriceList, Resources
+from lakeweir.guard.rule.actions import Action
+from lakeweir.guard.rule.decide import (
+    after_allowance,
+    after_enforcing,
+    decide,
+    kill_action,
+    of_a_firing,
+    reason_to_kill,
+)
+from lakeweir.guard.rule.facts import Facts, Policy
+from lakeweir.guard.rule.warnings import unseen_under
+from lakeweir.guard.storage import Memory, Scratch
+from lakeweir.outputs.alerts.alert import Alert
+from lakeweir.outputs.alerts.outbox import Outbox
+from lakeweir.outputs.alerts.post import Post
 
 _SKU_HOLDS_FOR = timedelta(hours=6)
 
@@ -65,18 +65,18 @@ class Guard:
     memory: Memory
     feed: CostFeed
     resources: Resources
-    fleet_of: Callable[[Generation], Fleet]
+    compute_api_of: Callable[[Generation], ComputeApi]
     post: Post | None
     """Without it, messages wait for a tick that can send them."""
     clock: Clock
     price_list: PriceList | None = None
     second_line: SecondLine | None = None
     calibrate: Callable[[Bill, Usage, Decimal], dict[Meter, Correction]] = calibrate
-    is_rehearsal: bool = False
+    is_dry_run: bool = False
 
-    def rehearsal(self) -> "Guard":
+    def dry_run(self) -> "Guard":
         """It looks and decides, and changes nothing."""
-        return replace(self, memory=Scratch(self.memory), post=None, is_rehearsal=True)
+        return replace(self, memory=Scratch(self.memory), post=None, is_dry_run=True)
 
     def facts(self) -> Facts:
         """As the last tick left them."""
@@ -84,9 +84,9 @@ class Guard:
 
     def tick(self) -> Turn:
         facts = self.facts()
-        fleet = self._fleet(facts)
-        firing = self._firing(facts) if fleet else None
-        self._look(facts, fleet, firing)
+        compute_api = self._compute_api(facts)
+        firing = self._firing(facts) if compute_api else None
+        self._look(facts, compute_api, firing)
         spend, has_seen = facts.spend(facts.month), facts.usage.read_at == facts.now
         actions = decide(facts, spend)
         if firing and has_seen:  # A guard that is still blind undoes nothing.
@@ -98,11 +98,11 @@ class Guard:
         beat = heartbeat_of(facts, spend + facts.fixed_to_come()) if has_seen else None
         if beat:
             self.memory.write(HEARTBEAT, beat)
-        if firing and has_seen and self.second_line and not self.is_rehearsal:
+        if firing and has_seen and self.second_line and not self.is_dry_run:
             self._store(facts.switch)
             self.second_line.forget()
         try:
-            return self._enforce(turn, fleet)
+            return self._enforce(turn, compute_api)
         except Exception as error:
             # A fault of the guard's own comes again on each tick, so the second line takes over.
             if beat and facts.switch.latch and not isinstance(error, ServiceError):
@@ -112,7 +112,7 @@ class Guard:
     def kill(self, reason: str) -> Turn:
         facts = self.facts()
         actions = [] if facts.switch.latch else [kill_action(facts, reason)]
-        return self._carry_out(facts, self._fleet(facts), actions)
+        return self._carry_out(facts, self._compute_api(facts), actions)
 
     def resume(self, reason: str, allowance: Allowance | None) -> Turn:
         facts = self.facts()
@@ -128,7 +128,7 @@ class Guard:
         detail = after_allowance(facts) if facts.allowance else ""
         action = Action(kind="resume", key=key, at=facts.now, reason=reason, detail=detail)
         actions = [action] if before.latch or allowance else []
-        return self._carry_out(facts, self._fleet(facts), actions)
+        return self._carry_out(facts, self._compute_api(facts), actions)
 
     def _firing(self, facts: Facts) -> Firing | None:
         """Notes that cannot be read must not cost the tick."""
@@ -137,7 +137,7 @@ class Guard:
                 return self.second_line.firing(facts.generation)
         return None
 
-    def _look(self, facts: Facts, fleet: Fleet | None, firing: Firing | None) -> None:
+    def _look(self, facts: Facts, compute_api: ComputeApi | None, firing: Firing | None) -> None:
         now, generation = facts.now, facts.generation
         self._read_prices(facts)
         earlier = facts.bill
@@ -146,7 +146,7 @@ class Guard:
             facts.bill.days,
             facts.bill.settled_before,
         )
-        free = self._free_until(facts, generation if fleet else None)
+        free = self._free_until(facts, generation if compute_api else None)
         rates, declared = facts.rates, facts.budget.rates.model_fields_set
         prices = {meter: getattr(rates, name) for meter, name in PRICE_OF.items()}
         is_repriced = prices != facts.usage.prices
@@ -154,7 +154,7 @@ class Guard:
             given = [meter for meter, name in PRICE_OF.items() if name in declared]
             facts.usage = facts.usage.at_prices(prices, given)
         usage = measure(
-            *(facts.usage, fleet, rates, now),
+            *(facts.usage, compute_api, rates, now),
             has_nat=facts.has_nat,
             free_until=free,
             job_id=generation.job_id if generation else None,
@@ -202,21 +202,23 @@ class Guard:
             facts.usage = usage.changed(sku_failing_since=None, sku_failure="")
         return free
 
-    def _fleet(self, facts: Facts) -> Fleet | None:
+    def _compute_api(self, facts: Facts) -> ComputeApi | None:
         order = read_teardowns(self.memory).order_for(facts.generation)
         if facts.generation is None or (order and order.is_workspace_gone):
             return None
-        return self.fleet_of(facts.generation)
+        return self.compute_api_of(facts.generation)
 
-    def _carry_out(self, facts: Facts, fleet: Fleet | None, actions: list[Action]) -> Turn:
+    def _carry_out(
+        self, facts: Facts, compute_api: ComputeApi | None, actions: list[Action]
+    ) -> Turn:
         turn = Turn(facts, [])
         self._take(turn, actions)
-        return self._enforce(turn, fleet)
+        return self._enforce(turn, compute_api)
 
-    def _enforce(self, turn: Turn, fleet: Fleet | None) -> Turn:
+    def _enforce(self, turn: Turn, compute_api: ComputeApi | None) -> Turn:
         facts = turn.facts
-        if fleet and not facts.switch.is_at_rest and not self.is_rehearsal:
-            enforcer = Enforcer(fleet, facts.switch, self._store, facts.now)
+        if compute_api and not facts.switch.is_at_rest and not self.is_dry_run:
+            enforcer = Enforcer(compute_api, facts.switch, self._store, facts.now)
             if latch := facts.switch.latch:
                 self._hold(facts, enforcer, latch)
             else:

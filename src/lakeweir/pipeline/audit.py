@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from lakeweir.intake.ledger import LEDGER, Accepted
-from lakeweir.intake.stored import originals, parts
-from lakeweir.pipeline.roll import RECORD_LOST, Roll, find_shortfall
-from lakeweir.ports import Store
-from lakeweir.records import DamagedError, Value, read_record
+from lakeweir.core.ports import Store
+from lakeweir.core.records import DamagedError, Value, read_record
+from lakeweir.ingest.ledger.files import originals, parts
+from lakeweir.ingest.ledger.records import LEDGER, Accepted
+from lakeweir.pipeline.state.ledger_index import RECORD_LOST, LedgerIndex, find_shortfall
 
 _RESTORE_ORIGINAL = "Restore it from a backup, or put the sender's copy in its place."
 _WRITE_PART_AGAIN = "`weir run --full-refresh` writes it again from the archive."
@@ -30,7 +30,9 @@ class Audit:
     bytes: int = 0
 
 
-def audit(lake: Store, progress: Callable[[int, int], None], of_warehouse: Roll | None) -> Audit:
+def audit(
+    lake: Store, progress: Callable[[int, int], None], of_warehouse: LedgerIndex | None
+) -> Audit:
     found = Audit(list(_lost(lake, of_warehouse)))
     paths = sorted(entry.path for entry in lake.list(LEDGER))
     for done, path in enumerate(paths):
@@ -45,7 +47,7 @@ def audit(lake: Store, progress: Callable[[int, int], None], of_warehouse: Roll 
     return found
 
 
-def _lost(lake: Store, of_warehouse: Roll | None) -> Iterator[Damage]:
+def _lost(lake: Store, of_warehouse: LedgerIndex | None) -> Iterator[Damage]:
     if shortfall := find_shortfall(lake, of_warehouse):
         for path in shortfall.paths:
             detail = f"{path} is gone"

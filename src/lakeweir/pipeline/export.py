@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from lakeweir.intake.ledger import Ledger
-from lakeweir.intake.without_manifest.selection import to_be_taken
+from lakeweir.ingest.ledger.records import Ledger
+from lakeweir.ingest.without_manifest.selection import to_be_taken
+from lakeweir.pipeline.export_files import Exported, ExportedTable, Trust, write_export
 from lakeweir.pipeline.health import health_of
-from lakeweir.pipeline.history import Journal
 from lakeweir.pipeline.run import Pipeline
-from lakeweir.publish.export import Exported, ExportedTable, Trust, write_export
-from lakeweir.reconcile.exports import check_export, is_about_export
+from lakeweir.pipeline.state.history import Journal
 from lakeweir.reconcile.gold import Gold
+from lakeweir.reconcile.layers.exports import check_export, is_about_export
 from lakeweir.reconcile.memory import Kept
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Result
@@ -36,7 +36,7 @@ def export_as_checked(
     reused = reused or {}
     project, lake = pipeline.project, pipeline.lake
     journal = Journal("export", lake, pipeline.clock, None, pipeline.tariff)
-    standing, queries = journal.standing, Queries(pipeline.warehouse)
+    current_state, queries = journal.current_state, Queries(pipeline.warehouse)
     # What the last export came to has no bearing on this one.
     landing, listed = pipeline.landing, list(pipeline.landing.list())
     due = to_be_taken(pipeline.project, landing, listed)
@@ -44,18 +44,22 @@ def export_as_checked(
     health = health.without(is_about_export)
     trust = Trust(
         verdict=health.verdict.trust,
-        build_id=standing.build_id,
-        as_of=standing.as_of,
+        build_id=current_state.build_id,
+        as_of=current_state.as_of,
         ladder={rung.value: verdict.value for rung, verdict in health.rungs.items()},
         open_problems=tuple(f"{problem.subject}: {problem.cause}" for problem in health.problems),
     )
     with journal.step("export"):
-        gold = Gold({model.table: model for model in standing.models}, project.entities, queries)
+        gold = Gold(
+            {model.table: model for model in current_state.models}, project.entities, queries
+        )
         exported = write_export(project, gold, lake, folder, trust, silver=silver, reused=reused)
         held = {each.table: reused[each] for each in exported.tables if each in reused}
-        checked = check_export(lake, Kept(queries), project.layout.root, standing.build_id, held)
+        checked = check_export(
+            lake, Kept(queries), project.layout.root, current_state.build_id, held
+        )
         journal.ladder = [*held.values(), *checked]
-    others = (result for result in standing.ladder if not is_about_export(result))
+    others = (result for result in current_state.ladder if not is_about_export(result))
     journal.update(ladder=(*others, *journal.ladder))
     pipeline.record(journal)
     return exported

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from lakeweir.intake.ledger import Accepted
-from lakeweir.intake.sweep import Intake, Meanwhile, Progress
-from lakeweir.intake.swept import Swept
-from lakeweir.ports import Clock, Store
+from lakeweir.core.ports import Clock, Store
+from lakeweir.ingest.ledger.records import Accepted
+from lakeweir.ingest.sweep import Intake, Meanwhile, Progress
+from lakeweir.ingest.sweep_result import Swept
 from lakeweir.project.load import Project
 
 

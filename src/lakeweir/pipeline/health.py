@@ -6,20 +6,20 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
-from lakeweir.catalog.state import read_state
-from lakeweir.errors import in_environment, remedy_for
-from lakeweir.intake.causes import Status
-from lakeweir.intake.held import read_holds, ways_out, without_values
-from lakeweir.intake.ledger import Attempt, Ledger
-from lakeweir.intake.manifest import is_manifest
-from lakeweir.intake.senders_figures import Verification
-from lakeweir.pipeline.history import Standing, read_standing
-from lakeweir.pipeline.roll import RECORD_LOST
-from lakeweir.pipeline.strays import stray_problems
+from lakeweir.core.errors import in_environment, remedy_for
+from lakeweir.core.ports import Entry, Store
+from lakeweir.core.records import Value
+from lakeweir.ingest.causes import Status
+from lakeweir.ingest.ledger.held import read_holds, ways_out, without_values
+from lakeweir.ingest.ledger.records import Attempt, Ledger
+from lakeweir.ingest.ledger.verification import Verification
+from lakeweir.ingest.manifest import is_manifest
+from lakeweir.pipeline.landing_problems import stray_problems
+from lakeweir.pipeline.state.history import CurrentState, read_current_state
+from lakeweir.pipeline.state.ledger_index import RECORD_LOST
 from lakeweir.pipeline.verdict import Conclusion, OpenProblem, conclude
-from lakeweir.ports import Entry, Store
 from lakeweir.project.layout import LOCAL
-from lakeweir.reconcile.landing import check_open_deliveries, is_about_open_delivery
+from lakeweir.reconcile.layers.landing import check_open_deliveries, is_about_open_delivery
 from lakeweir.reconcile.results import (
     AMOUNT_EMPTIED,
     BALANCE_BREAK,
@@ -35,7 +35,7 @@ from lakeweir.reconcile.results import (
     Verdict,
     worst,
 )
-from lakeweir.records import Value
+from lakeweir.transform.catalog.state import read_state
 
 _NEXT_FOR_DELIVERY = {
     Status.WAITING: "It loads once its files are there; `weir delivery retire` sets it aside.",
@@ -48,7 +48,7 @@ _NEXT_FOR_RUNG = {
     Rung.FILE_TO_BRONZE: _REBUILD,
     Rung.BRONZE_TO_SILVER: _REBUILD,
     Rung.SILVER_TO_GOLD: "Check the model against its `meta`; `weir run --full-refresh` rebuilds.",
-    Rung.GOLD_TO_REPORT: "Mend the summary or its `meta`, or write the export again.",
+    Rung.GOLD_TO_REPORT: "Fix the summary or its `meta`, or write the export again.",
     Rung.BUSINESS: "`weir explain CHECK` shows why; `weir break` records what you decide.",
 }
 _NEWS_BY_PLACE = (DELIVERY_MISSING, MUCH_QUARANTINED)
@@ -66,7 +66,7 @@ _NEXT_FOR_ANOTHERS_ID = (
 _NEXT_FOR_CAUSE = {
     DELIVERY_MISSING: "Ask the sender. For a day with nothing to send, deliver only a header.",
     NO_FIRST_DAY: "Deliver with --as-of, or give `expected.since` in the rules.",
-    MUCH_QUARANTINED: "`weir quarantine list` shows the rows. Mend the rule, have the delivery "
+    MUCH_QUARANTINED: "`weir quarantine list` shows the rows. Fix the rule, have the delivery "
     "corrected, or give them up with `weir quarantine resolve`. The limit is "
     "`max_quarantined_percent`, or 1%.",
     "ENTITY_NOT_ALLOWED": "If the sender may deliver it, say so under `senders` in weir.yml. "
@@ -80,7 +80,7 @@ _NEXT_FOR_CAUSE = {
     CURRENCIES_MIXED: "Group by the currency, or convert first. An amount that is always in one "
     "currency needs a `currency` of its own in the rules.",
     NO_RULES: "Name it under `renamed_from:`, declare it again, or retire its deliveries.",
-    QUERY_FAILED: "`weir run` tries it again. If it still fails, mend the check's declaration.",
+    QUERY_FAILED: "`weir run` tries it again. If it still fails, fix the check's declaration.",
 }
 
 
@@ -92,7 +92,7 @@ class NextRun(Value):
 
 @dataclass(frozen=True)
 class Health:
-    standing: Standing
+    current_state: CurrentState
     count_accepted: Callable[[], int]
     """It lists the whole ledger, and no problem depends on it."""
     open_deliveries: tuple[Attempt, ...]
@@ -148,7 +148,7 @@ class Health:
         return replace(self, ladder=tuple(r for r in self.ladder if not is_unwanted(r)))
 
     def _of_run(self) -> Iterator[OpenProblem]:
-        if shortfall := self.standing.shortfall:
+        if shortfall := self.current_state.shortfall:
             yield OpenProblem(
                 kind="run",
                 subject="the lake knows less than the tables",
@@ -156,13 +156,14 @@ class Health:
                 detail=shortfall.detail,
                 next_step=shortfall.remedy,
             )
-        if self.standing.error:
+        if self.current_state.error:
             yield OpenProblem(
                 kind="run",
                 subject="the last run",
                 cause="UNFINISHED",
-                detail=self.standing.error,
-                next_step=remedy_for(self.standing.error) or "`weir run` carries on from there.",
+                detail=self.current_state.error,
+                next_step=remedy_for(self.current_state.error)
+                or "`weir run` carries on from there.",
             )
 
     def _of_deliveries(self) -> Iterator[OpenProblem]:
@@ -180,7 +181,7 @@ class Health:
             )
 
     def _of_build(self) -> Iterator[OpenProblem]:
-        for gate in self.standing.gates:
+        for gate in self.current_state.gates:
             if gate.blocks:
                 yield OpenProblem(
                     kind="gate",
@@ -188,20 +189,20 @@ class Health:
                     cause="GATE_FAILED",
                     detail=f"{gate.failing:,} failing{', ' if gate.detail else ''}{gate.detail}",
                     next_step=gate.remedy
-                    or "Send a correction, retire the delivery, or mend the rule or model.",
+                    or "Send a correction, retire the delivery, or fix the rule or model.",
                 )
-        for step in self.standing.unbuilt:
+        for step in self.current_state.unbuilt:
             if step.status == "error":
                 yield OpenProblem(
                     kind="model",
                     subject=f"{step.step} did not build",
                     cause="BUILD_FAILED",
                     detail=step.detail,
-                    next_step=remedy_for(step.detail) or "Mend the model, and run again.",
+                    next_step=remedy_for(step.detail) or "Fix the model, and run again.",
                 )
 
     def _of_ladder(self) -> Iterator[OpenProblem]:
-        unbuilt = {step.step for step in self.standing.unbuilt}
+        unbuilt = {step.step for step in self.current_state.unbuilt}
         for result in self.ladder:
             if result.is_problem and not is_about_open_delivery(result):
                 is_held_back = result.check_name.partition(".")[0] in unbuilt
@@ -255,17 +256,17 @@ def health_of(
     to_be_taken: Collection[str] = (),
 ) -> Health:
     """For a caller who needs these listings too. A run takes `to_be_taken` without a manifest."""
-    standing, waiting = read_standing(lake), Ledger(lake).open_deliveries()
+    current_state, waiting = read_current_state(lake), Ledger(lake).open_deliveries()
     known = {delivery.attempt.manifest_path for delivery in waiting}
     named = {path for delivery in waiting for path in delivery.files} | {*known, *to_be_taken}
     due = {*(entry.path for entry in in_landing if is_manifest(entry.path)), *to_be_taken}
     in_ledger = read_holds(lake).attempts
     attempts = (*(delivery.attempt for delivery in waiting), *in_ledger)
     return Health(
-        standing=standing,
+        current_state=current_state,
         count_accepted=count_accepted,
         open_deliveries=attempts,
-        ladder=(*check_open_deliveries(attempts), *standing.ladder_of_lake),
+        ladder=(*check_open_deliveries(attempts), *current_state.ladder_of_lake),
         is_behind=not due <= known,
         catalog_warnings=tuple(read_state(lake).warnings),
         strays=tuple(stray_problems(landing, in_landing, named, now)),

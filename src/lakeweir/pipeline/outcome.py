@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from lakeweir.intake.swept import Swept
-from lakeweir.pipeline.history import Step
+from lakeweir.ingest.sweep_result import Swept
 from lakeweir.reconcile.changes import Changes
+from lakeweir.transform.results import Step
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from operator import itemgetter
 
-from lakeweir.intake.decisions import Decision, SourceRow
-from lakeweir.ports import Row, Warehouse
+from lakeweir.core.ports import Row, Warehouse
+from lakeweir.ingest.ledger.decisions import Decision, SourceRow
 from lakeweir.reconcile.queries import Queries
 
 CONFLICTING = "CONFLICTING_DUPLICATE"

@@ -7,49 +7,55 @@ from datetime import datetime
 from functools import partial
 from itertools import count
 
-from lakeweir.catalog.assembly import Tables
-from lakeweir.errors import NothingBuiltError, WeirError
-from lakeweir.gold.generate import refresh_generated
-from lakeweir.intake.batch import Batch
-from lakeweir.intake.bronze import Stamp
-from lakeweir.intake.carry_over import carry_over
-from lakeweir.intake.held import open_attempts
-from lakeweir.intake.ledger import Ledger
-from lakeweir.intake.register import set_aside_superseded
-from lakeweir.intake.reread import refresh_readings, remove_replaced
-from lakeweir.intake.senders import Senders
-from lakeweir.pipeline.cataloguing import Cataloguer
-from lakeweir.pipeline.changes import changes_of
-from lakeweir.pipeline.climbing import Climbing
-from lakeweir.pipeline.confirmations import Confirmation
-from lakeweir.pipeline.dbt import Dbt
-from lakeweir.pipeline.declared import declared_models
+from lakeweir.core.errors import NothingBuiltError, WeirError
+from lakeweir.core.ports import Clock, Store, Warehouse
+from lakeweir.ingest.ledger.batch import Batch
+from lakeweir.ingest.ledger.carry_over import carry_over
+from lakeweir.ingest.ledger.held import open_attempts
+from lakeweir.ingest.ledger.records import Ledger
+from lakeweir.ingest.ledger.register import set_aside_superseded
+from lakeweir.ingest.senders import Senders
+from lakeweir.ingest.verify.bronze import Stamp
+from lakeweir.ingest.verify.reread import refresh_readings, remove_replaced
 from lakeweir.pipeline.feed import Feed
-from lakeweir.pipeline.graph import Graph, Node
-from lakeweir.pipeline.history import Built, Journal, Step, Tariff, inputs_version
-from lakeweir.pipeline.holding import Screening
-from lakeweir.pipeline.increments import increments_of
-from lakeweir.pipeline.land import SCHEMAS, hand_over, land, landed_already
-from lakeweir.pipeline.lineage import with_additions
-from lakeweir.pipeline.nodes import graph_of, own_nodes
-from lakeweir.pipeline.notices import intake_warnings
-from lakeweir.pipeline.ops import refresh_ops
+from lakeweir.pipeline.holds import Screening
 from lakeweir.pipeline.outcome import Outcome
-from lakeweir.pipeline.plan import Plan, make_plan
-from lakeweir.pipeline.progress import Progress, forget_hand_builds, read_progress, write_progress
+from lakeweir.pipeline.planning.changes import changes_of
+from lakeweir.pipeline.planning.increments import increments_of
+from lakeweir.pipeline.planning.plan import Plan, make_plan
+from lakeweir.pipeline.planning.rule_changes import RuleChanges
 from lakeweir.pipeline.quarantine import publish_quarantine
-from lakeweir.pipeline.roll import take_roll
-from lakeweir.pipeline.roll_call import call_the_roll
-from lakeweir.pipeline.rule_changes import RuleChanges
-from lakeweir.pipeline.silver import Silver
-from lakeweir.ports import Clock, Store, Warehouse
+from lakeweir.pipeline.state.confirmations import Confirmation
+from lakeweir.pipeline.state.history import Journal, Tariff, inputs_version
+from lakeweir.pipeline.state.ledger_index import update_index
+from lakeweir.pipeline.state.lost_records import check_for_lost_records
+from lakeweir.pipeline.state.progress import (
+    Progress,
+    forget_hand_builds,
+    read_progress,
+    write_progress,
+)
+from lakeweir.pipeline.steps.catalog import Cataloguer
+from lakeweir.pipeline.steps.ladder import LadderStep
+from lakeweir.pipeline.steps.land import SCHEMAS, hand_over, land, landed_already
+from lakeweir.pipeline.steps.notices import intake_warnings
+from lakeweir.pipeline.steps.ops import refresh_ops
+from lakeweir.pipeline.steps.silver import Silver
 from lakeweir.project.layout import LOCAL
 from lakeweir.project.load import Project
-from lakeweir.project.scaffold import ensure_dbt_project
+from lakeweir.project.scaffold.create import ensure_dbt_project
 from lakeweir.reconcile.changes import Changes
-from lakeweir.reconcile.landing import check_open_deliveries
+from lakeweir.reconcile.layers.landing import check_open_deliveries
 from lakeweir.reconcile.queries import Queries
-from lakeweir.silver.increment import Increment
+from lakeweir.transform.catalog.assembly import Tables
+from lakeweir.transform.dbt.generate import refresh_generated
+from lakeweir.transform.dbt.lineage import with_additions
+from lakeweir.transform.dbt.meta import declared_models
+from lakeweir.transform.dbt.runner import Dbt
+from lakeweir.transform.graph import Graph, Node
+from lakeweir.transform.nodes import graph_of, own_nodes
+from lakeweir.transform.results import Built, Step
+from lakeweir.transform.silver.increment import Increment
 
 Report = Callable[[str, int, int], None]
 """Told what is being done, and how much of it is."""
@@ -77,7 +83,7 @@ class Pipeline:
 
     def run(self, *, full_refresh: bool = False, as_of: datetime | None = None) -> Outcome:
         tables = self.warehouse.tables()
-        progress = call_the_roll(self.lake, self.warehouse, tables, self.confirmation)
+        progress = check_for_lost_records(self.lake, self.warehouse, tables, self.confirmation)
         ensure_dbt_project(self.project.layout, self.project.settings.name)
         refresh_generated(self.project, self.dbt.project)
         journal = Journal("run", self.lake, self.clock, as_of, self.tariff)
@@ -108,14 +114,16 @@ class Pipeline:
         )
 
     def reconcile(self, *, rehash: bool = True) -> None:
-        progress = call_the_roll(self.lake, self.warehouse, self.warehouse.tables())
+        progress = check_for_lost_records(self.lake, self.warehouse, self.warehouse.tables())
         journal = Journal("reconcile", self.lake, self.clock, None, self.tariff)
-        if journal.standing.run_id is None:
+        if journal.current_state.run_id is None:
             raise NothingBuiltError
-        journal.as_of = journal.standing.as_of or journal.as_of
-        if progress.tables and (roll := take_roll(self.lake)) != progress.roll:
-            write_progress(self.warehouse, progress.changed(roll=roll))  # Decisions apply here too.
-        self._climbing(journal, self._freeze(journal), Queries(self.warehouse)).afresh(
+        journal.as_of = journal.current_state.as_of or journal.as_of
+        if progress.tables and (ledger_index := update_index(self.lake)) != progress.ledger_index:
+            write_progress(
+                self.warehouse, progress.changed(ledger_index=ledger_index)
+            )  # Decisions apply here too.
+        self._ladder_step(journal, self._freeze(journal), Queries(self.warehouse)).afresh(
             rehash=rehash
         )
         self.record(journal)
@@ -133,9 +141,9 @@ class Pipeline:
             # Taken before the batch is: whatever is recorded meanwhile is then seen as news.
             inputs = inputs_version(self.project.layout, self.lake)
             batch = self._freeze(journal)
-            roll = take_roll(self.lake)
+            ledger_index = update_index(self.lake)
             is_all = len(batch.deliveries) == Ledger(self.lake).count()
-            landed = {} if full_refresh else landed_already(progress, journal.standing, tables)
+            landed = {} if full_refresh else landed_already(progress, journal.current_state, tables)
             land(self.project, self.warehouse, batch, landed)
             remove_replaced(self.lake, as_read, read_again)  # Bronze may have been a view of them.
 
@@ -152,9 +160,9 @@ class Pipeline:
                 graph = self._graph(journal, afresh=True)
                 plan = make_plan(graph, batch, progress, tables, full_refresh=full_refresh)
             if not progress.tables:
-                progress = progress.changed(identities=journal.standing.identities)
+                progress = progress.changed(identities=journal.current_state.identities)
             edits = RuleChanges(self.project, self.lake, plan)
-            started = edits.started(progress).changed(roll=roll)
+            started = edits.started(progress).changed(ledger_index=ledger_index)
             for table in set(progress.tables.values()) - set(started.tables.values()):
                 self._drop(table)
             hand_over(self.warehouse, plan, progress)
@@ -177,12 +185,12 @@ class Pipeline:
                 if table.endswith("__stage"):  # Left by a model that broke before its gates.
                     self.warehouse.drop(table)
             self._note_build(journal, plan, built, queries.tables)
-            screening.after_build(journal.standing.quarantine).save(self.lake)
+            screening.after_build(journal.current_state.quarantine).save(self.lake)
             models = (s for node, s in unbuilt.items() if graph[node].table or s.status == "error")
             journal.update(inputs=inputs, unbuilt=tuple(models), identities=progress.identities)
         has_more = self.feed.has_more()
         changes = changes if self.is_as_left else Changes()
-        changes = self._climbing(journal, batch, queries).after(changes, has_more=has_more)
+        changes = self._ladder_step(journal, batch, queries).after(changes, has_more=has_more)
         journal.update(error=None)
         # A failed gate will fail again until something changes. An error may not.
         if is_all and not has_more and all(step.status != "error" for step in unbuilt.values()):
@@ -234,7 +242,7 @@ class Pipeline:
     def _note_build(self, journal: Journal, plan: Plan, built: Built, tables: Tables) -> None:
         warnings = list(intake_warnings(self.project, plan.batch))
         untouched = {node.name for node in plan.graph.values()} - {n.name for n in plan.selected}
-        earlier = [gate for gate in journal.standing.gates if gate.node in untouched]
+        earlier = [gate for gate in journal.current_state.gates if gate.node in untouched]
         journal.steps += built.steps.values()
         journal.gates += warnings + built.gates
         journal.update(
@@ -244,30 +252,30 @@ class Pipeline:
             quarantine=publish_quarantine(self.warehouse, self.project.entities, tables),
         )
 
-    def _climbing(self, journal: Journal, batch: Batch, queries: Queries) -> Climbing:
+    def _ladder_step(self, journal: Journal, batch: Batch, queries: Queries) -> LadderStep:
         self.report("Reconciling", 0, 0)
-        return Climbing(self.project, self.lake, self.clock, journal, batch, queries)
+        return LadderStep(self.project, self.lake, self.clock, journal, batch, queries)
 
     def _is_up_to_date(
         self, journal: Journal, progress: Progress, tables: Collection[str], as_of: datetime | None
     ) -> bool:
-        standing = journal.standing
+        current_state = journal.current_state
         expected = (table for node, table in progress.tables.items() if node not in progress.behind)
         return (
             progress.inputs == inputs_version(self.project.layout, self.lake)
-            and progress.run_id == standing.built_by
+            and progress.run_id == current_state.built_by
             and as_of in (None, progress.as_of)
-            and standing.holds_at(journal.as_of)
+            and current_state.holds_at(journal.as_of)
             and all(table in tables for table in expected)
-            and not (standing.error or standing.is_in_doubt)
+            and not (current_state.error or current_state.is_in_doubt)
         )
 
     def _note_open_deliveries(self, journal: Journal) -> bool:
         """Brings the first rung up to date by itself. Says whether that changed it."""
-        before = journal.standing.ladder
+        before = journal.current_state.ladder
         journal.ladder = list(check_open_deliveries(open_attempts(self.lake)))
-        journal.update(ladder=(*journal.ladder, *journal.standing.ladder_of_lake))
-        return journal.standing.ladder != before
+        journal.update(ladder=(*journal.ladder, *journal.current_state.ladder_of_lake))
+        return journal.current_state.ladder != before
 
     def _drop(self, table: str) -> None:
         """A table whose model is gone would otherwise go on showing old figures."""
@@ -281,7 +289,7 @@ class Pipeline:
         self._copy_records(journal)
 
     def _copy_records(self, journal: Journal) -> None:
-        self.cataloguer.relist(journal.standing, refresh_ops(self.lake, self.warehouse))
+        self.cataloguer.relist(journal.current_state, refresh_ops(self.lake, self.warehouse))
 
     @contextmanager
     def _recording_failure(self, journal: Journal) -> Iterator[None]:

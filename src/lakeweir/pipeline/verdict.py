@@ -7,9 +7,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from lakeweir.intake.holds import Amount, Stake
+from lakeweir.core.records import Value
+from lakeweir.ingest.ledger.hold import Amount, Stake
 from lakeweir.reconcile.results import Result, Rung, Verdict
-from lakeweir.records import Value
 
 
 class OpenProblem(Value):

@@ -1,6 +1,9 @@
 """Sets of files, held in memory."""
 
+import codecs
 import os
+import re
+import shutil
 from collections.abc import Collection
 from pathlib import Path
 
@@ -33,3 +36,30 @@ def write(files: Files, folder: Path) -> None:
     for path, content in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(content)
+
+
+def read_plain(file: Path) -> str | None:
+    """None if there is no such file. Bytes that are not UTF-8 survive `styled_like`."""
+    if not file.exists():
+        return None
+    content = file.read_bytes()
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = content.decode("utf-16", "replace")
+    else:
+        text = content.decode("utf-8-sig", "surrogateescape")
+    return re.sub(r"\r\n?", "\n", text).removesuffix("\n") + "\n" if text else ""
+
+
+def styled_like(old: bytes, text: str) -> bytes:
+    ending = "\r\n" if b"\r\n" in old else "\n"
+    mark = codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) else b""
+    return mark + text.replace("\n", ending).encode("utf-8", "surrogateescape")
+
+
+def write_whole(file: Path, content: str | bytes) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_name(".draft")
+    draft.write_bytes(content.encode() if isinstance(content, str) else content)
+    if file.exists():
+        shutil.copymode(file, draft)
+    draft.replace(file)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from lakeweir.errors import UsageError
+from lakeweir.core.errors import UsageError
 
 LOCAL = "local"
 """The environment that is this folder itself."""
@@ -101,7 +101,7 @@ class Layout:
         return self.root / ".weir" / "warehouse.duckdb"
 
     @property
-    def database_roll(self) -> Path:
+    def database_index(self) -> Path:
         """A copy of the database's index of the lake's records, for commands without an engine."""
         return self.root / ".weir" / "warehouse.roll.json"
 

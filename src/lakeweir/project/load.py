@@ -3,18 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from lakeweir.errors import ConfigError, Problem, UsageError, suggest
-from lakeweir.project.business import BusinessCheck
-from lakeweir.project.consistency import entity_faults, parent_circle
-from lakeweir.project.document import Document
+from lakeweir.core.errors import ConfigError, Problem, UsageError, suggest
 from lakeweir.project.layout import Layout
-from lakeweir.project.pull_faults import pull_faults
-from lakeweir.project.pulls import Pull
-from lakeweir.project.rules import Entity, RulesFile
-from lakeweir.project.salvage import salvage
-from lakeweir.project.schema import Place
-from lakeweir.project.senders import entity_faults_of_senders
-from lakeweir.project.settings import Settings
+from lakeweir.project.parsing.document import Document
+from lakeweir.project.parsing.schema import Place
+from lakeweir.project.pulls.consistency import pull_faults
+from lakeweir.project.pulls.kinds import Pull
+from lakeweir.project.rules.business import BusinessCheck
+from lakeweir.project.rules.consistency import entity_faults, parent_circle
+from lakeweir.project.rules.entities import Entity, RulesFile
+from lakeweir.project.rules.partial import valid_part
+from lakeweir.project.settings.environments import Settings
+from lakeweir.project.settings.senders import entity_faults_of_senders
 
 
 @dataclass(frozen=True)
@@ -161,7 +161,7 @@ def _check_senders(front: Document, settings: Settings, entities: Mapping[str, E
 def _check_entity(
     name: str, home: Document, declared: Mapping[str, Entity | None], zone: str
 ) -> None:
-    entity, lost = salvage(_entity_bodies(home)[name])
+    entity, lost = valid_part(_entity_bodies(home)[name])
     if entity:
         for place, message in entity_faults(entity, entity.file.timezone or zone, declared, lost):
             home.report(("entities", name, *place), message)

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from lakeweir.project.schema import Declared, OneOrMore
-from lakeweir.records import Value
+from lakeweir.core.records import Value
+from lakeweir.project.parsing.schema import Declared, OneOrMore
 
 _BEYOND_A_ROW = re.compile(
     r"(?i)\b(select|current_(date|timestamp))\b|\b(now|today) *\(|\(\s*from\b"

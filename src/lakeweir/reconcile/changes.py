@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
-from lakeweir.dialect import Dialect
+from lakeweir.core.dialect import Dialect
 
 DELIVERY = "_delivery"
 ANYWHERE = "*"

@@ -6,36 +6,36 @@ from datetime import datetime
 from functools import cached_property
 from itertools import groupby
 
-from lakeweir.intake.batch import Batch
-from lakeweir.intake.held import open_attempts
-from lakeweir.ports import QueryError, Store
+from lakeweir.core.ports import QueryError, Store
+from lakeweir.ingest.ledger.batch import Batch
+from lakeweir.ingest.ledger.held import open_attempts
 from lakeweir.project.load import Project
 from lakeweir.project.meta import Model
-from lakeweir.reconcile.agreement import agreements, check_money_is_declared
-from lakeweir.reconcile.applied import check_orphaned, check_unused
-from lakeweir.reconcile.balance import Statement
-from lakeweir.reconcile.bronze_to_silver import check_silver
 from lakeweir.reconcile.calendar import Calendar
 from lakeweir.reconcile.changes import ANYWHERE
-from lakeweir.reconcile.decisions import (
+from lakeweir.reconcile.gold import Gold
+from lakeweir.reconcile.layers.agreement import agreements, check_money_is_declared
+from lakeweir.reconcile.layers.balance import Statement
+from lakeweir.reconcile.layers.bronze_to_silver import check_silver
+from lakeweir.reconcile.layers.empty_amounts import check_empty_amounts
+from lakeweir.reconcile.layers.expected import schedule_of
+from lakeweir.reconcile.layers.exports import check_export
+from lakeweir.reconcile.layers.file_to_bronze import check_bronze
+from lakeweir.reconcile.layers.landing import check_open_deliveries, is_about_open_delivery
+from lakeweir.reconcile.layers.measures import Figures
+from lakeweir.reconcile.layers.quarantined import check_quarantine, subject_of
+from lakeweir.reconcile.layers.source_to_file import check_accepted
+from lakeweir.reconcile.layers.undeclared import check_undeclared
+from lakeweir.reconcile.matching.applied import check_orphaned, check_unused
+from lakeweir.reconcile.matching.decisions import (
     in_force,
     read_break_decisions,
     under_current_checks,
 )
-from lakeweir.reconcile.empty_amounts import check_empty_amounts
-from lakeweir.reconcile.expected import schedule_of
-from lakeweir.reconcile.exports import check_export
-from lakeweir.reconcile.file_to_bronze import check_bronze
-from lakeweir.reconcile.gold import Gold
-from lakeweir.reconcile.landing import check_open_deliveries, is_about_open_delivery
-from lakeweir.reconcile.matcher import Matcher
-from lakeweir.reconcile.measures import Figures
+from lakeweir.reconcile.matching.matcher import Matcher
+from lakeweir.reconcile.matching.timing import Absences, Timing
 from lakeweir.reconcile.memory import Kept
-from lakeweir.reconcile.quarantined import check_quarantine, subject_of
 from lakeweir.reconcile.results import QUERY_FAILED, Result, Rung
-from lakeweir.reconcile.source_to_file import check_accepted
-from lakeweir.reconcile.timing import Absences, Timing
-from lakeweir.reconcile.undeclared import check_undeclared
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Ladder:
     unbuilt: Collection[str]
     """The names of the models that failed or were skipped."""
 
-    def climb(
+    def run(
         self, build_id: str | None, *, rehash: bool = False
     ) -> tuple[list[Result], datetime | None]:
         """Every check, lowest rung first, and when time alone will next change one of them.

@@ -10,13 +10,13 @@ from importlib.metadata import version
 
 from pydantic import Field
 
-from lakeweir.ports import Store
+from lakeweir.core.ports import Store
+from lakeweir.core.records import DamagedError, Record, Value, digest, read_record, replace_record
 from lakeweir.reconcile.changes import Changes
-from lakeweir.reconcile.decisions import Applied
+from lakeweir.reconcile.matching.decisions import Applied
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Result, Verdict
 from lakeweir.reconcile.totals import Measured, Totals
-from lakeweir.records import DamagedError, Record, Value, digest, read_record, replace_record
 
 MEMORY = "state/ladder.json"
 
@@ -106,11 +106,13 @@ class Kept:
             for name, known in memory.delivered.items()
             if f"staging.{name}" in changes.tables
         }
-        self._standing = {k: o for k, o in memory.outcomes.items() if not changes.touch(o.tables)}
+        self._still_valid = {
+            k: o for k, o in memory.outcomes.items() if not changes.touch(o.tables)
+        }
         self._outcomes: dict[str, Outcome] = {}
 
     def outcome(self, key: str) -> Outcome | None:
-        if found := self._standing.get(key):
+        if found := self._still_valid.get(key):
             self._outcomes[key] = found
         return found
 
@@ -144,5 +146,5 @@ class Kept:
             delivered=self.delivered,
             items=self.items,
             decisions=self.decisions,
-            outcomes=self._outcomes if is_whole else self._standing | self._outcomes,
+            outcomes=self._outcomes if is_whole else self._still_valid | self._outcomes,
         )

@@ -6,10 +6,10 @@ from functools import cache, cached_property
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from lakeweir.dialect import Dialect
-from lakeweir.ports import Row, Warehouse
+from lakeweir.core.dialect import Dialect
+from lakeweir.core.ports import Row, Warehouse
+from lakeweir.core.records import digest
 from lakeweir.reconcile.changes import DELIVERY, Slices
-from lakeweir.records import digest
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Self
 
 from pydantic import Field
 
-from lakeweir.intake.senders_figures import Verification
-from lakeweir.records import Exact, Value
+from lakeweir.core.records import Exact, Value
+from lakeweir.ingest.ledger.verification import Verification
 
 BALANCE_BREAK = "BALANCE_BREAK"
 CHECK_NOT_DECLARED = "CHECK_NOT_DECLARED"
@@ -105,6 +105,6 @@ class Result(Value):
 
     @property
     def is_problem(self) -> bool:
-        """A check that did not run is one too, if that has a cause that someone must mend."""
+        """A check that did not run is one too, if that has a cause that someone must fix."""
         is_blind = self.status == Verdict.NOT_CHECKED and self.cause is not None
         return self.status == Verdict.FAIL or is_blind

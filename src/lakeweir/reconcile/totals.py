@@ -7,12 +7,12 @@ from decimal import Decimal
 
 from pydantic import Field
 
-from lakeweir.ports import QueryError, Row
+from lakeweir.core.ports import QueryError, Row
+from lakeweir.core.records import Value, digest
 from lakeweir.project.meta import reads_beyond_its_row
-from lakeweir.project.numbers import exact_sum
+from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.changes import Changes, Slices
 from lakeweir.reconcile.queries import Queries
-from lakeweir.records import Value, digest
 
 _IN_ONE_STATEMENT = 40
 Texts = tuple[str | None, ...]

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from functools import cache
 
-from lakeweir.errors import ServiceError
+from lakeweir.core.errors import ServiceError
 from lakeweir.guard.ports import Charges, Days, Meter
 from lakeweir.guard.simulation.price_list import list_prices, per_dollar
 from lakeweir.guard.simulation.timeline import DAY, HOUR, Timeline

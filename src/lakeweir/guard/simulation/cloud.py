@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from lakeweir.errors import ServiceError
-from lakeweir.generation import Generation
+from lakeweir.core.errors import ServiceError
+from lakeweir.guard.generation import Generation
 from lakeweir.guard.ports import Activity, Compute, Controls, Definition, Kind, Meter, Presence
 from lakeweir.guard.simulation.books import Books
 from lakeweir.guard.simulation.price_list import list_prices
 from lakeweir.guard.simulation.scenario import Workload
 from lakeweir.guard.simulation.timeline import DAY, HOUR, MINUTE, NEVER, Timeline, moment
 from lakeweir.guard.simulation.workloads import KINDS, App, Job, Notebook, Warehouse, listed
-from lakeweir.project.budget import Budget
+from lakeweir.project.settings.budget import Budget
 
 _GROUP = "/subscriptions/simulated/resourceGroups/simulated/providers"
 _WORKSPACE = f"{_GROUP}/Microsoft.Databricks/workspaces/simulated"

@@ -1,12 +1,12 @@
 """The launcher's timer, for deliveries that come all day. It goes by the real pace."""
 
-from lakeweir.guard.facts import Facts, Policy
-from lakeweir.guard.memory import Memory
-from lakeweir.guard.pace import pace_of
+from lakeweir.guard.enforcement.state import why_nothing_may_start
+from lakeweir.guard.rule.facts import Facts, Policy
+from lakeweir.guard.rule.pace import pace_of
 from lakeweir.guard.simulation.cloud import Cloud
 from lakeweir.guard.simulation.scenario import Deliveries
 from lakeweir.guard.simulation.timeline import DAY, MINUTE, NEVER, Timeline, moment
-from lakeweir.guard.state import why_nothing_may_start
+from lakeweir.guard.storage import Memory
 
 
 class Launcher:

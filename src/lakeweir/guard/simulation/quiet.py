@@ -2,11 +2,11 @@
 
 from decimal import Decimal
 
-from lakeweir.guard.facts import Facts
-from lakeweir.guard.margin import cost_of_stopping
+from lakeweir.guard.rule.facts import Facts
+from lakeweir.guard.rule.margin import cost_of_stopping
+from lakeweir.guard.rule.warnings import BILL_MAY_FAIL_FOR
 from lakeweir.guard.simulation.books import PUBLISHED_EVERY
 from lakeweir.guard.simulation.timeline import DAY, HOUR, NEVER
-from lakeweir.guard.warnings import BILL_MAY_FAIL_FOR
 
 _SLACK = 3
 """The burn is taken to be this many times what it is, which covers all that grows with it."""

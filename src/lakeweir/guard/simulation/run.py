@@ -9,27 +9,27 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
 
-from lakeweir.alerts.alert import Alert
-from lakeweir.alerts.post import Post
-from lakeweir.alerts.routes import Route
-from lakeweir.errors import UsageError
-from lakeweir.generation import GENERATION
-from lakeweir.guard.actions import Action
-from lakeweir.guard.bill import total_of
-from lakeweir.guard.facts import Facts, Policy
-from lakeweir.guard.memory import Scratch
+from lakeweir.core.errors import UsageError
+from lakeweir.core.records import Exact, Value
+from lakeweir.guard.enforcement.state import Allowance
+from lakeweir.guard.enforcement.teardown import Teardown
+from lakeweir.guard.estimate.bill import total_of
+from lakeweir.guard.generation import GENERATION
 from lakeweir.guard.months import last_day_of, month_of
+from lakeweir.guard.rule.actions import Action
+from lakeweir.guard.rule.facts import Facts, Policy
 from lakeweir.guard.simulation.cloud import Cloud
 from lakeweir.guard.simulation.launcher import Launcher
 from lakeweir.guard.simulation.quiet import next_limit, next_news
 from lakeweir.guard.simulation.scenario import Resume, Scenario
 from lakeweir.guard.simulation.second_line import LogicApp
 from lakeweir.guard.simulation.timeline import HOUR, MINUTE, NEVER, Timeline, moment
-from lakeweir.guard.state import Allowance
-from lakeweir.guard.teardown import Teardown
+from lakeweir.guard.storage import Scratch
 from lakeweir.guard.watch import Guard
-from lakeweir.project.budget import Budget, Rates
-from lakeweir.records import Exact, Value
+from lakeweir.outputs.alerts.alert import Alert
+from lakeweir.outputs.alerts.post import Post
+from lakeweir.outputs.alerts.routes import Route
+from lakeweir.project.settings.budget import Budget, Rates
 
 _TICK = 5 * MINUTE
 _SAMPLE_EVERY = 6 * HOUR

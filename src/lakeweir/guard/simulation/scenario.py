@@ -7,12 +7,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
-from lakeweir.errors import ConfigError, UsageError, suggest
+from lakeweir.core.errors import ConfigError, UsageError, suggest
 from lakeweir.guard.simulation.price_list import REGIONS
-from lakeweir.project.budget import Amount, Currency, Rate
-from lakeweir.project.document import Document
-from lakeweir.project.schema import AnyCase, Declared, Time, in_utc
-from lakeweir.project.settings import Batching
+from lakeweir.project.parsing.document import Document
+from lakeweir.project.parsing.schema import AnyCase, Declared, Time, in_utc
+from lakeweir.project.settings.budget import Amount, Currency, Rate
+from lakeweir.project.settings.environments import Batching
 
 BUILT_IN = Path(__file__).with_name("scenarios")
 SIZES = (

@@ -2,18 +2,14 @@
 
 from contextlib import suppress
 
-from lakeweir.errors import ServiceError
-from lakeweir.generation import Generation
-from lakeweir.guard.heartbeat import (
-    HEARTBEAT,
-    LOOKS_EVERY,
-    Heartbeat,
-)
-from lakeweir.guard.memory import Memory
+from lakeweir.core.errors import ServiceError
+from lakeweir.guard.enforcement.heartbeat import HEARTBEAT, LOOKS_EVERY, Heartbeat
+from lakeweir.guard.enforcement.state import Deleted, Firing, Original
+from lakeweir.guard.generation import Generation
 from lakeweir.guard.ports import Compute, Kind
 from lakeweir.guard.simulation.cloud import Cloud
 from lakeweir.guard.simulation.timeline import NEVER, Timeline
-from lakeweir.guard.state import Deleted, Firing, Original
+from lakeweir.guard.storage import Memory
 
 _EVERY = int(LOOKS_EVERY.total_seconds())
 

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from lakeweir.errors import ServiceError
+from lakeweir.core.errors import ServiceError
 from lakeweir.guard.simulation.scenario import Scenario
 
 MINUTE, HOUR, DAY = 60, 3600, 86_400

@@ -51,5 +51,5 @@ select 'delivered' as term, count(*) as keys, sum(hash({{ columns }})) as checks
 union all
 select _term, count(*), sum(hash({{ columns }}))
 from left_out
-anti join ({{ found(silver, 'left_out') }}) as standing using ({{ columns }})
+anti join ({{ found(silver, 'left_out') }}) as current_row using ({{ columns }})
 group by _term

@@ -1,7 +1,7 @@
 {#- Where the rows that once stood at some `places` stand now: as a later copy, version or correction. -#}
 {%- for name, entity in entities.items() %}
 {%- set identity = (entity.key or entity.read_columns) | map('quote') | list %}
-select former._place as was, standing._place as stands
+select former._place as was, current_row._place as stands
 from (
     select
         *,
@@ -10,10 +10,10 @@ from (
     from {{ ('set_aside.' ~ name) | relation }}
     where {{ among_deliveries }}
 ) as former
-inner join (select *, {{ place }} as _place from {{ ('silver.' ~ name) | relation }}) as standing
-    on {% for column in identity %}{{ 'and ' if not loop.first }}(former.{{ column }} is not distinct from standing.{{ column }}) {% endfor %}
+inner join (select *, {{ place }} as _place from {{ ('silver.' ~ name) | relation }}) as current_row
+    on {% for column in identity %}{{ 'and ' if not loop.first }}(former.{{ column }} is not distinct from current_row.{{ column }}) {% endfor %}
     {%- if entity.files_overlap %}
-    and standing._occurrence = coalesce(former._occurrence, former._nth)
+    and current_row._occurrence = coalesce(former._occurrence, former._nth)
     {%- endif %}
 where former._place in ({{ places | map('literal') | join(', ') }})
 {{ 'union all' if not loop.last }}

@@ -1,6 +1,6 @@
 {#- For each key in `source`: by how much its quarantined rows could move ours less theirs, down and up. -#}
 {%- set key = source.entity_key | map('quote') | join(', ') -%}
-{%- set standing = 'coalesce(_standing_amount, 0)' if key else '0' -%}
+{%- set current_amount = 'coalesce(_current_amount, 0)' if key else '0' -%}
     select
         _item_key,
         bool_or(_replaces) as _is_stale,
@@ -14,9 +14,9 @@
             _note,
             {{ 'coalesce(_stands, false)' if key else 'false' }} as _replaces,
             {%- if source.is_exact %}
-            {{ '-' if not source.is_ours }}(_amount - {{ standing }}) as _change
+            {{ '-' if not source.is_ours }}(_amount - {{ current_amount }}) as _change
             {%- else %}
-            abs(_amount) + abs({{ standing }}) as _change
+            abs(_amount) + abs({{ current_amount }}) as _change
             {%- endif %}
         from (
             select
@@ -35,7 +35,7 @@
         ) as quarantined
         {%- if key %}
         left join (
-            select {{ key }}, _is_stale as _stands, {{ source.amount }} as _standing_amount
+            select {{ key }}, _is_stale as _stands, {{ source.amount }} as _current_amount
             from {{ ('silver.' ~ source.entity) | relation }}
         ) as silver using ({{ key }})
         where coalesce(_stands, true)

@@ -1,0 +1,1 @@
+"""Azure: storage, resources, cost, prices and secrets."""

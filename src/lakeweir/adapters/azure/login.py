@@ -1,0 +1,21 @@
+"""A person's sign-in to Azure."""
+
+from typing import Any
+
+from azure.core.credentials import AccessToken
+from azure.core.exceptions import ClientAuthenticationError
+from azure.identity import AzureCliCredential
+
+from lakeweir.core.errors import ServiceError
+
+
+class AzureLogin:
+    """The user's `az login`. Storage would retry the SDK's own error for a quarter of a minute."""
+
+    def get_token(self, *scopes: str, **options: Any) -> AccessToken:
+        try:
+            token: AccessToken = AzureCliCredential().get_token(*scopes, **options)
+        except ClientAuthenticationError as error:
+            reason = str(error).partition("\n")[0].rstrip(".")
+            raise ServiceError(f"Not signed in to Azure ({reason}). Run `az login`.") from error
+        return token

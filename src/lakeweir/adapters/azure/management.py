@@ -1,0 +1,105 @@
+"""What calls to Azure's management endpoint share, whether they read the bill or delete."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+from urllib.parse import urlsplit
+
+from azure.core.credentials import TokenCredential
+from azure.core.exceptions import AzureError, HttpResponseError
+from azure.core.pipeline.policies import ContentDecodePolicy, UserAgentPolicy
+from azure.core.rest import HttpRequest
+from azure.core.settings import settings
+from azure.mgmt.core.policies import ARMChallengeAuthenticationPolicy
+from azure.mgmt.core.tools import get_arm_endpoints
+from azure.mgmt.resource.resources import ResourceManagementClient
+
+from lakeweir.core.errors import ServiceError
+from lakeweir.core.ports import RefusedError
+from lakeweir.guard.ports import ThrottledError
+
+_UNSTATED_WAIT_SECONDS = 60
+_MOST_PAGES = 20
+_GONE = {"ResourceNotFound", "ResourceGroupNotFound", "NotFound"}
+"""An unknown subscription or API version is a 404 too, while the resource goes on billing."""
+
+
+def token_scopes() -> list[str]:
+    return list(get_arm_endpoints(settings.azure_cloud())["credential_scopes"])
+
+
+def one_attempt(credential: TokenCredential) -> dict[str, Any]:
+    """Options for a client that sends what it is asked to, and no more.
+
+    The next tick is the retry. Left to themselves, the SDKs sleep for as long as the service tells
+    them to, follow redirects, and register any resource provider that a call turns out to need.
+    """
+    sign_in = ARMChallengeAuthenticationPolicy(credential, *token_scopes())
+    policies = [UserAgentPolicy("lakeweir"), ContentDecodePolicy(), sign_in]
+    return {"policies": policies, "connection_timeout": 10, "read_timeout": 30}
+
+
+def management_client(
+    credential: TokenCredential, subscription: str, endpoint: str
+) -> ResourceManagementClient:
+    options = one_attempt(credential)
+    return ResourceManagementClient(credential, subscription, endpoint.rstrip("/"), **options)
+
+
+def answer(client: ResourceManagementClient, request: HttpRequest) -> Any:
+    """For the calls that the SDK has no method for."""
+    reply = client.send_request(request)
+    reply.raise_for_status()
+    return reply.json()
+
+
+def listed(client: ResourceManagementClient, path: str) -> list[dict[str, Any]]:
+    """From every page. A resource group that does not exist holds nothing."""
+    items: list[dict[str, Any]] = []
+    for _ in range(_MOST_PAGES):
+        try:
+            page = answer(client, HttpRequest("GET", path))
+        except HttpResponseError as error:
+            raise_unless_gone(error)
+            return []
+        items += page["value"]
+        if not page.get("nextLink"):
+            return items
+        link = urlsplit(page["nextLink"])  # Less its host, since the request carries our token.
+        path = f"/{link.path.lstrip('/')}?{link.query}"
+    raise ServiceError(f"Azure's list had not ended after {_MOST_PAGES} pages.")
+
+
+def raise_unless_gone(error: HttpResponseError) -> None:
+    if not (error.error and error.error.code in _GONE):
+        raise error
+
+
+@contextmanager
+def management_failures(doing: str, *, needs: str, otherwise: str = "") -> Iterator[None]:
+    """`needs` is what a refused login lacks, and `otherwise` explains any other refusal."""
+    try:
+        yield
+    except HttpResponseError as error:
+        status = error.status_code
+        if status == 429:
+            wait = _longest_wait(error)
+            message = f"Azure is too busy to {doing}, and asks for a pause of {wait} s."
+            raise ThrottledError(message, timedelta(seconds=wait)) from error
+        reason = f"{error.error.code}: {error.error.message}" if error.error else error.message
+        if status is None or status >= 500:
+            raise ServiceError(f"Azure could not {doing}: {reason}") from error
+        advice = f"This login needs {needs}." if status in (401, 403) else otherwise
+        raise RefusedError(f"Azure refused to {doing}: {reason} {advice}".rstrip()) from error
+    except (AzureError, OSError) as error:
+        raise ServiceError(f"Azure could not {doing}: {error}") from error
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise ServiceError(f"Asked to {doing}, Azure gave a strange reply: {error!r}") from error
+
+
+def _longest_wait(error: HttpResponseError) -> int:
+    """Each quota has a header of its own, and the standard one is often missing."""
+    headers: dict[str, str] = getattr(error.response, "headers", {})
+    waits = (value for name, value in headers.items() if name.lower().endswith("retry-after"))
+    return max(map(int, filter(str.isdecimal, waits)), default=_UNSTATED_WAIT_SECONDS)

@@ -1,0 +1,1 @@
+"""A Databricks workspace: sign-in, jobs, the SQL warehouse and compute."""

@@ -1,0 +1,1 @@
+"""Listing, stopping and restoring a workspace's compute, for the guard."""

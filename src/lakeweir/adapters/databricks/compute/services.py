@@ -1,0 +1,105 @@
+"""Apps, Lakebase and endpoints: what bills by the hour without a query or a run."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from decimal import Decimal
+
+from databricks.sdk import WorkspaceClient, errors
+
+from lakeweir.adapters.databricks.compute import sizes as fleet_sizes
+from lakeweir.adapters.databricks.compute.calls import get, listed
+from lakeweir.adapters.databricks.compute.definitions import Json
+from lakeweir.adapters.databricks.compute.states import state_of
+from lakeweir.guard.ports import Compute, Kind, State
+
+
+def apps(client: WorkspaceClient) -> Iterator[Compute]:
+    for app in listed(client, "apps", "apps"):
+        name = app["name"]
+        yield Compute(Kind.APP, name, name, app_state(app), dbus=fleet_sizes.app_dbus(app))
+
+
+def app_state(app: Json) -> State:
+    return state_of(app.get("compute_status", {}).get("state"))
+
+
+def databases(client: WorkspaceClient) -> Iterator[Compute]:
+    """Each one's id is its path."""
+    for instance in listed(client, "database/instances", "database_instances"):
+        name, dbus = instance["name"], fleet_sizes.instance_dbus(instance)
+        state = instance_state(instance)
+        yield Compute(Kind.DATABASE, f"database/instances/{name}", name, state, dbus=dbus)
+    for project in listed(client, "postgres/projects", "projects"):
+        for branch in listed(client, f"postgres/{project['name']}/branches", "branches"):
+            for endpoint in listed(client, f"postgres/{branch['name']}/endpoints", "endpoints"):
+                path, status = endpoint["name"], endpoint.get("status", {})
+                name, state = "/".join(path.split("/")[1::2]), project_endpoint_state(status)
+                dbus = fleet_sizes.project_endpoint_dbus(status)
+                yield Compute(Kind.DATABASE, f"postgres/{path}", name, state, dbus=dbus)
+
+
+def instance_state(instance: Json) -> State:
+    return _told_to_stop(state_of(instance.get("state")), instance.get("effective_stopped"))
+
+
+def project_endpoint_state(status: Json) -> State:
+    return _told_to_stop(state_of(status.get("current_state")), status.get("disabled"))
+
+
+def serving_endpoints(client: WorkspaceClient) -> Iterator[Compute]:
+    for summary in listed(client, "serving-endpoints", "endpoints"):
+        if not _is_paid_by_token(summary):
+            with suppress(errors.NotFound):  # Only a `get` gives the sizes.
+                name = summary["name"]
+                endpoint = get(client, f"/api/2.0/serving-endpoints/{name}")
+                dbus = sum(map(fleet_sizes.entity_dbus, _awake(endpoint)), Decimal(0))
+                state = serving_state(endpoint) if dbus else "stopped"
+                yield Compute(Kind.SERVING, name, name, state, dbus=dbus)
+
+
+def serving_state(endpoint: Json) -> State:
+    """One that has scaled to zero is not stopped: a request wakes it."""
+    suspension = endpoint.get("state", {}).get("suspend")
+    if suspension == "IN_PROGRESS":
+        return "stopping"
+    return state_of(suspension) if deployed(endpoint) else "stopped"
+
+
+def deployed(endpoint: Json) -> list[Json]:
+    """The served models that have compute of their own, or are getting it."""
+    is_updating = endpoint.get("state", {}).get("config_update") == "IN_PROGRESS"
+    config = endpoint.get("pending_config" if is_updating else "config") or endpoint.get("config")
+    ended = ("DEPLOYMENT_STOPPED", "DEPLOYMENT_FAILED", "DEPLOYMENT_ABORTED")
+    return [
+        entity
+        for entity in (config or {}).get("served_entities", [])
+        if "external_model" not in entity and entity.get("state", {}).get("deployment") not in ended
+    ]
+
+
+def vector_search_endpoints(client: WorkspaceClient) -> Iterator[Compute]:
+    for endpoint in listed(client, "vector-search/endpoints", "endpoints"):
+        name, state = endpoint["name"], endpoint.get("endpoint_status", {}).get("state")
+        if state != "DELETED":
+            dbus = fleet_sizes.vector_search_dbus(endpoint)
+            yield Compute(Kind.VECTOR_SEARCH, name, name, "running", dbus=dbus)
+
+
+def _awake(endpoint: Json) -> Iterator[Json]:
+    for entity in deployed(endpoint):
+        said = entity.get("state", {}).get("deployment_state_message", "")
+        if not said.lower().startswith("scaled to zero"):
+            yield entity
+
+
+def _is_paid_by_token(endpoint: Json) -> bool:
+    """Every workspace comes with such models. One that somebody made is provisioned."""
+    served = endpoint.get("config", {}).get("served_entities", [])
+    return bool(served) and all(
+        "external_model" in each or ("foundation_model" in each and not endpoint.get("creator"))
+        for each in served
+    )
+
+
+def _told_to_stop(state: State, is_told: bool | None) -> State:
+    return "stopping" if is_told and state == "running" else state

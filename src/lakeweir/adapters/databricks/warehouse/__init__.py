@@ -1,0 +1,1 @@
+"""A Databricks SQL warehouse as the warehouse."""

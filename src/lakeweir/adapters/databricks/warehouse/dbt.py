@@ -1,0 +1,56 @@
+"""How dbt-databricks reaches the warehouse, with no token in any file."""
+
+import os
+from collections.abc import Iterator, Mapping
+
+from databricks.sdk import WorkspaceClient
+
+from lakeweir.core.errors import ServiceError
+
+# dbt keeps variables with this prefix out of its logs and artifacts.
+_TOKEN = "DBT_ENV_SECRET_WEIR_TOKEN"
+
+
+def dbt_target(client: WorkspaceClient, warehouse_id: str, catalog: str) -> Mapping[str, object]:
+    """The entry of a dbt profile that connects to this warehouse."""
+    settings = {
+        "type": "databricks",
+        "host": client.config.host.removeprefix("https://"),
+        "http_path": f"/sql/1.0/warehouses/{warehouse_id}",
+        "token": f"{{{{ env_var('{_TOKEN}') }}}}",
+        "catalog": catalog,
+        "schema": "gold",
+        "threads": 4,
+        "session_properties": {"timezone": "UTC", "ansi_mode": "true"},
+        "connection_parameters": {"enable_telemetry": False},
+    }
+    return _Target(client, settings)
+
+
+class _Target(Mapping[str, object]):
+    """Tokens expire, and intake may take long. So one is fetched whenever a profile is written."""
+
+    def __init__(self, client: WorkspaceClient, settings: Mapping[str, object]) -> None:
+        self._client = client
+        self._settings = settings
+
+    def __getitem__(self, key: str) -> object:
+        if key == "token":
+            os.environ[_TOKEN] = self._token()
+        return self._settings[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._settings)
+
+    def __len__(self) -> int:
+        return len(self._settings)
+
+    def _token(self) -> str:
+        try:
+            header = self._client.config.authenticate().get("Authorization", "")
+        except (OSError, ValueError) as error:
+            raise ServiceError(f"Could not sign in to Databricks: {error}") from error
+        scheme, _, token = header.partition(" ")
+        if scheme != "Bearer":
+            raise ServiceError("dbt needs a token, and this Databricks login gives none.")
+        return token

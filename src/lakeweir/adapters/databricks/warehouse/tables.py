@@ -1,0 +1,185 @@
+"""The cloud's warehouse: Delta tables in one Unity Catalog catalog, behind a SQL warehouse."""
+
+import io
+import secrets
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import Any, BinaryIO, Self
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from databricks.sdk import WorkspaceClient
+
+from lakeweir.adapters.databricks.warehouse.bronze import BronzeTable
+from lakeweir.adapters.databricks.warehouse.labels import labels_of, relabelling
+from lakeweir.adapters.databricks.warehouse.quoting import quote, relation, render
+from lakeweir.adapters.databricks.warehouse.read_only import require_reading
+from lakeweir.adapters.databricks.warehouse.statements import Statements
+from lakeweir.core.dialect import DATABRICKS, Dialect
+from lakeweir.core.errors import ServiceError
+from lakeweir.core.ports import BronzeFile, Labelled, QueryError, Relabel, Row, Store
+
+# More than this goes by file: Spark parses long `values` slowly, and escapes make text longer.
+_SPELLED_ROWS, _SPELLED_BYTES = 1000, 2**20
+_MOST_REFUSALS = 5
+
+
+class DatabricksWarehouse:
+    has_tags = True
+    dialect: Dialect = DATABRICKS
+
+    def __init__(
+        self,
+        client: WorkspaceClient,
+        warehouse_id: str,
+        catalog: str,
+        lake_url: str,
+        lake: Store,
+        *,
+        patience_seconds: float = 3600,
+    ) -> None:
+        """`lake_url` is where the warehouse finds `lake`. The patience is for one statement."""
+        self._statements = Statements(client, warehouse_id, catalog, patience_seconds)
+        self._lake_url = lake_url.rstrip("/")
+        self._lake = lake
+        self._scratch: list[str] = []
+        self._schemas: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        while self._scratch:
+            with suppress(ServiceError, OSError):  # A stray copy is no reason to fail a run.
+                if entry := self._lake.stat(self._scratch.pop()):
+                    self._lake.delete(entry)
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
+        return self._statements.run(sql, parameters)
+
+    def execute(self, *statements: str) -> None:
+        for statement in statements:
+            self._statements.run(statement)
+
+    def interrupt(self) -> None:
+        self._statements.cancel_all()
+
+    def browse(
+        self, sql: str, parameters: Sequence[object] = ()
+    ) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+        """Stream a person's query, which can write nothing."""
+        require_reading(sql)
+        names, pieces = self._statements.stream(sql, parameters)
+        columns = ([column.to_pylist() for column in piece.columns] for piece in pieces)
+        return names, (row for piece in columns for row in zip(*piece, strict=True))
+
+    def browse_arrow(self, sql: str, parameters: Sequence[object] = ()) -> pa.Table:
+        require_reading(sql)
+        names, pieces = self._statements.stream(sql, parameters)
+        return pa.concat_tables(list(pieces) or [pa.table([pa.nulls(0)] * len(names), names)])
+
+    def tables(self) -> dict[str, dict[str, str]]:
+        tables: dict[str, dict[str, str]] = defaultdict(dict)
+        for row in self.query(render("columns")):
+            table = f"{row['table_schema']}.{row['table_name']}"
+            tables[table][row["column_name"]] = row["full_data_type"].lower()
+        return dict(tables)
+
+    def create_schemas(self, schemas: Sequence[str]) -> None:
+        """Even `if not exists` takes the right to create schemas, which a job need not have."""
+        if self._schemas.issuperset(schemas):
+            return
+        found = self.query("select schema_name from information_schema.schemata")
+        for schema in schemas:
+            if {"schema_name": schema} not in found:
+                self.query(f"create schema if not exists {quote(schema)}")
+        self._schemas.update(schemas)
+
+    def replace_table(self, table: str, rows: pa.Table | str) -> None:
+        select = rows if isinstance(rows, str) else self._select(rows)
+        self.query(f"create or replace table {relation(table)} as\n{select}")
+
+    def append(self, table: str, rows: pa.Table) -> None:
+        """A row that the table holds already, alike in every column, is not added again."""
+        if rows.num_rows:
+            select = self._select(rows)
+            self.query(render("append", table=table, names=rows.column_names, rows=select))
+
+    def replace_view(self, view: str, sql: str) -> None:
+        self.query(f"create or replace view {relation(view)} as {sql}")
+
+    def drop(self, table: str) -> None:
+        for row in self.query(render("table_type"), table.split(".", 1)):
+            kind = "view" if row["table_type"] == "VIEW" else "table"
+            self.query(f"drop {kind} if exists {relation(table)}")
+
+    def land(self, entity: str, files: Sequence[BronzeFile]) -> None:
+        BronzeTable(self._statements, self._lake_url, entity).hold_exactly(files)
+
+    def labels(self) -> dict[str, Labelled]:
+        return labels_of(self.query(render("labels")))
+
+    def relabelling(self, change: Relabel) -> list[str]:
+        return list(relabelling(change))
+
+    def relabel(self, statements: Sequence[str]) -> None:
+        """One refusal leaves no other table untagged. Several mean that the rest would fail too."""
+        refusals = []
+        for statement in statements:
+            try:
+                self.query(statement)
+            except QueryError as error:
+                refusals.append(error)
+                if len(refusals) == _MOST_REFUSALS:
+                    break
+        if refusals:
+            raise refusals[0]
+
+    def write_parquet(self, table: str, file: Path) -> None:
+        _, pieces = self._statements.stream(f"select * from {relation(table)}")
+        first = next(pieces, None)
+        if first is None:
+            first = self._no_rows_of(table)
+        with pq.ParquetWriter(file, first.schema, compression="snappy") as writer:
+            for piece in chain([first], pieces):
+                writer.write_table(piece)
+
+    def parquet_relation(self, file: Path) -> str:
+        try:
+            content = file.open("rb")
+        except OSError as error:
+            raise QueryError(f"{file} cannot be read: {error.strerror}") from error
+        with content:
+            return self._in_scratch(content)
+
+    def _no_rows_of(self, table: str) -> pa.Table:
+        """An empty result brings no Arrow schema. A row of nulls does."""
+        nulls = (
+            f"select typed.* from (select 1) as one left join {relation(table)} as typed on false"
+        )
+        _, pieces = self._statements.stream(nulls)
+        return next(pieces).slice(0, 0)
+
+    def _select(self, rows: pa.Table) -> str:
+        if rows.num_rows <= _SPELLED_ROWS and rows.nbytes <= _SPELLED_BYTES:
+            values = [list(row.values()) for row in rows.to_pylist()]
+            return render("rows", schema=rows.schema, rows=values, file=None)
+        content = io.BytesIO()
+        pq.write_table(rows, content)
+        content.seek(0)
+        return render("rows", schema=rows.schema, file=self._in_scratch(content))
+
+    def _in_scratch(self, content: BinaryIO) -> str:
+        path = f"scratch/{secrets.token_hex(12)}.parquet"
+        self._scratch.append(path)
+        draft = self._lake.draft(path)
+        try:
+            shutil.copyfileobj(content, draft)
+            draft.replace()
+        finally:
+            draft.discard()
+        return f"parquet.{quote(f'{self._lake_url}/{path}')}"

@@ -1,0 +1,1 @@
+"""A laptop's folders, locks and environment variables."""

@@ -1,0 +1,78 @@
+"""Pulling the declared sources. One that fails holds up no other."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from lakeweir.app.session.failures import kind_of
+from lakeweir.app.session.local import LocalSession, now
+from lakeweir.core.errors import UsageError, WeirError, suggest
+from lakeweir.project.layout import LOCAL
+
+if TYPE_CHECKING:
+    from lakeweir.ingest.pull.puller import Puller
+    from lakeweir.ingest.pull.result import Outcome, Passed, Pulled
+    from lakeweir.project.load import Project, Source
+
+    OnPulled = Callable[[Pulled | Passed], None]
+
+
+class Pulls(NamedTuple):
+    pulled: list[Pulled | Passed]
+    failures: dict[str | None, list[WeirError]]
+    """By source. Under None, what kept any more from being tried."""
+
+    @property
+    def error(self) -> WeirError | None:
+        """Every failure in one, with the exit status of the worst."""
+        errors = [error for each in self.failures.values() for error in each]
+        if not errors:
+            return None
+        worst = max(errors, key=lambda error: error.exit_status)
+        together = kind_of(worst)("\n".join(map(str, errors)))
+        together.__cause__ = worst
+        return together
+
+
+def pull(
+    session: LocalSession, name: str | None, *, full: bool, on_pulled: OnPulled | None = None
+) -> Pulls:
+    sources, pulls = _chosen(session.loaded, name), Pulls([], {})
+    puller = session.puller()
+    for source in sources:
+        for outcome in _turn(session, puller, source, full=full):
+            if isinstance(outcome, WeirError):
+                pulls.failures.setdefault(source.name, []).append(outcome)
+                continue
+            pulls.pulled.append(outcome)
+            if on_pulled:
+                on_pulled(outcome)
+    return pulls
+
+
+def _turn(
+    session: LocalSession, puller: Puller, source: Source, *, full: bool
+) -> Iterator[Outcome]:
+    from lakeweir.ingest.pull.status import Turn, record_turn
+
+    began, failures = now(), []
+    try:
+        for outcome in puller.pull(source, full=full):
+            if isinstance(outcome, WeirError):
+                failures.append(str(outcome))
+            yield outcome
+    except WeirError as error:  # It is busy, and the turn is someone else's to record.
+        yield error
+        return
+    if session.env == LOCAL:  # In Azure, the turns are the timer's.
+        turn = Turn(began_at=began, failure="\n".join(failures) or None)
+        record_turn(session.lake, source.name, turn)
+
+
+def _chosen(project: Project, name: str | None) -> list[Source]:
+    pullable = [source for source in project.sources if source.pulls]
+    if chosen := [source for source in pullable if name in (None, source.name)]:
+        return chosen
+    hint = suggest(name or "", (source.name for source in pullable))
+    raise UsageError(f"No source {f'{name!r} ' if name else ''}with a `pull`; {hint}")

@@ -1,0 +1,83 @@
+"""A run from its pull to its alerts, and which problems fail it."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+from dataclasses import replace
+from datetime import date
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from lakeweir.app.session import pulling
+from lakeweir.app.session.failures import explained
+from lakeweir.app.session.local import LocalSession, failed_pull
+from lakeweir.core.errors import ServiceError
+from lakeweir.project.layout import LOCAL
+
+if TYPE_CHECKING:
+    from lakeweir.pipeline.health import Health
+    from lakeweir.pipeline.outcome import Outcome
+    from lakeweir.pipeline.state.confirmations import Confirmation
+    from lakeweir.pipeline.verdict import OpenProblem
+
+FailOn = Literal["any", "pipeline"]
+
+
+class Ran(NamedTuple):
+    outcome: Outcome
+    health: Health
+    pulls: pulling.Pulls
+
+
+def run(
+    session: LocalSession,
+    *,
+    pull: bool,
+    full_refresh: bool,
+    as_of: str | date | None,
+    yes: bool,
+    confirmation: Confirmation | None = None,
+    on_pulled: pulling.OnPulled | None = None,
+) -> Ran:
+    from lakeweir.app.local_alerts import alerting
+
+    pulls = pulling.Pulls([], {})
+
+    def health() -> Health:
+        return _with_failed_pulls(session.health(), pulls)
+
+    with alerting(session.layout, health) if session.env == LOCAL else nullcontext() as has_told:
+        moment = None if as_of is None else session.moment(as_of, session.loaded.settings.timezone)
+        if pull:
+            pulls = _try_to_pull(session, on_pulled)
+        if not (full_refresh or confirmation or moment) and (idle := session.idle()):
+            outcome, unchanged = idle
+            ran = Ran(outcome, _with_failed_pulls(unchanged, pulls), pulls)
+        else:
+            _ = session.loaded  # Faults in the rules come before any other.
+            outcome = session.run(
+                full_refresh=full_refresh, as_of=moment, yes=yes, confirmation=confirmation
+            )
+            ran = Ran(outcome, health(), pulls)
+    return ran._replace(health=health()) if has_told else ran
+
+
+def failing(health: Health, fail_on: FailOn) -> list[OpenProblem]:
+    return [problem for problem in health.problems if fail_on == "any" or not problem.is_break]
+
+
+def _try_to_pull(session: LocalSession, on_pulled: pulling.OnPulled | None) -> pulling.Pulls:
+    """Whatever becomes of it, what is in landing is loaded."""
+    _ = session.loaded  # Faults in the rules are the run's, and no pull's.
+    try:
+        return pulling.pull(session, None, full=False, on_pulled=on_pulled)
+    except Exception as error:
+        unexpected = ServiceError(f"Unexpected {type(error).__name__}. `weir pull` shows more.")
+        return pulling.Pulls([], {None: [explained(error, session.env) or unexpected]})
+
+
+def _with_failed_pulls(health: Health, pulls: pulling.Pulls) -> Health:
+    """The lake has no record of a source that was busy, nor of a pull by hand in Azure."""
+    failed = (failed_pull(s, "\n".join(map(str, errors))) for s, errors in pulls.failures.items())
+    known = {problem.subject for problem in health.hosting}
+    more = [problem for problem in failed if problem.subject not in known]
+    return replace(health, hosting=(*health.hosting, *more)) if more else health

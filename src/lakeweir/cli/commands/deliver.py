@@ -1,0 +1,86 @@
+"""`weir deliver`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lakeweir.app.session.delivering import deliver_each, deliver_files
+from lakeweir.cli.app import command
+from lakeweir.cli.output import complain, count, print_json, say
+from lakeweir.cli.session import Session
+from lakeweir.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from lakeweir.ingest.deliver.each import Sent
+
+_AS_OF = "When a snapshot was taken. With --each, also `name` or a pattern such as %d.%m.%Y."
+
+
+@command("deliver")
+def deliver(
+    session: Session,
+    entity: str,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    each: Annotated[bool, typer.Option("--each", help="Make a delivery of each file.")] = False,
+    delivery: Annotated[
+        str | None, typer.Option("--id", help="[default: a digest of the delivery]")
+    ] = None,
+    as_of: Annotated[str | None, typer.Option(metavar="TIME", help=_AS_OF)] = None,
+    supersedes: Annotated[
+        str | None, typer.Option(metavar="ID", help="A delivery that this one replaces whole.")
+    ] = None,
+    sender: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Deliver on behalf of this sender.")
+    ] = None,
+) -> int:
+    """Copy files to landing as one delivery, with a manifest made from them."""
+    from lakeweir.ingest.ledger.register import known_deliveries
+    from lakeweir.ingest.senders import either_form
+
+    if each and (delivery, supersedes) != (None, None):
+        raise UsageError(
+            "--id and --supersedes are about one delivery, and --each makes many. "
+            "Deliver that file by itself, without --each."
+        )
+    if each:
+        return _print_each(session, entity, deliver_each(session, entity, files, as_of, sender))
+    path, manifest = deliver_files(session, entity, files, delivery, as_of, supersedes, sender)
+    if session.as_json:
+        print_json(manifest.model_dump() | {"manifest": f"landing/{path}"})
+        return 0
+    rows = count(sum(file.rows for file in manifest.files), "record")
+    say(f"Delivered {rows} of {entity} as {manifest.delivery}. {_what_loads_them(session)}")
+    for file in (file for file in manifest.files if file.sha256_from):
+        say(f"{file.path} agrees with {file.sha256_from}.")
+    names = either_form(sender, supersedes) if supersedes else ()
+    if names and not any(known_deliveries(session.lake, entity, name) for name in names):
+        say(f"No run has seen a delivery {supersedes} yet. This one waits for it.", "yellow")
+    return 0
+
+
+def _print_each(session: Session, entity: str, sent: "list[Sent]") -> int:
+    errors, statuses = [one.error for one in sent if one.error], Counter(o.status for o in sent)
+    for error in errors:
+        complain(error)
+    if session.as_json:
+        print_json({"ok": not errors, "entity": entity, "files": sent})
+        return bool(errors)
+    rows = count(sum(one.rows or 0 for one in sent), "record")
+    made = count(statuses["delivered"], "delivery", "deliveries")
+    told = [f"Delivered {rows} of {entity} as {made}."]
+    if known := statuses["in landing"] + statuses["accepted"]:
+        told.append(f"{count(known, 'file')} had been delivered already.")
+    if checked := sum(bool(one.sha256_from) for one in sent):
+        told.append(f"{count(checked, 'file')} agreed with the sender's checksum.")
+    if statuses["delivered"] or statuses["in landing"]:
+        told.append(_what_loads_them(session))
+    if errors:
+        told.append(f"{count(len(errors), 'file')} could not be delivered.")
+    say(" ".join(told))
+    return bool(errors)
+
+
+def _what_loads_them(session: Session) -> str:
+    return "`weir run` loads them." if session.env == "local" else "The next batch loads them."

@@ -1,0 +1,171 @@
+"""`weir delivery`."""
+
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from lakeweir.cli.app import command, subcommands
+from lakeweir.cli.decisions import decide
+from lakeweir.cli.options import By, DryRun, Reason, Yes
+from lakeweir.cli.output import count, figure, print_json, print_table, say
+from lakeweir.cli.session import Session
+from lakeweir.core.errors import UsageError, suggest
+
+group = subcommands("delivery", "Inspect deliveries, and release or retire them.")
+Names = Annotated[list[str], typer.Argument(metavar="[ENTITY] ID")]
+OfEntity = Annotated[str | None, typer.Option("--entity", help="Only of this entity.")]
+
+
+@command("list", group)
+def list_deliveries(
+    session: Session,
+    entity: OfEntity = None,
+    status: Annotated[str | None, typer.Option(help="Only with this status.")] = None,
+) -> None:
+    """List accepted deliveries, and those that still need attention."""
+    from lakeweir.ingest.ledger.register import STATUSES, known_deliveries
+
+    if status and status.lower() not in STATUSES:
+        raise UsageError(f"No status {status!r}; {suggest(status, STATUSES)}")
+    found = known_deliveries(session.lake, entity)
+    found = [known for known in found if not status or known.status == status.lower()]
+    if session.as_json:
+        print_json([known.model_dump(exclude={"record"}) for known in found])
+        return
+    has_senders = any(known.sender for known in found)
+    names = ["Entity", "Delivery", *["Sender"] * has_senders]
+    print_table(
+        [*names, "Status", "Records", "Verified against", "Recorded (UTC)", "Note"],
+        (
+            (
+                *(k.entity, k.delivery, *[k.sender] * has_senders),
+                *("retired" if k.retirement else k.status, figure(k.rows)),
+                None if k.rows is None else ", ".join(k.verified_against or ["only counted"]),
+                *(f"{k.recorded_at:%Y-%m-%d %H:%M}", k.retirement or k.cause),
+            )
+            for k in found
+        ),
+    )
+
+
+@command("show", group)
+def show(session: Session, names: Names, entity: OfEntity = None) -> None:
+    """Show a delivery's files, totals, attempts and decisions."""
+    from lakeweir.ingest.ledger.register import story_of
+    from lakeweir.ingest.ledger.verification import in_words
+
+    story = story_of(session.lake, *_entity_and_id(names, entity))
+    if session.as_json:
+        print_json(story)
+        return
+    say(f"{story.entity or 'Delivery'} {story.delivery}: {story.status}", bold=True)
+    if story.sender:
+        say(f"Sent by {story.sender}.")
+    if story.retirement:
+        say(f"Its rows no longer count: {story.retirement}.")
+    if accepted := story.accepted:
+        say(f"It was {in_words(story.verified_against or ())}.")
+        if version := accepted.manifest.schema_version:
+            say(f"Schema version {version}.")
+        files = zip(accepted.manifest.files, accepted.archive, strict=True)
+        lake = session.lake_place
+        rows = ((f.path, figure(f.rows), figure(f.bytes), f"{lake}/{at}") for f, at in files)
+        say()
+        print_table(["File", "Records", "Bytes", "Archived as"], rows)
+        if totals := [
+            t for t in accepted.reading.totals if t.column != _balance(session, accepted.entity)
+        ]:
+            say()
+            print_table(
+                ["Total of", "Sum", "Currency", "Unreadable"],
+                ((t.column, figure(t.sum), t.currency, figure(t.unreadable)) for t in totals),
+            )
+        sources = accepted.reading.sources
+        if skipped := [(s.name, line.row, line.text) for s in sources for line in s.skipped_rows]:
+            say()
+            print_table(["Skipped in", "Row", "Text"], skipped)
+    say()
+    timeline = story.timeline(session.lake_place)
+    events = ((f"{at:%Y-%m-%d %H:%M:%S}", what, detail) for at, what, detail in timeline)
+    print_table(["When (UTC)", "What", ""], events)
+
+
+@command("retire", group)
+def retire(
+    session: Session,
+    names: Names,
+    reason: Reason,
+    entity: OfEntity = None,
+    by: By = None,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Stop counting an accepted delivery, or set aside one that was not accepted.
+
+    Nothing is deleted. If an id has both, what waits in landing is set aside first.
+    """
+    from lakeweir.ingest.ledger.register import Retirement
+
+    why, who, when = session.signature(reason, by)
+    retirement = Retirement.of(session.lake, *_entity_and_id(names, entity))
+    decision = retirement.decision(why, who, when)
+    takes_rows = "`weir run` takes its rows out of Silver and Gold."
+    decide(
+        session,
+        retirement.describe(),
+        lambda: retirement.carry_out(session.landing, session.lake, decision, session.leases),
+        decision.model_dump(),
+        yes=yes,
+        dry_run=dry_run,
+        then=takes_rows if decision.action == "retire" else "",
+    )
+
+
+@command("release", group)
+def release(
+    session: Session,
+    names: Names,
+    reason: Reason,
+    entity: OfEntity = None,
+    by: By = None,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Load a held delivery as it is. It lifts the holds that it has now, and no later one."""
+    from lakeweir.ingest.ledger.release import Release
+
+    signature, (entity, delivery) = session.signature(reason, by), _entity_and_id(names, entity)
+    lifting = Release.of(session.lake, entity, delivery)
+    decisions, what = lifting.decisions(*signature), lifting.describe()
+    if lifting.settles_conflicts:
+        from lakeweir.pipeline.holds import overruled_by
+        from lakeweir.pipeline.quarantine import resolutions
+
+        rules = session.loaded.entity(lifting.entity)
+        with session.reader() as warehouse:
+            rows = overruled_by(lifting.entity, rules, delivery, warehouse)
+        decisions = [*resolutions(rows, *signature), *decisions]
+        what = f"let {delivery} stand, and retire {count(len(rows), 'row')} that it contradicts"
+    decide(
+        session,
+        what,
+        lambda: lifting.carry_out(session.lake, decisions),
+        {"decisions": decisions},
+        yes=yes,
+        dry_run=dry_run,
+    )
+
+
+def _entity_and_id(names: list[str], entity: str | None) -> tuple[str | None, str]:
+    if len(names) > (1 if entity else 2):
+        raise UsageError("Name one delivery: its id, or its entity and its id.")
+    return names[0] if len(names) == 2 else entity, names[-1]
+
+
+def _balance(session: Session, name: str) -> str | None:
+    """An entity's running balance, whose sum means nothing. The rules may be half edited."""
+    with suppress(UsageError):
+        if balance := session.loaded.entity(name).balance:
+            return balance.column
+    return None

@@ -1,0 +1,168 @@
+"""`weir generate` and `weir demo`."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import sys
+import time
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lakeweir.cli.app import command
+from lakeweir.cli.commands.report import write_report
+from lakeweir.cli.output import count, figure, print_json, print_table, progress_bar, say
+from lakeweir.cli.session import Session
+from lakeweir.core.errors import ServiceError
+
+if TYPE_CHECKING:
+    from lakeweir.generate.run import Generated
+    from lakeweir.generate.score import Score
+    from lakeweir.pipeline.health import Health
+
+_EXAMPLE = "lumen-ridge"
+_PLANTED = (
+    "The business FAIL is planted, and so are the refused files and the rows in quarantine.\n"
+    "`weir run` and `weir status` list them as needing attention, and exit 1. That is what should "
+    "happen.\n`weir demo --clean` plants nothing."
+)
+_ROWS, _DAYS = 4_000_000, 30
+Rows = Annotated[int, typer.Option(min=1000, help="About how many, in all.")]
+Days = Annotated[int, typer.Option(min=1, max=366)]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same files.")]
+Clean = Annotated[bool, typer.Option("--clean", help="Plant no faults.")]
+
+
+@command("generate")
+def generate(
+    session: Session, rows: Rows = _ROWS, days: Days = _DAYS, seed: Seed = 1, clean: Clean = False
+) -> None:
+    """Run the project's generators of synthetic data into landing."""
+    made = _generate(session, rows, days, seed, clean=clean)
+    if session.as_json:
+        print_json(
+            {"rows": dict(made.rows), "as_of": made.as_of, "fingerprints": made.fingerprints}
+        )
+    else:
+        entities = count(len(made.rows), "entity", "entities")
+        say(f"Delivered {count(made.rows.total(), 'row')} of {entities} to landing. Next:")
+        say("  " + session.advice(f"`weir run --as-of {made.as_of:%Y-%m-%dT%H:%MZ}`").strip("`"))
+
+
+@command("demo", is_local=True)
+def demo(
+    session: Session,
+    folder: Annotated[Path, typer.Argument(metavar="DIR")] = Path(_EXAMPLE),
+    rows: Rows = _ROWS,
+    days: Days = _DAYS,
+    seed: Seed = 1,
+    clean: Clean = False,
+) -> int:
+    """Write the Lumen Ridge project, run it on a dirty month, and score what it found."""
+    from lakeweir.generate.score import score
+    from lakeweir.project.scaffold.create import create_project
+
+    started = time.perf_counter()
+    session = replace(session, project=create_project(folder, _EXAMPLE).root)
+    made = _generate(session, rows, days, seed, clean=clean)
+    generated = time.perf_counter()
+    with session.pipeline() as pipeline:
+        outcome = pipeline.run(as_of=made.as_of)
+        health = session.health()
+        if broken := [p for p in health.problems if p.kind in ("model", "gate")]:
+            raise ServiceError("\n".join(f"{p.subject}: {p.detail}" for p in broken))
+        scored = score(session.loaded, pipeline.warehouse)
+    seconds = {"generate": generated - started, "run": time.perf_counter() - generated}
+    arrivals = Counter(str(attempt.cause or attempt.status) for attempt in outcome.swept.attempts)
+    report = write_report(session, health)
+    is_planted = not clean and not scored.mistakes
+    if session.as_json:
+        print_json(
+            {
+                "ok": not scored.mistakes,
+                "project": str(session.project),
+                "rows": made.rows.total(),
+                "as_of": made.as_of,
+                "seconds": seconds,
+                "deliveries": dict(arrivals),
+                "rungs": health.rungs,
+                "is_planted": is_planted,
+                "faults": scored.faults,
+                "findings": scored.lines,
+                "report": str(report),
+            }
+        )
+    else:
+        took = f"Generated in {seconds['generate']:.0f} s, and run in {seconds['run']:.0f} s."
+        say(f"Lumen Ridge: {count(days, 'day')} of made-up data. {took}\n", bold=True)
+        _tell(made, arrivals, health, scored)
+        if is_planted:
+            say(_PLANTED)
+        _suggest(folder, scored)
+        say(f"\nOpen the report in a browser: {report.as_uri()}", bold=True)
+    return bool(scored.mistakes)
+
+
+def _generate(session: Session, rows: int, days: int, seed: int, *, clean: bool) -> Generated:
+    from lakeweir.generate import run
+
+    with progress_bar() as report:
+        report("Generating", 0, 0)
+        order = run.Order(rows, days, seed, plant=not clean)
+        return run.generate(session.loaded, session.landing, session.lake, order)
+
+
+def _tell(made: Generated, arrivals: Counter[str], health: Health, scored: Score) -> None:
+    from lakeweir.cli.render.summary import print_ladder
+
+    reported: dict[str, Counter[str]] = {}
+    for line in scored.lines:
+        kind = "resent" if line.cause == "RESEND" else line.kind
+        reported.setdefault(kind, Counter())[line.cause] += line.found + line.false_alarms
+    accepted = count(arrivals["accepted"], "delivery", "deliveries")
+    story = [("Arrived", f"{count(made.rows.total(), 'row')} in {accepted}, each verified")]
+    for label, kind, noun in (
+        ("Refused", "delivery", "file"),
+        ("Landed once", "resent", "re-sent file"),
+        ("Counted once", "duplicate", "repeated row"),
+        ("Quarantined", "quarantine", "row"),
+        ("Explained", "break", "difference"),
+    ):
+        causes = reported.get(kind, Counter())
+        largest = [f"{number:,} {cause}" for cause, number in causes.most_common(3)]
+        others = [count(len(causes) - 3, "other cause")] if len(causes) > 3 else []
+        listed = f": {', '.join(largest + others)}" if len(causes) > 1 else ""
+        story.append((label, count(causes.total(), noun) + listed))
+    print_table(["", ""], story)
+    say()
+    print_ladder(health)
+    faults = scored.faults
+    say(
+        f"\nAgainst the answer key: {faults['found']:,} of {faults['planted']:,} found with the "
+        f"right cause, and {count(faults['false_alarms'], 'false alarm')}.",
+        "red" if scored.mistakes else "green",
+        bold=True,
+    )
+    if scored.mistakes:
+        print_table(
+            ["In", "Cause", "Missed", "False", "Such as"],
+            (
+                (m.subject, m.cause, figure(m.planted - m.found), figure(m.false_alarms), m.example)
+                for m in scored.mistakes[:10]
+            ),
+        )
+
+
+def _suggest(folder: Path, scored: Score) -> None:
+    breaks = sorted({(str(e.subject), e.cause) for e in scored.lines if e.kind == "break"})
+    causes = Counter(check for check, _ in breaks)
+    check = causes.most_common(1)[0][0] if causes else "bronze_to_silver"
+    program = "weir" if shutil.which("weir") else shlex.quote(os.path.relpath(sys.argv[0]))
+    say("\nTry next:")
+    for words in (f"explain {check}", "break list --limit 10", "quarantine list --limit 10"):
+        say(f"  {program} {words} --project {shlex.quote(str(folder))}")

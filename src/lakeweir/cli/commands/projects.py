@@ -1,0 +1,89 @@
+"""`weir init` and `weir check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lakeweir.cli.app import command
+from lakeweir.cli.options import Workflows
+from lakeweir.cli.output import count, print_json, say
+from lakeweir.cli.session import Session
+from lakeweir.core.errors import ConfigError
+from lakeweir.project.layout import Layout
+
+WORKFLOW_ADVICE = 'In .github/workflows/lakeweir.yml, fill in the two lines under "Yours".'
+
+
+@command("init", is_local=True)
+def init(
+    session: Session,
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    example: Annotated[
+        str | None, typer.Option(help="Start from one: lumen-ridge or online-retail.")
+    ] = None,
+    workflows: Workflows = False,
+) -> None:
+    """Start a project."""
+    from lakeweir.project.scaffold.create import create_project
+
+    layout = create_project(folder, example, workflows=workflows)
+    refresh_schemas(layout)
+    if session.as_json:
+        print_json({"ok": True, "project": str(layout.root), "example": example})
+    elif example:
+        has_readme = (layout.root / "README.md").is_file()
+        data = "Its README.md says how to get" if has_readme else "`weir generate` makes its"
+        say(f"Wrote the {example} example to {folder}. {data} data.")
+    else:
+        say(f"Started a project in {folder}. In that folder, describe one of your files:")
+        say("  weir source add ENTITY --from FILE")
+    if workflows and not session.as_json:
+        say(WORKFLOW_ADVICE)
+
+
+@command("check")
+def check(
+    session: Session,
+    write: Annotated[
+        bool,
+        typer.Option("--write", help="Also refresh the generated models and editors' schemas."),
+    ] = False,
+) -> None:
+    """Validate weir.yml, the rules, the catalog, the dbt models and powerbi.yml."""
+    from lakeweir.adapters.duckdb.warehouse import dbt_target
+    from lakeweir.cli.render.guard_status import budgets, print_budgets
+    from lakeweir.project.catalog import shape_problems
+    from lakeweir.project.powerbi.load import declaration_problems
+    from lakeweir.transform.check import check_project
+    from lakeweir.transform.dbt.generate import refresh_generated
+
+    if write:  # First, since an editor's help is wanted most while there are problems.
+        refresh_schemas(session.layout)
+    try:
+        project = session.loaded
+    except ConfigError as error:
+        own = declaration_problems(session.layout)
+        raise ConfigError([*error.problems, *shape_problems(session.layout), *own]) from None
+    checked = check_project(project, dbt_target(session.layout))
+    models = checked.models
+    if write:
+        refresh_generated(project, session.layout.dbt)
+    if session.as_json:
+        names = {"entities": list(project.entities), "models": [model.name for model in models]}
+        notes = {"budgets": budgets(project.settings), "untraced": checked.untraced}
+        print_json({"ok": True, "problems": [], **names, **notes})
+    else:
+        entities = count(len(project.entities), "entity", "entities")
+        say(f"No problems in {entities} and {count(len(models), 'model')} of your own.", "green")
+        for name, why in checked.untraced.items():
+            treated = "Any personal data upstream is taken to flow into all of its columns."
+            say(f"The lineage of {name} is unknown, since {why}. {treated}", "yellow")
+        print_budgets(project.settings)
+
+
+def refresh_schemas(layout: Layout) -> None:
+    from lakeweir.ingest.manifest import Manifest
+    from lakeweir.project.parsing.json_schema import write_schemas
+
+    write_schemas(layout, Manifest)

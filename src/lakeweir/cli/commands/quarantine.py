@@ -1,0 +1,120 @@
+"""`weir quarantine`."""
+
+from typing import Annotated
+
+import typer
+
+from lakeweir.cli.app import command, subcommands
+from lakeweir.cli.decisions import decide
+from lakeweir.cli.options import By, DryRun, Reason, Yes
+from lakeweir.cli.output import count, print_json, print_table, say
+from lakeweir.cli.session import Session
+from lakeweir.core.errors import UsageError, suggest
+from lakeweir.core.ports import Row
+
+group = subcommands("quarantine", "Inspect quarantined rows, and resolve them.")
+Cause = Annotated[str | None, typer.Option(help="Only with this reason, such as BAD_VALUE.")]
+Delivery = Annotated[str | None, typer.Option(metavar="ID", help="Only from this delivery.")]
+File = Annotated[str | None, typer.Option(help="Only from this file.")]
+SourceRow = Annotated[int | None, typer.Option(help="Only this row of the file.")]
+
+
+@command("list", group)
+def list_rows(
+    session: Session,
+    entity: Annotated[str | None, typer.Argument()] = None,
+    cause: Cause = None,
+    delivery: Delivery = None,
+    file: File = None,
+    row: SourceRow = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="[default: 50; all with --json]")] = None,
+) -> None:
+    """List quarantined rows, each with its reason and where it came from."""
+    if session.as_json:
+        print_json(_select(session, entity, cause, (delivery, file, row), limit))
+        return
+    limit = limit or 50
+    rows = _select(session, entity, cause, (delivery, file, row), limit + 1)
+    _print_rows(rows[:limit])
+    if len(rows) > limit:
+        say(f"Only the first {limit:,}. Raise --limit, or query silver.quarantine.", "yellow")
+
+
+@command("resolve", group)
+def resolve(
+    session: Session,
+    entity: str,
+    reason: Reason,
+    cause: Cause = None,
+    delivery: Delivery = None,
+    file: File = None,
+    row: SourceRow = None,
+    every: Annotated[bool, typer.Option("--all", help="Every row that matches.")] = False,
+    by: By = None,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Retire quarantined rows for good. Bronze keeps them.
+
+    To settle a conflict, resolve the wrong row: the other one then stands.
+    """
+    from lakeweir.ingest.ledger.decisions import read_decisions, record_decision
+    from lakeweir.pipeline.quarantine import resolutions, unresolved
+
+    signature = session.signature(reason, by)
+    matching = _select(session, entity, cause, (delivery, file, row), None)
+    if not matching:
+        raise UsageError("No quarantined row matches. `weir quarantine list` shows them.")
+    if not (rows := unresolved(matching, read_decisions(session.lake))):
+        raise UsageError("That has been resolved already. `weir run` applies it.")
+    if len(rows) > 1 and not every:
+        raise UsageError(
+            f"{len(rows):,} rows match. Pick one with --delivery, --file and --row, or pass --all."
+        )
+    decisions = resolutions(rows, *signature)
+    if not session.as_json:
+        _print_rows(rows[:20])
+        say()
+
+    def record() -> None:
+        for decision in decisions:
+            record_decision(session.lake, decision)
+
+    what = f"retire {count(len(rows), 'row')} for good"
+    document = {"rows": len(rows), "decisions": decisions}
+    decide(session, what, record, document, yes=yes, dry_run=dry_run)
+
+
+def _select(
+    session: Session,
+    entity: str | None,
+    cause: str | None,
+    place: tuple[str | None, str | None, int | None],
+    limit: int | None,
+) -> list[Row]:
+    from lakeweir.pipeline.quarantine import REASONS, Selection, quarantined_rows
+
+    if entity:
+        session.loaded.entity(entity)
+    if cause and cause.upper() not in REASONS:
+        raise UsageError(f"No quarantine reason {cause!r}; {suggest(cause, REASONS)}")
+    with session.reader() as warehouse:
+        return quarantined_rows(
+            warehouse, Selection(entity, cause and cause.upper(), *place), limit
+        )
+
+
+def _print_rows(rows: list[Row]) -> None:
+    if not rows:
+        say("No quarantined rows.")
+        return
+    print_table(
+        ["Entity", "Delivery", "File", "Row", "Reason", ""],
+        (
+            (
+                *(row["entity"], row["_delivery"], row["_source_file"], row["_source_row"]),
+                *(row["reason"], ": ".join(filter(None, (row["column_name"], row["detail"])))),
+            )
+            for row in rows
+        ),
+    )

@@ -1,0 +1,200 @@
+"""`weir source add`."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import sys
+import tempfile
+from dataclasses import asdict
+from datetime import datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lakeweir.cli.app import command, subcommands
+from lakeweir.cli.options import DryRun
+from lakeweir.cli.output import count, figure, note, print_json, print_table, say
+from lakeweir.cli.session import Session
+from lakeweir.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from lakeweir.ingest.infer.interview import Question
+    from lakeweir.ingest.infer.proposal import Proposal
+    from lakeweir.pipeline.preview.proposal import Preview
+
+group = subcommands("source", "Describe a new source.")
+
+
+@command("add", group, is_local=True)
+def add(
+    session: Session,
+    entity: Annotated[str, typer.Argument(help="A name for its table, such as card_payment.")],
+    file: Annotated[Path, typer.Option("--from", metavar="FILE", help="A real export.")],
+    currency: Annotated[
+        str | None, typer.Option(metavar="CODE", help="Where the file does not say.")
+    ] = None,
+    minor_units: Annotated[
+        bool | None, typer.Option(help="Whether whole amounts are cents.", show_default=False)
+    ] = None,
+    date_order: Annotated[str | None, typer.Option(metavar="dmy|mdy|ymd")] = None,
+    decimal_mark: Annotated[str | None, typer.Option(metavar=".|,")] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Such as cp1252.  [default: utf-8]")
+    ] = None,
+    timezone: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of times without an offset.")
+    ] = None,
+    zone: Annotated[
+        list[str] | None, typer.Option(metavar="CST=-06:00", help="Once for each abbreviation.")
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Of a workbook.")] = None,
+    records: Annotated[
+        str | None, typer.Option(metavar="A,B,...", help="The arrays to read of a JSON object.")
+    ] = None,
+    header: Annotated[
+        str | None, typer.Option(metavar="A,B,...", help="The names, for a file without them.")
+    ] = None,
+    key: Annotated[
+        str | None, typer.Option(metavar="A,B|none", help="The columns that identify a row.")
+    ] = None,
+    money: Annotated[
+        str | None, typer.Option(metavar="A,B|none", help="The columns that are money.")
+    ] = None,
+    amount: Annotated[
+        str | None, typer.Option(metavar="A|A-B|A*B|none", help="What each row's amount is.")
+    ] = None,
+    money_out: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN=WORD|none", help="The rows on which it is negative."),
+    ] = None,
+    leave_out: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN=WORD|none", help="The rows that are pending or failed."),
+    ] = None,
+    snapshot: Annotated[
+        bool, typer.Option("--snapshot", help="Each export is the whole table.")
+    ] = False,
+    dry_run: DryRun = False,
+) -> int:
+    """Propose rules and a catalog entry from a file, and show what they make of it."""
+    from lakeweir.ingest.infer.flags import answers, entity_name, file_options
+    from lakeweir.ingest.infer.interview import Interview
+    from lakeweir.ingest.infer.proposal import Request, adopt, propose
+
+    if not file.is_file():
+        raise UsageError(f"Not a file: {file}")
+    options = file_options(
+        encoding=encoding,
+        sheet=sheet,
+        records=_names(records),
+        header=_names(header),
+        decimal_mark=decimal_mark,
+        date_order=date_order,
+        timezone=timezone,
+    )
+    request = Request(entity_name(entity), file, options, _names(key), _names(money), snapshot)
+    ask = _ask if _has_terminal() else None
+    given = answers(currency, minor_units, zone or [], amount, money_out, leave_out)
+    interview = Interview(given, ask)
+    proposal = propose(session.loaded, request, interview)
+    preview = _preview(session, proposal)
+    if not dry_run:
+        adopt(session.loaded, proposal)
+    if session.as_json:
+        print_json(_as_document(proposal, preview, dry_run=dry_run))
+    else:
+        _print_headline(proposal, preview)
+        _print_details(proposal, preview)
+        say(f"\n{proposal.rules.rstrip()}")
+        _print_next_steps(proposal, dry_run=dry_run)
+    return bool(preview.problems)
+
+
+def _names(listed: str | None) -> list[str] | None:
+    if listed is None:
+        return None
+    return [] if listed.lower() == "none" else re.split(r"\s*,\s*", listed.strip())
+
+
+def _has_terminal() -> bool:
+    return sys.stdin.isatty()
+
+
+def _ask(question: Question) -> str:
+    note(question.text)
+    while not question.takes(answer := typer.prompt("", prompt_suffix="> ", err=True).strip()):
+        note(question.text)
+    return str(answer)
+
+
+def _preview(session: Session, proposal: Proposal) -> Preview:
+    from lakeweir.pipeline.preview.proposal import preview_of, stage
+
+    with tempfile.TemporaryDirectory() as scratch:
+        staged = stage(session.loaded, proposal, Path(scratch))
+        with Session(staged.root).pipeline() as pipeline:
+            return preview_of(pipeline, proposal.request)
+
+
+def _as_document(proposal: Proposal, preview: Preview, *, dry_run: bool) -> dict[str, object]:
+    return {
+        "ok": not preview.problems,
+        "entity": proposal.request.entity,
+        "written": [] if dry_run else proposal.request.paths,
+        "amount": proposal.amount,
+        "rules": proposal.rules,
+        "catalog": proposal.catalog,
+        "guesses": [asdict(guess) for guess in proposal.guesses],
+        **asdict(preview),
+    }
+
+
+def _print_headline(proposal: Proposal, preview: Preview) -> None:
+    """What a person can compare with the sender's own page."""
+    rows = ", ".join(f"{number:,} {what}" for what, number in preview.rows.items())
+    records = count(preview.records, "record")
+    say(f"Tried on {proposal.request.file.name}, {records}: {rows or 'none loaded'}.", bold=True)
+    for span in [span for span in preview.spans if span.first][:1]:
+        zone = " UTC" * isinstance(span.first, datetime)
+        say(f"  From {span.first} to {span.last}{zone}, by {span.column}.", bold=True)
+    for total in preview.totals:
+        if total.column == proposal.amount:
+            say(
+                f"  Signed total: {_sum(total.sum)} {total.currency}, of {total.column}.", bold=True
+            )
+
+
+def _sum(total: Decimal) -> str:
+    """Without the zeros of a scale that only keeps room."""
+    return re.sub(r"(\.\d\d\d*?)0+$", r"\1", figure(total))
+
+
+def _print_details(proposal: Proposal, preview: Preview) -> None:
+    others = [total for total in preview.totals if total.column != proposal.amount]
+    if totals := [(total.column, total.currency, _sum(total.sum)) for total in others]:
+        print_table(("total of", "currency", "sum"), totals, indent=2)
+    if spans := [(span.column, span.first, span.last) for span in preview.spans if span.first][1:]:
+        print_table(("dates, and times in UTC", "first", "last"), spans, indent=2)
+    if preview.quarantined:
+        fields = ("_source_row", "reason", "column_name", "detail")
+        examples = [[row[field] for field in fields] for row in preview.quarantined]
+        print_table(("row", "quarantined as", "column", "detail"), examples, indent=2)
+    for warning in preview.warnings:
+        say(f"Warning: {warning}", "yellow")
+    for problem in preview.problems:
+        say(f"{problem.subject}: {problem.detail}", "red")
+
+
+def _print_next_steps(proposal: Proposal, *, dry_run: bool) -> None:
+    request = proposal.request
+    paths = " and ".join(request.paths)
+    guesses = count(len(proposal.guesses), "guess", "guesses")
+    if dry_run:
+        say(f"\nWould write {paths}, with {guesses} marked. Nothing was written.")
+        return
+    as_of = " --as-of TIME" if request.is_snapshot else ""
+    say(f"\nWrote {paths}. Check the {guesses} marked there, and then:")
+    say(f"  weir deliver {request.entity} {shlex.quote(str(request.file))}{as_of}\n  weir run")

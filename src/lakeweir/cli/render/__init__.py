@@ -1,0 +1,1 @@
+"""Longer output that several commands share."""

@@ -1,0 +1,1 @@
+"""`weir doctor`: checks of all that a deployment needs."""

@@ -1,0 +1,1 @@
+"""Building and publishing the Functions' zip and the job's bundle."""

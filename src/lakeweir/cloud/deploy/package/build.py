@@ -1,0 +1,57 @@
+"""`weir package`: the Functions' zip and the job's bundle, from this Lakeweir and one project."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from lakeweir.cloud.deploy.package import contents
+from lakeweir.cloud.deploy.package.archives import JOB_PACKAGE, in_pieces, job_wheel, zipped
+from lakeweir.cloud.deploy.package.wheelhouse import fetch_wheels
+from lakeweir.cloud.shipped import project_files, rules_files
+from lakeweir.core.errors import UsageError
+from lakeweir.project.files import under, write
+from lakeweir.project.layout import Layout
+from lakeweir.project.load import Project
+
+
+@dataclass(frozen=True)
+class Package:
+    functions: Path
+    bundle: Path
+    wheel: Path
+
+
+def build_package(project: Project, out: Path) -> Package:
+    """Everything is read before anything is written, so a refusal leaves the last build whole."""
+    _check_destination(out, project.layout)
+    lakeweir, bundle = contents.lakeweir_files(), contents.bundle_files()
+    app = zipped(contents.app_files() | lakeweir | rules_files(project))
+    job = contents.job_files() | under("project", project_files(project))
+    listing, pieces = in_pieces(fetch_wheels(contents.job_lock()))
+    name, wheel = job_wheel(lakeweir | under(JOB_PACKAGE, job | {"packages.json": listing}))
+
+    package = Package(out / "functions.zip", out / "bundle", out / "bundle/wheels" / name)
+    write({f"wheels/{name}": wheel} | bundle | under("packages", pieces), package.bundle)
+    for old in _wheels(package.bundle) - {package.wheel}:
+        old.unlink()  # The job takes its wheel by pattern.
+    for old in package.bundle.glob("packages/*.part"):
+        if old.name not in pieces:
+            old.unlink()
+    package.functions.write_bytes(app)
+    return package
+
+
+def _check_destination(out: Path, layout: Layout) -> None:
+    for folder in (layout.rules, layout.dbt, layout.root / "catalog"):
+        if out.resolve().is_relative_to(folder.resolve()):
+            raise UsageError(
+                f"{out} is in {folder.name}/, which is packaged. Choose another --out."
+            )
+    if out.is_file():
+        raise UsageError(f"{out} is a file. Name a folder with --out.")
+    is_taken = any(file.is_file() for file in (out / "bundle").rglob("*"))
+    if is_taken and not _wheels(out / "bundle"):
+        raise UsageError(f"{out / 'bundle'} is not one that weir made. Choose another --out.")
+
+
+def _wheels(bundle: Path) -> set[Path]:
+    return set((bundle / "wheels").glob(f"{JOB_PACKAGE}-*.whl"))

@@ -1,0 +1,1 @@
+"""Planning and applying a project's Terraform."""

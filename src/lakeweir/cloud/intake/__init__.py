@@ -1,0 +1,1 @@
+"""Verifying deliveries as events announce them."""

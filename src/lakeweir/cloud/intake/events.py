@@ -1,0 +1,53 @@
+"""Queue messages: Event Grid's blob events, and the sweep's own. Each is only a hint."""
+
+import base64
+import json
+import re
+from typing import NamedTuple
+
+from lakeweir.project.settings.senders import sender_folder
+
+ANY_VERSION = "*"
+_LANDING = "/blobServices/default/containers/landing/blobs/"
+_SUBJECT = re.compile("/blobServices/default/containers/landing(?:-([a-z0-9-]+))?/blobs/")
+_MISSED = "Lakeweir.Missed"
+_RENAMED = "Microsoft.Storage.BlobRenamed"
+_CREATED = "Microsoft.Storage.BlobCreated"
+# A hierarchical namespace also announces the empty new file, as CreateFile or SftpCreate.
+_WRITTEN = ("PutBlob", "PutBlockList", "CopyBlob", "FlushWithClose", "SftpCommit")
+
+
+class Landed(NamedTuple):
+    path: str
+    closed: str | None
+    """The version that its sender has finished. The sweep cannot tell that of any."""
+
+
+class BadMessageError(ValueError):
+    """It is no event at all."""
+
+
+def landed_path(message: bytes) -> str | None:
+    """The file in landing that an event says is complete, if it says that of any."""
+    found = landed(message)
+    return found.path if found else None
+
+
+def landed(message: bytes) -> Landed | None:
+    try:
+        is_plain = message.lstrip().startswith(b"{")
+        event = json.loads(message if is_plain else base64.b64decode(message))
+        # Event Grid's own schema, or CloudEvents.
+        kind, subject = event.get("eventType") or event["type"], str(event["subject"])
+        is_written = kind == _CREATED and event["data"]["api"] in _WRITTEN
+        etag = str((is_written and event["data"].get("eTag")) or ANY_VERSION).strip('"')
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise BadMessageError from error
+    if (is_written or kind in (_RENAMED, _MISSED)) and (found := _SUBJECT.match(subject)):
+        folder = sender_folder(found[1]) if found[1] else ""
+        return Landed(folder + subject[found.end() :], None if kind == _MISSED else etag)
+    return None
+
+
+def missed(path: str) -> str:
+    return json.dumps({"eventType": _MISSED, "subject": _LANDING + path})

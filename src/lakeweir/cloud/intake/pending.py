@@ -1,0 +1,56 @@
+"""What spares the timers the ledger, which grows for ever. The job and people read it whole.
+
+pending/<record>       written before a delivery is accepted, and deleted once it is loaded
+state/caught-up.json   the job's word that each delivery was either loaded or had such a note
+"""
+
+from lakeweir.cloud.intake.ledger_summary import refresh_ledger_summary
+from lakeweir.core.ports import Store
+from lakeweir.core.records import Record, create_record, read_record, replace_record
+from lakeweir.guard.generation import read_generation
+from lakeweir.ingest.ledger.records import LEDGER, Accepted
+from lakeweir.pipeline.state.loaded import LOADED, Loaded
+
+_PENDING = "pending"
+_CAUGHT_UP = "state/caught-up.json"
+
+
+class CaughtUp(Record):
+    loaded: str
+    """The version of the `Loaded` that this is true of."""
+    generation: int | None
+    decisions: frozenset[str]
+    """The paths of those that are loaded."""
+
+
+def note_pending(lake: Store, accepted: Accepted) -> None:
+    create_record(lake, f"{_PENDING}/{accepted.path}", Record())
+
+
+def pending_paths(lake: Store) -> list[str]:
+    """In the ledger. After a crash, a record may be missing there, or be loaded already."""
+    return sorted(entry.path.removeprefix(f"{_PENDING}/") for entry in lake.list(_PENDING))
+
+
+def read_caught_up(lake: Store) -> CaughtUp | None:
+    """None unless the notes can stand for the ledger."""
+    caught_up, loaded = read_record(lake, _CAUGHT_UP, CaughtUp), lake.stat(LOADED)
+    if caught_up is None or loaded is None or caught_up.loaded != loaded.etag:
+        return None
+    generation = read_generation(lake)
+    return None if generation and generation.number != caught_up.generation else caught_up
+
+
+def catch_up(lake: Store, loaded: Loaded) -> None:
+    """Once the job has recorded `loaded`."""
+    # The ledger is listed first, since a note is older than its record.
+    unloaded = refresh_ledger_summary(lake).headings.keys() - loaded.records
+    for note in list(lake.list(_PENDING)):
+        path = note.path.removeprefix(f"{_PENDING}/")
+        unloaded.discard(path)
+        if path in loaded.records:
+            lake.delete(note)
+    if not unloaded and (entry := lake.stat(LOADED)):
+        decisions = frozenset(p for p in loaded.records if not p.startswith(f"{LEDGER}/"))
+        caught_up = CaughtUp(loaded=entry.etag, generation=loaded.generation, decisions=decisions)
+        replace_record(lake, _CAUGHT_UP, caught_up)

@@ -1,0 +1,76 @@
+"""Scheduled pulls."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
+
+from lakeweir.cloud.environment import CloudEnvironment
+from lakeweir.cloud.logs import describe, log
+from lakeweir.core.errors import WeirError
+from lakeweir.ingest.pull.status import Turn, latest_turn, record_turn
+
+if TYPE_CHECKING:
+    from lakeweir.ingest.pull.puller import Puller
+
+_TICK = timedelta(minutes=5)
+_FUNCTION_TIMEOUT = timedelta(minutes=30)
+_RETRY = timedelta(minutes=30)
+_DIED = "The last pull did not end. A Function has 30 minutes and 2 GB for it."
+
+
+def _is_due(turn: Turn, every: timedelta, now: datetime) -> bool:
+    wait = min(every, _RETRY) if turn.failure else every
+    # Ticks are a little early or late, and a pull must not wait for the next one each time.
+    return now + _TICK / 2 >= turn.began_at + (wait if turn.has_ended else _FUNCTION_TIMEOUT)
+
+
+def failed_pulls(environment: CloudEnvironment) -> Iterator[tuple[str, str]]:
+    """Each scheduled source whose latest pull failed, and why."""
+    for source in environment.settings.pulls:
+        if failure := latest_turn(environment.lake, source).failure:
+            yield source, failure
+
+
+def pull_what_is_due(environment: CloudEnvironment, puller: Puller, run_id: str) -> None:
+    """The longest waiting first, and none late in a call, so that a slow one starves no other."""
+    began = environment.clock()
+    turns = {source: latest_turn(environment.lake, source) for source in environment.settings.pulls}
+    for source, last in sorted(turns.items(), key=lambda named: named[1].began_at):
+        if (
+            _is_due(last, environment.settings.pulls[source], began)
+            and environment.clock() < began + _TICK
+        ):
+            _take_turn(environment, puller, source, last, run_id)
+
+
+def _take_turn(
+    environment: CloudEnvironment, puller: Puller, source: str, last: Turn, run_id: str
+) -> None:
+    from lakeweir.ingest.pull.puller import BusyError
+
+    failure = last.failure if last.has_ended else _DIED
+    turn = Turn(began_at=environment.clock(), has_ended=False, failure=failure)
+    record_turn(environment.lake, source, turn)
+    try:
+        failure = "\n".join(_failures(puller, source, run_id)) or None
+    except BusyError:
+        record_turn(environment.lake, source, last)
+        return
+    except Exception as error:
+        failure = describe(error)
+    if failure:
+        log("pull_failed", logging.ERROR, source=source, error=failure, run_id=run_id)
+    record_turn(environment.lake, source, turn.changed(has_ended=True, failure=failure))
+
+
+def _failures(puller: Puller, name: str, run_id: str) -> Iterator[str]:
+    for source in (each for each in puller.project.sources if each.name == name):
+        for outcome in puller.pull(source):
+            if isinstance(outcome, WeirError):
+                yield str(outcome)
+            else:
+                log("pulled", **asdict(outcome), run_id=run_id)

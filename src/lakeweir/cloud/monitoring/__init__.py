@@ -1,0 +1,1 @@
+"""Finding an environment's problems, and alerting on them."""

@@ -1,0 +1,118 @@
+"""Which of an environment's problems the timer tells people of, and the log's line for each."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import timedelta
+
+from lakeweir.cloud.environment import CloudEnvironment
+from lakeweir.cloud.intake.poison import poisoned_since
+from lakeweir.cloud.logs import log
+from lakeweir.cloud.monitoring.health import (
+    DEPLOYING,
+    GUARDED,
+    HALTED,
+    RETRYING,
+    environment_health,
+)
+from lakeweir.cloud.monitoring.news import (
+    POISON_MESSAGE,
+    TIME_TO_PASS,
+    Found,
+    follows_from_a_gate,
+    tell,
+)
+from lakeweir.cloud.monitoring.unguarded import TIME_TO_DEPLOY, UNGUARDED, still_unguarded
+from lakeweir.cloud.runs.backlog import Backlog
+from lakeweir.core.escaping import escape
+from lakeweir.guard.months import when
+from lakeweir.outputs.alerts.alert import Alert
+from lakeweir.outputs.alerts.post import Post
+from lakeweir.outputs.alerts.routes import LOG, Route
+from lakeweir.outputs.redaction import without_values
+from lakeweir.pipeline.health import Health
+from lakeweir.pipeline.verdict import OpenProblem
+
+_RETRIED = ("run", "model")
+_NO_NEWS = (RETRYING, GUARDED, DEPLOYING)
+_POISON_IS_NEWS = timedelta(hours=24)
+
+
+def send_alerts(environment: CloudEnvironment, routes: Sequence[Route]) -> None:
+    with environment.leases.hold("alerts") as is_held:
+        if is_held:
+            health = environment_health(
+                environment, list(environment.landing.list()), Backlog.glance
+            )
+            found = [*_of_unguarded(environment), *_of_health(health), *_of_poison(environment)]
+            log_trouble(tell(environment.lake, Post(routes, environment.clock), found, health))
+
+
+def log_trouble(trouble: Mapping[str, str], **ids: object) -> None:
+    """Azure Monitor's `mail-failed` fires on this, whatever the channel's type."""
+    for channel, why in trouble.items():
+        log("mail_failed", logging.ERROR, channel=channel, error=why, **ids)
+
+
+def _log(alert: Alert) -> None:
+    """Azure Monitor's `page` and `forwarded` read these lines."""
+    subject, runbook = escape(alert.subject), alert.runbook
+    if alert.cause:
+        codes = {"cause": alert.cause, "topic": alert.topic, "runbook": runbook}
+        log("alert", logging.WARNING, kind=alert.kind, subject=subject, **codes)
+    else:
+        log("guard", logging.WARNING, kind=alert.kind, reason=subject, runbook=runbook)
+
+
+TO_THE_LOG = Route(LOG, _log)
+
+
+def _of_health(health: Health) -> Iterator[Found]:
+    """What a retry may fix waits for the last one, and what follows from a gate is the gate's."""
+    problems = health.problems
+    retried = [problem for problem in problems if problem.kind in _RETRIED]
+    causes = {problem.cause for problem in problems}
+    for problem in problems:
+        if problem.cause == HALTED:
+            details = (
+                problem.detail,
+                *(f"{p.subject}: {p.detail}" for p in map(without_values, retried)),
+            )
+            yield Found(problem.changed(detail="\n".join(details)))
+        elif problem in retried:
+            if causes.isdisjoint((RETRYING, HALTED, GUARDED)):  # Nobody is going to try again.
+                yield Found(problem, TIME_TO_PASS)
+        elif problem.cause not in _NO_NEWS and not follows_from_a_gate(problem):
+            yield Found.of(problem)
+
+
+def _of_unguarded(environment: CloudEnvironment) -> Iterator[Found]:
+    for sighting in still_unguarded(environment):
+        workspace = sighting.workspace
+        problem = OpenProblem(
+            kind="hosting",
+            subject=f"the workspace {workspace.name} is unguarded",
+            cause=UNGUARDED,
+            detail=f"Since {when(sighting.since)} the generation record has not named "
+            f"{workspace.id}, so nothing stops its compute.",
+            next_step=f"`weir deploy --no-apply --env {environment.name}` guards it. "
+            "If Terraform did "
+            "not make it, delete it.",
+            parts=(workspace.host,),
+        )
+        yield Found(
+            problem, TIME_TO_DEPLOY * (environment.clock() < sighting.since + TIME_TO_DEPLOY)
+        )
+
+
+def _of_poison(environment: CloudEnvironment) -> Iterator[Found]:
+    for poisoned in poisoned_since(environment.lake, environment.clock() - _POISON_IS_NEWS):
+        problem = OpenProblem(
+            kind="hosting",
+            subject=f"the event for {poisoned.path} kept failing"
+            if poisoned.path
+            else "the queue held a message that is no event",
+            cause=POISON_MESSAGE,
+            detail="The Function app's log says why, and the lake keeps it under poison/.",
+            next_step="Nothing is lost: the job verifies what is in landing.",
+        )
+        yield Found(problem)

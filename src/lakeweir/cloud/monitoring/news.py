@@ -1,0 +1,160 @@
+"""From open problems to alerts: one when a problem is new, and one when it has closed."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from lakeweir.cloud.monitoring.raised import RAISED, Matter, Raised, channel_of, read_raised
+from lakeweir.cloud.monitoring.runbooks import runbook_of, topic_of
+from lakeweir.core.ports import Store
+from lakeweir.core.records import digest, replace_record
+from lakeweir.guard.months import when
+from lakeweir.ingest.causes import Cause
+from lakeweir.outputs.alerts.alert import PROBLEM, RESOLVED, Alert
+from lakeweir.outputs.alerts.post import Post
+from lakeweir.outputs.redaction import without_values
+from lakeweir.pipeline.health import HELD_BACK, Health
+from lakeweir.pipeline.verdict import OpenProblem
+from lakeweir.reconcile.results import Verdict
+
+POISON_MESSAGE = "POISON_MESSAGE"
+"""It has happened, and does not close."""
+TIME_TO_PASS = timedelta(hours=1)
+
+_STILL_ARRIVING = (Cause.FILE_MISSING, Cause.SHORT_READ, Cause.LEFT_TO_JOB)
+_OF_LOADING = (
+    *("STOPPED_BY_GUARD", "LOADING_HALTED", "WORKSPACE_SILENT", "RUN_STUCK", "NO_WORKSPACE"),
+    *("BUDGET_SPENT", "NOT_LAUNCHED", "RUN_FAILED", "DEPLOYING", "NO_JOB"),
+)
+"""The health shows only the first of these that holds."""
+_STATE_OF_A_DELIVERY = re.compile(r" (is [a-z]+|counts, and is in doubt)$")
+_MOST_REMEMBERED = 50
+_CLOSING = "`weir status` lists all that is open, with the details."
+
+
+@dataclass(frozen=True)
+class Found:
+    problem: OpenProblem
+    grace: timedelta = timedelta()
+    """How long it has to come right by itself."""
+
+    @classmethod
+    def of(cls, problem: OpenProblem) -> "Found":
+        may_pass = problem.kind == "delivery" and problem.cause in _STILL_ARRIVING
+        return cls(problem, TIME_TO_PASS * bool(may_pass or channel_of(problem)))
+
+    @property
+    def keys(self) -> list[str]:
+        problem = self.problem
+        parts = problem.parts or ("",)
+        return [digest(problem.kind, problem.subject, problem.cause, part) for part in parts]
+
+
+def follows_from_a_gate(problem: OpenProblem) -> bool:
+    return problem.next_step == HELD_BACK and not problem.parts
+
+
+def tell(lake: Store, post: Post, found: Sequence[Found], health: Health | None) -> dict[str, str]:
+    """Stored first and sent second. Without the health, nothing is taken to have closed."""
+    before = read_raised(lake)
+    raised = _with_news(before, found, _is_open_in(health, found), post.clock())
+    if raised != before:
+        replace_record(lake, RAISED, raised)
+    return post.send(
+        raised.outbox, lambda outbox: replace_record(lake, RAISED, raised.changed(outbox=outbox))
+    )
+
+
+def _with_news(
+    before: Raised, found: Sequence[Found], is_open: Callable[[str, Matter], bool], now: datetime
+) -> Raised:
+    matters = {name: each for name, each in before.open.items() if is_open(name, each)}
+    occasion = now, len(before.outbox.taken)
+    closed = (each for name, each in before.open.items() if name not in matters)
+    news = [alert for each in closed for alert in _recoveries(each, now)]
+    showing = {_matter_of(each.problem) for each in found}
+    hidden = (key for name, each in matters.items() if name not in showing for key in each.keys)
+    keys = (*hidden, *(key for each in found for key in each.keys))
+    seen = {key: before.first_seen.get(key, now) for key in keys}
+    sent = set(before.sent.intersection(seen))
+    for each in found:
+        name = _matter_of(each.problem)
+        is_due = any(key not in sent and seen[key] + each.grace <= now for key in each.keys)
+        # The second is of a lake from before recoveries were sent.
+        if is_due or (name not in matters and not sent.isdisjoint(each.keys)):
+            alert = _alert(each.problem, digest(each.keys, occasion), now)
+            if is_due:
+                news.append(alert)
+                sent.update(each.keys)
+            if each.problem.cause != POISON_MESSAGE:
+                matters[name] = _noted(matters.get(name), each, alert, sent)
+    outbox = before.outbox.plus(news)
+    return Raised(first_seen=seen, sent=frozenset(sent), open=matters, outbox=outbox)
+
+
+def _noted(matter: Matter | None, found: Found, alert: Alert, sent: set[str]) -> Matter:
+    first, *later = (*(matter.alerts if matter else ()), alert.changed(detail="", next_step=""))
+    keys = sent.intersection((*found.keys, *(matter.keys if matter else ())))
+    return Matter(of=found.problem.kind, alerts=(first, *later[-_MOST_REMEMBERED:]), keys=keys)
+
+
+def _matter_of(problem: OpenProblem) -> str:
+    match problem.kind:
+        case "hosting" if problem.cause in _OF_LOADING:
+            return "loading"
+        case "delivery":
+            return digest(problem.kind, _STATE_OF_A_DELIVERY.sub("", problem.subject))
+    return digest(problem.kind, problem.subject)
+
+
+def _is_open_in(health: Health | None, found: Iterable[Found]) -> Callable[[str, Matter], bool]:
+    """What could not be looked at has not closed."""
+    if health is None or any(each.cause == "RECORD_DAMAGED" for each in health.hosting):
+        return lambda name, matter: True
+    names = set(map(_matter_of, (*health.problems, *(each.problem for each in found))))
+    unchecked = {
+        (str(result.rung), result.check_name.partition(".")[0])
+        for result in health.ladder
+        if result.status == Verdict.NOT_CHECKED
+    }
+
+    def is_open(name: str, matter: Matter) -> bool:
+        if name in names or matter.of != "ladder":
+            return name in names
+        rung, check, *_ = matter.alerts[-1].subject.split(" ")
+        return not unchecked.isdisjoint({(rung, check.partition(".")[0]), (rung, "backlog")})
+
+    return is_open
+
+
+def _alert(problem: OpenProblem, key: str, now: datetime) -> Alert:
+    problem = without_values(problem)
+    return Alert(
+        key=key,
+        at=now,
+        kind=PROBLEM,
+        topic=topic_of(problem),
+        title=f"{problem.subject} ({problem.cause})",
+        subject=problem.subject,
+        cause=problem.cause,
+        detail=problem.detail,
+        next_step=f"{problem.next_step}\n\n{_CLOSING}".lstrip(),
+        runbook=runbook_of(problem),
+        about_channel=channel_of(problem),
+    )
+
+
+def _recoveries(matter: Matter, now: datetime) -> Iterator[Alert]:
+    """One for each topic that it has had, so that all who heard of it hear of its end."""
+    for topic in dict.fromkeys(each.topic for each in matter.alerts):
+        told = [each for each in matter.alerts if each.topic == topic]
+        yield told[-1].changed(
+            key=f"{told[-1].key} resolved",
+            at=now,
+            kind=RESOLVED,
+            title=f"Resolved: {told[-1].title}",
+            detail=f"It is no longer open. It was reported at {when(told[0].at)}.",
+            runbook="",
+            resolves=tuple(each.key for each in told),
+        )

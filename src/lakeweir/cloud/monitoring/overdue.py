@@ -1,0 +1,62 @@
+"""Deliveries that never came. The ledger alone says so, and no job has to start."""
+
+from datetime import datetime
+
+from lakeweir.cloud.environment import CloudEnvironment
+from lakeweir.cloud.intake.ledger_summary import LEDGER_SUMMARY, LedgerSummary, read_ledger_summary
+from lakeweir.cloud.intake.pending import pending_paths
+from lakeweir.core.ports import Store
+from lakeweir.core.records import Record, digest, read_record, replace_record
+from lakeweir.ingest.ledger.carry_over import carry_over
+from lakeweir.ingest.ledger.decisions import RETIRED
+from lakeweir.ingest.ledger.held import read_holds
+from lakeweir.ingest.ledger.renames import Renames
+from lakeweir.project.load import Project
+from lakeweir.reconcile.calendar import Calendar
+from lakeweir.reconcile.layers.expected import schedule_of
+from lakeweir.reconcile.results import Result
+
+_OVERDUE = "state/overdue.json"
+
+
+class Overdue(Record):
+    inputs: str
+    """With the deadline, this spares most sweeps from reading the abstract."""
+    next_deadline: datetime | None
+    results: tuple[Result, ...]
+
+
+def read_overdue(lake: Store) -> Overdue | None:
+    return read_record(lake, _OVERDUE, Overdue)
+
+
+def refresh_overdue(project: Project, environment: CloudEnvironment) -> None:
+    lake, now, settings = environment.lake, environment.clock(), project.settings
+    expected = {name: each.expected for name, each in project.entities.items() if each.expected}
+    rules = {name: each.model_dump() for name, each in expected.items()}
+    pending = pending_paths(lake) if rules else []
+    news = rules and _news(lake, pending)
+    renames = carry_over(project, lake) if rules and project.renames else Renames()
+    inputs = digest(news, rules, renames.names, settings.timezone, settings.holidays)
+    known = read_overdue(lake)
+    if (
+        known
+        and known.inputs == inputs
+        and not (known.next_deadline and known.next_deadline <= now)
+    ):
+        return
+    ledger_summary = read_ledger_summary(lake, pending) if rules else LedgerSummary()
+    batch, calendar = ledger_summary.batch(now, renames, read_holds(lake)), Calendar.of(settings)
+    schedules = [schedule_of(name, each, batch, calendar) for name, each in expected.items()]
+    overdue = Overdue(
+        inputs=inputs,
+        next_deadline=min(filter(None, (s.next_deadline for s in schedules)), default=None),
+        results=tuple(result for schedule in schedules for result in schedule.check()),
+    )
+    replace_record(lake, _OVERDUE, overdue)
+
+
+def _news(lake: Store, pending: list[str]) -> list[str]:
+    """Changes with every acceptance and retirement."""
+    entries = (*map(lake.stat, (LEDGER_SUMMARY, *pending)), *lake.list(RETIRED))
+    return sorted(f"{entry.path} {entry.etag}" for entry in entries if entry)

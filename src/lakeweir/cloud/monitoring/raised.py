@@ -1,0 +1,70 @@
+"""Which problems people have been told of, and the channels that take nothing."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from pydantic import Field, model_validator
+
+from lakeweir.core.ports import Store
+from lakeweir.core.records import Record, Value, read_record
+from lakeweir.outputs.alerts.alert import Alert
+from lakeweir.outputs.alerts.outbox import Failure, Outbox
+from lakeweir.pipeline.verdict import OpenProblem
+from lakeweir.project.settings.channels import MAIL
+from lakeweir.project.settings.environments import Environment
+
+RAISED = "state/alerts.json"
+MAIL_FAILED, CHANNEL_FAILED = "MAIL_FAILED", "CHANNEL_FAILED"
+
+
+class Matter(Value):
+    """Something that is wrong. It stays one matter when its cause changes or it gets worse."""
+
+    of: str
+    """The kind of its problems."""
+    alerts: tuple[Alert, ...]
+    """Without their text: the first, and the latest few."""
+    keys: frozenset[str]
+
+
+class Raised(Record):
+    """By key. A problem that closes is forgotten, and so is news if it comes back."""
+
+    first_seen: dict[str, datetime] = Field(default_factory=dict)
+    sent: frozenset[str] = frozenset()
+    """Handed to the outbox."""
+    open: dict[str, Matter] = Field(default_factory=dict)
+    outbox: Outbox = Outbox()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_mails_failure(cls, stored: object) -> object:
+        """An earlier release had only mail, and kept its failure here, with no time."""
+        if isinstance(stored, dict) and (why := stored.get("failure")):
+            failure = Failure(why=why, since=datetime.fromtimestamp(0, UTC))
+            return stored | {"outbox": Outbox(failures={MAIL: failure})}
+        return stored
+
+
+def read_raised(lake: Store) -> Raised:
+    return read_record(lake, RAISED, Raised) or Raised()
+
+
+def channel_problems(lake: Store, settings: Environment, now: datetime) -> Iterator[OpenProblem]:
+    channels = settings.all_channels
+    for name, why in (read_raised(lake).outbox.trouble(now) if channels else {}).items():
+        if channel := channels.get(name):
+            secret = channel.url.secret if channel.url else "WEIR_SMTP_PASSWORD"
+            yield OpenProblem(
+                kind="hosting",
+                subject=f"alerts cannot be sent to {name}",
+                cause=MAIL_FAILED if channel.type == MAIL else CHANNEL_FAILED,
+                detail=why,
+                next_step=f"Its alerts wait. Check weir.yml and the secret {secret}; "
+                "`weir doctor --test-alerts` tries it.",
+            )
+
+
+def channel_of(problem: OpenProblem) -> str | None:
+    is_ours = problem.kind == "hosting" and problem.cause in (MAIL_FAILED, CHANNEL_FAILED)
+    return problem.subject.rpartition(" ")[2] if is_ours else None

@@ -1,0 +1,1 @@
+"""Launching the Databricks job, and what the job does."""

@@ -1,0 +1,87 @@
+"""What the lake holds that no batch has loaded."""
+
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import accumulate
+
+from lakeweir.cloud.intake.pending import pending_paths, read_caught_up
+from lakeweir.core.ports import Entry, Store
+from lakeweir.core.records import read_record
+from lakeweir.guard.generation import read_generation
+from lakeweir.ingest.causes import Cause
+from lakeweir.ingest.ledger.decisions import SET_ASIDE
+from lakeweir.ingest.ledger.records import LEDGER, Accepted, Ledger
+from lakeweir.pipeline.state.loaded import LOADED, Loaded
+from lakeweir.reconcile.matching.decisions import BREAK_DECISIONS
+
+
+def read_loaded(lake: Store) -> Loaded:
+    loaded, generation = read_record(lake, LOADED, Loaded), read_generation(lake)
+    if loaded is None or (generation and generation.number != loaded.generation):
+        return Loaded()  # A new workspace starts with no tables.
+    return loaded
+
+
+@dataclass(frozen=True)
+class Backlog:
+    deliveries: tuple[Accepted, ...]
+    """Oldest first."""
+    decisions: tuple[Entry, ...]
+    deferred_since: datetime | None
+
+    @classmethod
+    def read(cls, lake: Store) -> "Backlog":
+        loaded = read_loaded(lake).records
+        return cls._of(lake, (e.path for e in lake.list(LEDGER) if e.path not in loaded), loaded)
+
+    @classmethod
+    def glance(cls, lake: Store) -> "Backlog":
+        """For the timers: the same, at a cost that does not grow with what has been loaded."""
+        if caught_up := read_caught_up(lake):
+            return cls._of(lake, pending_paths(lake), caught_up.decisions)
+        return cls.read(lake)
+
+    @classmethod
+    def _of(cls, lake: Store, deliveries: Iterable[str], loaded: Container[str]) -> "Backlog":
+        def new(folder: str) -> list[Entry]:
+            return [entry for entry in lake.list(folder) if entry.path not in loaded]
+
+        accepted = filter(None, (read_record(lake, path, Accepted) for path in deliveries))
+        attempts = (delivery.attempt for delivery in Ledger(lake).open_deliveries())
+        deferred = (each.recorded_at for each in attempts if each.cause == Cause.LEFT_TO_JOB)
+        decisions = (entry for entry in new("decisions") if not entry.path.startswith(SET_ASIDE))
+        return cls(
+            tuple(sorted(accepted, key=lambda each: (each.attempt.recorded_at, each.path))),
+            (*decisions, *new(BREAK_DECISIONS)),
+            min(deferred, default=None),
+        )
+
+    @property
+    def rows(self) -> int:
+        return sum(accepted.reading.rows for accepted in self.deliveries)
+
+    @property
+    def since(self) -> datetime | None:
+        """When its oldest part came. None if it is empty."""
+        times = [
+            *(accepted.attempt.recorded_at for accepted in self.deliveries),
+            *(decision.modified for decision in self.decisions),
+        ]
+        return min(filter(None, (*times, self.deferred_since)), default=None)
+
+    def reaching(self, rows: int) -> datetime | None:
+        """When it came to have so many."""
+        totals = accumulate(accepted.reading.rows for accepted in self.deliveries)
+        enough = (
+            each for each, total in zip(self.deliveries, totals, strict=True) if total >= rows
+        )
+        return next((each.attempt.recorded_at for each in enough), None)
+
+    def within(self, records: Container[str]) -> "Backlog":
+        return replace(self, deliveries=tuple(a for a in self.deliveries if a.path in records))
+
+    def next_batch(self, max_rows: int) -> tuple[Accepted, ...]:
+        """The oldest deliveries that fit, and always at least one."""
+        totals = accumulate(accepted.reading.rows for accepted in self.deliveries)
+        return self.deliveries[: max(1, sum(total <= max_rows for total in totals))]

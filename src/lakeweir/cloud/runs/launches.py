@@ -1,0 +1,85 @@
+"""What the launcher and the job tell each other."""
+
+from datetime import datetime
+from typing import Literal
+
+from lakeweir.core.ports import Store
+from lakeweir.core.records import Record, Value, read_record
+from lakeweir.ingest.ledger.records import Attempt
+from lakeweir.pipeline.state.confirmations import Confirmation
+from lakeweir.pipeline.state.ledger_index import Shortfall
+from lakeweir.transform.catalog.state import Applied
+from lakeweir.transform.results import Step
+
+LAUNCHES = "state/launches.json"
+RECEIPT = "state/receipt.json"
+
+
+class Order(Value):
+    """What a run is to do. It stays in the lake: the job is passed only a token."""
+
+    task: Literal["load", "reconcile", "export", "catalog"] = "load"
+    full_refresh: bool = False
+    as_of: datetime | None = None
+    confirmation: Confirmation | None = None
+    smoke: str | None = None
+    """Load this smoke test's lake, and not the project's."""
+
+    @property
+    def loads_the_project(self) -> bool:
+        return self.task == "load" and self.smoke is None
+
+
+class Launch(Value):
+    token: str
+    """Stored before the run is asked for, so that asking again cannot start a second one."""
+    order: Order
+    at: datetime
+    run_id: int | None = None
+
+
+class Launches(Record):
+    generation: int | None = None
+    current: Launch | None = None
+    launched_at: datetime | None = None
+    """Of the last run that loaded."""
+    failures: int = 0
+    """Of runs in a row."""
+    retry_at: datetime | None = None
+    failure: str = ""
+    silent_since: datetime | None = None
+    """Since when the workspace has not answered."""
+
+    def ended(self) -> "Launches":
+        return Launches(generation=self.generation, launched_at=self.launched_at)
+
+
+class Receipt(Record):
+    """The job's last act. Without it, a run that Databricks calls a success did nothing."""
+
+    token: str
+    run_id: str | None = None
+    attempts: tuple[Attempt, ...] = ()
+    strays: tuple[str, ...] = ()
+    built: tuple[Step, ...] = ()
+    is_capped: bool = False
+    """It left some of the backlog to the next run."""
+    has_exported: bool = False
+    applied: Applied | None = None
+    shortfall: Shortfall | None = None
+    """What the lake lacks, where that kept the job from doing anything."""
+
+
+def read_launches(lake: Store) -> Launches:
+    return read_record(lake, LAUNCHES, Launches) or Launches()
+
+
+def read_order(lake: Store, token: str) -> Order:
+    """A run that was started by hand has none, and loads."""
+    current = read_launches(lake).current
+    return current.order if current and current.token == token else Order()
+
+
+def read_receipt(lake: Store, token: str) -> Receipt | None:
+    receipt = read_record(lake, RECEIPT, Receipt)
+    return receipt if receipt and receipt.token == token else None

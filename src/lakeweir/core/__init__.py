@@ -1,0 +1,1 @@
+"""Errors, causes, limits, records and ports: what every other package builds on."""

@@ -1,0 +1,193 @@
+"""What capabilities need from the outside. Entry points choose the adapters that provide it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
+
+from lakeweir.core.errors import ServiceError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from lakeweir.core.dialect import Dialect
+
+Clock = Callable[[], datetime]
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One version of one stored file."""
+
+    path: str
+    size: int
+    etag: str
+    modified: datetime
+
+
+class ChangedError(ServiceError):
+    """A file is no longer the version that the caller saw."""
+
+
+class OutsideStoreError(ServiceError):
+    """A path, or a link on it, leads out of the store."""
+
+
+class Draft(Protocol):
+    """A file being written. Nobody sees it until it is published whole."""
+
+    def write(self, data: bytes, /) -> int: ...
+
+    def close(self) -> None:
+        """End the writing, and hold no more resources than the bytes themselves."""
+
+    def create(self) -> bool:
+        """Publish, unless the path is taken. Says whether it was published."""
+
+    def replace(self, only: Entry | None = None) -> None:
+        """Publish over whatever is there, or `only` over that version and otherwise not at all."""
+
+    def discard(self) -> None:
+        """Forget the bytes, unless they were published."""
+
+
+class Store(Hashable, Protocol):
+    """Files under `/`-separated paths: a folder, or a Blob container."""
+
+    def list(self, folder: str = "", *, deep: bool = True) -> Iterator[Entry]:
+        """Every file below a folder, or only those in the folder itself."""
+
+    def stat(self, path: str) -> Entry | None: ...
+
+    def open(self, entry: Entry) -> BinaryIO:
+        """Stream that version of the file, or raise `ChangedError`."""
+
+    def draft(self, path: str) -> Draft: ...
+
+    def delete(self, entry: Entry) -> None:
+        """Delete that version of the file. A newer one is left alone."""
+
+
+class Leases(Protocol):
+    def hold(self, name: str) -> AbstractContextManager[bool]:
+        """Gives false, at once, if someone else holds it. A holder's death frees it soon."""
+
+
+class RefusedError(ServiceError):
+    """The service answered, and the same request would get the same answer."""
+
+
+@dataclass(frozen=True)
+class RunState:
+    is_over: bool
+    succeeded: bool = False
+    detail: str = ""
+
+
+class Workspace(Protocol):
+    """Where the job runs. None of these wakes a warehouse."""
+
+    def run_now(self, job_id: int, token: str) -> int:
+        """Start a run and give its id. A token that was used before gives that run's id."""
+
+    def run_state(self, run_id: int) -> RunState: ...
+
+    def stop_unshared_warehouse(self, warehouse_id: str, job_id: int | None = None) -> bool:
+        """Stop it if only this job uses it, and say whether. The job itself gives no id."""
+
+
+@dataclass(frozen=True)
+class BronzeFile:
+    """All-text Parquet in the lake, and the sender's columns that it holds."""
+
+    path: str
+    columns: tuple[str, ...]
+    rows: int | None
+    """None for a file that was recorded without its count."""
+    has_landed: bool = False
+    """As far as is known. That spares a count beforehand, and none afterwards."""
+
+
+@dataclass(frozen=True)
+class Label:
+    comment: str | None = None
+    tags: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A table or view, as the engine's own catalog has it."""
+
+    is_view: bool
+    types: Mapping[str, str]
+    labels: Mapping[str | None, Label]
+    """By column. The table's own is under None."""
+
+
+@dataclass(frozen=True)
+class Relabel:
+    """What is to change in one table's labels, by column as in `Labelled`."""
+
+    table: str
+    is_view: bool
+    comments: dict[str | None, str | None] = field(default_factory=dict)
+    tags: dict[str | None, dict[str, str]] = field(default_factory=dict)
+    untagged: dict[str | None, list[str]] = field(default_factory=dict)
+
+
+class QueryError(ServiceError):
+    """The engine refused a statement."""
+
+
+class Warehouse(Protocol):
+    """A SQL engine with the lake's tables. A table is named `schema.table`.
+
+    Several threads may send statements at once.
+    """
+
+    has_tags: bool
+    dialect: Dialect
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
+        """Parameters fill the statement's `?` markers."""
+
+    def execute(self, *statements: str) -> None:
+        """In order, and as one transaction where the engine has them."""
+
+    def interrupt(self) -> None:
+        """Ends the statements that other threads are waiting for."""
+
+    def tables(self) -> Mapping[str, Mapping[str, str]]:
+        """Every table and view, with its columns' types in order."""
+
+    def create_schemas(self, schemas: Sequence[str]) -> None: ...
+
+    def replace_table(self, table: str, rows: pa.Table | str) -> None:
+        """With these rows, or with those of a query."""
+
+    def append(self, table: str, rows: pa.Table) -> None: ...
+
+    def replace_view(self, view: str, sql: str) -> None: ...
+
+    def drop(self, table: str) -> None: ...
+
+    def land(self, entity: str, files: Sequence[BronzeFile]) -> None:
+        """Make `bronze.<entity>` hold exactly these files, each once."""
+
+    def labels(self) -> Mapping[str, Labelled]:
+        """Of every table and view, read with one statement."""
+
+    def relabelling(self, change: Relabel) -> list[str]:
+        """The fewest statements that make the change."""
+
+    def relabel(self, statements: Sequence[str]) -> None: ...
+
+    def write_parquet(self, table: str, file: Path) -> None: ...
+
+    def parquet_relation(self, file: Path) -> str:
+        """SQL that reads a file written by `write_parquet`, for use after `from`."""

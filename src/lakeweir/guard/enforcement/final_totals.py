@@ -1,0 +1,40 @@
+"""What a workspace's tables last added up to, for a rebuild to be held against."""
+
+from datetime import datetime
+
+from lakeweir.core.records import Record
+from lakeweir.guard.enforcement.state import Order
+from lakeweir.guard.storage import Memory
+from lakeweir.pipeline.state.history import CURRENT_STATE, CurrentState
+from lakeweir.pipeline.state.loaded import LOADED, Loaded
+from lakeweir.reconcile.results import Result
+
+TEARDOWNS = "teardowns"
+
+
+class FinalTotals(Record):
+    order: Order
+    run_id: str | None
+    reconciled_at: datetime | None
+    totals: tuple[Result, ...]
+    as_of: datetime | None = None
+    loaded: Loaded = Loaded()
+
+    @property
+    def path(self) -> str:
+        order = self.order
+        return f"{TEARDOWNS}/{order.at:%Y%m%dT%H%M%S}-generation-{order.generation.number}.json"
+
+
+def take_leave(memory: Memory, order: Order) -> FinalTotals:
+    existing = memory.read(CURRENT_STATE, CurrentState) or CurrentState()
+    final_totals = FinalTotals(
+        order=order,
+        run_id=existing.run_id,
+        reconciled_at=existing.checked_at,
+        totals=existing.ladder,
+        as_of=existing.as_of,
+        loaded=memory.read(LOADED, Loaded) or Loaded(),
+    )
+    memory.write(final_totals.path, final_totals)
+    return final_totals

@@ -1,0 +1,158 @@
+"""What the kill switch and the teardown remember between ticks."""
+
+from datetime import date, datetime
+from typing import Literal, Protocol
+
+from pydantic import Field
+
+from lakeweir.core.records import Exact, Record, Value
+from lakeweir.guard.generation import Generation
+from lakeweir.guard.months import when
+from lakeweir.guard.ports import Compute, Controls, Definition, Kind
+from lakeweir.guard.rule.actions import StoredOutbox
+from lakeweir.guard.storage import Memory
+from lakeweir.outputs.alerts.outbox import Outbox
+
+SWITCH = "guard/switch.json"
+TEARDOWN = "guard/teardown.json"
+NOT_DELETED = "was not deleted"
+
+
+class Latch(Value):
+    at: datetime
+    reason: str
+    stopped: frozenset[str] = frozenset()
+    """What has been seen off. If it runs again, somebody restarted it."""
+    locked_at: datetime | None = None
+    """When the warehouses were first locked. Whoever queries later cannot be locked out."""
+    unstoppable: tuple[str, ...] = ()
+    """What goes on costing money, each with its cost."""
+
+
+class _Saved(Value):
+    kind: Kind
+    id: str
+    name: str
+
+    @property
+    def compute(self) -> Compute:
+        return Compute(self.kind, self.id, self.name)
+
+
+class Original(_Saved):
+    was: Controls
+
+
+class Deleted(_Saved):
+    definition: Definition
+
+
+class Firing(Value):
+    """What the second line did by itself."""
+
+    at: datetime
+    """When it began."""
+    cause: Literal["heartbeat", "budget"]
+    originals: tuple[Original, ...] = ()
+    deleted: tuple[Deleted, ...] = ()
+
+
+class SecondLine(Protocol):
+    """It stops compute when the guard is silent, or Azure's own budget is spent."""
+
+    def firing(self, generation: Generation) -> Firing | None:
+        """All that it has done in this workspace, and that has not been forgotten."""
+
+    def forget(self) -> None:
+        """What `firing` last gave, and nothing that it has done since."""
+
+
+class Allowance(Value):
+    """A person has raised the budget, up to the end of a day in UTC."""
+
+    monthly: Exact
+    until: date
+
+
+class Switch(Record):
+    latch: Latch | None = None
+    originals: dict[str, Original] = Field(default_factory=dict)
+    """Stored before each change. Once the latch is lifted, this is what is left to restore."""
+    deleted: dict[str, Deleted] = Field(default_factory=dict)
+    """Stored before each deletion. These are made again."""
+    doubted: dict[str, Original] = Field(default_factory=dict)
+    """Changes that a tick began and never saw done. If it only stalled, one may follow a resume."""
+    doubted_at: datetime | None = None
+    generation: int | None = None
+    trouble: tuple[str, ...] = ()
+    """What the last attempt to stop or restore left undone."""
+    trouble_since: datetime | None = None
+    allowance: Allowance | None = None
+    outbox: StoredOutbox = Outbox()
+
+    @property
+    def is_at_rest(self) -> bool:
+        return not (self.latch or self.originals or self.deleted or self.doubted or self.trouble)
+
+    @property
+    def gone(self) -> list[Deleted]:
+        """Without those whose deletion failed."""
+        failed = {each.partition(f" {NOT_DELETED}: ")[0] for each in self.trouble}
+        return [each for each in self.deleted.values() if str(each.compute) not in failed]
+
+    def for_generation(self, generation: Generation | None) -> "Switch":
+        """The latch outlasts a workspace. What it changed there does not."""
+        number = generation.number if generation else None
+        if number == self.generation:
+            return self
+        latch = self.latch and Latch(at=self.latch.at, reason=self.latch.reason)
+        return Switch(latch=latch, generation=number, allowance=self.allowance, outbox=self.outbox)
+
+
+class Order(Value):
+    """To tear down one generation. Any change to the generation record voids it."""
+
+    generation: Generation
+    cause: Literal["trial", "budget", "person"]
+    reason: str
+    at: datetime
+    is_workspace_gone: bool = False
+
+
+class Teardowns(Record):
+    order: Order | None = None
+    bill_reached: dict[str, str | None] = Field(default_factory=dict)
+    """By month and budget: the workspace that stood then. One that is built later is wanted."""
+    failing_since: datetime | None = None
+    failure: str = ""
+    outbox: StoredOutbox = Outbox()
+
+    def order_for(self, generation: Generation | None) -> Order | None:
+        return self.order if self.order and self.order.generation == generation else None
+
+
+_UNTOUCHED, _NONE_YET = Switch(), Teardowns()
+
+
+def read_switch(memory: Memory) -> Switch:
+    return memory.read(SWITCH, Switch) or _UNTOUCHED
+
+
+def read_teardowns(memory: Memory) -> Teardowns:
+    return memory.read(TEARDOWN, Teardowns) or _NONE_YET
+
+
+def why_nothing_may_start(memory: Memory, generation: Generation | None) -> str | None:
+    switch = read_switch(memory).for_generation(generation)
+    if latch := switch.latch:
+        return (
+            f"The kill switch has held since {when(latch.at)}: {latch.reason}. "
+            "`weir guard resume` lifts it."
+        )
+    if generation and f"{Kind.JOB}/{generation.job_id}" in switch.originals:
+        return "The job's settings are not restored yet. `weir guard status` says why."
+    if generation and f"{Kind.WAREHOUSE}/{generation.warehouse_id}" in switch.deleted:
+        return "The warehouse has not been made again yet. `weir guard status` says why."
+    if order := read_teardowns(memory).order_for(generation):
+        return f"The workspace is being torn down: {order.reason}."
+    return None

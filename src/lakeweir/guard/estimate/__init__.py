@@ -1,0 +1,1 @@
+"""What has been spent, by the bill and by our own estimate."""

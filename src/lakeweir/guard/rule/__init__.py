@@ -1,0 +1,1 @@
+"""Deciding when to warn, stop or tear down. Nothing here acts."""

@@ -1,0 +1,71 @@
+"""What the guard decides. Each is taken once, and each is told to people."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from lakeweir.core.records import Exact, Value
+from lakeweir.outputs.alerts.alert import Alert
+from lakeweir.outputs.alerts.outbox import Outbox
+
+Runbook = Literal["budget-alert", "kill-switch-fired", "guard-silent", "trial-ending", "teardown"]
+
+_USUAL_RUNBOOKS: dict[str, Runbook] = {
+    "alert": "budget-alert",
+    "kill": "kill-switch-fired",
+    "resume": "kill-switch-fired",
+    "page": "kill-switch-fired",
+    "warning": "kill-switch-fired",
+    "teardown": "teardown",
+    "resolved": "guard-silent",
+}
+_OPENINGS = {"resume": "Resumed", "resolved": "Resolved"}
+
+
+class Action(Value):
+    kind: Literal["alert", "kill", "resume", "page", "warning", "teardown", "resolved"]
+    """A page needs a person now: money is being spent that the guard cannot stop."""
+    key: str
+    """The same whenever the same thing is decided."""
+    at: datetime
+    reason: str
+    detail: str = ""
+    threshold: Exact | None = None
+    runbook: Runbook = Field(default_factory=lambda action: _USUAL_RUNBOOKS[action["kind"]])
+    resolves: tuple[str, ...] = ()
+    """The keys of the actions whose outage has ended."""
+
+    @property
+    def headline(self) -> str:
+        text = f"compute is stopped: {self.reason}" if self.kind == "kill" else self.reason
+        opening = _OPENINGS.get(self.kind)
+        return f"{opening}: {text}" if opening else text[0].upper() + text[1:]
+
+    @property
+    def alert(self) -> Alert:
+        return Alert(
+            key=self.key,
+            at=self.at,
+            kind=self.kind,
+            topic="spend",
+            title=self.headline,
+            subject=self.reason,
+            detail=self.detail,
+            runbook="" if self.resolves else f"runbooks/{self.runbook}.md",
+            resolves=self.resolves,
+        )
+
+
+def _with_alerts(stored: object) -> object:
+    """An earlier release stored the unsent actions themselves."""
+    if not (isinstance(stored, dict) and isinstance(unsent := stored.get("unsent"), list)):
+        return stored
+    alerts = [
+        Action.model_validate(each).alert if isinstance(each, dict) and "reason" in each else each
+        for each in unsent
+    ]
+    return stored | {"unsent": alerts}
+
+
+StoredOutbox = Annotated[Outbox, BeforeValidator(_with_alerts)]

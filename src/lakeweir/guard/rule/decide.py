@@ -1,0 +1,145 @@
+"""The guard's rule. It reads facts and gives actions, and does nothing itself."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from decimal import Decimal
+
+from lakeweir.guard.enforcement.state import Firing
+from lakeweir.guard.months import month_before, month_of, start_of, when
+from lakeweir.guard.rule.actions import Action
+from lakeweir.guard.rule.facts import Facts
+from lakeweir.guard.rule.margin import cost_of_stopping
+from lakeweir.guard.rule.outlook import describe
+from lakeweir.guard.rule.warnings import (
+    of_failures,
+    of_recoveries,
+    of_trouble,
+    under_latch,
+    warning_of,
+)
+
+
+def decide(facts: Facts, spend: Decimal) -> list[Action]:
+    """Those that have not been taken yet, given this month's spend. A kill comes first."""
+    actions = [
+        *(() if facts.switch.latch else _kill(facts, spend)),
+        *_alerts(facts, facts.month, spend),
+        *_of_a_fresh_bill(facts),
+        *of_failures(facts),
+        *of_recoveries(facts),
+        *_lapse(facts),
+    ]
+    return _untaken(facts, actions)
+
+
+def after_enforcing(facts: Facts) -> list[Action]:
+    latch = facts.switch.latch
+    return _untaken(facts, [*(under_latch(facts, latch) if latch else ()), *of_trouble(facts)])
+
+
+def _untaken(facts: Facts, actions: list[Action]) -> list[Action]:
+    return [action for action in actions if action.key not in facts.switch.outbox.taken]
+
+
+def reason_to_kill(facts: Facts, spend: Decimal) -> str | None:
+    money, committed = facts.budget.money, spend + facts.fixed_to_come()
+    if committed >= facts.kill_point:
+        return (
+            f"the month is committed to {money(committed)}, "
+            f"and the kill point is {money(facts.kill_point)}"
+        )
+    if committed + (run_on := cost_of_stopping(facts)) > facts.limit:
+        return (
+            f"the month is committed to {money(committed)}, and the {money(run_on)} that could be "
+            f"spent before everything stops would pass {money(facts.limit)}"
+        )
+    return None
+
+
+def _kill(facts: Facts, spend: Decimal) -> Iterator[Action]:
+    if reason := reason_to_kill(facts, spend):
+        yield kill_action(facts, reason)
+
+
+def kill_action(facts: Facts, reason: str) -> Action:
+    key = f"kill {facts.now} after {len(facts.switch.outbox.taken)}"
+    return Action(
+        kind="kill",
+        key=key,
+        at=facts.now,
+        reason=reason,
+        detail=describe(facts, facts.month, forecasts=False),
+    )
+
+
+def _alerts(facts: Facts, month: date, spend: Decimal) -> Iterator[Action]:
+    budget, taken = facts.budget, facts.switch.outbox.taken
+    for threshold in (each for each in facts.thresholds if each <= spend):
+        if (key := f"{month} reached {threshold.normalize():f}") not in taken:
+            reason = (
+                f"spend in {month:%B} has reached {budget.money(threshold)}, "
+                f"of a budget of {facts.limit:,.2f}"
+            )
+            detail = describe(facts, month)
+            yield Action(
+                kind="alert",
+                key=key,
+                at=facts.now,
+                reason=reason,
+                detail=detail,
+                threshold=threshold,
+            )
+
+
+def _of_a_fresh_bill(facts: Facts) -> Iterator[Action]:
+    if facts.bill.read_at != facts.now:
+        return
+    if facts.usage.watched_since < start_of(facts.month):
+        last = month_before(facts.month)
+        yield from _alerts(facts, last, facts.spend(last))
+    yield from _too_large(facts)
+
+
+def _too_large(facts: Facts) -> Iterator[Action]:
+    budget, largest = facts.budget, facts.usage.largest
+    if largest and (a_tick := facts.burn_of([largest]) / 12) > budget.monthly - budget.kill_at:
+        yield warning_of(
+            facts,
+            "budget-alert",
+            f"{largest} is too large",
+            f"{largest.name} can pass the budget between two ticks",
+            f"Five minutes of it cost {budget.money(a_tick)}, which is more than lies between "
+            "`kill_at` and the budget. Make it smaller, or lower `kill_at`.",
+        )
+
+
+def after_allowance(facts: Facts) -> str:
+    budget = facts.budget
+    deletes = ", and a bill that has reached it deletes the workspace" * facts.policy.tears_down
+    return f"After that the budget is {budget.money(budget.monthly)} again{deletes}."
+
+
+def _lapse(facts: Facts) -> Iterator[Action]:
+    """At a month's end the spend starts again too, and nothing happens."""
+    allowance = facts.allowance
+    end = start_of(allowance.until + timedelta(days=1)) if allowance else facts.month_end
+    if end < facts.month_end and (left := end - facts.now) <= timedelta(hours=72):
+        hours = 24 if left <= timedelta(hours=24) else 72
+        reason = f"the raised budget ends within {hours} hours, at {when(end)}"
+        detail = f"{after_allowance(facts)} `weir guard resume --budget N` extends it."
+        yield warning_of(facts, "budget-alert", f"{hours} before {end}", reason, detail)
+
+
+def of_a_firing(facts: Facts, firing: Firing) -> Action:
+    """Azure's budget is believed over the guard's own figures, unless it means something else."""
+    is_comparable = not (facts.allowance or facts.bill.other_currency)
+    if firing.cause == "budget" and is_comparable and month_of(firing.at) == facts.month:
+        return kill_action(facts, "Azure's own budget is spent")
+    why = "the guard was silent" if firing.cause == "heartbeat" else "Azure's own budget was spent"
+    deleted = "".join(f" It deleted {each.compute}." for each in firing.deleted)
+    detail = (
+        f"It stopped the warehouses and paused the job.{deleted} "
+        "The guard now undoes that, unless the kill switch holds."
+    )
+    reason = f"the second line fired at {when(firing.at)}, because {why}"
+    return warning_of(facts, "guard-silent", f"second line {firing.at}", reason, detail)

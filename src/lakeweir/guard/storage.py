@@ -1,0 +1,66 @@
+"""Where the guard keeps its records: in the lake, or for a rehearsal only in memory."""
+
+from dataclasses import dataclass, field
+from typing import Protocol, cast
+
+from lakeweir.core.ports import Entry, Store
+from lakeweir.core.records import (
+    R,
+    Record,
+    read_entry,
+    read_version,
+    refuse_if_newer,
+    replace_version,
+)
+
+
+class Memory(Protocol):
+    def read(self, path: str, kind: type[R]) -> R | None: ...
+
+    def write(self, path: str, record: Record) -> None: ...
+
+    def forget(self, path: str, record: Record) -> None:
+        """Unless another record has taken its place."""
+
+
+@dataclass(frozen=True)
+class InLake:
+    """Writes only over what it has read, so a tick that outlasts its lease cannot lift a latch."""
+
+    lake: Store
+    _seen: dict[str, Entry | None] = field(default_factory=dict)
+
+    def read(self, path: str, kind: type[R]) -> R | None:
+        self._seen[path], record = read_version(self.lake, path, kind)
+        return record
+
+    def write(self, path: str, record: Record) -> None:
+        if path not in self._seen:
+            refuse_if_newer(self.lake, path)
+        seen = self._seen[path] if path in self._seen else self.lake.stat(path)
+        self._seen[path] = replace_version(self.lake, path, record, seen)
+
+    def forget(self, path: str, record: Record) -> None:
+        entry = self.lake.stat(path)
+        if entry and read_entry(self.lake, entry, type(record)) == record:
+            self.lake.delete(entry)
+
+
+@dataclass(frozen=True)
+class Scratch:
+    """Reads through to another memory, if it has one, and never writes to that."""
+
+    under: Memory | None = None
+    _records: dict[str, Record | None] = field(default_factory=dict)
+
+    def read(self, path: str, kind: type[R]) -> R | None:
+        if path in self._records:
+            return cast("R | None", self._records[path])
+        return self.under.read(path, kind) if self.under else None
+
+    def write(self, path: str, record: Record) -> None:
+        self._records[path] = record
+
+    def forget(self, path: str, record: Record) -> None:
+        if self.read(path, type(record)) == record:
+            self._records[path] = None

@@ -1,0 +1,1 @@
+"""`weir deliver`: putting local files into landing with a manifest."""

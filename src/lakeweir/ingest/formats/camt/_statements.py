@@ -1,0 +1,137 @@
+"""A statement's balances and its summary, against its entries."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from lakeweir.ingest.causes import Cause
+from lakeweir.ingest.formats._bank import BankStatement, mismatch
+from lakeweir.ingest.formats._xml import Element
+from lakeweir.ingest.formats.camt._entries import Booking
+from lakeweir.ingest.formats.camt._pages import Page
+from lakeweir.ingest.formats.camt._values import (
+    account,
+    day,
+    directed,
+    is_debit,
+    name_of,
+    number,
+    signed_money,
+)
+from lakeweir.ingest.holds.profile import Span
+from lakeweir.ingest.ledger.hold import Hold
+from lakeweir.project.values.numbers import exact_sum
+
+_BOOKED = ("OPBD", "PRCD", "ITBD", "CLBD")
+"""Available and forward balances take in more than the entries."""
+_SUMMARIES = {
+    "TtlNtries": ("entries", (True, False)),
+    "TtlCdtNtries": ("credits", (False,)),
+    "TtlDbtNtries": ("debits", (True,)),
+}
+
+
+class _Balance(NamedTuple):
+    kind: str
+    amount: Decimal
+    day: date | None
+
+
+def statements_of(page: Page) -> Iterator[BankStatement]:
+    """One for each currency, since an account may keep several."""
+    element = page.elements[0]
+    usual = element.text("Acct/Ccy")
+    balances: dict[str | None, list[_Balance]] = defaultdict(list)
+    for currency, balance in _balances(page):
+        balances[currency or usual].append(balance)
+    bookings: dict[str | None, list[Booking]] = defaultdict(list)
+    for booking in page.bookings:
+        bookings[booking.currency or usual or next(iter(balances), None)].append(booking)
+    holds = [hold for each in page.bookings for hold in each.holds][:1]
+    figures = list(_summary(page))
+    holds += [
+        mismatch(f"the {what} of {name_of(element)}", f"{stated:f}", f"{found[0]:f}")
+        for what, stated, found in figures
+        if stated not in found
+    ][:1]
+    for currency in {**balances, **bookings} or [usual]:
+        statement = BankStatement(name_of(element), account(element, "Acct"), currency, holds=holds)
+        for booking in bookings[currency]:
+            (statement.entries if booking.is_booked else statement.pending).extend(booking.rows)
+        statement.opening, statement.closing = _ends(balances[currency], page)
+        if element.tag == "Stmt" and page.is_whole:
+            statement.holds += _unclosed(statement)
+        statement.days = _days(element, statement, balances[currency])
+        statement.verified = {"totals"} if figures else set()
+        yield statement
+        holds = []
+
+
+def _balances(page: Page) -> Iterator[tuple[str | None, _Balance]]:
+    for each in (each for element in page.elements for each in element.all("Bal")):
+        if (kind := each.text("Tp/CdOrPrtry/Cd", "Tp/CdOrPrtry/Prtry", "Tp/Cd")) in _BOOKED:
+            amount, currency = signed_money(each)
+            yield currency, _Balance(str(kind), amount, day(each, "Dt/Dt", "Dt/DtTm"))
+
+
+def _ends(balances: Sequence[_Balance], page: Page) -> tuple[Decimal | None, Decimal | None]:
+    """Interim balances stand in where a page or an intraday report lacks the proper ones."""
+    by_day = sorted(balances, key=lambda each: each.day or date.min)
+    opened, previous, interim, closed = ([b.amount for b in by_day if b.kind == k] for k in _BOOKED)
+    opening, closing = (opened or previous)[:1], closed[-1:]
+    is_continuation = page.first > 1
+    if not opening and (interim[1:] or (is_continuation and interim)):
+        opening = [interim.pop(0)]
+    return next(iter(opening), None), next(iter(closing or interim[-1:]), None)
+
+
+def _unclosed(statement: BankStatement) -> Iterator[Hold]:
+    if statement.opening is not None and statement.closing is None:
+        yield Hold(
+            cause=Cause.CUT_SHORT,
+            detail=f"has no closing balance in {statement.name} to match its opening one",
+            remedy="Fetch the file from the bank again, and deliver that.",
+        )
+
+
+def _days(element: Element, statement: BankStatement, balances: Sequence[_Balance]) -> Span | None:
+    """An opening balance may bear the date of the statement before."""
+    days = [day(element, "FrToDt/FrDtTm"), day(element, "FrToDt/ToDtTm")]
+    if not all(days):
+        days += [each.day for each in balances if each.kind == "CLBD"]
+        days += [each.booking_date for each in statement.entries]
+    known = [each for each in days if each]
+    return Span(first=min(known), last=max(known)) if known else None
+
+
+def _summary(page: Page) -> Iterator[tuple[str, Decimal, list[Decimal]]]:
+    """Each figure of `TxsSummry`, and what it may be. That of a page may be of all pages."""
+    summaries = [summary for each in page.elements for summary in each.all("TxsSummry")]
+    if len(summaries) != 1 or not page.is_whole:
+        return
+    booked = [each for each in page.bookings if each.is_booked]
+    for tag, (what, sides) in _SUMMARIES.items():
+        groups = [[e for e in each if e.is_debit in sides] for each in (booked, page.bookings)]
+        for totals in summaries[0].all(tag)[:1]:
+            for figure, stated, found in _figures(totals, groups):
+                if stated is not None:
+                    yield f"{figure} of the {what}", stated, found
+
+
+def _figures(
+    stated: Element, groups: Sequence[Sequence[Booking]]
+) -> Iterator[tuple[str, Decimal | None, list[Decimal]]]:
+    """Banks differ in whether they take in pending entries, and a batch as one or as many."""
+    counts = [len(each) for each in groups] + [sum(len(b.rows) for b in each) for each in groups]
+    yield "count", number(stated, "NbOfNtries"), list(map(Decimal, counts))
+    gross = [exact_sum(b.amount.copy_abs() for b in each) for each in groups]
+    nets = [exact_sum(b.amount for b in each) for each in groups]
+    unsigned = [each.copy_abs() for each in nets]
+    yield "sum", number(stated, "Sum"), [*gross, *nets, *unsigned]
+    holder = stated.first("TtlNetNtry") or stated
+    net, is_out = number(holder, "Amt", "TtlNetNtryAmt"), is_debit(holder)
+    if net is not None:
+        either = [*nets, *unsigned] if is_out is None else nets
+        yield "net amount", directed(net, is_out=bool(is_out)), either

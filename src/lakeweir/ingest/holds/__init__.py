@@ -1,0 +1,1 @@
+"""Checks that hold a delivery whose values may be misread."""

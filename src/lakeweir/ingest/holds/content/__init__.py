@@ -1,0 +1,86 @@
+"""What a delivery's values show of how they are written, gathered as its rows stream past.
+
+Each witness first asks something cheap of a whole column, such as whether any of its bytes is a
+comma. Where the answer is plain, it looks at a small sample and no more.
+"""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from lakeweir.core.records import digest
+from lakeweir.ingest.holds.content.amounts import Units
+from lakeweir.ingest.holds.content.currencies import Currencies
+from lakeweir.ingest.holds.content.dates import DateOrder
+from lakeweir.ingest.holds.content.detector import Detector, Page, Source
+from lakeweir.ingest.holds.content.epochs import Epochs
+from lakeweir.ingest.holds.content.headings import headed_otherwise
+from lakeweir.ingest.holds.content.ids import IdDigits
+from lakeweir.ingest.holds.content.marks import DecimalMark
+from lakeweir.ingest.holds.content.presence import Presence
+from lakeweir.ingest.holds.content.repeats import Repeats
+from lakeweir.ingest.holds.content.scales import Scales
+from lakeweir.ingest.holds.content.shifts import Shifts
+from lakeweir.ingest.holds.content.signs import Direction, Sides
+from lakeweir.ingest.holds.content.states import Wording
+from lakeweir.ingest.holds.profile import Profile
+from lakeweir.ingest.ledger.hold import Hold
+from lakeweir.ingest.readers import Chunk
+from lakeweir.project.rules.entities import Entity
+
+_DETECTORS = (
+    *(Presence, Shifts, Wording, Repeats),
+    *(IdDigits, DateOrder, Epochs, DecimalMark, Units, Scales, Currencies, Direction, Sides),
+)
+_FIRST_SAMPLE, _LATER_SAMPLES = 100, 20
+
+
+def evidence_options(entity: Entity) -> str:
+    """A digest of the rules that the values are held against."""
+    of_column = {"type", "scale", "allowed", "headers", "join", "compute", "epoch", "minor_units"}
+    rules = entity.model_dump(
+        exclude_defaults=True,
+        include={
+            **dict.fromkeys(("key", "version", "files_overlap", "where", "deleted_when"), True),
+            "currency": True,
+            "parents": {"__all__": {"columns"}},
+            "file": {"decimal_mark", "date_order", "century"},
+            "columns": {"__all__": {*of_column, "currency", "default", "signs"}},
+        },
+    )
+    return digest(rules)
+
+
+class Evidence:
+    def __init__(self, entity: Entity) -> None:
+        self._entity = entity
+        self._detectors: dict[str, list[Detector]] = {}
+        self._headed: list[Hold] = []
+
+    def add(self, source: str, chunk: Chunk) -> None:
+        self._headed = self._headed or [*islice(headed_otherwise(self._entity, source, chunk), 1)]
+        rows = chunk.rows
+        if rows["_malformed"].null_count < rows.num_rows:
+            rows = rows.filter(rows["_malformed"].is_null())
+        if not rows.num_rows:
+            return
+        is_first = source not in self._detectors
+        if is_first:
+            watched = Source(source, chunk.format, chunk.has_typed_numbers)
+            self._detectors[source] = [detector(self._entity, watched) for detector in _DETECTORS]
+        headers = [section.row for section in chunk.sections]
+        page = Page(self._entity, rows, headers, _FIRST_SAMPLE if is_first else _LATER_SAMPLES)
+        for detector in self._detectors[source]:
+            detector.add(page)
+
+    @property
+    def holds(self) -> list[Hold]:
+        """The first of each cause."""
+        found = [hold for detector in self._all() for hold in detector.holds()] + self._headed
+        return list({hold.cause: hold for hold in reversed(found)}.values())[::-1]
+
+    @property
+    def profile(self) -> Profile:
+        return Profile.of([habit for detector in self._all() for habit in detector.habits()])
+
+    def _all(self) -> Iterator[Detector]:
+        return chain.from_iterable(self._detectors.values())

@@ -1,0 +1,59 @@
+"""Dates that are written as three numbers, read in any order. `times.sql` reads them in one."""
+
+import re
+from collections.abc import Collection
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+
+from lakeweir.ingest.holds.profile import Span
+
+_NUMBERS = re.compile("([0-9]{4}|[0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4}|[0-9]{1,2})(?![0-9])")
+WEEKEND = 3
+"""Days from a Friday to a Monday."""
+
+
+class Written(NamedTuple):
+    first: str
+    second: str
+    third: str
+
+    @classmethod
+    def of(cls, text: str) -> "Written | None":
+        return cls(*found.groups()) if (found := _NUMBERS.match(text)) else None
+
+    @property
+    def is_iso(self) -> bool:
+        """It starts with a year, whatever order the rules give."""
+        return len(self.first) == 4
+
+
+@lru_cache(maxsize=4096)
+def read(written: Written, order: str, century: int | None) -> date | None:
+    """`order` is such as dmy."""
+    part = dict(zip(order, written, strict=True))
+    if len(part["y"]) == 1:
+        return None
+    year = int(part["y"]) + ((century or 2000) if len(part["y"]) == 2 else 0)
+    try:
+        return date(year, int(part["m"]), int(part["d"]))
+    except ValueError:
+        return None
+
+
+def swapped(order: str) -> str:
+    return order.translate(str.maketrans("dm", "md"))
+
+
+def span(days: Collection[date]) -> Span:
+    return Span(first=min(days), last=max(days))
+
+
+def are_firsts(days: Span, count: int) -> bool:
+    """The 1st of each month or quarter. In the other order, these are days in early January."""
+    months = 12 * (days.last.year - days.first.year) + days.last.month - days.first.month
+    return days.first.day == days.last.day == 1 and months in (count - 1, 3 * (count - 1))
+
+
+def are_daily(days: Span, count: int) -> bool:
+    return count > 2 and days.days <= WEEKEND * (count - 1)

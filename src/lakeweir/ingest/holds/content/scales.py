@@ -1,0 +1,132 @@
+"""A column that no rule reads, which gives the amounts' unit: `kEUR`, `in thousands`, `cents`."""
+
+import re
+from collections.abc import Iterator
+
+from lakeweir.ingest.binding import bound_columns, computed_from, idle_columns
+from lakeweir.ingest.causes import Cause
+from lakeweir.ingest.holds import remedies
+from lakeweir.ingest.holds.content.detector import Cells, Detector, Page, Source, together
+from lakeweir.ingest.ledger.hold import Hold
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.values.currencies import FAMILIAR, meant_by
+
+_MULTIPLIER = "scale|scaling|multiplier|unit_mult"
+_HEADER = re.compile(
+    rf"(?:(.+)_)?(?:({_MULTIPLIER})|units?|uom|denomination|einheit|unit[eéaà]|unidade?|eenheid"
+    "|enhet|jednostka|単位|单位)"
+)
+_QUANTITY = re.compile("qty|quantit|volume|menge|anzahl|cantidad|aantal")
+_CURRENCY = re.compile(
+    "(?i:(?:euro|dollar|pound)s?(?![a-z])|eur|usd|gbp|chf)|(?:US|R)?[£€$¥₹₩₺₪円元]|kr|zł|"
+    + "|".join(sorted(FAMILIAR - {"ARS"}))  # MARS is a month, or a brand.
+)
+_FILLER = re.compile(r"\b(?:amounts|figures|values|in|en|em|of|de|di|d)\b|[\W_]")
+_MULTIPLES = re.compile(
+    "000s|thousands|[mb]illions|tausend|millionen|milliers|milhares|millones|milhões|migliaia"
+    "|milioni|duizenden|lakhs|crores"
+)
+_SHORT_MULTIPLES = re.compile(
+    "[ktm]|mm|[mb]n|mio|mrd|mln|tsd|tys|miles?|mil|thousand|[mb]illion|000|千|百万|万"
+)
+"""These mean other things too, unless a currency stands with them."""
+_MINOR = re.compile("cents|pence|pennies|centimes|centavos|rappen|minorunits?|gbx")
+_SHORT_MINOR = re.compile("cent|ct|minor")
+
+
+class Scales(Detector):
+    def __init__(self, entity: Entity, source: Source) -> None:
+        super().__init__(entity, source)
+        # Money that is computed from an amount may be scaled already.
+        read = entity.read_columns.keys() - computed_from(entity)
+        self._money = [name for name in entity.money_columns if name in read]
+        idle = (name for name in idle_columns(entity) if not name.startswith("noted_"))
+        self._idle = [*filter(_HEADER.fullmatch, idle)]
+        self._found: Hold | None = None
+
+    def add(self, page: Page) -> None:
+        if self._money and not self._found:
+            self._found = next(self._contradictions(page), None)
+
+    def holds(self) -> Iterator[Hold]:
+        yield from filter(None, [self._found])
+
+    def _contradictions(self, page: Page) -> Iterator[Hold]:
+        headers = page.rows.column_names[2:]
+        idle = {
+            c: page.declared(n) for n in self._idle for c in bound_columns(self.entity, n, headers)
+        }
+        for column, cells in (page.undeclared | idle).items():
+            if not (_holds_units(column, cells) and (name := self._labelled(column, headers))):
+                continue
+            at = headers.index(column)
+            may_count = any(map(_QUANTITY.search, headers[max(at - 1, 0) : at + 2]))
+            is_minor = self.entity.columns[name].minor_units
+            if seen := together(
+                each
+                for each in cells.distinct()
+                if _is_multiple(column, each.text, may_count=may_count)
+                or (_is_minor(column, each.text) and not is_minor)
+            ):
+                detail = (
+                    f"the column {column} says {seen.said}, and the rules read {name} "
+                    "in another unit"
+                )
+                remedy = self._remedy(column, name, seen.text)
+                yield self.hold(Cause.OTHER_UNIT, seen.row, detail, remedy)
+
+    def _labelled(self, column: str, headers: list[str]) -> str | None:
+        """`budget_unit` is of `budget`, which may be no money of ours."""
+        stem = (found := _HEADER.fullmatch(column)) and found[1]
+        named = [stem] if stem and stem in headers else headers
+        return next((n for n in self._money if bound_columns(self.entity, n, named)), None)
+
+    def _remedy(self, column: str, name: str, text: str) -> str:
+        label = re.sub(r"\W+", "_", column).strip("_")
+        scaled = (
+            remedies.other_unit(self.entity, name)
+            if _is_minor(column, text)
+            else f"If it is the unit of {name}, declare it as text, read {name} as a decimal under "
+            "another name, and `compute` the money from the two."
+        )
+        noted = f'`noted_{label}: {{type: text, from: "{column}"}}`'
+        return f"{scaled} If the column is only information, declare it as {noted}."
+
+
+def _holds_units(column: str, cells: Cells) -> bool:
+    """By its header, or since most of its values are units, a plain `EUR` among them."""
+    if _HEADER.fullmatch(column):
+        return True
+    texts = [seen.text for seen in cells.sample]
+    units = {
+        text
+        for text in set(texts)
+        if not text[-1].isdigit() or text.endswith("000")
+        if _is_multiple(column, text) or _is_minor(column, text) or meant_by(text)
+    }
+    return 2 * sum(text in units for text in texts) > len(texts)
+
+
+def _is_multiple(column: str, text: str, *, may_count: bool = False) -> bool:
+    """Beside a quantity, a bare `thousands` may count goods."""
+    unit, has_currency = _without_currency(text)
+    if has_currency:
+        return bool(_MULTIPLES.fullmatch(unit) or _SHORT_MULTIPLES.fullmatch(unit))
+    header = _HEADER.fullmatch(column)
+    is_factor = header and header[2] and re.fullmatch("1(?:,?000){1,3}|[kKM]", text)
+    is_short = header and re.fullmatch("tsd|mio|thousand|[mb]illion|000", unit)
+    return not may_count and bool(_MULTIPLES.fullmatch(unit) or is_factor or is_short)
+
+
+def _is_minor(column: str, text: str) -> bool:
+    unit, has_currency = _without_currency(text)
+    is_short = _SHORT_MINOR.fullmatch(unit) and (
+        has_currency or (unit != "ct" and _HEADER.fullmatch(column))  # Or a count, or carats.
+    )
+    return bool(text in ("GBp", "ZAc") or _MINOR.fullmatch(unit) or is_short)
+
+
+def _without_currency(text: str) -> tuple[str, bool]:
+    """`000` of `in EUR '000`, and whether a currency stood with it."""
+    rest, found = _CURRENCY.subn(" ", text[:60], count=1)
+    return _FILLER.sub("", rest.lower()), bool(found)

@@ -1,0 +1,102 @@
+"""Days that do not fit: with the entity's other days, or with the day on which they came."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import pairwise
+from statistics import median_low
+
+from lakeweir.ingest.causes import Cause
+from lakeweir.ingest.holds import remedies
+from lakeweir.ingest.holds.content.orders import WEEKEND, are_daily, are_firsts
+from lakeweir.ingest.holds.profile import Days, Span
+from lakeweir.ingest.ledger.hold import Hold
+from lakeweir.ingest.ledger.records import Accepted
+from lakeweir.project.rules.entities import Entity
+
+_WEEK, _MONTH, _YEAR = 7, 28, 366
+
+Ends = Sequence[tuple[date, str]]
+"""First and last days, in order, each with its delivery."""
+
+
+def future_versions(entity: Entity, deliveries: Sequence[Accepted]) -> Iterator[tuple[str, Hold]]:
+    """A price may start next month, and 9999 means no end. Synthetic data keeps its own time."""
+    for accepted in deliveries:
+        profile, came = accepted.reading.profile, accepted.attempt.recorded_at.date()
+        for days in profile.days if profile and not accepted.manifest.fingerprint else ():
+            last = days.span.last
+            if days.column == entity.version and (last - came).days > _YEAR and last.year < 9999:
+                detail = (
+                    f"{days.file} came on {came}, and has a {days.column} of {last}, "
+                    "which would outrank every correction until then"
+                )
+                remedy = "Deliver it with the right version, and retire this one."
+                hold = Hold(cause=Cause.FUTURE_AS_OF, detail=detail, remedy=remedy, file=days.file)
+                yield accepted.delivery, hold
+
+
+def unlike_days(column: Sequence[tuple[str, Days]]) -> Iterator[tuple[str, Hold]]:
+    """Files whose every date reads both ways, and follows the other days in only one."""
+    certain = [(delivery, days) for delivery, days in column if _is_certain(days)]
+    ends = sorted({(day, d) for d, days in certain for day in (days.span.first, days.span.last)})
+    steps = [(later - earlier).days for (earlier, _), (later, _) in pairwise(ends)]
+    if not _run_by_days([days for _, days in certain], steps):
+        return
+    is_daily = len(certain) > 1 and median_low(steps) <= WEEKEND
+    has_daily_lines = is_daily or any(are_daily(days.span, days.count) for _, days in certain)
+    for delivery, days in column:
+        own, other = days.span, days.other_span
+        if other is None or _is_certain(days) or other.days > _MONTH + 3:
+            continue
+        gap, neighbour = _nearest(ends, other)
+        if days.count > 1:
+            if are_firsts(own, days.count) and (not has_daily_lines or _is_covered(certain, other)):
+                continue
+            # Two dates a month apart are common, so they must fit the closer.
+            is_flipped = own.days >= _MONTH and gap <= (2 * _MONTH if days.count > 2 else _WEEK)
+        else:
+            follows = is_daily and gap > 0 and _follows(ends, other)
+            is_flipped = follows and _nearest(ends, own)[0] >= 3 * _WEEK
+        if is_flipped:
+            detail = (
+                f"reads as {_said(own)}; in {days.other_order} it is {_said(other)}, "
+                f"which fits the days of {neighbour}"
+            )
+            remedy = remedies.other_format("file.date_order", days.other_order or "")
+            yield delivery, days.hold(Cause.OTHER_DATE_ORDER, detail, remedy, neighbour)
+
+
+def _is_certain(days: Days) -> bool:
+    """It reads one way only, or its days lie closer together as the rules read them."""
+    return days.other_span is None or 2 * days.other_span.days > days.span.days > 0
+
+
+def _run_by_days(certain: list[Days], between: list[int]) -> bool:
+    """Where the entity's own dates go by months, the 1st of each month is nothing odd."""
+    within = (days.span.days / (days.count - 1) for days in certain if days.count > 1)
+    return any(0 < step <= 2 * _WEEK for steps in (within, between) for step in steps)
+
+
+def _is_covered(certain: Sequence[tuple[str, Days]], span: Span) -> bool:
+    """Another file has those days already, so they fill no gap."""
+    return any(days.span.first <= span.first and span.last <= days.span.last for _, days in certain)
+
+
+def _nearest(ends: Ends, span: Span) -> tuple[int, str]:
+    """How many days away another delivery starts or ends, and which."""
+    at = bisect_left(ends, (span.first, ""))
+    return min(
+        (max(0, (span.first - day).days, (day - span.last).days), delivery)
+        for day, delivery in ends[max(at - 1, 0) : at + 1]
+    )
+
+
+def _follows(ends: Ends, span: Span) -> bool:
+    """It is the next day, or the next after a weekend."""
+    at = bisect_left(ends, (span.first, ""))
+    return at > 0 and (span.first - ends[at - 1][0]).days <= WEEKEND
+
+
+def _said(span: Span) -> str:
+    return f"{span.first} to {span.last}" if span.days else str(span.first)

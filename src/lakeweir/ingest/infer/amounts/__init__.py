@@ -1,0 +1,1 @@
+"""Inferring each row's signed amount."""

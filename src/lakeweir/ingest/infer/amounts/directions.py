@@ -1,0 +1,197 @@
+"""Columns that give a sign to amounts which have none."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lakeweir.ingest.infer import vocabulary
+from lakeweir.ingest.infer.amounts.formula import BLANK, Direction, Formula, is_mostly_negative
+from lakeweir.ingest.infer.amounts.suffixes import SUFFIXES, marks_only_credits
+from lakeweir.ingest.infer.currencies import holds_currencies
+from lakeweir.ingest.infer.draft import Draft, DraftColumn, folded, guess
+
+# In, then out.
+_FLAGS = f"""{SUFFIXES} CRDT/DBIT CREDIT/DEBIT +/- IN/OUT K/D H/D A/D I/O INFLOW/OUTFLOW HABEN/SOLL
+    INCOMING/OUTGOING INBOUND/OUTBOUND INCOME/EXPENSE DEPOSIT/WITHDRAWAL RECEIVED/SENT SELL/BUY
+    CREDIT/DEBET KREDIT/DEBET KREDIT/DEBIT GUTSCHRIFT/LASTSCHRIFT GUTSCHRIFT/BELASTUNG
+    EINGANG/AUSGANG EINNAHME/AUSGABE VERKAUF/KAUF CRÉDIT/DÉBIT RECETTE/DÉPENSE CRÉDITO/DÉBITO
+    HABER/DEBE ABONO/CARGO INGRESO/GASTO ENTRADA/SAÍDA ENTRADA/SALIDA AVERE/DARE ENTRATA/USCITA
+    ACCREDITO/ADDEBITO INSÄTTNING/UTTAG UZNANIE/OBCIĄŻENIE PŘÍJEM/VÝDAJ JÓVÁÍRÁS/TERHELÉS
+    BEVÉTEL/KIADÁS ALACAK/BORÇ ПРИХОД/РАСХОД КРЕДИТ/ДЕБЕТ 入金/出金 收入/支出 贷/借 입금/출금
+    SISÄÄN/ULOS PANO/OTTO TULO/MENO INN/UT INKOMST/UTGIFT INKOMEND/UITGAAND RECEITA/DESPESA 1/-1
+    Π/\u03a7 ΠΊΣΤΩΣΗ/ΧΡΈΩΣΗ זכות/חובה دائن/مدين MASUK/KELUAR
+    EINZAHLUNG/AUSZAHLUNG VERSEMENT/RETRAIT GHI_CÓ/GHI_NỢ"""
+_PAIRS = [pair.replace("_", " ").split("/") for pair in _FLAGS.split()]
+_INWARD, _OUTWARD = ({*map(folded, side)} for side in zip(*_PAIRS, strict=True))
+_SALES = {"sale", "purchase", "charge", "payment"}
+_REFUNDS = ("refund", "return", "chargeback", "credit note")
+_NAMES_A_FLAG = re.compile(
+    "debit|credit|direction|indicator|soll|richt[ui]ng|direc[cz]i|vorzeichen|suunta|kierunek|направлен"
+    "|(?:^|_)(?:s[ie]gn[eo]?|sens|d_?[ck]|c_?d|s_?h"
+    "|dr_?cr|cr_?dr|in_out|af_bij)(?:$|_)"
+)
+_NAMES_NO_FLAG = re.compile(
+    "card_?type|funding|method|tender|account|cleared|country|stat[eu]|size|grade|class|rating"
+)
+_NAMES_A_MEANS = re.compile("payment(_?type)?")
+"""Under it, Debit and Credit may be cards."""
+_OF_OTHER_THINGS = (
+    *(vocabulary.STATUS, vocabulary.DESCRIPTION, vocabulary.PERSON, vocabulary.FREE_TEXT),
+    re.compile(
+        "[ck]ategor|zahl(?:ungs)?art|met[h]?od|moyen|^mode|forma_de|filia|kart|cart[ae]|nom"
+    ),
+)
+
+
+def directed(formula: Formula, draft: Draft) -> Formula:
+    """With the sign that the file's own words give it, if they do."""
+    if marks_only_credits(formula.money[0]) and formula.is_one_column:
+        return replace(formula.negated(), why="only credits are marked")
+    if formula.has_sides or "signs" in formula.money[0].options:
+        return formula
+    amounts = formula.terms[0].values(draft.decimal_mark)
+    for way in (*_flags(draft, formula), *_refunds(draft)):
+        rows = list(zip(amounts, way.signs(), strict=True))
+        sides = [[amount for amount, sign in rows if sign == side] for side in (1, -1)]
+        if not any(map(is_mostly_negative, sides)) and (way.is_closed or min(amounts) >= 0):
+            return replace(formula, direction=way, why=f"{way.column.name} gives the sign")
+    return formula
+
+
+def allow_for_credits(formula: Formula, draft: Draft) -> Formula:
+    """A card statement of purchases alone does not show how it will mark a repayment."""
+    amount = formula.money[0]
+    is_unsigned = formula.is_one_column and min(formula.values(draft.decimal_mark)) >= 0
+    is_alone = all(
+        c is amount or vocabulary.BALANCE.search(c.label) for c in draft.of_type("money")
+    )
+    has_cents = any(draft.decimal_mark in value for value in amount.filled)
+    is_likely = is_unsigned and is_alone and has_cents and draft.of_type("date")
+    if not is_likely or "signs" in amount.options:
+        return formula
+    for column in draft.beside(amount):
+        if not column.filled and (column.is_unnamed or _NAMES_A_FLAG.search(column.label)):
+            column.options["default"] = "DR"
+            way = Direction(column, ("DR",), ("CR",))
+            return replace(formula, direction=way, why=f"{column.name} may mark credits")
+    amount.options["signs"] = {"CR": "-"}
+    amount.reasons.append(guess("CR would mark a credit"))
+    return formula
+
+
+def doubtful_flag(formula: Formula, draft: Draft) -> DraftColumn | None:
+    """A column that seems to give the sign, in words that are not known."""
+    amounts = formula.terms[0].values(draft.decimal_mark)
+    is_signed = formula.direction or formula.has_sides or "signs" in formula.money[0].options
+    if is_signed or min(amounts) < 0:
+        return None
+    beside = draft.beside(formula.money[0])
+    columns = _of_few_words(draft)
+    likely = [c for c in columns if _is_like_a_flag(c, is_beside=c in beside)]
+    if draft.is_dated_and_foreign:
+        likely += [c for c in columns if _may_be_a_flag(c, is_beside=c in beside)]
+    return next(iter(likely), None)
+
+
+def is_about_other_things(column: DraftColumn) -> bool:
+    return any(words.search(column.label) for words in _OF_OTHER_THINGS)
+
+
+def _may_be_a_flag(column: DraftColumn, *, is_beside: bool) -> bool:
+    """In another language its shape must tell: two words that repeat, a code, or a lone kind."""
+    said, is_kind = set(column.filled), vocabulary.KIND.search(column.label)
+    is_other = holds_currencies(column) or is_about_other_things(column)
+    if is_other or len(said) > 2 or not column.is_complete or re.search(r"\d", "".join(said)):
+        return False
+    is_coded = all(len(value) <= 2 for value in said)
+    is_repeated = len(said) == 2 and len(column.values) > (2 if is_beside else 4)
+    return bool(is_kind or is_repeated or (is_coded and (is_beside or len(said) == 2)))
+
+
+def _is_like_a_flag(column: DraftColumn, *, is_beside: bool) -> bool:
+    said = {folded(value) for value in column.filled}
+    words = {word for value in said for word in value.split() if len(word) > 2}
+    is_kind = vocabulary.KIND.search(column.label)
+    if _NAMES_A_MEANS.fullmatch(column.label):
+        return bool(words & _OUTWARD and words & _INWARD)
+    if is_kind and ({"purchase", "payment"} <= said or (len(said) > 1 and words & _OUTWARD)):
+        return True
+    # In, out and a third word, as for a transfer between one's own accounts.
+    sides = {value for value in said if len(value) > 1}
+    if sides & _OUTWARD and sides & _INWARD and not vocabulary.DESCRIPTION.search(column.label):
+        return True
+    if len(said) > 2 or not all(re.fullmatch(r"\D+|[01]", value) for value in said):
+        return False
+    # A header such as T/J or Af Bij lists the words below it.
+    listed = column.label.split("_")
+    is_listed = len(listed) == 2 and all(any(w.startswith(v) for w in listed) for v in said)
+    is_listed = is_listed and (len(said) == 2 or "/" in column.written)
+    is_coded = is_beside and all(value.isalpha() and len(value) <= 2 for value in said)
+    is_bare = is_coded and (column.is_unnamed or (is_kind and len(said) == 2))
+    return bool(is_listed or is_bare or _NAMES_A_FLAG.search(column.label))
+
+
+def known_direction(column: DraftColumn) -> Direction | None:
+    """With every word that may stand for a side which the sample lacks."""
+    said = {folded(value) for value in column.filled}
+    pairs = [pair for pair in _PAIRS if said <= {*map(folded, pair)}] if 0 < len(said) <= 2 else []
+    if not pairs:
+        return None
+    inward, outward = (_as_spelled(side, column) for side in zip(*pairs, strict=True))
+    if len(said) == 1 and not column.is_complete:
+        is_inward = folded(inward[0]) in said
+        inward, outward = (inward, (*outward, BLANK)) if is_inward else ((*inward, BLANK), outward)
+    return Direction(column, inward, outward)
+
+
+def _flags(draft: Draft, formula: Formula) -> list[Direction]:
+    """First those whose headers say that they are."""
+    named, others = [], []
+    for column in _of_few_words(draft):
+        if not (way := known_direction(column)) or _NAMES_A_MEANS.fullmatch(column.label):
+            continue
+        is_placed = column.is_unnamed and column in draft.beside(formula.money[0])
+        if column.is_unnamed and all(map(str.isdigit, column.filled)):
+            continue  # A count, as of instalments.
+        if is_placed or _NAMES_A_FLAG.search(column.label):
+            named.append(way)
+        elif _is_telling(column):
+            # Where all is money in so far, its other words may be anything.
+            is_open = -1 not in way.signs()
+            outward = tuple(word.lower() for word in way.outward)
+            others.append(Direction(column, (), outward, is_closed=False) if is_open else way)
+    return [*named, *others]
+
+
+def _is_telling(column: DraftColumn) -> bool:
+    """One letter throughout may be anything, and so may a description."""
+    first, is_kind = column.filled[0], vocabulary.KIND.search(column.label)
+    is_plain = len(set(column.filled)) > 1 or len(first) > 2 or first.upper() in ("CR", "DR")
+    return bool(is_kind or (is_plain and not vocabulary.DESCRIPTION.search(column.label)))
+
+
+def _refunds(draft: Draft) -> list[Direction]:
+    """A refund goes the other way than the rest, whichever way that is."""
+    kinds = (c for c in _of_few_words(draft) if vocabulary.KIND.search(c.label))
+    said = {column: {value.lower() for value in column.filled} for column in kinds}
+    return [
+        Direction(column, (), _REFUNDS, is_closed=False)
+        for column, words in said.items()
+        if words <= {*_SALES, *_REFUNDS} and len(words & _SALES) <= 1
+    ]
+
+
+def _of_few_words(draft: Draft) -> list[DraftColumn]:
+    coded = draft.named(_NAMES_A_FLAG, "boolean", "integer", "money")
+    coded = [c for c in coded if c.type == "boolean" or {*c.filled} <= {"1", "0", "-1"}]
+    texts = (c for c in (*draft.of_type("text"), *coded) if not _NAMES_NO_FLAG.search(c.label))
+    return [column for column in texts if 0 < len(set(column.filled)) <= 20]
+
+
+def _as_spelled(words: Sequence[str], column: DraftColumn) -> tuple[str, ...]:
+    """The rules match in any case, but tell `Credito` from `Crédito`."""
+    own = [value for value in dict.fromkeys(column.filled) if folded(value) in map(folded, words)]
+    spellings: dict[str, str] = {}
+    for word in (*words, *own):
+        spellings.setdefault(word.lower(), word)
+    return tuple(spellings.values())

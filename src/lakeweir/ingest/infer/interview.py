@@ -1,0 +1,47 @@
+"""What a file cannot say, and so a person must."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from lakeweir.core.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Question:
+    topic: str
+    text: str
+    answers: str
+    """A pattern for the answers that will do, in any case."""
+    example: str
+    flags: str
+    """How a script answers."""
+
+    def takes(self, answer: str) -> bool:
+        return re.fullmatch(self.answers, answer, re.IGNORECASE) is not None
+
+
+@dataclass
+class Interview:
+    given: Mapping[str, str]
+    """Answers by topic, from flags."""
+    ask: Callable[[Question], str] | None
+    """None where nobody is there to ask."""
+    _asked: dict[str, str] = field(default_factory=dict)
+    _open: list[Question] = field(default_factory=list)
+
+    def answer(self, question: Question) -> str:
+        """With nobody to ask, the example stands in, so that `close` names every flag at once."""
+        if question.topic in self.given:
+            return self.given[question.topic]
+        if question.topic not in self._asked:
+            if not self.ask:
+                self._open.append(question)
+            self._asked[question.topic] = self.ask(question) if self.ask else question.example
+        return self._asked[question.topic]
+
+    def close(self) -> None:
+        if self._open:
+            lines = (f"  {question.text}\n    {question.flags}" for question in self._open)
+            lead = "The file does not say, and there is no terminal to ask on. Answer with flags:"
+            raise UsageError("\n".join((lead, *lines)))

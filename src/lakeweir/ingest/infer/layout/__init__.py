@@ -1,0 +1,1 @@
+"""Inferring a file's header, totals and other layout."""

@@ -1,0 +1,1 @@
+"""Inferring which rows are booked, pending or failed."""

@@ -1,0 +1,55 @@
+"""Taking what the lake now holds out of landing.
+
+Manifests go first, since one without its files would wait for them. But a file without its manifest
+looks like one that never loaded, and invites sending it twice. So a note under `clearing/` says
+what is to go, and after a crash the next sweep finishes the job.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+
+from lakeweir.core.ports import Entry, OutsideStoreError, Store
+from lakeweir.core.records import Record, create_record, read_record, timed_name
+from lakeweir.ingest.manifest import awaited_files
+
+CLEARING = "clearing"
+
+
+class _Note(Record):
+    manifests: tuple[Entry, ...]
+    files: tuple[Entry, ...]
+
+
+def clear(
+    landing: Store, lake: Store, manifests: Iterable[Entry], files: Iterable[Entry], now: datetime
+) -> None:
+    """These versions only, and no file that another manifest names."""
+    note, path = _Note(manifests=manifests, files=files), f"{CLEARING}/{timed_name(now)}.json"
+    if note.manifests:
+        create_record(lake, path, note)
+        _carry_out(landing, note)
+        if entry := lake.stat(path):
+            lake.delete(entry)
+
+
+def finish_clearing(landing: Store, lake: Store) -> None:
+    for entry in list(lake.list(CLEARING)):
+        if note := read_record(lake, entry.path, _Note):
+            _carry_out(landing, note)
+            lake.delete(entry)
+
+
+def _carry_out(landing: Store, note: _Note) -> None:
+    for entry in note.manifests:
+        remove(landing, entry)
+    awaited = awaited_files(landing, [entry.path for entry in note.files])
+    for entry in note.files:
+        if entry.path not in awaited:
+            remove(landing, entry)
+
+
+def remove(landing: Store, entry: Entry) -> None:
+    """What a sender has put out of reach stays, as a re-send, and holds up no other delivery."""
+    with suppress(OutsideStoreError, PermissionError):
+        landing.delete(entry)

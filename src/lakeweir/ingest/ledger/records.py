@@ -1,0 +1,307 @@
+"""The ledger decides what is new. A delivery is its entity and id; its hashes only compare.
+
+ledger/<entity>/<delivery>.json   an accepted delivery; creating it is the acceptance
+attempts/<time>.json              each time that a delivery was not accepted
+open/<manifest>.json              a waiting, rejected or held delivery that is still in landing
+fingerprints/<generator>.json     the one fingerprint of a generator that this lake takes
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from decimal import Decimal
+from weakref import WeakKeyDictionary
+
+from pydantic import Field
+
+from lakeweir.core.ports import Entry, Store
+from lakeweir.core.records import (
+    Exact,
+    Record,
+    Value,
+    create_record,
+    digest,
+    read_record,
+    read_records,
+    replace_record,
+    safe_name,
+    timed_name,
+)
+from lakeweir.ingest.causes import Cause, Status
+from lakeweir.ingest.holds.profile import Profile
+from lakeweir.ingest.holds.statements import Listing, Statement
+from lakeweir.ingest.ledger.hold import Hold, Stake
+from lakeweir.ingest.ledger.renames import Renames, read_renames
+from lakeweir.ingest.manifest import Manifest, ManifestFile
+
+LEDGER = "ledger"
+_LONGEST_NOTE = 200
+
+
+class SkippedRow(Value):
+    """A line below the first header that is not a record."""
+
+    row: int
+    text: str
+    kind: str = "note"
+    """What it is: a total, a balance, a header, a title and so on."""
+
+    @classmethod
+    def of(cls, row: int, cells: Iterable[str], kind: str) -> "SkippedRow":
+        return cls(row=row, text=" ".join(filter(None, cells))[:_LONGEST_NOTE], kind=kind)
+
+
+class SourceFile(Value):
+    """A file, or one sheet of it: what `_source_file` names."""
+
+    name: str
+    rows: int
+    columns: tuple[str, ...]
+    layouts: tuple[tuple[str, ...], ...] = ()
+    """The distinct columns of its sections, where a repeated header changes them."""
+    skipped_rows: tuple[SkippedRow, ...] = ()
+    doubts: tuple[str, ...] = ()
+    """Why rows are malformed, where the cause is the file's."""
+    has_padded_ids: bool = False
+    """Some have leading zeros that the workbook only displays."""
+    sheets_left_out: tuple[str, ...] = ()
+    """The workbook's visible sheets with the same header and records, which `file.sheet` omits."""
+    statements: tuple[Statement, ...] = ()
+    listings: tuple[Listing, ...] = ()
+    verified: tuple[str, ...] = ()
+    """Its own figures that its records were checked against, such as `balances`."""
+    format: str | None = None
+    """None where it was read by a release that went by its name."""
+
+    @property
+    def is_json(self) -> bool:
+        by_name = re.search(r"(?i)\.(jsonl?|ndjson)(\.gz)?$", self.name)
+        return self.format == "JSON" if self.format else bool(by_name)
+
+
+def sources_by_file(
+    claims: Sequence[ManifestFile], sources: Sequence[SourceFile]
+) -> list[list[SourceFile]]:
+    """For each file, itself or its sheets."""
+    whole = {source.name: [source] for source in sources}
+    sheets = defaultdict(list)
+    for source in sources:
+        for mark in re.finditer("#", source.name):  # A file's name may hold one too.
+            sheets[source.name[: mark.start()]].append(source)
+    return [whole.get(claim.path) or sheets[claim.path] for claim in claims]
+
+
+class Part(Value):
+    """One Parquet file of Bronze."""
+
+    path: str
+    bytes: int
+    sha256: str
+    columns: tuple[str, ...]
+    rows: int | None = None
+
+
+class Total(Value):
+    column: str
+    currency: str | None
+    sum: Exact = Decimal(0)
+    """Of every readable value."""
+    unfit: Exact = Decimal(0)
+    """The share of that sum in values with more digits than their column holds."""
+    unreadable: int = 0
+
+
+class Reading(Value):
+    """What one pass over a delivery's files found, and the options it was made with."""
+
+    parse_options: str
+    total_options: str
+    sources: tuple[SourceFile, ...]
+    parts: tuple[Part, ...]
+    totals: tuple[Total, ...]
+    record_options: str | None = None
+    has_earlier_rows: bool = False
+    """Its rows are those that an earlier release took, and this one would take others."""
+    evidence_options: str | None = None
+    """None where the files were read by a release that held none for their content."""
+    holds: tuple[Hold, ...] = ()
+    """How the files' own content contradicts the rules."""
+    profile: Profile | None = None
+
+    @property
+    def rows(self) -> int:
+        return sum(source.rows for source in self.sources)
+
+
+class Rereading(Value):
+    """The archive was read again. On failure, the reading before it stays in force."""
+
+    at: datetime
+    options: str
+    replaced_rows: bool
+    failure: str | None = None
+
+
+class Attempt(Record):
+    entity: str | None
+    delivery: str
+    status: Status
+    cause: Cause | None = None
+    detail: str
+    sender: str | None = None
+    """None where no senders were declared."""
+    manifest_path: str
+    recorded_at: datetime
+    run_id: str
+    holds: tuple[Hold, ...] = ()
+    stake: Stake | None = None
+
+    def renamed(self, renames: Renames) -> "Attempt":
+        name = renames.names.get(self.entity or "")
+        return self.changed(entity=name) if name else self
+
+
+class Accepted(Record):
+    manifest: Manifest
+    as_of: datetime | None
+    archive: tuple[str, ...]
+    """Where the original of each of the manifest's files is kept."""
+    reading: Reading
+    rereadings: tuple[Rereading, ...] = ()
+    attempt: Attempt
+    earlier_name: str | None = Field(default=None, exclude=True)
+    """Of its entity, where the record is stored under that."""
+
+    @property
+    def entity(self) -> str:
+        return self.manifest.entity
+
+    @property
+    def delivery(self) -> str:
+        return self.manifest.delivery
+
+    @property
+    def predates_holds(self) -> bool:
+        """Accepted by a release that had none. It may have been reported, so it still counts."""
+        return self.format_version == 1
+
+    @property
+    def path(self) -> str:
+        """Of this record."""
+        return accepted_path(self.earlier_name or self.entity, self.delivery)
+
+    def under(self, entity: str) -> "Accepted":
+        """The same record, with this name for its entity."""
+        if entity == self.entity:
+            return self
+        return self.changed(
+            manifest=self.manifest.model_copy(update={"entity": entity}),
+            attempt=self.attempt.changed(entity=entity),
+            earlier_name=self.earlier_name or self.entity,
+        )
+
+
+class OpenDelivery(Record):
+    attempt: Attempt
+    files: tuple[str, ...]
+    """The landing paths that its manifest names."""
+    content: str | None = None
+    """A digest of what its manifest promises, if that could be read."""
+    versions: str
+    """Of the manifest and those files. While they and the rules stay, so does the verdict."""
+    rules: str | None
+    """A digest of those that it was judged by. None if it has yet to be read."""
+    left_under: str | None = None
+    """The rules of the Function that left it to the job, whose own may differ for a while."""
+
+
+class Fingerprint(Record):
+    fingerprint: str
+
+
+_READ: WeakKeyDictionary[Store, dict[Entry, Accepted]] = WeakKeyDictionary()
+"""Each step of a run lists the ledger afresh, and only the first reads a version of a record."""
+
+
+class Ledger:
+    def __init__(self, lake: Store) -> None:
+        self._lake = lake
+
+    def version(self, listed: Iterable[Entry] | None = None) -> str:
+        """Changes with every acceptance, amendment and decision, and costs only listings."""
+        listed = self._lake.list(LEDGER) if listed is None else listed
+        entries = (*listed, *self._lake.list("decisions"))
+        return digest(sorted((entry.path, entry.size) for entry in entries))
+
+    def count(self) -> int:
+        return sum(1 for _ in self._lake.list(LEDGER)) - len(read_renames(self._lake).repeats)
+
+    def find(self, entity: str, delivery: str) -> Accepted | None:
+        renames = read_renames(self._lake)
+        for name in renames.places(entity, delivery):
+            if accepted := read_record(self._lake, accepted_path(name, delivery), Accepted):
+                return accepted.under(renames.current(entity))
+        return None
+
+    def accepted(self) -> list[Accepted]:
+        stored = read_records(self._lake, LEDGER, Accepted, _READ.setdefault(self._lake, {}))
+        renames = read_renames(self._lake)
+        counting = (each for each in stored if (each.entity, each.delivery) not in renames.repeats)
+        deliveries = (each.under(renames.current(each.entity)) for each in counting)
+        return sorted(deliveries, key=lambda accepted: (accepted.entity, accepted.delivery))
+
+    def accept(self, accepted: Accepted) -> bool:
+        """False when someone else has just accepted this id."""
+        return create_record(self._lake, accepted.path, accepted)
+
+    def amend(self, accepted: Accepted) -> None:
+        """Only a run amends, and runs take turns."""
+        as_stored = accepted.under(accepted.earlier_name or accepted.entity)
+        replace_record(self._lake, accepted.path, as_stored)
+
+    def record(self, attempt: Attempt) -> None:
+        create_record(self._lake, f"attempts/{timed_name(attempt.recorded_at)}.json", attempt)
+
+    def attempts(self, accepted: list[Accepted]) -> list[Attempt]:
+        """Every attempt, oldest first."""
+        renames = read_renames(self._lake)
+        attempts = [each.renamed(renames) for each in read_records(self._lake, "attempts", Attempt)]
+        attempts += [each.attempt for each in accepted]
+        return sorted(attempts, key=lambda attempt: attempt.recorded_at)
+
+    def open_deliveries(self) -> list[OpenDelivery]:
+        deliveries = read_records(self._lake, "open", OpenDelivery)
+        return sorted(deliveries, key=lambda delivery: delivery.attempt.manifest_path)
+
+    def open_delivery(self, manifest_path: str) -> OpenDelivery | None:
+        return read_record(self._lake, _open_path(manifest_path), OpenDelivery)
+
+    def keep_open(self, delivery: OpenDelivery) -> None:
+        replace_record(self._lake, _open_path(delivery.attempt.manifest_path), delivery)
+
+    def close(self, manifest_path: str) -> None:
+        if entry := self._lake.stat(_open_path(manifest_path)):
+            self._lake.delete(entry)
+
+    def fingerprint(self, generator: str) -> str | None:
+        record = read_record(self._lake, _fingerprint_path(generator), Fingerprint)
+        return record.fingerprint if record else None
+
+    def claim_fingerprint(self, generator: str, fingerprint: str) -> bool:
+        """True when the lake holds this fingerprint of the generator, from now on or already."""
+        record = Fingerprint(fingerprint=fingerprint)
+        created = create_record(self._lake, _fingerprint_path(generator), record)
+        return created or self.fingerprint(generator) == fingerprint
+
+
+def accepted_path(entity: str, delivery: str) -> str:
+    return f"{LEDGER}/{entity}/{safe_name(delivery)}.json"
+
+
+def _open_path(manifest_path: str) -> str:
+    return f"open/{safe_name(manifest_path)}.json"
+
+
+def _fingerprint_path(generator: str) -> str:
+    return f"fingerprints/{safe_name(generator)}.json"

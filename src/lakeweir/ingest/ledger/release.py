@@ -1,0 +1,96 @@
+"""`weir delivery release`: the recorded decision to load a held delivery as it is."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from operator import attrgetter
+
+from lakeweir.core.errors import UsageError
+from lakeweir.core.ports import Store
+from lakeweir.ingest.causes import Cause
+from lakeweir.ingest.ledger.decisions import Decision, read_decisions, record_decision
+from lakeweir.ingest.ledger.held import read_holds
+from lakeweir.ingest.ledger.hold import Hold
+from lakeweir.ingest.ledger.records import Ledger, OpenDelivery
+from lakeweir.ingest.ledger.register import entity_of, known_deliveries
+
+
+@dataclass(frozen=True)
+class _Lifted:
+    """Holds on one content of one delivery."""
+
+    delivery: str
+    content: str | None
+    holds: tuple[Hold, ...]
+    in_landing: OpenDelivery | None = None
+
+
+@dataclass(frozen=True)
+class Release:
+    entity: str
+    lifted: tuple[_Lifted, ...]
+
+    @classmethod
+    def of(cls, lake: Store, entity: str | None, delivery: str) -> "Release":
+        known = known_deliveries(lake)
+        entity = entity_of(entity, delivery, [(each.entity, each.delivery) for each in known])
+        named = [each for each in known if (each.entity, each.delivery) == (entity, delivery)]
+        in_landing = [
+            _Lifted(delivery, each.content, each.attempt.holds, each)
+            for each in (each.record for each in named)
+            if isinstance(each, OpenDelivery) and each.attempt.holds
+        ]
+        # Where several were sent under one id, the latest is meant.
+        lifted = in_landing[-1:] or _in_ledger(lake, str(entity), delivery)
+        if not lifted:
+            state = "retired" if named[-1].retirement else named[-1].status
+            raise UsageError(f"{entity} {delivery} is {state}, and nothing holds it.")
+        return cls(str(entity), tuple(lifted))
+
+    @property
+    def settles_conflicts(self) -> bool:
+        holds = (hold for each in self.lifted for hold in each.holds)
+        return any(hold.cause == Cause.CONFLICTING_EXPORT for hold in holds)
+
+    def describe(self) -> str:
+        names = ", ".join(each.delivery for each in self.lifted)
+        causes = dict.fromkeys(hold.cause for each in self.lifted for hold in each.holds)
+        return f"count every row of {self.entity} {names}, in spite of {' and '.join(causes)}"
+
+    def decisions(self, reason: str, who: str, when: datetime) -> list[Decision]:
+        return [
+            Decision(
+                action="release",
+                entity=self.entity,
+                delivery=each.delivery,
+                content=each.content,
+                holds=tuple(sorted({hold.identity for hold in each.holds})),
+                reason=reason,
+                decided_by=who,
+                decided_at=when,
+            )
+            for each in self.lifted
+        ]
+
+    def carry_out(self, lake: Store, decisions: list[Decision]) -> None:
+        """The same release twice is recorded once."""
+        identity = attrgetter("entity", "delivery", "content", "holds", "rows")
+        recorded = set(map(identity, read_decisions(lake)))
+        for decision in decisions:
+            if identity(decision) not in recorded:
+                record_decision(lake, decision)
+        for waiting in filter(None, (each.in_landing for each in self.lifted)):
+            Ledger(lake).keep_open(waiting.changed(rules=None))  # So that it is judged again.
+
+
+def _in_ledger(lake: Store, entity: str, delivery: str) -> list[_Lifted]:
+    """Its own holds. Failing those, a release of either of two deliveries counts both."""
+    state = read_holds(lake)
+    found = [(a.delivery, hold) for a in state.attempts if a.entity == entity for hold in a.holds]
+    found += [(copy.delivery, copy.hold) for copy in state.copies if copy.entity == entity]
+    own = [(name, hold) for name, hold in found if name == delivery]
+    meant = own or [(name, hold) for name, hold in found if hold.against == delivery]
+    return [
+        _Lifted(name, accepted.manifest.content, tuple(hold for of, hold in meant if of == name))
+        for name in dict(meant)
+        if (accepted := Ledger(lake).find(entity, name))
+    ]

@@ -1,0 +1,156 @@
+"""A pinned download: it is exactly the file that the rules name, or it is not delivered."""
+
+import hashlib
+import shutil
+import tempfile
+import time
+import zipfile
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+import requests
+
+from lakeweir.core.errors import DataError, ServiceError, UsageError, suggest
+from lakeweir.core.ports import Store
+from lakeweir.core.records import digest
+from lakeweir.ingest.causes import NotAcceptedError, Status
+from lakeweir.ingest.deliver.files import Parcel, deliver
+from lakeweir.ingest.ledger.records import Ledger
+from lakeweir.ingest.manifest import landing_path, parse_manifest
+from lakeweir.ingest.parse_cache import ParseCache
+from lakeweir.ingest.pull.result import Pulled, manifests_in_landing
+from lakeweir.ingest.pull.transient import TIMEOUT_SECONDS, TransientError, may_pass
+from lakeweir.project.load import Project, Source
+from lakeweir.project.parsing.schema import in_utc
+from lakeweir.project.pulls.kinds import Download
+
+_RETRY_PAUSES = (1, 2, 4)
+
+
+def pull(
+    project: Project,
+    source: Source,
+    download: Download,
+    stores: tuple[Store, Store],
+    pause: Callable[[float], None] = time.sleep,
+    cache: ParseCache | None = None,
+) -> Pulled:
+    """`stores` are landing and the lake. What is in either already is not fetched again."""
+    landing, lake = stores
+    entity = download.entity
+    as_of = download.as_of and in_utc(download.as_of, project.timezone_of(entity))
+    delivery = f"{source.name}-{digest(download.sha256, download.member, as_of)[:12]}"
+    ledger = Ledger(lake)
+    if ledger.find(entity, delivery):
+        return Pulled(source.name, entity, delivery, "accepted")
+    if _is_in_landing(landing, entity, delivery, download) and not _was_rejected(
+        ledger, entity, delivery
+    ):
+        return Pulled(source.name, entity, delivery, "in landing")
+
+    with tempfile.TemporaryDirectory() as scratch:
+        file = Path(scratch, _file_name(unquote(urlsplit(download.url).path)))
+        _fetch_with_retries(download, file, pause)
+        if download.member:
+            file = _extract(file, download.member)
+        elif file.suffix.lower() == ".zip":
+            raise UsageError(f"{file.name} is a zip file. Name the file to take, with `member`.")
+        parcel = Parcel(entity, [file], delivery, as_of, rows=download.rows)
+        deliver(project, landing, parcel, cache)
+    return Pulled(source.name, entity, delivery, "delivered")
+
+
+def _is_in_landing(landing: Store, entity: str, delivery: str, download: Download) -> bool:
+    """Whole, and with today's row count. Anything else is fixed by fetching it again."""
+    for entry in manifests_in_landing(landing, entity, delivery):
+        with landing.open(entry) as file, suppress(NotAcceptedError):
+            claim = parse_manifest(file.read()).files[0]
+            landed = landing.stat(landing_path(entry.path, claim))
+            is_whole = landed is not None and landed.size == claim.bytes
+            return is_whole and download.rows in (None, claim.rows)
+    return False
+
+
+def _was_rejected(ledger: Ledger, entity: str, delivery: str) -> bool:
+    return any(
+        (attempt.entity, attempt.delivery, attempt.status) == (entity, delivery, Status.REJECTED)
+        for attempt in (each.attempt for each in ledger.open_deliveries())
+    )
+
+
+def _fetch_with_retries(download: Download, file: Path, pause: Callable[[float], None]) -> None:
+    for seconds in (*_RETRY_PAUSES, None):
+        try:
+            return _fetch(download, file)
+        except (TransientError, requests.RequestException) as error:
+            if seconds is None:
+                why = error if isinstance(error, TransientError) else type(error).__name__
+                raise ServiceError(
+                    f"{_shown(download.url)} could not be fetched in {len(_RETRY_PAUSES) + 1} "
+                    f"tries ({why}). Nothing was delivered; try again later."
+                ) from error
+            pause(seconds)
+    return None
+
+
+def _fetch(download: Download, file: Path) -> None:
+    sha256, size = hashlib.sha256(), 0
+    headers = {"Accept-Encoding": "identity"}
+    with requests.get(download.url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS) as reply:
+        if may_pass(reply.status_code):
+            raise TransientError(f"HTTP {reply.status_code}")
+        if not reply.ok:
+            raise ServiceError(
+                f"{_shown(download.url)} answered HTTP {reply.status_code}. Check the url."
+            )
+        # The pin is of the bytes as served, and a .gz is often labelled as gzip-encoded.
+        reply.raw.headers.discard("Content-Encoding")
+        announced = "Content-Length" in reply.headers or "Transfer-Encoding" in reply.headers
+        with file.open("wb") as copy:
+            for block in reply.iter_content(2**20):
+                sha256.update(block)
+                size += copy.write(block)
+                if size > download.bytes:
+                    raise _changed(download, f"more than {download.bytes} bytes")
+    if size < download.bytes and not announced:
+        raise TransientError(f"it ended after {size} of {download.bytes} bytes")
+    if (size, sha256.hexdigest()) != (download.bytes, download.sha256):
+        raise _changed(download, f"{size} bytes with SHA-256 {sha256.hexdigest()}")
+
+
+def _changed(download: Download, found: str) -> DataError:
+    return DataError(
+        f"{_shown(download.url)} has changed: the rules pin {download.bytes} bytes with SHA-256 "
+        f"{download.sha256}, and it has {found}. Nothing was delivered. Find out why it "
+        "changed before you update the pin."
+    )
+
+
+def _extract(archive: Path, member: str) -> Path:
+    file = archive.with_name(f"{archive.name}.member") / _file_name(member)
+    file.parent.mkdir()
+    try:
+        with zipfile.ZipFile(archive) as zipped:
+            members = [info.filename for info in zipped.infolist() if not info.is_dir()]
+            if member not in members:
+                hint = suggest(member, members)
+                raise UsageError(f"{archive.name} has no member {member!r}; {hint}")
+            with zipped.open(member) as source, file.open("wb") as copy:
+                shutil.copyfileobj(source, copy)
+    # RuntimeError is for a password, and for a compression method that Python lacks.
+    except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise UsageError(f"{member} cannot be taken out of {archive.name}: {error}.") from error
+    return file
+
+
+def _file_name(path: str) -> str:
+    return PurePosixPath(path).name.strip(".") or "download"
+
+
+def _shown(url: str) -> str:
+    """Without the parts in which people keep passwords and signatures."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"

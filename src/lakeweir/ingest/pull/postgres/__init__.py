@@ -1,0 +1,1 @@
+"""Pulling a table from PostgreSQL."""

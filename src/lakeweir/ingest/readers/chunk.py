@@ -1,0 +1,227 @@
+"""What every reader yields, and how typed cells become the text that Bronze keeps."""
+
+import errno
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import reduce
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lakeweir.core.limits import Limit
+from lakeweir.ingest.holds.statements import Listing, Statement
+from lakeweir.ingest.ledger.hold import Hold
+from lakeweir.ingest.ledger.records import SkippedRow
+from lakeweir.ingest.readers.buffers import Characters
+from lakeweir.ingest.readers.table.extents import Extent
+from lakeweir.ingest.readers.table.grand_totals import GrandTotal
+
+ROWS_PER_CHUNK = 50_000
+SIZE_OF_CHUNK = 16_000_000
+"""Characters and cells together."""
+
+_REMARK = re.compile(r"(?s)(?!.*\d[.,]\d\d\b)\W*[^\W\d_]{2}.*")
+T = TypeVar("T")
+
+
+class UnreadableError(Exception):
+    """The message continues a sentence that starts with the file's name."""
+
+
+def require(limit: Limit, count: int) -> None:
+    if count > limit.most:
+        raise UnreadableError(f"has {limit}")
+
+
+def is_our_fault(error: Exception) -> bool:
+    """Not the file's. A damaged index may well ask for a place that no file has: EINVAL."""
+    is_of_disk = isinstance(error, OSError) and error.errno not in (None, errno.EINVAL)
+    return is_of_disk or isinstance(error, MemoryError | ImportError)
+
+
+@dataclass(frozen=True)
+class Section:
+    row: int
+    """Of its header. 0 for the object around a JSON array."""
+    titles: Sequence[tuple[int, Sequence[str]]]
+    """The lines above that, each with its row."""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a format with lines keeps the cells of a malformed one as text."""
+
+    split: Callable[[str], Sequence[str]]
+    join: Callable[[Sequence[str]], str]
+    delimiter: str = ""
+    """A sheet has none, and its rows end at their last value."""
+    spare: int = 0
+    """How many of its last fields a row may leave off."""
+
+    def fits(self, cells: Sequence[str], width: int) -> bool:
+        """A sheet's row may have a remark in the margin: words, beyond an empty cell."""
+        if self.delimiter or len(cells) <= width:
+            return width - self.spare <= len(cells) <= width or not self.delimiter
+        margin = (cell for cell in cells[width:] if cell.strip())
+        return not cells[width].strip() and all(map(_REMARK.fullmatch, margin))
+
+    def table(self, lines: Sequence[tuple[int, Sequence[str]]], names: Sequence[str]) -> pa.Table:
+        intact = {row: cells for row, cells in lines if self.fits(cells, len(names))}
+        malformed = {row: self.join(cells) for row, cells in lines if row not in intact}
+        columns = {
+            name: texts([cells[at] if at < len(cells) else "" for cells in intact.values()])
+            for at, name in enumerate(names)
+        }
+        return records(pa.array(list(intact), pa.int64()), columns, malformed)
+
+
+@dataclass(frozen=True)
+class Chunk:
+    rows: pa.Table
+    """`_source_row`, `_malformed` (the raw text of a broken record), then the sender's columns."""
+    format: str = ""
+    has_typed_numbers: bool = False
+    sheet: str | None = None
+    """What follows the `#` in its source's name: a sheet, a member of a zip, or both."""
+    member: str | None = None
+    skipped_rows: tuple[SkippedRow, ...] = ()
+    doubts: tuple[str, ...] = ()
+    holds: tuple[Hold, ...] = ()
+    """Each detail continues a sentence that starts with the file's name."""
+    extents: tuple[Extent, ...] = ()
+    grand_totals: tuple[GrandTotal, ...] = ()
+    statements: tuple[Statement, ...] = ()
+    listings: tuple[Listing, ...] = ()
+    verified: tuple[str, ...] | None = None
+    """The file's own figures that its records were checked against: `balances`, `totals` or
+    `trailers`. Empty where they had none, and None where another chunk says."""
+    headers: tuple[str, ...] = ()
+    """Those that start in it, as they were written."""
+    sections: tuple[Section, ...] = ()
+    """Those that start in it."""
+    layouts: tuple[tuple[str, ...], ...] = ()
+    """The columns of the sections that it has rows of."""
+    has_line_breaks: bool = False
+    """Inside quoted values."""
+    sheets_left_out: tuple[str, ...] = ()
+    has_padded_ids: bool = False
+    is_unterminated: bool = False
+    """It ends the file, with neither a line break nor a closing quote."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.rows.column_names[2:])
+
+    @property
+    def used_columns(self) -> list[str]:
+        """A column with neither a header nor a value is a spreadsheet's leftover."""
+        rows = self.rows
+        return [c for c in self.columns if c[0] != "#" or rows[c].null_count < rows.num_rows]
+
+    def with_nulls(self, nulls: Sequence[str]) -> "Chunk":
+        """These texts made empty. A record of nothing else is still a record."""
+        rows = self.rows
+        for at, name in enumerate(self.columns if nulls else (), start=2):
+            is_null = pc.is_in(rows[name], texts(nulls))
+            rows = rows.set_column(at, name, pc.if_else(is_null, None, rows[name]))
+        return replace(self, rows=rows)
+
+
+def records(
+    numbers: pa.Array,
+    columns: Mapping[str, pa.Array],
+    malformed: Mapping[int, str] | None = None,
+    *,
+    keep_empty: bool = False,
+) -> pa.Table:
+    """Rows as Bronze keeps them: text trimmed, and empty text null.
+
+    An empty row of a sheet is no record. An object or a Parquet row of nulls is: `keep_empty`.
+    """
+    cleaned = {name: _clean(text) for name, text in columns.items()}
+    intact = pa.nulls(len(numbers), pa.string())
+    rows = pa.table({"_source_row": numbers, "_malformed": intact, **cleaned})
+    if not keep_empty and all(text.null_count for text in cleaned.values()):
+        rows = rows.filter(reduce(pc.or_, map(pc.is_valid, cleaned.values())))
+    if malformed:
+        empty = dict.fromkeys(cleaned, pa.nulls(len(malformed), pa.string()))
+        broken = {"_source_row": list(malformed), "_malformed": texts([*malformed.values()])}
+        rows = pa.concat_tables([rows, pa.table(broken | empty)])
+    return rows
+
+
+def pages(items: Iterable[T], size: Callable[[T], int], most: int) -> Iterator[list[T]]:
+    """Each of at most so many items, or of a chunk's size. The last may be empty."""
+    page: list[T] = []
+    filled = 0
+    for item in items:
+        page.append(item)
+        filled += size(item)
+        if len(page) >= most or filled >= SIZE_OF_CHUNK:
+            yield page
+            page, filled = [], 0
+    yield page
+
+
+def with_last(items: Iterable[T]) -> Iterator[tuple[T, bool]]:
+    """Each with whether it is the last."""
+    waiting: list[T] = []
+    for item in items:
+        if waiting:
+            yield waiting.pop(), False
+        waiting.append(item)
+    if waiting:
+        yield waiting.pop(), True
+
+
+def cells_of(
+    rows: pa.Table, names: Sequence[str], dialect: Dialect | None
+) -> Iterator[tuple[int, Sequence[str], bool]]:
+    """Each row's number, its trimmed cells, and whether it has the header's fields."""
+    for start in range(0, rows.num_rows, 10_000):
+        part = rows.select(["_source_row", "_malformed", *names]).slice(start, 10_000)
+        for row, raw, *cells in zip(*(column.to_pylist() for column in part.columns), strict=True):
+            if raw is not None and dialect:
+                cells = [cell.strip() for cell in dialect.split(raw)]
+            yield row, [cell or "" for cell in cells], raw is None
+
+
+def texts(values: Sequence[str | None]) -> pa.Array:
+    return pa.array(values, pa.string())
+
+
+def row_numbers(first: int, count: int) -> pa.Array:
+    return pa.arange(first, first + count)
+
+
+def number_text(number: Decimal, mark: str) -> str:
+    """A number from a typed cell, spelled as this entity's text files would spell it."""
+    if not number.is_finite() or abs(number.adjusted()) > 400:
+        return str(number)
+    return f"{number:f}".replace(".", mark)
+
+
+def _clean(text: pa.Array) -> pa.Array:
+    if isinstance(text, pa.ChunkedArray):
+        return pa.chunked_array(map(_clean, text.chunks), text.type)
+    if _may_be_padded(found := Characters.of(text)):
+        found = Characters.of(text := pc.utf8_trim_whitespace(text))
+    if (lengths := found.lengths).all():
+        return text
+    if text.null_count or text.offset:
+        return pc.if_else(pc.equal(text, ""), None, text)
+    is_filled = pa.py_buffer(np.packbits(lengths > 0, bitorder="little"))
+    return pa.Array.from_buffers(text.type, len(text), [is_filled, *text.buffers()[1:]])
+
+
+def _may_be_padded(text: Characters) -> bool:
+    """With space of any kind. As signed numbers, all bytes but printable ASCII are 32 or less."""
+
+    def may_be_space(codes: np.ndarray) -> bool:
+        return bool(codes.view(np.int8).min(initial=127) <= ord(" "))
+
+    return may_be_space(text.codes) and (may_be_space(text.firsts) or may_be_space(text.lasts))

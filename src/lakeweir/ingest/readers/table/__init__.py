@@ -1,0 +1,1 @@
+"""Finding a table's header, sections and records among a file's lines."""

@@ -1,0 +1,1 @@
+"""Verifying a delivery against its manifest, and writing its archive and Bronze."""

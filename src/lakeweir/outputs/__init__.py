@@ -1,0 +1,1 @@
+"""What people receive: the report, Power BI projects, alerts and masked samples."""

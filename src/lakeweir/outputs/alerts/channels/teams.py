@@ -1,0 +1,34 @@
+"""Microsoft Teams, through a Workflows webhook, which takes an Adaptive Card of up to 28 KB."""
+
+from lakeweir.outputs.alerts.alert import RESOLVED, TEST
+from lakeweir.outputs.alerts.channels import Destination
+from lakeweir.outputs.alerts.channels._https import post_json
+from lakeweir.outputs.alerts.message import Message, clipped
+
+_HEADING, _PARAGRAPH, _LINES = 500, 3000, 25
+"""JSON at most doubles this text, and adds about 100 bytes to a line."""
+_COLOURS = {RESOLVED: "good", "resume": "good", TEST: "default"}
+
+
+def send(message: Message, destination: Destination) -> None:
+    colour = _COLOURS.get(message.alert.kind, "attention")
+    body = [_line(clipped(message.heading, _HEADING), "none", weight="bolder", color=colour)]
+    for paragraph in message.paragraphs:
+        first, *others = filter(None, clipped(paragraph, _PARAGRAPH).split("\n"))
+        shown = others if len(others) <= _LINES else [*others[:_LINES], "…"]
+        body += [_line(first, "medium"), *(_line(each, "none") for each in shown)]
+    card = {
+        "$schema": "http://adaptivecards.io/schemas/adaptive-card.json",
+        "type": "AdaptiveCard",
+        "version": "1.2",
+        "body": body,
+    }
+    kind = "application/vnd.microsoft.card.adaptive"
+    attachment = {"contentType": kind, "contentUrl": None, "content": card}
+    post_json(destination.url, {"type": "message", "attachments": [attachment]})
+
+
+def _line(text: str, spacing: str, **style: str) -> dict[str, object]:
+    """A TextRun is not read as Markdown, as a TextBlock would be."""
+    run = {"type": "TextRun", "text": text, **style}
+    return {"type": "RichTextBlock", "spacing": spacing, "inlines": [run]}

@@ -1,0 +1,117 @@
+"""A semantic model, before it is written down."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+
+from lakeweir.outputs.powerbi.quoting import dax_column
+
+FIXED_PLACES = 4
+"""All that Power BI's fixed decimal holds."""
+CALENDAR, CURRENCY, FIGURES = "Calendar", "Currency", "Figures"
+CHECKS, TOTALS, STANDING = "Checks", "Exported totals", "Export standing"
+
+
+class Kind(Enum):
+    """A type, as TMDL and M name it, and how it is shown."""
+
+    TEXT = ("string", "type text", None)
+    INTEGER = ("int64", "Int64.Type", "0")
+    FIXED = ("decimal", "Currency.Type", None)
+    NUMBER = ("double", "type number", None)
+    DATE = ("dateTime", "type date", "yyyy-mm-dd")
+    TIME = ("dateTime", "type datetime", "yyyy-mm-dd hh:nn:ss")
+    BOOLEAN = ("boolean", "type logical", None)
+
+    def __init__(self, tmdl: str, m: str, shown_as: str | None) -> None:
+        self.tmdl, self.m, self.shown_as = tmdl, m, shown_as
+
+
+_KINDS = {
+    r"(varchar|char|string|uuid|enum)(\(.*\))?": Kind.TEXT,
+    r"u?(tiny|small|big|huge)?int(eger)?|decimal\(\d+, ?0\)": Kind.INTEGER,
+    rf"decimal\(\d+, ?[1-{FIXED_PLACES}]\)": Kind.FIXED,
+    r"decimal\(\d+, ?\d+\)|double|float": Kind.NUMBER,
+    r"date": Kind.DATE,
+    r"timestamp[\w ]*": Kind.TIME,
+    r"boolean": Kind.BOOLEAN,
+}
+
+
+def kind_of(sql_type: str | None) -> Kind | None:
+    """None for what Power BI has no type for, such as a list."""
+    return next((k for shape, k in _KINDS.items() if re.fullmatch(shape, sql_type or "")), None)
+
+
+def places_of(sql_type: str | None) -> int:
+    found = re.fullmatch(r"decimal\(\d+, ?(\d+)\)", sql_type or "")
+    return int(found[1]) if found else 0
+
+
+def number_format(places: int) -> str:
+    return f"#,0.{'0' * places}".rstrip(".")
+
+
+@dataclass(frozen=True)
+class Column:
+    table: str
+    name: str
+    kind: Kind
+    source: str | None = None
+    """Its name in Gold."""
+    formula: str | None = None
+    """M over a row of Gold, for a column that is added to it."""
+    caption: str | None = None
+    description: str | None = None
+    places: int = 0
+    is_hidden: bool = False
+    is_key: bool = False
+
+    @property
+    def dax(self) -> str:
+        return dax_column(self.table, self.name)
+
+    @property
+    def format(self) -> str | None:
+        return number_format(self.places) if self.kind is Kind.FIXED else self.kind.shown_as
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    dax: str
+    format: str | None
+    folder: str
+    description: str | None = None
+    caption: str | None = None
+    table: str = FIGURES
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    query: str
+    columns: tuple[Column, ...]
+    description: str | None = None
+    measures: tuple[Measure, ...] = ()
+
+    def __getitem__(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
+
+@dataclass(frozen=True)
+class Relationship:
+    many: Column
+    one: Column
+    is_active: bool = True
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    value: str
+    """As M."""
+    type: str
+    description: str
+    is_required: bool = False
+    choices: tuple[str, ...] = ()

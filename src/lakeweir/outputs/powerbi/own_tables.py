@@ -1,0 +1,104 @@
+"""The tables and parameters that every project has, beside those from Gold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lakeweir.outputs.powerbi.gold import GoldTable
+from lakeweir.outputs.powerbi.model import (
+    CALENDAR,
+    CHECKS,
+    CURRENCY,
+    FIGURES,
+    FIXED_PLACES,
+    STANDING,
+    TOTALS,
+    Column,
+    Kind,
+    Measure,
+    Parameter,
+    Table,
+)
+from lakeweir.outputs.powerbi.quoting import m_text, render
+
+FUNCTIONS = ("ExportFile", "Reconciliation", "GoldTable", "GoldValues", "Days", "Window")
+DATE = Column(CALENDAR, "Date", Kind.DATE, is_key=True)
+MONTH = Column(CALENDAR, "Month", Kind.TEXT)
+HAS_DETAIL = Column(CALENDAR, "Has detail", Kind.BOOLEAN, description="Its facts are loaded.")
+CODE = Column(CURRENCY, "Currency", Kind.TEXT)
+
+
+@dataclass(frozen=True)
+class Connection:
+    """Where the figures are. A laptop's export has no path here, since each machine's differs."""
+
+    export: str | None = None
+    host: str | None = None
+    http_path: str | None = None
+    catalog: str | None = None
+
+
+def parameters(connection: Connection, detail_days: int) -> tuple[Parameter, ...]:
+    def text(name: str, value: str | None, description: str) -> Parameter:
+        return Parameter(name, m_text(value) if value else "null", "Text", description)
+
+    sources = ("Parquet", "Databricks")
+    source = m_text(sources[bool(connection.host)])
+    return (
+        Parameter("DataSource", source, "Text", "Where Gold is read from.", True, sources),
+        text("ExportFolder", connection.export, "The export: a folder, or a container's address."),
+        text("DatabricksHost", connection.host, "The workspace's host name."),
+        text("DatabricksPath", connection.http_path, "The SQL warehouse's HTTP path."),
+        text("DatabricksCatalog", connection.catalog, "The catalog that holds Gold."),
+        Parameter("DetailDays", str(detail_days), "Number", "Days of facts to load.", True),
+        Parameter("DetailLastDay", "null", "Date", "The last of them; if empty, the latest."),
+    )
+
+
+# Power Query has one set of names for tables, functions and parameters. Power BI keeps Measures.
+OWN_NAMES = (
+    *(CALENDAR, CURRENCY, FIGURES, CHECKS, TOTALS, STANDING, "Measures", *FUNCTIONS),
+    *(parameter.name for parameter in parameters(Connection(), 1)),
+)
+
+
+def calendar() -> Table:
+    year, week = Column(CALENDAR, "Year", Kind.INTEGER), Column(CALENDAR, "Week", Kind.DATE)
+    meaning = "Every day from the summaries' first to their last. Weeks start on Monday."
+    return Table(CALENDAR, render("calendar.m"), (DATE, year, MONTH, week, HAS_DETAIL), meaning)
+
+
+def currencies(summaries: Sequence[GoldTable]) -> Table:
+    query = render("currency.m", summaries=[each for each in summaries if each.currency])
+    return Table(CURRENCY, query, (CODE,), "Money is blank until one currency is chosen.")
+
+
+def figures(measures: Sequence[Measure]) -> Table:
+    """A table needs a column. With none to be seen, Power BI lists it first."""
+    nothing = Column(FIGURES, "_", Kind.TEXT, is_hidden=True)
+    return Table(FIGURES, render("figures.m"), (nothing,), measures=tuple(measures))
+
+
+def checks(names: Sequence[tuple[str, str, str | None]]) -> Table:
+    """Of each: its summary, its column, and why it cannot be compared."""
+    columns = (
+        Column(CHECKS, "Number", Kind.INTEGER, is_hidden=True),
+        *(Column(CHECKS, name, Kind.TEXT) for name in ("Summary", "Figure")),
+        Column(CHECKS, "Obstacle", Kind.TEXT, is_hidden=True),
+    )
+    return Table(CHECKS, render("checks.m", checks=names), columns, "What the summaries add up.")
+
+
+def totals(tables: Sequence[str], loaded: Sequence[tuple[str, str | None]]) -> Table:
+    """`loaded` are the totals that the model can repeat, by table and column; None for rows."""
+    columns = (
+        *(Column(TOTALS, name, Kind.TEXT) for name in ("Table", "Figure", "Currency")),
+        Column(TOTALS, "Total", Kind.FIXED, places=FIXED_PLACES, is_hidden=True),
+        Column(TOTALS, "Number", Kind.INTEGER, is_hidden=True),
+    )
+    query = render("totals.m", tables=tables, loaded=loaded)
+    return Table(TOTALS, query, columns, "The totals of reconciliation.json.")
+
+
+def current_state() -> Table:
+    columns = tuple(Column(STANDING, name, Kind.TEXT) for name in ("Subject", "Standing"))
+    return Table(STANDING, render("standing.m"), columns, "The ladder when Gold was exported.")

@@ -1,0 +1,106 @@
+"""The figures as one HTML document, which may load nothing and run only its own scripts."""
+
+import base64
+import hashlib
+import re
+from datetime import date
+from decimal import Decimal
+from functools import partial
+from importlib.resources import files
+from itertools import groupby
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from lakeweir.core.errors import in_environment
+from lakeweir.core.escaping import escape_lines
+from lakeweir.outputs.report.breaks import AGES
+from lakeweir.outputs.report.chart_library import chart_library
+from lakeweir.outputs.report.gather import Report
+
+_COMMAND = re.compile("`(weir [^`]*)`")
+_DIGEST = re.compile(r"\b([0-9a-f]{12})[0-9a-f]{52}\b")
+
+
+def render(report: Report) -> str:
+    templates = Environment(
+        loader=PackageLoader(__package__, "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_visible,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "figure": figure,
+        "counted": _counted,
+        "words": _words,
+        "name": _name,
+        "day": _day,
+        "prose": partial(_prose, environment=report.environment),
+        "runs_of": _runs_of,
+    }
+    scripts = [*chart_library(), _static("charts.js"), _static("report.js")]
+    page = templates.get_template("report.html").render(
+        report=report,
+        ages=list(AGES),
+        style=_Own(_static("report.css")),
+        scripts=[_Own(script) for script in scripts],
+        digests=[_digest(script) for script in scripts],
+    )
+    return page + "\n"
+
+
+def figure(number: Decimal | int | None, *, signed: bool = False) -> str:
+    """Every digit, and a true minus sign."""
+    if number is None:
+        return ""
+    sign = "−" if number < 0 else "+" if signed and number else ""
+    return f"{sign}{Decimal(number).copy_abs():,f}"
+
+
+class _Own(Markup):
+    """Code, which must reach the page byte for byte."""
+
+
+def _visible(value: object) -> object:
+    """A control character could hide or reorder the text around it."""
+    if not isinstance(value, str) or isinstance(value, _Own):
+        return value
+    shown = escape_lines(str(value))
+    return Markup(shown) if isinstance(value, Markup) else shown
+
+
+def _counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def _name(project: str) -> str:
+    return project.replace("_", " ").title()
+
+
+def _day(day: date) -> str:
+    return f"{day.day} {day:%B %Y}"
+
+
+def _prose(text: str, environment: str) -> Markup:
+    """Lakeweir's own messages put commands between backticks. Any others are somebody's text."""
+    parts = enumerate(_COMMAND.split(_DIGEST.sub(r"\1…", in_environment(text, environment))))
+    return Markup().join(Markup("<code>%s</code>") % part if n % 2 else part for n, part in parts)
+
+
+def _runs_of(days: list[date], pattern: str) -> list[tuple[str, int]]:
+    """The headings above a row of days, and how many days each spans."""
+    return [(label, len(list(run))) for label, run in groupby(format(d, pattern) for d in days)]
+
+
+def _static(name: str) -> str:
+    return files(__package__).joinpath("static", name).read_text(encoding="utf-8")
+
+
+def _digest(script: str) -> str:
+    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

@@ -1,0 +1,72 @@
+"""One entity's deliveries, while the checks decide which of them count."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from lakeweir.ingest.causes import Status
+from lakeweir.ingest.ledger.batch import Batch
+from lakeweir.ingest.ledger.decisions import Decision, unreleased
+from lakeweir.ingest.ledger.held import Copy, Holds, describe, stake_of
+from lakeweir.ingest.ledger.hold import Hold
+from lakeweir.ingest.ledger.records import Accepted, Attempt
+from lakeweir.project.rules.entities import Entity
+
+
+class Neighbours:
+    def __init__(self, name: str, entity: Entity, batch: Batch) -> None:
+        self.name, self.entity = name, entity
+        self.deliveries = {accepted.delivery: accepted for accepted in batch.of(name)}
+        self.decisions: dict[str, list[Decision]] = defaultdict(list)
+        for decision in (each for each in batch.decisions if each.entity == name):
+            self.decisions[decision.delivery].append(decision)
+        self.held: set[str] = set()
+        self.copies: list[Copy] = []
+        self._batch = replace(batch, deliveries=tuple(self.deliveries.values()))
+        self._holds: dict[str, dict[Hold, None]] = defaultdict(dict)
+
+    def counted(self) -> list[Accepted]:
+        """As things stand, with the holds that have been placed so far."""
+        return [accepted for accepted in self._unretired() if accepted.delivery not in self.held]
+
+    def was_decided(self, action: str, delivery: str) -> bool:
+        return any(decision.action == action for decision in self.decisions[delivery])
+
+    def is_released(self, accepted: Accepted, hold: Hold) -> bool:
+        return not unreleased([hold], accepted.manifest, self.decisions[accepted.delivery])
+
+    def report(self, accepted: Accepted, hold: Hold) -> bool:
+        """Makes it a problem, and leaves its rows where they are. False if it was released."""
+        if self.is_released(accepted, hold):
+            return False
+        self._holds[accepted.delivery][hold] = None
+        return True
+
+    def hold(self, accepted: Accepted, hold: Hold) -> bool:
+        """Says whether its rows stop counting."""
+        is_held = self.report(accepted, hold) and not accepted.predates_holds
+        if is_held:
+            self.held.add(accepted.delivery)
+        return is_held
+
+    @property
+    def void(self) -> tuple[tuple[str, str], ...]:
+        corrections = (name for name in self.held if self.deliveries[name].manifest.supersedes)
+        return tuple((self.name, name) for name in sorted(corrections))
+
+    def attempts(self) -> list[Attempt]:
+        return [self._attempt(each) for each in self._unretired() if self._holds[each.delivery]]
+
+    def _unretired(self) -> list[Accepted]:
+        batch = replace(self._batch, holds=Holds(void=self.void))
+        return [accepted for accepted in batch.deliveries if not batch.retirement(accepted)]
+
+    def _attempt(self, accepted: Accepted) -> Attempt:
+        holds, stake = (*self._holds[accepted.delivery],), stake_of(self.entity, accepted.reading)
+        return accepted.attempt.changed(
+            entity=self.name,
+            status=Status.HELD if accepted.delivery in self.held else Status.ACCEPTED,
+            cause=holds[0].cause,
+            detail=describe(holds, stake),
+            holds=holds,
+            stake=stake,
+        )

@@ -1,0 +1,1 @@
+"""Figures of a dry run, which happens in a temporary project."""

@@ -1,0 +1,102 @@
+"""What proposed rules make of the whole file: a real run, in a project that is thrown away."""
+
+import json
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+
+from lakeweir.core.ports import Row
+from lakeweir.ingest.deliver.files import Parcel, deliver
+from lakeweir.ingest.infer.proposal import Proposal, Request
+from lakeweir.ingest.parse_cache import ParseCache
+from lakeweir.pipeline.health import read_health
+from lakeweir.pipeline.quarantine import Selection, quarantined_rows
+from lakeweir.pipeline.run import Pipeline
+from lakeweir.pipeline.verdict import OpenProblem
+from lakeweir.project import files
+from lakeweir.project.layout import Layout
+from lakeweir.project.load import Project, load_project
+from lakeweir.project.rules.entities import TIMES, Entity
+from lakeweir.reconcile.queries import Queries
+
+_EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Total:
+    column: str
+    currency: str | None
+    sum: Decimal
+
+
+@dataclass(frozen=True)
+class Span:
+    column: str
+    first: date | None
+    last: date | None
+
+
+@dataclass(frozen=True)
+class Preview:
+    records: int
+    rows: dict[str, int]
+    """By what became of them: current, quarantined, duplicate and so on."""
+    totals: list[Total]
+    spans: list[Span]
+    quarantined: list[Row]
+    """The first few."""
+    problems: list[OpenProblem]
+    warnings: list[str]
+
+
+def stage(project: Project, proposal: Proposal, scratch: Path) -> Layout:
+    """The proposal must load beside the project's own rules, and then runs without them."""
+    beside, alone = Layout(scratch / "beside"), Layout(scratch / "alone")
+    settings = project.settings.model_dump(include={"name", "timezone", "duckdb"})
+    staged = proposal.files | {"weir.yml": json.dumps(settings, ensure_ascii=False).encode()}
+    files.write(files.in_folder(project.layout.root, "rules", files.YAML) | staged, beside.root)
+    load_project(beside)
+    files.write(staged, alone.root)
+    return alone
+
+
+def preview_of(pipeline: Pipeline, request: Request) -> Preview:
+    name, entity = request.entity, pipeline.project.entity(request.entity)
+    parcel = Parcel(name, [request.file], "sample", pipeline.clock())
+    _, manifest = deliver(
+        pipeline.project, pipeline.landing, parcel, ParseCache.of(pipeline.project)
+    )
+    pipeline.run()
+    health = read_health(pipeline.landing, pipeline.lake, pipeline.clock())
+    failed = [gate for gate in health.current_state.gates if gate.failing]
+    queries = Queries(pipeline.warehouse, __package__)
+    built = [s for s in ("silver", "set_aside") if f"{s}.{name}" in queries.tables]
+    counted = queries.run("dispositions", entity=name, built=built) if built else []
+    return Preview(
+        records=manifest.files[0].rows,
+        rows={row["disposition"]: row["records"] for row in counted},
+        totals=_totals(queries, name, entity) if "silver" in built else [],
+        spans=_spans(queries, name, entity) if "silver" in built else [],
+        quarantined=quarantined_rows(pipeline.warehouse, Selection(), _EXAMPLES),
+        problems=list(health.problems),
+        warnings=[f"{gate.name}: {gate.detail}" for gate in failed if not gate.blocks],
+    )
+
+
+def _totals(queries: Queries, name: str, entity: Entity) -> list[Total]:
+    return [
+        Total(column, **row)
+        for column in entity.amount_columns
+        for row in queries.run(
+            "totals",
+            entity=name,
+            column=column,
+            currency=entity.columns[column].currency or entity.currency,
+        )
+    ]
+
+
+def _spans(queries: Queries, name: str, entity: Entity) -> list[Span]:
+    times = [column for column, kind in entity.types.items() if kind in TIMES]
+    return [Span(c, *queries.run("span", entity=name, column=c)[0].values()) for c in times]

@@ -1,0 +1,205 @@
+"""What runs leave in the lake: one record each, and the standing that they add up to."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from decimal import Decimal
+
+from pydantic import Field
+
+from lakeweir.core.ports import Clock, Entry, Store
+from lakeweir.core.records import (
+    Exact,
+    Record,
+    Value,
+    create_record,
+    digest,
+    read_record,
+    replace_record,
+    timed_name,
+)
+from lakeweir.ingest.ledger.records import Ledger
+from lakeweir.pipeline.state.identity import Identity
+from lakeweir.pipeline.state.ledger_index import Shortfall
+from lakeweir.project.layout import Layout
+from lakeweir.project.meta import GateResult, Model
+from lakeweir.reconcile.layers.landing import is_about_open_delivery
+from lakeweir.reconcile.matching.decisions import BREAK_DECISIONS
+from lakeweir.reconcile.results import (
+    AMOUNT_EMPTIED,
+    BALANCE_BREAK,
+    CURRENCIES_MIXED,
+    DELIVERY_MISSING,
+    MUCH_QUARANTINED,
+    NO_FIRST_DAY,
+    NO_RULES,
+    QUERY_FAILED,
+    Result,
+    Rung,
+)
+from lakeweir.transform.results import Step, StepStatus
+
+RUNS = "runs"
+CURRENT_STATE = "state/standing.json"
+
+
+class Tariff(Value):
+    """What an hour costs, at list price."""
+
+    currency: str
+    job: Exact
+    warehouse: Exact
+
+    def cost_of(self, step: str, seconds: float) -> Decimal:
+        per_hour = self.job if step == "intake" else self.job + self.warehouse
+        return round(per_hour * Decimal(seconds) / 3600, 6)
+
+
+class Run(Record):
+    run_id: str
+    command: str
+    as_of: datetime
+    steps: tuple[Step, ...]
+    gates: tuple[GateResult, ...]
+    ladder: tuple[Result, ...]
+    tariff: Tariff | None = None
+
+
+class CurrentState(Record):
+    """The latest word on everything, so that `weir status` needs no engine."""
+
+    run_id: str | None = None
+    checked_at: datetime | None = None
+    build_id: str | None = None
+    """The last run that changed a table."""
+    built_by: str | None = None
+    """The last run that planned a build. The warehouse names the same one, unless one crashed."""
+    as_of: datetime | None = None
+    next_due: datetime | None = None
+    """When an item or a delivery will next be overdue, if nothing arrives."""
+    inputs: str | None = None
+    identities: dict[str, Identity] = Field(default_factory=dict)
+    """A copy of the warehouse's, which outlasts a deleted database."""
+    models: tuple[Model, ...] = ()
+    gates: tuple[GateResult, ...] = ()
+    unbuilt: tuple[Step, ...] = ()
+    """Models that failed or were skipped, and so still show what they showed before."""
+    ladder: tuple[Result, ...] = ()
+    quarantine: dict[str, dict[str, int]] = Field(default_factory=dict)
+    """Rows by entity and reason."""
+    error: str | None = None
+    """Why the last run stopped, if it did not finish."""
+    shortfall: Shortfall | None = None
+    """What the lake lacks of the records that the tables reflect."""
+
+    @property
+    def ladder_of_lake(self) -> list[Result]:
+        """The results about what the lake holds, as opposed to what waits in landing."""
+        return [result for result in self.ladder if not is_about_open_delivery(result)]
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether another run might find otherwise, though it had nothing new to build from.
+
+        A query may have failed for want of disk or memory. Damage may have been fixed, or be
+        fixable, unless a failed gate is behind it.
+        """
+        if self.shortfall or any(result.cause == QUERY_FAILED for result in self.ladder):
+            return True
+        is_held_back = any(gate.blocks for gate in self.gates)
+        return not is_held_back and any(map(_is_damage, self.ladder_of_lake))
+
+    def holds_at(self, moment: datetime) -> bool:
+        """Whether time alone has changed nothing by then."""
+        is_later = self.as_of is not None and self.as_of <= moment
+        return is_later and (self.next_due is None or moment < self.next_due)
+
+
+def _is_damage(result: Result) -> bool:
+    """As opposed to news about the world, which checking again would only repeat."""
+    news = (
+        DELIVERY_MISSING,
+        NO_FIRST_DAY,
+        BALANCE_BREAK,
+        MUCH_QUARANTINED,
+        NO_RULES,
+        AMOUNT_EMPTIED,
+        CURRENCIES_MIXED,
+    )
+    is_news = result.cause in news or result.rung == Rung.BUSINESS
+    return result.is_problem and not is_news
+
+
+def read_current_state(lake: Store) -> CurrentState:
+    return read_record(lake, CURRENT_STATE, CurrentState) or CurrentState()
+
+
+def inputs_version(layout: Layout, lake: Store, ledger: Iterable[Entry] | None = None) -> str:
+    """Changes with every accepted delivery, every decision, and every edit to the project.
+
+    `ledger` is its listing, for a caller who has one.
+    """
+    files = (layout.settings, *sorted(layout.rules.rglob("*")), *sorted(layout.dbt.rglob("*")))
+    named = ((file.relative_to(layout.root).as_posix(), file) for file in files if file.is_file())
+    own = [(n, f.read_bytes()) for n, f in named if not n.startswith(("dbt/target/", "dbt/logs/"))]
+    decided = sorted(entry.path for entry in lake.list(BREAK_DECISIONS))
+    return digest(Ledger(lake).version(ledger), decided, own)
+
+
+class Journal:
+    """Collects one run's record."""
+
+    def __init__(
+        self,
+        command: str,
+        lake: Store,
+        clock: Clock,
+        as_of: datetime | None,
+        tariff: Tariff | None = None,
+    ) -> None:
+        self._command, self._lake, self._clock, self._tariff = command, lake, clock, tariff
+        self.run_id = timed_name(clock())
+        self.as_of = as_of or clock()
+        self.current_state = read_current_state(lake)
+        self.steps: list[Step] = []
+        self.gates: list[GateResult] = []
+        self.ladder: list[Result] = []
+
+    @contextmanager
+    def step(self, name: str) -> Iterator[None]:
+        started, position = self._clock(), len(self.steps)
+        status: StepStatus = "ok"
+        detail = ""
+        try:
+            yield
+        except BaseException as error:
+            status, detail = "error", str(error) or type(error).__name__
+            raise
+        finally:
+            seconds = (self._clock() - started).total_seconds()
+            step = Step(
+                step=name,
+                status=status,
+                started_at=started,
+                seconds=seconds,
+                detail=detail,
+                estimated_cost=self._tariff.cost_of(name, seconds) if self._tariff else None,
+            )
+            self.steps.insert(position, step)
+
+    def update(self, **changes: object) -> None:
+        self.current_state = self.current_state.changed(**changes)
+
+    def record(self) -> None:
+        run = Run(
+            run_id=self.run_id,
+            command=self._command,
+            as_of=self.as_of,
+            steps=tuple(self.steps),
+            gates=tuple(self.gates),
+            ladder=tuple(self.ladder),
+            tariff=self._tariff,
+        )
+        create_record(self._lake, f"{RUNS}/{self.run_id}.json", run)
+        self.update(run_id=self.run_id, checked_at=self._clock())
+        replace_record(self._lake, CURRENT_STATE, self.current_state)

@@ -1,0 +1,1 @@
+"""Reading YAML into typed models, with a file and line for every error."""

@@ -1,0 +1,1 @@
+"""`powerbi.yml`: the reports that a project declares."""

@@ -1,0 +1,1 @@
+"""A source's `pull`: where its deliveries are fetched from."""

@@ -1,0 +1,1 @@
+"""`rules/*.yml`: sources, entities and business checks."""

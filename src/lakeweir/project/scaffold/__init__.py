@@ -1,0 +1,1 @@
+"""The files that `weir init` gives a new project."""

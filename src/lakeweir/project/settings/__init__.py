@@ -1,0 +1,1 @@
+"""`weir.yml`: environments, budgets, alert channels and senders."""

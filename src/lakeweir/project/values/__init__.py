@@ -1,0 +1,1 @@
+"""How numbers, currencies and other values are written in files."""

@@ -1,0 +1,56 @@
+"""Rung 2: what intake counted in the files, against what the engine finds in Bronze."""
+
+from collections.abc import Iterator, Sequence
+
+from lakeweir.core.ports import QueryError
+from lakeweir.ingest.ledger.control_totals import total_options
+from lakeweir.ingest.ledger.records import Accepted
+from lakeweir.project.values.numbers import exact_sum
+from lakeweir.reconcile.layers.measures import Comparison, Figures, compare_money
+from lakeweir.reconcile.results import Result, Rung
+
+_RUNG = Rung.FILE_TO_BRONZE
+NOT_LANDED = "NOT_LANDED"
+DUPLICATE_LOAD = "DUPLICATE_LOAD"
+
+
+def check_bronze(bronze: Figures, deliveries: Sequence[Accepted]) -> Iterator[Result]:
+    counted = {f"{a.delivery}, {s.name}": s.rows for a in deliveries for s in a.reading.sources}
+    try:
+        landed = {f"{delivery}, {file}": rows for (delivery, file), rows in bronze.rows.items()}
+    except QueryError as error:
+        result = Result.of(_RUNG, f"{bronze.name}.rows", (sum(counted.values()), 0))
+        yield result.failing(NOT_LANDED, {f"Bronze cannot be read: {error}": sum(counted.values())})
+        return
+    yield _result(f"{bronze.name}.rows", Comparison(counted, landed))
+
+    entity = bronze.entity
+    money = [column for column in entity.money_columns if column in entity.read_columns]
+    options = total_options(entity)
+    outdated = [a.delivery for a in deliveries if a.reading.total_options != options]
+    if money and outdated:
+        why = f"{outdated[0]} has not been totalled under today's rules"
+        yield Result.not_checked(_RUNG, f"{bronze.name}.money", why)
+    current = [accepted for accepted in deliveries if accepted.delivery not in outdated]
+    totalled = (
+        # A value too precise for its column is in the file's total, and has no typed value.
+        (
+            total.column,
+            total.currency,
+            a.delivery,
+            exact_sum([total.sum, total.unfit.copy_negate()]),
+        )
+        for a in current
+        for total in a.reading.totals
+        if total.column in money
+    )
+    found = (row for row in bronze.money if row[0] in money and row[2] not in outdated)
+    for column, currency, comparison in compare_money(totalled, found):
+        yield _result(f"{bronze.name}.{column}", comparison, currency)
+
+
+def _result(check_name: str, comparison: Comparison, currency: str | None = None) -> Result:
+    doubled = any(abs(actual) > abs(expected) for _, expected, actual in comparison.differences())
+    return Result.of(_RUNG, check_name, comparison.totals, currency).failing(
+        DUPLICATE_LOAD if doubled else NOT_LANDED, comparison.described("in files", "in Bronze")
+    )

@@ -1,0 +1,19 @@
+"""Rung 1 for what needs attention: each waiting, rejected or held delivery is a FAIL."""
+
+from collections.abc import Iterable, Iterator
+
+from lakeweir.ingest.ledger.records import Attempt
+from lakeweir.reconcile.results import Result, Rung
+
+_RUNG = Rung.SOURCE_TO_FILE
+
+
+def check_open_deliveries(attempts: Iterable[Attempt]) -> Iterator[Result]:
+    for attempt in attempts:
+        result = Result(rung=_RUNG, check_name=f"landing:{attempt.entity or ''}".rstrip(":"))
+        place = f"{attempt.delivery} is {attempt.status}: {attempt.detail}"
+        yield result.failing(str(attempt.cause), [place])
+
+
+def is_about_open_delivery(result: Result) -> bool:
+    return result.rung == _RUNG and result.check_name.partition(":")[0] == "landing"

@@ -1,0 +1,1 @@
+"""The business rung: matching one system against another."""

@@ -1,0 +1,117 @@
+"""Which decisions about breaks still apply to something."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from functools import cache
+
+from lakeweir.core.errors import UsageError
+from lakeweir.core.ports import Row, Store
+from lakeweir.project.rules.business import BusinessCheck
+from lakeweir.reconcile.matching.decisions import (
+    Applied,
+    BreakDecision,
+    counted_once,
+    in_force,
+    read_break_decisions,
+    under_current_checks,
+)
+from lakeweir.reconcile.matching.items import Items
+from lakeweir.reconcile.memory import Memory
+from lakeweir.reconcile.results import CHECK_NOT_DECLARED, Result, Rung, Verdict
+
+UNUSED_DECISION = "UNUSED_DECISION"
+
+
+def apply(decisions: Sequence[BreakDecision], items: Items) -> list[Applied]:
+    """Of one check, once it has been matched."""
+
+    def named_by(decision: BreakDecision, rows: Mapping[str, list[Row]]) -> list[Row]:
+        own = (row for key in decision.keys for row in rows.get(key, ()))
+        return [row for row in own if decision.covers(row["counterparty"], items.check)]
+
+    has_write_offs = any(decision.write_off for decision in decisions)
+    accepted = _by_key(items.queries.run("written_off", check=items.name) if has_write_offs else [])
+    present = cache(lambda: _by_key(items.decided()))
+
+    def applies(decision: BreakDecision) -> bool | None:
+        """A write-off of an item with lines after the cut-off may apply once those count."""
+        if not (write_off := decision.write_off):
+            return {row["item_key"] for row in named_by(decision, present())} == set(decision.keys)
+        found = ((row["currency"], row["amount"]) for row in named_by(decision, accepted))
+        if (write_off.currency, write_off.amount) in found:
+            return True
+        days = (row["last_day"] for row in named_by(decision, present()))
+        return None if any(isinstance(d, date) and d > items.timing.today for d in days) else False
+
+    return [Applied(decision=each, applies=applies(each)) for each in decisions]
+
+
+def _by_key(rows: Iterable[Row]) -> Mapping[str, list[Row]]:
+    by_key = defaultdict(list)
+    for row in rows:
+        by_key[row["item_key"]].append(row)
+    return by_key
+
+
+def check_unused(applied: Iterable[Applied]) -> Iterator[Result]:
+    """It fails nothing: what such a decision had settled is either gone or open again."""
+    for name, unused in Counter(decision.check for decision in unused_of(applied)).items():
+        said = "1 decision applies" if unused == 1 else f"{unused:,} decisions apply"
+        detail = f"{said} to nothing any more; `weir break list {name}` says which"
+        yield Result(
+            rung=Rung.BUSINESS,
+            check_name=f"{name}.decisions",
+            status=Verdict.EXPLAINED,
+            cause=UNUSED_DECISION,
+            detail=detail,
+        )
+
+
+def unused_of(applied: Iterable[Applied]) -> list[BreakDecision]:
+    return counted_once(each.decision for each in applied if each.applies is False)
+
+
+def check_orphaned(
+    decisions: Sequence[BreakDecision], declared: Collection[str]
+) -> Iterator[Result]:
+    """Renaming a check must not undo its matches and write-offs without a word."""
+    for name in sorted({decision.check for decision in decisions}.difference(declared)):
+        why = (
+            f"it has decisions, and is no longer declared. If it has a new name, give that check "
+            f"`renamed_from: {name}`. If it is gone for good, "
+            f"`weir break withdraw {name} --all --reason TEXT` takes them back"
+        )
+        yield Result.not_checked(Rung.BUSINESS, name, why, CHECK_NOT_DECLARED)
+
+
+def read_applied(lake: Store, records: Sequence[BreakDecision] | None = None) -> list[Applied]:
+    """The decisions in force, under the names that the last run found for their checks and items.
+
+    `records` are the stored ones, for a caller who has read them.
+    """
+    by_id = defaultdict(list)
+    for each in Memory.read(lake).decisions:
+        by_id[each.decision.id].append(each)
+    stored = in_force(read_break_decisions(lake) if records is None else records)
+    return [each for d in stored for each in by_id.get(d.id) or [Applied(decision=d)]]
+
+
+def named_decisions(
+    lake: Store,
+    checks: Mapping[str, BusinessCheck],
+    check: str,
+    keys: Collection[str],
+    counterparty: str | None,
+) -> list[BreakDecision]:
+    """Those of a check that name one of the keys, or without keys all. It need not be declared."""
+    decisions = under_current_checks((each.decision for each in read_applied(lake)), checks)
+    own = [d for d in decisions if d.check == check and counterparty in (None, d.counterparty)]
+    if not own:
+        raise UsageError(f"{check} has no such decisions. ops.break_decisions lists them all.")
+    for key in keys:
+        if not (parties := {d.counterparty for d in own if key in d.keys}):
+            raise UsageError(f"No decision of {check} names {key!r}.")
+        if len(parties - {None}) > 1:
+            raise UsageError(f"{key!r} has several counterparties. Pick one with --counterparty.")
+    return [d for d in own if not keys or any(key in d.keys for key in keys)]

@@ -1,0 +1,117 @@
+"""The business rung: one system against another, with a cause for every difference."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from lakeweir.core.ports import Row
+from lakeweir.project.rules.business import Tolerance
+from lakeweir.project.values.numbers import exact_sum
+from lakeweir.reconcile.queries import Queries
+from lakeweir.reconcile.results import Result, Rung, Verdict
+
+BREAKS = "ops.reconciliation_breaks"
+EMPTY_AMOUNT, FUTURE_DATE = "EMPTY_AMOUNT", "FUTURE_DATE"
+GENERAL_CAUSES = frozenset(
+    {
+        *(EMPTY_AMOUNT, "CURRENCY_MISMATCH", "COUNTERPARTY_MISMATCH", "STALE_VERSION"),
+        *("QUARANTINED", FUTURE_DATE, "DELIVERY_MISSING", "AMOUNT_MISMATCH"),
+    }
+)
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """The exceptions of one counterparty, currency and day. They add up without their signs."""
+
+    counterparty: str | None
+    day: date | None
+    exceptions: Decimal
+    gross: Decimal
+    tolerance: Tolerance
+    empty_lines: int = 0
+    """Their amounts could be anything, so no tolerance covers them."""
+
+    @property
+    def is_over(self) -> bool:
+        if self.empty_lines:
+            return True
+        if self.tolerance.percent is None:
+            return self.exceptions > (self.tolerance.amount or 0)
+        return self.exceptions * 100 > self.tolerance.percent * self.gross
+
+    def __str__(self) -> str:
+        where = " on ".join(str(part) for part in (self.counterparty, self.day) if part)
+        if self.empty_lines:
+            lines = "1 line has" if self.empty_lines == 1 else f"{self.empty_lines:,} lines have"
+            return f"{where}: {lines} no amount"
+        if self.tolerance.percent is None:
+            return f"{where}: exceptions {self.exceptions:,f}, limit {self.tolerance.amount:,f}"
+        share = f"= {self.exceptions * 100 / self.gross:.3f}% of" if self.gross else "against no"
+        limit = f"limit {self.tolerance.percent:f}%"
+        return f"{where}: exceptions {self.exceptions:,f} {share} gross, {limit}"
+
+
+def exposures(groups: Iterable[Row], tolerance: Tolerance) -> list[Exposure]:
+    """Of one currency's groups: those over the limit first, and then the largest."""
+    by_place: dict[tuple[str | None, date | None], list[Row]] = defaultdict(list)
+    for group in groups:
+        by_place[group["counterparty"], group["business_day"]].append(group)
+    found = (
+        Exposure(
+            *place,
+            exceptions=exact_sum(row["size"] for row in rows if row["state"] == "exception"),
+            gross=exact_sum(row["gross"] for row in rows),
+            tolerance=tolerance,
+            empty_lines=sum(row["empty_lines"] for row in rows if row["state"] == "exception"),
+        )
+        for place, rows in by_place.items()
+        if any(row["state"] == "exception" for row in rows)
+    )
+    return sorted(found, key=lambda each: (not each.is_over, -each.exceptions, str(each)))
+
+
+def by_currency(groups: Iterable[Row]) -> list[tuple[str | None, list[Row]]]:
+    split: dict[str | None, list[Row]] = defaultdict(list)
+    for group in groups:
+        split[group["currency"]].append(group)
+    return sorted(split.items(), key=lambda pair: pair[0] or "")
+
+
+def result_of(name: str, currency: str | None, groups: list[Row], tolerance: Tolerance) -> Result:
+    figures = exact_sum(g["ours"] for g in groups), exact_sum(g["theirs"] for g in groups)
+    result = Result.of(Rung.BUSINESS, name, figures, currency)
+    breaks = [group for group in groups if group["state"] != "agreed"]
+    if not breaks:
+        return result
+    weighed = [group for group in breaks if group["state"] == "exception"] or breaks
+    sizes = {
+        cause: exact_sum(group["size"] for group in weighed if group["cause"] == cause)
+        for cause in {group["cause"] for group in weighed}
+    }
+    cause = min(sizes, key=lambda each: (-sizes[each], each))
+    count = sum(group["items"] for group in breaks)
+    detail = (
+        "1 difference, with a cause" if count == 1 else f"{count:,} differences, each with a cause"
+    )
+    explained = result.model_copy(
+        update={"status": Verdict.EXPLAINED, "cause": cause, "detail": detail}
+    )
+    over = [each for each in exposures(groups, tolerance) if each.is_over]
+    days = sorted({each.day for each in over}, key=str)
+    explained = explained.changed(days_over=tuple(days))
+    return explained.failing(EMPTY_AMOUNT if over and over[0].empty_lines else cause, _worst(over))
+
+
+def _worst(over: list[Exposure]) -> list[str]:
+    more = f"; and {len(over) - 1:,} more over the limit" if len(over) > 1 else ""
+    return [f"{each}{more}" for each in over[:1]]
+
+
+def groups_of(name: str, queries: Queries) -> tuple[list[Row], list[Row]]:
+    """A check's items by counterparty, currency, day and cause. The later ones come apart."""
+    groups = queries.run("business_groups", check=name)
+    later = [group for group in groups if group["state"] == "later"]
+    return [group for group in groups if group["state"] != "later"], later

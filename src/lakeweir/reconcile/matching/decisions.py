@@ -1,0 +1,155 @@
+"""What people have decided about breaks."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import Field
+
+from lakeweir.core.ports import Store
+from lakeweir.core.records import (
+    Exact,
+    Record,
+    Value,
+    create_record,
+    digest,
+    read_records,
+    timed_name,
+)
+
+if TYPE_CHECKING:
+    from lakeweir.project.rules.business import BusinessCheck
+
+BREAK_DECISIONS = "break-decisions"
+KEYLESS = re.compile("(our|their) line without a key: ")
+"""How the name of such a line begins."""
+
+
+class WriteOff(Value):
+    """It holds for this very difference. If that changes, the break is open again."""
+
+    currency: str | None
+    amount: Exact
+    has_empty_amount: bool = False
+
+
+def _id_of(fields: Mapping[str, Any]) -> str:
+    """Only of what every format version has, so that it is the same in each release."""
+    write_off = fields.get("write_off")
+    named = (fields.get(name) for name in ("check", "keys", "counterparty", "decided_at"))
+    return digest(*named, write_off and write_off.currency)
+
+
+class BreakDecision(Record):
+    action: Literal["match", "accept", "withdraw"]
+    check: str
+    keys: tuple[str, ...]
+    counterparty: str | None = None
+    """Empty for items that have none. A record without it holds for every counterparty."""
+    write_off: WriteOff | None = None
+    currency: str | None = None
+    amounts: tuple[Exact, ...] = ()
+    """Of a match: each key's difference at the time, in `currency`."""
+    places: dict[str, str] = Field(default_factory=dict)
+    """For each line without a key, its file and row at the time."""
+    withdraws: tuple[str, ...] = ()
+    """The ids of earlier decisions."""
+    reason: str
+    decided_by: str
+    decided_at: datetime
+    id: str = Field(default_factory=_id_of)
+    """It stays when the check or an item gets another name."""
+
+    @property
+    def items(self) -> list[tuple[str, Decimal | None]]:
+        """Each key, with the difference that was decided on."""
+        amounts = (self.write_off.amount,) if self.write_off else self.amounts
+        return list(zip_longest(self.keys, amounts))
+
+    @property
+    def effect(self) -> tuple[object, ...]:
+        """Equal for two decisions that say the same, whoever took them and when."""
+        return self.action, self.check, frozenset(self.keys), self.counterparty, self.write_off
+
+    def place_of(self, key: str) -> str:
+        """Format version 1 kept no places, and named a line without a key by its place."""
+        return self.places.get(key) or KEYLESS.sub("", key, count=1)
+
+    def covers(self, counterparty: str | None, check: "BusinessCheck") -> bool:
+        return not check.compares_counterparties or self.counterparty in (None, counterparty or "")
+
+
+class Applied(Value):
+    """A decision as a run took it, under the names that its check and its items had then."""
+
+    decision: BreakDecision
+    applies: bool | None = None
+    """None where no run could tell."""
+
+
+def record_break_decision(lake: Store, decision: BreakDecision) -> None:
+    create_record(lake, f"{BREAK_DECISIONS}/{timed_name(decision.decided_at)}.json", decision)
+
+
+def read_break_decisions(lake: Store) -> list[BreakDecision]:
+    return read_records(lake, BREAK_DECISIONS, BreakDecision)
+
+
+def in_force(records: Sequence[BreakDecision]) -> list[BreakDecision]:
+    """The matches and write-offs that nobody has withdrawn."""
+    withdrawn = {id_ for record in records for id_ in record.withdraws}
+    return [each for each in records if each.action != "withdraw" and each.id not in withdrawn]
+
+
+def under_current_checks(
+    decisions: Iterable[BreakDecision], checks: Mapping[str, "BusinessCheck"]
+) -> list[BreakDecision]:
+    names = {former: name for name, check in checks.items() for former in check.renamed_from}
+    return [each.changed(check=names.get(each.check, each.check)) for each in decisions]
+
+
+def counted_once(decisions: Iterable[BreakDecision]) -> list[BreakDecision]:
+    """Of several that say the same, the first."""
+    first: dict[tuple[object, ...], BreakDecision] = {}
+    for decision in decisions:
+        first.setdefault(decision.effect, decision)
+    return list(first.values())
+
+
+@dataclass(frozen=True)
+class Renamed:
+    counterparty: str | None
+    key: str
+    goes_by: str
+
+
+def matched_keys(decisions: Sequence[BreakDecision], check: "BusinessCheck") -> list[Renamed]:
+    """For each counterparty that has matches, and under None those that hold for any."""
+    parties: dict[str | None, list[tuple[str, ...]]] = {None: []}
+    for decision in (each for each in decisions if each.action == "match"):
+        party = decision.counterparty if check.compares_counterparties else None
+        if party not in parties:
+            parties[party] = list(parties[None])
+        for each in parties if party is None else [party]:
+            parties[each].append(decision.keys)
+    return [
+        Renamed(party, key, goes_by)
+        for party, matches in parties.items()
+        for key, goes_by in _goes_by(matches).items()
+    ]
+
+
+def _goes_by(matches: Sequence[Sequence[str]]) -> dict[str, str]:
+    """The key that each matched item now goes by: the first one named with it."""
+    goes_by: dict[str, str] = {}
+    members: dict[str, list[str]] = {}
+    for keys in matches:
+        first, *others = dict.fromkeys(goes_by.get(key, key) for key in keys)
+        joining = [key for group in others for key in members.pop(group, [group])]
+        members.setdefault(first, [first]).extend(joining)
+        goes_by |= dict.fromkeys((first, *joining), first)
+    return goes_by

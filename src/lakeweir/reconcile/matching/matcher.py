@@ -1,0 +1,151 @@
+"""Making the business checks, and publishing their open breaks."""
+
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date, datetime
+
+from lakeweir.core.ports import QueryError, Row
+from lakeweir.core.records import digest
+from lakeweir.project.rules.business import BusinessCheck
+from lakeweir.reconcile.gold import Gold
+from lakeweir.reconcile.matching.applied import apply
+from lakeweir.reconcile.matching.business import (
+    BREAKS,
+    FUTURE_DATE,
+    by_currency,
+    groups_of,
+    result_of,
+)
+from lakeweir.reconcile.matching.decisions import Applied, BreakDecision
+from lakeweir.reconcile.matching.items import PERIODS, Items, decided_table, items_table
+from lakeweir.reconcile.matching.keyless import with_current_names
+from lakeweir.reconcile.matching.side_faults import side_fault
+from lakeweir.reconcile.matching.sides import SideSql, comparable, sides_of
+from lakeweir.reconcile.matching.timing import Timing
+from lakeweir.reconcile.memory import Kept, Outcome
+from lakeweir.reconcile.results import QUERY_FAILED, Result, Rung
+from lakeweir.reconcile.scales import finest_type
+
+
+class Matcher:
+    def __init__(
+        self, gold: Gold, timing: Timing, decisions: Sequence[BreakDecision], kept: Kept
+    ) -> None:
+        self._gold, self._timing, self._decisions, self._kept = gold, timing, decisions, kept
+        self._made: dict[str, str] = {}
+        """The checks that have a result, each with a digest of what decided it."""
+        self._money_types: list[str] = []
+        self._written: set[str] = set()
+        self.applied: list[Applied] = []
+        """The decisions of those checks."""
+        self.deadlines: list[datetime] = []
+        """When time alone will change the cause of an item."""
+
+    def check(self, name: str, check: BusinessCheck, stale: Collection[str]) -> Iterator[Result]:
+        """A side among the `stale` tables would show breaks that are only a failed build's."""
+        queries, sides = self._gold.queries, sides_of(check, self._gold)
+        for side in sides:
+            if side.table in stale:
+                yield Result.not_checked(Rung.BUSINESS, name, f"{side.table} is not up to date")
+                return
+        try:
+            compared = comparable(sides, self._timing.calendar, self._gold, self._kept.totals)
+            outcome = self._outcome(name, check, compared)
+        except QueryError as error:
+            if fault := side_fault(name, check, sides, queries):
+                raise QueryError(fault) from error
+            raise
+        self.applied += outcome.applied
+        self.deadlines += outcome.deadlines
+        yield from outcome.results
+
+    def publish_breaks(self) -> None:
+        queries, kept, today = self._gold.queries, self._kept, self._timing.today
+        key = digest(self._made, today)
+        if kept.outcome(key) and BREAKS in queries.tables and not self._written:
+            return
+        money = finest_type(self._money_types)
+        breaks = queries.render("breaks", checks=self._made, money_type=money, today=today)
+        queries.warehouse.replace_table(BREAKS, breaks)
+        own = {table for name in self._made for table in _tables_of(name)}
+        for table in queries.tables.keys() | self._written:
+            if table.startswith("business.") and table not in own:
+                queries.warehouse.drop(table)
+        kept.items = {name: kept.items[name] for name in self._made}
+        kept.keep(key, Outcome(tables=(), results=()))
+
+    def _outcome(self, name: str, check: BusinessCheck, sides: Sequence[SideSql]) -> Outcome:
+        kept, queries, timing = self._kept, self._gold.queries, self._timing
+        own = [decision for decision in self._decisions if decision.check == name]
+        query = self._match(name, check, sides, own)
+        key = digest(query, check.model_dump(), repr(sides), own, timing.today, timing.horizon)
+        outcome = kept.outcome(key) if f"business.{name}" in queries.tables else None
+        if outcome is None:
+            decisions = with_current_names(own, sides, self._gold)
+            items = Items(name, check, sides, decisions, self._gold, self._timing)
+            before = kept.items.pop(name, None)
+            self._written |= _tables_of(name)
+            items.update(before, now := items.state(kept.totals))
+            kept.items[name] = now
+            outcome = self._make(items, query)
+        if all(result.cause != QUERY_FAILED for result in outcome.results):
+            kept.keep(key, outcome)
+            self._made[name] = key
+            self._money_types += queries.types_of(sides[0].table, [sides[0].amount])
+        return outcome
+
+    def _make(self, items: Items, query: str) -> Outcome:
+        name, check, queries = items.name, items.check, self._gold.queries
+        queries.warehouse.replace_table(f"business.{name}", query)
+        groups, later = groups_of(name, queries)
+        if any(isinstance(group["ours"], float) for group in groups):
+            why = "an amount is a float; keep money in decimals"
+            failed = Result.not_checked(Rung.BUSINESS, name, why, QUERY_FAILED)
+            return Outcome(tables=(), results=(failed,))
+        results = [
+            result_of(name, code, rows, check.tolerance) for code, rows in by_currency(groups)
+        ]
+        return Outcome(
+            tables=[table for side in items.sides for table in side.tables],
+            results=results
+            or [Result.not_checked(Rung.BUSINESS, name, "neither side has any lines")],
+            deadlines=self._deadlines(check, groups, later),
+            applied=apply(items.decisions, items),
+        )
+
+    def _match(
+        self,
+        name: str,
+        check: BusinessCheck,
+        sides: Sequence[SideSql],
+        decisions: Sequence[BreakDecision],
+    ) -> str:
+        timing, entities = self._timing, (sides[0].entities, sides[1].entities)
+        return self._gold.queries.render(
+            "match",
+            check=check,
+            sides=sides,
+            parts=len(check.ours.key),
+            items=items_table(name),
+            write_offs=any(each.write_off for each in decisions) and decided_table(name),
+            in_time_from=timing.in_time_from(check.due),
+            awaited=timing.reach(lambda absences: absences.awaited, entities, check.due),
+            missing=timing.reach(lambda absences: absences.missing, entities, check.due),
+            **PERIODS,
+        )
+
+    def _deadlines(
+        self, check: BusinessCheck, groups: list[Row], later: list[Row]
+    ) -> list[datetime]:
+        dated = [
+            g for g in groups if g["state"] != "agreed" and isinstance(g["business_day"], date)
+        ]
+        return self._timing.deadlines(
+            waiting={g["business_day"] for g in dated if g["state"] == "not_due"},
+            later={group["business_day"] for group in later},
+            future={g["business_day"] for g in dated if g["cause"] == FUTURE_DATE},
+            due=check.due,
+        )
+
+
+def _tables_of(check: str) -> set[str]:
+    return {f"business.{check}", items_table(check), decided_table(check)}

@@ -1,0 +1,55 @@
+"""How far the warehouse reflects the catalog. `weir status` reads this without an engine."""
+
+from contextlib import suppress
+
+from lakeweir.core.ports import Store
+from lakeweir.core.records import DamagedError, Record, Value, read_record, replace_record
+
+_STATE = "state/catalog.json"
+
+
+class Applied(Value):
+    objects: int
+    columns: int
+    personal_objects: tuple[str, ...]
+    changed_objects: tuple[str, ...]
+    statements: tuple[str, ...]
+    """Those that change something."""
+
+
+class CatalogState(Record):
+    listed: str | None = None
+    """A digest of the files that `ops.catalog` reflects."""
+    list_error: str | None = None
+    problems: int = 0
+    first_problem: str | None = None
+    applied: str | None = None
+    """A digest of those files and of the last run, when an apply last finished."""
+    apply_error: str | None = None
+    comments: tuple[str, ...] = ()
+    """Digests of the comments that are Lakeweir's own, and so its to remove."""
+
+    @property
+    def warnings(self) -> list[str]:
+        """None of them is an open problem, since no figure depends on the catalog."""
+        more = f" (and {self.problems - 1:,} more)" if self.problems > 1 else ""
+        texts = {
+            f"The catalog has a problem: {self.first_problem}{more}. See `weir check`.": (
+                self.first_problem
+            ),
+            f"ops.catalog is out of date: {self.list_error}": self.list_error,
+            f"The catalog was not applied: {self.apply_error}": self.apply_error,
+        }
+        return [text for text, holds in texts.items() if holds]
+
+
+def read_state(lake: Store) -> CatalogState:
+    with suppress(DamagedError):  # The next run writes it again.
+        return read_record(lake, _STATE, CatalogState) or CatalogState()
+    return CatalogState()
+
+
+def update_state(lake: Store, **changes: object) -> None:
+    before = read_state(lake)
+    if (after := before.changed(**changes)) != before:
+        replace_record(lake, _STATE, after)

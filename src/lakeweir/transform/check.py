@@ -1,0 +1,99 @@
+"""`weir check`: everything that can be known to be wrong without data."""
+
+import shutil
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from lakeweir.core.dialect import DUCKDB
+from lakeweir.core.errors import ConfigError
+from lakeweir.core.ports import Store
+from lakeweir.project.catalog import read_catalog
+from lakeweir.project.layout import Layout
+from lakeweir.project.load import Project
+from lakeweir.project.meta import Model
+from lakeweir.project.powerbi.load import declaration_problems
+from lakeweir.project.scaffold.create import ensure_dbt_project
+from lakeweir.transform.catalog.faults import drift, gaps
+from lakeweir.transform.catalog.inheritance import Inheritance
+from lakeweir.transform.catalog.shapes import Lineage
+from lakeweir.transform.dbt.generate import refresh_generated
+from lakeweir.transform.dbt.lineage import lineage_version, stored_lineage, trace_models
+from lakeweir.transform.dbt.meta import declared_models
+from lakeweir.transform.dbt.runner import Dbt
+from lakeweir.transform.nodes import graph_of
+
+
+@dataclass(frozen=True)
+class Checked:
+    models: tuple[Model, ...]
+    lineage: Lineage
+
+    @property
+    def columns(self) -> dict[str, list[str]]:
+        """Of the models whose columns can all be told from their SQL."""
+        return {s.name: list(s.columns) for s in self.lineage.models if not s.is_open}
+
+    @property
+    def untraced(self) -> dict[str, str]:
+        """The models whose lineage is unknown, and why."""
+        return {shape.name: shape.untraced for shape in self.lineage.models if shape.untraced}
+
+
+def check_project(project: Project, target: Mapping[str, object]) -> Checked:
+    """Raises `ConfigError` with all that is wrong with the models and the catalog."""
+    catalog = read_catalog(project.layout, project.entities)
+    try:
+        checked = check_models(project, target)
+    except ConfigError as error:
+        shape = declaration_problems(project.layout)
+        raise ConfigError([*error.problems, *catalog.problems, *shape]) from None
+    known = Inheritance(project.entities, checked.lineage, catalog)
+    # What a file that does not load would have said is no gap.
+    problems = [
+        *catalog.problems,
+        *drift(known),
+        *(gaps(known, project) if catalog.is_whole else ()),
+        *declaration_problems(project.layout, checked.models, checked.columns),
+    ]
+    if problems:
+        raise ConfigError(problems)
+    return checked
+
+
+def check_models(project: Project, target: Mapping[str, object]) -> Checked:
+    """Parses a copy of the dbt project, so that checking changes nothing."""
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Layout(Path(scratch))
+        if project.layout.dbt.is_dir():
+            copy_sources(project.layout.dbt, copy.dbt)
+        ensure_dbt_project(copy, project.settings.name)
+        refresh_generated(project, copy.dbt)
+        dbt = Dbt(copy.dbt, copy.dbt_work, target)
+        graph = graph_of(project, DUCKDB, dbt.parse() if dbt.has_own_files() else ())
+        return Checked(declared_models(graph, project, copy.dbt), trace_models(project, dbt, graph))
+
+
+def copy_sources(dbt: Path, copy: Path) -> None:
+    """Without what dbt writes, and without the links to nowhere by which editors lock a file."""
+
+    def left_out(folder: str, names: list[str]) -> list[str]:
+        written = ("target", "logs") if Path(folder) == dbt else ()
+        return [name for name in names if name in written or not Path(folder, name).exists()]
+
+    shutil.copytree(dbt, copy, ignore=left_out)
+
+
+_NO_DATA = {"type": "duckdb", "path": ":memory:", "schema": "gold"}
+
+
+def inherit(project: Project, lake: Store) -> Inheritance:
+    """Writes nothing, and starts dbt only if a model or a rule changed since the last run.
+
+    A file of the catalog that does not load is left out, so its columns are unclassified.
+    """
+    lineage = stored_lineage(lake)
+    if lineage is None or lineage.version != lineage_version(project):
+        lineage = check_models(project, _NO_DATA).lineage
+    return Inheritance(project.entities, lineage, read_catalog(project.layout, project.entities))

@@ -1,0 +1,70 @@
+"""A project as a run sees it: its nodes, and their order."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import Field
+
+from lakeweir.core.errors import Problem
+from lakeweir.core.records import Value
+from lakeweir.project.meta import Days, Meta
+
+_COMMENT = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}|'[^'\n]*'", re.DOTALL)
+
+
+class Node(Value):
+    """A table of the rules, or a dbt model, seed or test."""
+
+    id: str
+    name: str
+    kind: str
+    """`staging`, `entity` or `history`. Of dbt's: a materialization, `seed` or `test`."""
+    table: str | None
+    parents: tuple[str, ...]
+    sources: tuple[str, ...]
+    fingerprint: str
+    file: str
+    entity: str = ""
+    """Whose rules it follows from. Empty for dbt's nodes."""
+    is_latest_snapshot: bool = False
+    """As opposed to its history."""
+    has_hooks: bool = False
+    """Its own or the project's. They may write to any table."""
+    selector: str = ""
+    config: dict[str, Any] = Field(default_factory=dict)
+    code: str = ""
+    described_in: str | None = None
+    description: str = ""
+    columns: dict[str, str] = Field(default_factory=dict)
+    """Those that dbt's YAML lists, with their descriptions."""
+
+    @property
+    def is_generated(self) -> bool:
+        return bool(self.entity)
+
+    @property
+    def days(self) -> Days | None:
+        """Only for a graph whose `meta` has been validated."""
+        if self.kind != "incremental":
+            return None
+        return Meta.model_validate(self.config["meta"]).days
+
+    @property
+    def merges(self) -> bool:
+        """On its grain, as opposed to replacing days."""
+        return self.kind == "incremental" and not self.days
+
+    @property
+    def bare_code(self) -> str:
+        """Without comments and quoted text, and with every line where it was."""
+        return _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), self.code)
+
+    def problem_at(self, position: int, message: str) -> Problem:
+        """The position is in `bare_code`."""
+        line = self.bare_code.count("\n", 0, position) + 1
+        return Problem(f"dbt/{self.file}", line, f"{self.name} {message}")
+
+
+Graph = Mapping[str, Node]
+"""Nodes by id, parents first."""

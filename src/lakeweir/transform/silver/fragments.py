@@ -1,0 +1,84 @@
+"""Small pieces of SQL, laid out as a person would write them."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from lakeweir.core.dialect import Dialect
+
+SOURCE_ROW = ("_delivery", "_source_file", "_source_row")
+"""The columns that tell one Bronze row from every other."""
+LINEAGE = (*SOURCE_ROW, "_run_id", "_ingested_at")
+NO_TEXT = "cast(null as string)"
+
+Branch = tuple[str, str]
+"""A condition and a value."""
+
+_FAULT_FIELDS = ("reason", "column_name", "detail")
+_WIDTH = 100
+
+
+def hang(sql: str, spaces: int = 4) -> str:
+    """Indents every line but the first."""
+    return re.sub(r"\n(?!\n)", "\n" + " " * spaces, sql)
+
+
+def case(*branches: Branch, otherwise: str | None = None, of: str | None = None) -> str:
+    clauses = [_when(*branch) for branch in branches]
+    clauses += [f"else {otherwise}"] if otherwise else []
+    opening = f"case {of}" if of else "case"
+    if _fits(whole := " ".join((opening, *clauses, "end"))):
+        return whole
+    return hang("\n".join((opening, *clauses))) + "\nend"
+
+
+def _when(condition: str, value: str) -> str:
+    line = f"when {condition} then {value}"
+    return line if _fits(line) else hang(f"when {condition}\nthen {value}")
+
+
+def _fits(sql: str) -> bool:
+    return len(sql) <= _WIDTH and "\n" not in sql
+
+
+def names(sql: Dialect, columns: Iterable[str], table: str = "") -> str:
+    return ", ".join(f"{table}{'.' if table else ''}{sql.name(column)}" for column in columns)
+
+
+def on(sql: Dialect, left: str, right: str, columns: Iterable[str]) -> str:
+    """A join condition. A mapping pairs the left side's columns with the right side's."""
+    pairs = columns if isinstance(columns, Mapping) else {name: name for name in columns}
+    return " and ".join(f"{left}.{sql.name(a)} = {right}.{sql.name(b)}" for a, b in pairs.items())
+
+
+def among(sql: Dialect, value: str, texts: Iterable[str]) -> str:
+    listed = ", ".join(map(sql.text, texts))
+    return f"{value} in ({listed})" if listed else "false"
+
+
+def content(sql: Dialect, columns: Iterable[str]) -> str:
+    """Text that is equal exactly when the values are: lengths keep ('a|', 'b') from ('a', '|b')."""
+    texts = (f"cast({sql.name(column)} as string)" for column in columns)
+    parts = (f",\n    coalesce(cast(length({t}) as string) || ':' || {t}, '-')" for t in texts)
+    return f"concat_ws(\n    '|'{''.join(parts)}\n)"
+
+
+def joined(sql: Dialect, columns: Iterable[str], table: str = "") -> str:
+    """A key as people read it."""
+    texts = (f"cast({names(sql, [column], table)} as string)" for column in columns)
+    return f"concat_ws('/', {', '.join(texts)})"
+
+
+def count_by_last_bits(sql: Dialect, number: str) -> str:
+    """How many of a group differ in their last five bits. Cheaper than `count(distinct)`."""
+    return f"bit_count(bit_or({sql.bit(f'cast({number} & 31 as int)')}))"
+
+
+def fault(sql: Dialect, reason: str, column: str | None, detail: str, value: str = "") -> str:
+    """Why a row is quarantined. The detail opens with the value, where SQL for one is given."""
+    quoted = f"'\"' || left(cast({value} as string), 100) || '\" ' || " if value else ""
+    fields = sql.text(reason), sql.text(column) if column else NO_TEXT, quoted + sql.text(detail)
+    return sql.struct(dict(zip(_FAULT_FIELDS, fields, strict=True)))
+
+
+def no_fault(sql: Dialect) -> str:
+    return f"cast(null as {sql.struct_of_text(_FAULT_FIELDS)})"

@@ -1,0 +1,86 @@
+"""SQL that reads a number from text. Both engines round silently, so the text is checked first."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from lakeweir.core.dialect import Dialect
+from lakeweir.project.values import numbers
+from lakeweir.project.values.currencies import CURRENCIES_BY_EXPONENT
+from lakeweir.transform.silver.fragments import among, case, hang
+
+_TRAILING_ZEROS = ("[.]0*$|([.][0-9]*[1-9])0+$", "$1")
+
+
+@dataclass(frozen=True)
+class NumberText:
+    """A column of text that should hold numbers."""
+
+    sql: Dialect
+    text: str
+    mark: str
+    signs: dict[str, str]
+    """Words that stand for a sign."""
+    currency: str | None
+    """SQL. Only a number that has a currency may have a currency sign, and the two must agree."""
+
+    def plain(self, scale: int) -> str:
+        """In the spelling `-1234.5`, or null if it is no number."""
+        sql, text, mark = self.sql, self.text, self.mark
+        thousands = "," if mark == "." else "."
+        grouped = numbers.plain(mark, scale, f"[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{3}})+")
+        ungrouped = f"replace({text}, '{thousands}', '')"
+        return case(
+            (sql.matches(text, numbers.plain(mark, scale)), self._with_point(text)),
+            (sql.matches(text, grouped), self._with_point(ungrouped)),
+            (self._is_dressed_number, self._undressed),
+        )
+
+    def _with_point(self, text: str) -> str:
+        return text if self.mark == "." else f"replace({text}, ',', '.')"
+
+    @property
+    def _signed(self) -> str:
+        return self.sql.rewrite(self.text, numbers.sign_rules(self.signs))
+
+    @property
+    def _is_dressed_number(self) -> str:
+        """It has spaces, brackets, a currency or a sign of another kind."""
+        sql, currency = self.sql, self.currency
+        shape = sql.rewrite(self._signed, [(numbers.digits(self.mark), "0")])
+        is_number = sql.matches(shape, numbers.shapes(money=bool(currency)))
+        if not currency:
+            return is_number
+        sign = f"regexp_extract({self._signed}, {sql.text(numbers.CURRENCY)}, 0)"
+        agrees = among(sql, f"{sign} || {currency}", numbers.agreeing_signs())
+        return f"{is_number}\nand " + hang(f"(\n{sign} in ('', {currency})\nor {agrees}") + "\n)"
+
+    @property
+    def _undressed(self) -> str:
+        sql = self.sql
+        is_negative = sql.matches(self._signed, f".*{numbers.NEGATIVE}.*")
+        digits = sql.rewrite(
+            self._signed, [(f"[^0-9{self.mark}]", ""), (",", "."), _TRAILING_ZEROS]
+        )
+        return hang(case((is_negative, "'-0'"), otherwise="'0'") + f"\n|| {digits}")
+
+
+def exact_number(plain: str, sql_type: str, scale: int = 0) -> str:
+    """Null if a digit would be lost."""
+    fits = f"instr({plain}, '.') = 0 or length({plain}) - instr({plain}, '.') <= {scale}"
+    return case((fits, f"try_cast({plain} as {sql_type})"))
+
+
+def minor_unit(sql: Dialect, currency: str) -> str:
+    """What one minor unit is worth. Null for a currency that is not known."""
+    worths = CURRENCIES_BY_EXPONENT.items()
+    return case(*((among(sql, currency, codes), f"{Decimal(10) ** -e:.4f}") for e, codes in worths))
+
+
+def from_minor_units(plain: str, unit: str, sql_type: str) -> str:
+    exact = f"({exact_number(plain, 'decimal(22, 0)')} * {unit})"
+    fitted = f"try_cast({exact} as {sql_type})"
+    return case((f"{fitted} = {exact}", fitted))
+
+
+def has_exponent(sql: Dialect, text: str, sign: str = "[-+]") -> str:
+    return sql.matches(text, f"-?[0-9](?:[.,][0-9]+)?[Ee]{sign}[0-9]{{2,3}}")

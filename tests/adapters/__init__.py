@@ -1,5 +1,0 @@
-"""Failed assertions in the shared contract explain themselves, as those in tests do."""
-
-import pytest
-
-pytest.register_assert_rewrite("tests.adapters.store_contract")

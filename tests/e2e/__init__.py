@@ -1,0 +1,1 @@
+"""Whole projects, driven as users drive them, and the long trials."""

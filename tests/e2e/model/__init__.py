@@ -1,0 +1,1 @@
+"""Silver as docs/guides/rules.md words it, in plain Python, to compare with the generated SQL."""

@@ -1,0 +1,84 @@
+"""What must hold, whatever went wrong."""
+
+import json
+from collections import defaultdict
+
+from lakeweir.cloud.monitoring.health import read_environment_health
+from lakeweir.guard.enforcement.state import SWITCH
+from lakeweir.ingest.causes import Cause
+from lakeweir.ingest.manifest import unnamed_files
+from tests.e2e.soak.senders import ENTITIES
+from tests.e2e.soak.workspace import CONTROLS
+
+
+def watch_the_latch(cloud, scheduler):
+    latched = []
+
+    def on_write(path):
+        if path == SWITCH:
+            latched.append(json.loads(cloud.lake.contents[path])["latch"] is not None)
+            is_lifted = latched[-2:] == [True, False]
+            assert not is_lifted or "fix" in scheduler.current.name, "only a person may resume"
+
+    cloud.lake.on_write = on_write
+
+
+def unfinished(cloud):
+    """What is still to be done, other than by the senders of bad deliveries."""
+    health = read_environment_health(cloud.environment)
+    left = [f"{each.subject}: {each.detail}" for each in health.problems if not _is_final(each)]
+    left += ["something waits for a run"] * health.is_behind
+    left += ["a run is under way"] * len(cloud.workspace.active)
+    left += ["there is no workspace"] * (cloud.workspace.gone_at is not None)
+    left += ["the job is blocked"] * (cloud.workspace.job_controls != CONTROLS)
+    return left + [f"{entry.path} is in landing for nothing" for entry in _leftovers(cloud)]
+
+
+def _is_final(problem):
+    """Files without a manifest are judged by `_leftovers`."""
+    is_of_a_delivery = problem.kind == "delivery" and problem.cause != Cause.LEFT_TO_JOB
+    return is_of_a_delivery or problem.cause == "NO_MANIFEST"
+
+
+def _leftovers(cloud):
+    """A manifest that cannot be read names none of its files."""
+    landing = cloud.landing
+    return [
+        entry
+        for entry in unnamed_files(landing)
+        if f"{entry.path.rpartition('/')[0]}/sent.manifest.json" not in landing.contents
+    ]
+
+
+def require_exactly_once(cloud, sent):
+    for entity in ENTITIES:
+        rivals = defaultdict(list)
+        for delivery, _ in sent:
+            if delivery.entity == entity and delivery.is_good:
+                rivals[delivery.id].append(delivery)
+        found = cloud.warehouse.bronze(entity)
+        winners = [next((d for d in ds if d.rows[0] in found), ds[0]) for ds in rivals.values()]
+        expected = sorted(row for delivery in winners for row in delivery.rows)
+        assert found == expected, f"bronze.{entity} has {found}, and should have {expected}"
+
+        retired = {delivery.claims.get("supersedes") for delivery in winners}
+        retired |= _retired_by_people(cloud, entity)
+        counting = cloud.warehouse.rows.get(f"silver.{entity}", set())
+        assert counting == rivals.keys() - retired, f"silver.{entity} counts {counting}"
+
+
+def _retired_by_people(cloud, entity):
+    records = cloud.lake.contents.items()
+    folder = f"decisions/retired/{entity}/"
+    return {json.loads(record)["delivery"] for path, record in records if path.startswith(folder)}
+
+
+def require_nothing_lost(cloud, sent):
+    """But for what a sender has itself overwritten."""
+    originals = ("archive/", "set-aside/")
+    kept = {content for path, content in cloud.lake.contents.items() if path.startswith(originals)}
+    kept |= set(cloud.landing.contents.values())
+    last = {folder: delivery for delivery, folder in sent}
+    for delivery, folder in sent:
+        if delivery.is_good or last[folder] is delivery:
+            assert kept >= set(delivery.files.values()), f"a file of {folder} is lost"

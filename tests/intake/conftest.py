@@ -1,8 +1,0 @@
-import pytest
-
-from tests.intake.dock import Dock
-
-
-@pytest.fixture
-def dock(tmp_path):
-    return Dock(tmp_path / "project")

@@ -1,0 +1,1 @@
+from tests.unit.transform.catalog.conftest import sketch  # noqa: F401

@@ -1,0 +1,1 @@
+from tests.unit.ingest.conftest import dock  # noqa: F401

@@ -1,0 +1,1 @@
+from tests.unit.outputs.powerbi.conftest import cafe  # noqa: F401

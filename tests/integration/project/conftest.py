@@ -1,0 +1,1 @@
+from tests.unit.project.conftest import load, problems  # noqa: F401

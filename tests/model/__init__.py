@@ -1,1 +1,0 @@
-"""Silver as docs/rules.md words it, in plain Python, to compare with the generated SQL."""

@@ -1,0 +1,1 @@
+"""Logic, in process. These need only Python, and `make quick` runs them."""
