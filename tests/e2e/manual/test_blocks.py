@@ -97,7 +97,7 @@ def test_breaks_are_matched_and_accepted(terminal, tmp_path):
 def test_a_built_project_is_upgraded_built_by_dbt_and_published(terminal, shop):
     gold = shop.contents("gold")
     terminal.type(f'cd "{shop.root}"')
-    for page in "upgrading", "gold", "powerbi":
+    for page in "production/upgrading", "guides/gold", "guides/powerbi":
         terminal.paste(*blocks(f"docs/{page}.md", "sh"))
     assert shop.contents("gold") == gold
     assert [*shop.root.glob("powerbi/**/*.pbip")]
