@@ -16,9 +16,9 @@ import yaml
 
 from benchmarks.measure import workspace
 from lakeweir.cloud.runs.backlog import Backlog
+from lakeweir.core.causes import Cause
 from lakeweir.core.records import read_entry
 from lakeweir.pipeline.state.history import RUNS, Run, read_current_state
-from lakeweir.reconcile.results import QUERY_FAILED
 from tests.dbt_shortcuts import take_shortcuts
 from tests.integration.cloud.harness import CATALOG, LAKE_URL, Cloud, Services
 from tests.integration.cloud.job_runner import JobRunner
@@ -72,7 +72,7 @@ def load(cloud: Cloud, job: JobRunner, landing: Path, deliveries: list[str]) -> 
     if Backlog.read(cloud.lake).deliveries:
         raise SystemExit("The job left deliveries waiting.")
     for result in read_current_state(cloud.lake).ladder:
-        if result.cause == QUERY_FAILED:
+        if result.cause == Cause.QUERY_FAILED:
             print(f"Sail could not run {result.check_name}: {result.detail}", file=sys.stderr)
     runs = [read_entry(cloud.lake, entry, Run) for entry in cloud.lake.list(RUNS)]
     statements = [Sent(_step_at(at, runs), _kind_of(sql), sql) for at, sql in sent]

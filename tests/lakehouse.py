@@ -4,6 +4,7 @@ import csv
 import hashlib
 import io
 import json
+import re
 import shutil
 from contextlib import closing
 from dataclasses import dataclass
@@ -17,8 +18,8 @@ import typer.testing
 
 from lakeweir.adapters.local.folder import FolderStore
 from lakeweir.cli.app import app
-from lakeweir.ingest.causes import Cause
-from lakeweir.ingest.ledger.decisions import Decision, record_decision
+from lakeweir.core.causes import Cause
+from lakeweir.ingest.ledger.decisions import DeliveryDecision
 from lakeweir.ingest.manifest import parse_manifest
 
 LINEAGE_OF_THE_RUN = ("_run_id", "_ingested_at")
@@ -93,7 +94,7 @@ class Lakehouse:
         """Lifts every hold that a delivery could get, for a test of what Silver makes of it."""
         sent = parse_manifest(manifest.read_bytes())
         holds = [f"{cause} {other}".rstrip() for cause in Cause for other in ("", *others)]
-        decision = Decision(
+        decision = DeliveryDecision(
             action="release",
             **sent.model_dump(include={"entity", "delivery"}),
             content=sent.content,
@@ -102,7 +103,7 @@ class Lakehouse:
             decided_by="the test",
             decided_at=datetime.now(UTC),
         )
-        record_decision(FolderStore(self.root / ".weir/lake"), decision)
+        decision.record(FolderStore(self.root / ".weir/lake"))
 
     def weir(self, *arguments):
         return weir(*arguments, "--project", self.root)
@@ -159,3 +160,8 @@ def _records(content, given):
     if given is not None:
         return given
     return sum(1 for row in csv.reader(io.StringIO(content.decode(), newline="")) if row) - 1
+
+
+def codes_in(advice):
+    """The codes that a person would copy from it."""
+    return re.findall(r"`weir run --confirm (\w+)", advice)

@@ -1,6 +1,5 @@
 """Errors that end a command, each with the exit status that scripts rely on."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -53,31 +52,36 @@ class ConfigError(UsageError):
         super().__init__("\n".join(map(str, self.problems)))
 
 
-def in_environment(message: str, environment: str) -> str:
-    """A next step that is typed as it stands must not act on the laptop's lake instead."""
-    commands = (
-        "run|reconcile|status|sql|explain|export|pull|deliver|delivery|quarantine|break|catalog"
-    )
-    commands += "|verify|doctor|deploy|smoke|teardown|rebuild|guard (?!simulate)[a-z]+"
-    option = "" if environment == "local" else f" --env {environment}"
-    pattern = rf"`weir (?:{commands})\b(?![^`]*--env )[^`]*(?=`)"
-    return re.sub(pattern, lambda found: found[0] + option, message)
-
-
+_ON_AN_ENVIRONMENT = (
+    *("run", "reconcile", "status", "sql", "explain", "export", "pull", "deliver", "quarantine"),
+    *("break", "catalog", "verify", "doctor", "deploy", "smoke", "teardown", "rebuild", "guard "),
+)
 _REMEDIES = {
-    "No space left on device|Disk quota exceeded|File too large|not enough space on the disk": (
+    ("No space left on device", "Disk quota exceeded", "File too large", "not enough space on"): (
         "The disk is full. Nothing is lost: make room, and `weir run` carries on."
     ),
-    r"Corrupt database file|Could not read enough bytes|replaying WAL|\.duckdb does not open": (
+    ("Corrupt database file", "read enough bytes", "replaying WAL", ".duckdb does not open"): (
         ".weir/warehouse.duckdb is damaged. It holds nothing that the lake does not: delete it, "
         "and `weir run` builds it again."
     ),
 }
 
 
+def in_environment(message: str, environment: str) -> str:
+    """Add `--env` to the commands in a message, so that none acts on the laptop's lake instead."""
+    text, *commands = message.split("`weir ")
+    for each in commands:
+        command, end, rest = each.partition("`")
+        is_meant = command.startswith(_ON_AN_ENVIRONMENT) and "guard simulate" not in command
+        if end and is_meant and environment != "local" and "--env " not in command:
+            command += f" --env {environment}"
+        text += f"`weir {command}{end}{rest}"
+    return text
+
+
 def remedy_for(failure: str) -> str | None:
-    """Where the machine is at fault. Engines and dbt pass that on only as text."""
-    return next((remedy for signs, remedy in _REMEDIES.items() if re.search(signs, failure)), None)
+    """Advise on a full disk or a damaged database, which DuckDB and dbt report only as text."""
+    return next((do for signs, do in _REMEDIES.items() if any(s in failure for s in signs)), None)
 
 
 def suggest(found: str, known: Iterable[str]) -> str:

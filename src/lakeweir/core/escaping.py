@@ -2,6 +2,7 @@
 
 import re
 
+MASKED = "•••"
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from lakeweir.core import limits
-from lakeweir.ingest.causes import Cause, NotAcceptedError
+from lakeweir.core.causes import Cause
+from lakeweir.ingest.status import NotAcceptedError
 
 _KIND = r"(?:sha-?(?:1|224|256|384|512)|md5|check)(?:sums?)?"
 _NAME = re.compile(

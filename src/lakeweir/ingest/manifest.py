@@ -24,10 +24,11 @@ from pydantic import (
 )
 
 from lakeweir.core import limits
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import ChangedError, Entry, OutsideStoreError, Store
 from lakeweir.core.records import Exact, digest, safe_name
-from lakeweir.ingest.causes import Cause, NotAcceptedError
 from lakeweir.ingest.json_depth import limit_passed
+from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.project.parsing.schema import Declared, Time, dotted, explain
 from lakeweir.project.settings.senders import split_sender
 

@@ -8,10 +8,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.errors import UsageError, suggest
-from lakeweir.ingest.causes import Cause, NotAcceptedError
 from lakeweir.ingest.ledger.records import Accepted, Ledger
 from lakeweir.ingest.manifest import LONGEST_LABEL, Manifest
+from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.project.settings.senders import OPERATOR, Sender, split_sender
 
 

@@ -8,18 +8,19 @@ from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.errors import WeirError
 from lakeweir.core.ports import ChangedError, Clock, Entry, Store
 from lakeweir.core.records import digest
-from lakeweir.ingest.causes import Cause, NotAcceptedError, Status
 from lakeweir.ingest.ledger.carry_over import carry_over
 from lakeweir.ingest.ledger.clearing import clear, finish_clearing
-from lakeweir.ingest.ledger.decisions import Decision, set_aside
+from lakeweir.ingest.ledger.decisions import DeliveryDecision, set_aside
 from lakeweir.ingest.ledger.held import HeldError
 from lakeweir.ingest.ledger.records import Accepted, Attempt, Ledger, OpenDelivery
 from lakeweir.ingest.manifest import Manifest, is_manifest, strays
 from lakeweir.ingest.parse_cache import ParseCache
 from lakeweir.ingest.senders import Senders
+from lakeweir.ingest.status import NotAcceptedError, Status
 from lakeweir.ingest.sweep_result import Swept
 from lakeweir.ingest.verify.admit import admit, refuse_synthetic
 from lakeweir.ingest.verify.bronze import Stamp
@@ -222,7 +223,7 @@ class Intake:
         return Attempt(
             entity=entity,
             delivery=delivery,
-            status=cause.status if cause else Status.ACCEPTED,
+            status=Status.of(cause) if cause else Status.ACCEPTED,
             cause=cause,
             detail=detail.encode(errors="replace").decode(),
             sender=arrival.sender,
@@ -239,7 +240,7 @@ class Intake:
         whole = Ledger(self.lake).find(attempt.entity, attempt.delivery)
         is_later = whole is not None and whole.attempt.recorded_at >= attempt.recorded_at
         if whole and is_later and whole.manifest.content == delivery.content:
-            decision = Decision(
+            decision = DeliveryDecision(
                 action="set_aside",
                 entity=attempt.entity,
                 delivery=attempt.delivery,

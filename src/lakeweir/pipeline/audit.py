@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store
 from lakeweir.core.records import DamagedError, Value, read_record
 from lakeweir.ingest.ledger.files import originals, parts
 from lakeweir.ingest.ledger.records import LEDGER, Accepted
-from lakeweir.pipeline.state.ledger_index import RECORD_LOST, LedgerIndex, find_shortfall
+from lakeweir.pipeline.state.ledger_index import LedgerIndex, find_shortfall
 
 _RESTORE_ORIGINAL = "Restore it from a backup, or put the sender's copy in its place."
 _WRITE_PART_AGAIN = "`weir run --full-refresh` writes it again from the archive."
@@ -42,7 +43,7 @@ def audit(
                 found.deliveries += 1
                 found.damage += _rehash(lake, accepted, found)
         except DamagedError as error:
-            damaged = Damage(path=path, cause="RECORD_DAMAGED", detail=str(error), next_step="")
+            damaged = Damage(path=path, cause=Cause.RECORD_DAMAGED, detail=str(error), next_step="")
             found.damage.append(damaged)
     return found
 
@@ -51,7 +52,9 @@ def _lost(lake: Store, of_warehouse: LedgerIndex | None) -> Iterator[Damage]:
     if shortfall := find_shortfall(lake, of_warehouse):
         for path in shortfall.paths:
             detail = f"{path} is gone"
-            yield Damage(path=path, cause=RECORD_LOST, detail=detail, next_step=shortfall.remedy)
+            yield Damage(
+                path=path, cause=Cause.RECORD_LOST, detail=detail, next_step=shortfall.remedy
+            )
 
 
 def _rehash(lake: Store, accepted: Accepted, counts: Audit) -> Iterator[Damage]:

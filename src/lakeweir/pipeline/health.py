@@ -6,82 +6,27 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
+from lakeweir.core.causes import Cause, Group
 from lakeweir.core.errors import in_environment, remedy_for
 from lakeweir.core.ports import Entry, Store
 from lakeweir.core.records import Value
-from lakeweir.ingest.causes import Status
 from lakeweir.ingest.ledger.held import read_holds, ways_out, without_values
 from lakeweir.ingest.ledger.records import Attempt, Ledger
 from lakeweir.ingest.ledger.verification import Verification
 from lakeweir.ingest.manifest import is_manifest
+from lakeweir.ingest.status import Status
 from lakeweir.pipeline.landing_problems import stray_problems
 from lakeweir.pipeline.state.history import CurrentState, read_current_state
-from lakeweir.pipeline.state.ledger_index import RECORD_LOST
 from lakeweir.pipeline.verdict import Conclusion, OpenProblem, conclude
 from lakeweir.project.layout import LOCAL
 from lakeweir.reconcile.layers.landing import check_open_deliveries, is_about_open_delivery
-from lakeweir.reconcile.results import (
-    AMOUNT_EMPTIED,
-    BALANCE_BREAK,
-    CHECK_NOT_DECLARED,
-    CURRENCIES_MIXED,
-    DELIVERY_MISSING,
-    MUCH_QUARANTINED,
-    NO_FIRST_DAY,
-    NO_RULES,
-    QUERY_FAILED,
-    Result,
-    Rung,
-    Verdict,
-    worst,
-)
+from lakeweir.reconcile.results import Result, Rung, Verdict, worst
 from lakeweir.transform.catalog.state import read_state
 
-_NEXT_FOR_DELIVERY = {
-    Status.WAITING: "It loads once its files are there; `weir delivery retire` sets it aside.",
-    Status.REJECTED: "Have it sent again, or set it aside with `weir delivery retire`.",
-    Status.HELD: "Edit the rules to release it, or set it aside with `weir delivery retire`.",
-}
-_REBUILD = "`weir run` catches up; if it is still off, `weir run --full-refresh` rebuilds."
-_NEXT_FOR_RUNG = {
-    Rung.SOURCE_TO_FILE: "Restore the archive from a backup, or undo the change to the rules.",
-    Rung.FILE_TO_BRONZE: _REBUILD,
-    Rung.BRONZE_TO_SILVER: _REBUILD,
-    Rung.SILVER_TO_GOLD: "Check the model against its `meta`; `weir run --full-refresh` rebuilds.",
-    Rung.GOLD_TO_REPORT: "Fix the summary or its `meta`, or write the export again.",
-    Rung.BUSINESS: "`weir explain CHECK` shows why; `weir break` records what you decide.",
-}
-_NEWS_BY_PLACE = (DELIVERY_MISSING, MUCH_QUARANTINED)
-HELD_BACK = "It clears once the model builds."
-_NEXT_FOR_GAP = (
-    "Deliver a statement that covers the gap; `weir explain CHECK` lists each. "
-    "If no line is missing, look for one that two files word differently; "
-    "then check the sign of balance.amount, and balance.per and order_by."
-)
-_NEXT_FOR_ANOTHERS_ID = (
-    "If the sender sent that id before senders were declared, list it under its "
-    "`earlier_deliveries` in weir.yml. Otherwise have the manifest corrected, or set it aside "
-    "with `weir delivery retire`."
-)
-_NEXT_FOR_CAUSE = {
-    DELIVERY_MISSING: "Ask the sender. For a day with nothing to send, deliver only a header.",
-    NO_FIRST_DAY: "Deliver with --as-of, or give `expected.since` in the rules.",
-    MUCH_QUARANTINED: "`weir quarantine list` shows the rows. Fix the rule, have the delivery "
-    "corrected, or give them up with `weir quarantine resolve`. The limit is "
-    "`max_quarantined_percent`, or 1%.",
-    "ENTITY_NOT_ALLOWED": "If the sender may deliver it, say so under `senders` in weir.yml. "
-    "Otherwise set it aside with `weir delivery retire`.",
-    "ID_NOT_ALLOWED": _NEXT_FOR_ANOTHERS_ID,
-    "SUPERSEDES_NOT_ALLOWED": _NEXT_FOR_ANOTHERS_ID,
-    "LEFT_TO_JOB": "A run starts for it within minutes.",
-    CHECK_NOT_DECLARED: "Name it under `renamed_from:`, or withdraw its decisions.",
-    AMOUNT_EMPTIED: "Deliver what is missing, such as a rate, or name a stand-in for each amount "
-    "with coalesce() or `else`.",
-    CURRENCIES_MIXED: "Group by the currency, or convert first. An amount that is always in one "
-    "currency needs a `currency` of its own in the rules.",
-    NO_RULES: "Name it under `renamed_from:`, declare it again, or retire its deliveries.",
-    QUERY_FAILED: "`weir run` tries it again. If it still fails, fix the check's declaration.",
-}
+_NEWS_BY_PLACE = (Cause.DELIVERY_MISSING, Cause.MUCH_QUARANTINED)
+_NOT_ABOUT_BREAKS = (Cause.DELIVERY_MISSING, Cause.QUERY_FAILED, Cause.CHECK_NOT_DECLARED)
+_HELD_BACK = "It clears once the model builds."
+_RESTORE = "Restore the archive from a backup, or undo the change to the rules."
 
 
 class NextRun(Value):
@@ -112,7 +57,8 @@ class Health:
     def deliveries(self) -> dict[str, int]:
         counts = Counter(attempt.status for attempt in self.open_deliveries)
         return {"accepted": self.count_accepted() - self.held_in_ledger} | {
-            status.value: counts[status] for status in _NEXT_FOR_DELIVERY
+            status.value: counts[status]
+            for status in (Status.WAITING, Status.REJECTED, Status.HELD)
         }
 
     @property
@@ -152,31 +98,33 @@ class Health:
             yield OpenProblem(
                 kind="run",
                 subject="the lake knows less than the tables",
-                cause=RECORD_LOST,
+                cause=Cause.RECORD_LOST,
                 detail=shortfall.detail,
                 next_step=shortfall.remedy,
+                confirm_code=shortfall.code,
             )
         if self.current_state.error:
             yield OpenProblem(
                 kind="run",
                 subject="the last run",
-                cause="UNFINISHED",
+                cause=Cause.UNFINISHED,
                 detail=self.current_state.error,
-                next_step=remedy_for(self.current_state.error)
-                or "`weir run` carries on from there.",
+                next_step=remedy_for(self.current_state.error) or Cause.UNFINISHED.remedy,
             )
 
     def _of_deliveries(self) -> Iterator[OpenProblem]:
         for attempt in self.open_deliveries:
             is_counted = attempt.status == Status.ACCEPTED
             state = "counts, and is in doubt" if is_counted else f"is {attempt.status}"
+            name = f"{attempt.entity or 'delivery'} {attempt.delivery}"
             yield OpenProblem(
                 kind="delivery",
-                subject=f"{attempt.entity or 'delivery'} {attempt.delivery} {state}",
+                subject=f"{name} {state}",
+                about=name,
                 cause=str(attempt.cause),
                 detail=self.advice(attempt.detail) if attempt.holds else attempt.detail,
-                next_step=_next_for_delivery(attempt),
-                without_values=without_values(attempt),
+                next_step=ways_out(attempt) if attempt.holds else Cause(str(attempt.cause)).remedy,
+                masked_detail=without_values(attempt),
                 parts=(attempt.detail,),
             )
 
@@ -186,19 +134,20 @@ class Health:
                 yield OpenProblem(
                     kind="gate",
                     subject=f"{gate.model} failed the gate {gate.name}",
-                    cause="GATE_FAILED",
+                    cause=Cause.GATE_FAILED,
                     detail=f"{gate.failing:,} failing{', ' if gate.detail else ''}{gate.detail}",
-                    next_step=gate.remedy
-                    or "Send a correction, retire the delivery, or fix the rule or model.",
+                    next_step=gate.remedy or Cause.GATE_FAILED.remedy,
+                    masked_detail=f"{gate.failing:,} failing.",
+                    confirm_code=gate.confirm_code,
                 )
         for step in self.current_state.unbuilt:
             if step.status == "error":
                 yield OpenProblem(
                     kind="model",
                     subject=f"{step.step} did not build",
-                    cause="BUILD_FAILED",
+                    cause=Cause.BUILD_FAILED,
                     detail=step.detail,
-                    next_step=remedy_for(step.detail) or "Fix the model, and run again.",
+                    next_step=remedy_for(step.detail) or Cause.BUILD_FAILED.remedy,
                 )
 
     def _of_ladder(self) -> Iterator[OpenProblem]:
@@ -211,10 +160,11 @@ class Health:
                     subject=f"{result.rung} {result.check_name} {result.currency or ''}".strip(),
                     cause=str(result.cause),
                     detail=result.detail,
-                    next_step=HELD_BACK if is_held_back else _next_step(result),
-                    without_values=_days_over(result),
+                    next_step=_HELD_BACK if is_held_back else _next_step(result),
+                    masked_detail=_days_over(result),
                     parts=_news_in(result),
-                    is_break=(result.rung, result.status) == (Rung.BUSINESS, Verdict.FAIL),
+                    result=result,
+                    is_held_back=is_held_back,
                 )
 
 
@@ -228,19 +178,16 @@ def _days_over(result: Result) -> str | None:
     return f"It is over the limit on {days:,} day{'s' * (days > 1)}." if days else None
 
 
-def _next_for_delivery(attempt: Attempt) -> str:
-    if attempt.holds:
-        return ways_out(attempt)
-    return _NEXT_FOR_CAUSE.get(str(attempt.cause), _NEXT_FOR_DELIVERY[attempt.status])
-
-
 def _next_step(result: Result) -> str:
-    # A business check may give a cause of its own the same name.
-    if (result.rung, result.cause) == (Rung.SOURCE_TO_FILE, BALANCE_BREAK):
-        return _NEXT_FOR_GAP
-    if result.cause == QUERY_FAILED and (remedy := remedy_for(result.detail)):
+    cause = Cause.lookup(result.cause)
+    if cause == Cause.QUERY_FAILED and (remedy := remedy_for(result.detail)):
         return remedy
-    return _NEXT_FOR_CAUSE.get(str(result.cause), _NEXT_FOR_RUNG[result.rung])
+    # A business check may give a cause of its own the name of one of ours.
+    if result.rung == Rung.BUSINESS and cause not in _NOT_ABOUT_BREAKS:
+        return Group.BREAK.remedy
+    if cause and cause.group in (Group.RUNG, Group.BREAK):
+        return cause.remedy
+    return _RESTORE if result.rung == Rung.SOURCE_TO_FILE else Group.RUNG.remedy
 
 
 def read_health(landing: Store, lake: Store, now: datetime) -> Health:

@@ -3,14 +3,13 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.escaping import escape
 from lakeweir.core.ports import Entry, Store
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.checksums import is_checksum_list
 from lakeweir.ingest.manifest import strays, unnamed_files
 from lakeweir.pipeline.verdict import OpenProblem
 
-NO_MANIFEST = "NO_MANIFEST"
 _GRACE = timedelta(hours=6)
 _MOST_NAMED = 20
 
@@ -25,10 +24,8 @@ def stray_problems(
         yield OpenProblem(
             kind="hosting",
             subject="landing holds files that no manifest names",
-            cause=NO_MANIFEST,
+            cause=Cause.NO_MANIFEST,
             detail="\n".join(map(escape, paths[-_MOST_NAMED:])),
-            next_step="They never load. Ask the sender, send them with `weir deliver ENTITY FILE`, "
-            "give their entity `without_manifest: true`, or move them out of landing.",
             parts=tuple(paths),
         )
 

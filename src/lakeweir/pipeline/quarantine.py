@@ -6,16 +6,12 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from operator import itemgetter
 
+from lakeweir.core.causes import Cause, Group
 from lakeweir.core.ports import Row, Warehouse
-from lakeweir.ingest.ledger.decisions import Decision, SourceRow
+from lakeweir.ingest.ledger.decisions import DeliveryDecision, SourceRow
 from lakeweir.reconcile.queries import Queries
 
-CONFLICTING = "CONFLICTING_DUPLICATE"
-REASONS = (
-    *("MALFORMED_ROW", "MISSING_KEY", "MISSING_REQUIRED", "BAD_VALUE", "AMBIGUOUS_VALUE"),
-    *("LOST_PRECISION", "NOT_ALLOWED", "CHECK_FAILED", "PARENT_MISSING", "PARENT_QUARANTINED"),
-    CONFLICTING,
-)
+REASONS = tuple(cause.value for cause in Cause if cause.group == Group.ROW)
 
 
 @dataclass(frozen=True)
@@ -51,21 +47,23 @@ def quarantined_rows(
     return warehouse.query(sql, list(filters.values()))
 
 
-def unresolved(rows: Iterable[Row], decisions: Iterable[Decision]) -> list[Row]:
+def unresolved(rows: Iterable[Row], decisions: Iterable[DeliveryDecision]) -> list[Row]:
     """A resolved row stays in the view until the next run."""
     resolved = {(d.entity, d.delivery, row.file, row.row) for d in decisions for row in d.rows}
     place = itemgetter("entity", "_delivery", "_source_file", "_source_row")
     return [row for row in rows if place(row) not in resolved]
 
 
-def resolutions(rows: Iterable[Row], reason: str, who: str, when: datetime) -> list[Decision]:
+def resolutions(
+    rows: Iterable[Row], reason: str, who: str, when: datetime
+) -> list[DeliveryDecision]:
     """The decisions that retire these rows: one for each delivery that they came in."""
     by_delivery = defaultdict(list)
     for row in rows:
         source = SourceRow(file=row["_source_file"], row=row["_source_row"])
         by_delivery[row["entity"], row["_delivery"]].append(source)
     return [
-        Decision(
+        DeliveryDecision(
             action="resolve",
             entity=entity,
             delivery=delivery,

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from lakeweir.core.causes import Cause, Group
 from lakeweir.core.records import Value
 from lakeweir.ingest.ledger.hold import Amount, Stake
 from lakeweir.reconcile.results import Result, Rung, Verdict
@@ -17,13 +18,33 @@ class OpenProblem(Value):
     subject: str
     cause: str
     detail: str
-    next_step: str
-    without_values: str | None = Field(default=None, exclude=True)
+    next_step: str = Field(default_factory=lambda fields: Cause(fields["cause"]).remedy)
+    masked_detail: str | None = Field(default=None, exclude=True)
     """The detail for mail, where one can be given that quotes no row."""
     parts: tuple[str, ...] = Field(default=(), exclude=True)
     """Each is news by itself, as one more day without a delivery is."""
-    is_break: bool = Field(default=False, exclude=True)
-    """A business check ran, and another system disagrees with our tables."""
+    about: str | None = Field(default=None, exclude=True)
+    """The delivery or the alert channel that has the problem."""
+    result: Result | None = Field(default=None, exclude=True)
+    """The check of the ladder that found it."""
+    confirm_code: str | None = Field(default=None, exclude=True)
+    """For `weir run --confirm`, where that settles it."""
+    is_held_back: bool = Field(default=False, exclude=True)
+    """Its check is about a table that did not build."""
+
+    @property
+    def is_break(self) -> bool:
+        """Whether a business check ran, and another system disagrees with our tables."""
+        result = self.result
+        return result is not None and (result.rung, result.status) == (Rung.BUSINESS, Verdict.FAIL)
+
+    @property
+    def runbook(self) -> str:
+        """The name of its page in `runbooks/`."""
+        cause = Cause.lookup(self.cause)
+        if cause is None or (self.kind == "ladder" and cause.group != Group.RUNG):
+            return Group.RUNG.runbook
+        return cause.runbook
 
 
 class Trust(StrEnum):

@@ -95,6 +95,7 @@ class GateResult(Value):
     node: str | None = None
     """The node that judges it: the model itself, or a test."""
     remedy: str | None = None
+    confirm_code: str | None = None
 
     @property
     def blocks(self) -> bool:

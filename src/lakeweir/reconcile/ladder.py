@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from itertools import groupby
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import QueryError, Store
 from lakeweir.ingest.ledger.batch import Batch
 from lakeweir.ingest.ledger.held import open_attempts
@@ -27,15 +28,11 @@ from lakeweir.reconcile.layers.quarantined import check_quarantine, subject_of
 from lakeweir.reconcile.layers.source_to_file import check_accepted
 from lakeweir.reconcile.layers.undeclared import check_undeclared
 from lakeweir.reconcile.matching.applied import check_orphaned, check_unused
-from lakeweir.reconcile.matching.decisions import (
-    in_force,
-    read_break_decisions,
-    under_current_checks,
-)
+from lakeweir.reconcile.matching.decisions import BreakDecision, in_force, under_current_checks
 from lakeweir.reconcile.matching.matcher import Matcher
 from lakeweir.reconcile.matching.timing import Absences, Timing
 from lakeweir.reconcile.memory import Kept
-from lakeweir.reconcile.results import QUERY_FAILED, Result, Rung
+from lakeweir.reconcile.results import Result, Rung
 
 
 @dataclass(frozen=True)
@@ -78,7 +75,7 @@ class Ladder:
         absences = {n: Absences.of(n, each, batch, calendar) for n, each in expected.items()}
         last_arrival = max((each.attempt.recorded_at for each in batch.deliveries), default=None)
         timing = Timing(calendar, batch.as_of, absences, last_arrival)
-        decisions = in_force(read_break_decisions(self.lake))
+        decisions = in_force(BreakDecision.read_all(self.lake))
         decisions = under_current_checks(decisions, project.business_checks)
         results += check_orphaned(decisions, project.business_checks)
         matcher = Matcher(gold, timing, decisions, self.kept)
@@ -180,4 +177,4 @@ def _guarded(rung: Rung, subject: str, results: Iterable[Result]) -> Iterator[Re
     try:
         yield from results
     except QueryError as error:
-        yield Result.not_checked(rung, subject, str(error).partition("\n")[0], QUERY_FAILED)
+        yield Result.not_checked(rung, subject, str(error).partition("\n")[0], Cause.QUERY_FAILED)

@@ -11,15 +11,6 @@ from pydantic import Field
 from lakeweir.core.records import Exact, Value
 from lakeweir.ingest.ledger.verification import Verification
 
-BALANCE_BREAK = "BALANCE_BREAK"
-CHECK_NOT_DECLARED = "CHECK_NOT_DECLARED"
-DELIVERY_MISSING = "DELIVERY_MISSING"
-AMOUNT_EMPTIED = "AMOUNT_EMPTIED"
-CURRENCIES_MIXED = "CURRENCIES_MIXED"
-NO_RULES = "NO_RULES"
-MUCH_QUARANTINED = "MUCH_QUARANTINED"
-NO_FIRST_DAY = "NO_FIRST_DAY"
-QUERY_FAILED = "QUERY_FAILED"
 TERMS = (
     *("current", "superseded", "duplicate", "deleted"),
     *("excluded", "retired", "held", "quarantined"),
@@ -59,6 +50,8 @@ class Result(Value):
     actual: Exact | None = None
     currency: str | None = None
     detail: str = ""
+    masked_detail: str | None = None
+    """The detail without the key or counterparty that it names, for a report."""
     terms: dict[str, Exact] = Field(default_factory=dict)
     """What `actual` is the sum of, where it has parts."""
     differences: dict[str, Exact] = Field(default_factory=dict)
@@ -96,8 +89,8 @@ class Result(Value):
         amounts = {at: Decimal(where[at]) for at in where} if isinstance(where, Mapping) else {}
         more = f"; and {len(places) - 3:,} more" if len(places) > 3 else ""
         detail = "; ".join(places[:3]) + more
-        failure = {"status": Verdict.FAIL, "cause": cause, "detail": detail, "differences": amounts}
-        return self.model_copy(update=failure)
+        failure = {"status": Verdict.FAIL, "cause": str(cause), "detail": detail}
+        return self.changed(**failure, differences=amounts)
 
     @property
     def unit(self) -> str | None:

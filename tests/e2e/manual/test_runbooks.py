@@ -9,11 +9,8 @@ import pytest
 import typer
 
 from lakeweir.cli.app import app
-from lakeweir.cloud.monitoring.news import POISON_MESSAGE
-from lakeweir.cloud.monitoring.runbooks import page, runbook_of
+from lakeweir.core.causes import Cause, Group
 from lakeweir.guard.rule.actions import Runbook
-from lakeweir.ingest.causes import Cause
-from lakeweir.pipeline.verdict import OpenProblem
 
 ROOT = Path(__file__).parents[3]
 PAGES = {f"runbooks/{file.name}": file.read_text() for file in (ROOT / "runbooks").glob("*.md")}
@@ -59,9 +56,8 @@ def unknown_to_terraform(script):
                 yield path
 
 
-def codes_in(*files):
-    source = "".join((ROOT / "src/lakeweir" / file).read_text() for file in files)
-    return set(re.findall(r'"([A-Z][A-Z_]{6,})"', source))
+def page(name):
+    return f"runbooks/{name}.md"
 
 
 def test_each_of_the_sixteen_has_its_four_parts():
@@ -119,27 +115,7 @@ def test_every_runbook_that_the_guard_the_code_or_terraform_names_exists():
     assert named | {*map(page, get_args(Runbook))} <= PAGES.keys()
 
 
-def test_every_cause_is_on_the_page_that_its_alert_names():
-    causes = {
-        "hosting": codes_in(
-            "cloud/monitoring/health.py",
-            "cloud/monitoring/alerts.py",
-            "cloud/monitoring/unguarded.py",
-            "pipeline/landing_problems.py",
-        )
-        | codes_in("cloud/monitoring/raised.py") - {"WEIR_SMTP_PASSWORD"}
-        | {POISON_MESSAGE},
-        "delivery": set(Cause) - {Cause.RESEND},
-        "run": {"UNFINISHED"},
-        "gate": {"GATE_FAILED"},
-        "model": {"BUILD_FAILED"},
-        "ladder": {"DELIVERY_MISSING", "QUERY_FAILED", "DUPLICATE_LOAD", "VALUE_MISMATCH"}
-        | {"MUCH_QUARANTINED", "NO_FIRST_DAY"},
-    }
-    assert causes.keys() == {*get_args(OpenProblem.model_fields["kind"].annotation)}
-    problems = [
-        OpenProblem(kind=kind, cause=cause, subject="", detail="", next_step="")
-        for kind, each in causes.items()
-        for cause in each
-    ]
-    assert [p.cause for p in problems if p.cause not in PAGES[runbook_of(p)]] == []
+def test_every_cause_of_a_problem_is_on_the_page_that_its_alert_names():
+    never_a_problem = (Group.RESENT, Group.ROW, Group.BREAK)
+    causes = [c for c in Cause if c.group not in never_a_problem and c != Cause.RECOUNTED]
+    assert [cause for cause in causes if cause not in PAGES[page(cause.runbook)]] == []

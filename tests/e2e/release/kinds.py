@@ -5,6 +5,7 @@ import pkgutil
 from fnmatch import fnmatchcase
 
 import lakeweir
+from lakeweir.core.decisions import Decision
 from lakeweir.core.records import Record
 
 LAKE = ".weir/lake/"
@@ -20,7 +21,7 @@ _IN_THE_LAKE = {
     "Comparison": "rebuilds/*",
     "Confirmation": "confirmations/*",
     "Cursor": "pulls/cursors/*",
-    "Decision": "decisions/*",
+    "DeliveryDecision": "decisions/*",
     "Export": "state/export.json",
     "FinalTotals": "teardowns/*",
     "FileCursor": "pulls/files/*",
@@ -86,7 +87,9 @@ def every_kind():
     found = [Record]
     for kind in found:
         found += kind.__subclasses__()
-    return [kind for kind in found if kind.__module__.startswith("lakeweir.")]
+    return [
+        kind for kind in found if kind.__module__.startswith("lakeweir.") and kind is not Decision
+    ]
 
 
 def examples_of(kind, contents):

@@ -14,17 +14,9 @@ import typer.main
 import lakeweir.api
 import lakeweir.generate
 from lakeweir.cli.app import app
+from lakeweir.core.causes import Cause
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
-_SOURCE = Path(lakeweir.__file__).parent
-_GIVE_CAUSES = ("cloud", "ingest", "pipeline", "reconcile", "transform/silver")
-_NOT_CAUSES = {
-    *("NOT_CHECKED", "EXPLAINED", "DELTA_BINARY_PACKED", "DIGITS", "LINEAGE", "SOURCE_ROW"),
-    *("BYTE_ARRAY", "DBT_DEBUG", "NONREF", "NOTPROVIDED", "WEIR_SMTP_PASSWORD"),
-    # A staging view's steps tell these to each other, and a user sees them only as a row's detail.
-    *("AMBIGUOUS_CENTURY", "AMBIGUOUS_HOUR", "AMBIGUOUS_ORDER", "AMBIGUOUS_ZONE"),
-    "UNKNOWN_CURRENCY",
-}
 
 
 def commands(command=None, name="weir"):
@@ -40,24 +32,8 @@ def shared_options():
     return typer.main.get_command(app).params
 
 
-def causes():
-    """Whatever is spelt like one, in the code that gives them."""
-    files = [
-        f for p in _GIVE_CAUSES for f in (_SOURCE / p).rglob("*") if f.suffix in (".py", ".sql")
-    ]
-    # A format's own tags, and words in samples, look the same.
-    files = [f for f in files if {"formats", "infer", "pull", "deploy"}.isdisjoint(f.parts)]
-    text = "".join(
-        file.read_text("utf-8") for file in (*files, _SOURCE / "project/rules/business.py")
-    )
-    return (
-        set(re.findall(r"""(?<=["'])(?:[A-Z]+(?:_[A-Z]+)+|[A-Z]{6,})(?=["'])""", text))
-        - _NOT_CAUSES
-    )
-
-
 def surface():
-    return {*_of_commands(), *_of_python(), *(f"cause {cause}" for cause in causes())}
+    return {*_of_commands(), *_of_python(), *(f"cause {cause}" for cause in Cause)}
 
 
 def recorded():

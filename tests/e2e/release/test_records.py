@@ -128,7 +128,7 @@ def test_a_newer_record_is_not_taken_for_a_damaged_or_an_absent_one(stored, kind
         ("OpenDelivery", "status"),
         ("Accepted", "verify"),
         ("Accepted", "delivery list"),
-        ("Decision", "delivery list"),
+        ("DeliveryDecision", "delivery list"),
         ("Fingerprint", "generate"),
         ("Cursor", "pull"),
     ],

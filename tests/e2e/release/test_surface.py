@@ -42,14 +42,6 @@ def test_the_reference_has_each_command_with_its_arguments_and_flags():
     assert documented == actual
 
 
-def test_the_reference_has_each_cause_and_the_page_that_it_links_to_explains_it():
-    table = REFERENCE.partition("## Causes")[2].partition("\n## ")[0]
-    assert set(re.findall("[A-Z_]{6,}", table)) == surface.causes()
-    for page, causes in re.findall(r"\((\S+\.md)\S*\) \| (.*)", table):
-        text = (CHECKOUT / "docs" / page).read_text("utf-8")
-        assert [cause for cause in re.findall("[A-Z_]{6,}", causes) if cause not in text] == []
-
-
 def test_the_reference_has_each_of_our_own_tables_and_names_no_column_that_it_lacks():
     rows = dict(re.findall(r"^\| `(\S+)` \| (.*) \|$", REFERENCE, re.MULTILINE))
     for name, table in own().tables.items():

@@ -5,8 +5,9 @@ from datetime import timedelta
 from decimal import Decimal
 
 from lakeweir.cloud.generations import record_generation
-from lakeweir.cloud.monitoring.health import HALTED, read_environment_health
+from lakeweir.cloud.monitoring.health import read_environment_health
 from lakeweir.cloud.runs.launches import Order
+from lakeweir.core.causes import Cause
 from lakeweir.guard.enforcement.state import Allowance
 from lakeweir.guard.generation import read_generation
 from lakeweir.ingest.ledger.records import Ledger
@@ -65,7 +66,9 @@ class Operator:
             if cloud.workspace_presence() == "gone":
                 cloud.build_workspace(keeps_tables=self._random.random() < 0.5)
             record_generation(environment.lake, cloud.workspace.generation, environment.clock())
-        elif HALTED in (problem.cause for problem in read_environment_health(environment).problems):
+        elif Cause.LOADING_HALTED in (
+            problem.cause for problem in read_environment_health(environment).problems
+        ):
             self.load()
 
     def _wait_for_a_run(self):

@@ -4,8 +4,8 @@ import json
 from collections import defaultdict
 
 from lakeweir.cloud.monitoring.health import read_environment_health
+from lakeweir.core.causes import Cause
 from lakeweir.guard.enforcement.state import SWITCH
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.manifest import unnamed_files
 from tests.e2e.soak.senders import ENTITIES
 from tests.e2e.soak.workspace import CONTROLS

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lakeweir.ingest.ledger.decisions import read_decisions
+from lakeweir.ingest.ledger.decisions import DeliveryDecision
 from tests.unit.ingest.dock import ACCEPTED, GOOD, OTHER
 
 
@@ -123,7 +123,7 @@ def test_a_command_that_names_no_one_delivery_is_refused(swept, arguments, messa
 def test_a_dry_run_records_nothing(swept):
     said = swept.weir("delivery", "retire", "bad", "--reason", "x", "--by", "ada", "--dry-run")
     assert said.out == "Not recorded: set aside the rejected payment bad.\n"
-    assert (read_decisions(swept.lake), swept.open_ids()) == ([], ["bad"])
+    assert (DeliveryDecision.read_all(swept.lake), swept.open_ids()) == ([], ["bad"])
 
 
 def test_retire_sets_aside_a_conflict_first_and_then_retires_once(swept):
@@ -131,6 +131,6 @@ def test_retire_sets_aside_a_conflict_first_and_then_retires_once(swept):
     swept.sweep()
     for action in ("set_aside", "retire"):
         swept.retire("payment", "good")
-        assert read_decisions(swept.lake)[-1].action == action
+        assert DeliveryDecision.read_all(swept.lake)[-1].action == action
     said = swept.weir("delivery", "retire", "payment", "good", "--reason", "x", "--by", "ada")
     assert "is retired already" in said.err

@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from lakeweir.ingest.ledger.decisions import read_decisions
+from lakeweir.ingest.ledger.decisions import DeliveryDecision
 from lakeweir.ingest.ledger.register import Retirement
 from tests.unit.ingest.dock import ACCEPTED, GOOD, OTHER, Dock
 from tests.unit.ingest.interference import Busy, Crash, Fuse, Watched, once
@@ -75,7 +75,7 @@ def test_a_crash_while_setting_aside_loses_no_file(tmp_path):
         dock.sweep()
         if dock.open_ids():
             dock.retire("1")
-        kept = dock.layout.lake / read_decisions(dock.lake)[-1].kept_in
+        kept = dock.layout.lake / DeliveryDecision.read_all(dock.lake)[-1].kept_in
         assert (kept / "payment/1/1.csv").read_text() == GOOD
 
 

@@ -12,9 +12,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lakeweir.cloud.intake.events import BadMessageError, landed_path, missed
-from lakeweir.ingest.causes import NotAcceptedError
 from lakeweir.ingest.manifest import claimed_names, parse_manifest
 from lakeweir.ingest.pull.rest import exact
+from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.project.parsing.document import Document
 from lakeweir.project.rules.expressions import parse_expression
 from tests.integration.limits.fuzzing import JSON, TEXT, fuzz, mutated, spliced

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from lakeweir.pipeline.state.confirmations import codes_in
 from lakeweir.transform.dbt.runner import Dbt
+from tests.lakehouse import codes_in
 from tests.shop import FIRST_SALES, HEADER, ITEMS, RULES
 from tests.unit.ingest.dock import Dock
 

@@ -4,8 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from lakeweir.pipeline.state.confirmations import codes_in
-from tests.lakehouse import Lakehouse
+from tests.lakehouse import Lakehouse, codes_in
 from tests.shop import HEADER
 
 FILE = "rules/rules.yml"

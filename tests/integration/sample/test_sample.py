@@ -6,8 +6,8 @@ from decimal import Decimal
 import pyarrow.parquet as pq
 import pytest
 
-from lakeweir.ingest.causes import NotAcceptedError
 from lakeweir.ingest.manifest import parse_manifest
+from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.ingest.verify.admit import refuse_synthetic
 from tests.unit.outputs.sample.clinic import SECRETS, declare, open_clinic
 

@@ -7,10 +7,11 @@ import pytest
 from lakeweir.app import functions
 from lakeweir.cloud.monitoring.alerts import send_alerts
 from lakeweir.cloud.runs.launches import LAUNCHES, Launches
+from lakeweir.core.causes import Cause
 from lakeweir.core.records import replace_record
 from lakeweir.pipeline.state.history import CURRENT_STATE, CurrentState
 from lakeweir.project.meta import GateResult
-from lakeweir.reconcile.results import QUERY_FAILED, Result, Rung
+from lakeweir.reconcile.results import Result, Rung
 from lakeweir.transform.results import Step
 from tests.integration.cloud.harness import event
 from tests.standins.mailbox import PASSWORD
@@ -52,7 +53,7 @@ def test_what_a_run_found_is_mailed_without_its_examples(cloud, alerts, is_halte
         ladder=(
             Result.of(Rung.SILVER_TO_GOLD, "f.amount", (1, 2), "GBP").failing("EXTRA", [NAME]),
             Result.of(Rung.BUSINESS, "bank", (1, 2), NAME).failing("DELIVERY_MISSING", [NAME]),
-            Result.not_checked(Rung.BUSINESS, "till", NAME, QUERY_FAILED),
+            Result.not_checked(Rung.BUSINESS, "till", NAME, Cause.QUERY_FAILED),
         ),
     )
     replace_record(cloud.lake, CURRENT_STATE, current_state)

@@ -8,12 +8,13 @@ import pytest
 from lakeweir.adapters.local.folder import FolderStore
 from lakeweir.cloud.monitoring.news import Found, tell
 from lakeweir.cloud.monitoring.raised import RAISED
+from lakeweir.core.causes import Cause
 from lakeweir.outputs.alerts.post import Post
 from lakeweir.outputs.alerts.routes import Route
 from lakeweir.pipeline.health import Health
 from lakeweir.pipeline.state.history import CurrentState
 from lakeweir.pipeline.verdict import OpenProblem
-from lakeweir.reconcile.results import QUERY_FAILED, Result, Rung
+from lakeweir.reconcile.results import Result, Rung
 from tests.integration.adapters.store_contract import put
 
 NOW = datetime(2026, 6, 10, 12, tzinfo=UTC)
@@ -44,7 +45,10 @@ def titles(lake, *things):
 
 
 def problem(kind, subject, cause):
-    return OpenProblem(kind=kind, subject=subject, cause=cause, detail="", next_step="")
+    about = subject.partition(" is ")[0] if kind == "delivery" else None
+    return OpenProblem(
+        kind=kind, subject=subject, cause=cause, detail="", next_step="", about=about
+    )
 
 
 def test_a_break_and_its_end_are_each_told_once_and_again_if_it_comes_back(lake):
@@ -60,7 +64,7 @@ def test_a_break_and_its_end_are_each_told_once_and_again_if_it_comes_back(lake)
     [
         Result.not_checked(Rung.BUSINESS, "backlog", "more batches wait"),
         Result.not_checked(Rung.BUSINESS, "bank", "silver.payment is not up to date"),
-        Result.not_checked(Rung.BUSINESS, "bank", "out of memory", QUERY_FAILED),
+        Result.not_checked(Rung.BUSINESS, "bank", "out of memory", Cause.QUERY_FAILED),
         problem("hosting", "nothing can load", "RECORD_DAMAGED"),
     ],
 )

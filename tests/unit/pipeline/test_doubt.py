@@ -2,9 +2,10 @@
 
 import pytest
 
+from lakeweir.core.causes import Cause
 from lakeweir.pipeline.state.history import CurrentState
 from lakeweir.project.meta import GateResult
-from lakeweir.reconcile.results import QUERY_FAILED, Result, Rung
+from lakeweir.reconcile.results import Result, Rung
 
 FAILED_GATE = GateResult(model="sale", name="plausible", severity="error", failing=1)
 
@@ -16,7 +17,7 @@ def failing(rung, cause, check_name="sale.rows"):
 @pytest.mark.parametrize("rung", Rung)
 @pytest.mark.parametrize("gates", [(), (FAILED_GATE,)])
 def test_a_query_that_failed_is_tried_again_on_any_rung_and_beside_a_failed_gate(rung, gates):
-    result = Result.not_checked(rung, "sale", "No space left on device", QUERY_FAILED)
+    result = Result.not_checked(rung, "sale", "No space left on device", Cause.QUERY_FAILED)
     assert CurrentState(ladder=(result,), gates=gates).is_in_doubt
 
 

@@ -13,6 +13,7 @@ from lakeweir.cli.decisions import decide
 from lakeweir.cli.options import By, DryRun, Reason, Yes
 from lakeweir.cli.output import complain, count, say
 from lakeweir.cli.session import Session
+from lakeweir.core.causes import Cause
 from lakeweir.core.errors import UsageError
 from lakeweir.core.ports import Row
 
@@ -71,7 +72,6 @@ def accept(
 ) -> None:
     """Write off breaks. One whose amount changes later is open again."""
     from lakeweir.reconcile.matching.breaks import places_of
-    from lakeweir.reconcile.matching.business import EMPTY_AMOUNT
     from lakeweir.reconcile.matching.decisions import BreakDecision, WriteOff
 
     why, who, when = session.signature(reason, by)
@@ -85,7 +85,7 @@ def accept(
             write_off=WriteOff(
                 currency=row["currency"],
                 amount=row["amount"],
-                has_empty_amount=row["cause"] == EMPTY_AMOUNT,
+                has_empty_amount=row["cause"] == Cause.EMPTY_AMOUNT,
             ),
             places=places_of([row]),
             reason=why,
@@ -155,11 +155,10 @@ def _decide(
     yes: bool,
     dry_run: bool,
 ) -> None:
-    from lakeweir.reconcile.matching.decisions import record_break_decision
 
     def record() -> None:
         for decision in decisions:
-            record_break_decision(session.lake, decision)
+            decision.record(session.lake)
 
     if breaks and not session.as_json:
         print_breaks(breaks)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def preview(session: Session, *, full_refresh: bool, as_of: datetime | None) -> Preview:
     from lakeweir.pipeline.preview.figures import Preview, compared
-    from lakeweir.pipeline.state.confirmations import Confirmation, codes_in
+    from lakeweir.pipeline.state.confirmations import Confirmation
     from lakeweir.pipeline.state.ledger_index import LakeBehindError
 
     layout = session.layout
@@ -36,11 +36,11 @@ def preview(session: Session, *, full_refresh: bool, as_of: datetime | None) -> 
                     full_refresh=full_refresh, as_of=as_of, yes=True, confirmation=confirmation
                 )
             problems = trial.health().problems
-            waiting = [p for p in problems if codes_in(p.next_step) and p not in to_confirm]
+            waiting = [p for p in problems if p.confirm_code and p not in to_confirm]
             if not waiting:
                 break
             to_confirm += waiting
-            codes = [code for problem in to_confirm for code in codes_in(problem.next_step)]
+            codes = [problem.confirm_code for problem in to_confirm]
             why, who, when = trial.signature("a dry run", "weir")
             confirmation = Confirmation(codes=codes, reason=why, decided_by=who, decided_at=when)
         silver = compared(before, _figures(trial))

@@ -58,14 +58,14 @@ def resolve(
 
     To settle a conflict, resolve the wrong row: the other one then stands.
     """
-    from lakeweir.ingest.ledger.decisions import read_decisions, record_decision
+    from lakeweir.ingest.ledger.decisions import DeliveryDecision
     from lakeweir.pipeline.quarantine import resolutions, unresolved
 
     signature = session.signature(reason, by)
     matching = _select(session, entity, cause, (delivery, file, row), None)
     if not matching:
         raise UsageError("No quarantined row matches. `weir quarantine list` shows them.")
-    if not (rows := unresolved(matching, read_decisions(session.lake))):
+    if not (rows := unresolved(matching, DeliveryDecision.read_all(session.lake))):
         raise UsageError("That has been resolved already. `weir run` applies it.")
     if len(rows) > 1 and not every:
         raise UsageError(
@@ -78,7 +78,7 @@ def resolve(
 
     def record() -> None:
         for decision in decisions:
-            record_decision(session.lake, decision)
+            decision.record(session.lake)
 
     what = f"retire {count(len(rows), 'row')} for good"
     document = {"rows": len(rows), "decisions": decisions}

@@ -14,6 +14,7 @@ from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.cloud.runs.launches import Order, Receipt
 from lakeweir.cloud.runs.replay import totals_of
 from lakeweir.cloud.smoke import smoke_environment
+from lakeweir.core.causes import Cause
 from lakeweir.core.errors import ServiceError, WeirError
 from lakeweir.core.records import drafted, read_record
 from lakeweir.guard.enforcement.state import read_switch
@@ -23,9 +24,9 @@ from lakeweir.guard.generation import Generation
 from lakeweir.guard.ports import Kind
 from lakeweir.guard.storage import InLake
 from lakeweir.guard.watch import Guard
-from lakeweir.ingest.causes import Cause, Status
 from lakeweir.ingest.ledger.records import Ledger
 from lakeweir.ingest.manifest import SUFFIX, Manifest
+from lakeweir.ingest.status import Status
 from lakeweir.pipeline.state.history import read_current_state
 from lakeweir.reconcile.results import Verdict
 

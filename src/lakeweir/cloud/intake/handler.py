@@ -12,13 +12,14 @@ from lakeweir.cloud.intake.events import ANY_VERSION
 from lakeweir.cloud.intake.pending import note_pending
 from lakeweir.cloud.intake.without_manifest import Unnamed
 from lakeweir.cloud.logs import describe, log
+from lakeweir.core.causes import Cause
 from lakeweir.core.errors import WeirError
 from lakeweir.core.ports import Entry
-from lakeweir.ingest.causes import Cause, NotAcceptedError
 from lakeweir.ingest.formats import by_ending
 from lakeweir.ingest.ledger.clearing import finish_clearing
 from lakeweir.ingest.ledger.records import Attempt, Ledger
 from lakeweir.ingest.manifest import Manifest, is_manifest, unnamed_files
+from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.ingest.sweep import Intake
 from lakeweir.ingest.sweep_result import Swept
 from lakeweir.ingest.verify.delivery import Arrival

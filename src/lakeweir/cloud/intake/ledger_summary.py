@@ -8,7 +8,7 @@ from pydantic import Field
 from lakeweir.core.ports import Store
 from lakeweir.core.records import Record, Value, read_record, replace_record
 from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.decisions import RETIRED, Decision
+from lakeweir.ingest.ledger.decisions import RETIRED, DeliveryDecision
 from lakeweir.ingest.ledger.held import Holds
 from lakeweir.ingest.ledger.records import LEDGER, Accepted, Attempt
 from lakeweir.ingest.ledger.renames import Renames
@@ -45,7 +45,7 @@ class LedgerSummary(Record):
     """Both are by the path of their record."""
 
     headings: dict[str, Heading] = Field(default_factory=dict)
-    retirements: dict[str, Decision] = Field(default_factory=dict)
+    retirements: dict[str, DeliveryDecision] = Field(default_factory=dict)
 
     def batch(self, as_of: datetime, renames: Renames, holds: Holds) -> Batch:
         headings = renames.apply(heading for _, heading in sorted(self.headings.items()))
@@ -63,7 +63,8 @@ def read_ledger_summary(lake: Store, pending: Iterable[str] | None = None) -> Le
         paths = {*stored.headings, *pending}
     headings = {path: stored.headings.get(path) or _heading(lake, path) for path in sorted(paths)}
     retirements = {
-        entry.path: stored.retirements.get(entry.path) or read_record(lake, entry.path, Decision)
+        entry.path: stored.retirements.get(entry.path)
+        or read_record(lake, entry.path, DeliveryDecision)
         for entry in lake.list(RETIRED)
     }
     return LedgerSummary(

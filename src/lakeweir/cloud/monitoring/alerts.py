@@ -7,22 +7,12 @@ from datetime import timedelta
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.cloud.intake.poison import poisoned_since
 from lakeweir.cloud.logs import log
-from lakeweir.cloud.monitoring.health import (
-    DEPLOYING,
-    GUARDED,
-    HALTED,
-    RETRYING,
-    environment_health,
-)
-from lakeweir.cloud.monitoring.news import (
-    POISON_MESSAGE,
-    TIME_TO_PASS,
-    Found,
-    follows_from_a_gate,
-    tell,
-)
-from lakeweir.cloud.monitoring.unguarded import TIME_TO_DEPLOY, UNGUARDED, still_unguarded
+from lakeweir.cloud.monitoring.health import environment_health
+from lakeweir.cloud.monitoring.news import TIME_TO_PASS, Found, follows_from_a_gate, tell
+from lakeweir.cloud.monitoring.unguarded import TIME_TO_DEPLOY, still_unguarded
 from lakeweir.cloud.runs.backlog import Backlog
+from lakeweir.core.causes import Cause
+from lakeweir.core.errors import in_environment
 from lakeweir.core.escaping import escape
 from lakeweir.guard.months import when
 from lakeweir.outputs.alerts.alert import Alert
@@ -33,7 +23,7 @@ from lakeweir.pipeline.health import Health
 from lakeweir.pipeline.verdict import OpenProblem
 
 _RETRIED = ("run", "model")
-_NO_NEWS = (RETRYING, GUARDED, DEPLOYING)
+_NO_NEWS = (Cause.RUN_FAILED, Cause.STOPPED_BY_GUARD, Cause.DEPLOYING)
 _POISON_IS_NEWS = timedelta(hours=24)
 
 
@@ -72,14 +62,16 @@ def _of_health(health: Health) -> Iterator[Found]:
     retried = [problem for problem in problems if problem.kind in _RETRIED]
     causes = {problem.cause for problem in problems}
     for problem in problems:
-        if problem.cause == HALTED:
+        if problem.cause == Cause.LOADING_HALTED:
             details = (
                 problem.detail,
                 *(f"{p.subject}: {p.detail}" for p in map(without_values, retried)),
             )
             yield Found(problem.changed(detail="\n".join(details)))
         elif problem in retried:
-            if causes.isdisjoint((RETRYING, HALTED, GUARDED)):  # Nobody is going to try again.
+            if causes.isdisjoint(
+                (Cause.RUN_FAILED, Cause.LOADING_HALTED, Cause.STOPPED_BY_GUARD)
+            ):  # Nobody is going to try again.
                 yield Found(problem, TIME_TO_PASS)
         elif problem.cause not in _NO_NEWS and not follows_from_a_gate(problem):
             yield Found.of(problem)
@@ -91,12 +83,10 @@ def _of_unguarded(environment: CloudEnvironment) -> Iterator[Found]:
         problem = OpenProblem(
             kind="hosting",
             subject=f"the workspace {workspace.name} is unguarded",
-            cause=UNGUARDED,
+            cause=Cause.UNGUARDED,
             detail=f"Since {when(sighting.since)} the generation record has not named "
             f"{workspace.id}, so nothing stops its compute.",
-            next_step=f"`weir deploy --no-apply --env {environment.name}` guards it. "
-            "If Terraform did "
-            "not make it, delete it.",
+            next_step=in_environment(Cause.UNGUARDED.remedy, environment.name),
             parts=(workspace.host,),
         )
         yield Found(
@@ -111,8 +101,7 @@ def _of_poison(environment: CloudEnvironment) -> Iterator[Found]:
             subject=f"the event for {poisoned.path} kept failing"
             if poisoned.path
             else "the queue held a message that is no event",
-            cause=POISON_MESSAGE,
+            cause=Cause.POISON_MESSAGE,
             detail="The Function app's log says why, and the lake keeps it under poison/.",
-            next_step="Nothing is lost: the job verifies what is in landing.",
         )
         yield Found(problem)

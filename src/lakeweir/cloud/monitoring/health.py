@@ -11,12 +11,12 @@ from lakeweir.cloud.monitoring.raised import channel_problems
 from lakeweir.cloud.runs.backlog import Backlog
 from lakeweir.cloud.runs.launches import Launches, read_launches
 from lakeweir.cloud.runs.next_run import next_run
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Entry, Store
 from lakeweir.core.records import DamagedError, read_record
 from lakeweir.guard.estimate.usage import USAGE, Usage
 from lakeweir.guard.generation import NO_JOB_YET, TO_FINISH, UNFINISHED, Generation, read_generation
 from lakeweir.guard.months import when
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.ledger.records import Ledger
 from lakeweir.ingest.manifest import is_manifest
 from lakeweir.pipeline.health import Health, NextRun, health_of
@@ -24,8 +24,6 @@ from lakeweir.pipeline.verdict import OpenProblem
 from lakeweir.project.settings.senders import sender_container, split_sender
 from lakeweir.reconcile.results import Result, Rung
 
-HALTED, RETRYING = "LOADING_HALTED", "RUN_FAILED"
-GUARDED, DEPLOYING = "STOPPED_BY_GUARD", "DEPLOYING"
 _PATIENCE = timedelta(minutes=30)
 _LONGEST_RUN = timedelta(hours=6)
 _TIME_TO_VERIFY = _TIME_TO_DEPLOY = timedelta(hours=1)
@@ -63,7 +61,7 @@ def environment_health(
         hosting += _of_loading(environment, generation, launches, run, held_back)
         hosting += (*_of_guard(environment), *_of_pulls(environment))
     except DamagedError as error:
-        hosting.append(_problem("nothing can load", "RECORD_DAMAGED", str(error), ""))
+        hosting.append(_problem("nothing can load", Cause.RECORD_DAMAGED, str(error), ""))
     hosting += channel_problems(environment.lake, environment.settings, environment.clock())
     found = replace(health, ladder=ladder, is_behind=is_behind, next_run=run)
     return replace(found, hosting=tuple(hosting), environment=environment.name)
@@ -81,8 +79,7 @@ def _of_landing(
     judged = (attempt.manifest_path for attempt in health.open_deliveries)
     if unseen := old and sorted(old.difference(judged)):
         detail = f"{len(unseen):,} in landing for over an hour, such as {unseen[0]}."
-        next_step = "Check the Function app's queue trigger. `weir run` verifies them now."
-        yield _problem("nothing has verified some deliveries", "NOT_HANDLED", detail, next_step)
+        yield _problem("nothing has verified some deliveries", Cause.NOT_HANDLED, detail)
 
 
 def _of_loading(
@@ -95,57 +92,47 @@ def _of_loading(
     batching, now, launch = environment.settings.batch, environment.clock(), launches.current
     is_late = run and run.at < now - _PATIENCE
     waiting = f"A run has been due since {when(run.at)}." if run else ""
-    archived = "Deliveries are still verified and archived."
     if generation and held_back == NO_JOB_YET:
         is_new = generation.guarded_since and now - generation.guarded_since < _TIME_TO_DEPLOY
-        cause = DEPLOYING if is_new else "NO_JOB"
-        yield _problem("nothing loads", cause, UNFINISHED, f"{TO_FINISH} {archived}")
+        problem = _problem("nothing loads", Cause.DEPLOYING if is_new else Cause.NO_JOB, UNFINISHED)
+        yield problem.changed(next_step=f"{TO_FINISH} {Cause.STOPPED_BY_GUARD.remedy}")
     elif held_back:
-        yield _problem("nothing loads", GUARDED, held_back, archived)
+        yield _problem("nothing loads", Cause.STOPPED_BY_GUARD, held_back)
     elif launches.failures >= batching.attempts:
         subject = f"loading has stopped after attempt {launches.failures}"
-        next_step = "Fix the cause. `weir run` then tries again, and lets the timer resume."
-        yield _problem(subject, HALTED, launches.failure, next_step)
+        yield _problem(subject, Cause.LOADING_HALTED, launches.failure)
     elif launches.silent_since and launches.silent_since < now - _PATIENCE:
-        subject = "the workspace does not answer"
-        next_step = "Check the workspace. The timer keeps asking, and starts no second run."
-        yield _problem(subject, "WORKSPACE_SILENT", launches.failure, next_step)
+        yield _problem("the workspace does not answer", Cause.WORKSPACE_SILENT, launches.failure)
     elif launch and launch.at < now - _LONGEST_RUN:
         detail = f"Run {launch.run_id} was asked for at {when(launch.at)}."
-        next_step = "If it is stuck, cancel it in the workspace, and the timer tries again."
-        yield _problem("a run has not ended", "RUN_STUCK", detail, next_step)
+        yield _problem("a run has not ended", Cause.RUN_STUCK, detail)
     elif is_late and generation is None:
-        next_step = "Deliveries are archived, and load once there is one."
-        yield _problem("there is no workspace", "NO_WORKSPACE", waiting, next_step)
+        yield _problem("there is no workspace", Cause.NO_WORKSPACE, waiting)
     elif run and run.is_out_of_money:
-        next_step = "`weir guard resume --budget N` raises the budget. `weir run` loads regardless."
         detail = f"Deliveries are archived, and wait until {when(run.at)}: {run.why}."
-        yield _problem("nothing more loads this month", "BUDGET_SPENT", detail, next_step)
+        yield _problem("nothing more loads this month", Cause.BUDGET_SPENT, detail)
     elif is_late:
-        next_step = "Check that the Function app is running. `weir run` loads the batch now."
-        yield _problem("nothing has started the job", "NOT_LAUNCHED", waiting, next_step)
+        yield _problem("nothing has started the job", Cause.NOT_LAUNCHED, waiting)
     elif launches.failures and not launch:
-        yield _problem("the last run failed", RETRYING, launches.failure, "The timer tries again.")
+        yield _problem("the last run failed", Cause.RUN_FAILED, launches.failure)
 
 
 def _of_guard(environment: CloudEnvironment) -> Iterator[OpenProblem]:
     usage = read_record(environment.lake, USAGE, Usage) if environment.budget else None
     if usage and usage.ticked_at < environment.clock() - _PATIENCE:
         detail = f"Its last tick was at {when(usage.ticked_at)}."
-        next_step = "Check the Function app's log. `weir guard tick` ticks once from here."
-        yield _problem("the spend guard is not running", "GUARD_SILENT", detail, next_step)
+        yield _problem("the spend guard is not running", Cause.GUARD_SILENT, detail)
 
 
 def _of_pulls(environment: CloudEnvironment) -> Iterator[OpenProblem]:
     for source, failure in failed_pulls(environment):
         next_step = f"The timer tries again, from where it was. `weir pull {source}` tries now."
-        yield _problem(f"{source} could not be pulled", "PULL_FAILED", failure, next_step)
+        yield _problem(f"{source} could not be pulled", Cause.PULL_FAILED, failure, next_step)
 
 
-def _problem(subject: str, cause: str, detail: str, next_step: str) -> OpenProblem:
-    return OpenProblem(
-        kind="hosting", subject=subject, cause=cause, detail=detail, next_step=next_step
-    )
+def _problem(subject: str, cause: Cause, detail: str, next_step: str | None = None) -> OpenProblem:
+    step = cause.remedy if next_step is None else next_step
+    return OpenProblem(kind="hosting", subject=subject, cause=cause, detail=detail, next_step=step)
 
 
 def _is_about_expected(result: Result) -> bool:

@@ -1,34 +1,38 @@
 """From open problems to alerts: one when a problem is new, and one when it has closed."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from lakeweir.cloud.monitoring.raised import RAISED, Matter, Raised, channel_of, read_raised
-from lakeweir.cloud.monitoring.runbooks import runbook_of, topic_of
+from lakeweir.core.causes import Cause, Group
 from lakeweir.core.ports import Store
 from lakeweir.core.records import digest, replace_record
 from lakeweir.guard.months import when
-from lakeweir.ingest.causes import Cause
 from lakeweir.outputs.alerts.alert import PROBLEM, RESOLVED, Alert
 from lakeweir.outputs.alerts.post import Post
 from lakeweir.outputs.redaction import without_values
-from lakeweir.pipeline.health import HELD_BACK, Health
+from lakeweir.pipeline.health import Health
 from lakeweir.pipeline.verdict import OpenProblem
-from lakeweir.reconcile.results import Verdict
+from lakeweir.project.settings.channels import Topic
+from lakeweir.reconcile.results import Result, Verdict
 
-POISON_MESSAGE = "POISON_MESSAGE"
-"""It has happened, and does not close."""
 TIME_TO_PASS = timedelta(hours=1)
 
 _STILL_ARRIVING = (Cause.FILE_MISSING, Cause.SHORT_READ, Cause.LEFT_TO_JOB)
 _OF_LOADING = (
-    *("STOPPED_BY_GUARD", "LOADING_HALTED", "WORKSPACE_SILENT", "RUN_STUCK", "NO_WORKSPACE"),
-    *("BUDGET_SPENT", "NOT_LAUNCHED", "RUN_FAILED", "DEPLOYING", "NO_JOB"),
+    *(
+        Cause.STOPPED_BY_GUARD,
+        Cause.LOADING_HALTED,
+        Cause.WORKSPACE_SILENT,
+        Cause.RUN_STUCK,
+        Cause.NO_WORKSPACE,
+    ),
+    *(Cause.BUDGET_SPENT, Cause.NOT_LAUNCHED, Cause.RUN_FAILED, Cause.DEPLOYING, Cause.NO_JOB),
 )
 """The health shows only the first of these that holds."""
-_STATE_OF_A_DELIVERY = re.compile(r" (is [a-z]+|counts, and is in doubt)$")
+_TOPICS: dict[str, Topic] = {Group.REJECTED.runbook: "deliveries", "budget-alert": "spend"}
+"""By runbook."""
 _MOST_REMEMBERED = 50
 _CLOSING = "`weir status` lists all that is open, with the details."
 
@@ -52,7 +56,7 @@ class Found:
 
 
 def follows_from_a_gate(problem: OpenProblem) -> bool:
-    return problem.next_step == HELD_BACK and not problem.parts
+    return problem.is_held_back and not problem.parts
 
 
 def tell(lake: Store, post: Post, found: Sequence[Found], health: Health | None) -> dict[str, str]:
@@ -87,7 +91,7 @@ def _with_news(
             if is_due:
                 news.append(alert)
                 sent.update(each.keys)
-            if each.problem.cause != POISON_MESSAGE:
+            if each.problem.cause != Cause.POISON_MESSAGE:
                 matters[name] = _noted(matters.get(name), each, alert, sent)
     outbox = before.outbox.plus(news)
     return Raised(first_seen=seen, sent=frozenset(sent), open=matters, outbox=outbox)
@@ -96,7 +100,13 @@ def _with_news(
 def _noted(matter: Matter | None, found: Found, alert: Alert, sent: set[str]) -> Matter:
     first, *later = (*(matter.alerts if matter else ()), alert.changed(detail="", next_step=""))
     keys = sent.intersection((*found.keys, *(matter.keys if matter else ())))
-    return Matter(of=found.problem.kind, alerts=(first, *later[-_MOST_REMEMBERED:]), keys=keys)
+    problem, alerts = found.problem, (first, *later[-_MOST_REMEMBERED:])
+    check = _check_of(problem.result) if problem.result else None
+    return Matter(of=problem.kind, alerts=alerts, keys=keys, check=check)
+
+
+def _check_of(result: Result) -> tuple[str, str]:
+    return str(result.rung), result.check_name.partition(".")[0]
 
 
 def _matter_of(problem: OpenProblem) -> str:
@@ -104,26 +114,20 @@ def _matter_of(problem: OpenProblem) -> str:
         case "hosting" if problem.cause in _OF_LOADING:
             return "loading"
         case "delivery":
-            return digest(problem.kind, _STATE_OF_A_DELIVERY.sub("", problem.subject))
+            return digest(problem.kind, problem.about)
     return digest(problem.kind, problem.subject)
 
 
 def _is_open_in(health: Health | None, found: Iterable[Found]) -> Callable[[str, Matter], bool]:
     """What could not be looked at has not closed."""
-    if health is None or any(each.cause == "RECORD_DAMAGED" for each in health.hosting):
+    if health is None or any(each.cause == Cause.RECORD_DAMAGED for each in health.hosting):
         return lambda name, matter: True
     names = set(map(_matter_of, (*health.problems, *(each.problem for each in found))))
-    unchecked = {
-        (str(result.rung), result.check_name.partition(".")[0])
-        for result in health.ladder
-        if result.status == Verdict.NOT_CHECKED
-    }
+    unchecked = {_check_of(each) for each in health.ladder if each.status == Verdict.NOT_CHECKED}
 
     def is_open(name: str, matter: Matter) -> bool:
-        if name in names or matter.of != "ladder":
-            return name in names
-        rung, check, *_ = matter.alerts[-1].subject.split(" ")
-        return not unchecked.isdisjoint({(rung, check.partition(".")[0]), (rung, "backlog")})
+        hiding = (matter.check, (matter.check[0], "backlog")) if matter.check else ()
+        return name in names or not unchecked.isdisjoint(hiding)
 
     return is_open
 
@@ -134,13 +138,13 @@ def _alert(problem: OpenProblem, key: str, now: datetime) -> Alert:
         key=key,
         at=now,
         kind=PROBLEM,
-        topic=topic_of(problem),
+        topic="breaks" if problem.is_break else _TOPICS.get(problem.runbook, "pipeline"),
         title=f"{problem.subject} ({problem.cause})",
         subject=problem.subject,
         cause=problem.cause,
         detail=problem.detail,
         next_step=f"{problem.next_step}\n\n{_CLOSING}".lstrip(),
-        runbook=runbook_of(problem),
+        runbook=f"runbooks/{problem.runbook}.md",
         about_channel=channel_of(problem),
     )
 

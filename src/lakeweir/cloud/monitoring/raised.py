@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from pydantic import Field, model_validator
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store
 from lakeweir.core.records import Record, Value, read_record
 from lakeweir.outputs.alerts.alert import Alert
@@ -14,7 +15,6 @@ from lakeweir.project.settings.channels import MAIL
 from lakeweir.project.settings.environments import Environment
 
 RAISED = "state/alerts.json"
-MAIL_FAILED, CHANNEL_FAILED = "MAIL_FAILED", "CHANNEL_FAILED"
 
 
 class Matter(Value):
@@ -25,6 +25,8 @@ class Matter(Value):
     alerts: tuple[Alert, ...]
     """Without their text: the first, and the latest few."""
     keys: frozenset[str]
+    check: tuple[str, str] | None = None
+    """The rung and the table or business check, where the ladder found it."""
 
 
 class Raised(Record):
@@ -58,13 +60,13 @@ def channel_problems(lake: Store, settings: Environment, now: datetime) -> Itera
             yield OpenProblem(
                 kind="hosting",
                 subject=f"alerts cannot be sent to {name}",
-                cause=MAIL_FAILED if channel.type == MAIL else CHANNEL_FAILED,
+                cause=Cause.MAIL_FAILED if channel.type == MAIL else Cause.CHANNEL_FAILED,
                 detail=why,
+                about=name,
                 next_step=f"Its alerts wait. Check weir.yml and the secret {secret}; "
                 "`weir doctor --test-alerts` tries it.",
             )
 
 
 def channel_of(problem: OpenProblem) -> str | None:
-    is_ours = problem.kind == "hosting" and problem.cause in (MAIL_FAILED, CHANNEL_FAILED)
-    return problem.subject.rpartition(" ")[2] if is_ours else None
+    return problem.about if problem.cause in (Cause.MAIL_FAILED, Cause.CHANNEL_FAILED) else None

@@ -11,7 +11,6 @@ from lakeweir.core.records import DamagedError, Record, Value, read_record, repl
 from lakeweir.guard.generation import Generation, read_generation
 from lakeweir.guard.ports import Workspace
 
-UNGUARDED = "UNGUARDED"
 SIGHTINGS = "guard/unguarded.json"
 
 TIME_TO_DEPLOY = timedelta(hours=1)

@@ -6,14 +6,14 @@ from datetime import datetime
 from itertools import accumulate
 
 from lakeweir.cloud.intake.pending import pending_paths, read_caught_up
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Entry, Store
 from lakeweir.core.records import read_record
 from lakeweir.guard.generation import read_generation
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.ledger.decisions import SET_ASIDE
 from lakeweir.ingest.ledger.records import LEDGER, Accepted, Ledger
 from lakeweir.pipeline.state.loaded import LOADED, Loaded
-from lakeweir.reconcile.matching.decisions import BREAK_DECISIONS
+from lakeweir.reconcile.matching.decisions import BreakDecision
 
 
 def read_loaded(lake: Store) -> Loaded:
@@ -53,7 +53,7 @@ class Backlog:
         decisions = (entry for entry in new("decisions") if not entry.path.startswith(SET_ASIDE))
         return cls(
             tuple(sorted(accepted, key=lambda each: (each.attempt.recorded_at, each.path))),
-            (*decisions, *new(BREAK_DECISIONS)),
+            (*decisions, *new(BreakDecision.folder)),
             min(deferred, default=None),
         )
 

@@ -12,7 +12,6 @@ from pydantic import ValidationError
 from lakeweir.core.errors import DataError, UsageError
 from lakeweir.core.ports import Draft, Store
 from lakeweir.core.records import digest, drafted
-from lakeweir.ingest.causes import NotAcceptedError
 from lakeweir.ingest.checksums import Checksums, is_checksum_file, subject_of
 from lakeweir.ingest.formats import read_chunks
 from lakeweir.ingest.ledger.counting import counting_rules
@@ -27,6 +26,7 @@ from lakeweir.ingest.manifest import (
 )
 from lakeweir.ingest.parse_cache import ParseCache
 from lakeweir.ingest.readers import UnreadableError
+from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.ingest.verify.hashing import Hashed
 from lakeweir.project.load import Project
 from lakeweir.project.parsing.schema import dotted, explain

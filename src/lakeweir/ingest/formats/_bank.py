@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from datetime import date
 from decimal import Decimal
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.formats._format import File
 from lakeweir.ingest.holds.profile import Span
 from lakeweir.ingest.holds.statements import Listing, Statement

@@ -14,13 +14,14 @@ from pathlib import PurePosixPath
 from typing import BinaryIO, cast
 
 from lakeweir.core import limits
-from lakeweir.ingest.causes import Cause, NotAcceptedError
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.checksums import Checksums
 from lakeweir.ingest.formats import read_file
 from lakeweir.ingest.formats._format import File, Format
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.readers.chunk import Chunk, UnreadableError, is_our_fault
 from lakeweir.ingest.readers.zipped import members, open_member
+from lakeweir.ingest.status import NotAcceptedError
 
 _OF_OTHER_PROGRAMS = {"[Content_Types].xml", "xl/workbook.xml", "mimetype", "Index/Document.iwa"}
 """Workbooks and other documents are zip archives too."""

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Literal, get_args
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.records import Value
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.ledger.hold import Hold
 
 

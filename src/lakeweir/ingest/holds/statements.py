@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.records import Exact, Value
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.holds.profile import Span
 from lakeweir.ingest.ledger.hold import Hold
 

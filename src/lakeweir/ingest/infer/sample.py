@@ -1,6 +1,5 @@
 """The first records of a file, read by intake's own readers before there are any rules."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -74,7 +73,9 @@ def _read(file: Path, options: Mapping[str, object]) -> list[Chunk]:
         with file.open("rb") as stream:
             return _largest_sheet(list(_first(read_chunks(stream, file.name, entity))))
     except UnreadableError as error:
-        message = re.sub(r"file\.(encoding|sheet|header|records)\b", r"--\1", str(error))
+        message = str(error)
+        for option in ("encoding", "sheet", "header", "records"):  # There are no rules yet.
+            message = message.replace(f"file.{option}", f"--{option}")
         raise DataError(f"{file} {message}. Nothing was written.") from error
 
 

@@ -8,10 +8,10 @@ from typing import Literal
 
 from lakeweir.core.ports import Store
 from lakeweir.core.records import digest
-from lakeweir.ingest.causes import Status
-from lakeweir.ingest.ledger.decisions import Decision, SourceRow, read_decisions
+from lakeweir.ingest.ledger.decisions import DeliveryDecision, SourceRow
 from lakeweir.ingest.ledger.held import Holds, read_holds
 from lakeweir.ingest.ledger.records import Accepted, Ledger
+from lakeweir.ingest.status import Status
 
 _Name = tuple[str | None, str]
 
@@ -20,14 +20,14 @@ _Name = tuple[str | None, str]
 class Batch:
     as_of: datetime
     deliveries: tuple[Accepted, ...]
-    decisions: tuple[Decision, ...]
+    decisions: tuple[DeliveryDecision, ...]
     holds: Holds = field(default_factory=Holds)
 
     @classmethod
     def read(cls, lake: Store, as_of: datetime) -> "Batch":
         """The whole ledger, with the holds that the last build found."""
         deliveries = tuple(Ledger(lake).accepted())
-        return cls(as_of, deliveries, tuple(read_decisions(lake)), read_holds(lake))
+        return cls(as_of, deliveries, tuple(DeliveryDecision.read_all(lake)), read_holds(lake))
 
     def of(self, entity: str) -> list[Accepted]:
         return [accepted for accepted in self.deliveries if accepted.entity == entity]

@@ -2,11 +2,12 @@
 
 from decimal import Decimal
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.errors import suggest
 from lakeweir.core.records import digest
-from lakeweir.ingest.causes import Cause, NotAcceptedError
 from lakeweir.ingest.ledger.records import Total
 from lakeweir.ingest.manifest import Manifest, ManifestTotal
+from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.project.rules.entities import NUMBERS, Entity
 from lakeweir.project.rules.headers import binding
 from lakeweir.project.values.currencies import EXPONENTS

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.records import digest
 from lakeweir.ingest.binding import needed_columns
-from lakeweir.ingest.causes import Cause, NotAcceptedError
 from lakeweir.ingest.ledger.records import SourceFile, sources_by_file
 from lakeweir.ingest.manifest import Manifest, ManifestFile
 from lakeweir.ingest.readers.table.columns import record_options
+from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.project.rules.entities import Entity
 
 NOT_COUNTED = "not counted"

@@ -1,19 +1,16 @@
-"""What people have decided. Decisions are only ever added, and outlive every table."""
+"""Decisions about deliveries and their quarantined rows."""
 
 import shutil
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
 from pathlib import PurePosixPath
-from typing import Literal
+from typing import Literal, Self
 
+from lakeweir.core.decisions import Decision
 from lakeweir.core.ports import ChangedError, Entry, OutsideStoreError, Store
 from lakeweir.core.records import (
-    Record,
     Value,
-    create_record,
     drafted,
-    read_records,
     safe_name,
     timed_name,
 )
@@ -34,7 +31,9 @@ class SourceRow(Value):
     row: int
 
 
-class Decision(Record):
+class DeliveryDecision(Decision):
+    folder = "decisions"
+
     action: Literal["retire", "set_aside", "resolve", "release"]
     """Retire an accepted delivery, set aside one that was not, resolve quarantined rows, or
     release a delivery that is held."""
@@ -45,25 +44,27 @@ class Decision(Record):
     content: str | None = None
     holds: tuple[str, ...] = ()
     """A release lifts these holds, on this content."""
-    reason: str
-    decided_by: str
-    decided_at: datetime
 
+    @classmethod
+    def read_all(cls, lake: Store) -> list[Self]:
+        return read_renames(lake).apply(super().read_all(lake))
 
-def record_decision(lake: Store, decision: Decision) -> None:
-    accepted = Ledger(lake).find(decision.entity, decision.delivery) if decision.entity else None
-    if accepted and accepted.earlier_name:  # It then follows its delivery, whatever the rules say.
-        decision = decision.changed(entity=accepted.earlier_name)
-    create_record(lake, _fixed_path(decision) or _dated_path(decision), decision)
+    def record(self, lake: Store) -> None:
+        """Store it under the name that its delivery is stored under, whatever the rules say now."""
+        accepted = Ledger(lake).find(self.entity, self.delivery) if self.entity else None
+        entity = (accepted and accepted.earlier_name) or self.entity
+        Decision.record(self.changed(entity=entity), lake)
 
-
-def read_decisions(lake: Store) -> list[Decision]:
-    decisions = read_renames(lake).apply(read_records(lake, "decisions", Decision))
-    return sorted(decisions, key=lambda d: d.decided_at)
+    def _new_path(self) -> str:
+        """A retirement has a fixed path, so that intake finds it without reading every decision."""
+        if self.action == "retire" and self.entity:
+            return retirement_path(self.entity, self.delivery)
+        folder = SET_ASIDE if self.action == "set_aside" else self.folder
+        return f"{folder}/{timed_name(self.decided_at)}.json"
 
 
 def unreleased(
-    holds: Iterable[Hold], manifest: Manifest, decisions: Iterable[Decision]
+    holds: Iterable[Hold], manifest: Manifest, decisions: Iterable[DeliveryDecision]
 ) -> list[Hold]:
     own = (d for d in decisions if d.delivery == manifest.delivery and d.holds)
     meant = (d for d in own if (d.entity, d.content) == (manifest.entity, manifest.content))
@@ -76,7 +77,9 @@ def is_retired(lake: Store, entity: str, delivery: str) -> bool:
     return any(lake.stat(retirement_path(name, delivery)) for name in names)
 
 
-def set_aside(landing: Store, lake: Store, delivery: OpenDelivery, decision: Decision) -> str:
+def set_aside(
+    landing: Store, lake: Store, delivery: OpenDelivery, decision: DeliveryDecision
+) -> str:
     """Move a delivery that was not accepted into the lake, as it is. Returns its new folder."""
     manifest_path = delivery.attempt.manifest_path
     found = look_at(landing, (manifest_path, *delivery.files))
@@ -94,7 +97,7 @@ def set_aside(landing: Store, lake: Store, delivery: OpenDelivery, decision: Dec
     for entry in entries:
         with suppress(OutsideStoreError):  # A link out of landing delivered nothing.
             _copy(landing, entry, lake, folder)
-    record_decision(lake, decision.model_copy(update={"kept_in": folder}))
+    decision.changed(kept_in=folder).record(lake)
     manifests = [entry for entry in entries if entry.path == manifest_path]
     files = [entry for entry in entries if entry.path != manifest_path]
     clear(landing, lake, manifests, files, decision.decided_at)
@@ -109,17 +112,5 @@ def _copy(landing: Store, entry: Entry, lake: Store, folder: str) -> None:
         draft.create()
 
 
-def _fixed_path(decision: Decision) -> str | None:
-    """A retirement has a fixed path, so that intake finds it without reading every decision."""
-    if decision.action == "retire" and decision.entity:
-        return retirement_path(decision.entity, decision.delivery)
-    return None
-
-
 def retirement_path(entity: str, delivery: str) -> str:
     return f"{RETIRED}/{entity}/{safe_name(delivery)}.json"
-
-
-def _dated_path(decision: Decision) -> str:
-    folder = SET_ASIDE if decision.action == "set_aside" else "decisions"
-    return f"{folder}/{timed_name(decision.decided_at)}.json"

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Entry, Store
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.ledger.records import Accepted
 from lakeweir.ingest.verify.hashing import Hashed
 

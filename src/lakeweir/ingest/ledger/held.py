@@ -7,11 +7,12 @@ in the ledger, and each run works out anew whether its rows count.
 import shlex
 from collections.abc import Sequence
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store
 from lakeweir.core.records import Record, Value, read_record, replace_record
-from lakeweir.ingest.causes import Cause, NotAcceptedError, Status
 from lakeweir.ingest.ledger.hold import Amount, Hold, Stake
 from lakeweir.ingest.ledger.records import Attempt, Ledger, Reading
+from lakeweir.ingest.status import NotAcceptedError, Status
 from lakeweir.project.rules.entities import Entity
 
 _PATH = "state/holds.json"

@@ -1,7 +1,7 @@
 """A hold: a reason not to count a delivery, until a person or a change to the rules settles it."""
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.records import Exact, Value
-from lakeweir.ingest.causes import Cause
 from lakeweir.project.values.currencies import EXPONENTS
 
 _MOST_AMOUNTS = 6
@@ -17,6 +17,8 @@ class Hold(Value):
     row: int | None = None
     against: str | None = None
     """The other delivery, where the two contradict each other and either may be wrong."""
+    is_of_earlier_rules: bool = False
+    """The delivery keeps the rows that earlier rules read, since today's cannot read it."""
 
     @property
     def identity(self) -> str:

@@ -15,6 +15,7 @@ from weakref import WeakKeyDictionary
 
 from pydantic import Field
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Entry, Store
 from lakeweir.core.records import (
     Exact,
@@ -28,12 +29,12 @@ from lakeweir.core.records import (
     safe_name,
     timed_name,
 )
-from lakeweir.ingest.causes import Cause, Status
 from lakeweir.ingest.holds.profile import Profile
 from lakeweir.ingest.holds.statements import Listing, Statement
 from lakeweir.ingest.ledger.hold import Hold, Stake
 from lakeweir.ingest.ledger.renames import Renames, read_renames
 from lakeweir.ingest.manifest import Manifest, ManifestFile
+from lakeweir.ingest.status import Status
 
 LEDGER = "ledger"
 _LONGEST_NOTE = 200

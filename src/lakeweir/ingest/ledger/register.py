@@ -5,22 +5,17 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.errors import ServiceError, UsageError, suggest
 from lakeweir.core.ports import ChangedError, Leases, Store
 from lakeweir.core.records import Value
-from lakeweir.ingest.causes import Cause, Status
 from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.decisions import (
-    Decision,
-    is_retired,
-    read_decisions,
-    record_decision,
-    set_aside,
-)
+from lakeweir.ingest.ledger.decisions import DeliveryDecision, is_retired, set_aside
 from lakeweir.ingest.ledger.held import read_holds
 from lakeweir.ingest.ledger.hold import Hold, Stake
 from lakeweir.ingest.ledger.records import Accepted, Attempt, Ledger, OpenDelivery
 from lakeweir.ingest.ledger.verification import verified_against
+from lakeweir.ingest.status import Status
 
 STATUSES = (Status.ACCEPTED, Status.WAITING, Status.REJECTED, Status.HELD)
 
@@ -53,7 +48,7 @@ class Story(Value):
     verified_against: tuple[str, ...] | None
     accepted: Accepted | None
     attempts: tuple[Attempt, ...]
-    decisions: tuple[Decision, ...]
+    decisions: tuple[DeliveryDecision, ...]
 
     def timeline(self, lake: str) -> list[tuple[datetime, str, str]]:
         events = [(a.recorded_at, f"{a.status} {a.cause or ''}", a.detail) for a in self.attempts]
@@ -106,7 +101,9 @@ def story_of(lake: Store, entity: str | None, delivery: str) -> Story:
         accepted=accepted,
         attempts=tuple(attempts),
         decisions=tuple(
-            d for d in read_decisions(lake) if (d.entity, d.delivery) == (entity, delivery)
+            d
+            for d in DeliveryDecision.read_all(lake)
+            if (d.entity, d.delivery) == (entity, delivery)
         ),
     )
 
@@ -138,8 +135,8 @@ class Retirement:
         stays = "; the accepted delivery with this id stays" if self.accepted else ""
         return f"set aside the {self.in_landing[0].attempt.status} {name}{stays}"
 
-    def decision(self, reason: str, who: str, when: datetime) -> Decision:
-        return Decision(
+    def decision(self, reason: str, who: str, when: datetime) -> DeliveryDecision:
+        return DeliveryDecision(
             action="set_aside" if self.in_landing else "retire",
             entity=self.entity,
             delivery=self.delivery,
@@ -149,7 +146,7 @@ class Retirement:
         )
 
     def carry_out(
-        self, landing: Store, lake: Store, decision: Decision, leases: Leases | None = None
+        self, landing: Store, lake: Store, decision: DeliveryDecision, leases: Leases | None = None
     ) -> None:
         """Where handlers are at work, `leases` keeps them from accepting it meanwhile."""
         for delivery in self.in_landing:
@@ -159,7 +156,7 @@ class Retirement:
                     raise ServiceError(f"{path} is being verified. Try again when that is done.")
                 set_aside(landing, lake, delivery, decision)
         if not self.in_landing:
-            record_decision(lake, decision)
+            decision.record(lake)
 
 
 def set_aside_superseded(

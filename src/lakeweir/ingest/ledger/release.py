@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.errors import UsageError
 from lakeweir.core.ports import Store
-from lakeweir.ingest.causes import Cause
-from lakeweir.ingest.ledger.decisions import Decision, read_decisions, record_decision
+from lakeweir.ingest.ledger.decisions import DeliveryDecision
 from lakeweir.ingest.ledger.held import read_holds
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Ledger, OpenDelivery
@@ -56,9 +56,9 @@ class Release:
         causes = dict.fromkeys(hold.cause for each in self.lifted for hold in each.holds)
         return f"count every row of {self.entity} {names}, in spite of {' and '.join(causes)}"
 
-    def decisions(self, reason: str, who: str, when: datetime) -> list[Decision]:
+    def decisions(self, reason: str, who: str, when: datetime) -> list[DeliveryDecision]:
         return [
-            Decision(
+            DeliveryDecision(
                 action="release",
                 entity=self.entity,
                 delivery=each.delivery,
@@ -71,13 +71,13 @@ class Release:
             for each in self.lifted
         ]
 
-    def carry_out(self, lake: Store, decisions: list[Decision]) -> None:
+    def carry_out(self, lake: Store, decisions: list[DeliveryDecision]) -> None:
         """The same release twice is recorded once."""
         identity = attrgetter("entity", "delivery", "content", "holds", "rows")
-        recorded = set(map(identity, read_decisions(lake)))
+        recorded = set(map(identity, DeliveryDecision.read_all(lake)))
         for decision in decisions:
             if identity(decision) not in recorded:
-                record_decision(lake, decision)
+                decision.record(lake)
         for waiting in filter(None, (each.in_landing for each in self.lifted)):
             Ledger(lake).keep_open(waiting.changed(rules=None))  # So that it is judged again.
 

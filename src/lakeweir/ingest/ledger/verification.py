@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.records import Value
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.ledger.records import Accepted, SourceFile, sources_by_file
 from lakeweir.ingest.manifest import ManifestFile, is_in_our_folder
 

@@ -16,13 +16,13 @@ import requests
 from lakeweir.core.errors import DataError, ServiceError, UsageError, suggest
 from lakeweir.core.ports import Store
 from lakeweir.core.records import digest
-from lakeweir.ingest.causes import NotAcceptedError, Status
 from lakeweir.ingest.deliver.files import Parcel, deliver
 from lakeweir.ingest.ledger.records import Ledger
 from lakeweir.ingest.manifest import landing_path, parse_manifest
 from lakeweir.ingest.parse_cache import ParseCache
 from lakeweir.ingest.pull.result import Pulled, manifests_in_landing
 from lakeweir.ingest.pull.transient import TIMEOUT_SECONDS, TransientError, may_pass
+from lakeweir.ingest.status import NotAcceptedError, Status
 from lakeweir.project.load import Project, Source
 from lakeweir.project.parsing.schema import in_utc
 from lakeweir.project.pulls.kinds import Download

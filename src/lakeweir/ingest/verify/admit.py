@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store
-from lakeweir.ingest.causes import Cause, NotAcceptedError
-from lakeweir.ingest.ledger.decisions import is_retired, read_decisions, unreleased
+from lakeweir.ingest.ledger.decisions import DeliveryDecision, is_retired, unreleased
 from lakeweir.ingest.ledger.held import HeldError, stake_of
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted, Attempt, Ledger, Reading
 from lakeweir.ingest.manifest import Manifest
+from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.ingest.verify.delivery import Verified
 from lakeweir.ingest.verify.drift import drift
 from lakeweir.project.load import Project
@@ -63,7 +64,7 @@ def refuse_synthetic(manifest: Manifest, environment: str) -> None:
 def _require_no_hold(entity: Entity, lake: Store, verified: Verified) -> None:
     manifest, reading = verified.manifest, verified.reading
     holds = own_holds(entity, reading)
-    if holds and (holds := unreleased(holds, manifest, read_decisions(lake))):
+    if holds and (holds := unreleased(holds, manifest, DeliveryDecision.read_all(lake))):
         version = f"schema_version {manifest.schema_version}: " if manifest.schema_version else ""
         raise HeldError(holds, stake_of(entity, reading), version)
 

@@ -7,10 +7,10 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import BinaryIO
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.errors import suggest
 from lakeweir.core.ports import Draft, Entry, OutsideStoreError, Store
 from lakeweir.core.records import digest, drafted, safe_name
-from lakeweir.ingest.causes import Cause, NotAcceptedError, raise_first
 from lakeweir.ingest.ledger.control_totals import require_known_totals
 from lakeweir.ingest.ledger.counting import with_counts
 from lakeweir.ingest.ledger.records import Ledger, OpenDelivery, Reading
@@ -25,6 +25,7 @@ from lakeweir.ingest.manifest import (
 )
 from lakeweir.ingest.parse_cache import ParseCache
 from lakeweir.ingest.senders import Senders, under_sender
+from lakeweir.ingest.status import NotAcceptedError, raise_first
 from lakeweir.ingest.verify.bronze import BronzeWriter, Stamp
 from lakeweir.ingest.verify.scan import Scan, size_fault
 from lakeweir.project.load import Project

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import (
     absent_columns,
     bound_columns,
@@ -14,7 +15,6 @@ from lakeweir.ingest.binding import (
     source_columns,
     undeclared_columns,
 )
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.conditions import drops_rows_without
 from lakeweir.ingest.ledger.hold import Hold

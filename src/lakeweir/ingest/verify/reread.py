@@ -7,16 +7,17 @@ from contextlib import ExitStack
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store
 from lakeweir.core.records import digest
 from lakeweir.ingest.binding import is_bound
-from lakeweir.ingest.causes import Cause, NotAcceptedError, raise_first
 from lakeweir.ingest.holds.content import evidence_options
 from lakeweir.ingest.ledger.control_totals import total_options
 from lakeweir.ingest.ledger.files import parts
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted, Ledger, Reading, Rereading, SourceFile, Total
 from lakeweir.ingest.readers.table.columns import record_options
+from lakeweir.ingest.status import NotAcceptedError, raise_first
 from lakeweir.ingest.verify.bronze import BronzeWriter, Stamp
 from lakeweir.ingest.verify.drift import drift
 from lakeweir.ingest.verify.scan import Scan, new_tally, parse_options
@@ -25,7 +26,6 @@ from lakeweir.project.rules.entities import Entity
 
 _OF_THE_ARCHIVE = (Cause.FILE_MISSING, Cause.SHORT_READ, Cause.SIZE_MISMATCH, Cause.HASH_MISMATCH)
 """The ladder reports these by itself."""
-_UNFIT = "it keeps the rows of earlier rules, since today's cannot read it"
 
 
 def refresh_readings(
@@ -44,7 +44,7 @@ def refresh_readings(
             damaged = any(
                 p.damage(lake, entries.get(p.path), rehash=rehash) for p in parts([accepted])
             )
-            is_unfit = any(hold.detail.startswith(_UNFIT) for hold in accepted.reading.holds)
+            is_unfit = any(hold.is_of_earlier_rules for hold in accepted.reading.holds)
             if damaged or is_unfit or _read_with(accepted.reading) != options[accepted.entity]:
                 accepted = _refresh(accepted, entity, lake, stamp, damaged=damaged)
         deliveries.append(accepted)
@@ -183,10 +183,12 @@ def _totals_of_bronze(accepted: Accepted, entity: Entity, lake: Store) -> tuple[
 
 def _kept_for(refusal: NotAcceptedError, accepted: Accepted) -> Reading:
     """Rows that were read by other rules may be other rows, or mean other amounts."""
-    holds = [hold for hold in accepted.reading.holds if not hold.detail.startswith(_UNFIT)]
+    holds = [hold for hold in accepted.reading.holds if not hold.is_of_earlier_rules]
     if refusal.cause not in _OF_THE_ARCHIVE:
         remedy = f"Put the rules back, or save its files as they now say and {_again(accepted)}."
-        holds += [Hold(cause=Cause.SCHEMA_DRIFT, detail=f"{_UNFIT} ({refusal})", remedy=remedy)]
+        detail = f"it keeps the rows of earlier rules, since today's cannot read it ({refusal})"
+        hold = Hold(cause=Cause.SCHEMA_DRIFT, detail=detail, remedy=remedy)
+        holds.append(hold.changed(is_of_earlier_rules=True))
     return accepted.reading.changed(holds=tuple(holds))
 
 

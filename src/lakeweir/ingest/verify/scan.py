@@ -8,10 +8,10 @@ from itertools import groupby
 from typing import BinaryIO
 
 from lakeweir.core import limits
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Draft
 from lakeweir.core.records import digest
 from lakeweir.ingest.binding import needed_columns
-from lakeweir.ingest.causes import Cause, NotAcceptedError
 from lakeweir.ingest.formats import read_chunks
 from lakeweir.ingest.holds.content import Evidence, evidence_options
 from lakeweir.ingest.ledger.control_totals import (
@@ -30,6 +30,7 @@ from lakeweir.ingest.readers.chunk import require
 from lakeweir.ingest.readers.table.columns import record_options
 from lakeweir.ingest.readers.table.extents import Extent, unmet
 from lakeweir.ingest.readers.table.grand_totals import GrandTotal
+from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.ingest.verify.bronze import BronzeWriter
 from lakeweir.ingest.verify.hashing import Hashed
 from lakeweir.ingest.verify.totals import Tally

@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from lakeweir.core.ports import ChangedError, Entry, Store
-from lakeweir.ingest.causes import NotAcceptedError
 from lakeweir.ingest.checksums import Checksums
 from lakeweir.ingest.manifest import awaited_files
+from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.ingest.verify.delivery import open_sent
 from lakeweir.ingest.without_manifest.selection import file_name, is_checksum, is_data
 from lakeweir.project.load import Project

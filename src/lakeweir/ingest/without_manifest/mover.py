@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import ChangedError, Clock, Entry, OutsideStoreError, Store
 from lakeweir.core.records import digest, drafted
-from lakeweir.ingest.causes import Cause, NotAcceptedError
 from lakeweir.ingest.deliver.file_days import as_of_by_name
 from lakeweir.ingest.deliver.files import content_id
 from lakeweir.ingest.ledger.clearing import remove
@@ -22,6 +22,7 @@ from lakeweir.ingest.manifest import (
     parse_manifest,
 )
 from lakeweir.ingest.senders import Senders, under_sender
+from lakeweir.ingest.status import NotAcceptedError, Status
 from lakeweir.ingest.verify.delivery import open_sent, versions
 from lakeweir.ingest.verify.hashing import Hashed
 from lakeweir.ingest.without_manifest.folder import Folder
@@ -155,7 +156,7 @@ class Mover:
             entity=self._rule(file)[0],
             delivery=under_sender(sender, self._below_entity(file)),
             sender=sender,
-            status=refusal.cause.status,
+            status=Status.of(refusal.cause),
             cause=refusal.cause,
             detail=refusal.detail,
             manifest_path=file.path,

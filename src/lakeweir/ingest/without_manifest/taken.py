@@ -5,10 +5,11 @@ taken/<folder and stem>.json
 
 from collections.abc import Iterable, Iterator
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Entry, Store
 from lakeweir.core.records import Record, read_record, replace_record, safe_name
-from lakeweir.ingest.causes import Cause, NotAcceptedError
 from lakeweir.ingest.checksums import stem_of
+from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.ingest.without_manifest.folder import Folder
 from lakeweir.ingest.without_manifest.selection import file_name, folder_of
 

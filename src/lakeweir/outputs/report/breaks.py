@@ -8,9 +8,10 @@ from datetime import date
 from decimal import Decimal
 from itertools import chain, zip_longest
 
+from lakeweir.core.escaping import MASKED
 from lakeweir.core.ports import Row
 from lakeweir.outputs.report.bounded import Bounded, first
-from lakeweir.outputs.report.mask import MASKED, Mask, currency
+from lakeweir.outputs.report.mask import Mask, currency
 from lakeweir.project.rules.business import BusinessCheck
 from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.explain.explanation import Item, Split

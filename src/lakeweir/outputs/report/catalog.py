@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from lakeweir.core.escaping import MASKED
 from lakeweir.ingest.binding import undeclared_columns
 from lakeweir.outputs.report.bounded import Bounded, first
-from lakeweir.outputs.report.mask import MASKED
 from lakeweir.project.rules.entities import Entity
 from lakeweir.transform.catalog.described import Column, Described, Table, Term
 

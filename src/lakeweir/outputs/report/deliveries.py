@@ -8,10 +8,10 @@ from functools import cached_property
 
 from lakeweir.core.ports import Store
 from lakeweir.core.records import read_record
-from lakeweir.ingest.causes import Status
 from lakeweir.ingest.ledger.batch import Batch
 from lakeweir.ingest.ledger.records import Accepted, Attempt, Ledger
 from lakeweir.ingest.ledger.verification import Verification, in_words, verified_against
+from lakeweir.ingest.status import Status
 from lakeweir.outputs.report.bounded import Bounded, first
 from lakeweir.outputs.report.grid import Calendar, Finding, Mark, calendar_of
 from lakeweir.outputs.report.masked_health import masked_attempt

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
+from lakeweir.core.escaping import MASKED
 from lakeweir.project.rules.business import BusinessCheck
 from lakeweir.reconcile.matching.decisions import KEYLESS
 from lakeweir.transform.catalog.described import Described
 
-MASKED = "•••"
 _CURRENCY = re.compile(r"[A-Z]{3}(\+[A-Z]{3})*")
 
 

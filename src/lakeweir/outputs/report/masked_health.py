@@ -1,38 +1,19 @@
 """The pipeline's own messages may quote rows. Only those known not to are passed on."""
 
-import re
 from dataclasses import dataclass, replace
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
+from lakeweir.core.escaping import MASKED
 from lakeweir.ingest.ledger.held import without_values
 from lakeweir.ingest.ledger.records import Attempt
-from lakeweir.outputs.redaction import LEFT_OUT, NEVER_QUOTING_A_ROW
-from lakeweir.outputs.report.mask import MASKED, Mask, currency
+from lakeweir.outputs.redaction import LEFT_OUT, is_safe
+from lakeweir.outputs.report.mask import Mask, currency
 from lakeweir.pipeline.health import Health
 from lakeweir.project.load import Project
 from lakeweir.project.meta import GateResult, Model
-from lakeweir.reconcile.layers.bronze_to_silver import NOT_LOADED
-from lakeweir.reconcile.results import (
-    DELIVERY_MISSING,
-    MUCH_QUARANTINED,
-    QUERY_FAILED,
-    Result,
-    Rung,
-    Verdict,
-)
+from lakeweir.reconcile.results import Result, Rung, Verdict
 
 _WITHHELD = f"{LEFT_OUT} `weir status` shows them."
-_ABOUT_FILES = {
-    *NEVER_QUOTING_A_ROW,
-    *(DELIVERY_MISSING, NOT_LOADED, "NOT_LANDED", "DUPLICATE_LOAD", "QUARANTINED"),
-    MUCH_QUARANTINED,
-}
-_IN_GENERAL = {
-    Cause.BAD_MANIFEST: "Its manifest is not valid",
-    Cause.UNREADABLE_FILE: "A file cannot be read",
-    Cause.TOTAL_MISMATCH: "Its amounts do not come to its manifest's total",
-    Cause.SCHEMA_DRIFT: "A column that the rules need is absent, or is there twice",
-}
 _GATES_ABOUT_FILES = {
     *("rows_match_files", "unique_source_rows", "within_bronze"),
     *("max_quarantined_percent", "one_snapshot_per_time"),
@@ -40,10 +21,13 @@ _GATES_ABOUT_FILES = {
 
 
 def masked_attempt(attempt: Attempt) -> Attempt:
-    if attempt.cause is None or attempt.cause in _ABOUT_FILES:
+    if attempt.cause is None or is_safe(attempt.cause):
         return attempt
-    what = _IN_GENERAL.get(attempt.cause, None if attempt.holds else "It was not accepted")
-    parts = (what and f"{what}.", without_values(attempt), "`weir delivery show` has the details.")
+    parts = (
+        attempt.cause.meaning,
+        without_values(attempt),
+        "`weir delivery show` has the details.",
+    )
     return attempt.changed(detail=" ".join(filter(None, parts)))
 
 
@@ -91,27 +75,26 @@ class _Masker:
         return bool(model and model.grain and self.mask.shows(model.table, model.grain))
 
     def _detail(self, result: Result) -> str:
-        if result.cause == QUERY_FAILED:
+        if result.cause == Cause.QUERY_FAILED:
             return _WITHHELD
         if result.status == Verdict.NOT_CHECKED:
             return result.detail
         if result.rung == Rung.BUSINESS:
             return self._business_detail(result)
         if result.rung not in (Rung.SILVER_TO_GOLD, Rung.GOLD_TO_REPORT):
-            return result.detail if result.cause in _ABOUT_FILES else _WITHHELD
+            return result.detail if is_safe(result.cause) else _WITHHELD
         if result.check_name.startswith("export:"):
             return result.detail if result.expected is not None else _WITHHELD
-        said, has_example, _ = result.detail.partition(", e.g. (")
+        # A comparison that fails gives an example of a key or a group.
+        has_example = result.status == Verdict.FAIL and result.expected is not None
         is_shown = not has_example or self._shows_groups(result.check_name.partition(".")[0])
-        return result.detail if is_shown else f"{said}, e.g. {MASKED}"
+        return result.detail if is_shown else result.masked_detail or _WITHHELD
 
     def _business_detail(self, result: Result) -> str:
         check = self.project.business_checks.get(result.check_name)
         if result.status != Verdict.FAIL or (check and self.mask.shows_counterparty(check)):
             return result.detail
-        where, _, what = result.detail.rpartition(": ")
-        day = re.search(r" on \d{4}-\d\d-\d\d$", where)
-        return f"{MASKED}{day[0] if day else ''}: {what}"
+        return result.masked_detail or _WITHHELD
 
     def _shows_groups(self, name: str) -> bool:
         if not (model := self.models.get(name)):

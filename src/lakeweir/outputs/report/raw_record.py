@@ -3,13 +3,18 @@
 import json
 import re
 
+from lakeweir.core.causes import Cause
+from lakeweir.core.escaping import MASKED
 from lakeweir.core.records import Value
 from lakeweir.ingest.binding import bound_columns
-from lakeweir.outputs.report.mask import MASKED, Mask
+from lakeweir.outputs.report.mask import Mask
 from lakeweir.project.rules.entities import NUMBERS, TIMES, Entity
 
 _LONGEST = 60
-_SUBJECTS = {"MALFORMED_ROW": "the line", "CONFLICTING_DUPLICATE": "its key"}
+_SUBJECTS: dict[str, str] = {
+    Cause.MALFORMED_ROW: "the line",
+    Cause.CONFLICTING_DUPLICATE: "its key",
+}
 _LOOKS = {
     **dict.fromkeys(NUMBERS, r"[-+−(]?[\d.,]{1,20}[-)]?"),
     **dict.fromkeys(TIMES, r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([T ][\d:.+\-Z ]{1,24})?"),
@@ -34,7 +39,7 @@ class RawRecord(Value):
 def masked_record(
     name: str, entity: Entity, mask: Mask, *, reason: str, column: str, detail: str, raw: str | None
 ) -> RawRecord:
-    cells = {} if reason == "MALFORMED_ROW" else _cells(raw)
+    cells = {} if reason == Cause.MALFORMED_ROW else _cells(raw)
     readers = {h: [c for c in entity.read_columns if bound_columns(entity, c, [h])] for h in cells}
     at_fault = set(column.split(", "))
     # Where one field does not fit, they may all have moved along, and free text fits anything.

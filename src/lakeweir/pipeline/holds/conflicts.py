@@ -6,8 +6,8 @@ is a problem however few rows it concerns.
 
 from collections.abc import Iterator
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Row, Warehouse
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.project.rules.entities import Entity
 from lakeweir.reconcile.queries import Queries

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.errors import suggest
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted
 from lakeweir.pipeline.holds.losses import loss

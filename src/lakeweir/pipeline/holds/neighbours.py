@@ -3,12 +3,12 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from lakeweir.ingest.causes import Status
 from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.decisions import Decision, unreleased
+from lakeweir.ingest.ledger.decisions import DeliveryDecision, unreleased
 from lakeweir.ingest.ledger.held import Copy, Holds, describe, stake_of
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted, Attempt
+from lakeweir.ingest.status import Status
 from lakeweir.project.rules.entities import Entity
 
 
@@ -16,7 +16,7 @@ class Neighbours:
     def __init__(self, name: str, entity: Entity, batch: Batch) -> None:
         self.name, self.entity = name, entity
         self.deliveries = {accepted.delivery: accepted for accepted in batch.of(name)}
-        self.decisions: dict[str, list[Decision]] = defaultdict(list)
+        self.decisions: dict[str, list[DeliveryDecision]] = defaultdict(list)
         for decision in (each for each in batch.decisions if each.entity == name):
             self.decisions[decision.delivery].append(decision)
         self.held: set[str] = set()

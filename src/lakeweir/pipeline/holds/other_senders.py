@@ -5,8 +5,8 @@ A later version or a delete marker from another sender would replace or close it
 
 from collections.abc import Mapping, Sequence
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Row
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted
 from lakeweir.ingest.senders import Senders

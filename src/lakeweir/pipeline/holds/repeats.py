@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.ledger.held import Copy
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted, SourceFile

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store, Warehouse
 from lakeweir.ingest.holds.history import unlike_the_others
 from lakeweir.ingest.ledger.batch import Batch
@@ -18,7 +19,6 @@ from lakeweir.pipeline.holds.other_senders import hold_other_senders_keys
 from lakeweir.pipeline.holds.repeats import hold_repeats
 from lakeweir.pipeline.holds.snapshots import hold_future, hold_short_snapshots
 from lakeweir.pipeline.holds.typed import TypedRows
-from lakeweir.pipeline.quarantine import CONFLICTING
 from lakeweir.project.load import Project
 from lakeweir.reconcile.queries import Queries
 from lakeweir.transform.graph import Graph
@@ -43,7 +43,10 @@ class Screening:
     def after_build(self, quarantine: Mapping[str, Collection[str]]) -> Holds:
         """With what only Silver's ranking shows. `quarantine` has each entity's reasons."""
         for name, neighbours in self._entities.items():
-            entity, has_conflicts = neighbours.entity, CONFLICTING in quarantine.get(name, ())
+            entity, has_conflicts = (
+                neighbours.entity,
+                Cause.CONFLICTING_DUPLICATE in quarantine.get(name, ()),
+            )
             if has_conflicts and entity.kind == "events" and not entity.version:
                 for delivery, hold in conflicting_exports(name, entity, self._queries):
                     neighbours.report(neighbours.deliveries[delivery], hold)

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.holds.history.snapshots import unlike_the_last
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.pipeline.holds.losses import loss

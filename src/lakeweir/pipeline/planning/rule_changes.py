@@ -6,8 +6,8 @@ The gate itself is in `silver/losses.py`, since only staged rows show a loss.
 from collections import defaultdict
 from dataclasses import dataclass
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store
-from lakeweir.ingest.causes import Cause
 from lakeweir.pipeline.planning.plan import Plan
 from lakeweir.pipeline.state.confirmations import Confirmation, code_for, command_for, confirm
 from lakeweir.pipeline.state.identity import Identity
@@ -67,7 +67,9 @@ class RuleChanges:
         is_asked = any(self.plan.graph[node].kind == "entity" for node in self.plan.rebuilds)
         for c in filter(self._may_lose, changes_to(self.project, progress) if is_asked else ()):
             if not confirm(self.lake, given, c.code, f"{c.entity}: {c.described}"):
-                found[c.entity].append(RuleChange(c.built_as, c.before.key, c.described, c.remedy))
+                found[c.entity].append(
+                    RuleChange(c.built_as, c.before.key, c.described, c.remedy, c.code)
+                )
         return found
 
     def _may_lose(self, change: Change) -> bool:

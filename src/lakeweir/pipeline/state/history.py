@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from pydantic import Field
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Clock, Entry, Store
 from lakeweir.core.records import (
     Exact,
@@ -24,19 +25,8 @@ from lakeweir.pipeline.state.ledger_index import Shortfall
 from lakeweir.project.layout import Layout
 from lakeweir.project.meta import GateResult, Model
 from lakeweir.reconcile.layers.landing import is_about_open_delivery
-from lakeweir.reconcile.matching.decisions import BREAK_DECISIONS
-from lakeweir.reconcile.results import (
-    AMOUNT_EMPTIED,
-    BALANCE_BREAK,
-    CURRENCIES_MIXED,
-    DELIVERY_MISSING,
-    MUCH_QUARANTINED,
-    NO_FIRST_DAY,
-    NO_RULES,
-    QUERY_FAILED,
-    Result,
-    Rung,
-)
+from lakeweir.reconcile.matching.decisions import BreakDecision
+from lakeweir.reconcile.results import Result, Rung
 from lakeweir.transform.results import Step, StepStatus
 
 RUNS = "runs"
@@ -104,7 +94,7 @@ class CurrentState(Record):
         A query may have failed for want of disk or memory. Damage may have been fixed, or be
         fixable, unless a failed gate is behind it.
         """
-        if self.shortfall or any(result.cause == QUERY_FAILED for result in self.ladder):
+        if self.shortfall or any(result.cause == Cause.QUERY_FAILED for result in self.ladder):
             return True
         is_held_back = any(gate.blocks for gate in self.gates)
         return not is_held_back and any(map(_is_damage, self.ladder_of_lake))
@@ -118,13 +108,13 @@ class CurrentState(Record):
 def _is_damage(result: Result) -> bool:
     """As opposed to news about the world, which checking again would only repeat."""
     news = (
-        DELIVERY_MISSING,
-        NO_FIRST_DAY,
-        BALANCE_BREAK,
-        MUCH_QUARANTINED,
-        NO_RULES,
-        AMOUNT_EMPTIED,
-        CURRENCIES_MIXED,
+        Cause.DELIVERY_MISSING,
+        Cause.NO_FIRST_DAY,
+        Cause.BALANCE_BREAK,
+        Cause.MUCH_QUARANTINED,
+        Cause.NO_RULES,
+        Cause.AMOUNT_EMPTIED,
+        Cause.CURRENCIES_MIXED,
     )
     is_news = result.cause in news or result.rung == Rung.BUSINESS
     return result.is_problem and not is_news
@@ -142,7 +132,7 @@ def inputs_version(layout: Layout, lake: Store, ledger: Iterable[Entry] | None =
     files = (layout.settings, *sorted(layout.rules.rglob("*")), *sorted(layout.dbt.rglob("*")))
     named = ((file.relative_to(layout.root).as_posix(), file) for file in files if file.is_file())
     own = [(n, f.read_bytes()) for n, f in named if not n.startswith(("dbt/target/", "dbt/logs/"))]
-    decided = sorted(entry.path for entry in lake.list(BREAK_DECISIONS))
+    decided = sorted(entry.path for entry in lake.list(BreakDecision.folder))
     return digest(Ledger(lake).version(ledger), decided, own)
 
 

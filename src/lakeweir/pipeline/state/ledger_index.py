@@ -19,14 +19,14 @@ from lakeweir.core.records import (
     read_record,
     replace_record,
 )
+from lakeweir.ingest.ledger.decisions import DeliveryDecision
 from lakeweir.ingest.ledger.records import LEDGER, Accepted, Ledger
 from lakeweir.pipeline.state.confirmations import code_for, command_for
 from lakeweir.project.files import write_whole
-from lakeweir.reconcile.matching.decisions import BREAK_DECISIONS
+from lakeweir.reconcile.matching.decisions import BreakDecision
 
 LEDGER_INDEX = "state/roll.json"
-RECORD_LOST = "RECORD_LOST"
-_FOLDERS = (LEDGER, "decisions", BREAK_DECISIONS)
+_FOLDERS = (LEDGER, DeliveryDecision.folder, BreakDecision.folder)
 
 
 class LedgerIndex(Record):

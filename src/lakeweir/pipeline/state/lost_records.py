@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from lakeweir.core.decisions import Decision
 from lakeweir.core.errors import WeirError
 from lakeweir.core.ports import Store, Warehouse
-from lakeweir.ingest.ledger.decisions import read_decisions
+from lakeweir.ingest.ledger.decisions import DeliveryDecision
 from lakeweir.ingest.ledger.records import accepted_path
 from lakeweir.pipeline.state.confirmations import Confirmation, confirm
 from lakeweir.pipeline.state.ledger_index import (
@@ -17,7 +18,7 @@ from lakeweir.pipeline.state.ledger_index import (
     write_copy,
 )
 from lakeweir.pipeline.state.progress import Progress, read_progress, write_progress
-from lakeweir.reconcile.matching.decisions import BREAK_DECISIONS, read_break_decisions
+from lakeweir.reconcile.matching.decisions import BreakDecision
 
 
 def check_for_lost_records(
@@ -59,12 +60,13 @@ def _index_of(lake: Store, warehouse: Warehouse, progress: Progress) -> LedgerIn
 def _decisions_gone(lake: Store, warehouse: Warehouse) -> Iterator[str]:
     """The copies in `ops` have a decision's time, which is how its path begins."""
     tables = warehouse.tables()
-    for table, folder, decisions in (
-        ("ops.decisions", "decisions", read_decisions(lake)),
-        ("ops.break_decisions", BREAK_DECISIONS, read_break_decisions(lake)),
-    ):
+    kinds: dict[str, type[Decision]] = {
+        "ops.decisions": DeliveryDecision,
+        "ops.break_decisions": BreakDecision,
+    }
+    for table, kind in kinds.items():
         if table in tables:
             copied = warehouse.query(f"select distinct decided_at from {table}")
             times = {f"{row['decided_at']:%Y%m%dT%H%M%S-%f}" for row in copied}
-            times -= {f"{decision.decided_at:%Y%m%dT%H%M%S-%f}" for decision in decisions}
-            yield from (f"{folder}/{time}" for time in sorted(times))
+            times -= {f"{decision.decided_at:%Y%m%dT%H%M%S-%f}" for decision in kind.read_all(lake)}
+            yield from (f"{kind.folder}/{time}" for time in sorted(times))

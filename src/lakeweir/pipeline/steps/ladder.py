@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Clock, Store
 from lakeweir.ingest.ledger.batch import Batch
 from lakeweir.pipeline.state.history import Journal
@@ -30,7 +31,7 @@ class LadderStep:
         """Gives the changes that it went by, which may be that anything has."""
         journal, current_state, now = self.journal, self.journal.current_state, self.clock()
         # Damage that only a rehash can see stays open until another rehash clears it.
-        rehash = rehash or any(r.cause == "HASH_MISMATCH" for r in current_state.ladder_of_lake)
+        rehash = rehash or any(r.cause == Cause.HASH_MISMATCH for r in current_state.ladder_of_lake)
         with journal.step("reconcile"):
             memory = Memory.read(self.lake)
             oldest = now - timedelta(days=self.project.settings.reconcile_every_days)

@@ -8,12 +8,12 @@ import pyarrow as pa
 
 from lakeweir.core.ports import Store, Warehouse
 from lakeweir.core.records import Value, digest, read_entry
-from lakeweir.ingest.ledger.decisions import read_decisions
+from lakeweir.ingest.ledger.decisions import DeliveryDecision
 from lakeweir.ingest.ledger.records import Ledger
 from lakeweir.pipeline.state.history import RUNS, Run
 from lakeweir.pipeline.state.rows import FLAG, NUMBER, TEXT, TIME, table_of
 from lakeweir.reconcile.matching.applied import read_applied
-from lakeweir.reconcile.matching.decisions import counted_once, read_break_decisions
+from lakeweir.reconcile.matching.decisions import BreakDecision, counted_once
 
 _STEPS, _VERSIONS = "ops.pipeline_runs", "batch.copies"
 _FIGURE = pa.decimal128(38, 12)
@@ -34,7 +34,7 @@ def refresh_ops(lake: Store, warehouse: Warehouse) -> Mapping[str, Mapping[str, 
     ledger = Ledger(lake)
     copies = {
         "ops.deliveries": _copied(ledger.attempts(ledger.accepted()), _ATTEMPTS),
-        "ops.decisions": _copied(read_decisions(lake), _DECISIONS),
+        "ops.decisions": _copied(DeliveryDecision.read_all(lake), _DECISIONS),
         "ops.break_decisions": _break_decisions(lake),
     }
     # Steps go last: a run that is there is in the other tables too, even after a crash.
@@ -83,7 +83,7 @@ def _copied(records: Iterable[Value], columns: dict[str, pa.DataType]) -> pa.Tab
 
 def _break_decisions(lake: Store) -> pa.Table:
     """A decision that was taken twice is listed once, and one that was withdrawn is not listed."""
-    records = read_break_decisions(lake)
+    records = BreakDecision.read_all(lake)
     applied = read_applied(lake, records)
     applies = {each.decision.effect: each.applies for each in applied}
     withdrawals = [record for record in records if record.withdraws]

@@ -12,7 +12,7 @@ from lakeweir.core.errors import suggest
 from lakeweir.project.parsing.schema import Place, in_utc
 from lakeweir.project.rules.entities import AS_OF, NUMBERS, TIMES, Column, Entity, Type
 from lakeweir.project.rules.expression_types import family
-from lakeweir.project.rules.expressions import addends, parse_expression
+from lakeweir.project.rules.expressions import UnknownColumnError, addends, parse_expression
 from lakeweir.project.rules.headers import normalise
 from lakeweir.project.values.currencies import EXPONENTS
 
@@ -57,14 +57,10 @@ def entity_faults(
     if lost_keys <= {"columns", "file", "checks", "parents"}:
         yield from _kind_faults(entity)
         yield from _currency_faults(entity, lost)
-    for place, message in chain(
-        _reference_faults(entity),
-        _expression_faults(entity),
-        _balance_faults(entity),
-        _parent_faults(entity, others),
-    ):
-        if not any(re.match(rf"no column \W?{name}\b", message) for name in lost_columns):
-            yield place, message
+    yield from _reference_faults(entity, lost_columns)
+    yield from _expression_faults(entity, lost_columns)
+    yield from _balance_faults(entity)
+    yield from _parent_faults(entity, others, lost_columns)
     for name, column in entity.columns.items():
         for option, message in chain(_option_faults(column), _value_faults(column, zone)):
             yield ("columns", name, option), message
@@ -94,8 +90,10 @@ def _kind_faults(entity: Entity) -> Faults:
             yield (option,), "applies only to kind: events"
 
 
-def _reference_faults(entity: Entity) -> Faults:
+def _reference_faults(entity: Entity, lost_columns: set[str]) -> Faults:
     for place, name, types in _references(entity):
+        if name in lost_columns:
+            continue
         if name not in entity.columns:
             known = [*entity.columns, AS_OF] if place == ("version",) else entity.columns
             yield place, f"no column {name!r}; {suggest(name, known)}"
@@ -224,17 +222,17 @@ def _value_faults(column: Column, zone: str) -> Iterator[tuple[str, str]]:
         yield "max", f"is below min ({column.min}), so no value could pass"
 
 
-def _expression_faults(entity: Entity) -> Faults:
+def _expression_faults(entity: Entity, lost_columns: set[str]) -> Faults:
     types = entity.types
     expressions: list[tuple[Place, str | None, Mapping[str, Type], str]] = [
         (("where",), entity.where, types, "boolean"),
         (("deleted_when",), entity.deleted_when, types, "boolean"),
     ]
-    escape = {name: types[name] for name in entity.read_columns}
+    known = {name: types[name] for name in entity.read_columns}
     for name, column in entity.columns.items():
         place: Place = ("columns", name, "compute")
-        expressions.append((place, column.compute, escape, family(column.type)))
-        escape = escape | {name: column.type}
+        expressions.append((place, column.compute, known, family(column.type)))
+        known = known | {name: column.type}
     for index, check in enumerate(entity.checks):
         seen = types if check.severity == "quarantine" else entity.gate_types
         expressions.append((("checks", index, "expect"), check.expect, seen, "boolean"))
@@ -246,7 +244,8 @@ def _expression_faults(entity: Entity) -> Faults:
         try:
             found = parse_expression(text, columns).family
         except ValueError as error:
-            yield place, str(error)
+            if not (isinstance(error, UnknownColumnError) and error.column in lost_columns):
+                yield place, str(error)
         else:
             if found not in (expected, None):
                 yield place, f"must give a {expected} value, but {text!r} gives {found}"
@@ -254,11 +253,13 @@ def _expression_faults(entity: Entity) -> Faults:
                 yield from _sum_faults(entity, str(place[1]))
 
 
-def _parent_faults(entity: Entity, others: Mapping[str, Entity | None]) -> Faults:
+def _parent_faults(
+    entity: Entity, others: Mapping[str, Entity | None], lost_columns: set[str]
+) -> Faults:
     for index, parent in enumerate(entity.parents):
         at: Place = ("parents", index)
         unknown = [name for name in parent.columns if name not in entity.columns]
-        for name in unknown:
+        for name in (name for name in unknown if name not in lost_columns):
             yield (*at, "columns"), f"no column {name!r}; {suggest(name, entity.columns)}"
         if parent.entity not in others:
             yield (*at, "entity"), f"no entity {parent.entity!r}; {suggest(parent.entity, others)}"

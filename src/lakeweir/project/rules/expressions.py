@@ -59,6 +59,12 @@ def parse_expression(text: str, types: Mapping[str, Type]) -> Expression:
         ) from error
 
 
+class UnknownColumnError(ValueError):
+    def __init__(self, column: exp.Column, hint: str) -> None:
+        super().__init__(f"no column {column.sql()}; {hint}")
+        self.column = column.name.lower()
+
+
 def _checked(tree: exp.Expr, types: Mapping[str, Type]) -> Expression:
     for node in tree.walk():
         node.comments = None
@@ -66,7 +72,7 @@ def _checked(tree: exp.Expr, types: Mapping[str, Type]) -> Expression:
     for column in tree.find_all(exp.Column):
         if column.table or column.name.lower() not in types:
             hint = "text goes in 'single quotes'; " if column.this.args.get("quoted") else ""
-            raise ValueError(f"no column {column.sql()}; {hint}{suggest(column.name, types)}")
+            raise UnknownColumnError(column, hint + suggest(column.name, types))
         column.set("this", exp.Identifier(this=column.name.lower(), quoted=False))
     for node in tree.walk():
         require_like_with_like(node, types)

@@ -5,15 +5,16 @@ from decimal import Decimal
 
 from pydantic import computed_field
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Row
 from lakeweir.core.records import Exact, Value
 from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.results import Rung, Verdict
 
-_LIES_ON = {
-    "DELIVERY_MISSING": Rung.SOURCE_TO_FILE,
-    "QUARANTINED": Rung.BRONZE_TO_SILVER,
-    "STALE_VERSION": Rung.BRONZE_TO_SILVER,
+_LIES_ON: dict[str, Rung] = {
+    Cause.DELIVERY_MISSING: Rung.SOURCE_TO_FILE,
+    Cause.QUARANTINED: Rung.BRONZE_TO_SILVER,
+    Cause.STALE_VERSION: Rung.BRONZE_TO_SILVER,
 }
 
 

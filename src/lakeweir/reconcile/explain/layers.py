@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from lakeweir.core.causes import Cause
 from lakeweir.project.meta import Mirror
 from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.explain.explanation import Item, Share, Split, shares_of
@@ -33,7 +34,7 @@ def explain_layer(result: Result, gold: Gold, limit: int) -> Split:
                 "gold",
                 traced=True,
                 is_mirror=isinstance(agreement.declared, Mirror),
-                mismatch=agreement.cause("VALUE_MISMATCH"),
+                mismatch=agreement.cause(Cause.VALUE_MISMATCH),
                 measure=agreement.measures[result.check_name],
                 currency=result.currency,
                 limit=limit,

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from lakeweir.core.causes import Cause
+from lakeweir.core.escaping import MASKED
 from lakeweir.core.ports import Row
 from lakeweir.project.meta import Mirror, Model, Sum
 from lakeweir.reconcile.gold import Gold
@@ -11,8 +13,6 @@ from lakeweir.reconcile.layers.checksums import Rows, alike
 from lakeweir.reconcile.results import Result, Rung
 from lakeweir.reconcile.scales import at_one_scale
 from lakeweir.reconcile.totals import Totals
-
-REPORT_MISMATCH = "REPORT_MISMATCH"
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Agreement:
         return rows | {f"{self.model.name}.{name}": f"amount_{at}" for at, name in amounts}
 
     def cause(self, of_mirror: str) -> str:
-        return of_mirror if self.model.mirrors else REPORT_MISMATCH
+        return of_mirror if self.model.mirrors else Cause.REPORT_MISMATCH
 
     def check(self, totals: Totals) -> Iterator[Result]:
         tables = self.gold.queries.tables
@@ -59,7 +59,7 @@ class Agreement:
         elif self.model.table not in tables:
             result = Result(rung=self.rung, check_name=self.rows_check)
             yield result.failing(
-                self.cause("MISSING_IN_GOLD"), [f"{self.model.table} does not exist"]
+                self.cause(Cause.MISSING_IN_GOLD), [f"{self.model.table} does not exist"]
             )
         else:
             found = self._found_alike(totals) or self.query("compare")
@@ -138,25 +138,29 @@ class Agreement:
         if amount and len(found) > 1 and not self.gold.currency_column(self.model.table, amount):
             result = Result(rung=self.rung, check_name=f"{self.model.name}.currency")
             why = "has amounts in several currencies, and no column to tell them apart"
-            yield result.failing(self.cause("VALUE_MISMATCH"), [why])
+            yield result.failing(self.cause(Cause.VALUE_MISMATCH), [why])
 
     def _rows_result(self, found: list[Row]) -> Result:
         expected, actual = (sum(r[f"{s}_records"] for r in found) for s in ("expected", "actual"))
         result = Result.of(self.rung, self.rows_check, (expected, actual))
         for measure, cause, what in (
-            ("missing", "MISSING_IN_GOLD", "missing" if self.model.mirrors else "short of rows"),
+            (
+                "missing",
+                Cause.MISSING_IN_GOLD,
+                "missing" if self.model.mirrors else "short of rows",
+            ),
             (
                 "extra",
-                "EXTRA_IN_GOLD",
+                Cause.EXTRA_IN_GOLD,
                 "extra or repeated" if self.model.mirrors else "over in rows",
             ),
         ):
             if any(row[measure] for row in found):
-                return result.failing(self.cause(cause), [self._places(found, measure, what)])
+                return self._failing(result, self.cause(cause), found, measure, what)
         return result
 
     def _amount_result(self, name: str, measure: str, row: Row) -> Result:
-        cause = self.cause("VALUE_MISMATCH")
+        cause = self.cause(Cause.VALUE_MISMATCH)
         figures = row[f"expected_{measure}"], row[f"actual_{measure}"]
         if any(isinstance(figure, float) for figure in figures):
             inexact = Result(rung=self.rung, check_name=name, currency=row["currency"])
@@ -164,18 +168,20 @@ class Agreement:
         result = Result.of(self.rung, name, figures, row["currency"])
         if row["mixed"]:
             what = "in another currency" if self.model.mirrors else "in several currencies"
-            return result.failing(cause, [self._places([row], "mixed", what)])
+            return self._failing(result, cause, [row], "mixed", what)
         if row["missing"] or row["extra"]:
-            cause = self.cause("MISSING_IN_GOLD" if row["missing"] else "EXTRA_IN_GOLD")
-        return result.failing(
-            cause, [self._places([row], measure, "different")] if row[measure] else []
-        )
+            cause = self.cause(Cause.MISSING_IN_GOLD if row["missing"] else Cause.EXTRA_IN_GOLD)
+        return self._failing(result, cause, [row], measure, "different") if row[measure] else result
 
-    def _places(self, found: list[Row], measure: str, what: str) -> str:
+    def _failing(
+        self, result: Result, cause: str, found: list[Row], measure: str, what: str
+    ) -> Result:
         count = sum(row[measure] for row in found)
         example = min(row[f"{measure}_example"] for row in found if row[measure])
         noun = ("key" if self.model.mirrors else "group") + (" is" if count == 1 else "s are")
-        return f"{count:,} {noun} {what}, e.g. ({example})"
+        said = f"{count:,} {noun} {what}, e.g."
+        failed = result.failing(cause, [f"{said} ({example})"])
+        return failed.changed(masked_detail=f"{said} {MASKED}")
 
 
 def agreements(gold: Gold) -> list[Agreement]:
@@ -216,6 +222,6 @@ def check_money_is_declared(gold: Gold) -> Iterator[Result]:
             }
             strays = sorted(decimals - {*model.amounts, *model.not_money})
             yield Result(rung=Rung.SILVER_TO_GOLD, check_name=f"{model.name}.money").failing(
-                "EXTRA_IN_GOLD",
+                Cause.EXTRA_IN_GOLD,
                 [f"{name} is under neither mirrors.amounts nor not_money" for name in strays],
             )

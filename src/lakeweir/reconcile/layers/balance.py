@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Row
 from lakeweir.project.rules.entities import TIMES, Balance, Entity
 from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.gold import PLACE
 from lakeweir.reconcile.layers.measures import currency_sql
 from lakeweir.reconcile.queries import Queries
-from lakeweir.reconcile.results import BALANCE_BREAK, Result, Rung, Verdict
+from lakeweir.reconcile.results import Result, Rung, Verdict
 
 _RUNG = Rung.SOURCE_TO_FILE
 _MOST_LISTED = 100
@@ -70,8 +71,10 @@ class Statement:
         result = Result.of(_RUNG, self.check_name, figures, moved["currency"])
         if "quarantined" in attempt.also:
             detail = "rolls forward only with rows that are in quarantine"
-            result = result.changed(status=Verdict.EXPLAINED, cause="QUARANTINED", detail=detail)
-        return result.failing(BALANCE_BREAK, differences)
+            result = result.changed(
+                status=Verdict.EXPLAINED, cause=Cause.QUARANTINED, detail=detail
+            )
+        return result.failing(Cause.BALANCE_BREAK, differences)
 
     def _query(self, template: str, attempt: _Attempt) -> list[Row]:
         return self.queries.run(

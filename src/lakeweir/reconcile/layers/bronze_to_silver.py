@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Row
 from lakeweir.ingest.ledger.batch import Batch
 from lakeweir.project.values.numbers import exact_sum
@@ -19,7 +20,6 @@ from lakeweir.reconcile.results import TERMS, Result, Rung, Verdict
 
 _RUNG = Rung.BRONZE_TO_SILVER
 _LEFT_OUT = ("retired", "held")
-NOT_LOADED = "NOT_LOADED_TO_SILVER"
 
 
 def check_silver(bronze: Figures, batch: Batch, *, is_built: bool) -> Iterator[Result]:
@@ -29,7 +29,9 @@ def check_silver(bronze: Figures, batch: Batch, *, is_built: bool) -> Iterator[R
         delivered[delivery] += rows
     if absent := [t for t in (f"silver.{name}", f"set_aside.{name}") if t not in queries.tables]:
         result = Result.of(_RUNG, f"{name}.rows", (delivered.total(), 0))
-        yield result.failing(NOT_LOADED, {f"{absent[0]} does not exist": delivered.total()})
+        yield result.failing(
+            Cause.NOT_LOADED_TO_SILVER, {f"{absent[0]} does not exist": delivered.total()}
+        )
         return
 
     declared = by_currency(entity, entity.money_columns, queries)
@@ -45,7 +47,9 @@ def check_silver(bronze: Figures, batch: Batch, *, is_built: bool) -> Iterator[R
     }
     rows_result = _check_rows(name, delivered, groups, decided)
     is_unnoticed = not is_built and not rows_result.is_problem
-    yield rows_result.failing(NOT_LOADED, ["Silver did not build"] if is_unnoticed else [])
+    yield rows_result.failing(
+        Cause.NOT_LOADED_TO_SILVER, ["Silver did not build"] if is_unnoticed else []
+    )
     if declared:
         yield from _check_money(bronze, groups_of)
     if entity.key and is_built:
@@ -70,7 +74,7 @@ def _check_money(bronze: Figures, groups_of: dict[str, list[Row]]) -> Iterator[R
         terms = ((group["_disposition"], group[column] or 0) for group in groups)
         result = Result.of(_RUNG, f"{bronze.name}.{column}", comparison.totals, code)
         differences = comparison.described("in Bronze", "accounted for")
-        yield _with_terms(result, terms).failing(NOT_LOADED, differences)
+        yield _with_terms(result, terms).failing(Cause.NOT_LOADED_TO_SILVER, differences)
 
 
 def _check_rows(
@@ -84,7 +88,7 @@ def _check_rows(
     comparison = Comparison(delivered, accounted)
     terms = ((group["_disposition"], group["_rows"]) for group in groups)
     return _with_terms(Result.of(_RUNG, f"{name}.rows", comparison.totals), terms).failing(
-        NOT_LOADED,
+        Cause.NOT_LOADED_TO_SILVER,
         comparison.described("rows in Bronze", "accounted for")
         or Comparison(decided, retired).described("rows to retire or hold", "retired or held"),
     )
@@ -96,7 +100,7 @@ def _check_keys(name: str, terms: dict[str, Keys]) -> Result:
     result = Result.of(_RUNG, f"{name}.keys", (delivered.count, accounted.count))
     difference = {"the keys in Silver are not those in Bronze": delivered.count - accounted.count}
     return _with_terms(result, ((term, keys.count) for term, keys in fates.items())).failing(
-        NOT_LOADED, {} if delivered == accounted else difference
+        Cause.NOT_LOADED_TO_SILVER, {} if delivered == accounted else difference
     )
 
 
@@ -109,5 +113,5 @@ def _with_terms(result: Result, parts: Iterable[tuple[str, Decimal | int]]) -> R
         return result
     detail = f"{result.terms['quarantined']:f} in quarantine"
     return result.model_copy(
-        update={"status": Verdict.EXPLAINED, "cause": "QUARANTINED", "detail": detail}
+        update={"status": Verdict.EXPLAINED, "cause": Cause.QUARANTINED, "detail": detail}
     )

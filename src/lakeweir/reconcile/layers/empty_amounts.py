@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from functools import cache
 
+from lakeweir.core.causes import Cause
 from lakeweir.project.meta import Model
 from lakeweir.reconcile.queries import Queries
-from lakeweir.reconcile.results import AMOUNT_EMPTIED, CURRENCIES_MIXED, Result, Rung
+from lakeweir.reconcile.results import Result, Rung
 
 
 def check_empty_amounts(model: Model, queries: Queries) -> Iterator[Result]:
@@ -26,10 +27,10 @@ def check_empty_amounts(model: Model, queries: Queries) -> Iterator[Result]:
         for leak, rows in leaks.items()
         if rows and not leak.mixes
     ]:
-        yield emptied.failing(AMOUNT_EMPTIED, empties)
+        yield emptied.failing(Cause.AMOUNT_EMPTIED, empties)
     if mixes := [
         f"{leak.sql} adds different currencies together, in {rows:,} of its sums"
         for leak, rows in leaks.items()
         if rows and leak.mixes
     ]:
-        yield mixed.failing(CURRENCIES_MIXED, mixes)
+        yield mixed.failing(Cause.CURRENCIES_MIXED, mixes)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from fnmatch import fnmatchcase
 
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.ledger.batch import Batch
 from lakeweir.ingest.ledger.records import Accepted
 from lakeweir.project.rules.entities import Expected
 from lakeweir.reconcile.calendar import DAY, Calendar
-from lakeweir.reconcile.results import DELIVERY_MISSING, NO_FIRST_DAY, Result, Rung
+from lakeweir.reconcile.results import Result, Rung
 
 _ANYONE = "*"
 
@@ -42,10 +43,10 @@ class Schedule:
         if not gaps and (self.unheard or not (self.owed or self.next_deadline)):
             senders = " or".join(map(_from, self.unheard))
             why = f"has had no delivery{senders} with an as_of to count from"
-            yield Result.not_checked(Rung.SOURCE_TO_FILE, name, why, NO_FIRST_DAY)
+            yield Result.not_checked(Rung.SOURCE_TO_FILE, name, why, Cause.NO_FIRST_DAY)
             return
         result = Result.of(Rung.SOURCE_TO_FILE, name, (len(self.owed), len(self.owed) - len(gaps)))
-        yield result.failing(DELIVERY_MISSING, gaps)
+        yield result.failing(Cause.DELIVERY_MISSING, gaps)
 
 
 def schedule_of(entity: str, expected: Expected, batch: Batch, calendar: Calendar) -> Schedule:

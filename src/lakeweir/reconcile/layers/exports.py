@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import QueryError, Store
 from lakeweir.core.records import Record, read_record
-from lakeweir.reconcile.layers.agreement import REPORT_MISMATCH
 from lakeweir.reconcile.memory import Kept
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Result, Rung
@@ -49,7 +49,7 @@ def check_export(
     totals = root / export.folder / TOTALS_FILE
     intact = totals.is_file() and sha256_of(totals) == export.totals_sha256
     result = Result(rung=_RUNG, check_name=f"export:{TOTALS_FILE}")
-    yield result.failing(REPORT_MISMATCH, [] if intact else ["is gone, or has been changed"])
+    yield result.failing(Cause.REPORT_MISMATCH, [] if intact else ["is gone, or has been changed"])
 
 
 def sha256_of(file: Path) -> str:
@@ -64,11 +64,11 @@ def _check_file(queries: Queries, table: str, file: Path) -> Iterator[Result]:
         (row,) = queries.run("compare_export", table=table, file=relation)
     except QueryError as error:
         why = str(error).partition("\n")[0] if file.exists() else "is gone"
-        yield Result(rung=_RUNG, check_name=check_name).failing(REPORT_MISMATCH, [why])
+        yield Result(rung=_RUNG, check_name=check_name).failing(Cause.REPORT_MISMATCH, [why])
         return
     differing = max(row["differing"], row["actual"] - row["expected"])
     yield Result.of(_RUNG, check_name, (row["expected"], row["actual"])).failing(
-        REPORT_MISMATCH,
+        Cause.REPORT_MISMATCH,
         {f"{differing:,} rows differ from {table}": row["expected"] - row["actual"]}
         if differing
         else {},

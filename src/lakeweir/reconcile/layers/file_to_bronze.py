@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import QueryError
 from lakeweir.ingest.ledger.control_totals import total_options
 from lakeweir.ingest.ledger.records import Accepted
@@ -10,8 +11,6 @@ from lakeweir.reconcile.layers.measures import Comparison, Figures, compare_mone
 from lakeweir.reconcile.results import Result, Rung
 
 _RUNG = Rung.FILE_TO_BRONZE
-NOT_LANDED = "NOT_LANDED"
-DUPLICATE_LOAD = "DUPLICATE_LOAD"
 
 
 def check_bronze(bronze: Figures, deliveries: Sequence[Accepted]) -> Iterator[Result]:
@@ -20,7 +19,9 @@ def check_bronze(bronze: Figures, deliveries: Sequence[Accepted]) -> Iterator[Re
         landed = {f"{delivery}, {file}": rows for (delivery, file), rows in bronze.rows.items()}
     except QueryError as error:
         result = Result.of(_RUNG, f"{bronze.name}.rows", (sum(counted.values()), 0))
-        yield result.failing(NOT_LANDED, {f"Bronze cannot be read: {error}": sum(counted.values())})
+        yield result.failing(
+            Cause.NOT_LANDED, {f"Bronze cannot be read: {error}": sum(counted.values())}
+        )
         return
     yield _result(f"{bronze.name}.rows", Comparison(counted, landed))
 
@@ -52,5 +53,6 @@ def check_bronze(bronze: Figures, deliveries: Sequence[Accepted]) -> Iterator[Re
 def _result(check_name: str, comparison: Comparison, currency: str | None = None) -> Result:
     doubled = any(abs(actual) > abs(expected) for _, expected, actual in comparison.differences())
     return Result.of(_RUNG, check_name, comparison.totals, currency).failing(
-        DUPLICATE_LOAD if doubled else NOT_LANDED, comparison.described("in files", "in Bronze")
+        Cause.DUPLICATE_LOAD if doubled else Cause.NOT_LANDED,
+        comparison.described("in files", "in Bronze"),
     )

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Row
 from lakeweir.ingest.ledger.records import Accepted
 from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.layers.measures import Figures, by_currency, currency_sql
 from lakeweir.reconcile.layers.rough_worth import rough_worth
-from lakeweir.reconcile.results import MUCH_QUARANTINED, Result, Rung
+from lakeweir.reconcile.results import Result, Rung
 
 _RUNG = Rung.BRONZE_TO_SILVER
 _QUARANTINED = "_disposition = 'quarantined'"
@@ -70,7 +71,7 @@ def check_quarantine(
     if entity.kind == "snapshot":
         places |= _stale(figures, limit)
     result = Result.of(_RUNG, subject_of(name), (sum(places.values()), 0))
-    yield result.failing(MUCH_QUARANTINED, places)
+    yield result.failing(Cause.MUCH_QUARANTINED, places)
 
 
 def _stale(figures: Figures, limit: Decimal) -> dict[str, int]:

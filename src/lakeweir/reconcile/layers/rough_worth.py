@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import bound_columns
 from lakeweir.project.rules.entities import NUMBERS, Entity
 from lakeweir.project.rules.expressions import inputs
@@ -18,7 +19,7 @@ _WITH_PENCE = re.compile(_STARTS + r"(?:\d{1,3}(?:[,.' ]\d{3})+|\d+)[.,]\d\d(?![
 
 def rough_worth(entity: Entity, unread: Iterable[str], raw: str, reason: str) -> Decimal | None:
     """None where a spreadsheet has put #### for it, which it does to the largest."""
-    if reason == "MALFORMED_ROW":
+    if reason == Cause.MALFORMED_ROW:
         numbers = _WITH_PENCE.findall(raw[:10_000])
         return max((_value(number, entity) for number in numbers), default=Decimal(0))
     record, worth = json.loads(raw or "{}"), Decimal(0)

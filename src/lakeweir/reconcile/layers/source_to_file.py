@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.ledger.control_totals import claimed_sum, counted_total, totalled_column
 from lakeweir.ingest.ledger.counting import Count
 from lakeweir.ingest.ledger.files import originals
@@ -16,7 +16,6 @@ from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.results import Result, Rung, Verdict
 
 _RUNG = Rung.SOURCE_TO_FILE
-RECOUNTED = "RECOUNTED"
 
 
 def check_accepted(
@@ -40,7 +39,7 @@ def _check_rows(name: str, deliveries: Sequence[Accepted]) -> Result:
             elif count.difference:
                 unexplained[accepted.delivery] += count.difference
     if explained:
-        result = result.failing(RECOUNTED, explained).changed(status=Verdict.EXPLAINED)
+        result = result.failing(Cause.RECOUNTED, explained).changed(status=Verdict.EXPLAINED)
     return result.failing(Cause.ROW_COUNT_MISMATCH, unexplained)
 
 

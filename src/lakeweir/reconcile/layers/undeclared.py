@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store
 from lakeweir.ingest.ledger.batch import Batch
 from lakeweir.ingest.ledger.carry_over import clashing_ids
 from lakeweir.project.load import Project
-from lakeweir.reconcile.results import NO_RULES, Result, Rung
+from lakeweir.reconcile.results import Result, Rung
 
 
 def undeclared(project: Project, batch: Batch) -> list[str]:
@@ -28,4 +29,6 @@ def check_undeclared(project: Project, lake: Store, batch: Batch) -> Iterator[Re
                 f"{name} has accepted deliveries and no rules, so its tables are left as they "
                 f"were. If it was renamed, give the new entity `renamed_from: {name}`."
             )
-        yield Result(rung=Rung.BRONZE_TO_SILVER, check_name=f"{name}.rows").failing(NO_RULES, [why])
+        yield Result(rung=Rung.BRONZE_TO_SILVER, check_name=f"{name}.rows").failing(
+            Cause.NO_RULES, [why]
+        )

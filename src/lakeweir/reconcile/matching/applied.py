@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cache
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.errors import UsageError
 from lakeweir.core.ports import Row, Store
 from lakeweir.project.rules.business import BusinessCheck
@@ -13,14 +14,11 @@ from lakeweir.reconcile.matching.decisions import (
     BreakDecision,
     counted_once,
     in_force,
-    read_break_decisions,
     under_current_checks,
 )
 from lakeweir.reconcile.matching.items import Items
 from lakeweir.reconcile.memory import Memory
-from lakeweir.reconcile.results import CHECK_NOT_DECLARED, Result, Rung, Verdict
-
-UNUSED_DECISION = "UNUSED_DECISION"
+from lakeweir.reconcile.results import Result, Rung, Verdict
 
 
 def apply(decisions: Sequence[BreakDecision], items: Items) -> list[Applied]:
@@ -63,7 +61,7 @@ def check_unused(applied: Iterable[Applied]) -> Iterator[Result]:
             rung=Rung.BUSINESS,
             check_name=f"{name}.decisions",
             status=Verdict.EXPLAINED,
-            cause=UNUSED_DECISION,
+            cause=Cause.UNUSED_DECISION,
             detail=detail,
         )
 
@@ -82,7 +80,7 @@ def check_orphaned(
             f"`renamed_from: {name}`. If it is gone for good, "
             f"`weir break withdraw {name} --all --reason TEXT` takes them back"
         )
-        yield Result.not_checked(Rung.BUSINESS, name, why, CHECK_NOT_DECLARED)
+        yield Result.not_checked(Rung.BUSINESS, name, why, Cause.CHECK_NOT_DECLARED)
 
 
 def read_applied(lake: Store, records: Sequence[BreakDecision] | None = None) -> list[Applied]:
@@ -93,7 +91,7 @@ def read_applied(lake: Store, records: Sequence[BreakDecision] | None = None) ->
     by_id = defaultdict(list)
     for each in Memory.read(lake).decisions:
         by_id[each.decision.id].append(each)
-    stored = in_force(read_break_decisions(lake) if records is None else records)
+    stored = in_force(BreakDecision.read_all(lake) if records is None else records)
     return [each for d in stored for each in by_id.get(d.id) or [Applied(decision=d)]]
 
 

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
+from lakeweir.core.causes import Cause
+from lakeweir.core.escaping import MASKED
 from lakeweir.core.ports import Row
 from lakeweir.project.rules.business import Tolerance
 from lakeweir.project.values.numbers import exact_sum
@@ -13,11 +15,15 @@ from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Result, Rung, Verdict
 
 BREAKS = "ops.reconciliation_breaks"
-EMPTY_AMOUNT, FUTURE_DATE = "EMPTY_AMOUNT", "FUTURE_DATE"
 GENERAL_CAUSES = frozenset(
     {
-        *(EMPTY_AMOUNT, "CURRENCY_MISMATCH", "COUNTERPARTY_MISMATCH", "STALE_VERSION"),
-        *("QUARANTINED", FUTURE_DATE, "DELIVERY_MISSING", "AMOUNT_MISMATCH"),
+        *(
+            Cause.EMPTY_AMOUNT,
+            Cause.CURRENCY_MISMATCH,
+            Cause.COUNTERPARTY_MISMATCH,
+            Cause.STALE_VERSION,
+        ),
+        *(Cause.QUARANTINED, Cause.FUTURE_DATE, Cause.DELIVERY_MISSING, Cause.AMOUNT_MISMATCH),
     }
 )
 
@@ -102,12 +108,12 @@ def result_of(name: str, currency: str | None, groups: list[Row], tolerance: Tol
     over = [each for each in exposures(groups, tolerance) if each.is_over]
     days = sorted({each.day for each in over}, key=str)
     explained = explained.changed(days_over=tuple(days))
-    return explained.failing(EMPTY_AMOUNT if over and over[0].empty_lines else cause, _worst(over))
-
-
-def _worst(over: list[Exposure]) -> list[str]:
+    if not over:
+        return explained
     more = f"; and {len(over) - 1:,} more over the limit" if len(over) > 1 else ""
-    return [f"{each}{more}" for each in over[:1]]
+    cause = Cause.EMPTY_AMOUNT if over[0].empty_lines else cause
+    masked = f"{replace(over[0], counterparty=MASKED)}{more}"
+    return explained.failing(cause, [f"{over[0]}{more}"]).changed(masked_detail=masked)
 
 
 def groups_of(name: str, queries: Queries) -> tuple[list[Row], list[Row]]:

@@ -3,28 +3,22 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from decimal import Decimal
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
-from lakeweir.core.ports import Store
+from lakeweir.core.decisions import Decision
 from lakeweir.core.records import (
     Exact,
-    Record,
     Value,
-    create_record,
     digest,
-    read_records,
-    timed_name,
 )
 
 if TYPE_CHECKING:
     from lakeweir.project.rules.business import BusinessCheck
 
-BREAK_DECISIONS = "break-decisions"
 KEYLESS = re.compile("(our|their) line without a key: ")
 """How the name of such a line begins."""
 
@@ -44,7 +38,9 @@ def _id_of(fields: Mapping[str, Any]) -> str:
     return digest(*named, write_off and write_off.currency)
 
 
-class BreakDecision(Record):
+class BreakDecision(Decision):
+    folder = "break-decisions"
+
     action: Literal["match", "accept", "withdraw"]
     check: str
     keys: tuple[str, ...]
@@ -58,9 +54,6 @@ class BreakDecision(Record):
     """For each line without a key, its file and row at the time."""
     withdraws: tuple[str, ...] = ()
     """The ids of earlier decisions."""
-    reason: str
-    decided_by: str
-    decided_at: datetime
     id: str = Field(default_factory=_id_of)
     """It stays when the check or an item gets another name."""
 
@@ -89,14 +82,6 @@ class Applied(Value):
     decision: BreakDecision
     applies: bool | None = None
     """None where no run could tell."""
-
-
-def record_break_decision(lake: Store, decision: BreakDecision) -> None:
-    create_record(lake, f"{BREAK_DECISIONS}/{timed_name(decision.decided_at)}.json", decision)
-
-
-def read_break_decisions(lake: Store) -> list[BreakDecision]:
-    return read_records(lake, BREAK_DECISIONS, BreakDecision)
 
 
 def in_force(records: Sequence[BreakDecision]) -> list[BreakDecision]:

@@ -3,18 +3,13 @@
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date, datetime
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.ports import QueryError, Row
 from lakeweir.core.records import digest
 from lakeweir.project.rules.business import BusinessCheck
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.matching.applied import apply
-from lakeweir.reconcile.matching.business import (
-    BREAKS,
-    FUTURE_DATE,
-    by_currency,
-    groups_of,
-    result_of,
-)
+from lakeweir.reconcile.matching.business import BREAKS, by_currency, groups_of, result_of
 from lakeweir.reconcile.matching.decisions import Applied, BreakDecision
 from lakeweir.reconcile.matching.items import PERIODS, Items, decided_table, items_table
 from lakeweir.reconcile.matching.keyless import with_current_names
@@ -22,7 +17,7 @@ from lakeweir.reconcile.matching.side_faults import side_fault
 from lakeweir.reconcile.matching.sides import SideSql, comparable, sides_of
 from lakeweir.reconcile.matching.timing import Timing
 from lakeweir.reconcile.memory import Kept, Outcome
-from lakeweir.reconcile.results import QUERY_FAILED, Result, Rung
+from lakeweir.reconcile.results import Result, Rung
 from lakeweir.reconcile.scales import finest_type
 
 
@@ -87,7 +82,7 @@ class Matcher:
             items.update(before, now := items.state(kept.totals))
             kept.items[name] = now
             outcome = self._make(items, query)
-        if all(result.cause != QUERY_FAILED for result in outcome.results):
+        if all(result.cause != Cause.QUERY_FAILED for result in outcome.results):
             kept.keep(key, outcome)
             self._made[name] = key
             self._money_types += queries.types_of(sides[0].table, [sides[0].amount])
@@ -99,7 +94,7 @@ class Matcher:
         groups, later = groups_of(name, queries)
         if any(isinstance(group["ours"], float) for group in groups):
             why = "an amount is a float; keep money in decimals"
-            failed = Result.not_checked(Rung.BUSINESS, name, why, QUERY_FAILED)
+            failed = Result.not_checked(Rung.BUSINESS, name, why, Cause.QUERY_FAILED)
             return Outcome(tables=(), results=(failed,))
         results = [
             result_of(name, code, rows, check.tolerance) for code, rows in by_currency(groups)
@@ -142,7 +137,7 @@ class Matcher:
         return self._timing.deadlines(
             waiting={g["business_day"] for g in dated if g["state"] == "not_due"},
             later={group["business_day"] for group in later},
-            future={g["business_day"] for g in dated if g["cause"] == FUTURE_DATE},
+            future={g["business_day"] for g in dated if g["cause"] == Cause.FUTURE_DATE},
             due=check.due,
         )
 

@@ -14,6 +14,7 @@ class RuleChange:
     earlier_key: tuple[str, ...]
     described: str
     remedy: str
+    code: str
 
 
 @dataclass(frozen=True)

@@ -57,4 +57,5 @@ def find_losses(
         failing=sum(row["leaving"] for row in found),
         detail=f"since changing {change.described} {effect}" + (money and f", with {money}"),
         remedy=("" if is_kept else _NOTHING_TO_COMPARE) + change.remedy,
+        confirm_code=change.code,
     )

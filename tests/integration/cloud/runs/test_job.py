@@ -9,7 +9,6 @@ from lakeweir.cloud.runs import exports
 from lakeweir.cloud.runs.launches import read_launches
 from lakeweir.core.records import replace_record
 from lakeweir.guard.enforcement.state import SWITCH, Latch, Switch
-from lakeweir.pipeline.state.confirmations import codes_in
 from lakeweir.pipeline.state.ledger_index import LEDGER_INDEX
 from lakeweir.reconcile.results import Verdict
 from tests.integration.adapters.store_contract import paths
@@ -17,7 +16,7 @@ from tests.integration.cloud.harness import WAREHOUSE, Cloud
 from tests.integration.cloud.intake.test_senders import declare, send
 from tests.integration.cloud.job_runner import JobRunner
 from tests.integration.cloud.runs.test_alerts import mail_after
-from tests.lakehouse import Lakehouse
+from tests.lakehouse import Lakehouse, codes_in
 from tests.standins.azure.management import SUBSCRIPTION
 from tests.standins.databricks.jobs import JOB
 from tests.standins.databricks.warehouse import STATEMENTS

@@ -8,7 +8,7 @@ import pytest
 from lakeweir.core.errors import ServiceError
 from lakeweir.core.records import FORMAT_VERSION
 from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.decisions import Decision, SourceRow, read_decisions
+from lakeweir.ingest.ledger.decisions import DeliveryDecision, SourceRow
 from tests.unit.ingest.dock import ACCEPTED, GOOD, OTHER
 
 RESENT = ("resent", "RESEND")
@@ -16,7 +16,9 @@ CONFLICT = ("rejected", "DELIVERY_CONFLICT")
 
 
 def retirements(dock):
-    batch = Batch(dock.now(), tuple(dock.ledger.accepted()), tuple(read_decisions(dock.lake)))
+    batch = Batch(
+        dock.now(), tuple(dock.ledger.accepted()), tuple(DeliveryDecision.read_all(dock.lake))
+    )
     return {accepted.delivery: batch.retirement(accepted) for accepted in batch.deliveries}
 
 
@@ -113,7 +115,7 @@ def test_each_decision_about_rows_adds_to_the_last_and_retires_no_other_row(dock
     rows = [SourceRow(file="1.csv", row=row) for row in (2, 3)]
     who = {"reason": "why not", "decided_by": "ada", "decided_at": dock.now()}
     decisions = tuple(
-        Decision(action="resolve", entity="payment", delivery="1", rows=(row,), **who)
+        DeliveryDecision(action="resolve", entity="payment", delivery="1", rows=(row,), **who)
         for row in rows
     )
     batches = [Batch(dock.now(), (accepted,), decisions[:count]) for count in range(3)]

@@ -2,7 +2,7 @@
 
 import shutil
 
-from lakeweir.ingest.ledger.decisions import read_decisions
+from lakeweir.ingest.ledger.decisions import DeliveryDecision
 from tests.unit.ingest.dock import ACCEPTED, GOOD, OTHER, Dock, amend_file
 
 MISCOUNTED = ("rejected", "ROW_COUNT_MISMATCH")
@@ -52,7 +52,7 @@ def test_setting_aside_keeps_every_byte_and_leaves_the_id_free(dock):
     dock.sweep()
     dock.retire("1")
     assert dock.in_landing() == dock.open_ids() == []
-    (decision,) = read_decisions(dock.lake)
+    (decision,) = DeliveryDecision.read_all(dock.lake)
     kept = dock.layout.lake / decision.kept_in / "payment/1"
     assert {f.name: f.read_text() for f in kept.iterdir()} == {
         "1.csv": GOOD,
@@ -89,7 +89,7 @@ def test_a_damaged_transfer_is_set_aside_once_the_same_files_have_come_whole(doc
     dock.drop("payment", "1", GOOD, folder="again")
     assert dock.sweep().strays == ()
     assert (dock.open_ids(), dock.in_landing()) == ([], [])
-    (decision,) = read_decisions(dock.lake)
+    (decision,) = DeliveryDecision.read_all(dock.lake)
     assert (dock.layout.lake / decision.kept_in / "first/1.csv").read_text() == GOOD[:-3]
 
 

@@ -7,7 +7,7 @@ import pytest
 from lakeweir.core.records import digest
 from lakeweir.ingest.ledger.batch import Batch
 from lakeweir.ingest.ledger.counting import counting_rules
-from lakeweir.ingest.ledger.decisions import Decision, SourceRow
+from lakeweir.ingest.ledger.decisions import DeliveryDecision, SourceRow
 from lakeweir.ingest.verify.scan import parse_options
 from lakeweir.project.load import load_project
 from lakeweir.reconcile.layers.source_to_file import check_accepted
@@ -170,7 +170,9 @@ def test_a_resolved_row_that_is_now_skipped_is_no_longer_expected_in_silver(dock
     dock.sweep()
     record, total = (SourceRow(file="1.csv", row=row) for row in (3, 4))
     who = {"reason": "why not", "decided_by": "ada", "decided_at": dock.now()}
-    both = Decision(action="resolve", entity="payment", delivery="1", rows=(record, total), **who)
+    both = DeliveryDecision(
+        action="resolve", entity="payment", delivery="1", rows=(record, total), **who
+    )
     dock.change_rules("file: {}", SKIP)
     (accepted,) = dock.reread()
     assert Batch(dock.now(), (accepted,), (both,)).resolved_rows(accepted) == [record]

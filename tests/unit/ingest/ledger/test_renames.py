@@ -5,7 +5,7 @@ import pytest
 from lakeweir.core.errors import ConfigError
 from lakeweir.ingest.ledger.batch import Batch
 from lakeweir.ingest.ledger.carry_over import carry_over
-from lakeweir.ingest.ledger.decisions import read_decisions
+from lakeweir.ingest.ledger.decisions import DeliveryDecision
 from lakeweir.pipeline.state.ledger_index import find_shortfall, update_index
 from lakeweir.project.load import load_project
 from lakeweir.reconcile.layers.undeclared import check_undeclared
@@ -27,7 +27,9 @@ def rename(dock, old="  payment:", new="  receipt:\n    renamed_from: payment"):
 
 
 def batch_of(dock):
-    return Batch(dock.now(), tuple(dock.ledger.accepted()), tuple(read_decisions(dock.lake)))
+    return Batch(
+        dock.now(), tuple(dock.ledger.accepted()), tuple(DeliveryDecision.read_all(dock.lake))
+    )
 
 
 def counting(dock):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.formats._bank import BankStatement, Entry, side_mismatches, signed
 from lakeweir.ingest.formats._bank_text import damaged, reference
 from lakeweir.ingest.formats.bai2.records import Record

@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.formats._bank import BankStatement, mismatch
 from lakeweir.ingest.formats._xml import Element
 from lakeweir.ingest.formats.camt._entries import Booking

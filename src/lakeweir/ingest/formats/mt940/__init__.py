@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.formats._bank import BankStatement, as_chunks, mismatch
 from lakeweir.ingest.formats._format import File, Format
 from lakeweir.ingest.formats.mt940.fields import messages

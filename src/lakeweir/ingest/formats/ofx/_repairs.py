@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.formats._bank import BankStatement, Entry, signed
 from lakeweir.ingest.formats.ofx._lines import COSTS, Line
 from lakeweir.ingest.ledger.hold import Hold

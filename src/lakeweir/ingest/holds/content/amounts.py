@@ -7,8 +7,8 @@ from itertools import chain
 from statistics import median_low
 from typing import NamedTuple
 
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import bound_columns, computed_from
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.content.detector import (
     Detector,

@@ -7,8 +7,8 @@ from functools import reduce
 
 import pyarrow.compute as pc
 
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import bound_columns, idle_columns
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.holds.content.detector import (
     Cells,
     Detector,

@@ -8,7 +8,7 @@ from datetime import date
 
 import pyarrow.compute as pc
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.content.detector import (
     Cells,

@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.records import Value
 from lakeweir.ingest.binding import undeclared_columns
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.readers.buffers import characters
 from lakeweir.ingest.verify.totals import text_of

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import bound_columns
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.readers.chunk import Chunk

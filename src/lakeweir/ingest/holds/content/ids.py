@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import source_columns
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.content.detector import Detector, Page, Seen, Source, stretches, together
 from lakeweir.ingest.holds.content.keys import dashed, spellings

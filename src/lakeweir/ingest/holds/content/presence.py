@@ -6,6 +6,7 @@ from math import comb
 
 import pyarrow as pa
 
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import (
     condition_columns,
     is_of_markers,
@@ -14,7 +15,6 @@ from lakeweir.ingest.binding import (
     source_columns,
     undeclared_columns,
 )
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.holds.conditions import Outcome, drops_rows_without, is_flag, outcome
 from lakeweir.ingest.holds.content.detector import Detector, Page, Seen, Source, together
 from lakeweir.ingest.holds.profile import Filled, Filling

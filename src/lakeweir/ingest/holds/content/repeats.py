@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.holds.content.detector import Detector, Page, Source
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.verify.totals import text_of

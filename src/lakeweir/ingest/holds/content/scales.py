@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import bound_columns, computed_from, idle_columns
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.content.detector import Cells, Detector, Page, Source, together
 from lakeweir.ingest.ledger.hold import Hold

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import pyarrow.compute as pc
 
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import bound_columns
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.holds.content.detector import Cells, Detector, Page, Seen, Source
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.project.rules.entities import Entity

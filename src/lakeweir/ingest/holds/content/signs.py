@@ -7,8 +7,8 @@ from itertools import permutations
 
 import pyarrow.compute as pc
 
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import computed_from, source_columns
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.content.detector import (
     Cells,

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import pyarrow.compute as pc
 
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import computed_from, condition_columns
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.holds.conditions import Comparisons, Outcome, outcome
 from lakeweir.ingest.holds.content.detector import Detector, Page, Seen, Source, together
 from lakeweir.ingest.holds.profile import States

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import combinations
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.profile import Amounts
 from lakeweir.ingest.ledger.hold import Hold

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import computed_from, source_columns
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.holds.profile import Filled
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.project.rules.entities import Entity

@@ -6,7 +6,7 @@ from datetime import date
 from itertools import pairwise
 from statistics import median_low
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.content.orders import WEEKEND, are_daily, are_firsts
 from lakeweir.ingest.holds.profile import Days, Span

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted, SourceFile
 from lakeweir.ingest.readers.table.labels import Role, role_of

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.profile import Side, Signs
 from lakeweir.ingest.ledger.hold import Hold

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.holds.conditions import Comparisons, deletes
 from lakeweir.ingest.holds.profile import States
 from lakeweir.ingest.ledger.hold import Hold

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import BinaryIO
 
 from lakeweir.core import limits
-from lakeweir.ingest.causes import NotAcceptedError
 from lakeweir.ingest.checksums import Checksums, is_checksum_file
 from lakeweir.ingest.pull.files.outbox import Listed, NotReadError, Outbox
+from lakeweir.ingest.status import NotAcceptedError
 
 
 class OutboxChecksums:

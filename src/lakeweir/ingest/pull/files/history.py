@@ -9,8 +9,7 @@ from pathlib import PurePosixPath
 
 from lakeweir.core.ports import ChangedError, Entry, Store
 from lakeweir.core.records import read_record
-from lakeweir.ingest.causes import NotAcceptedError
-from lakeweir.ingest.ledger.decisions import read_decisions
+from lakeweir.ingest.ledger.decisions import DeliveryDecision
 from lakeweir.ingest.ledger.records import LEDGER, Accepted, Ledger, accepted_path
 from lakeweir.ingest.manifest import (
     Manifest,
@@ -20,6 +19,7 @@ from lakeweir.ingest.manifest import (
     parse_manifest,
 )
 from lakeweir.ingest.pull.files.cursor import Taken
+from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.project.settings.senders import OPERATOR
 
 
@@ -70,7 +70,9 @@ class History:
 
     @cached_property
     def set_aside(self) -> Collection[str]:
-        decisions = (each for each in read_decisions(self._lake) if each.action == "set_aside")
+        decisions = (
+            each for each in DeliveryDecision.read_all(self._lake) if each.action == "set_aside"
+        )
         return {each.delivery for each in decisions if each.entity in self._names}
 
     def original(self, delivery: str) -> tuple[Store, Entry] | None:

@@ -11,7 +11,6 @@ from pathlib import Path
 from lakeweir.core.errors import DataError, ServiceError, UsageError, WeirError
 from lakeweir.core.ports import ChangedError, Clock, Leases, Store
 from lakeweir.core.records import read_record, replace_record
-from lakeweir.ingest.causes import NotAcceptedError
 from lakeweir.ingest.parse_cache import ParseCache
 from lakeweir.ingest.pull.files.checksums import OutboxChecksums
 from lakeweir.ingest.pull.files.cursor import FileCursor, Taken, cursor_path, origin_of
@@ -20,6 +19,7 @@ from lakeweir.ingest.pull.files.history import History
 from lakeweir.ingest.pull.files.outbox import Listed, NotReadError, Outbox
 from lakeweir.ingest.pull.files.watch import Survey, survey
 from lakeweir.ingest.pull.result import Outcome, Passed, PulledFile, clear_unfinished
+from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.project.load import Project
 from lakeweir.project.pulls.files import Folder, Sftp
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TextIO
 
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import absent_columns, needed_columns
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.readers.json.array import array_items
 from lakeweir.project.rules.entities import Entity

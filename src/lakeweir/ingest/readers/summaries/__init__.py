@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from lakeweir.core import limits
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import SkippedRow
 from lakeweir.ingest.readers.chunk import (

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.readers.summaries.arithmetic import is_about, is_near
 from lakeweir.ingest.readers.summaries.balances import disagreeing_balance
 from lakeweir.ingest.readers.summaries.proofs import Proofs, is_marked, may_be_a_payee, says_so

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.readers.table.labels import is_count
 from lakeweir.ingest.readers.table.lines import Line

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.readers.buffers import characters
 from lakeweir.ingest.readers.chunk import Dialect, Section, cells_of

@@ -7,8 +7,8 @@ from functools import lru_cache
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import bound_columns, computed_from
-from lakeweir.ingest.causes import Cause
 from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.project.rules.entities import Entity

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from decimal import Decimal
 
-from lakeweir.ingest.causes import Cause
+from lakeweir.core.causes import Cause
 from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.readers.chunk import UnreadableError

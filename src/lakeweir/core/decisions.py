@@ -1,0 +1,28 @@
+"""What all decisions share. They are only ever added, and they outlive every table."""
+
+from datetime import datetime
+from typing import ClassVar, Self
+
+from lakeweir.core.ports import Store
+from lakeweir.core.records import Record, create_record, read_records, timed_name
+
+
+class Decision(Record):
+    """A person's recorded choice. Each kind is a subclass, with a folder of its own in the lake."""
+
+    folder: ClassVar[str]
+
+    reason: str
+    decided_by: str
+    decided_at: datetime
+
+    @classmethod
+    def read_all(cls, lake: Store) -> list[Self]:
+        """Read every decision of this kind, the oldest first."""
+        return sorted(read_records(lake, cls.folder, cls), key=lambda each: each.decided_at)
+
+    def record(self, lake: Store) -> None:
+        create_record(lake, self._new_path(), self)
+
+    def _new_path(self) -> str:
+        return f"{self.folder}/{timed_name(self.decided_at)}.json"
