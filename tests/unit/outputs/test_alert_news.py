@@ -78,7 +78,10 @@ def test_a_check_that_was_not_made_has_neither_ended_nor_come_back(lake, meanwhi
 @pytest.mark.parametrize(
     ("first", "then"),
     [
-        (("delivery", "payment 1 is held", "SCHEMA_DRIFT"), ("payment 1 is rejected", "X")),
+        (
+            ("delivery", "payment 1 is held", "SCHEMA_DRIFT"),
+            ("payment 1 is rejected", "BAD_MANIFEST"),
+        ),
         (("hosting", "a run has not ended", "RUN_STUCK"), ("it stopped", "LOADING_HALTED")),
     ],
 )
