@@ -16,6 +16,7 @@ SCANNERS := .venv/scan/.ready
 # The folder that is scanned or deployed.
 PROJECT := .
 RETAIL := build/retail
+GOLDEN := tests/unit/transform/golden
 # Node.js and Java, so that the machine needs neither.
 RUNTIMES := .venv/runtimes/.ready
 export PATH := $(abspath .venv/runtimes/bin):$(PATH)
@@ -76,9 +77,11 @@ format: $(READY)
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
-generated: $(READY)  ## Refresh the committed models, after a change to macros or rules
-	$(WEIR) check --write
-	$(WEIR) check --write --project examples/online-retail
+generated: $(READY)  ## Refresh the golden dbt files, after a change to their templates
+	rm -rf build/golden $(GOLDEN)/models/weir
+	$(WEIR) init build/golden --example online-retail
+	cp -R build/golden/dbt/models/weir $(GOLDEN)/models/
+	cp build/golden/dbt/macros/weir/settings.sql $(GOLDEN)/macros/weir/
 
 bench: $(READY) .venv/peers/.ready .venv/azurite/.ready .venv/postgres/.ready .venv/sail/.ready  ## The figures of docs/performance.md
 	$(BIN)/python -m benchmarks.load

@@ -14,7 +14,6 @@ from xml.etree import ElementTree
 from tests.mutants.mutant import CHECKOUT
 
 NOTICED, UNNOTICED, BROKEN = "noticed", "unnoticed", "broken"
-_PROJECTS = (".", "examples/online-retail")
 _NOT_A_VERDICT = re.compile(r"collection failure|(Import|ModuleNotFound|Syntax|Name)Error")
 
 
@@ -33,13 +32,6 @@ def try_mutant(mutant):
     with _copy() as copy:
         file = copy / mutant.file
         file.write_text(mutant.applied_to(file.read_text("utf-8")), "utf-8")
-        # Otherwise a test that compares the committed models with their source would notice.
-        for project in (
-            _PROJECTS if mutant.file.startswith("src/lakeweir/transform/silver/") else ()
-        ):
-            written = _python(copy, "lakeweir", "check", "--write", "--project", project)
-            if written.returncode:
-                return Outcome(BROKEN, written.stderr)
         return run_tests(copy, mutant.noticed_by)
 
 

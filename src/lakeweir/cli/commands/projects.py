@@ -29,6 +29,11 @@ def init(
 
     layout = create_project(folder, example, workflows=workflows)
     refresh_schemas(layout)
+    if example:
+        from lakeweir.project.load import load_project
+        from lakeweir.transform.dbt.generate import refresh_generated
+
+        refresh_generated(load_project(layout), layout.dbt)
     if session.as_json:
         print_json({"ok": True, "project": str(layout.root), "example": example})
     elif example:

@@ -1,4 +1,4 @@
-"""The dbt files that follow from the rules. They are committed, and nobody edits them."""
+"""The dbt files that follow from the rules. A project commits them, and nobody edits them."""
 
 import re
 from collections.abc import Iterator
