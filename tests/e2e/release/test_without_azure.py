@@ -10,6 +10,7 @@ import pytest
 
 from tests.e2e.release import shelf, surface
 from tests.lakehouse import Lakehouse, weir
+from tests.unit.outputs.powerbi.cafe import written
 
 CHECKOUT = Path(__file__).parents[3]
 DECIDED = "--reason why --by controller"
@@ -90,6 +91,8 @@ def test_every_command_is_tried_but_the_demo_which_is_init_generate_run_and_repo
 def test_the_laptops_commands_all_work(books):
     said = without_azure(books, ON_THE_LAPTOP)
     assert {t: s for t, s in said.items() if s[0] != ON_THE_LAPTOP[t]} == {}
+    for each in said["powerbi"][1]["projects"]:
+        written(books, books.root / "powerbi", each["file"].removesuffix(".pbip"))
 
 
 def test_each_command_on_an_environment_says_how_to_install_the_extra(books):

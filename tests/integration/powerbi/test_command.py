@@ -17,7 +17,7 @@ from lakeweir.outputs.powerbi.own_tables import Connection
 from lakeweir.project.settings.environments import Environment
 from tests.lakehouse import Lakehouse, weir
 from tests.shop import RULES
-from tests.unit.outputs.powerbi.cafe import Project
+from tests.unit.outputs.powerbi.cafe import written
 
 DIGEST = """
 import hashlib
@@ -71,7 +71,7 @@ def test_a_person_generates_declares_edits_and_generates_again(shop):
     assert not folder.exists()
     said = shop.weir("powerbi")
     assert ("declares no report" in said.err, str(shop.root / "export") in said.out) == (True, True)
-    assert "'daily'[Currency]" in Project.read(folder, "summaries").measures["Revenue"]
+    assert "'daily'[Currency]" in written(shop, folder, "summaries").measures["Revenue"]
 
     shop.write("powerbi.yml", "reports:\n  sales:\n    summaries: dayly")
     for command in ("check", "powerbi"):
@@ -86,6 +86,7 @@ def test_a_person_generates_declares_edits_and_generates_again(shop):
     assert not (folder / "sales.pbip").exists()
     assert shop.weir("powerbi", "--yes", "--json").json["edited"] == ["summaries.pbip"]
     assert {file.stem for file in folder.glob("[a-z]*")} == {"sales"}
+    assert "dim_item" in written(shop, folder, "sales").model.tables
     said = shop.weir("powerbi")
     assert ("is up to date" in said.out, "waiting for `weir run`" in said.err) == (True, False)
 

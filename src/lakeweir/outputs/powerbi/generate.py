@@ -1,14 +1,13 @@
-"""`weir powerbi`: every declared report as a project in memory, validated."""
+"""`weir powerbi`: every declared report as a project in memory."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from lakeweir.core.errors import ConfigError, ServiceError, UsageError
+from lakeweir.core.errors import ConfigError, UsageError
 from lakeweir.outputs.powerbi.design import UnfitError, design
 from lakeweir.outputs.powerbi.gold import GoldTable
 from lakeweir.outputs.powerbi.own_tables import Connection, parameters
 from lakeweir.outputs.powerbi.pbip import project_files
-from lakeweir.outputs.powerbi.validate import validate
 from lakeweir.project.files import Files
 from lakeweir.project.powerbi.load import Declaration
 from lakeweir.project.powerbi.names import label
@@ -35,7 +34,6 @@ def generate(
     connection: Connection,
 ) -> list[Generated]:
     generated, terms = [], list(glossary)
-    columns = {table.name: table.columns for table in gold.values()}
     for name, report in (declaration.reports or _default(gold)).items():
         try:
             made = design(f"{label(project).title()} {label(name).lower()}", report, gold, terms)
@@ -43,9 +41,6 @@ def generate(
             declaration.refuse(name, error.faults)
             continue
         files = project_files(name, made, parameters(connection, report.detail_days))
-        if problems := validate(name, files, columns):
-            said = "The project failed its own validation, so nothing was written. That is a bug:"
-            raise ServiceError("\n".join([said, *map(str, problems)]))
         pages = tuple(page.title for page in made.pages)
         measures = sum(len(table.measures) for table in made.tables)
         generated.append(Generated(name, files, pages, measures, made.notes))

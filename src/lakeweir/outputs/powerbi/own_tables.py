@@ -19,6 +19,7 @@ from lakeweir.outputs.powerbi.model import (
     Table,
 )
 from lakeweir.outputs.powerbi.quoting import m_text, render
+from lakeweir.project.powerbi.names import PLACEHOLDER
 
 FUNCTIONS = ("ExportFile", "Reconciliation", "GoldTable", "GoldValues", "Days", "Window")
 DATE = Column(CALENDAR, "Date", Kind.DATE, is_key=True)
@@ -74,7 +75,7 @@ def currencies(summaries: Sequence[GoldTable]) -> Table:
 
 def figures(measures: Sequence[Measure]) -> Table:
     """A table needs a column. With none to be seen, Power BI lists it first."""
-    nothing = Column(FIGURES, "_", Kind.TEXT, is_hidden=True)
+    nothing = Column(FIGURES, PLACEHOLDER, Kind.TEXT, is_hidden=True)
     return Table(FIGURES, render("figures.m"), (nothing,), measures=tuple(measures))
 
 

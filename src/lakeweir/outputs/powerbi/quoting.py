@@ -42,13 +42,6 @@ def m_field(column: str) -> str:
     return f"[#{m_text(column)}]"
 
 
-def read_m_text(literal: str) -> str:
-    def character(found: re.Match[str]) -> str:
-        return "#" if found[1] == "#" else chr(int(found[1], 16))
-
-    return re.sub(r"#\((#|[0-9A-F]{8}|[0-9A-F]{4})\)", character, literal[1:-1].replace('""', '"'))
-
-
 def render(template: str, **context: object) -> str:
     return _templates().get_template(template).render(context).rstrip("\n")
 

@@ -8,7 +8,7 @@ from lakeweir.project.layout import Layout
 from lakeweir.project.meta import Model
 from lakeweir.project.parsing.document import Document
 from lakeweir.project.parsing.schema import Place
-from lakeweir.project.powerbi.names import RESERVED, figures_of, find
+from lakeweir.project.powerbi.names import PLACEHOLDER, RESERVED, figures_of, find
 from lakeweir.project.powerbi.reports import Dimension, Figure, PowerBIFile, Report, split_link
 
 Fault = tuple[Place, str]
@@ -78,11 +78,15 @@ def _faults(report: Report, gold: Mapping[str, Model]) -> Iterator[Fault]:
             yield ("dimensions", name), f"is no Gold model; {suggest(name, gold)}"
         elif fault := _key_fault(dimension, gold[name]):
             yield ("dimensions", name), fault
+        elif len(set(dimension.show)) < len(dimension.show):
+            yield ("dimensions", name), "shows a column twice; keep one"
 
     figures = figures_of(report, gold)
     for index, (name, figure) in enumerate(report.measures.items()):
         if other := find(name, (*RESERVED, *list(report.measures)[:index])):
             yield ("measures", name), f"is the name of the measure {other!r}; choose another"
+        elif name == PLACEHOLDER:
+            yield ("measures", name), "is the name of a hidden column; choose another"
         allowed = facts if figure.distinct else report.summaries
         yield from ((("measures", name), f) for f in _figure_faults(figure, figures, allowed))
     for index, name in enumerate(report.headlines):

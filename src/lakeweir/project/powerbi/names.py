@@ -12,6 +12,8 @@ RESERVED = (
     *("Check summary", "Check detail", "Check difference", "Check result"),
     *("Export total", "Export loaded", "Export result", "Currency shown", "Detail window"),
 )
+PLACEHOLDER = "_"
+"""The one column of the table that holds the measures."""
 _PREFIXES = ("daily", "mart", "fct", "dim")
 
 

@@ -10,12 +10,13 @@ from textwrap import dedent
 from lakeweir.outputs.powerbi.generate import Generated, generate
 from lakeweir.outputs.powerbi.gold import GoldTable
 from lakeweir.outputs.powerbi.own_tables import Connection
-from lakeweir.outputs.powerbi.validate_model import SemanticModel
 from lakeweir.project.layout import Layout
 from lakeweir.project.meta import Model
 from lakeweir.project.powerbi.load import load_declaration
 from lakeweir.project.rules.entities import Currency
 from lakeweir.transform.catalog.described import Column, Table, Term
+from tests.unit.outputs.powerbi.validation.model import SemanticModel
+from tests.unit.outputs.powerbi.validation.project import validate
 
 MONEY = "decimal(18,2)"
 IN_ITS_COLUMN = Currency(column="currency")
@@ -137,7 +138,26 @@ def generated(declaration=DECLARATION, tables=None, connection=None) -> list[Gen
         layout = Layout(Path(root))
         layout.powerbi.write_text(dedent(declaration), "utf-8")
         declared = load_declaration(layout, (each.model for each in tables.values()))
-    return generate("cafe_chain", declared, tables, GLOSSARY, connection or Connection())
+    projects = generate("cafe_chain", declared, tables, GLOSSARY, connection or Connection())
+    for each in projects:
+        require_valid(each.name, each.files, {t.name: t.columns for t in tables.values()})
+    return projects
+
+
+def written(lakehouse, folder, name):
+    """What `weir powerbi` wrote, validated against the warehouse's own columns."""
+    columns = lakehouse.rows(
+        "select table_name, list(column_name) from duckdb_columns() "
+        "where schema_name = 'gold' group by all"
+    )
+    read = Project.read(folder, name)
+    require_valid(name, read.files, dict(columns))
+    return read
+
+
+def require_valid(name, files, columns):
+    problems = validate(name, files, columns)
+    assert not problems, "\n".join(map(str, problems))
 
 
 def project(*arguments, **options):

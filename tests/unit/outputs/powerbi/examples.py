@@ -8,8 +8,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 import pytest
 
-from lakeweir.outputs.powerbi.quoting import read_m_text
-from tests.unit.outputs.powerbi.cafe import Project
+from tests.unit.outputs.powerbi.cafe import written
 from tests.unit.outputs.powerbi.formula import function_of
 from tests.unit.outputs.powerbi.microsoft import (
     needs_schemas,
@@ -17,6 +16,7 @@ from tests.unit.outputs.powerbi.microsoft import (
     report_diagnostics,
     schema_errors,
 )
+from tests.unit.outputs.powerbi.validation.queries import read_m_text
 
 CHECKS = {"online": 27, "retail": 18, "sales": 5}
 NOTED = {"retail": ["daily_retail_shifts.expected_close", "daily_retail_shifts.over_short"]}
@@ -53,7 +53,7 @@ def generate(lakehouse, folder):
     assert said.status == 0, said.err
     listed = {each["file"].removesuffix(".pbip"): each for each in said.json["projects"]}
     assert list(listed) in (["online", "retail"], ["sales"])
-    return lakehouse, listed, [Project.read(folder, name) for name in listed]
+    return lakehouse, listed, [written(lakehouse, folder, name) for name in listed]
 
 
 def has_its_pages_and_leaves_out_only_what_is_known(generated):

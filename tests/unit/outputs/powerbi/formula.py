@@ -4,7 +4,7 @@ import operator
 import re
 from decimal import Decimal
 
-from lakeweir.outputs.powerbi.quoting import read_m_text
+from tests.unit.outputs.powerbi.validation.queries import read_m_text
 
 _TOKEN = re.compile(r'\[#"(?:[^"]|"")*"\]|"(?:[^"]|"")*"|[\w.]+|<>|<=|>=|\S')
 _CONSTANTS = {"null": None, "true": True, "false": False}

@@ -24,6 +24,8 @@ def problems(declaration, tables=None):
         (" latest: valid_from,", "", 5, "needs `latest`: the grain is key, so branch may repeat"),
         ("key: branch, latest: valid_from, ", "", 5, "no summary or fact of this report has"),
         ("show: town", "show: twn", 5, "Gold has no dim_branch.twn; did you mean 'town'?"),
+        ("show: town", "show: [town, town]", 5, "shows a column twice"),
+        ("Average order", "_", 9, "is the name of a hidden column"),
         ("{balance: daily_tills.cash}", "{}", 7, "give exactly one of"),
         ("daily_tills.cash", "cash", 7, "expected model.column"),
         ("daily_tills.cash", "fct_till.cash", 7, "is no summary of this report"),

@@ -5,7 +5,7 @@ import pytest
 
 from lakeweir.core.errors import UsageError
 from lakeweir.outputs.powerbi.own_tables import Connection
-from lakeweir.outputs.powerbi.quoting import m_text, read_m_text
+from lakeweir.outputs.powerbi.quoting import m_text
 from lakeweir.project.rules.entities import Currency
 from tests.unit.outputs.powerbi.cafe import (
     AWKWARD,
@@ -17,6 +17,7 @@ from tests.unit.outputs.powerbi.cafe import (
     project,
     table,
 )
+from tests.unit.outputs.powerbi.validation.queries import read_m_text
 
 ONLY_ORDERS = "reports: {cafe: {summaries: daily_orders}}"
 

@@ -2,10 +2,9 @@
 
 import pytest
 
-from lakeweir.core.errors import ServiceError
 from lakeweir.outputs.powerbi import pbip
-from lakeweir.outputs.powerbi.validate import validate
 from tests.unit.outputs.powerbi.cafe import gold, project
+from tests.unit.outputs.powerbi.validation.project import validate
 
 GOLD = {name: list(table.columns) for name, table in gold().items()}
 MODEL_LISTED = '"artifacts": [{"dataset": {"path": "cafe.SemanticModel"}},'
@@ -95,8 +94,8 @@ def test_a_column_that_gold_lacks_is_caught(cafe):
     assert "Gold has no column 'seat' in fct_order" in problem.message
 
 
-def test_every_generation_is_validated(monkeypatch):
+def test_every_project_that_a_test_generates_is_validated(monkeypatch):
     render = pbip.render
     monkeypatch.setattr(pbip, "render", lambda *a, **k: render(*a, **k).replace("/// ", "// "))
-    with pytest.raises(ServiceError, match=r"(?s)nothing was written.*no // comments"):
+    with pytest.raises(AssertionError, match="no // comments"):
         project()

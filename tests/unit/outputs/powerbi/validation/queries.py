@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 
 from lakeweir.core.errors import suggest
-from lakeweir.outputs.powerbi.quoting import read_m_text
 
 GoldColumns = Mapping[str, Collection[str]]
 """By the table's name in the `gold` schema."""
@@ -68,6 +67,13 @@ def is_balanced(code: str) -> bool:
         elif character in _OPENS and (not opened or opened.pop() != _OPENS[character]):
             return False
     return not opened and '"' not in code
+
+
+def read_m_text(literal: str) -> str:
+    def character(found: re.Match[str]) -> str:
+        return "#" if found[1] == "#" else chr(int(found[1], 16))
+
+    return re.sub(r"#\((#|[0-9A-F]{8}|[0-9A-F]{4})\)", character, literal[1:-1].replace('""', '"'))
 
 
 def _literals(step: str, kind: str) -> list[str]:

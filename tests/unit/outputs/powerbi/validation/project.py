@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 
 from lakeweir.core.errors import Problem
 from lakeweir.outputs.powerbi.pbip import schema_of
-from lakeweir.outputs.powerbi.validate_model import SemanticModel
-from lakeweir.outputs.powerbi.validate_queries import GoldColumns
-from lakeweir.outputs.powerbi.validate_report import report_problems
 from lakeweir.outputs.powerbi.visuals import Json
 from lakeweir.project.files import Files
+from tests.unit.outputs.powerbi.validation.model import SemanticModel
+from tests.unit.outputs.powerbi.validation.queries import GoldColumns
+from tests.unit.outputs.powerbi.validation.report import report_problems
 
 _REQUIRED = {
     "Report": (

@@ -6,8 +6,8 @@ from itertools import combinations
 from typing import Any
 
 from lakeweir.core.errors import Problem, suggest
-from lakeweir.outputs.powerbi.validate_model import SemanticModel
 from lakeweir.outputs.powerbi.visuals import Json
+from tests.unit.outputs.powerbi.validation.model import SemanticModel
 
 _CHART = {"Category": {"Column"}, "Y": {"Measure"}}
 # Each kind of visual's roles, and the fields that each takes.

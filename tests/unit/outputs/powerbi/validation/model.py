@@ -7,13 +7,13 @@ from functools import cached_property
 
 from lakeweir.core.errors import Problem, suggest
 from lakeweir.outputs.powerbi.model import Kind
-from lakeweir.outputs.powerbi.tmdl import NAME, Node, parse, unquoted
-from lakeweir.outputs.powerbi.validate_queries import (
+from tests.unit.outputs.powerbi.validation.queries import (
     GoldColumns,
     expression_faults,
     is_balanced,
     partition_faults,
 )
+from tests.unit.outputs.powerbi.validation.tmdl import NAME, Node, parse, unquoted
 
 _DAX = re.compile(
     r"""//[^\n]*|(?P<text>"(?:[^"]|"")*")"""
