@@ -1,62 +1,109 @@
-"""Text made up to match a regular expression. It owes nothing to the value that it replaces."""
+"""Text made up to match a regular expression. It owes nothing to the value that it replaces.
 
+Python has no public parser of patterns. This one reads what both engines accept, and takes for
+granted that `re` has compiled the pattern.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
+from itertools import count
 from random import Random
-from re import _parser  # type: ignore[attr-defined]  # Python has no public parser of patterns.
 from string import ascii_lowercase, ascii_uppercase, digits
-from typing import Any
 
 _OPEN_REPEAT = 12
 _CATEGORIES = {
-    "CATEGORY_DIGIT": digits,
-    "CATEGORY_NOT_DIGIT": ascii_lowercase,
-    "CATEGORY_WORD": ascii_lowercase + ascii_uppercase + digits,
-    "CATEGORY_NOT_WORD": "-",
-    "CATEGORY_SPACE": " ",
-    "CATEGORY_NOT_SPACE": ascii_lowercase + digits,
+    r"\d": digits,
+    r"\D": ascii_lowercase,
+    r"\w": ascii_lowercase + ascii_uppercase + digits,
+    r"\W": "-",
+    r"\s": " ",
+    r"\S": ascii_lowercase + digits,
 }
-_parse = cache(_parser.parse)
+_ANCHORS = ("^", "$", r"\A", r"\Z", r"\b", r"\B")
+_CHARACTER = r"\\(?:x..|u.{4}|U.{8}|[0-7]{3}|0[0-7]?|.)|."
+_MEMBER = re.compile(f"({_CHARACTER})(?:-({_CHARACTER}))?", re.DOTALL)
+_TOKEN = re.compile(
+    r"(?P<group>\((?:\?P<\w+>|\?[a-zA-Z-]*:?)?)"
+    r"|(?P<repeat>[*+?]|\{(?:\d+|\d*,\d*)\})\??"
+    r"|\[(?P<not>\^?)(?P<members>\]?(?:\\.|[^\]\\])*)\]"
+    f"|{_CHARACTER}",
+    re.DOTALL,
+)
+
+
+@dataclass
+class _Part:
+    """Fixed text, one of some characters, or one of a group's alternatives."""
+
+    text: str = ""
+    characters: str = ""
+    alternatives: tuple[list["_Part"], ...] = ()
+    is_first_group: bool = False
+    times: int = 1
 
 
 def made_up(pattern: str, draw: Random, first_group: str | None = None) -> str:
     """A likely match, which the caller checks. Its first group is `first_group`, if given."""
 
-    def spell(nodes: Any) -> str:
-        return "".join(spell_one(str(kind), detail) for kind, detail in nodes)
-
-    def spell_one(kind: str, detail: Any) -> str:
-        match kind:
-            case "LITERAL":
-                return chr(detail)
-            case "IN":
-                return draw.choice(_members(tuple(detail)))
-            case "ANY" | "NOT_LITERAL":
-                return draw.choice(ascii_lowercase)
-            case "BRANCH":
-                return spell(draw.choice(detail[1]))
-            case "SUBPATTERN":
-                return first_group if first_group and detail[0] == 1 else spell(detail[-1])
-            case "MAX_REPEAT" | "MIN_REPEAT":
-                least, most, nodes = detail
-                return "".join(spell(nodes) for _ in range(max(least, min(most, _OPEN_REPEAT))))
-        return ""
+    def spell(part: _Part) -> str:
+        if first_group and part.is_first_group:
+            return first_group
+        if not (options := part.alternatives):
+            return part.text or draw.choice(part.characters)
+        chosen = draw.choice(options) if options[1:] else options[0]
+        return "".join(spell(each) for each in chosen for _ in range(each.times))
 
     return spell(_parse(pattern))
 
 
 @cache
-def _members(items: tuple[tuple[object, Any], ...]) -> str:
-    """Of a character class."""
-    listed = "".join(_listed(str(kind), detail) for kind, detail in items)
-    if str(items[0][0]) != "NEGATE":
-        return listed
-    return "".join(c for c in ascii_lowercase + digits if c not in listed) or "-"
+def _parse(pattern: str) -> _Part:
+    return _group(_TOKEN.finditer(pattern), count(1), is_first=False)
 
 
-def _listed(kind: str, detail: Any) -> str:
-    match kind:
-        case "LITERAL":
-            return chr(detail)
-        case "RANGE":
-            return "".join(map(chr, range(detail[0], detail[1] + 1)))
-    return _CATEGORIES.get(str(detail), "")
+def _group(tokens: Iterator[re.Match[str]], numbers: Iterator[int], *, is_first: bool) -> _Part:
+    """Takes the tokens up to its closing bracket."""
+    alternatives: list[list[_Part]] = [[]]
+    while (token := next(tokens, None)) and token[0] != ")":
+        parts = alternatives[-1]
+        if token[0] == "|":
+            alternatives.append([])
+        elif token["repeat"]:
+            for part in parts[-1:]:
+                part.times = _times(token["repeat"])
+        elif token["group"]:
+            captures = token[0] == "(" or token[0].endswith(">")
+            parts.append(_group(tokens, numbers, is_first=captures and next(numbers) == 1))
+        elif token["members"]:
+            parts.append(_class(token["members"], is_negated=bool(token["not"])))
+        elif token[0] == ".":
+            parts.append(_Part(characters=ascii_lowercase))
+        elif token[0] not in _ANCHORS:
+            parts.append(_class(token[0], is_negated=False))
+    return _Part(alternatives=tuple(alternatives), is_first_group=is_first)
+
+
+def _times(repeat: str) -> int:
+    bounds = {"*": "0,", "+": "1,", "?": "0,1"}.get(repeat, repeat[1:-1]).split(",")
+    return max(int(bounds[0] or 0), min(int(bounds[-1] or _OPEN_REPEAT), _OPEN_REPEAT))
+
+
+def _class(members: str, *, is_negated: bool) -> _Part:
+    listed = "".join(
+        _CATEGORIES.get(first) or "".join(map(chr, range(_code(first), _code(last or first) + 1)))
+        for first, last in dict.fromkeys(_MEMBER.findall(members))
+    )
+    is_one = len(listed) == 1 and members not in _CATEGORIES
+    if not is_negated:
+        return _Part(text=listed) if is_one else _Part(characters=listed)
+    plain = ascii_lowercase if is_one else ascii_lowercase + digits
+    return _Part(characters="".join(c for c in plain if c not in listed) or "-")
+
+
+def _code(character: str) -> int:
+    """Those escapes of letters and digits that are characters mean the same as in a string."""
+    if character[1:2].isalnum() and character.isascii():
+        return ord(character.encode().decode("unicode_escape")[-1])
+    return ord(character[-1])

@@ -55,6 +55,8 @@ def masks(tmp_path):
         r"\+?[\d ]{7,15}",
         r"[А-Я][а-я]+",  # noqa: RUF001
         r"(?i)cust_\w*[^a-z]",
+        r"\b(?:AB|[]x-z(|)]{2,})\.[\x41-\x5a\-]{,3}?\d{9}\b",
+        r"(?i:id){1}\W\D{14,}\[[^\s,]+]\\{x}",
     ],
 )
 def test_a_mask_matches_its_columns_pattern(masks, pattern):
