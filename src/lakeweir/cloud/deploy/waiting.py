@@ -1,8 +1,10 @@
 """Waiting for what Azure has accepted, and has not yet made true everywhere."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from time import sleep
 from typing import TypeVar
+
+import tenacity
 
 from lakeweir.core.errors import ServiceError
 
@@ -21,28 +23,35 @@ _OF_A_ROLE_THAT_DOES_NOT_HOLD = (
 
 
 def once_roles_hold(step: Callable[[], T], report: Callable[[str], None]) -> T:
-    for _ in _pauses(_ROLE_TAKES_MINUTES, "a new role to hold", report):
-        try:
-            return step()
-        except ServiceError as error:
-            if not _lacks_a_role(error):
-                raise
-    return step()
+    retry = tenacity.retry_if_exception(_lacks_a_role)
+    return _retrying(retry, _ROLE_TAKES_MINUTES, "a new role to hold", report)(step)
 
 
 def comes_true(ask: Callable[[], bool], what: str, report: Callable[[str], None]) -> bool:
     """For what Databricks does by itself, shortly after it has made a workspace."""
-    return any(ask() for _ in _pauses(_SETTING_UP_TAKES_MINUTES, what, report)) or ask()
+    retry = tenacity.retry_if_not_result(bool)
+    return _retrying(retry, _SETTING_UP_TAKES_MINUTES, what, report)(ask)
 
 
-def _pauses(minutes: int, what: str, report: Callable[[str], None]) -> Iterator[None]:
-    for attempt in range(minutes * _TRIES_A_MINUTE):
-        yield
-        if not attempt:
+def _retrying(
+    retry: tenacity.retry_base, minutes: int, what: str, report: Callable[[str], None]
+) -> tenacity.Retrying:
+    """When the time is up, the last try's result or error stands."""
+
+    def announce(state: tenacity.RetryCallState) -> None:
+        if state.attempt_number == 1:
             report(f"Waiting up to {minutes} minutes for {what}")
-        sleep(60 / _TRIES_A_MINUTE)
+
+    return tenacity.Retrying(
+        retry=retry,
+        stop=tenacity.stop_after_attempt(minutes * _TRIES_A_MINUTE + 1),
+        wait=tenacity.wait_fixed(60 / _TRIES_A_MINUTE),
+        sleep=sleep,
+        before_sleep=announce,
+        retry_error_callback=lambda state: state.outcome and state.outcome.result(),
+    )
 
 
-def _lacks_a_role(error: ServiceError) -> bool:
+def _lacks_a_role(error: BaseException) -> bool:
     said = " ".join(str(error).split())  # Terraform wraps its lines.
-    return any(sign in said for sign in _OF_A_ROLE_THAT_DOES_NOT_HOLD)
+    return isinstance(error, ServiceError) and any(s in said for s in _OF_A_ROLE_THAT_DOES_NOT_HOLD)

@@ -21,13 +21,13 @@ from lakeweir.ingest.ledger.records import Ledger
 from lakeweir.ingest.manifest import landing_path, parse_manifest
 from lakeweir.ingest.parse_cache import ParseCache
 from lakeweir.ingest.pull.result import Pulled, manifests_in_landing
-from lakeweir.ingest.pull.transient import TIMEOUT_SECONDS, TransientError, may_pass
+from lakeweir.ingest.pull.transient import TIMEOUT_SECONDS, TransientError, may_pass, retrying
 from lakeweir.ingest.status import NotAcceptedError, Status
 from lakeweir.project.load import Project, Source
 from lakeweir.project.parsing.schema import in_utc
 from lakeweir.project.pulls.kinds import Download
 
-_RETRY_PAUSES = (1, 2, 4)
+_TRIES = 4
 
 
 def pull(
@@ -82,18 +82,19 @@ def _was_rejected(ledger: Ledger, entity: str, delivery: str) -> bool:
 
 
 def _fetch_with_retries(download: Download, file: Path, pause: Callable[[float], None]) -> None:
-    for seconds in (*_RETRY_PAUSES, None):
+    def fetch() -> None:
         try:
-            return _fetch(download, file)
-        except (TransientError, requests.RequestException) as error:
-            if seconds is None:
-                why = error if isinstance(error, TransientError) else type(error).__name__
-                raise ServiceError(
-                    f"{_shown(download.url)} could not be fetched in {len(_RETRY_PAUSES) + 1} "
-                    f"tries ({why}). Nothing was delivered; try again later."
-                ) from error
-            pause(seconds)
-    return None
+            _fetch(download, file)
+        except requests.RequestException as error:
+            raise TransientError(type(error).__name__) from error
+
+    try:
+        retrying(_TRIES, pause)(fetch)
+    except TransientError as error:
+        raise ServiceError(
+            f"{_shown(download.url)} could not be fetched in {_TRIES} tries ({error}). "
+            "Nothing was delivered; try again later."
+        ) from error
 
 
 def _fetch(download: Download, file: Path) -> None:

@@ -1,5 +1,15 @@
 """Failures of a request that may not happen again, and so are worth another try."""
 
+from collections.abc import Callable
+
+from tenacity import (
+    RetryCallState,
+    Retrying,
+    retry_if_exception_type,
+    stop_after_attempt,
+    wait_exponential,
+)
+
 TIMEOUT_SECONDS = 60
 
 
@@ -11,3 +21,19 @@ class TransientError(Exception):
 
 def may_pass(status: int) -> bool:
     return status >= 500 or status in (408, 425, 429)
+
+
+def retrying(
+    tries: int,
+    pause: Callable[[float], None],
+    asked_for: Callable[[str | None], float] = lambda _: 0,
+) -> Retrying:
+    """Pauses for 1, 2, 4 seconds and so on, or for longer if Retry-After asks for that."""
+
+    def wait(state: RetryCallState) -> float:
+        error = state.outcome and state.outcome.exception()
+        asked = asked_for(error.retry_after) if isinstance(error, TransientError) else 0
+        return max(wait_exponential()(state), asked)
+
+    transient = retry_if_exception_type(TransientError)
+    return Retrying(pause, stop_after_attempt(tries), wait, transient, reraise=True)

@@ -13,9 +13,9 @@ import requests
 from lakeweir.core.errors import ServiceError
 from lakeweir.core.ports import Clock, RefusedError
 from lakeweir.ingest.pull.rest import exact
-from lakeweir.ingest.pull.transient import TIMEOUT_SECONDS, TransientError, may_pass
+from lakeweir.ingest.pull.transient import TIMEOUT_SECONDS, TransientError, may_pass, retrying
 
-_RETRY_PAUSES = (1, 2, 4, 8, 16, 32)
+_TRIES = 7
 _LONGEST_PAUSE = 300
 _MOST_REDIRECTS = 5
 _USUAL_PORTS = {"http": 80, "https": 443}
@@ -50,17 +50,14 @@ class Client:
 
     def ask(self, url: str, headers: Mapping[str, str], content: Content = None) -> Reply:
         """A GET, or with content a POST."""
-        pauses = iter(_RETRY_PAUSES)
-        while True:
-            try:
-                return _read(self._send(url, headers, content))
-            except TransientError as error:
-                if (usual := next(pauses, None)) is None:
-                    raise ServiceError(
-                        f"{self.home} failed {len(_RETRY_PAUSES) + 1} times ({error}). "
-                        "Nothing was delivered; try again later."
-                    ) from None
-                self.pause(max(usual, self._asked_for(error.retry_after)))
+        patiently = retrying(_TRIES, self.pause, self._asked_for)
+        try:
+            return patiently(lambda: _read(self._send(url, headers, content)))
+        except TransientError as error:
+            raise ServiceError(
+                f"{self.home} failed {_TRIES} times ({error}). "
+                "Nothing was delivered; try again later."
+            ) from None
 
     def _send(self, url: str, headers: Mapping[str, str], content: Content) -> requests.Response:
         usual = {"Accept": _JSON} | ({"Content-Type": _JSON} if isinstance(content, bytes) else {})
