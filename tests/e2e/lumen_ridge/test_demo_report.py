@@ -9,6 +9,7 @@ import pytest
 
 from lakeweir.cli.session import Session
 from lakeweir.ingest.ledger.records import Ledger
+from lakeweir.outputs.report.render import figure
 from tests.integration.report.browser import cells, chromium, opened
 
 
@@ -107,21 +108,50 @@ def test_a_chart_shows_the_chosen_figure_in_the_chosen_currency(page, demo):
     column = table.locator("thead th").all_text_contents().index("GGR")
     assert [(row[0], number(row[column])) for row in cells(table)] == days
     assert number(summary.locator("output b").inner_text()) == days[0][1]
-    page.wait_for_function(
-        """bars => Bokeh.index.roots.some(view => String(bars) ===
-            String(view.model.renderers?.[0].data_source.data.y))""",
-        arg=[float(ggr) for _, ggr in reversed(days)],
+    zero = float(summary.locator(".axis").get_attribute("y1"))
+    boxes = summary.locator(".column").evaluate_all(
+        "all => all.map(bar => [bar.y.baseVal.value, bar.height.baseVal.value])"
     )
+    drawn = [2 * (zero - top) - height for top, height in boxes]
+    figures = [float(ggr) for _, ggr in reversed(days)]
+    scale = max(map(abs, drawn)) / max(map(abs, figures))
+    assert drawn == pytest.approx([each * scale for each in figures], abs=0.01)
+
+    summary.locator(".plot").focus()
+    page.keyboard.press("ArrowLeft")
+    assert summary.locator(".tip").inner_text() == f"{days[1][0]}: {figure(days[1][1])} EUR"
+
+
+def test_pointing_at_a_step_shows_its_figure_and_unit(page):
+    page.locator("#rows .step").first.hover()
+    delivered = page.inner_text("#rows [data-step=Delivered] td")
+    assert page.inner_text("#rows .tip") == f"Delivered: {delivered} rows"
+    page.mouse.move(0, 0)
+    assert page.inner_text("#rows .tip") == ""
+
+
+def test_on_a_phone_every_chart_fits_and_a_tap_shows_a_figure(browser, demo):
+    phone = {"viewport": {"width": 360, "height": 700}, "has_touch": True}
+    with opened(browser, Path(demo[1]["report"]), **phone) as page:
+        page.locator(".bridge").evaluate_all("all => all.forEach(each => { each.open = true; })")
+        outside = page.locator(".plot text").evaluate_all(
+            """all => all.filter(text => text.getBoundingClientRect().left < 0
+                || text.getBoundingClientRect().right > 360).map(text => text.textContent)"""
+        )
+        assert outside == []
+        page.locator("#spend .dot").nth(2).tap(force=True)
+        _, billed, estimated = cells(page.locator("#spend .by-day"))[2]
+        said = f"Day 3: {estimated} USD estimated, {billed} USD billed"
+        assert page.inner_text("#spend .tip") == said
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
 def test_charts_are_legible_in_the_dark_and_on_paper(page):
     ink = "text => getComputedStyle(text).fill"
-    on_screen = page.locator("#spend .chart > div text", has_text="Budget 200.00").first
-    assert on_screen.evaluate(ink) == page.evaluate("getComputedStyle(document.body).color")
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    label = page.locator("#spend .chart text", has_text="Budget 200.00")
+    assert label.evaluate(ink) == page.evaluate("getComputedStyle(document.body).color")
     page.emulate_media(media="print")
-    on_paper = page.locator("#spend .chart > svg text", has_text="Budget 200.00").first
-    assert (on_paper.is_visible(), on_paper.evaluate(ink)) == (True, "rgb(32, 29, 26)")
+    assert (label.is_visible(), label.evaluate(ink)) == (True, "rgb(32, 29, 26)")
     page.emulate_media(media="screen")
 
 
@@ -151,10 +181,8 @@ def test_it_reads_on_a_phone_without_scripts(browser, demo):
         assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_no_player_is_in_it_and_the_chart_librarys_licence_is(demo):
+def test_no_player_is_in_it(demo):
     source = Path(demo[1]["report"]).read_text(encoding="utf-8")
-    figures, _, scripts = source.partition("<script>")
     people = demo[0].rows("select player_id, full_name from silver.player")
     assert people
-    assert not [text for person in people for text in person if text in figures]
-    assert "Redistribution and use in source and binary forms" in scripts
+    assert not [text for person in people for text in person if text in source]

@@ -15,7 +15,6 @@ from markupsafe import Markup
 from lakeweir.core.errors import in_environment
 from lakeweir.core.escaping import escape_lines
 from lakeweir.outputs.report.breaks import AGES
-from lakeweir.outputs.report.chart_library import chart_library
 from lakeweir.outputs.report.gather import Report
 
 _COMMAND = re.compile("`(weir [^`]*)`")
@@ -40,7 +39,7 @@ def render(report: Report) -> str:
         "prose": partial(_prose, environment=report.environment),
         "runs_of": _runs_of,
     }
-    scripts = [*chart_library(), _static("charts.js"), _static("report.js")]
+    scripts = [_static("charts.js"), _static("report.js")]
     page = templates.get_template("report.html").render(
         report=report,
         ages=list(AGES),

@@ -1,54 +1,87 @@
 // Each chart reads its figures from the table beside it, so the two cannot differ.
 // Numbers here are only geometry: every figure that is printed is the table's own text.
+// Across, a place is a percentage, and down it is pixels, so a chart fits any screen or paper as it is.
 "use strict";
 
-const charts = (() => {
-  const NAMES = ["ink", "muted", "faint", "rule", "accent", "bar", "second", "fail"];
-  const FONT = getComputedStyle(document.body).fontFamily;
+const drawCharts = (() => {
   const DAY = 24 * 60 * 60 * 1000;
-  const TOOLTIP = "padding: 2px 4px; color: #201d1a; font-variant-numeric: tabular-nums";
-  const drawn = new Map();
-  let colours;
 
   const number = (text) => (text.trim() ? Number(text.replace("−", "-").replaceAll(",", "")) : NaN);
+  const spelled = (value) => value.toLocaleString("en", { maximumSignificantDigits: 15 }).replace("-", "−");
   const lastCell = (row) => row.lastElementChild.textContent;
-  const source = (data) => new Bokeh.ColumnDataSource({ data });
-  const field = (name) => ({ field: name });
-  const range = (start, end) => new Bokeh.Range1d({ start, end });
+  const scale = (low, high, start, end) => (value) => start + ((value - low) / (high - low)) * (end - start);
+  const widthOf = (texts) => 8 + 7 * Math.max(...texts.map((text) => text.length));
+  const withUnit = (text, unit) => `${text} ${unit}`.trim();
 
-  function frame(height, options) {
-    const plot = Bokeh.Plotting.figure({
-      height, sizing_mode: "stretch_width", output_backend: "svg", tools: [], toolbar_location: null,
-      background_fill_color: null, border_fill_color: null, outline_line_color: null,
-      min_border_left: 0, min_border_right: 12, context_menu: null, ...options,
-    });
-    for (const axis of [...plot.xaxes, ...plot.yaxes]) {
-      axis.setv({
-        axis_line_color: null, major_tick_line_color: null, minor_tick_line_color: null,
-        major_label_text_color: colours.muted, major_label_text_font: FONT,
-        major_label_text_font_size: "11px", major_tick_out: 2,
-        axis_label_text_color: colours.muted, axis_label_text_font: FONT,
-        axis_label_text_font_size: "11px", axis_label_text_font_style: "normal",
-      });
+  // Round values between the two, at most one more than `most`.
+  function ticks(low, high, most) {
+    const power = 10 ** Math.floor(Math.log10((high - low) / most));
+    const step = [1, 2, 5, 10].map((each) => each * power).find((each) => (high - low) / each <= most);
+    const first = Math.ceil(low / step);
+    return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, at) => (first + at) * step);
+  }
+
+  function shape(parent, tag, attributes, text = "") {
+    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [name, value] of Object.entries(attributes)) {
+      made.setAttribute(name, /^(x\d?|cx|width)$/.test(name) ? `${value}%` : value);
     }
-    plot.xgrid.grid_line_color = null;
-    plot.ygrid.grid_line_color = colours.rule;
-    return plot;
+    made.textContent = text;
+    return parent.appendChild(made);
   }
 
-  function figures(axis, grid, ticks) {
-    axis.formatter = new Bokeh.NumeralTickFormatter({ format: "0,0.[00]" });
-    axis.ticker = grid.ticker = new Bokeh.BasicTicker({ desired_num_ticks: ticks });
+  // Labels stand in the margins, outside the plot. `points` are what the reader can ask about.
+  function plotIn(holder, { height, left, right, below }) {
+    const chart = holder.querySelector(".chart");
+    const place = Object.assign(document.createElement("div"), { className: "plot", tabIndex: 0, role: "group" });
+    place.ariaLabel = `Chart: ${holder.dataset.title}. Its figures are in the table, and the arrow keys read them.`;
+    place.style.cssText = `--left: ${left}px; --right: ${right}px; --below: ${below}px`;
+    chart.replaceChildren(place);
+    const svg = shape(place, "svg", { width: 100, height, "aria-hidden": true });
+    return {
+      place, svg, points: [],
+      line: (kind, x1, y1, x2, y2) => shape(svg, "line", { class: kind, x1, y1, x2, y2 }),
+      bar: (kind, x, y, width, height) => shape(svg, "rect", { class: kind, x, y, width, height }),
+      text: (kind, x, y, words, dx = 0) => shape(svg, "text", { class: kind, x, y, dx, dy: "0.35em" }, words),
+    };
   }
 
-  function label(plot, options) {
-    plot.text({
-      text_font: { value: FONT }, text_font_size: "11px", text_baseline: "middle",
-      text_color: colours.ink, ...options,
+  // Pointing, tapping and the arrow keys show the nearest point's figure.
+  function readOut({ place, svg, points }, along) {
+    const tip = place.appendChild(Object.assign(document.createElement("p"), { className: "tip", role: "status" }));
+    let pointed = null;
+
+    function show(point) {
+      pointed?.mark.classList.remove("pointed");
+      pointed = point;
+      tip.textContent = point?.text ?? "";
+      if (!point) return;
+      point.mark.classList.add("pointed");
+      tip.style.cssText = `left: ${point.x}%; top: ${point.y}px; translate: ${-point.x}% calc(-100% - 6px)`;
+    }
+
+    function showNearest(event) {
+      const box = svg.getBoundingClientRect();
+      const at = { x: (100 * (event.clientX - box.left)) / box.width, y: event.clientY - box.top };
+      const distance = (point) => Math.abs((along === "x" ? point.x : point.middle) - at[along]);
+      show(points.reduce((best, point) => (distance(point) < distance(best) ? point : best), points[0]));
+    }
+
+    for (const kind of ["pointermove", "pointerdown"]) place.addEventListener(kind, showNearest);
+    place.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && show(null));
+    place.addEventListener("focus", () => show(pointed ?? points.at(along === "x" ? -1 : 0)));
+    place.addEventListener("blur", () => show(null));
+    place.addEventListener("keydown", (event) => {
+      const move = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
+      if (event.key === "Escape") show(null);
+      if (!move) return;
+      event.preventDefault();
+      show(points[points.indexOf(pointed) + move] ?? pointed ?? points.at(-1));
     });
   }
 
-  function waterfall(holder, width) {
+  function waterfall(holder) {
+    const ROW = 40, BAR = 16;
     const steps = [];
     for (const row of holder.querySelectorAll("[data-step]")) {
       const isTotal = row.classList.contains("total");
@@ -58,44 +91,38 @@ const charts = (() => {
     // A break is small beside its totals, which are then marks on a cut axis, and never bars.
     const fromZero = "fromZero" in holder.dataset;
     const ends = [...steps.map((step) => step.to), ...(fromZero ? [0] : [])];
-    const [low, high] = [Math.min(...ends), Math.max(...ends)];
-    const span = high - low || 1;
-    const room = (20 + 7 * Math.max(...steps.map((step) => step.text.length))) / Math.max(width - 230, 90);
-    const plot = frame(steps.length * 36 + (fromZero ? 30 : 50), {
-      x_range: range(low - (fromZero ? 0 : span * 0.06), high + span * room),
-      y_range: range(steps.length - 0.5, -0.5),
+    const [least, most] = [Math.min(...ends), Math.max(...ends)];
+    const span = most - least || Math.max(1, Math.abs(most) / 100);
+    const [low, high] = [fromZero ? least : least - span * 0.06, least + span];
+    const isCut = low > 0 || high < 0;
+    const [x, height] = [scale(low, high, 0, 100), steps.length * ROW];
+    const [left, right] = ["name", "text"].map((part) => widthOf(steps.map((step) => step[part])));
+    const plot = plotIn(holder, { height, left, right: right + 6, below: isCut ? 42 : 24 });
+
+    ticks(low, high, 4).forEach((tick, at) => {
+      plot.line("rule", x(tick), 0, x(tick), height);
+      plot.text(`tick middle ${at % 2 ? "spare" : ""}`, x(tick), height + 12, spelled(tick));
     });
-    plot.yaxis.ticker = new Bokeh.FixedTicker({ ticks: steps.map((_, at) => at) });
-    plot.yaxis.major_label_overrides = new Map(steps.map((step, at) => [at, step.name]));
-    plot.yaxis.major_label_text_font_size = "12px";
-    plot.ygrid.grid_line_color = null;
-    plot.xgrid.grid_line_color = colours.rule;
-    figures(plot.xaxis, plot.xgrid, width < 500 ? 2 : 4);
-    if (low > span * 0.06 || high < 0) plot.xaxis.axis_label = "The axis does not start at zero";
+    if (isCut) plot.text("tick middle", 50, height + 30, "The axis does not start at zero");
     steps.forEach((step, at) => {
-      const colour = step.isTotal ? colours.ink : step.to < step.from ? colours.second : colours.bar;
+      const middle = at * ROW + 26, top = middle - BAR / 2;
       const isMark = step.isTotal && !fromZero;
-      const [left, right] = isMark ? [step.to, step.to] : [step.from, step.to].sort((a, b) => a - b);
-      plot.hbar({
-        y: [at], left: [left], right: [right], height: 0.52, line_width: isMark ? 3 : 1,
-        color: step.isTotal && fromZero ? colours.bar : colour,
-      });
-      if (at) {
-        const x = steps[at - 1].to;
-        plot.segment({ x0: [x], x1: [x], y0: [at - 0.74], y1: [at - 0.26], color: colours.faint });
-      }
-      label(plot, {
-        x: [right], y: [at], text: [step.text], x_offset: 7,
-        text_font_style: step.isTotal ? "bold" : "normal",
-      });
+      const [start, end] = (isMark ? [step.to, step.to] : [step.from, step.to]).map(x).sort((a, b) => a - b);
+      if (at) plot.line("link", x(steps[at - 1].to), top - ROW + BAR, x(steps[at - 1].to), top);
+      // With its outline, so that a step of next to nothing still shows.
+      const kind = isMark ? "mark" : !step.isTotal && step.to < step.from ? "step down" : "step";
+      const mark = end > start ? plot.bar(kind, start, top, end - start, BAR) : plot.line(kind, end, top, end, top + BAR);
+      plot.text("name", 0, middle, step.name);
+      plot.text(step.isTotal ? "strong" : "", end, middle, step.text, 7);
+      plot.points.push({ x: end, y: top, middle, mark, text: `${step.name}: ${withUnit(step.text, holder.dataset.unit)}` });
     });
-    return plot;
+    readOut(plot, "y");
   }
 
-  function choice(name, options, changed) {
+  function choice(name, texts, changed) {
     const select = document.createElement("select");
     select.setAttribute("aria-label", name);
-    select.append(...options.map(([text, value]) => new Option(text, value)));
+    select.append(...[...new Set(texts)].map((text) => new Option(text, text)));
     select.addEventListener("change", changed);
     return select;
   }
@@ -106,10 +133,9 @@ const charts = (() => {
     const controls = holder.querySelector(".controls");
     const headings = (table) => [...table.tHead.rows[0].cells].slice(1).map((cell) => cell.textContent);
     if (!controls.children.length) {
-      const unique = (texts) => [...new Set(texts)].map((text) => [text, text]);
-      const currencies = choice("Currency", unique(tables.map((t) => t.dataset.currency)), () => draw(holder));
+      const currencies = choice("Currency", tables.map((table) => table.dataset.currency), () => daily(holder));
       currencies.hidden = !tables.some((table) => table.dataset.currency);
-      const measures = choice("Figure", unique(tables.flatMap(headings)), () => draw(holder));
+      const measures = choice("Figure", tables.flatMap(headings), () => daily(holder));
       controls.append(measures, currencies, document.createElement("output"));
     }
     const [measure, currency] = [...controls.querySelectorAll("select")].map((select) => select.value);
@@ -117,124 +143,100 @@ const charts = (() => {
     tables.forEach((each) => { each.closest(".series").hidden = each !== table; });
     const column = table ? headings(table).indexOf(measure) + 1 : 0;
     const rows = table ? [...table.tBodies[0].rows].reverse() : [];
-    return rows.map((row) => ({ day: row.cells[0].textContent, text: row.cells[column].textContent.trim() }));
+    const days = rows.map((row) => ({ day: row.cells[0].textContent, text: row.cells[column].textContent.trim() }));
+    return { days, unit: table?.tHead.rows[0].cells[column].dataset.unit ?? "" };
   }
 
-  function daily(holder, width) {
-    const points = chosenSeries(holder);
-    const latest = points.at(-1) ?? { day: "no figures", text: "" };
+  function daily(holder) {
+    const HEIGHT = 170;
+    const { days, unit } = chosenSeries(holder);
+    const latest = days.at(-1) ?? { day: "no figures", text: "" };
     const figure = Object.assign(document.createElement("b"), { textContent: latest.text });
-    holder.querySelector("output").replaceChildren(figure, ` on ${latest.day}`);
-    const data = source({
-      x: points.map((point) => Date.parse(point.day)), y: points.map((point) => number(point.text)),
-      day: points.map((point) => point.day), text: points.map((point) => point.text),
-    });
-    const [xs, ys] = [data.data.x, data.data.y.filter(Number.isFinite)];
-    const [low, high] = [Math.min(0, ...ys), Math.max(0, ...ys)];
-    const [first, last] = [xs[0] ?? 0, xs.at(-1) ?? 0];
-    const isDense = (last - first) / DAY > width / 5;
-    const margin = Math.max(0.7, (8 - (last - first) / DAY) / 2) * DAY;
-    const plot = frame(width > 700 ? 240 : 170, {
-      x_axis_type: "datetime", x_range: range(first - margin, last + margin),
-      y_range: range(low * 1.08, high * 1.08 || (low ? 0 : 1)), min_border_left: 52,
-    });
-    figures(plot.yaxis, plot.ygrid, 3);
-    plot.xaxis.ticker = new Bokeh.AdaptiveTicker({ base: 2, mantissas: [1], min_interval: DAY, desired_num_ticks: 4 });
-    if (last - first > 14 * DAY) plot.xaxis.ticker = new Bokeh.DatetimeTicker({ desired_num_ticks: width < 500 ? 3 : 5 });
-    plot.xaxis.formatter = new Bokeh.DatetimeTickFormatter({ hours: "%e %b", days: "%e %b", months: "%b %Y", years: "%Y", boundary_scaling: false });
-    plot.vbar({
-      x: field("x"), top: field("y"), width: DAY * (isDense ? 1 : 0.68), source: data,
-      fill_color: colours.bar, line_color: null,
-    });
-    plot.add_layout(new Bokeh.Span({ location: 0, dimension: "width", line_color: colours.muted }));
-    // Unseen and a whole day wide, so that the pointer never falls between two bars.
-    const targets = plot.vbar({ x: field("x"), top: field("y"), width: DAY, source: data, color: null });
-    const tooltips = `<div style="${TOOLTIP}">@day &nbsp; <b>@text</b></div>`;
-    plot.add_tools(new Bokeh.HoverTool({ renderers: [targets], mode: "vline", tooltips }));
-    return plot;
+    holder.querySelector("output").replaceChildren(figure, ` ${latest.text && unit} on ${latest.day}`);
+
+    const bars = days.map((each) => ({ ...each, at: Date.parse(each.day) / DAY, value: number(each.text) }))
+      .filter((bar) => Number.isFinite(bar.at + bar.value));
+    const values = bars.map((bar) => bar.value);
+    const low = Math.min(0, ...values) * 1.08, high = Math.max(0, ...values) * 1.08 || (low ? 0 : 1);
+    const [first, last] = [bars[0]?.at ?? 0, bars.at(-1)?.at ?? 0];
+    const margin = Math.max(0.7, (8 - (last - first)) / 2);
+    const [x, y] = [scale(first - margin, last + margin, 0, 100), scale(low, high, HEIGHT, 0)];
+    const levels = ticks(low, high, 4);
+    const plot = plotIn(holder, { height: HEIGHT, left: Math.max(52, widthOf(levels.map(spelled))), right: 12, below: 24 });
+
+    for (const level of levels) {
+      plot.line("rule", 0, y(level), 100, y(level));
+      plot.text("tick end", 0, y(level), spelled(level), -6);
+    }
+    const apart = Math.ceil((last - first + 1) / 4);
+    const format = { month: "short", timeZone: "UTC", ...(apart > 45 ? { year: "numeric" } : { day: "numeric" }) };
+    for (let at = first + Math.floor(apart / 2); bars.length && at <= last; at += apart) {
+      plot.text("tick middle", x(at), HEIGHT + 12, new Date(at * DAY).toLocaleDateString("en-GB", format));
+    }
+    const width = (x(1) - x(0)) * (last - first > 90 ? 1 : 0.68);
+    for (const { at, value, day, text } of bars) {
+      const top = y(Math.max(value, 0));
+      const mark = plot.bar("column", x(at) - width / 2, top, width, Math.abs(y(value) - y(0)));
+      plot.points.push({ x: x(at), y: top, mark, text: `${day}: ${withUnit(text, unit)}` });
+    }
+    plot.line("axis", 0, y(0), 100, y(0));
+    readOut(plot, "x");
   }
 
-  function spend(holder, width) {
+  function spend(holder) {
+    const HEIGHT = 320;
     const text = (name) => lastCell(holder.querySelector(`[data-figure="${name}"]`));
-    const rows = [...holder.querySelector(".by-day").tBodies[0].rows];
-    const [days, billed, estimated] = [0, 1, 2].map((at) => [0, ...rows.map((row) => number(row.cells[at].textContent))]);
+    const money = (figure) => withUnit(figure, holder.dataset.unit);
+    const rows = [...holder.querySelector(".by-day").tBodies[0].rows].map((row) => [...row.cells].map((cell) => cell.textContent));
+    const [days, billed, estimated] = [0, 1, 2].map((at) => [0, ...rows.map((row) => number(row[at]))]);
     const [today, lastDay] = [days.at(-1), Number(holder.dataset.days)];
     const [soFar, forecast, kill, budget] = ["spend", "forecast", "kill", "budget"].map((name) => number(text(name)));
     const alerts = [...holder.querySelectorAll(".thresholds span")].map((each) => number(each.textContent));
     const top = Math.max(budget, soFar, Math.min(forecast, budget * 1.5), ...alerts) * 1.1;
-    const plot = frame(360, { x_range: range(0, lastDay), y_range: range(0, top) });
-    figures(plot.yaxis, plot.ygrid, 4);
-    plot.ygrid.grid_line_color = null;
-    plot.xaxis.axis_label = "simulated" in holder.dataset ? "Day of a simulated month" : "Day of the month";
-    plot.xaxis.axis_line_color = colours.muted;
+    const [x, y] = [scale(0, lastDay, 0, 100), scale(0, top, HEIGHT, 0)];
+    const levels = ticks(0, top, 5);
+    const plot = plotIn(holder, { height: HEIGHT, left: widthOf(levels.map(spelled)), right: 12, below: 42 });
 
-    const level = (y, color, line_dash) => plot.line({ x: [0, lastDay], y: [y, y], color, line_dash });
-    const say = (x, y, words, text_color, options) => label(plot, { x: [x], y: [y], text: [words], text_color, ...options });
+    for (const level of levels) plot.text("tick end", 0, y(level), spelled(level), -6);
+    for (const day of ticks(0, lastDay, 7)) plot.text("tick middle", x(day), HEIGHT + 12, day);
+    plot.text("tick middle", 50, HEIGHT + 30, "simulated" in holder.dataset ? "Day of a simulated month" : "Day of the month");
+    plot.line("axis", 0, HEIGHT, 100, HEIGHT);
+    const level = (kind, amount) => plot.line(kind, 0, y(amount), 100, y(amount));
     const lower = alerts.filter((alert) => alert !== kill && alert !== budget);
-    lower.forEach((alert) => level(alert, colours.faint, [2, 3]));
-    lower.forEach((alert) => say(0, alert, `Alert at ${alert.toLocaleString("en")}`, colours.muted, { y_offset: 9 }));
-    level(budget, colours.ink, []);
-    level(kill, colours.fail, [6, 3]);
-    say(0, budget, `Budget ${text("budget")}`, colours.ink, { y_offset: -9, text_font_style: "bold" });
-    say(lastDay, kill, `Compute stops at ${text("kill")}`, colours.fail, { y_offset: 9, text_align: "right" });
+    lower.forEach((alert) => level("alert", alert));
+    level("budget", budget);
+    level("kill", kill);
 
-    const billedTo = billed.findLastIndex(Number.isFinite);
-    if (billedTo) {
-      const [x, y] = [days.slice(0, billedTo + 1), billed.slice(0, billedTo + 1)];
-      plot.varea({ x, y1: y.map(() => 0), y2: y, fill_color: colours.accent, fill_alpha: 0.25 });
-      say(billedTo, 0, "Billed", colours.accent, { x_offset: 6, y_offset: -10 });
-    }
-    plot.line({ x: days, y: estimated, color: colours.ink, line_width: 2 });
-    plot.line({ x: [today, lastDay], y: [soFar, forecast], color: colours.second, line_width: 2, line_dash: [5, 4] });
-    plot.scatter({ x: [today], y: [soFar], size: 7, color: colours.ink });
+    // A path takes no percentages, so it is stretched. This also cuts off a forecast that leaves the plot.
+    const stretched = shape(plot.svg, "svg", { viewBox: `0 0 100 ${HEIGHT}`, preserveAspectRatio: "none" });
+    const path = (kind, points) => shape(stretched, "polyline", { class: kind, points: points.map(([day, amount]) => [x(day), y(amount)]).join(" ") });
+    const known = days.map((day, at) => [day, billed[at]]).filter(([, amount]) => Number.isFinite(amount));
+    const [billedTo] = known.at(-1);
+    path("billed", [...known, [billedTo, 0]]);
+    path("estimated", days.map((day, at) => [day, estimated[at]]));
+    path("forecast", [[today, soFar], [lastDay, forecast]]);
+    shape(plot.svg, "circle", { class: "today", cx: x(today), cy: y(soFar), r: 3.5 });
+
     // Among the upper thresholds there is no room, so a label goes above them.
-    const clear = (y) => (y > kill * 0.82 ? Math.min(Math.max(y, budget), top * 0.93) : y);
-    say(today, clear(estimated.at(-1)), "Estimated", colours.ink, { y_offset: -10, text_align: today > 5 ? "right" : "left" });
-    say(lastDay, clear(forecast), `Forecast ${text("forecast")}`, colours.second, { y_offset: -10, text_align: "right" });
-    return plot;
-  }
+    const above = (amount) => y(amount > kill * 0.82 ? Math.min(Math.max(amount, budget), top * 0.93) : amount) - 10;
+    lower.forEach((alert) => plot.text("tick", 0, y(alert) + 9, `Alert at ${spelled(alert)}`));
+    plot.text("strong", 0, y(budget) - 9, `Budget ${text("budget")}`);
+    plot.text("kill end", 100, y(kill) + 9, `Compute stops at ${text("kill")}`);
+    if (billedTo) plot.text(`billed ${x(billedTo) > 85 ? "end" : ""}`, x(billedTo), HEIGHT - 10, "Billed", x(billedTo) > 85 ? -6 : 6);
+    plot.text(today > 5 ? "end" : "", x(today), above(estimated.at(-1)), "Estimated");
+    plot.text("forecast end", 100, above(forecast), `Forecast ${text("forecast")}`);
 
-  async function draw(holder) {
-    const theme = getComputedStyle(document.documentElement);
-    colours = Object.fromEntries(NAMES.map((name) => [name, theme.getPropertyValue(`--${name}`).trim()]));
-    const place = holder.querySelector(".chart");
-    const plot = { waterfall, daily, spend }[holder.dataset.chart](holder, place.clientWidth);
-    place.style.setProperty("--height", `${plot.height}px`);
-    place.setAttribute("role", "img");
-    place.setAttribute("aria-label", `Chart: ${holder.dataset.title}. Its figures are in the table.`);
-    const earlier = drawn.get(holder);
-    const chart = { colours, shown: Bokeh.Plotting.show(plot, place) };
-    drawn.set(holder, chart);
-    (await earlier?.shown)?.remove();
-    chart.view = await chart.shown;
-    await chart.view.ready;
-  }
-
-  // A browser does not wait for a chart to fit the page, so paper gets a copy that scales,
-  // and that takes its colours from the style sheet.
-  function copyForPrint(chart, holder) {
-    const svg = chart.view?.export("svg").ctx.get_svg().cloneNode(true);
-    if (!svg) return;
-    const pen = document.createElement("canvas").getContext("2d");
-    for (const part of ["fill", "stroke"]) {
-      for (const shape of svg.querySelectorAll(`[${part}]:not([${part}="none"])`)) {
-        pen.fillStyle = shape.getAttribute(part);
-        const name = NAMES.find((each) => chart.colours[each] === pen.fillStyle);
-        if (name) shape.style[part] = `var(--${name})`;
-      }
+    const point = (day, amount, said) => {
+      const at = { x: x(day), y: y(Math.min(amount, top)) };
+      plot.points.push({ ...at, text: said, mark: shape(plot.svg, "circle", { class: "dot", cx: at.x, cy: at.y, r: 4 }) });
+    };
+    for (const [day, bill, estimate] of rows) {
+      point(number(day), number(estimate), `Day ${day}: ${money(estimate)} estimated${bill && `, ${money(bill)} billed`}`);
     }
-    svg.setAttribute("viewBox", `0 0 ${svg.getAttribute("width")} ${svg.getAttribute("height")}`);
-    holder.querySelector(".chart > svg")?.remove();
-    holder.querySelector(".chart").append(svg);
+    // On the month's last day, the forecast is a little to the right of that day's own point.
+    point(lastDay + (today === lastDay ? 0.01 : 0), forecast, `Forecast for day ${lastDay}: ${money(text("forecast"))}`);
+    readOut(plot, "x");
   }
 
-  return {
-    drawWithin(element) {
-      const holders = [...element.querySelectorAll("[data-chart]")];
-      const wanted = holders.filter((each) => !drawn.has(each) && !each.closest("details:not([open])"));
-      return Promise.all(wanted.map(draw));
-    },
-    drawAgain: () => [...drawn.keys()].forEach(draw),
-    copyForPrint: () => drawn.forEach(copyForPrint),
-  };
+  return () => document.querySelectorAll("[data-chart]").forEach((holder) => ({ waterfall, daily, spend })[holder.dataset.chart](holder));
 })();

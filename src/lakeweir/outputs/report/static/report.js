@@ -83,7 +83,6 @@ function search(input) {
 function openForPrint() {
   let opened = [];
   addEventListener("beforeprint", () => {
-    charts.copyForPrint();
     opened = all("#answer details:not([open]), #deliveries details:not([open])");
     opened.forEach((each) => { each.open = true; });
   });
@@ -91,12 +90,10 @@ function openForPrint() {
 }
 
 document.documentElement.classList.add("scripts");
-Bokeh.logger.set_level("warn");
 followLinks();
 markSection();
 openForPrint();
 all(".calendar .scrolls").forEach(readOut);
 all("#search").forEach(search);
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", charts.drawAgain);
-document.addEventListener("toggle", (event) => charts.drawWithin(event.target), true);
-charts.drawWithin(document).then(() => document.documentElement.classList.add("drawn"));
+drawCharts();
+document.documentElement.classList.add("drawn");
