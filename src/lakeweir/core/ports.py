@@ -107,8 +107,7 @@ class BronzeFile:
 
     path: str
     columns: tuple[str, ...]
-    rows: int | None
-    """None for a file that was recorded without its count."""
+    rows: int
     has_landed: bool = False
     """As far as is known. That spares a count beforehand, and none afterwards."""
 

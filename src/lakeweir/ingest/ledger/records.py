@@ -100,7 +100,7 @@ class Part(Value):
     bytes: int
     sha256: str
     columns: tuple[str, ...]
-    rows: int | None = None
+    rows: int
 
 
 class Total(Value):

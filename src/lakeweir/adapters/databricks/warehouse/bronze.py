@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from lakeweir.adapters.databricks.warehouse.quoting import quote, render
+from lakeweir.adapters.databricks.warehouse.quoting import render
 from lakeweir.adapters.databricks.warehouse.statements import Statements
 from lakeweir.core.errors import ServiceError
 from lakeweir.core.ports import BronzeFile, QueryError
@@ -32,7 +32,7 @@ class BronzeTable:
 
     def hold_exactly(self, files: Sequence[BronzeFile]) -> None:
         parts = {self._part(file): file for file in files}
-        wanted = {part: self._rows_in(file) for part, file in parts.items()}
+        wanted = {part: file.rows for part, file in parts.items()}
         found = {part: wanted[part] for part, file in parts.items() if file.has_landed}
         if not found or found == wanted:
             found = self._count_or_create(files)
@@ -63,13 +63,6 @@ class BronzeTable:
         if not found:
             raise ServiceError(f"{file.path} is not a name that intake gives {self._table}.")
         return found[1]
-
-    def _rows_in(self, file: BronzeFile) -> int:
-        if file.rows is not None:
-            return file.rows
-        source = quote(f"{self.lake_url}/{file.path}")
-        (row,) = self.statements.run(f"select count(*) as records from parquet.{source}")
-        return int(row["records"])
 
     def _count_or_create(self, files: Sequence[BronzeFile]) -> dict[str, int]:
         try:
