@@ -62,8 +62,8 @@ _WRITERS = {
     "json": _json,
     "parquet": _parquet,
     **{name: _of_tests("book_files", name) for name in ("xlsx", "xls", "ods")},
-    **{name: _of_tests("swift_files", name) for name in ("mt940", "bai2")},
-    **{name: _of_tests("xml_files", name) for name in ("camt", "ofx")},
+    **{name: _of_tests("banks.swift_files", name) for name in ("mt940", "bai2")},
+    **{name: _of_tests("banks.xml_files", name) for name in ("camt", "ofx")},
 }
 
 

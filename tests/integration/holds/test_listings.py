@@ -5,7 +5,7 @@ import pytest
 from lakeweir.ingest.holds.downloads import download_gaps
 from lakeweir.ingest.holds.history.advices import beside_statements
 from tests.unit.ingest.dock import Dock
-from tests.unit.ingest.formats.xml_files import (
+from tests.unit.ingest.formats.banks.xml_files import (
     balance,
     document,
     download,

@@ -11,10 +11,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lakeweir.core import limits
+from lakeweir.ingest.formats import csv as delimited
+from lakeweir.ingest.formats.json import array as json_array
 from lakeweir.ingest.json_depth import limit_passed
 from lakeweir.ingest.readers import UnreadableError, chunk
-from lakeweir.ingest.readers.csv import reader as delimited
-from lakeweir.ingest.readers.json import array as json_array
 from tests.integration.limits.fuzzing import JSON, TEXT, fuzz, mutated, spliced
 from tests.unit.ingest.files import read
 

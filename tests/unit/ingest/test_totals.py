@@ -1,6 +1,7 @@
 from collections import defaultdict
 from decimal import Decimal, localcontext
 
+import pyarrow as pa
 import pytest
 import yaml
 from hypothesis import given
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from lakeweir.core.records import digest
 from lakeweir.ingest.ledger.control_totals import total_options
-from lakeweir.ingest.readers.chunk import records, row_numbers, texts
+from lakeweir.ingest.readers.chunk import records, texts
 from lakeweir.ingest.verify.totals import Tally
 from lakeweir.project.rules.entities import Entity
 from tests.unit.ingest.dock import ACCEPTED, GOOD
@@ -24,7 +25,9 @@ def tally(rows, mark=".", chunk=3):
     counting = Tally(Entity.model_validate(entity | {"file": {"decimal_mark": mark}}), ["amount"])
     for start in range(0, len(rows), chunk):
         amounts, currencies = map(texts, zip(*rows[start : start + chunk], strict=True))
-        counting.add(records(row_numbers(1, len(amounts)), {"amount": amounts, "ccy": currencies}))
+        counting.add(
+            records(pa.arange(1, 1 + len(amounts)), {"amount": amounts, "ccy": currencies})
+        )
     return {total.currency: total for total in counting.totals}
 
 
@@ -51,7 +54,7 @@ def test_a_word_counts_as_the_sign_that_the_rules_give_it():
     entity = {"currency": {"code": "GBP"}, "columns": {"amount": yaml.safe_load(rules)}}
     for text, value in cases:
         counting = Tally(Entity.model_validate(entity), ["amount"])
-        counting.add(records(row_numbers(1, 1), {"amount": texts([text])}))
+        counting.add(records(pa.arange(1, 2), {"amount": texts([text])}))
         (total,) = counting.totals
         assert (total.sum, total.unreadable) == ((0, 1) if value is BAD else (value, 0)), text
 

@@ -1,9 +1,11 @@
-"""What the banks' formats have in common: statements of entries, and the columns that they give."""
+"""The statements and entries that every bank format reads, their checks, and their columns."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import date
 from decimal import Decimal
+
+import pyarrow as pa
 
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.formats._format import File
@@ -11,15 +13,7 @@ from lakeweir.ingest.holds.profile import Span
 from lakeweir.ingest.holds.statements import Listing, Statement
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import SkippedRow
-from lakeweir.ingest.readers.chunk import (
-    ROWS_PER_CHUNK,
-    Chunk,
-    number_text,
-    pages,
-    records,
-    row_numbers,
-    texts,
-)
+from lakeweir.ingest.readers.chunk import ROWS_PER_CHUNK, Chunk, number_text, pages, records, texts
 from lakeweir.project.values.numbers import exact_sum
 
 
@@ -30,7 +24,7 @@ class Entry:
     amount: Decimal
     """Money in is positive."""
     currency: str | None = None
-    """Where it is not the statement's."""
+    """Set only where it may differ from the statement's."""
     bank_reference: str | None = None
     reference: str | None = None
     """The payer's or the account holder's, such as an end-to-end id or a cheque's number."""
@@ -38,7 +32,7 @@ class Entry:
     counterparty_account: str | None = None
     text: str | None = None
     code: str | None = None
-    """The bank's, for the kind of transaction."""
+    """The bank's code for the kind of transaction."""
 
 
 COLUMNS = ("account", *(each.name for each in fields(Entry)), "balance")
@@ -49,38 +43,38 @@ _Line = tuple[str | None, ...]
 @dataclass
 class BankStatement:
     name: str
-    """As a message calls it, such as `statement 12/1`."""
+    """What messages call it, such as `statement 12/1`."""
     account: str | None
     currency: str | None
     entries: list[Entry] = field(default_factory=list)
-    """Those that are booked, in the file's order."""
+    """The booked entries, in the file's order."""
     pending: list[Entry] = field(default_factory=list)
-    """These are no records: each comes again once it is booked."""
+    """These are not loaded, because each is sent again once it is booked."""
     opening: Decimal | None = None
     closing: Decimal | None = None
-    """Only balances that these entries must join, so not that of the day of a download."""
+    """Set only if the entries must add up to it, unlike the balance on the day of a download."""
     ledger: Decimal | None = None
-    """One for its last day that is too unsure to give entries a running balance."""
+    """A balance for the last day, too unreliable to give the entries a running balance."""
     days: Span | None = None
     holds: list[Hold] = field(default_factory=list)
     verified: set[str] = field(default_factory=set)
-    """What the format has checked its entries against, beside balances: `totals` or `trailers`."""
+    """What the entries were checked against, other than balances: `totals` or `trailers`."""
     left_out: list[tuple[str, Entry]] = field(default_factory=list)
-    """Other entries that are no records, each with what it is."""
+    """Other entries that are not loaded, each with its kind."""
 
     @classmethod
     def of_holds(cls, holds: Iterable[Hold]) -> "BankStatement":
-        """Carries what is wrong with a file or a group of statements."""
+        """Return an empty statement that carries the holds of a file or a group of statements."""
         return cls("", None, None, holds=list(holds))
 
 
 def signed(amount: Decimal, is_out: bool) -> Decimal:
-    """Exactly, and never as minus zero."""
+    """Negate the amount if it is money out, without rounding and never giving minus zero."""
     return amount.copy_negate() if is_out and amount else amount
 
 
 def mismatch(what: str, stated: object, found: object) -> Hold:
-    """For a total, a count or a trailer of the format's own."""
+    """Return the hold for a total, count or trailer that the entries do not add up to."""
     return Hold(
         cause=Cause.FILE_TOTAL_MISMATCH,
         detail=f"gives {stated} as {what}, and its entries come to {found}",
@@ -91,7 +85,7 @@ def mismatch(what: str, stated: object, found: object) -> Hold:
 def side_mismatches(
     statement: BankStatement, total: Decimal, count: int | None, *, is_out: bool
 ) -> Iterator[Hold]:
-    """For the stated sum and number of all debits, or all credits. A zero may be either."""
+    """Check the stated sum and count of all debits, or of all credits. A zero may be either."""
     amounts = [signed(each.amount, is_out) for each in (*statement.entries, *statement.pending)]
     side = [amount for amount in amounts if amount > 0]
     what = f"the {'debits' if is_out else 'credits'} of {statement.name}"
@@ -102,7 +96,7 @@ def side_mismatches(
 
 
 def as_chunks(statements: Iterable[BankStatement], file: File) -> Iterator[Chunk]:
-    """Records are numbered through the file, from 1."""
+    """Turn statements into chunks, and check them. Records are numbered from 1 in each file."""
     row, mark, repeats = 1, file.entity.file.decimal_mark, _Repeats()
     for page in pages(statements, lambda each: 300 * len(each.entries), ROWS_PER_CHUNK):
         lines: list[_Line] = []
@@ -119,7 +113,7 @@ def as_chunks(statements: Iterable[BankStatement], file: File) -> Iterator[Chunk
             notes += (_note(kind, entry, row + len(lines) - 1) for kind, entry in left_out)
         columns = {name: texts([line[at] for line in lines]) for at, name in enumerate(COLUMNS)}
         yield Chunk(
-            records(row_numbers(row, len(lines)), columns),
+            records(pa.arange(row, row + len(lines)), columns),
             skipped_rows=tuple(notes),
             holds=tuple(holds),
             statements=tuple(stated),
@@ -130,12 +124,12 @@ def as_chunks(statements: Iterable[BankStatement], file: File) -> Iterator[Chunk
 
 
 class _Repeats:
-    """Downloads that overlap count once as files of their own, and would count twice as one."""
+    """Finds overlapping downloads that were joined into one file, where they would count twice."""
 
     def __init__(self) -> None:
         self._statements: set[int] = set()
         self._latest: dict[object, tuple[Decimal | None, set[int]]] = {}
-        """By account: the balance that it has reached, and its last statement's lines."""
+        """By account: its last closing balance, and the hashes of its last statement's lines."""
 
     def holds(self, statement: BankStatement, lines: Sequence[_Line]) -> Iterator[Hold]:
         if not lines:
@@ -155,7 +149,7 @@ class _Repeats:
 
 
 def _lines(statement: BankStatement) -> Iterator[Sequence[object]]:
-    """The balance after each tells two equal payments from one that two downloads have."""
+    """Yield each entry's cells. The running balance tells two equal payments from one repeat."""
     balance = _opening(statement)
     for entry in statement.entries:
         balance = None if balance is None else exact_sum([balance, entry.amount])
@@ -184,7 +178,7 @@ def _unbalanced(statement: BankStatement) -> Iterator[Hold]:
 
 
 def _verified(statements: Sequence[BankStatement]) -> tuple[str, ...]:
-    """One balance alone checks nothing."""
+    """Name the figures that checked these statements, or none if any statement went unchecked."""
     figures = [
         each.verified | (set() if None in (each.opening, each.closing) else {"balances"})
         for each in statements

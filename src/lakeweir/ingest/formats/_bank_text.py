@@ -1,4 +1,4 @@
-"""What the bank formats that are lines of text have in common."""
+"""Lines, dates and references in the plain-text bank formats, MT940 and BAI2."""
 
 import re
 from calendar import monthrange
@@ -7,11 +7,11 @@ from datetime import date
 
 from lakeweir.core import limits
 from lakeweir.ingest.formats._format import File
-from lakeweir.ingest.readers.chunk import UnreadableError, require
+from lakeweir.ingest.readers.limits import UnreadableError, require
 from lakeweir.ingest.readers.text import decoded, next_line
 
 FRAMING = "\ufeff\x00\x01\x03\x1a"
-"""What transmission, or joining files, leaves around a line."""
+"""Control characters that transmission, or joining files, leaves around a line."""
 
 _PLACEHOLDER = re.compile(r"(?i)NON?REF|NOT ?PROVIDED|[EKMP]REF\+?|MARF|0*")
 
@@ -23,7 +23,7 @@ def numbered_lines(file: File) -> Iterator[tuple[int, str]]:
             yield number, content
 
 
-def go_on(lines: list[str], line: str) -> None:
+def add_line(lines: list[str], line: str) -> None:
     lines.append(line)
     require(limits.CONTINUED_LINES, len(lines))
 
@@ -33,7 +33,7 @@ def damaged(what: str, line: int) -> UnreadableError:
 
 
 def short_date(digits: str) -> date:
-    """From YYMMDD. Raises `ValueError`."""
+    """Parse YYMMDD, or raise `ValueError`."""
     if not (len(digits) == 6 and digits.isdigit()):
         raise ValueError(digits)
     year = int(digits[:2])
@@ -41,7 +41,7 @@ def short_date(digits: str) -> date:
 
 
 def bank_day(year: int, month: int, day: int) -> date:
-    """Interest is reckoned in months of 30 days, so February may have a 30th."""
+    """Return the date, allowing 30 February, since banks reckon interest in 30-day months."""
     if month == 2 and day in (29, 30):
         day = monthrange(year, month)[1]
     return date(year, month, day)
@@ -52,6 +52,6 @@ def tidy(text: str) -> str:
 
 
 def reference(*candidates: str | None) -> str | None:
-    """The first that is more than a way to say that there is none."""
+    """Return the first candidate that is not a placeholder such as `NONREF`."""
     given = (each.strip() for each in candidates if each)
     return next((each for each in given if not _PLACEHOLDER.fullmatch(each)), None)

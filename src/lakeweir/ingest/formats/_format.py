@@ -1,4 +1,4 @@
-"""What a format declares, and the file that it is asked about."""
+"""`Format`, which each format module declares, and `File`, which a format detects and reads."""
 
 import io
 import re
@@ -12,15 +12,15 @@ from functools import cached_property
 from typing import BinaryIO, cast
 
 from lakeweir.core import limits
-from lakeweir.ingest.readers.chunk import Chunk, require
-from lakeweir.ingest.readers.growth import Growth
+from lakeweir.ingest.readers.chunk import Chunk
+from lakeweir.ingest.readers.limits import Growth, require
 from lakeweir.project.rules.entities import Entity
 
 _HEAD = 2**13
 
 
 class File:
-    """Its bytes can be had once: as a `stream`, or as a `copy` for a reader that must seek."""
+    """An open file. Read it once: as a `stream`, or as a `copy` if the reader must seek."""
 
     def __init__(
         self, name: str, source: BinaryIO, entity: Entity, growth: Growth, depth: int = 0
@@ -32,7 +32,7 @@ class File:
 
     @cached_property
     def opening(self) -> str:
-        """The head as text, for signatures. A byte that is not text there does not matter."""
+        """The first bytes as text, for signatures. Bytes that are not text are replaced."""
         return self.head.decode(self.entity.file.encoding, "replace").lstrip("\ufeff")
 
     @cached_property
@@ -44,14 +44,14 @@ class File:
 
     @cached_property
     def members(self) -> frozenset[str]:
-        """The names in it, if it is a zip archive, as workbooks are too."""
+        """The names inside the file, if it is a zip archive, as xlsx and ods workbooks are."""
         with suppress(zipfile.BadZipFile, ValueError, NotImplementedError):
             if self.head.startswith(b"PK"):
                 return frozenset(zipfile.ZipFile(self.copy).namelist())
         return frozenset()
 
     def holding(self, name: str, source: BinaryIO) -> "File":
-        """One that is packed inside it."""
+        """Return a file that is packed inside this one."""
         return File(name, source, self.entity, self.growth, self._depth + 1)
 
     def close(self) -> None:
@@ -67,14 +67,12 @@ class Format:
     """Whether the content is of this format, and of no other."""
     read: Callable[[File], Iterator[Chunk]]
     """Yields at least one chunk, or raises `UnreadableError`."""
-    options: tuple[str, ...] = ()
-    """The keys of an entity's `file` that it heeds, beside those for numbers and times."""
     unpack: Callable[[File], Iterator[File]] | None = None
-    """The files inside it, for a format that only packs others."""
+    """Yields the files inside, if the format is an archive."""
     has_typed_numbers: bool = False
-    """Their decimal mark is in no doubt."""
+    """Numbers are stored as numbers, so their decimal mark is never in doubt."""
     most_in_a_function: int | None = None
-    """Bytes. A Function has under a gigabyte of disk for all its handlers, and little memory."""
+    """The most bytes to read in an Azure Function, which has little memory and disk."""
 
 
 def starts_with(*signatures: bytes) -> Callable[[File], bool]:
@@ -82,7 +80,7 @@ def starts_with(*signatures: bytes) -> Callable[[File], bool]:
 
 
 def opens_with(pattern: str) -> Callable[[File], bool]:
-    """Text that matches, after any white space."""
+    """Return a signature for text that starts with this pattern, after any white space."""
     compiled = re.compile(pattern)
     return lambda file: bool(compiled.match(file.opening.lstrip()))
 

@@ -1,4 +1,4 @@
-"""XML as a stream of the elements that a format asks for. No entity is ever resolved."""
+"""A streaming XML parser for the bank formats. It never resolves an entity."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
@@ -6,14 +6,13 @@ from xml.parsers import expat
 
 from lakeweir.core import limits
 from lakeweir.ingest.formats._format import File
-from lakeweir.ingest.readers.chunk import UnreadableError, require
-from lakeweir.ingest.readers.growth import Growth
+from lakeweir.ingest.readers.limits import Growth, UnreadableError, require
 
 BLOCK = 2**20
 
 
 class Element:
-    """A path is tags with `/` between them, and leads through the first child of each tag."""
+    """An XML element. A path such as `Acct/Id` leads through the first child with each tag."""
 
     __slots__ = ("attributes", "children", "parent", "tag", "value")
 
@@ -33,7 +32,7 @@ class Element:
         return found[0] if (found := self.all(path)) else None
 
     def text(self, *paths: str) -> str | None:
-        """At the first of these that has any."""
+        """Return the text at the first of these paths that has any."""
         for path in paths:
             if (found := self.all(path)) and (text := found[0].value.strip()):
                 return text
@@ -47,7 +46,7 @@ class Element:
 
 
 class Tree:
-    """Records are handed out as they end, and are no children of their parents.
+    """Builds elements, and hands out each record when it ends without adding it to its parent.
 
     So memory holds only the open elements, and the limits on a record apply to those.
     """
@@ -87,7 +86,7 @@ class Tree:
             self._ended.append(element)
 
     def take(self) -> Iterator[Element]:
-        """The records that have ended since the last time."""
+        """Return the records that have ended since the last call."""
         self._require_small()
         self._growth.add(limits.UNPACKED, self._tags * limits.BYTES_FOR_A_TAG)
         ended, self._ended, self._tags = self._ended, [], 0
@@ -99,7 +98,7 @@ class Tree:
 
 
 def read_xml(file: File, records: Collection[str]) -> Iterator[Element]:
-    """Inner records come before the one around them. Tags lose their namespace prefix."""
+    """Yield the elements with these tags, inner ones first. Tags lose their namespace prefix."""
     tree, parser = Tree(records, file.growth), expat.ParserCreate(intern=None)
     parser.buffer_text, parser.buffer_size = True, BLOCK
     parser.StartElementHandler, parser.EndElementHandler = tree.start, tree.end
@@ -128,5 +127,5 @@ def refuse_doctype(*_: object) -> None:
 
 
 def markup(file: File) -> str:
-    """The head, for signatures. Tags are ASCII, also between the zeros of UTF-16."""
+    """Return the ASCII in the first bytes, for signatures. This also finds tags in UTF-16."""
     return file.head.decode("ascii", "ignore").replace("\0", "").lstrip()

@@ -1,19 +1,61 @@
-"""A file of any other format, unpacked on the way."""
+"""Reads a gzipped file of any other format, unpacking it as a stream."""
 
 import gzip
 import io
 import re
 import zlib
+from collections import deque
 from collections.abc import Iterator
+from typing import Any, BinaryIO
 
+from lakeweir.core import limits
 from lakeweir.ingest.formats import read_file
 from lakeweir.ingest.formats._format import File, Format, starts_with
-from lakeweir.ingest.readers.chunk import Chunk, UnreadableError
-from lakeweir.ingest.readers.growth import Unpacked
+from lakeweir.ingest.readers.chunk import Chunk
+from lakeweir.ingest.readers.limits import Growth, UnreadableError
+
+_STEP = 2**13
+"""The most that gzip may read ahead. Later Pythons read more, which would move the limit."""
+
+
+class _Unpacked(io.RawIOBase):
+    """A gunzipped stream. Past the ratio it unpacks ahead, to refuse a bomb before parsing it."""
+
+    def __init__(self, packed: BinaryIO, growth: Growth) -> None:
+        self._gzip = gzip.GzipFile(fileobj=_InSteps(packed), mode="rb")
+        self._growth = growth
+        self._ahead: deque[bytes] = deque()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not self._ahead:
+            while self._unpack(len(buffer)) and self._growth.is_past_ratio:
+                pass
+        data = self._ahead.popleft()
+        if rest := data[len(buffer) :]:
+            self._ahead.appendleft(rest)
+        size = len(data) - len(rest)
+        buffer[:size] = data[:size]
+        return size
+
+    def _unpack(self, size: int) -> bool:
+        self._ahead.append(data := self._gzip.read(size))
+        self._growth.add(limits.UNPACKED, len(data))
+        return bool(data)
+
+
+class _InSteps(io.RawIOBase):
+    def __init__(self, source: BinaryIO) -> None:
+        self._source = source
+
+    def read(self, size: int = -1) -> bytes:
+        return self._source.read(min(size, _STEP))
 
 
 def _unpack(file: File) -> Iterator[File]:
-    unpacked = io.BufferedReader(Unpacked(file.stream, file.growth), 2**20)
+    unpacked = io.BufferedReader(_Unpacked(file.stream, file.growth), 2**20)
     yield file.holding(re.sub(r"(?i)\.gz$", "", file.name), unpacked)
 
 

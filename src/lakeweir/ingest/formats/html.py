@@ -1,4 +1,4 @@
-"""The tables of a web page that is named `.xls`, which Excel opens as one sheet of text."""
+"""Reads the tables of a web page that is named `.xls`, as Excel does: as one sheet of text."""
 
 import codecs
 import re
@@ -8,9 +8,9 @@ from html.parser import HTMLParser
 
 from lakeweir.core import limits
 from lakeweir.ingest.formats._format import File, Format
-from lakeweir.ingest.readers.chunk import Chunk, UnreadableError, require
-from lakeweir.ingest.readers.workbook.cells import Sheet
-from lakeweir.ingest.readers.workbook.gathered import Formatted, Gathered, extend
+from lakeweir.ingest.readers.chunk import Chunk
+from lakeweir.ingest.readers.limits import UnreadableError, require
+from lakeweir.ingest.readers.workbook.cells import Formatted, Sheet, SheetBuilder, extend
 from lakeweir.ingest.readers.workbook.reader import read_workbook
 
 _START = re.compile(
@@ -20,16 +20,16 @@ _BLOCK = 2**20
 
 
 class _Tables(HTMLParser):
-    """Text between tables is a row of its own, as a title is. End tags of cells are optional."""
+    """Collects the rows of all tables. Text between tables is a row. End tags are optional."""
 
     def __init__(self, file: File) -> None:
         super().__init__()
-        self.gathered, self.begun, self.ended = Gathered(file.growth), 0, 0
+        self.builder, self.begun, self.ended = SheetBuilder(file.growth), 0, 0
         self._row: list[Formatted] = []
         self._text: list[str] = []
         self._spans: tuple[int, int] | None = None
         self._taken: dict[int, int] = {}
-        """For how many more rows each place is covered by a cell from above."""
+        """By column: for how many more rows a cell from above covers it."""
         self._is_shown = True
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -54,7 +54,7 @@ class _Tables(HTMLParser):
         elif tag in ("tr", "table") or (is_break and not (self._spans or self._row)):
             self._end_cell()
             if self._row:
-                self.gathered.add(self._row)
+                self.builder.add(self._row)
                 self._row, self._taken = [], {at: n - 1 for at, n in self._taken.items() if n > 1}
         elif is_break:
             self._text.append(" ")
@@ -85,7 +85,7 @@ def _read(file: File) -> Iterator[Chunk]:
     if not tables.begun or tables.ended < tables.begun:
         lack = "whose table does not end" if tables.begun else "without a table"
         raise UnreadableError(f"is a web page {lack}")
-    sheet = Sheet("Table", is_hidden=False, read=tables.gathered.cells)
+    sheet = Sheet("Table", is_hidden=False, read=tables.builder.cells)
     # It has no sheets to choose from.
     entity = file.entity.model_copy(
         update={"file": file.entity.file.model_copy(update={"sheet": ()})}
@@ -101,5 +101,4 @@ FORMAT = Format(
         file.name.lower().endswith(".xls") and bool(_START.match(file.opening.lstrip()))
     ),
     read=_read,
-    options=("encoding", "header", "above_header", "skip_rows"),
 )

@@ -1,12 +1,11 @@
-"""Excel's XML workbooks of 2003, which banks often name `.xls`."""
+"""Reads Excel 2003 XML workbooks, which banks often name `.xls`."""
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from xml.etree.ElementTree import Element
 
 from lakeweir.ingest.formats._format import File, Format, opens_with
-from lakeweir.ingest.readers.workbook.cells import Sheet, number_of
-from lakeweir.ingest.readers.workbook.gathered import Formatted, Gathered, extend
+from lakeweir.ingest.readers.workbook.cells import Formatted, Sheet, SheetBuilder, extend, number_of
 from lakeweir.ingest.readers.workbook.reader import read_workbook
 from lakeweir.ingest.readers.zipped import counted_xml, elements
 
@@ -17,7 +16,7 @@ _NO_DAY = "1899-12-31T"
 
 def _sheets(file: File) -> Iterator[Sheet]:
     codes: dict[str | None, str] = {}
-    gathered, last = Gathered(file.growth), 0
+    builder, last = SheetBuilder(file.growth), 0
     for element in elements(counted_xml(file.stream, file.growth)):
         if element.tag == f"{_SS}Style":
             shown = element.find(f"{_SS}NumberFormat")
@@ -26,14 +25,14 @@ def _sheets(file: File) -> Iterator[Sheet]:
             number = int(element.get(f"{_SS}Index", last + 1))
             if number <= last:
                 raise ValueError(f"row {number:,} comes after row {last:,}")
-            gathered.add([], number - last - 1)
-            gathered.add(_row(element, codes))
+            builder.add([], number - last - 1)
+            builder.add(_row(element, codes))
             last = number
             element.clear()
         elif element.tag == f"{_SS}Worksheet":
             is_hidden = "Hidden" in element.findtext("{*}WorksheetOptions/{*}Visible", "")
-            yield Sheet(element.get(f"{_SS}Name", "Sheet"), is_hidden, gathered.cells)
-            gathered, last = Gathered(file.growth), 0
+            yield Sheet(element.get(f"{_SS}Name", "Sheet"), is_hidden, builder.cells)
+            builder, last = SheetBuilder(file.growth), 0
 
 
 def _row(element: Element, codes: Mapping[str | None, str]) -> list[Formatted]:
@@ -68,6 +67,5 @@ FORMAT = Format(
     endings=(),
     signature=opens_with(rf"(?s)(<[?!].*?>\s*)?<(\w+:)?Workbook\b[^>]*{_SPACE}"),
     read=lambda file: read_workbook(_sheets(file), file.entity, "XML"),
-    options=("sheet", "leave_out", "header", "above_header", "skip_rows"),
     has_typed_numbers=True,
 )

@@ -1,4 +1,4 @@
-"""Workbooks of Excel up to 2003. xlrd reads them, since calamine gives no number formats."""
+"""Reads Excel's binary workbooks with xlrd, since calamine gives no number formats."""
 
 import io
 import re
@@ -8,19 +8,24 @@ from functools import partial
 from typing import Any
 
 from lakeweir.ingest.formats._format import File, Format
-from lakeweir.ingest.readers.workbook.cells import Cells, Sheet, from_serial
-from lakeweir.ingest.readers.workbook.gathered import EMPTY, Formatted, Gathered
+from lakeweir.ingest.readers.workbook.cells import (
+    Cells,
+    Formatted,
+    Sheet,
+    SheetBuilder,
+    from_serial,
+)
 from lakeweir.ingest.readers.workbook.reader import read_workbook
 from lakeweir.ingest.readers.zipped import needs_a_password
 
 _OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _BARE = re.compile(rb"\x09(\x00\x04|[\x02\x04]\x06|\x08[\x06\x08\x10])\x00")
-"""Early workbooks, and those of simple exporters, are in no container."""
+"""The start of a workbook with no container, as early Excel and simple exporters write."""
 _DURATION = re.compile(r"(?i)\[(h+|m+|s+)\]")
 
 
 def _is_xls(file: File) -> bool:
-    """Word and Outlook use the same container, and so does an xlsx with a password."""
+    """Whether it is a workbook. Word, Outlook and an encrypted xlsx use the same container."""
     if file.head.startswith(_OFFICE):
         return _has_stream(_content(file).lower(), "workbook", "book", "encryptedpackage")
     return bool(_BARE.match(file.head))
@@ -54,15 +59,15 @@ def _sheets(file: File) -> Iterator[Sheet]:
 def _cells(sheet: Any, file: File) -> Cells:
     import xlrd
 
-    book, gathered = sheet.book, Gathered(file.growth)
+    book, builder = sheet.book, SheetBuilder(file.growth)
     # What a built-in currency format shows depends on who opens it, and xlrd says dollars.
     built_in = set(xlrd.formatting.std_format_strings.values())
     formats = {key: each.format_str or "" for key, each in book.format_map.items()}
     formats = {key: code for key, code in formats.items() if not ("$" in code and code in built_in)}
     codes = {at: formats.get(style.format_key, "") for at, style in enumerate(book.xf_list)}
     for row in sheet.get_rows():
-        gathered.add([_formatted(cell, codes.get(cell.xf_index, ""), book) for cell in row])
-    return gathered.cells()
+        builder.add([_formatted(cell, codes.get(cell.xf_index, ""), book) for cell in row])
+    return builder.cells()
 
 
 def _formatted(cell: Any, code: str, book: Any) -> Formatted:
@@ -79,7 +84,7 @@ def _formatted(cell: Any, code: str, book: Any) -> Formatted:
             return bool(cell.value), ""
         case xlrd.XL_CELL_ERROR:
             return xlrd.error_text_from_code.get(cell.value, "#VALUE!"), ""
-    return EMPTY
+    return None, ""
 
 
 FORMAT = Format(
@@ -87,7 +92,6 @@ FORMAT = Format(
     endings=(".xls",),
     signature=_is_xls,
     read=lambda file: read_workbook(_sheets(file), file.entity, "xls"),
-    options=("sheet", "leave_out", "header", "above_header", "skip_rows"),
     has_typed_numbers=True,
     most_in_a_function=20 * 2**20,
 )

@@ -1,4 +1,4 @@
-"""A zip archive, each of whose members is read as a file of any format."""
+"""Reads a zip archive member by member, each as a file of any format."""
 
 import hashlib
 import io
@@ -19,12 +19,13 @@ from lakeweir.ingest.checksums import Checksums
 from lakeweir.ingest.formats import read_file
 from lakeweir.ingest.formats._format import File, Format
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.ingest.readers.chunk import Chunk, UnreadableError, is_our_fault
+from lakeweir.ingest.readers.chunk import Chunk
+from lakeweir.ingest.readers.limits import UnreadableError, is_our_fault
 from lakeweir.ingest.readers.zipped import members, open_member
 from lakeweir.ingest.status import NotAcceptedError
 
 _OF_OTHER_PROGRAMS = {"[Content_Types].xml", "xl/workbook.xml", "mimetype", "Index/Document.iwa"}
-"""Workbooks and other documents are zip archives too."""
+"""Members that mark a workbook or a document, which are zip archives too."""
 _LITTER = re.compile(r"(?i)(^|/)(__MACOSX/|\.[^./]|~\$|thumbs\.db$|desktop\.ini$)")
 _NO_RECORDS = re.compile(
     r"(?i)(\.(md5|sha\d*|sig|sign|xsd|xslt?|css)|(^|/)(md5|sha\d*)sums(\.txt)?)$"
@@ -33,7 +34,7 @@ _DOCUMENT = re.compile(r"(?i)\.(pdf|docx?|rtf|png|jpe?g|gif|tiff?)$")
 _NOTE = re.compile(r"(?i)(\.(txt|md)|(^|/)[^./]+)$")
 _README = re.compile(r"(?i)read_?me|licen[cs]e|lies_?mich|lisez|l[eé]ame|leggimi|leesmij|leia_?me")
 _LIKE_A_RECORD = re.compile(rb"(?=.*\d)(?=.*([,;|\t<]|(?<![\d.])\d+\.\d\d(?![.\d]))).*[^.?!:]")
-"""It has a digit, has fields or an amount, and does not end as a sentence does."""
+"""A line that has a digit, has fields or an amount, and does not end as a sentence does."""
 _END, _LONGEST_END = b"PK\x05\x06", 22 + 2**16
 _LONGEST_NOTE, _LONGEST_LINE = 2**16, 1000
 
@@ -76,18 +77,18 @@ def _unpack(file: File) -> Iterator[File]:
 
 
 def _require_whole_index(archive: zipfile.ZipFile, content: BinaryIO) -> None:
-    """It has no checksum, and damage there could hide a member or make a folder of it."""
+    """Check the archive's index, which has no checksum. Damage there could hide a member."""
     content.seek(max(0, content.seek(0, io.SEEK_END) - _LONGEST_END))
     stated = content.read().rpartition(_END)[2][6:8]
     if stated != b"\xff\xff" and int.from_bytes(stated, "little") != len(archive.infolist()):
         raise zipfile.BadZipFile("its index lacks a member")
     for member in archive.infolist():
-        with suppress(RuntimeError):  # Opening compares the names. A password is met later.
+        with suppress(RuntimeError):  # Opening checks the name. Passwords are refused later.
             archive.open(member).close()
 
 
 def _require_checksums(archive: zipfile.ZipFile, tables: set[zipfile.ZipInfo], file: File) -> None:
-    """A member may have been cut short before it was packed, which only its sender's hash shows."""
+    """Verify any checksum files. Only they show that a member was cut short before packing."""
     folders: dict[str, dict[str, zipfile.ZipInfo]] = defaultdict(dict)
     for member in members(archive):
         if not _is_left_out(member.filename, file):
@@ -131,7 +132,7 @@ def _is_left_out(name: str, file: File) -> bool:
 
 
 def _is_a_note(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
-    """Short text without lines like records. A readme may have a few, as examples."""
+    """Whether it is short text with no lines like records. A readme may have a few examples."""
     if not _NOTE.search(member.filename) or member.file_size > _LONGEST_NOTE:
         return False
     with open_member(archive, member) as source:
@@ -144,7 +145,7 @@ def _is_a_note(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
 
 
 def _unread(documents: Sequence[str], tables: Sequence[str]) -> Iterator[Hold]:
-    """`june.pdf` beside `june.csv` is the same statement, for people. `july.pdf` may be more."""
+    """Hold the file for a document such as `july.pdf`, unless a table has the same stem."""
     stems = {PurePosixPath(name.casefold()).stem for name in tables}
     for name in documents:
         path = PurePosixPath(name.casefold())
@@ -179,7 +180,6 @@ FORMAT = Format(
     endings=(".zip",),
     signature=_is_zip,
     read=_read,
-    options=("leave_out",),
     unpack=_unpack,
     most_in_a_function=20 * 2**20,
 )

@@ -1,4 +1,4 @@
-"""Text as NumPy sees its bytes, which answers simple questions many times faster than a kernel."""
+"""Views Arrow text as NumPy bytes, where simple tests run many times faster than in Arrow."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,7 +8,7 @@ import pyarrow as pa
 
 
 class Characters(NamedTuple):
-    """The values of one array. A null has no bytes as a rule, but it may."""
+    """The bytes of one array's values. A null usually has no bytes, but it may have some."""
 
     codes: np.ndarray
     edges: np.ndarray
@@ -30,7 +30,7 @@ class Characters(NamedTuple):
 
     @property
     def firsts(self) -> np.ndarray:
-        """That of an empty value is a neighbour's. There must be some codes."""
+        """Each value's first byte, or a neighbour's if it is empty. `codes` must not be empty."""
         return self.codes.take(self.edges[:-1], mode="clip")
 
     @property
@@ -43,7 +43,7 @@ def characters(text: pa.Array | pa.ChunkedArray) -> Iterator[Characters]:
 
 
 def count_of(content: bytes, mark: bytes) -> int:
-    """As `bytes.count`, of a single byte."""
+    """Count a single byte, faster than `bytes.count` does."""
     if mark not in content:
         return 0
     codes, step = np.frombuffer(content, np.uint8), 2**18

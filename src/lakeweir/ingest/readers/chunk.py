@@ -1,6 +1,5 @@
-"""What every reader yields, and how typed cells become the text that Bronze keeps."""
+"""`Chunk`, the batch of all-text rows that every format yields, and the functions to build one."""
 
-import errno
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,58 +11,41 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lakeweir.core.limits import Limit
 from lakeweir.ingest.holds.statements import Listing, Statement
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import SkippedRow
 from lakeweir.ingest.readers.buffers import Characters
-from lakeweir.ingest.readers.table.extents import Extent
-from lakeweir.ingest.readers.table.grand_totals import GrandTotal
+from lakeweir.ingest.readers.table.extents import Extent, GrandTotal
 
 ROWS_PER_CHUNK = 50_000
 SIZE_OF_CHUNK = 16_000_000
-"""Characters and cells together."""
+"""The most characters and cells in a chunk, counted together."""
 
 _REMARK = re.compile(r"(?s)(?!.*\d[.,]\d\d\b)\W*[^\W\d_]{2}.*")
 T = TypeVar("T")
 
 
-class UnreadableError(Exception):
-    """The message continues a sentence that starts with the file's name."""
-
-
-def require(limit: Limit, count: int) -> None:
-    if count > limit.most:
-        raise UnreadableError(f"has {limit}")
-
-
-def is_our_fault(error: Exception) -> bool:
-    """Not the file's. A damaged index may well ask for a place that no file has: EINVAL."""
-    is_of_disk = isinstance(error, OSError) and error.errno not in (None, errno.EINVAL)
-    return is_of_disk or isinstance(error, MemoryError | ImportError)
-
-
 @dataclass(frozen=True)
 class Section:
     row: int
-    """Of its header. 0 for the object around a JSON array."""
+    """The row of its header, or 0 for the object around a JSON array."""
     titles: Sequence[tuple[int, Sequence[str]]]
-    """The lines above that, each with its row."""
+    """The lines above the header, each with its row."""
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """How a format with lines keeps the cells of a malformed one as text."""
+    """How a CSV file or a sheet splits a line into cells, and joins those of a malformed row."""
 
     split: Callable[[str], Sequence[str]]
     join: Callable[[Sequence[str]], str]
     delimiter: str = ""
-    """A sheet has none, and its rows end at their last value."""
+    """Empty for a sheet, whose rows end at their last value."""
     spare: int = 0
     """How many of its last fields a row may leave off."""
 
     def fits(self, cells: Sequence[str], width: int) -> bool:
-        """A sheet's row may have a remark in the margin: words, beyond an empty cell."""
+        """Whether a row has the header's fields. A sheet's may add a remark after an empty cell."""
         if self.delimiter or len(cells) <= width:
             return width - self.spare <= len(cells) <= width or not self.delimiter
         margin = (cell for cell in cells[width:] if cell.strip())
@@ -91,7 +73,7 @@ class Chunk:
     skipped_rows: tuple[SkippedRow, ...] = ()
     doubts: tuple[str, ...] = ()
     holds: tuple[Hold, ...] = ()
-    """Each detail continues a sentence that starts with the file's name."""
+    """Each hold's detail continues a sentence that starts with the file's name."""
     extents: tuple[Extent, ...] = ()
     grand_totals: tuple[GrandTotal, ...] = ()
     statements: tuple[Statement, ...] = ()
@@ -100,13 +82,13 @@ class Chunk:
     """The file's own figures that its records were checked against: `balances`, `totals` or
     `trailers`. Empty where they had none, and None where another chunk says."""
     headers: tuple[str, ...] = ()
-    """Those that start in it, as they were written."""
+    """The header cells that first appear in this chunk, as they were written."""
     sections: tuple[Section, ...] = ()
-    """Those that start in it."""
+    """The sections that start in this chunk."""
     layouts: tuple[tuple[str, ...], ...] = ()
     """The columns of the sections that it has rows of."""
     has_line_breaks: bool = False
-    """Inside quoted values."""
+    """Some quoted value contains a line break."""
     sheets_left_out: tuple[str, ...] = ()
     has_padded_ids: bool = False
     is_unterminated: bool = False
@@ -118,12 +100,12 @@ class Chunk:
 
     @property
     def used_columns(self) -> list[str]:
-        """A column with neither a header nor a value is a spreadsheet's leftover."""
+        """The columns that have a header or a value. Any other is a spreadsheet's leftover."""
         rows = self.rows
         return [c for c in self.columns if c[0] != "#" or rows[c].null_count < rows.num_rows]
 
     def with_nulls(self, nulls: Sequence[str]) -> "Chunk":
-        """These texts made empty. A record of nothing else is still a record."""
+        """Replace these texts with null. A record that has nothing else is still a record."""
         rows = self.rows
         for at, name in enumerate(self.columns if nulls else (), start=2):
             is_null = pc.is_in(rows[name], texts(nulls))
@@ -138,7 +120,7 @@ def records(
     *,
     keep_empty: bool = False,
 ) -> pa.Table:
-    """Rows as Bronze keeps them: text trimmed, and empty text null.
+    """Build rows as Bronze keeps them: text trimmed, and empty text null.
 
     An empty row of a sheet is no record. An object or a Parquet row of nulls is: `keep_empty`.
     """
@@ -155,7 +137,7 @@ def records(
 
 
 def pages(items: Iterable[T], size: Callable[[T], int], most: int) -> Iterator[list[T]]:
-    """Each of at most so many items, or of a chunk's size. The last may be empty."""
+    """Batch the items, up to `most` or a chunk's size at a time. The last batch may be empty."""
     page: list[T] = []
     filled = 0
     for item in items:
@@ -168,7 +150,7 @@ def pages(items: Iterable[T], size: Callable[[T], int], most: int) -> Iterator[l
 
 
 def with_last(items: Iterable[T]) -> Iterator[tuple[T, bool]]:
-    """Each with whether it is the last."""
+    """Yield each item with whether it is the last."""
     waiting: list[T] = []
     for item in items:
         if waiting:
@@ -181,7 +163,7 @@ def with_last(items: Iterable[T]) -> Iterator[tuple[T, bool]]:
 def cells_of(
     rows: pa.Table, names: Sequence[str], dialect: Dialect | None
 ) -> Iterator[tuple[int, Sequence[str], bool]]:
-    """Each row's number, its trimmed cells, and whether it has the header's fields."""
+    """Yield each row's number, its trimmed cells, and whether it has the header's fields."""
     for start in range(0, rows.num_rows, 10_000):
         part = rows.select(["_source_row", "_malformed", *names]).slice(start, 10_000)
         for row, raw, *cells in zip(*(column.to_pylist() for column in part.columns), strict=True):
@@ -194,12 +176,8 @@ def texts(values: Sequence[str | None]) -> pa.Array:
     return pa.array(values, pa.string())
 
 
-def row_numbers(first: int, count: int) -> pa.Array:
-    return pa.arange(first, first + count)
-
-
 def number_text(number: Decimal, mark: str) -> str:
-    """A number from a typed cell, spelled as this entity's text files would spell it."""
+    """Write a typed cell's number as text, with the entity's decimal mark."""
     if not number.is_finite() or abs(number.adjusted()) > 400:
         return str(number)
     return f"{number:f}".replace(".", mark)
@@ -219,7 +197,7 @@ def _clean(text: pa.Array) -> pa.Array:
 
 
 def _may_be_padded(text: Characters) -> bool:
-    """With space of any kind. As signed numbers, all bytes but printable ASCII are 32 or less."""
+    """Whether a value may have space at an end. As int8, all but printable ASCII is 32 or less."""
 
     def may_be_space(codes: np.ndarray) -> bool:
         return bool(codes.view(np.int8).min(initial=127) <= ord(" "))

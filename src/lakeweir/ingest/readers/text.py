@@ -1,15 +1,15 @@
-"""A file's bytes as text. What is in another encoding is refused."""
+"""Decodes a file as text, and refuses one that is not in the declared encoding."""
 
 import codecs
 import io
 from typing import Any, BinaryIO, TextIO
 
 from lakeweir.core import limits
-from lakeweir.ingest.readers.chunk import UnreadableError, require
+from lakeweir.ingest.readers.limits import UnreadableError, require
 
 
 def next_line(text: TextIO, start: str = "") -> str:
-    """With its line break. `start` is what has been read of it already."""
+    """Read a line of limited length, with its line break. `start` is the part already read."""
     line = start + text.readline(limits.RECORD.most + len("\r\n"))
     if len(line) > limits.RECORD.most:
         require(limits.RECORD, len(line.rstrip("\r\n")))
@@ -22,7 +22,7 @@ def decoded(stream: BinaryIO, encoding: str) -> io.TextIOWrapper:
 
 
 class _Checked(io.RawIOBase):
-    """cp1252 and its like take UTF-8 without complaint, and make `Ã©` of `é`."""
+    """A stream that refuses UTF-8 if another encoding is declared: cp1252 makes `Ã©` of `é`."""
 
     def __init__(self, source: BinaryIO, encoding: str) -> None:
         self._source = source

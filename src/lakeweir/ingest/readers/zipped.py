@@ -1,4 +1,4 @@
-"""The members of a zip archive, as xlsx and ods workbooks are too, unpacked within the limits."""
+"""Reads zip members and XML within the size limits, for zip archives and workbooks."""
 
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -6,8 +6,7 @@ from typing import IO
 from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
 
 from lakeweir.core import limits
-from lakeweir.ingest.readers.chunk import UnreadableError, require
-from lakeweir.ingest.readers.growth import Growth
+from lakeweir.ingest.readers.limits import Growth, UnreadableError, require
 
 _BLOCK = 2**20
 _ENCRYPTED = 0b1
@@ -45,7 +44,7 @@ def counted_xml(source: IO[bytes], growth: Growth) -> Iterator[bytes]:
 
 
 def elements(blocks: Iterable[bytes]) -> Iterator[Element]:
-    """Each once it has ended."""
+    """Parse XML, and yield each element when it ends."""
     builder = _Builder()
     parser = XMLParser(target=builder)
     for block in blocks:

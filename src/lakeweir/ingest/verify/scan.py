@@ -26,10 +26,9 @@ from lakeweir.ingest.ledger.records import Reading, SourceFile, Total
 from lakeweir.ingest.manifest import Manifest, ManifestFile
 from lakeweir.ingest.parse_cache import ParseCache
 from lakeweir.ingest.readers import Chunk, UnreadableError
-from lakeweir.ingest.readers.chunk import require
+from lakeweir.ingest.readers.limits import require
 from lakeweir.ingest.readers.table.columns import record_options
-from lakeweir.ingest.readers.table.extents import Extent, unmet
-from lakeweir.ingest.readers.table.grand_totals import GrandTotal
+from lakeweir.ingest.readers.table.extents import Extent, GrandTotal, unmet
 from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.ingest.verify.bronze import BronzeWriter
 from lakeweir.ingest.verify.hashing import Hashed

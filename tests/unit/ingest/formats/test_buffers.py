@@ -6,10 +6,10 @@ from itertools import product
 import pyarrow as pa
 import pytest
 
+from lakeweir.ingest.formats import csv as delimited
+from lakeweir.ingest.formats.csv import quotes
 from lakeweir.ingest.readers import chunk
 from lakeweir.ingest.readers.buffers import Characters, count_of
-from lakeweir.ingest.readers.csv import quotes
-from lakeweir.ingest.readers.csv import reader as delimited
 from lakeweir.ingest.readers.table import faults
 from lakeweir.ingest.verify import totals
 from lakeweir.project.rules.entities import Column

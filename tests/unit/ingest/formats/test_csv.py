@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lakeweir.ingest.formats import csv as delimited
 from lakeweir.ingest.readers import UnreadableError
-from lakeweir.ingest.readers.csv import reader as delimited
 from tests.unit.ingest.files import chunks, read
 
 HEADER = "id,amount,note\n"

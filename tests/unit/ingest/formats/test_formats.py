@@ -6,7 +6,6 @@ import pytest
 
 from lakeweir.ingest.formats import formats
 from lakeweir.ingest.readers import UnreadableError
-from lakeweir.project.rules.file_options import FileOptions
 from tests.unit.ingest.files import parquet, read, workbook
 
 CONTENTS = {
@@ -53,7 +52,6 @@ def test_packing_has_a_limit():
         read(content, "a.gz")
 
 
-def test_formats_heed_options_that_exist_and_share_no_ending():
+def test_formats_share_no_ending():
     endings = [ending for each in formats().values() for ending in each.endings]
     assert len(endings) == len(set(endings))
-    assert {o for each in formats().values() for o in each.options} <= set(FileOptions.model_fields)

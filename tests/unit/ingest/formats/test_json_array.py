@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lakeweir.ingest.formats.json import array as json_array
 from lakeweir.ingest.readers import UnreadableError
-from lakeweir.ingest.readers.json import array as json_array
 from tests.unit.ingest.files import read
 
 VALUES = st.recursive(

@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
+from lakeweir.ingest.formats import json as json_lines
 from lakeweir.ingest.readers import UnreadableError
-from lakeweir.ingest.readers.json import reader as json_lines
 from tests.unit.ingest.files import read
 
 

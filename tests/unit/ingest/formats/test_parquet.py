@@ -5,7 +5,7 @@ from uuid import UUID
 import pyarrow as pa
 import pytest
 
-from lakeweir.ingest import readers
+from lakeweir.ingest.formats import parquet as parquet_format
 from lakeweir.ingest.readers import UnreadableError
 from tests.unit.ingest.files import chunks, parquet, read
 
@@ -56,7 +56,7 @@ def test_sparks_far_future_time_does_not_wrap_round():
 
 
 def test_structs_are_flattened_and_rows_numbered_across_batches(monkeypatch):
-    monkeypatch.setattr(readers.parquet, "ROWS_PER_CHUNK", 2)
+    monkeypatch.setattr(parquet_format, "ROWS_PER_CHUNK", 2)
     content = parquet({"Data": [{"fee": {"net": 1}}, None, {"fee": {"net": 3}}]})
     assert read(content, "a.parquet") == {1: {"data_fee_net": "1"}, 2: {}, 3: {"data_fee_net": "3"}}
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lakeweir.ingest.readers.csv import reader as delimited
+from lakeweir.ingest.formats import csv as delimited
 from tests.unit.ingest.tables import LINES, Read
 
 IN_AND_OUT = "columns: {date: date, text: text, out: money, in: money}"

@@ -7,7 +7,7 @@ import json
 import openpyxl
 import pytest
 
-from lakeweir.ingest.readers.csv import reader as delimited
+from lakeweir.ingest.formats import csv as delimited
 from tests.unit.ingest.dock import ACCEPTED
 from tests.unit.ingest.files import parquet, workbook
 from tests.unit.ingest.tables import KEYED, LINES, WITH_LINES, Read, as_csv, table

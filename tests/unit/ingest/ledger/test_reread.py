@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from lakeweir.ingest.readers.csv import reader as delimited
+from lakeweir.ingest.formats import csv as delimited
 from tests.unit.ingest.dock import GOOD
 from tests.unit.ingest.files import workbook
 
@@ -157,7 +157,7 @@ def test_rules_that_tell_a_total_from_a_record_replace_the_rows(dock):
 def accept_as_before(dock, monkeypatch, text):
     """By a release that took every row for a record, and looked for no evidence."""
     with monkeypatch.context() as earlier:
-        earlier.setattr(delimited, "without_summaries", lambda chunks, *_: chunks)
+        earlier.setattr(delimited, "without_total_lines", lambda chunks, *_: chunks)
         accept(dock, text)
     (accepted,) = dock.ledger.accepted()
     reading = accepted.reading.changed(record_options=None, evidence_options=None, profile=None)

@@ -1,10 +1,10 @@
-"""A file as records, each with the lines that continue it."""
+"""Splits a BAI2 file into records, each with its continuation lines, and parses their fields."""
 
 import re
 from collections.abc import Iterator
 from datetime import date
 
-from lakeweir.ingest.formats._bank_text import damaged, go_on, numbered_lines, short_date, tidy
+from lakeweir.ingest.formats._bank_text import add_line, damaged, numbered_lines, short_date, tidy
 from lakeweir.ingest.formats._format import File
 
 _CODES = "01|02|03|16|49|88|98|99"
@@ -16,16 +16,16 @@ _FULL_LINE = 80 - len("88,")
 
 
 class Record:
-    """Its fields are taken in turn, since some say how many others follow."""
+    """One record. Its fields are taken in order, since some say how many others follow."""
 
     def __init__(self, code: str, line: int, content: str) -> None:
         self.code, self.line = code, line
         self.count = 1
-        """As trailers count records, which is with their continuations."""
+        """How many records a trailer counts it as: one, and one for each continuation."""
         self.lines = [content]
         self._next_line = 0
         self._fields: list[str] = []
-        """What is left of the line that is being read, backwards."""
+        """The rest of the current line's fields, in reverse order."""
 
     @property
     def is_at_line_end(self) -> bool:
@@ -36,7 +36,7 @@ class Record:
         return not self._fields and self._next_line == len(self.lines)
 
     def field(self) -> str:
-        """Those that a record leaves out are empty."""
+        """Take the next field, which is empty if the record leaves it out."""
         if self.is_at_end:
             return ""
         if not self._fields:
@@ -56,14 +56,14 @@ class Record:
             raise damaged("a day that does not exist", self.line) from None
 
     def text(self) -> str:
-        """All that is left, commas too. A line that fills 80 columns may end inside a word."""
+        """Take the rest as free text. A line that fills 80 columns may end inside a word."""
         lines = self.lines[self._next_line - 1 :]
         parts = [",".join(reversed(self._fields)), *map(_content, lines[1:])]
         gaps = ("" if len(line) == _FULL_LINE and line[-1] not in " /" else " " for line in lines)
         return tidy("".join(part + gap for part, gap in zip(parts, gaps, strict=True)))
 
     def value_date(self) -> date | None:
-        """Takes the funds type, and the fields that belong to it."""
+        """Take the funds type and its fields, and return the value date if they give one."""
         kind, day = self.field().upper(), None
         if kind == "V":
             day, _time = self.day(), self.field()
@@ -87,11 +87,11 @@ def records(file: File) -> Iterator[Record]:
                 yield record
             record = Record(found[1], number, line[found.end() :])
         elif found and record:
-            go_on(record.lines, line[found.end() :])
+            add_line(record.lines, line[found.end() :])
             record.count += 1
         elif record and record.code == "16":
-            # A line break in a text. Were it an entry, the trailer would show its loss.
-            go_on(record.lines, line)
+            # This continues a text. If it were an entry, the trailer's total would not match.
+            add_line(record.lines, line)
         else:
             raise damaged("a line that is no BAI2 record", number)
     if record:
@@ -99,7 +99,7 @@ def records(file: File) -> Iterator[Record]:
 
 
 def _lines(file: File) -> Iterator[tuple[int, str]]:
-    """Where the header shares its line, a slash may end a record anywhere."""
+    """Yield the lines. If the header shares its line, records are also split at slashes."""
     lines = numbered_lines(file)
     if _RUNS_ON.match(file.opening):
         lines = ((number, part) for number, line in lines for part in _BETWEEN.split(line))

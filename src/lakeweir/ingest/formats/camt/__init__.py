@@ -1,18 +1,18 @@
-"""ISO 20022 statements (camt.053), intraday reports (052) and advices (054), of any version."""
+"""Reads ISO 20022 statements (camt.053), intraday reports (052) and advices (054), any version."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
-from lakeweir.ingest.formats._bank import BankStatement, as_chunks
+from lakeweir.ingest.formats._bank import as_chunks
 from lakeweir.ingest.formats._format import File, Format
 from lakeweir.ingest.formats._xml import markup, read_xml
-from lakeweir.ingest.formats.camt._batches import Detail, detail_of
-from lakeweir.ingest.formats.camt._entries import Booking, booking_of
-from lakeweir.ingest.formats.camt._pages import Page, Pages
-from lakeweir.ingest.formats.camt._statements import statements_of
-from lakeweir.ingest.formats.camt._values import STATEMENTS
-from lakeweir.ingest.readers.chunk import Chunk, UnreadableError, with_last
+from lakeweir.ingest.formats.camt.entries import Booking, Detail, booking_of, detail_of
+from lakeweir.ingest.formats.camt.statements import Page, Pages, statements_of
+from lakeweir.ingest.formats.camt.values import STATEMENTS
+from lakeweir.ingest.readers.chunk import Chunk, with_last
+from lakeweir.ingest.readers.limits import UnreadableError
 
 _SIGNATURE = re.compile(
     r"<([\w.-]+:)?BkToCstmr(Stmt|AcctRpt|DbtCdtNtfctn)[\s>]|(xsd:|MsgDefIdr>)camt\.05[234]\."
@@ -26,14 +26,10 @@ def _is_camt(file: File) -> bool:
 
 def _read(file: File) -> Iterator[Chunk]:
     pages, records = Pages(), 0
-    for chunk, is_last in with_last(as_chunks(_statements(file, pages), file)):
+    statements = chain.from_iterable(map(statements_of, pages.joined(_pages(file))))
+    for chunk, is_last in with_last(as_chunks(statements, file)):
         records += chunk.rows.num_rows
         yield replace(chunk, extents=tuple(pages.extents(records))) if is_last else chunk
-
-
-def _statements(file: File, pages: Pages) -> Iterator[BankStatement]:
-    for statement in pages.joined(_pages(file)):
-        yield from statements_of(statement)
 
 
 def _pages(file: File) -> Iterator[Page]:

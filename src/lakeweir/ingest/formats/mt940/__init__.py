@@ -1,4 +1,4 @@
-"""SWIFT's statements: MT940, the bare MT950, and MT942, which reports during the day."""
+"""Reads SWIFT statements: MT940, the plainer MT950, and MT942 intraday reports."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from lakeweir.ingest.formats._format import File, Format
 from lakeweir.ingest.formats.mt940.fields import messages
 from lakeweir.ingest.formats.mt940.statement import Page, page_of
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.ingest.readers.chunk import Chunk, UnreadableError
+from lakeweir.ingest.readers.limits import UnreadableError
 
 _FIRST_FIELDS = re.compile(r":20:[^\r\n]{0,99}?(?:[\r\n]\s*|@@):(?:\d\d[A-Z]?|NS):")
 _NOT_A_BANKS_HEADER = re.compile(r'["<\x00]|[,;\t|].*[,;\t|].*[\r\n]+.*[,;\t|]')
@@ -19,17 +19,13 @@ _Account = tuple[str | None, str | None]
 
 
 def _is_swift(file: File) -> bool:
-    """A table, a document or an archive may have a message inside it."""
+    """Whether the file starts as a SWIFT message, and does not merely contain one."""
     found = _FIRST_FIELDS.search(file.opening, 0, _LONGEST_HEADER)
     return bool(found and not _NOT_A_BANKS_HEADER.search(file.opening, 0, found.start()))
 
 
-def _read(file: File) -> Iterator[Chunk]:
-    return as_chunks(_statements(map(page_of, messages(file))), file)
-
-
 def _statements(pages: Iterable[Page]) -> Iterator[BankStatement]:
-    """Pages of several accounts may take turns."""
+    """Yield the statements, checking that each account's pages join. Accounts may interleave."""
     latest: dict[_Account, Page] = {}
     for page in pages:
         statement = page.statement
@@ -73,8 +69,7 @@ FORMAT = Format(
     name="MT940",
     endings=(".sta", ".mt940", ".940", ".mt942", ".942", ".mt950", ".swi", ".mta"),
     signature=_is_swift,
-    read=_read,
-    options=("encoding",),
+    read=lambda file: as_chunks(_statements(map(page_of, messages(file))), file),
     has_typed_numbers=True,
     most_in_a_function=10 * 2**20,
 )

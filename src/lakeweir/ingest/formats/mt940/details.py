@@ -1,4 +1,4 @@
-"""Field 86, which is free text unless the bank gives it one of two structures."""
+"""Parses MT940's field 86, an entry's description: free text, or one of two structures."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -42,7 +42,7 @@ def _plain(lines: Sequence[str]) -> str:
 
 
 def _numbered(text: str, mark: str) -> Details:
-    """As in Germany, Austria and Poland: `166?00GUTSCHRIFT?20SVWZ+Rent?32Name`."""
+    """Parse numbered subfields, as in Germany, Austria and Poland: `166?20SVWZ+Rent?32Name`."""
     subfields = list(_pairs(re.split(rf"\{mark}(\d\d)", text)))
     parts = dict(subfields)
     purpose = _unwrapped((part for number, part in subfields if number in _PURPOSE), _SUBFIELD)
@@ -62,7 +62,7 @@ def _numbered(text: str, mark: str) -> Details:
 
 
 def _labelled(text: str, *, is_out: bool) -> Details:
-    """As in the Netherlands, and at many international banks: `/NAME/Name/REMI/Rent`."""
+    """Parse labelled subfields, as Dutch and international banks write: `/NAME/A/REMI/Rent`."""
     parts: dict[str, str] = {}
     names: dict[str, str] = {}
     party = ""
@@ -85,10 +85,10 @@ def _labelled(text: str, *, is_out: bool) -> Details:
 
 
 def _unwrapped(lines: Iterable[str], width: int) -> str:
-    """A line of the full width was cut wherever it stood. Any other has ended."""
+    """Join wrapped lines. A full line continues on the next, and a shorter one has ended."""
     return "".join(line if len(line) == width else f"{line}\n" for line in lines)
 
 
 def _pairs(pieces: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each label with its value, from a text that was split at the labels."""
+    """Pair each label with its value, in a text that was split at the labels."""
     return zip(pieces[1::2], pieces[2::2], strict=True)

@@ -1,10 +1,10 @@
-"""A file as messages of tagged fields, without envelopes and banks' own header lines."""
+"""Splits an MT940 file into messages of tagged fields, dropping envelopes and banks' headers."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lakeweir.ingest.formats._bank_text import FRAMING, damaged, go_on, numbered_lines
+from lakeweir.ingest.formats._bank_text import FRAMING, add_line, damaged, numbered_lines
 from lakeweir.ingest.formats._format import File
 
 _TAG = re.compile(
@@ -13,10 +13,10 @@ _TAG = re.compile(
 )
 _END = re.compile(rf"-[\s{FRAMING}]*(?:$|\}}|\{{1:|XXX$)")
 _HEADINGS = ("20", "21", "25", "28", "13")
-"""A time that is wrapped, as `12` and `:20:05`, starts a line as these do."""
+"""Tags that start a message. A wrapped time, `12` then `:20:05`, can look like one."""
 
 END = "-"
-"""Stands for the line that ends a message."""
+"""The tag given to the line that ends a message."""
 
 
 class Field(NamedTuple):
@@ -47,18 +47,18 @@ def messages(file: File) -> Iterator[list[Field]]:
             message.append(Field(END, number, [""]))
             is_in_entries, is_closed = False, True
         elif message:
-            go_on(message[-1].lines, line)
+            add_line(message[-1].lines, line)
     if message:
         yield message
 
 
 def _heading(before: list[Field], kind: str) -> list[Field]:
-    """Some banks name the account once, for all its statements."""
+    """Return the previous message's account field, since some banks name the account only once."""
     return [] if kind in ("20", "25") else [each for each in before if each.tag == "25"][-1:]
 
 
 def _lines(file: File) -> Iterator[tuple[int, str]]:
-    """German home banking writes `@@` for a line break."""
+    """Yield the lines. German home banking writes `@@` for a line break."""
     lines = numbered_lines(file)
     if "@@:25:" not in file.opening:
         return lines

@@ -1,4 +1,4 @@
-"""OFX and Quicken's QFX, in SGML or XML: bank, credit card and investment statements."""
+"""Reads OFX and Quicken's QFX, in SGML or XML: bank, credit card and investment statements."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,12 +7,11 @@ from contextlib import suppress
 from lakeweir.ingest.formats._bank import BankStatement, as_chunks
 from lakeweir.ingest.formats._format import File, Format
 from lakeweir.ingest.formats._xml import Element, markup
-from lakeweir.ingest.formats.ofx._lines import LINES, STATEMENTS, Line, line_of
-from lakeweir.ingest.formats.ofx._repairs import drop_balances, enter, restore_signs
-from lakeweir.ingest.formats.ofx._tags import read_tags
-from lakeweir.ingest.formats.ofx._values import day, number
+from lakeweir.ingest.formats.ofx.lines import LINES, STATEMENTS, Line, day, line_of, number
+from lakeweir.ingest.formats.ofx.repairs import add_lines, drop_balances, restore_signs
+from lakeweir.ingest.formats.ofx.tags import read_tags
 from lakeweir.ingest.holds.profile import Span
-from lakeweir.ingest.readers.chunk import UnreadableError
+from lakeweir.ingest.readers.limits import UnreadableError
 
 _SIGNATURE = re.compile(r"(?is)OFXHEADER\s*:|(?=<).*?<(\?OFX\s|OFX[\s>])")
 _GROUPS = ("BANKACCTTO", "CCACCTTO", "CURRENCY", "ORIGCURRENCY", "LEDGERBAL")
@@ -49,7 +48,7 @@ def _statement(element: Element, lines: Sequence[Line], name: str) -> BankStatem
         raise UnreadableError(f"has an amount in {name} that is in no known kind of transaction")
     currency = (element.text("CURDEF") or "").upper() or None
     statement = BankStatement(name, element.text("ACCTID"), currency)
-    enter(statement, lines)
+    add_lines(statement, lines)
     ledger = number(element, "LEDGERBAL/BALAMT", currency)
     drop_balances(statement, ledger)
     restore_signs(statement, is_card=element.tag == "CCSTMTRS")
@@ -60,7 +59,7 @@ def _statement(element: Element, lines: Sequence[Line], name: str) -> BankStatem
 
 
 def _closed_period(element: Element, statement: BankStatement) -> Span | None:
-    """If the balance is of its last day, that day was over, and all entries are inside it."""
+    """Return the period, if it is over, holds every entry, and the balance is of its last day."""
     first, last = day(element, "DTSTART"), day(element, "DTEND")
     made = day(element.parent, "DTSERVER") if element.parent else None
     if not (first and last and made) or last != day(element, "LEDGERBAL/DTASOF") or made <= last:

@@ -1,4 +1,4 @@
-"""Excel's workbooks. calamine reads the values, and a survey of the XML adds what it leaves out."""
+"""Reads xlsx workbooks. calamine gives the values, and a survey of the XML adds what it omits."""
 
 import zipfile
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ def _cells(book: "CalamineWorkbook", parts: Parts, title: str) -> Cells:
 
 
 def _rows(sheet: "CalamineSheet", found: Survey) -> Iterator[Row]:
-    """calamine's span the values. These go from column A to the last cell that was written."""
+    """Yield rows from column A to the last written cell. calamine's span only the values."""
     margin: list[object] = [None] * (sheet.start or (0, 0))[1]
     values = cast(Iterator[list[object]], sheet.iter_rows(preserve_errors=True, empty_as_none=True))
     odd = {*found.errors, *found.values, *found.zeros}
@@ -67,7 +67,6 @@ FORMAT = Format(
     endings=(".xlsx", ".xlsm"),
     signature=lambda file: "xl/workbook.xml" in file.members,
     read=lambda file: read_workbook(_sheets(file), file.entity, "xlsx"),
-    options=("sheet", "leave_out", "header", "above_header", "skip_rows"),
     has_typed_numbers=True,
     most_in_a_function=20 * 2**20,
 )

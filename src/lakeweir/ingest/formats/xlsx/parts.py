@@ -1,4 +1,4 @@
-"""The parts of an xlsx workbook: where its sheets are, its number formats and its shared text."""
+"""Reads the parts of an xlsx archive: its list of sheets, number formats and shared strings."""
 
 import posixpath
 import re
@@ -11,13 +11,13 @@ import numpy as np
 import pyarrow.compute as pc
 
 from lakeweir.core import limits
-from lakeweir.ingest.formats.xlsx.elements import cut_at, whole_elements
-from lakeweir.ingest.readers.growth import Growth
+from lakeweir.ingest.formats.xlsx.xml_cells import cut_at, whole_elements
+from lakeweir.ingest.readers.limits import Growth
 from lakeweir.ingest.readers.workbook.cells import Row
 from lakeweir.ingest.readers.zipped import elements, members, xml_blocks
 
 _ESCAPE = re.compile(rb"_x00(?!0[9Aa])[01][0-9A-Fa-f]_")
-"""Of a control character that XML has no other way to keep."""
+"""The escape for a control character, which XML cannot otherwise hold."""
 _DATE = re.compile(r'(?i)(?!.*\[(h+|m+|s+)])(?:"[^"]*"|\[[^]]*]|[\\_*].|[^";[\\_*])*?[dmyhs]')
 _BUILT_IN_DATES = {*map(str, range(14, 23)), "45", "47"}
 _BYTES_FOR_A_STRING = 24
@@ -39,21 +39,21 @@ class Parts:
         codes = {each.get("numFmtId"): each.get("formatCode", "") for each in declared}
         ids = [each.get("numFmtId") for each in styles.iterfind("{*}cellXfs/{*}xf")]
         self.formats = {style: codes[each] for style, each in enumerate(ids) if each in codes}
-        """Its own, by style. What a built-in one shows depends on who opens it."""
+        """The custom formats, by style. What a built-in one shows depends on who opens it."""
         self.dates = {style for style, each in enumerate(ids) if each in _BUILT_IN_DATES}
         self.dates |= {style for style, code in self.formats.items() if _DATE.match(code)}
         self.text_sizes = self._text_sizes()
-        """Of each shared string, with its tags."""
+        """The size of each shared string, with its tags."""
 
     def rows(self, title: str) -> Iterator[bytes]:
         return whole_elements(self._blocks(self.sheets[title]), b"row", b"sheetData")
 
     def as_written(self, row: Row) -> Row:
-        """With the codes kept, where calamine turns them into control characters."""
+        """Restore the escapes that calamine has turned into control characters."""
         return tuple(cell.translate(self.escapes) if type(cell) is str else cell for cell in row)
 
     def _sheets(self, workbook: Element) -> Iterator[tuple[str, str]]:
-        """The part of each by its title. A chart has no cells."""
+        """Yield each worksheet's title and path. Chart sheets have no cells, and are skipped."""
         links = {each.get("Id"): each.attrib for each in self._tree("xl/_rels/workbook.xml.rels")}
         for sheet in workbook.findall("{*}sheets/{*}sheet") or _missing("its list of sheets"):
             link = links[next(value for key, value in sheet.items() if key.endswith("}id"))]
@@ -65,7 +65,7 @@ class Parts:
         sizes = []
         for xml in whole_elements(self._blocks("xl/sharedstrings.xml"), b"si", b"sst"):
             sizes.append(pc.binary_length(cut_at(xml, b"si")))
-            # calamine sets memory aside for as many as the part claims to have.
+            # calamine reserves memory for as many strings as the part claims to have.
             if claim := re.search(rb"<sst[^>]*uniqueCount\W+(\d+)", xml):
                 self.growth.require(limits.AS_TEXT, _BYTES_FOR_A_STRING * int(claim[1]))
         return np.concatenate(sizes)

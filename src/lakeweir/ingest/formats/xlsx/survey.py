@@ -1,28 +1,27 @@
-"""A pass over a sheet's XML, in Arrow, for what calamine does not tell or would choke on.
+"""Scans a sheet's XML for what calamine omits, misreads or would run out of memory on.
 
-It gives no formats, takes a formula without a saved result for an empty cell, rounds long whole
-numbers, and lets a cell overwrite another. And it lays the whole sheet out in memory.
+calamine gives no formats, takes a formula without a saved result for an empty cell, rounds long
+integers, and lets a cell overwrite another. And it lays the whole sheet out in memory.
 """
 
 import html
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 
 from lakeweir.core import limits
-from lakeweir.ingest.formats.xlsx.elements import cut_at
 from lakeweir.ingest.formats.xlsx.parts import Parts
-from lakeweir.ingest.formats.xlsx.written import Written
-from lakeweir.ingest.readers.chunk import UnreadableError, require
+from lakeweir.ingest.formats.xlsx.xml_cells import XmlCells, cut_at
+from lakeweir.ingest.readers.limits import UnreadableError, require
 from lakeweir.ingest.readers.workbook.cells import ZEROS, formats_table, from_serial
-from lakeweir.ingest.readers.workbook.number_formats import is_telling
+from lakeweir.ingest.readers.workbook.number_formats import has_currency_or_sign
 
 _SHORT_TEXT = 200
-"""Bytes. A copy of such a string takes no more than its cell's tags are counted for."""
+"""Copies of a string of up to this many bytes are covered by the allowance for a cell's tags."""
 _EMPTY_FOR_A_CELL = 10
 
 _VALUE = r"<v(?:\s[^>]*)?>"
@@ -36,20 +35,20 @@ _IS_TEXT = _TYPE.format("s|str|inlineStr|b|e|d")
 @dataclass
 class Survey:
     widths: list[int] = field(default_factory=list)
-    """Of every row from the first."""
+    """The width of every row, from the first."""
     values: dict[int, list[tuple[int, object]]] = field(default_factory=lambda: defaultdict(list))
     """By row: each place that calamine reads wrongly, and what is there."""
     zeros: dict[int, list[tuple[int, str]]] = field(default_factory=lambda: defaultdict(list))
     """By row: each place with a format that pads its number, and the format."""
     formats: pa.Table = field(default_factory=lambda: formats_table([], [], []))
     errors: set[int] = field(default_factory=set)
-    """The rows that have one."""
+    """The rows that have an error cell."""
 
 
 def survey(parts: Parts, title: str) -> Survey:
     found, corner, filled = Survey(), (0, 0), 0
     for pieces in filter(len, (cut_at(xml, b"row", b"c") for xml in parts.rows(title))):
-        cells, widths = Written.of(pieces, after=len(found.widths))
+        cells, widths = XmlCells.of(pieces, after=len(found.widths))
         found.widths += widths
         odd = cells.where(cells.matching(rf"{_FORMULA}|{_VALUE}(?:-|\d{{16}})|{_IS_ERROR}"))
         found.errors.update(odd.rows[odd.matching(_IS_ERROR)].tolist())
@@ -69,8 +68,8 @@ def survey(parts: Parts, title: str) -> Survey:
     return found
 
 
-def _misread(cells: Written, parts: Parts) -> Iterator[tuple[int, int, object]]:
-    """A formula that a script wrote stays `=B2*C2`, so that Silver quarantines its row."""
+def _misread(cells: XmlCells, parts: Parts) -> Iterator[tuple[int, int, object]]:
+    """Yield the cells that calamine misreads. A bare `=B2*C2` stays, for Silver to quarantine."""
     is_text = cells.matching(_IS_TEXT)
     has_result = cells.matching(rf"{_VALUE}\s*[^<\s]") | (is_text & cells.matching(_HAS_CONTENT))
     for row, at, xml in cells.where(cells.matching(_FORMULA) & ~has_result):
@@ -85,27 +84,24 @@ def _misread(cells: Written, parts: Parts) -> Iterator[tuple[int, int, object]]:
         yield row, at, from_serial(float(re.findall(early, xml)[0]), is_1904=parts.is_1904)
 
 
-def _note_formats(cells: Written, parts: Parts, found: Survey) -> None:
+def _note_formats(cells: XmlCells, parts: Parts, found: Survey) -> None:
     for code in {code for style, code in parts.formats.items() if style not in parts.dates}:
+        styles = [style for style, each in parts.formats.items() if each == code]
         if ZEROS.fullmatch(code):
-            own = cells.where(cells.in_style(_styles(parts, code)))
+            own = cells.where(cells.in_style(styles))
             own = own.where(own.matching(rf"^[^>]*>\s*{_VALUE}\d+<") & ~own.matching(_IS_TEXT))
             for row, at, _ in own:
                 found.zeros[row].append((at, code))
-        elif is_telling(code):
-            own = cells.where(cells.in_style(_styles(parts, code)))
+        elif has_currency_or_sign(code):
+            own = cells.where(cells.in_style(styles))
             is_number = own.matching(f"{_VALUE}[-0.]*[1-9]") & ~own.matching(_IS_TEXT)
             own = own.where(is_number | own.matching(_FORMULA))
             more = formats_table(own.rows, own.places, pa.repeat(code, len(own.rows)))
             found.formats = pa.concat_tables([found.formats, more])
 
 
-def _styles(parts: Parts, code: str) -> Collection[int]:
-    return [style for style, each in parts.formats.items() if each == code]
-
-
-def _require_little_text(cells: Written, parts: Parts) -> None:
-    """calamine copies a shared string into every cell that has it."""
+def _require_little_text(cells: XmlCells, parts: Parts) -> None:
+    """Limit the size of shared strings, which calamine copies into every cell that uses them."""
     if parts.text_sizes.max(initial=0) > _SHORT_TEXT:
         shared = cells.where(cells.matching(_TYPE.format("s")))
         sizes = parts.text_sizes[shared.numbers(rf"{_VALUE}(?P<index>\d+)")]

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from lakeweir.core.errors import DataError
+from lakeweir.ingest.formats.csv.layout import has_split_number
 from lakeweir.ingest.infer import vocabulary
 from lakeweir.ingest.infer.draft import Choice, Draft, guess
 from lakeweir.ingest.infer.sample import Sample, read_sample
-from lakeweir.ingest.readers.csv.layout import has_split_number
 from lakeweir.ingest.readers.table.outline import Rows, has_a_figure, is_a_record
-from lakeweir.ingest.readers.table.sample import has_digit
+from lakeweir.ingest.readers.table.shape import has_digit
 from lakeweir.project.rules.file_options import DELIMITERS
 from lakeweir.project.rules.headers import normalise
 from lakeweir.project.values.shapes import share

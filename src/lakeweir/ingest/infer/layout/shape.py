@@ -13,7 +13,7 @@ from lakeweir.ingest.infer.layout.heading import under_header
 from lakeweir.ingest.infer.layout.wrapper import choose_arrays
 from lakeweir.ingest.infer.sample import Sample, Values, read_sample
 from lakeweir.ingest.readers.table.labels import Role, role_of
-from lakeweir.ingest.readers.table.sample import has_digit
+from lakeweir.ingest.readers.table.shape import has_digit
 from lakeweir.project.rules.headers import normalise
 from lakeweir.project.values.shapes import MOMENT, is_figure, number, share
 
@@ -36,7 +36,7 @@ def sample_records(file: Path, draft: Draft, interview: Interview) -> Sample:
 
 
 def _records(file: Path, draft: Draft) -> Sample:
-    return _without_nulls(_without_summaries(under_header(file, draft, _reading(draft))), draft)
+    return _without_nulls(_without_total_lines(under_header(file, draft, _reading(draft))), draft)
 
 
 def _reading(draft: Draft) -> dict[str, object]:
@@ -44,7 +44,7 @@ def _reading(draft: Draft) -> dict[str, object]:
     return {option: draft.file[option].value for option in options if option in draft.file}
 
 
-def _without_summaries(sample: Sample) -> Sample:
+def _without_total_lines(sample: Sample) -> Sample:
     """Intake tells totals by their amounts, and which columns those are is yet to be guessed."""
     rows = sample.rows
     firsts = (next(filter(None, row), "") for row in rows)

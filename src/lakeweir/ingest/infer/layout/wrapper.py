@@ -14,13 +14,13 @@ from typing import BinaryIO, cast
 from lakeweir.core.errors import DataError
 from lakeweir.ingest.formats import formats
 from lakeweir.ingest.formats._format import File
+from lakeweir.ingest.formats.json.envelope import is_not_booked
 from lakeweir.ingest.infer import vocabulary
 from lakeweir.ingest.infer.draft import Choice, Draft, guess
 from lakeweir.ingest.infer.interview import Interview, Question
 from lakeweir.ingest.infer.sample import sampling_rules
 from lakeweir.ingest.readers import UnreadableError
-from lakeweir.ingest.readers.growth import Growth, Sent
-from lakeweir.ingest.readers.json.siblings import is_not_booked
+from lakeweir.ingest.readers.limits import Growth, Sent
 from lakeweir.ingest.readers.table.labels import names_a_balance
 from lakeweir.project.values.shapes import MOMENT, number
 
@@ -136,7 +136,7 @@ def _json_in(file: File) -> object:
         found = next((each for each in formats().values() if each.signature(file)), None)
         if found and found.unpack:
             return next(map(_json_in, found.unpack(file)), None)
-        if not found or "records" not in found.options:
+        if not found or found.name != "JSON":
             return None
         text = file.stream.read(_LARGEST).decode(file.entity.file.encoding)
         return json.loads(text.removeprefix("\ufeff"), parse_int=str, parse_float=str)

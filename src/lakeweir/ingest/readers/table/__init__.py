@@ -1,1 +1,1 @@
-"""Finding a table's header, sections and records among a file's lines."""
+"""Finds a table's header, sections and records among the lines of a file."""

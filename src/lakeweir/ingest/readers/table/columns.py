@@ -1,4 +1,4 @@
-"""What each of a table's columns is for, as far as telling a record from other lines goes."""
+"""Sorts a table's columns into keys, dates, amounts and so on, and tests columns in bulk."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from lakeweir.project.rules.expressions import addends, inputs
 
 
 def record_options(entity: Entity) -> str:
-    """A digest of the rules that tell a record from a total, a balance or a title."""
+    """Return a digest of the rules that tell a record from a total, a balance or a title."""
     told = {
         name: (entity.parts(name), column.type, column.scale, column.compute, column.required)
         for name, column in entity.columns.items()
@@ -28,22 +28,22 @@ def record_options(entity: Entity) -> str:
 
 @dataclass(frozen=True)
 class Columns:
-    """By their names in Bronze."""
+    """The Bronze names of the columns that help to tell a record from other lines."""
 
     keys: tuple[str, ...]
     dates: tuple[str, ...]
     numbers: tuple[str, ...]
     amounts: dict[str, str]
-    """Those that a total adds up, each with its declared name."""
+    """The columns that a total adds up, each with its declared name."""
     required: tuple[str, ...]
     balance: str | None
     currency: str | None
     direction: str | None
-    """Says which way an amount without a sign went."""
+    """The column that says whether an unsigned amount is money in or out."""
     coded: tuple[str, ...]
-    """Those that hold one of a few values, and so no free text."""
+    """The columns that hold one of a few values, and so no free text."""
     where: dict[str, str]
-    """Those that `where` reads, each with its declared name."""
+    """The columns that `where` reads, each with its declared name."""
 
     @classmethod
     def of(cls, entity: Entity, names: Sequence[str]) -> "Columns":
@@ -82,7 +82,7 @@ def key_columns(entity: Entity, names: Sequence[str]) -> list[str]:
 
 
 def _added(entity: Entity) -> tuple[list[str], list[str]]:
-    """The numbers that make sense as a sum, and the text that decides their sign."""
+    """Return the columns that are worth summing, and the text columns that decide their sign."""
     money = [name for name in entity.money_columns if name in entity.read_columns]
     if not money:
         numbers = (n for n, column in entity.read_columns.items() if column.type in NUMBERS)
@@ -97,7 +97,7 @@ def _added(entity: Entity) -> tuple[list[str], list[str]]:
 
 
 def without_digits(column: pa.ChunkedArray) -> np.ndarray:
-    """Which values are empty or have no digit. Only those with none at either end are searched."""
+    """Flag the values that are empty or have no digit. Most are settled by their two end bytes."""
     found = np.concatenate([np.zeros(0, bool), *map(_ends_in_no_digit, column.chunks)])
     if found.any():
         digits = pc.match_substring_regex(column.filter(found), "[0-9]")
@@ -106,7 +106,7 @@ def without_digits(column: pa.ChunkedArray) -> np.ndarray:
 
 
 def stacked(rows: pa.Table, names: Sequence[str]) -> pa.Array:
-    """One column below the other, since Arrow compiles a pattern anew for each array."""
+    """Concatenate the columns, since Arrow compiles a pattern anew for each array."""
     parts = [part for name in names for part in rows[name].chunks]
     return pa.chunked_array(parts, pa.string()).combine_chunks()
 

@@ -1,8 +1,9 @@
-"""What a file says of how much there should be: a count, a page number, a notice of a cut."""
+"""A file's claims that are checked against its whole delivery: counts, pages and grand totals."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from decimal import Decimal
 
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.ledger.hold import Hold
@@ -36,12 +37,12 @@ _TOGETHER = (
 
 @dataclass(frozen=True)
 class Extent:
-    """A file's word that there is more. The other files of its delivery may be the rest."""
+    """A file's claim that there are more records. They may be in the delivery's other files."""
 
     row: int | None
     text: str
     records: int | None = None
-    """In all, where it says how many."""
+    """How many there are in all, if the file says."""
     is_broken_off: bool = False
 
     def hold(self, entity: str) -> Hold:
@@ -51,14 +52,14 @@ class Extent:
 
 
 def place_of(row: int | None) -> str:
-    """What stands around the array of a JSON file has no row."""
+    """Describe a position for a message. The fields around a JSON array have no row."""
     return f"in row {row:,}" if row else "beside its records"
 
 
 def unmet(
     extents: Mapping[str, Sequence[Extent]], records: int, entity: str
 ) -> Iterator[tuple[str, Hold]]:
-    """Of each file of a delivery. One file that announces no more may be the last page."""
+    """Yield each file's hold for missing records. A file that claims no more is the last page."""
     has_no_last_page = all(any(e.records is None for e in own) for own in extents.values())
     for file, own in extents.items():
         for extent in own:
@@ -68,11 +69,12 @@ def unmet(
 
 
 def stated_extents(lines: Sequence[Line], skipped: Set[int], records: int) -> Iterator[Extent]:
-    """From a table's titles and footers. A count may take in lines such as its balances."""
-    named = (line.row for line in lines if line.is_named and line.row not in skipped)
+    """Find such claims in a table's titles and footers. A count may include balance lines."""
+    named = (line.row for line in lines if line.is_identified and line.row not in skipped)
     last_record, pages = max(named, default=0), []
     others = sum(bool(line.amounts) for line in lines if line.row in skipped)
-    for line in (line for line in lines if line.is_title or not (line.is_named or line.values)):
+    remarks = (n for n in lines if n.is_title or not (n.is_identified or n.values))
+    for line in remarks:
         row, text = line.row, " ".join(filter(None, line.cells))[:500]
         if page := _PAGE.search(text):
             is_open = row > last_record and _whole(page[1]) < _whole(page[2])
@@ -89,3 +91,25 @@ def stated_extents(lines: Sequence[Line], skipped: Set[int], records: int) -> It
 
 def _whole(text: str) -> int:
     return int(re.sub(r"\D", "", text))
+
+
+@dataclass(frozen=True)
+class GrandTotal:
+    """A total that may cover several tables: a workbook's sheets, or a delivery's files."""
+
+    hold: Hold
+    """The hold to raise if the records do not add up to it."""
+    stated: Sequence[Decimal]
+    beside: Sequence[Decimal] = ()
+    """If the total is on a sheet that is not read, all the figures of that sheet."""
+
+    def disagrees(self, sums: Collection[Decimal]) -> bool:
+        """Whether no sum matches. A total on an unread sheet counts only if it comes close."""
+
+        def is_met(figure: Decimal) -> bool:
+            return any(abs(figure - total) <= Decimal("0.005") for total in sums)
+
+        if not self.beside:
+            return not all(map(is_met, self.stated))
+        is_near = any(5 * abs(f - total) < abs(f) for f in self.stated for total in sums)
+        return is_near and not any(is_met(figure) for figure in self.beside if figure)

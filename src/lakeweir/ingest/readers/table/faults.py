@@ -1,4 +1,4 @@
-"""The holds that come of a table's structure. Each detail continues the name of the file."""
+"""The holds for faults in a table's structure, such as a cut row or a record above the header."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,10 +14,9 @@ from lakeweir.ingest.readers.buffers import characters
 from lakeweir.ingest.readers.chunk import Dialect, Section, cells_of
 from lakeweir.ingest.readers.table.columns import flags
 from lakeweir.ingest.readers.table.extents import place_of
-from lakeweir.ingest.readers.table.form import Form
 from lakeweir.ingest.readers.table.labels import Role, is_bare_total
-from lakeweir.ingest.readers.table.lines import Line
-from lakeweir.ingest.readers.table.patterns import LinePattern
+from lakeweir.ingest.readers.table.lines import Line, LinePattern
+from lakeweir.ingest.readers.table.shape import RecordShape
 from lakeweir.project.rules.file_options import FileOptions
 
 _SKIP = "give file.skip_rows a pattern that matches its whole label"
@@ -42,7 +41,7 @@ def damaged_ids(row: int, column: str) -> Hold:
 
 
 def of_line(line: Line, role: Role | None, cause: Cause, skips: Sequence[LinePattern]) -> Hold:
-    """Offers `skip_rows` only where a pattern would settle it."""
+    """Return the hold for a wrong or doubtful line. It suggests `skip_rows` only if that helps."""
     if cause is Cause.FILE_TOTAL_MISMATCH:
         stated = " and ".join(f"{value:f}" for value in line.values[:3])
         is_always_checked = is_bare_total(line.label) or (role and role.is_balance) or not line.row
@@ -61,9 +60,8 @@ def of_line(line: Line, role: Role | None, cause: Cause, skips: Sequence[LinePat
     )
     if line.is_named_by(skips):
         remedy = (
-            "file.skip_rows matches it, and takes no line that looks like a record and adds "
-            "nothing up. Take that pattern away. If the line should not count, leave it out "
-            "with `where`."
+            "file.skip_rows matches it, but never skips a line that looks like a record and is not "
+            "a sum. Remove that pattern. If the line should not count, leave it out with `where`."
         )
     return Hold(
         cause=Cause.DOUBTFUL_ROW,
@@ -76,7 +74,7 @@ def of_line(line: Line, role: Role | None, cause: Cause, skips: Sequence[LinePat
 def balance_jumps(row: int) -> Hold:
     return Hold(
         cause=Cause.FILE_TOTAL_MISMATCH,
-        detail=f"has a running balance that its amounts lead to, except in row {row:,}",
+        detail=f"has a running balance that does not follow from its amounts in row {row:,}",
         remedy="Records are missing, repeated or unreadable: have the file exported again. Or "
         "declare the entity's `balance`, which is then checked over all its files.",
         row=row,
@@ -102,16 +100,16 @@ def foreign_amount(row: int, date: str) -> Hold:
     )
 
 
-def records_above(section: Section, form: Form, file: FileOptions) -> Iterator[Hold]:
-    """As where a sheet was sorted together with its header."""
+def records_above(section: Section, shape: RecordShape, file: FileOptions) -> Iterator[Hold]:
+    """Hold a record above the header, as when a sheet was sorted together with its header."""
     values = [LinePattern(pattern) for pattern in file.above_header.values()]
     skips = [LinePattern(pattern) for pattern in file.skip_rows]
     for row, cells in section.titles:
-        line = form.line(row, cells, is_whole=True)
+        line = shape.line(row, cells, is_whole=True)
         # An account's summary may have dates and an amount, and more values than any record.
-        is_apart = any(cells[len(form.names) :]) and section.titles[-1][0] + 1 < section.row
+        is_apart = any(cells[len(shape.names) :]) and section.titles[-1][0] + 1 < section.row
         is_known = line.match(values) or line.is_named_by(skips) or is_apart
-        if not is_known and form.looks_like_a_record(line):
+        if not is_known and shape.looks_like_a_record(line):
             yield Hold(
                 cause=Cause.UNREAD_ROWS,
                 detail=f"has what looks like a record in row {row:,}, above its header",
@@ -121,9 +119,9 @@ def records_above(section: Section, form: Form, file: FileOptions) -> Iterator[H
             return
 
 
-def unsplit_records(lines: Sequence[Line], form: Form) -> Iterator[Hold]:
-    """One that lacks the header's fields goes to quarantine instead."""
-    unsplit = (n for n in lines if n.is_whole and not n.amounts and form.is_unsplit_record(n))
+def unsplit_records(lines: Sequence[Line], shape: RecordShape) -> Iterator[Hold]:
+    """Hold a record that sits in one cell. If its row is malformed, it is quarantined instead."""
+    unsplit = (n for n in lines if n.is_whole and not n.amounts and shape.is_unsplit_record(n))
     for line in islice(unsplit, 1):
         yield Hold(
             cause=Cause.UNREAD_ROWS,
@@ -133,20 +131,20 @@ def unsplit_records(lines: Sequence[Line], form: Form) -> Iterator[Hold]:
         )
 
 
-def swallowed_rows(rows: pa.Table, form: Form, dialect: Dialect) -> Iterator[Hold]:
-    """Two stray quotes make one value of all between them, and its lines still read as records."""
-    for name in ("_malformed", *form.names):
+def swallowed_rows(rows: pa.Table, shape: RecordShape, dialect: Dialect) -> Iterator[Hold]:
+    """Hold a file in which two stray quotes have made one value of several records."""
+    for name in ("_malformed", *shape.names):
         places = _with_line_breaks(rows[name])
         if not len(places):
             continue
         marks = pc.count_substring(rows[name].take(places), dialect.delimiter)
-        found = rows.take(places[flags(pc.greater_equal(marks, len(form.names) - 1))])
-        for row, cells, _ in cells_of(found, form.names, dialect):
-            parts = _unquoted(cells, form, dialect)
-            if sum(form.is_sound(form.line(row, part, is_whole=True)) for part in parts) > 1:
+        found = rows.take(places[flags(pc.greater_equal(marks, len(shape.names) - 1))])
+        for row, cells, _ in cells_of(found, shape.names, dialect):
+            parts = _unquoted(cells, shape, dialect)
+            if sum(shape.is_sound(shape.line(row, part, is_whole=True)) for part in parts) > 1:
                 yield Hold(
                     cause=Cause.STRAY_QUOTE,
-                    detail=f'opens a quote (") in row {row:,} that takes in the rows below it',
+                    detail=f'opens a quote (") in row {row:,} that swallows the rows below it',
                     remedy="Have the file exported again with its quotes written twice, and "
                     "deliver that.",
                     row=row,
@@ -155,7 +153,7 @@ def swallowed_rows(rows: pa.Table, form: Form, dialect: Dialect) -> Iterator[Hol
 
 
 def misfit(records: Sequence[Sequence[str]], header: Sequence[str]) -> Iterator[str]:
-    """Where no record has the header's fields, the cause is the file's and not each row's."""
+    """Explain why no record has the header's fields, which is the whole file's fault."""
     widths = {len(record) for record in records}
     if widths == {1} and len(header) > 1:
         yield "each row is one field; save the file with the values in columns of their own"
@@ -167,7 +165,7 @@ def misfit(records: Sequence[Sequence[str]], header: Sequence[str]) -> Iterator[
 
 
 def _with_line_breaks(text: pa.ChunkedArray) -> np.ndarray:
-    """The places of those values."""
+    """Return the positions of the values that contain a line break."""
     found, before = [np.zeros(0, int)], 0
     for codes, edges in characters(text):
         if codes.min(initial=255) <= ord("\r"):
@@ -177,8 +175,8 @@ def _with_line_breaks(text: pa.ChunkedArray) -> np.ndarray:
     return np.concatenate(found)
 
 
-def _unquoted(cells: Sequence[str], form: Form, dialect: Dialect) -> list[Sequence[str]]:
-    """The lines of a row that have the header's fields, were its line breaks those of rows."""
+def _unquoted(cells: Sequence[str], shape: RecordShape, dialect: Dialect) -> list[Sequence[str]]:
+    """Split a row at its quoted line breaks, and return the parts that have the header's fields."""
     text = dialect.delimiter.join(c if re.search("[\r\n]", c) else dialect.join([c]) for c in cells)
     lines = map(dialect.split, text.splitlines()[:10])
-    return [line for line in lines if len(line) == len(form.names)]
+    return [line for line in lines if len(line) == len(shape.names)]

@@ -1,17 +1,15 @@
-"""Finding the header below whatever title lines stand above it."""
+"""Finds a table's header below any title lines, by the column names in the rules."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from lakeweir.ingest.binding import needed_columns
-from lakeweir.ingest.readers.table import outline
+from lakeweir.ingest.readers.table.outline import Rows, top_of_table
 from lakeweir.project.rules.entities import Entity
 from lakeweir.project.rules.headers import binding, bindings_of_bronze, bronze_names
 
 ROWS_SEARCHED = 100
-
-Rows = outline.Rows
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,7 @@ class Header:
     titles: Sequence[tuple[int, Sequence[str]]] = ()
     """The lines above it that are not empty, each with its row."""
     is_written: bool = True
-    """The file has it, and not only the rules."""
+    """The file itself has a header line, as opposed to names from `file.header`."""
 
 
 def find_header(rows: Rows, entity: Entity) -> Header | None:
@@ -36,7 +34,7 @@ def find_header(rows: Rows, entity: Entity) -> Header | None:
 
 
 def _declared_header(rows: Rows, entity: Entity) -> Header:
-    """Unless the file has one of these very names after all, perhaps in another order.
+    """Use `file.header`, unless the file has a header of these names after all, in any order.
 
     A header that is shorter than the records has the first of the names, or the last.
     """
@@ -53,14 +51,14 @@ def _declared_header(rows: Rows, entity: Entity) -> Header:
 
 
 def _end_of_titles(rows: Rows, width: int) -> int:
-    """Narrow lines above a table without a header are titles, if an empty row follows them."""
+    """Count the title lines above a headerless table: narrow lines with an empty row after them."""
     narrow = [*takewhile(lambda row: 2 * len(row) <= width + 1 or not any(row), rows)]
     empty = [at for at, row in enumerate(narrow, start=1) if not any(row)]
     return max(empty, default=0) if len(narrow) < len(rows) and width > 3 else 0
 
 
 def _header_among(rows: Rows, entity: Entity) -> Header | None:
-    """The first row that will do as the header, or else the first that comes nearest.
+    """Return the first row that will do as the header, or else the first that comes nearest.
 
     Rows above it are dropped. So a fuller header further down, as where two exports were pasted
     together, must not win over one that will do.
@@ -79,6 +77,6 @@ def _header_among(rows: Rows, entity: Entity) -> Header | None:
             return header
         if header.matches > (best.matches if best else 0):
             best = header
-    if best is None and (top := outline.top_of_table(rows)) is not None:
+    if best is None and (top := top_of_table(rows)) is not None:
         return Header(top + 1, rows[top], 0)
     return best

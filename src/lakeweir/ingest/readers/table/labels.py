@@ -1,4 +1,4 @@
-"""What the label of a line says that it is. Words only back up position and arithmetic."""
+"""Recognises labels such as `Total` and `Opening balance`, in many languages."""
 
 import re
 import unicodedata
@@ -21,7 +21,7 @@ class Role(StrEnum):
 
 
 def _any(words: str) -> str:
-    """A `_` stands for a space."""
+    """Build a pattern that matches any of these words. A `_` stands for a space."""
     return f"(?:{'|'.join(words.split()).replace('_', ' ')})"
 
 
@@ -97,12 +97,12 @@ STEMS = (
     "|итог|всего|сумма|статок|сальдо|баланс|разом|[計计高额額계액繰]|[bc]/f|closing|sszes|egyenleg"
     "|bakiye|jumlah|ukupno|skupaj|spolu|kokku|ogó|cznie|statek|νολο|λοιπο|مجموع|جمالي"
 )
-"""A quick sieve for the rows whose label is worth reading."""
+"""A fast pre-filter for the rows whose label is worth reading."""
 
 
 @lru_cache(maxsize=4096)
 def role_of(label: str) -> tuple[Role | None, bool]:
-    """And whether the label says only that: `Total` does, and `Total Fuels` does not."""
+    """Return a label's role, and whether it is plain: `Total` is, and `Total Fuels` is not."""
     words = _words(label[:200])
     for role, phrase in _PHRASES.items():
         if re.fullmatch(phrase, words):
@@ -112,22 +112,22 @@ def role_of(label: str) -> tuple[Role | None, bool]:
 
 
 def is_bare_total(label: str) -> bool:
-    """It does not say what it is the total of."""
+    """Whether the label says `Total` without saying of what."""
     return bool(re.fullmatch(_TOTAL, _words(label)))
 
 
 def is_count(text: str) -> bool:
-    """As `(6 rows affected)` and `Number of transactions: 8` are, and `Line 4` is not."""
+    """Whether the text is a row count, as `(6 rows affected)` is and `Line 4` is not."""
     return bool(re.fullmatch(_COUNT_OF_RECORDS, _words(text[:200])))
 
 
 def may_be_a_name(label: str) -> bool:
-    """Total sells fuel, and nobody is called Subtotal."""
+    """Whether a total's label could also name a payee, as `Total` can and `Subtotal` cannot."""
     return bool(re.fullmatch(_NAMES, _words(label)))
 
 
 def may_be_a_transfer(label: str) -> bool:
-    """German has one word for a sum that is carried forward and for a transfer."""
+    """Whether it is the German word for both a sum carried forward and a transfer."""
     return _words(label) == "ubertrag"
 
 
@@ -136,7 +136,7 @@ def names_a_balance(header: str) -> bool:
 
 
 def are_akin(first: str, second: str, others: Collection[str]) -> bool:
-    """As the two balances are in any language: they differ, and share what no other label has."""
+    """Whether two labels differ, yet share a start or end that no other has, as two balances do."""
     one, two = _words(first), _words(second)
     size = 2 if all(ord(letter) > 0x2E80 for letter in one) else 5
     ends = ((one[:size], two[:size]), (one[-size:], two[-size:]))
@@ -145,14 +145,14 @@ def are_akin(first: str, second: str, others: Collection[str]) -> bool:
 
 
 def stem_of(cells: Sequence[str]) -> str:
-    """What a title line has in common with the same line of another section."""
+    """Return the words of a line's first cell, which a title shares across sections."""
     return _words(next(filter(None, cells), "")[:200])
 
 
 def _which(role: Role, words: str) -> Role:
-    if words == "new balance":  # It is never plain, since it also sells shoes.
+    if words == "new balance":  # Never plain, since it is also a shoe brand.
         return Role.CLOSING
-    if role is Role.BALANCE and words != "final balance":  # That also pays off a booking.
+    if role is Role.BALANCE and words != "final balance":  # That may be a last instalment.
         for which, word in ((Role.OPENING, _OPENING), (Role.CLOSING, _CLOSING)):
             if re.search(rf"\b{word}", words):
                 return which

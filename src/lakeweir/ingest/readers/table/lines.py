@@ -1,17 +1,41 @@
-"""One line of a table, as it compares with the table's records."""
+"""`Line`, one row as it compares with the table's records, and the patterns that match lines."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
-from lakeweir.ingest.readers.table.labels import Role, is_count
-from lakeweir.ingest.readers.table.patterns import LinePattern
+from lakeweir.core import limits
+from lakeweir.ingest.readers.table.labels import Role, is_bare_total, is_count
+from lakeweir.project.rules.file_options import DELIMITERS
 from lakeweir.project.values.shapes import MOMENT
 
 _MONEY_IN_TEXT = re.compile(r"(?<![\d.:])\d[\d,]*[.,]\d\d(?![\d.:])|[;|\t,]-?\d")
 _FIELDS = re.compile(r"[|\t]|;\S|\D,\S")
+
+
+class LinePattern:
+    """A `skip_rows` or `above_header` pattern, which matches a line however it was saved."""
+
+    def __init__(self, pattern: str) -> None:
+        self._search = re.compile(pattern).search
+        self._delimiters = [each for each in DELIMITERS if each in pattern.replace(r"\t", "\t")]
+
+    def search(self, cells: Sequence[str]) -> re.Match[str] | None:
+        """Search the trimmed cells, joined by a space or by a delimiter that the pattern has."""
+        line = " ".join(filter(None, cells))
+        if len(line) > limits.SEARCHED_LINE.most:
+            return None  # Even `.*Total` takes time that is quadratic in the line's length.
+        found = self._search(line)
+        for delimiter in self._delimiters:
+            found = found or self._search(delimiter.join(cells).rstrip(delimiter))
+        return found
+
+    def value(self, lines: Iterable[Sequence[str]]) -> str | None:
+        """Return the pattern's group from the first of these lines that has it."""
+        found = (self.search([cell.strip() for cell in cells]) for cells in lines)
+        return next((match[1].strip() for match in found if match and match[1]), None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +43,7 @@ class Line:
     row: int
     cells: Sequence[str]
     label: str
-    """Its words."""
+    """The cells that are words, joined."""
     role: Role | None
     is_plain: bool
     """Its label names its role and nothing else."""
@@ -28,16 +52,16 @@ class Line:
     figures: Sequence[Decimal]
     """Its other numbers that may be a total or a balance."""
     balance: Decimal | None
-    """In the column of the running balance."""
+    """Its value in the column of the running balance."""
     currency: str
     direction: str
-    is_named: bool
+    is_identified: bool
     """It has a key or a date like the records', or where they have neither, their text."""
     has_key: bool
-    """One that looks like the others, and not like a word."""
+    """Its key looks like the other keys, and not like a word."""
     gaps: tuple[str, ...]
     """The columns in which it lacks what the records have."""
-    is_hollow: bool
+    is_label_only: bool
     """It has a label at most, where records have more."""
     would_load: bool
     """As a record, it would not be quarantined for what it lacks."""
@@ -48,19 +72,19 @@ class Line:
     is_wrapped: bool = False
     """It has only text, where records have theirs, and neither their date nor their amount."""
     is_title: bool = False
-    is_namesake: bool = False
+    is_payee_like: bool = False
     """It is dated and filled like a record, and its label may as well name a payee."""
     is_singled_out: bool = False
-    """It looks like a record, and if it adds the others up, that is too much for chance."""
+    """It looks like a record, but is doubtful if it turns out to be the sum of the others."""
     is_unlikely_sum: bool = False
-    """It does add up others, and too well for chance."""
+    """It adds up other lines, too exactly for chance."""
 
     def changed(self, **changes: Any) -> "Line":
         return replace(self, **changes)
 
     def as_note(self) -> "Line":
-        """Its figures are not in the records' columns, and prove nothing."""
-        note = self.changed(role=Role.NOTE, is_plain=True, is_named=False)
+        """Return the line as a note, without figures that could be taken for a total."""
+        note = self.changed(role=Role.NOTE, is_plain=True, is_identified=False)
         return note.changed(amounts={}, figures=(), balance=None)
 
     @property
@@ -69,50 +93,69 @@ class Line:
 
     @property
     def is_record(self) -> bool:
-        """By its looks alone."""
-        return self.is_named and bool(self.amounts) and not self.is_plain
+        """Whether it looks like a record, before any arithmetic."""
+        return self.is_identified and bool(self.amounts) and not self.is_plain
 
     @property
     def is_note(self) -> bool:
-        """Words that hide no money, as a record does that was saved with another delimiter."""
-        if self.is_named or self.amounts or not (self.is_hollow or sum(map(bool, self.cells)) < 3):
+        """Whether it is only words, and not a record that was saved with another delimiter."""
+        if self.is_identified or self.amounts or not (self.is_label_only or self._filled < 3):
             return False
         text = MOMENT.sub("", " ".join(self.cells)[:1000])
         return bool(self.label) and not (self.figures or _MONEY_IN_TEXT.search(text))
 
     @property
     def is_prose(self) -> bool:
-        """A sentence, such as a bank's small print, whatever figures it has."""
+        """Whether it is a sentence, such as a bank's small print, whatever figures it has."""
         text = ", ".join(filter(None, self.cells))[:1000]
-        if self.is_named or self.values or sum(map(bool, self.cells)) > 2 or _FIELDS.search(text):
+        if self.is_identified or self.values or self._filled > 2 or _FIELDS.search(text):
             return False
         is_long = len(re.findall(r"[^\W\d_]{2,}", text)) > 4
         return (is_long and not MOMENT.search(text)) or is_count(text)
 
     @property
     def is_lone_text(self) -> bool:
-        """Several words in one cell, as in a heading or in a text that wraps onto the next row."""
-        return self.is_whole and sum(map(bool, self.cells)) == 1 and " " in self.label
+        """Whether it is several words in one cell, as a heading or a wrapped text is."""
+        return self.is_whole and self._filled == 1 and " " in self.label
 
     @property
     def is_of_units(self) -> bool:
-        """Signs or codes without a digit, as a second row of the header may have."""
-        return self.is_hollow and not re.search(r"\d", "".join(self.cells))
+        """Whether it has only signs or codes without digits, as a second header row may."""
+        return self.is_label_only and not re.search(r"\d", "".join(self.cells))
 
     @property
     def is_bare(self) -> bool:
-        """It has an amount and perhaps a key, as a trailer has, where records have more."""
+        """Whether it has only an amount and perhaps a key, as a trailer does."""
         return bool(self.amounts) and len(self.gaps) > 1 and not self.label
 
     @property
     def is_title_like(self) -> bool:
-        """Leaving it out can lose neither money nor a total."""
+        """Whether it can be left out without losing money or a total."""
         return self.is_note and self.role in (None, Role.NOTE) and not self.is_full
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether its label says that it is no record, and nothing else speaks against that."""
+        return bool(self.role) and not self.has_key and (self.is_plain or not self.is_identified)
+
+    @property
+    def is_marked(self) -> bool:
+        return bool(self.role or (self.gaps and not self.has_key))
+
+    @property
+    def may_be_a_payee(self) -> bool:
+        """Whether its label may name a payee, such as a filling station called Total."""
+        is_short = self.role in (Role.COUNT, Role.NOTE) or is_bare_total(self.label)
+        return self.is_identified and bool(self.amounts) and (is_short or self.is_payee_like)
+
+    @property
+    def _filled(self) -> int:
+        return sum(map(bool, self.cells))
 
     def match(self, patterns: Sequence[LinePattern]) -> re.Match[str] | None:
         return next(filter(None, (pattern.search(self.cells) for pattern in patterns)), None)
 
     def is_named_by(self, patterns: Sequence[LinePattern]) -> bool:
-        """`^Total` matches a payment to Total Fuels, and names only a line that says Total."""
+        """Whether a pattern matches its whole label: `^Total` does not name `Total Fuels`."""
         found, words = self.match(patterns), re.findall(r"[^\W\d_]+", self.label)
         return found is not None and all(word in found[0] for word in words)

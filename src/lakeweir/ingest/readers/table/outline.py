@@ -1,4 +1,4 @@
-"""Where a table stands among a file's first rows, going by their looks alone.
+"""Finds the table among a file's first rows by their looks, when no column name is known.
 
 Records have dates and numbers, and a header has words above those. Titles, account summaries and
 placeholders such as `Column1` may stand above it, and small tables of totals below.
@@ -36,7 +36,7 @@ class _Row:
 
     @property
     def names(self) -> set[int]:
-        """A year may head a column."""
+        """The positions of the cells that could be column names, which include years."""
         return {n for n in self.filled if n not in self.figures or _YEAR.fullmatch(self.cells[n])}
 
     @property
@@ -46,13 +46,13 @@ class _Row:
 
     @property
     def is_placeholder(self) -> bool:
-        """As `Column1,Column2` and `Unnamed: 0,Unnamed: 1` are, perhaps after a title."""
+        """Whether it reads `Column1,Column2` or `Unnamed: 0,Unnamed: 1`, maybe after a title."""
         stems = Counter(re.sub(r"\d+", "#", self.cells[n]) for n in self.filled - self.figures)
         numbered = (times for stem, times in stems.items() if stem.endswith("#"))
         return max(numbered, default=0) >= max(2, len(self.filled) - 1)
 
     def heads(self, record: "_Row") -> bool:
-        """It has words above most of the record's values. A figure's column may lack a name."""
+        """Whether it has words above most of the record's values. Some columns may lack a name."""
         named = self.names - self.figures if record.figures == self.figures else self.names
         return (
             len(self.filled) > 1
@@ -68,16 +68,16 @@ class _Table:
 
     @property
     def weight(self) -> int:
-        """A label with its value is no record, unless a header says so."""
+        """How much it looks like the main table. A label and a value count only under a header."""
         rows = [row for row in self.records if self.header or len(row.filled) > 2]
         weight = sum(min(len(row.filled), 3) * (3 if row.is_dated else 1) for row in rows)
         return weight * (4 if self.header else 1)
 
 
 def top_of_table(rows: Rows) -> int | None:
-    """The place of the main table's header, or of a first record where it has none."""
+    """Return the position of the main table's header, or of a first record if it has none."""
     looks = [row for at, cells in enumerate(rows) if (row := _Row.of(at, cells)).filled]
-    # Of two that weigh the same, the summary comes first.
+    # In a tie the later table wins, since a summary comes before the records.
     main = max(reversed([*_tables(looks)]), key=lambda table: table.weight)
     if main.header:
         return main.header.at
@@ -89,7 +89,7 @@ def top_of_table(rows: Rows) -> int | None:
 
 
 def is_a_record(cells: Sequence[str], below: Rows) -> bool:
-    """Of the row that was taken for a header."""
+    """Whether the row that was taken for a header is really a record."""
     row = _Row.of(0, cells)
     records = [each for each in (_Row.of(0, cells) for cells in below) if each.figures]
     is_header = row.may_be_a_header and (row.names == row.filled or any(map(row.heads, records)))
@@ -97,7 +97,7 @@ def is_a_record(cells: Sequence[str], below: Rows) -> bool:
 
 
 def support(top: Sequence[str], below: Rows) -> int:
-    """How well these rows make a table, to compare one delimiter with another."""
+    """Score how well these rows make a table, to compare one delimiter with another."""
     widths = Counter(len(cells) for cells in below if len(cells) > 1)
     usual = max(widths, key=widths.__getitem__, default=0)
     alike = [top, *(cells for cells in below if len(cells) == usual)] if len(top) > 1 else []
@@ -137,7 +137,7 @@ def _is_figured(row: _Row) -> bool:
 
 
 def _continues(table: _Table, record: _Row) -> bool:
-    """The words before it were then a record without its figures, or the same header again."""
+    """Whether a record is shaped like the table's, so the words above it start no new table."""
     return any(
         (each.figures, each.is_dated, len(each.cells))
         == (record.figures, record.is_dated, len(record.cells))
@@ -147,7 +147,7 @@ def _continues(table: _Table, record: _Row) -> bool:
 
 
 def _fitness(row: _Row, records: Sequence[_Row]) -> tuple[bool, int, int]:
-    """A header names each column otherwise, and in words that no record has. Titles come first."""
+    """Rank a possible header by its distinct names that no record has. The later row wins a tie."""
     values = {(n, each.cells[n]) for each in records for n in each.filled}
     columns = {n for n, _ in values}
     names = {row.cells[n] for n in row.filled & columns if (n, row.cells[n]) not in values}

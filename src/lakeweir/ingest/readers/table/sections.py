@@ -1,4 +1,4 @@
-"""A table whose header comes again: each section is read under its own header and titles."""
+"""Reads a table whose header repeats, each section under its own header and titles."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,21 +11,13 @@ import pyarrow.compute as pc
 
 from lakeweir.core import limits
 from lakeweir.ingest.ledger.records import SkippedRow
-from lakeweir.ingest.readers.chunk import (
-    Chunk,
-    Dialect,
-    Section,
-    cells_of,
-    require,
-    texts,
-    with_last,
-)
+from lakeweir.ingest.readers.chunk import Chunk, Dialect, Section, cells_of, texts, with_last
+from lakeweir.ingest.readers.limits import require
 from lakeweir.ingest.readers.table.columns import Columns, flags, stacked, without_digits
-from lakeweir.ingest.readers.table.form import Form
 from lakeweir.ingest.readers.table.header import Header
 from lakeweir.ingest.readers.table.labels import Role, stem_of
-from lakeweir.ingest.readers.table.lines import Line
-from lakeweir.ingest.readers.table.patterns import LinePattern
+from lakeweir.ingest.readers.table.lines import Line, LinePattern
+from lakeweir.ingest.readers.table.shape import RecordShape
 from lakeweir.project.rules.entities import Entity
 from lakeweir.project.rules.headers import binding, bronze_names
 from lakeweir.project.values.shapes import is_figure
@@ -39,7 +31,7 @@ Titles = Sequence[tuple[int, Sequence[str]]]
 def in_sections(
     chunks: Iterable[Chunk], header: Header, entity: Entity, dialect: Dialect
 ) -> Iterator[Chunk]:
-    """The chunks come as if the first header were the only one."""
+    """Apply each section's header to chunks that were read as if the first were the only one."""
     sections = _Sections(header, entity, dialect)
     for chunk, is_last in with_last(chain.from_iterable(map(_in_order, chunks))):
         yield sections.read(chunk, is_last=is_last)
@@ -57,7 +49,7 @@ class _Sections:
         self._sections = [Section(header.first_record, header.titles)]
         self._headers = [*header.cells]
         self._carried: pa.Table | None = None
-        self._forms: dict[tuple[str, ...], Form] = {}
+        self._shapes: dict[tuple[str, ...], RecordShape] = {}
         self._columns = Columns.of(entity, self._first)
         self._count = 0
 
@@ -93,11 +85,11 @@ class _Sections:
         )
 
     def _start(self, section: Section) -> None:
-        """A new page goes on with the same account. A section with other titles does not."""
+        """Start a section. A new page keeps the `above_header` values; other titles reset them."""
         self._count += 1
         require(limits.UNUSUAL_ROWS, self._count)
         self._sections.append(section)
-        roles = (self._forms[self._names].title(*title).role for title in section.titles)
+        roles = (self._shapes[self._names].title(*title).role for title in section.titles)
         values = self._values(section.titles)
         is_page = all(role and role is not Role.TOTAL for role in roles)
         self._above = self._above | values if values or is_page else {}
@@ -107,7 +99,7 @@ class _Sections:
         return {name: v for name, each in self._patterns.items() if (v := each.value(lines))}
 
     def _breaks(self, rows: pa.Table) -> Iterator[tuple[int, int, Sequence[str], bool]]:
-        """Each header, and each title that names another account without one."""
+        """Yield each header, and each title that names another account without a header."""
         places = np.flatnonzero(self._may_break(rows))
         lines = cells_of(rows.take(places), self._first, self._dialect) if len(places) else ()
         found = [
@@ -122,7 +114,7 @@ class _Sections:
                 yield at, row, cells, is_header
 
     def _is_above_header(self, rows: pa.Table, at: int, headers: Sequence[int]) -> bool:
-        """Or is a record after all: either way it starts no section by itself."""
+        """Whether a matching line starts no section: it is a later header's title, or a record."""
         index = bisect_left(headers, at)
         end = headers[index] if index < len(headers) else rows.num_rows
         if end - at <= _MOST_TITLES and len(self._titles(rows[at:end])) == end - at:
@@ -130,7 +122,7 @@ class _Sections:
         return not self._titles(rows[at : at + 1])
 
     def _may_break(self, rows: pa.Table) -> np.ndarray:
-        """A header has words where records have numbers."""
+        """Flag the rows that may start a section: those with words where records have numbers."""
         columns = self._columns
         typed = sorted((*columns.dates, *columns.numbers), key=lambda name: rows[name].null_count)
         found = without_digits(rows[typed[0] if typed else self._first[0]])
@@ -156,35 +148,35 @@ class _Sections:
         return self._laid_out(rows[: rows.num_rows - len(titles)]), titles
 
     def _titles(self, rows: pa.Table) -> Titles:
-        """The last of these rows, as far back as they are neither records nor their totals."""
-        form = self._form_of(rows)
+        """Return the trailing rows that are titles, and so neither records nor their totals."""
+        shape = self._shape_of(rows)
         titles: list[tuple[int, Sequence[str]]] = []
         last = rows[max(0, rows.num_rows - _MOST_TITLES) :]
         for row, cells, _ in reversed([*cells_of(last, self._first, self._dialect)]):
-            line = form.line(row, cells, is_whole=self._dialect.fits(cells, len(self._names)))
+            line = shape.line(row, cells, is_whole=self._dialect.fits(cells, len(self._names)))
             if not (line.is_title_like or self._is_repeated_title(line)):
                 break
             titles.insert(0, (row, cells))
         return titles
 
-    def _form_of(self, rows: pa.Table) -> Form:
-        """Of the section that these rows are in."""
-        form = self._forms.get(self._names)
-        if form is None or not form.is_well_sampled:
+    def _shape_of(self, rows: pa.Table) -> RecordShape:
+        """Return the shape of the records in the section that these rows are in."""
+        shape = self._shapes.get(self._names)
+        if shape is None or not shape.is_well_sampled:
             first = self._laid_out(rows[: 3 * _MOST_TITLES])
-            form = form.after(first) if form else Form(self._entity, first)
-            self._forms[self._names] = form
-        return form
+            shape = shape.after(first) if shape else RecordShape(self._entity, first)
+            self._shapes[self._names] = shape
+        return shape
 
     def _is_repeated_title(self, line: Line) -> bool:
-        """It starts as a title of the first section does, or has a value for `above_header`."""
+        """Whether it starts as a title of the first section does, or matches `above_header`."""
         signs = [stem_of(line.cells) in self._stems, line.match([*self._patterns.values()])]
-        if line.is_named and (line.is_full or line.has_key):
+        if line.is_identified and (line.is_full or line.has_key):
             return all(signs) or (any(signs) and line.cells[0].endswith(":"))
         return any(signs)
 
     def _laid_out(self, rows: pa.Table) -> pa.Table:
-        """Under the section's own header, and with the values from above that."""
+        """Rename the columns by the section's header, and add its `above_header` values."""
         names = self._names
         if len(names) == len(self._first):
             rows = rows.rename_columns([*rows.column_names[:2], *names])
@@ -199,7 +191,7 @@ class _Sections:
 
 
 def _in_order(chunk: Chunk) -> Iterator[Chunk]:
-    """Malformed rows come last, and their empty cells take no memory until they are sorted in."""
+    """Sort the malformed rows in among the others, in pieces, as their empty cells take memory."""
     rows, intact = chunk.rows, chunk.rows["_malformed"].null_count
     if intact == rows.num_rows:
         yield chunk

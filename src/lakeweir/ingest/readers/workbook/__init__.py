@@ -1,1 +1,1 @@
-"""Reading the sheets of a workbook."""
+"""What the workbook formats share: choosing sheets, and turning their cells into text."""

@@ -1,4 +1,4 @@
-"""A sheet's cells, whichever kind of workbook they are from, and the text that they become."""
+"""The sheets and cells of any kind of workbook, and the conversion of a cell to text."""
 
 import json
 import re
@@ -13,7 +13,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lakeweir.core import limits
 from lakeweir.ingest.readers.chunk import Dialect, number_text, texts
+from lakeweir.ingest.readers.limits import Growth, require
+from lakeweir.ingest.readers.workbook.number_formats import has_currency_or_sign
 
 SHEET = Dialect(json.loads, partial(json.dumps, ensure_ascii=False))
 ZEROS = re.compile(r"0(?:\\?[- ]|0)*0")
@@ -21,9 +24,20 @@ ZEROS = re.compile(r"0(?:\\?[- ]|0)*0")
 
 _EXCEL_DIGITS = 15
 _MILLISECONDS_A_DAY = 86_400_000
+_ARROW_TYPES = {
+    str: pa.string(),
+    float: pa.float64(),
+    date: pa.date32(),
+    datetime: pa.timestamp("us"),
+}
 
 Row = tuple[object, ...]
 """None for an empty cell. An error is its text, and so is a formula without a saved result."""
+
+Formatted = tuple[object, str]
+"""A value, and its number format as Excel would write it."""
+
+_BYTES_FOR_A_CELL = 8
 
 
 @dataclass(frozen=True)
@@ -31,7 +45,7 @@ class Cells:
     rows: Iterator[Row]
     """Every row from the first, the empty ones too."""
     formats: pa.Table
-    """The `row`, the place in it (`at`) and the `format` of each number that has a telling one."""
+    """The `row`, column (`at`) and `format` of each number shown with a currency or a sign."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +68,7 @@ class LongNumber(str):
 
     @property
     def as_shown(self) -> str:
-        """`1.23457E+15`, which Silver takes for no key."""
+        """The number as Excel shows it, `1.23457E+15`, which Silver refuses as a key."""
         return f"{Decimal(self).normalize():E}"
 
 
@@ -75,12 +89,12 @@ def with_zeros(value: object, number_format: str) -> object:
 
 
 def number_of(text: str) -> int | float:
-    """A script may have written more digits than a float keeps."""
+    """Parse a number. A long integer stays exact, since a float would round it."""
     return int(text) if len(text) > _EXCEL_DIGITS and text.lstrip("-").isdigit() else float(text)
 
 
 def from_serial(days: float, *, is_1904: bool) -> datetime | time | float:
-    """Excel's days, of which one is a 29 February 1900. What can be no date stays a number."""
+    """Convert Excel's day number, which counts a 29 February 1900. An impossible one is kept."""
     start = date(1904, 1, 1) if is_1904 else date(1899, 12, 31 if 0 < days < 60 else 30)
     try:
         passed = timedelta(days // 1, milliseconds=round(days % 1 * _MILLISECONDS_A_DAY))
@@ -111,7 +125,7 @@ def text_of(cell: object, mark: str) -> str:
 
 
 def column_text(cells: np.ndarray, mark: str) -> tuple[pa.Array, dict[int, str]]:
-    """What `text_of` gives: of ordinary cells all at once, and of the few others by their place."""
+    """Convert a column as `text_of` would: ordinary cells in bulk, and the others by position."""
     kinds = np.fromiter(map(type, cells), object, len(cells))
     text = pa.nulls(len(cells), pa.string())
     for kind in _ARROW_TYPES.keys() & set(kinds):
@@ -122,16 +136,8 @@ def column_text(cells: np.ndarray, mark: str) -> tuple[pa.Array, dict[int, str]]
     return text, {int(at): text_of(cells[at], mark) for at in np.flatnonzero(is_left)}
 
 
-_ARROW_TYPES = {
-    str: pa.string(),
-    float: pa.float64(),
-    date: pa.date32(),
-    datetime: pa.timestamp("us"),
-}
-
-
 def _plain_text(typed: pa.Array, mark: str) -> pa.Array:
-    """Null where Arrow would spell it otherwise than `text_of`."""
+    """Convert cells in Arrow, giving null wherever the text would differ from `text_of`'s."""
     if pa.types.is_timestamp(typed.type):
         return pc.replace_substring_regex(typed.cast(pa.string()), r"( 00:00:00)?\.000000$", "")
     if not pa.types.is_floating(typed.type):
@@ -142,3 +148,44 @@ def _plain_text(typed: pa.Array, mark: str) -> pa.Array:
     is_short = pc.less_equal(pc.binary_length(shortest), _EXCEL_DIGITS)
     is_plain = pc.and_not(is_short, pc.match_substring_regex(shortest, "[a-z]"))
     return pc.coalesce(whole, pc.if_else(is_plain, pc.replace_substring(shortest, ".", mark), None))
+
+
+class SheetBuilder:
+    """Builds a sheet row by row, for the formats that give one cell and its format at a time."""
+
+    def __init__(self, growth: Growth) -> None:
+        self._growth = growth
+        self._rows: list[Row] = []
+        self._formats: list[tuple[int, int, str]] = []
+        self._empty = 0
+
+    def add(self, cells: Sequence[Formatted], times: int = 1) -> None:
+        """Add a row. Empty rows count only once a value follows: a sheet may end in a million."""
+        if not cells:
+            self._empty += times
+            return
+        first = len(self._rows) + self._empty + 1
+        require(limits.SHEET_ROWS, first + times - 1)
+        row = [value for value, _ in cells]
+        size = sum(len(value) for value in row if isinstance(value, str))
+        self._growth.add(limits.UNPACKED, times * (size + _BYTES_FOR_A_CELL * len(row)))
+        for at, (value, code) in enumerate(cells):
+            if code and type(value) in (int, float):
+                if ZEROS.fullmatch(code):
+                    row[at] = with_zeros(value, code)
+                elif value and has_currency_or_sign(code):
+                    self._formats += ((number, at, code) for number in range(first, first + times))
+        self._rows += [()] * self._empty + [tuple(row)] * times
+        self._empty = 0
+
+    def cells(self) -> Cells:
+        rows, places, codes = zip(*self._formats, strict=True) if self._formats else ((), (), ())
+        return Cells(iter(self._rows), formats_table(rows, places, codes))
+
+
+def extend(row: list[Formatted], gap: int, cell: Formatted, times: int = 1) -> None:
+    """Append `gap` empty cells to the row, and then this cell `times` times."""
+    if gap < 0:
+        raise ValueError("the cells of a row are out of order")
+    require(limits.HEADER_FIELDS, len(row) + gap + times)
+    row += [(None, "")] * gap + [cell] * times

@@ -1,4 +1,4 @@
-"""What only a cell's format says of a workbook's amount: its currency, or its sign."""
+"""Holds a workbook in which only a cell's display format gives an amount's currency or sign."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,12 +16,12 @@ from lakeweir.project.values import numbers
 from lakeweir.project.values.currencies import meant_by
 
 _NOT_SHOWN = re.compile(r'\[\$|(?:-[0-9A-Za-z-]+)?\]|\[[^$\]]*|[_*].|["\\]')
-"""Of `[$€-407]`, only the € is. `_€` is a space as wide as one."""
+"""The parts of a format that are not displayed. `[$€-407]` shows €, and `_€` only a space."""
 
 
 @lru_cache(maxsize=1000)
-def is_telling(number_format: str) -> bool:
-    """Readers keep only these, since most cells have a format and few formats matter."""
+def has_currency_or_sign(number_format: str) -> bool:
+    """Whether a format shows a currency or a direction. Readers keep only these few formats."""
     return bool(_currency_sign(number_format) or _way(number_format))
 
 
@@ -42,14 +42,9 @@ class AmountFormats:
         ]
 
     def holds(self, records: pa.Table) -> Iterator[Hold]:
-        """Only records count: a total may well be converted."""
-        formats = {
-            (first["at"], first["format"]): first["row"]
-            for cells in self._cells
-            for first in cells.filter(pc.is_in(cells["row"], records["_source_row"]))[
-                :1
-            ].to_pylist()
-        }
+        """Yield the holds for these records. Totals are exempt, since they may be converted."""
+        used = (c.filter(pc.is_in(c["row"], records["_source_row"]))[:1] for c in self._cells)
+        formats = {(c["at"], c["format"]): c["row"] for first in used for c in first.to_pylist()}
         for (at, each), row in sorted(formats.items(), key=lambda item: item[1]):
             name = self._money[at]
             ways = {self._direction(name, other) for place, other in formats if place == at}
@@ -70,7 +65,7 @@ class AmountFormats:
         return "" if currency.code in (meant_by(sign) or [currency.code]) else sign
 
     def _direction(self, name: str, number_format: str) -> str:
-        """Only of the first amount: a later one may be a balance. Rules may compute a sign."""
+        """Return the format's direction if the column is the first amount, and no rule signs it."""
         if name != self._entity.money_columns[0] or name in computed_from(self._entity):
             return ""
         return _way(number_format)

@@ -1,30 +1,26 @@
-"""Workbooks of any kind: the named sheets, or every sheet that has the header."""
+"""Reads a workbook of any kind: the sheets that the rules name, or all that have the header."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
 from lakeweir.core import limits
-from lakeweir.ingest.readers.chunk import Chunk, UnreadableError, is_our_fault, require
-from lakeweir.ingest.readers.summaries import without_summaries
-from lakeweir.ingest.readers.table.header import ROWS_SEARCHED, Rows, find_header
+from lakeweir.ingest.readers.chunk import Chunk
+from lakeweir.ingest.readers.limits import UnreadableError, is_our_fault, require
+from lakeweir.ingest.readers.table.header import ROWS_SEARCHED
+from lakeweir.ingest.readers.table.outline import Rows
 from lakeweir.ingest.readers.table.sections import in_sections
+from lakeweir.ingest.readers.total_lines import without_total_lines
 from lakeweir.ingest.readers.workbook.cells import SHEET, Cells, Sheet, text_of
 from lakeweir.ingest.readers.workbook.number_formats import AmountFormats
 from lakeweir.ingest.readers.workbook.rows import below_header
-from lakeweir.ingest.readers.workbook.sheets import (
-    choose,
-    left_out,
-    overflow_sheets,
-    totals_apart,
-    unread_sheets,
-)
+from lakeweir.ingest.readers.workbook.sheets import SheetChoice
 from lakeweir.project.rules.entities import Entity
 from lakeweir.project.rules.headers import bronze_names
 
 
 def read_workbook(sheets: Iterable[Sheet], entity: Entity, kind: str) -> Iterator[Chunk]:
-    """`kind` is what a message calls it. The workbook is opened as `sheets` are asked for."""
+    """Read the sheets, which open the workbook lazily. `kind` is its name in messages."""
     try:
         yield from _read(sheets, entity)
     except BaseException as error:  # A damaged workbook can fail in any layer, of any library.
@@ -44,18 +40,15 @@ def _read(sheets: Iterable[Sheet], entity: Entity) -> Iterator[Chunk]:
             raise UnreadableError(f"has two sheets named {sheet.title}")
         starts[sheet.title], cells[sheet.title] = _start_of(sheet.read(), entity.file.decimal_mark)
         hidden |= {sheet.title} if sheet.is_hidden else set()
-    headers = {t: header for t, rows in starts.items() if (header := find_header(rows, entity))}
-    chosen = choose(hidden, headers, entity)
-    find_unread = overflow_sheets if entity.file.sheet else unread_sheets
-    unread = tuple(find_unread(hidden, starts, headers, chosen, entity))
-    omitted = tuple(left_out(hidden, starts, headers, chosen))
-    apart = tuple(totals_apart(starts, chosen, entity))
-    cells = {title: cells[title] for title in chosen}  # Each is in memory until it is read.
-    for title in chosen:
-        header, own = headers[title], cells.pop(title)
+    choice = SheetChoice(starts, hidden, entity)
+    unread, omitted = tuple(choice.holds()), tuple(choice.left_out())
+    apart = tuple(choice.grand_totals())
+    cells = {title: cells[title] for title in choice.chosen}  # Frees the memory of the others.
+    for title in choice.chosen:
+        header, own = choice.headers[title], cells.pop(title)
         sections = in_sections(below_header(own.rows, header, entity), header, entity, SHEET)
         formats = AmountFormats(own.formats, bronze_names(header.cells), entity)
-        for chunk in without_summaries(sections, entity, SHEET):
+        for chunk in without_total_lines(sections, entity, SHEET):
             holds = (*unread, *chunk.holds, *formats.holds(chunk.rows))
             totals, apart = (*chunk.grand_totals, *apart), ()
             yield replace(
@@ -64,7 +57,7 @@ def _read(sheets: Iterable[Sheet], entity: Entity) -> Iterator[Chunk]:
 
 
 def _start_of(cells: Cells, mark: str) -> tuple[Rows, Cells]:
-    """The first rows as text, and the cells as they were."""
+    """Return the first rows as text, and the cells with those rows put back."""
     first = [*islice(cells.rows, ROWS_SEARCHED)]
     start = [[text_of(cell, mark) for cell in row] for row in first]
     require(limits.RECORD, max((sum(map(len, row)) for row in start), default=0))

@@ -1,4 +1,4 @@
-"""The rows below a sheet's header, as chunks of text."""
+"""Turns the rows below a sheet's header into chunks of text."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from lakeweir.core import limits
 from lakeweir.ingest.binding import bound_columns
 from lakeweir.ingest.readers import chunk
-from lakeweir.ingest.readers.chunk import ROWS_PER_CHUNK, Chunk, pages, records, require, texts
+from lakeweir.ingest.readers.chunk import ROWS_PER_CHUNK, Chunk, pages, records, texts
+from lakeweir.ingest.readers.limits import require
 from lakeweir.ingest.readers.table.columns import key_columns
 from lakeweir.ingest.readers.table.faults import damaged_ids
 from lakeweir.ingest.readers.table.header import Header
@@ -101,7 +102,7 @@ def _with(text: pa.Array, others: Mapping[int, str]) -> pa.Array:
 
 
 def _rounded(cells: Mapping[int, str]) -> list[int]:
-    """Excel keeps 15 digits. A script may keep 16, and then a last 0 is as good as any digit."""
+    """Return the positions of ids that look rounded: to 15 digits by Excel, or 16 by a script."""
     numbers = {at: cell for at, cell in cells.items() if isinstance(cell, LongNumber)}
     is_exact = any(len(n) == _DOUBLE_DIGITS and not n.is_rounded() for n in numbers.values())
     return [

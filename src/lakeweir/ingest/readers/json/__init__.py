@@ -1,1 +1,0 @@
-"""Reading JSON and JSON Lines."""
