@@ -1,12 +1,12 @@
 - mutation: A mirror is compared by its totals, so that two keys' errors cancel
-  file: src/lakeweir/reconcile/layers/checksums.py
-  old: gold.queries.checksum(side.groups, side.amounts)
+  file: src/lakeweir/reconcile/layers/agreement.py
+  old: self.gold.queries.checksum(side.groups, side.amounts)
   new: '"sum(0)"'
   noticed_by:
     - tests/integration/reconcile/test_ladder.py::test_a_damaged_fact_fails_silver_to_gold
 
 - mutation: A key that is repeated in Gold is not extra
-  file: src/lakeweir/reconcile/sql/compare.sql
+  file: src/lakeweir/reconcile/layers/sql/compare.sql
   old: "'actual_records > expected_records'"
   new: "'actual_records > 0 and expected_records = 0'"
   noticed_by:
@@ -77,8 +77,8 @@
 
 - mutation: One counterparty's gross covers another's exceptions
   file: src/lakeweir/reconcile/matching/business.py
-  old: by_place[group["counterparty"], group["business_day"]]
-  new: by_place[None, group["business_day"]]
+  old: (group["counterparty"], group["business_day"])
+  new: (None, group["business_day"])
   noticed_by:
     - tests/unit/reconcile/test_tolerance.py::test_only_the_gross_of_its_own_counterparty_and_day_covers_an_exception
 
@@ -90,29 +90,29 @@
     - tests/unit/reconcile/matching/test_matcher.py::test_items_are_added_up_again_only_for_the_days_on_which_a_side_has_changed
 
 - mutation: Differences of opposite signs cancel within the tolerance
-  file: src/lakeweir/reconcile/sql/business_groups.sql
+  file: src/lakeweir/reconcile/matching/sql/business_groups.sql
   old: sum(abs(amount)) as size
   new: abs(sum(amount)) as size
   noticed_by:
     - tests/unit/reconcile/test_tolerance.py::test_differences_of_one_cause_and_opposite_signs_do_not_cancel
 
 - mutation: An item falls due a day early
-  file: src/lakeweir/reconcile/sql/match.sql
+  file: src/lakeweir/reconcile/matching/sql/match.sql
   old: business_day >= date '{{ in_time_from }}'
   new: business_day > date '{{ in_time_from }}'
   noticed_by:
     - tests/unit/reconcile/matching/test_matcher.py::test_with_no_new_file_an_item_turns_overdue_when_its_last_local_day_ends
 
 - mutation: A write-off covers whatever the difference has since become
-  file: src/lakeweir/reconcile/sql/match.sql
-  old: and {{ scope }}._amount = amount
+  file: src/lakeweir/reconcile/matching/sql/match.sql
+  old: and _amount = amount
   new: ""
   noticed_by:
     - tests/unit/reconcile/matching/test_decisions.py::test_an_accepted_break_is_written_off_until_its_amount_changes
 
 - mutation: A write-off holds in every currency
-  file: src/lakeweir/reconcile/sql/match.sql
-  old: and {{ scope }}._currency = coalesce(currency, '')
+  file: src/lakeweir/reconcile/matching/sql/match.sql
+  old: and _currency = coalesce(currency, '')
   new: ""
   noticed_by:
     - tests/unit/reconcile/test_tolerance.py::test_a_write_off_holds_only_in_its_currency
@@ -174,7 +174,7 @@
     - tests/unit/ingest/ledger/test_recounts.py::test_a_total_that_reads_otherwise_under_new_options_fails_the_first_rung
 
 - mutation: A stored item stays when its lines have left a day
-  file: src/lakeweir/reconcile/sql/items.sql
+  file: src/lakeweir/reconcile/matching/sql/items.sql
   old: "where {{ within('first_day', 'last_day') }}"
   new: "where false"
   noticed_by:
@@ -195,8 +195,8 @@
     - tests/integration/matching/test_kept.py
 
 - mutation: A summary is compared by its totals, so that two groups' errors cancel
-  file: src/lakeweir/reconcile/layers/checksums.py
-  old: "groups=() if by_row else tuple(side.groups)"
+  file: src/lakeweir/reconcile/layers/agreement.py
+  old: "groups=() if is_mirror else tuple(side.groups)"
   new: "groups=()"
   noticed_by:
     - tests/integration/reconcile/test_ladder.py

@@ -1,4 +1,4 @@
-"""When things fall due."""
+"""Business days, due dates and time zone offsets in the project's calendar."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ _QUARTER = timedelta(minutes=15)
 
 
 def days_after(day: date, days: int) -> date:
-    """It stops at the ends of the calendar, where senders keep "never" and "unknown"."""
+    """Add days, stopping at the calendar's ends, which senders use for "never" and "unknown"."""
     return date.fromordinal(min(max(day.toordinal() + days, 1), date.max.toordinal()))
 
 
@@ -36,7 +36,7 @@ class Calendar:
         return day.weekday() < 5 and day not in self.holidays
 
     def due_on(self, day: date, due: Due | None) -> date:
-        """The last day on which an item of that day is still in time."""
+        """Return the last day on which an item of that day is still in time."""
         if due is None or due.business_days is None:
             return days_after(day, (due and due.days) or 0)
         for _ in range(due.business_days):
@@ -46,7 +46,7 @@ class Calendar:
         return day
 
     def days_due_from(self, day: date, due: Due | None) -> Iterator[date]:
-        """That day and earlier ones, latest first, while their items fall due on it or later."""
+        """Yield `day` and the earlier days whose items are still in time on it, latest first."""
         earlier = day
         while self.due_on(earlier, due) >= day:
             yield earlier
@@ -55,22 +55,18 @@ class Calendar:
             earlier -= DAY
 
     def days_until_due(self, day: date, due: Due | None) -> list[date]:
-        """That day and the later ones on which its items are still in time."""
+        """Return `day` and the later days on which its items are still in time."""
         return [day + DAY * n for n in range((self.due_on(day, due) - day).days + 1)]
 
     def offsets(self, utc_days: Iterable[date]) -> list[tuple[datetime, int]]:
-        """Over those days: from which UTC time on the zone is how many seconds ahead."""
+        """Return the zone's UTC offsets over those days, as (UTC start time, seconds ahead)."""
         changes: list[tuple[datetime, int]] = []
         for day in sorted(utc_days):
             start = datetime.combine(day, time(), UTC)
+            can_convert = date.min < day < date.max  # At either end it could overflow.
             for moment in (start + _QUARTER * n for n in range(DAY // _QUARTER)):
-                # The first and last days have no neighbour to move to.
-                ahead = moment.astimezone(self.zone).utcoffset() if _is_inner(day) else None
+                ahead = moment.astimezone(self.zone).utcoffset() if can_convert else None
                 seconds = int(ahead.total_seconds()) if ahead else 0
                 if not changes or changes[-1][1] != seconds:
                     changes.append((moment.replace(tzinfo=None), seconds))
         return changes
-
-
-def _is_inner(day: date) -> bool:
-    return date.min < day < date.max

@@ -1,4 +1,4 @@
-"""The change set: which rows of each table a build may have written."""
+"""Which rows of each table a build may have written, so that checks can skip the rest."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -8,12 +8,12 @@ from lakeweir.core.dialect import Dialect
 
 DELIVERY = "_delivery"
 ANYWHERE = "*"
-"""Stands for tables that cannot be named, and so always counts as changed."""
+"""A placeholder for tables that cannot be named. It always counts as changed."""
 
 
 @dataclass(frozen=True)
 class Slices:
-    """Rows by their delivery or day, as text. By default, none."""
+    """Some of a table's rows, picked by their delivery or day as text. By default, none."""
 
     column: str | None = None
     values: frozenset[str] = frozenset()
@@ -30,13 +30,13 @@ class Slices:
         return " or ".join(conditions) or "false"
 
     def __contains__(self, value: str) -> bool:
-        """Rows without a day are under the empty text, and are replaced with any day."""
+        """Rows without a day have the empty text, and count as part of every change."""
         is_later = self.onwards is not None and _in_order(value) >= _in_order(str(self.onwards))
         return not value or value in self.values or is_later
 
 
 def _in_order(day: str) -> tuple[int, str]:
-    """The engines have years of five digits, and `infinity`."""
+    """Return a sort key for a day. The engines also have five-digit years and `infinity`."""
     return len(day.partition("-")[0]), day
 
 
@@ -45,7 +45,7 @@ UNCHANGED = Slices()
 
 @dataclass(frozen=True)
 class Changes:
-    """By default, anything may have changed."""
+    """What one build wrote. By default, anything may have changed."""
 
     since: str | None = None
     """The build that this one began from."""

@@ -1,4 +1,4 @@
-"""What is known of the built tables: their declarations, currencies and lineage."""
+"""Answers questions about Silver and Gold tables: their amounts, currencies and lineage."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _UNKNOWN = "cast(null as string)"
 
 @dataclass(frozen=True)
 class Gold:
-    """The project's hand-written models, by `schema.table`."""
+    """The project's entities, and its hand-written models by `schema.table`."""
 
     models: Mapping[str, Model]
     entities: Mapping[str, Entity]
@@ -34,7 +34,7 @@ class Gold:
         return next((name for name in (*declared, inherited, "currency") if name in columns), None)
 
     def currency(self, table: str, amount: str | None = None) -> str:
-        """SQL for the currency of an amount: a column of its table, or a code fixed upstream."""
+        """Return SQL for an amount's currency: a column of its table, or a code fixed upstream."""
         if own := self.own_currency(table, amount):
             return currency_sql(own, self.queries)
         if entity := self._entity(table):
@@ -47,7 +47,7 @@ class Gold:
         )
 
     def own_currency(self, table: str, amount: str | None) -> Currency | None:
-        """An amount's currency where it is not its table's, and the table still tells it."""
+        """Return an amount's currency if it is not its table's, and the table still has it."""
         if entity := self._entity(table):
             own = entity.currency_of(amount) if amount in entity.money_columns else None
             return None if own == entity.currency else own
@@ -63,7 +63,7 @@ class Gold:
         return Currency(column=column) if column in self.queries.tables.get(table, ()) else None
 
     def shared(self, model: Model, declared: Mirror | Sum) -> dict[str, str]:
-        """The declared `currency` of the amounts that have none of their own."""
+        """Return the declared `currency` columns of amounts without a currency of their own."""
         source = model.upstream[declared.table]
         currencies = (self.own_currency(source, amount) for amount in self._amounts(source))
         own = [{currency.column} for currency in currencies if currency]
@@ -73,7 +73,7 @@ class Gold:
         return [amount for amount in self._amounts(table) if amount in names_in(sql)]
 
     def balances(self, table: str) -> list[str]:
-        """Its running balance: an entity's own, or one that a fact mirrors."""
+        """Return a table's running balances: an entity's own, or those that a fact mirrors."""
         if entity := self._entity(table):
             return [entity.balance.column] if entity.balance else []
         model = self.models.get(table)
@@ -90,17 +90,17 @@ class Gold:
         return [r.changed(is_checksum=True) if r.check_name in names else r for r in results]
 
     def slice_of(self, table: str) -> str | None:
-        """The column by which a build replaces some of a table's rows, and leaves the others."""
+        """Return the column (delivery or day) by which builds replace part of a table, if any."""
         days = self.models[table].days if table in self.models else None
         return days.column if days else DELIVERY if self._entity(table) else None
 
     def place(self, table: str) -> str:
-        """SQL for where a row came from, if its table still says."""
+        """Return SQL for a row's source file and row number, or null if the table lacks them."""
         lineage = {"_delivery", "_source_file", "_source_row"}
         return PLACE if lineage <= self.queries.tables.get(table, {}).keys() else _UNKNOWN
 
     def has_lost_currency(self, table: str, amount: str | None = None) -> bool:
-        """An amount came with a currency column, and has none: it cannot be added up."""
+        """Whether a model dropped an amount's currency column, so that it cannot be added up."""
         upstream = self.models[table].compared_with if table in self.models else None
         if upstream is None or self.own_currency(table, amount):
             return False
@@ -111,7 +111,7 @@ class Gold:
         return bool(self.currency_column(upstream)) or self.has_lost_currency(upstream)
 
     def _origin(self, table: str, amount: str | None) -> tuple[Mirror | Sum, Currency] | None:
-        """Where a model takes an amount from money that has a currency of its own, and that."""
+        """Return the declaration and currency of an amount whose source has its own currency."""
         model = self.models.get(table)
         for declared in model.declared if model else ():
             source = self.models[table].upstream[declared.table]

@@ -1,4 +1,4 @@
-"""Climbing the ladder, with what it has kept of the rows that a build left alone."""
+"""Runs every check of the ladder, reusing earlier results for tables that have not changed."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from lakeweir.reconcile.changes import ANYWHERE
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.layers.agreement import agreements, check_money_is_declared
 from lakeweir.reconcile.layers.balance import Statement
-from lakeweir.reconcile.layers.bronze_to_silver import check_silver
+from lakeweir.reconcile.layers.bronze_to_silver import check_silver, check_undeclared
 from lakeweir.reconcile.layers.empty_amounts import check_empty_amounts
 from lakeweir.reconcile.layers.expected import schedule_of
 from lakeweir.reconcile.layers.exports import check_export
@@ -26,7 +26,6 @@ from lakeweir.reconcile.layers.landing import check_open_deliveries, is_about_op
 from lakeweir.reconcile.layers.measures import Figures
 from lakeweir.reconcile.layers.quarantined import check_quarantine, subject_of
 from lakeweir.reconcile.layers.source_to_file import check_accepted
-from lakeweir.reconcile.layers.undeclared import check_undeclared
 from lakeweir.reconcile.matching.applied import check_orphaned, check_unused
 from lakeweir.reconcile.matching.decisions import BreakDecision, in_force, under_current_checks
 from lakeweir.reconcile.matching.matcher import Matcher
@@ -48,7 +47,7 @@ class Ladder:
     def run(
         self, build_id: str | None, *, rehash: bool = False
     ) -> tuple[list[Result], datetime | None]:
-        """Every check, lowest rung first, and when time alone will next change one of them.
+        """Return all results, lowest rung first, and the next time at which one could change.
 
         `rehash` also reads every byte of the archive.
         """
@@ -79,19 +78,20 @@ class Ladder:
         decisions = under_current_checks(decisions, project.business_checks)
         results += check_orphaned(decisions, project.business_checks)
         matcher = Matcher(gold, timing, decisions, self.kept)
+        tables = {model.name: model.table for model in self.models}
+        stale = {tables.get(name, f"silver.{name}") for name in self.unbuilt}
         for name, check in project.business_checks.items():
-            results += _guarded(Rung.BUSINESS, name, matcher.check(name, check, self._stale_tables))
+            results += _guarded(Rung.BUSINESS, name, matcher.check(name, check, stale))
         results += check_unused(matcher.applied)
         matcher.publish_breaks()
         self.kept.decisions = tuple(matcher.applied)
 
         deadlines = [*matcher.deadlines, *(schedule.next_deadline for schedule in schedules)]
-        return _in_order(gold.marking_checksums(results)), min(
-            filter(None, deadlines), default=None
-        )
+        next_deadline = min(filter(None, deadlines), default=None)
+        return _in_order(gold.marking_checksums(results)), next_deadline
 
     def check_batch(self, before: Sequence[Result]) -> list[Result]:
-        """That the layers agree, while more batches are to follow.
+        """Check only that the layers agree, while more batches are waiting to be loaded.
 
         Any other check would miss what has yet to be loaded. So no rung is green, and what those
         found before stays.
@@ -101,16 +101,11 @@ class Ladder:
         results = (*problems, *layers, *self._check_agreements())
         by_check = {(r.rung, r.check_name, r.currency): r for r in results}
         why = "the whole ladder waits until every accepted delivery is loaded"
-        return _in_order(
-            [
-                *check_open_deliveries(open_attempts(self.lake)),
-                *self._gold.marking_checksums(by_check.values()),
-                *(Result.not_checked(rung, "backlog", why) for rung in Rung),
-            ]
-        )
+        backlog = (Result.not_checked(rung, "backlog", why) for rung in Rung)
+        landing = check_open_deliveries(open_attempts(self.lake))
+        return _in_order([*landing, *self._gold.marking_checksums(by_check.values()), *backlog])
 
     def _check_layers(self, name: str, *, rehash: bool = False) -> list[Result]:
-        """From the sender's figures up to Silver."""
         entity = self.project.entities[name]
         figures = Figures(name, entity, self.kept)
         return [
@@ -119,8 +114,8 @@ class Ladder:
         ]
 
     def _in_tables(self, figures: Figures) -> Iterator[Result]:
-        """Leaves the entity's figures among those that are kept only if they hold."""
         name, batch = figures.name, self.batch
+        # A failure on kept totals is confirmed on the whole tables, and its totals are not kept.
         for _ in range(1 if self.kept.is_afresh else 2):
             silver = check_silver(figures, batch, is_built=name not in self.unbuilt)
             results = [
@@ -152,9 +147,8 @@ class Ladder:
                 for each in declared
                 for result in _guarded(each.rung, model.name, each.check(self.kept.totals))
             )
-            tables = (
-                [model.table, *model.upstream.values()] if model.is_compared_by_row else [ANYWHERE]
-            )
+            read = [model.table, *model.upstream.values()]
+            tables = read if model.is_compared_by_row else [ANYWHERE]
             yield from self.kept.results(model, tables, checked)
 
     @cached_property
@@ -162,18 +156,13 @@ class Ladder:
         models = {model.table: model for model in self.models}
         return Gold(models, self.project.entities, self.kept.queries)
 
-    @property
-    def _stale_tables(self) -> set[str]:
-        tables = {model.name: model.table for model in self.models}
-        return {tables.get(name, f"silver.{name}") for name in self.unbuilt}
-
 
 def _in_order(results: Iterable[Result]) -> list[Result]:
     return sorted(results, key=lambda result: list(Rung).index(result.rung))
 
 
 def _guarded(rung: Rung, subject: str, results: Iterable[Result]) -> Iterator[Result]:
-    """One check that cannot run stops no other, and is never green."""
+    """Report a failed query as NOT_CHECKED, so that it neither passes nor stops other checks."""
     try:
         yield from results
     except QueryError as error:

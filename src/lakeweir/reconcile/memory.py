@@ -1,4 +1,4 @@
-"""What the ladder keeps from run to run. `weir reconcile` takes no figure from here.
+"""The ladder's cache of totals and results between runs. `weir reconcile` takes no figure from it.
 
 A check of the layers that fails on kept totals is run again on the whole table.
 """
@@ -22,7 +22,7 @@ MEMORY = "state/ladder.json"
 
 
 class Keys(Value):
-    """Distinct keys: how many, and the sum of their hashes."""
+    """A set of distinct keys, as their count and the sum of their hashes."""
 
     count: int = 0
     checksum: int = 0
@@ -33,7 +33,7 @@ class Keys(Value):
 
 
 class Delivered(Value):
-    """The keys in Bronze, which does not change and is costly to read as text."""
+    """The keys counted in Bronze so far. Bronze does not change, and is costly to read again."""
 
     deliveries: frozenset[str] = frozenset()
     keys: Keys = Keys()
@@ -49,7 +49,7 @@ class ItemsMade(Value):
 
 
 class Outcome(Value):
-    """Of a check. It stands until one of its tables is written."""
+    """A check's results, which stay valid until one of its tables is written."""
 
     tables: tuple[str, ...]
     results: tuple[Result, ...]
@@ -59,17 +59,17 @@ class Outcome(Value):
 
 class Memory(Record):
     build: str | None = None
-    """The one whose tables all this is true of."""
+    """The build whose tables all this describes."""
     release: str | None = None
-    """Of Lakeweir, whose checks another may make otherwise."""
+    """The Lakeweir version that wrote it. Another version may check differently."""
     afresh_at: datetime | None = None
-    """When every table was last read whole. None amid a backlog, so that its end reads them."""
+    """When every table was last read whole. None during a backlog, so that its end reads them."""
     totals: tuple[Measured, ...] = ()
     types: dict[str, str] = Field(default_factory=dict)
     delivered: dict[str, Delivered] = Field(default_factory=dict)
     items: dict[str, ItemsMade] = Field(default_factory=dict)
     outcomes: dict[str, Outcome] = Field(default_factory=dict)
-    """By a digest of all else that decides them."""
+    """Keyed by a digest of everything, apart from their tables, that decides them."""
     decisions: tuple[Applied, ...] = ()
     """What became of each decision about a break. It is shown to people, and no check reads it."""
 
@@ -88,7 +88,7 @@ class Memory(Record):
 
 
 class Kept:
-    """A memory while the ladder is climbed, less what `changes` have outdated."""
+    """The cache during one run of the ladder, without what `changes` have made outdated."""
 
     def __init__(
         self, queries: Queries, memory: Memory | None = None, changes: Changes | None = None
@@ -101,18 +101,13 @@ class Kept:
         self.totals = Totals(self.queries)
         self.totals.update(memory.totals, changes)
         self.items, self.decisions = dict(memory.items), self._memory.decisions
-        self.delivered = {
-            name: known
-            for name, known in memory.delivered.items()
-            if f"staging.{name}" in changes.tables
-        }
-        self._still_valid = {
-            k: o for k, o in memory.outcomes.items() if not changes.touch(o.tables)
-        }
+        delivered = memory.delivered.items()
+        self.delivered = {name: d for name, d in delivered if f"staging.{name}" in changes.tables}
+        self._valid = {k: o for k, o in memory.outcomes.items() if not changes.touch(o.tables)}
         self._outcomes: dict[str, Outcome] = {}
 
     def outcome(self, key: str) -> Outcome | None:
-        if found := self._still_valid.get(key):
+        if found := self._valid.get(key):
             self._outcomes[key] = found
         return found
 
@@ -122,10 +117,7 @@ class Kept:
     def results(
         self, subject: object, tables: Iterable[str], check: Iterator[Result]
     ) -> list[Result]:
-        """Those that held the last time, if neither the subject nor a table has changed since.
-
-        Only otherwise is `check` read, and so made.
-        """
+        """Return the cached passing results if still valid, and only otherwise run `check`."""
         key = digest(subject)
         if found := self.outcome(key):
             return list(found.results)
@@ -135,7 +127,7 @@ class Kept:
         return results
 
     def memory(self, build: str | None, now: datetime, *, is_whole: bool) -> Memory:
-        """After a climb that `is_whole`, what no check has asked for is let go."""
+        """Return the cache to store. After a whole ladder, what no check asked for is dropped."""
         afresh_at = now if self.is_afresh else self._memory.afresh_at
         return self._memory.changed(
             build=build,
@@ -146,5 +138,5 @@ class Kept:
             delivered=self.delivered,
             items=self.items,
             decisions=self.decisions,
-            outcomes=self._outcomes if is_whole else self._still_valid | self._outcomes,
+            outcomes=self._outcomes if is_whole else self._valid | self._outcomes,
         )

@@ -1,8 +1,10 @@
-"""The ladder's SQL, which is the same on both engines but for what `dialect.py` spells."""
+"""Renders and runs the ladder's SQL templates, and looks up the types of expressions."""
 
-from collections.abc import Collection, Iterable, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from typing import TypeVar
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
@@ -11,13 +13,18 @@ from lakeweir.core.ports import Row, Warehouse
 from lakeweir.core.records import digest
 from lakeweir.reconcile.changes import DELIVERY, Slices
 
+_OWN_PACKAGES = (__package__, f"{__package__}.layers", f"{__package__}.matching")
+_T = TypeVar("_T")
+_K = TypeVar("_K")
+
 
 @dataclass(frozen=True)
 class Queries:
     warehouse: Warehouse
     package: str = "lakeweir.reconcile"
+    """Its `sql/` folder is searched for a template before the ladder's own folders."""
     types: dict[str, str] = field(default_factory=dict, compare=False)
-    """What `types_of` has been told, by a digest of the expression and its table's columns."""
+    """The cache of `types_of`, by a digest of the expression and its table's columns."""
 
     @property
     def sql(self) -> Dialect:
@@ -34,7 +41,7 @@ class Queries:
         return _templates(self.package, self.sql).get_template(f"{template}.sql").render(context)
 
     def types_of(self, table: str, expressions: Collection[str]) -> list[str]:
-        """Of expressions over a table's columns. Each is asked for once, and no row is read."""
+        """Return the types of expressions over a table. Each is queried once, and reads no row."""
         columns = self.tables.get(table, {})
         plain = {self.sql.quote(name): kind for name, kind in columns.items()} | dict(columns)
         keys = {sql: digest(table, columns, sql) for sql in expressions if sql not in plain}
@@ -47,19 +54,49 @@ class Queries:
         return ", ".join(map(self.sql.quote, columns))
 
     def among_deliveries(self, ids: Iterable[str]) -> str:
-        """The ids are spelled out, so that the engine can skip whole files."""
+        """Return a condition that lists the ids, so that the engine can skip whole files."""
         return Slices(DELIVERY, frozenset(ids)).condition(self.sql)
 
     def checksum(self, parts: Iterable[str], amounts: Iterable[str]) -> str:
-        """Of rows, in any order. DuckDB hashes 0 and -0.01 alike in a wide decimal."""
+        """Return SQL that sums row hashes. Signs are added: DuckDB can hash 0 and -0.01 alike."""
         signed = (f"coalesce({amount}, 0), coalesce({amount}, 0) < 0" for amount in amounts)
         return f"sum({self.sql.hash([*parts, *signed])})"
+
+
+def grouped(items: Iterable[_T], key: Callable[[_T], _K]) -> dict[_K, list[_T]]:
+    groups: dict[_K, list[_T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def scale_of(kind: str) -> int | None:
+    """Return a type's decimal places, or None if it is not an exact number."""
+    found = re.fullmatch(r"decimal\(\d+, ?(\d+)\)|\w*int|integer", kind)
+    return int(found[1] or 0) if found else None
+
+
+def finest_type(types: Iterable[str]) -> str | None:
+    """Return a type with the most decimal places, or None if the scales agree or one is inexact."""
+    scales = set(map(scale_of, types))
+    is_needed = len(scales) > 1 and None not in scales
+    return f"decimal(38, {max(scale or 0 for scale in scales)})" if is_needed else None
+
+
+def at_one_scale(queries: Queries, *amounts: tuple[str, str]) -> list[str]:
+    """Return SQL for each (table, SQL) amount, cast so that a union loses no decimal place.
+
+    In a union of decimal(38, 2), which is what a sum gives, and decimal(18, 3), both engines keep
+    two places and round silently.
+    """
+    common = finest_type(queries.types_of(table, [sql])[0] for table, sql in amounts)
+    return [f"cast({sql} as {common})" if common else sql for _, sql in amounts]
 
 
 @cache
 def _templates(package: str, sql: Dialect) -> Environment:
     templates = Environment(
-        loader=ChoiceLoader([PackageLoader(name, "sql") for name in (package, __package__)]),
+        loader=ChoiceLoader([PackageLoader(name, "sql") for name in (package, *_OWN_PACKAGES)]),
         undefined=StrictUndefined,
         auto_reload=False,
     )

@@ -1,4 +1,4 @@
-"""What a check found."""
+"""The result of a check, with the ladder's rungs and the possible verdicts."""
 
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -15,7 +15,7 @@ TERMS = (
     *("current", "superseded", "duplicate", "deleted"),
     *("excluded", "retired", "held", "quarantined"),
 )
-"""Where a delivered row can go."""
+"""The dispositions that a delivered row can end in."""
 
 
 class Rung(StrEnum):
@@ -28,7 +28,7 @@ class Rung(StrEnum):
 
 
 class Verdict(StrEnum):
-    """From best to worst."""
+    """A check's status, from best to worst."""
 
     PASS = "PASS"
     EXPLAINED = "EXPLAINED"
@@ -37,7 +37,6 @@ class Verdict(StrEnum):
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
-    """Where nothing was checked, nothing is green."""
     return max(verdicts, key=list(Verdict).index, default=Verdict.NOT_CHECKED)
 
 
@@ -57,11 +56,11 @@ class Result(Value):
     differences: dict[str, Exact] = Field(default_factory=dict)
     """Expected less actual, in each file or delivery where they differ."""
     days_over: tuple[date | None, ...] = ()
-    """On which a business check's exceptions are over its limit."""
+    """The days on which a business check's exceptions are over its limit."""
     verification: Verification | None = None
-    """Of an entity's deliveries, on the check of their rows."""
+    """How an entity's deliveries were verified. Only the check of their rows has it."""
     is_checksum: bool = False
-    """Its figures add up a running balance, and so are no money."""
+    """Whether its figures add up a running balance, and so are not money."""
 
     @classmethod
     def of(
@@ -71,7 +70,7 @@ class Result(Value):
         figures: tuple[Decimal | int, Decimal | int],
         currency: str | None = None,
     ) -> Self:
-        """Passes, until `failing` says otherwise."""
+        """Return a PASS with these expected and actual figures. `failing` can then overrule it."""
         expected, actual = map(Decimal, figures)
         return cls(
             rung=rung, check_name=check_name, expected=expected, actual=actual, currency=currency
@@ -82,8 +81,15 @@ class Result(Value):
         status = Verdict.NOT_CHECKED
         return cls(rung=rung, check_name=check_name, status=status, cause=cause, detail=why)
 
+    @classmethod
+    def failed(cls, rung: Rung, check_name: str, cause: str, why: str, *more: str) -> Self:
+        return cls(rung=rung, check_name=check_name).failing(cause, [why, *more])
+
+    def explained(self, cause: str, detail: str) -> Self:
+        return self.changed(status=Verdict.EXPLAINED, cause=cause, detail=detail)
+
     def failing(self, cause: str, where: list[str] | Mapping[str, Decimal | int]) -> Self:
-        """A FAIL if there are any places where it differs, and otherwise as it was."""
+        """Return it as a FAIL if `where` lists any difference, and otherwise unchanged."""
         if not (places := list(where)):
             return self
         amounts = {at: Decimal(where[at]) for at in where} if isinstance(where, Mapping) else {}
@@ -98,6 +104,6 @@ class Result(Value):
 
     @property
     def is_problem(self) -> bool:
-        """A check that did not run is one too, if that has a cause that someone must fix."""
+        """Whether it failed, or could not run for a cause that someone must fix."""
         is_blind = self.status == Verdict.NOT_CHECKED and self.cause is not None
         return self.status == Verdict.FAIL or is_blind

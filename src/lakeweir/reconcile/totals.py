@@ -1,9 +1,10 @@
-"""Control totals, kept by delivery or day, so that a run adds up only the slices that it wrote."""
+"""Control totals, cached by delivery or day, so that a run adds up only the slices it wrote."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from itertools import chain
 
 from pydantic import Field
 
@@ -12,7 +13,7 @@ from lakeweir.core.records import Value, digest
 from lakeweir.project.meta import reads_beyond_its_row
 from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.changes import Changes, Slices
-from lakeweir.reconcile.queries import Queries
+from lakeweir.reconcile.queries import Queries, grouped
 
 _IN_ONE_STATEMENT = 40
 Texts = tuple[str | None, ...]
@@ -29,20 +30,16 @@ class Measure(Value):
     join: str = ""
     where: str | None = None
     groups: tuple[str, ...] = ()
-    """Each sum then has a `weighted_` twin, which tells how it is spread over these groups."""
+    """If given, each sum has a `weighted_` twin, which changes if money moves between groups."""
 
     @property
     def can_be_kept(self) -> bool:
-        return not reads_beyond_its_row(
-            self.where, *self.by.values(), *self.sums.values(), *self.groups
-        )
+        sql = self.where, *self.by.values(), *self.sums.values(), *self.groups
+        return not reads_beyond_its_row(*sql)
 
     @property
     def row_count(self) -> "Measure | None":
-        """Of each slice, which is cheap, and so is made whole whenever the table is written.
-
-        The ladder itself counts Bronze's rows in that way.
-        """
+        """A cheap count of each slice, redone whole on every write. The ladder counts Bronze's."""
         if self.slice is None or self.table.startswith(("bronze.", "staging.")):
             return None
         return Measure(table=self.table, slice=self.slice, sums={"rows": "count(*)"})
@@ -68,22 +65,19 @@ class Totals:
         self._unasked: set[str] = set()
 
     def update(self, kept: Collection[Measured], changes: Changes) -> None:
-        """Takes up what the last run asked for, and reads what has changed of it all at once."""
-        stale = []
-        for each in (each for each in kept if each.measure.table in self._queries.tables):
-            if changes.touch([each.measure.table]):
-                stale.append(each)
-            else:
-                self._known[_key(each.measure)] = each
+        """Load the last run's totals, and read their changed slices again in few statements."""
+        kept = [each for each in kept if each.measure.table in self._queries.tables]
+        stale = [each for each in kept if changes.touch([each.measure.table])]
+        self._known |= {_key(m.measure): m for m in kept if not changes.touch([m.measure.table])}
         counts = [each for each in stale if each.measure == each.measure.row_count]
         others = [each for each in stale if each.measure != each.measure.row_count]
         self._unasked.update(_key(each.measure) for each in others)
         with suppress(QueryError):  # Each then fails, or not, for the check that needs it.
-            doubted = self._with_other_rows(counts, changes)
-            self._read([(each, _written(each.measure, changes, doubted)) for each in others])
+            suspect = self._changed_elsewhere(counts, changes)
+            self._read([(each, _written(each.measure, changes, suspect)) for each in others])
 
     def of(self, *measures: Measure) -> list[list[Row]]:
-        """For each, a row for each value of its `by`, which comes back as text."""
+        """Return each measure's rows: one for each value of its `by`, which comes back as text."""
         keys = list(map(_key, measures))
         self._unasked.difference_update(keys)
         unknown = {k: m for k, m in zip(keys, measures, strict=True) if k not in self._known}
@@ -92,19 +86,19 @@ class Totals:
         self._read([(Measured(measure=measure), None) for measure in unknown.values()])
         return [_added_up(self._known[key]) for key in keys]
 
-    def forget(self, is_doubted: Callable[[Measure], bool]) -> None:
-        self._known = {key: m for key, m in self._known.items() if not is_doubted(m.measure)}
+    def forget(self, is_suspect: Callable[[Measure], bool]) -> None:
+        self._known = {key: m for key, m in self._known.items() if not is_suspect(m.measure)}
 
     def to_keep(self, *, unasked: bool) -> tuple[Measured, ...]:
-        """Unless `unasked`, what no check wanted though its table changed is taken for obsolete."""
+        """Return the totals to cache. Changed ones that no check used need `unasked` to stay."""
         return tuple(
             m
             for key, m in self._known.items()
             if (unasked or key not in self._unasked) and m.measure.can_be_kept
         )
 
-    def _with_other_rows(self, counts: Sequence[Measured], changes: Changes) -> set[str]:
-        """The tables that have gained or lost rows where the build has written none."""
+    def _changed_elsewhere(self, counts: Sequence[Measured], changes: Changes) -> set[str]:
+        """Return the tables that gained or lost rows in slices that the build did not write."""
         self._read([(each, None) for each in counts])
         return {
             each.measure.table
@@ -130,8 +124,8 @@ class Totals:
             self._known[_key(each.measure)] = each.changed(slices=others | slices)
 
 
-def _written(measure: Measure, changes: Changes, doubted: Collection[str]) -> Slices | None:
-    written = None if measure.table in doubted else changes.tables.get(measure.table)
+def _written(measure: Measure, changes: Changes, suspect: Collection[str]) -> Slices | None:
+    written = None if measure.table in suspect else changes.tables.get(measure.table)
     return written if written and written.column == measure.slice else None
 
 
@@ -141,18 +135,15 @@ def _key(measure: Measure) -> str:
 
 def _added_up(measured: Measured) -> list[Row]:
     measure, width = measured.measure, len(measured.measure.by)
-    alike: Mapping[Texts, list[Texts]] = defaultdict(list)
-    for rows in measured.slices.values():
-        for row in rows:
-            alike[row[:width]].append(row[width:])
+    alike = grouped(chain.from_iterable(measured.slices.values()), lambda row: row[:width])
     names = [*measure.by, *measure.figures]
     return [
-        dict(zip(names, (*labels, *map(_sum, zip(*rows, strict=True))), strict=True))
+        dict(zip(names, (*labels, *map(_sum, [*zip(*rows, strict=True)][width:])), strict=True))
         for labels, rows in alike.items()
     ]
 
 
 def _sum(texts: Texts) -> Decimal | None:
-    """As in SQL, nulls alone add up to null."""
+    """Add up numbers given as text. As in SQL, nulls alone add up to null."""
     amounts = [Decimal(text) for text in texts if text is not None]
     return exact_sum(amounts) if amounts else None

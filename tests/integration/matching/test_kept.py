@@ -66,7 +66,8 @@ class Books:
 
     def write_off(self):
         five = WriteOff(currency="GBP", amount=Decimal(self.random.choice([5, -5])))
-        self.decisions.append(decision("accept", self.random.choice(KEYS), write_off=five))
+        key = self.random.choice(KEYS)
+        self.decisions.append(decision("accept", key, counterparty="x", write_off=five))
 
     def withdraw(self):
         del self.decisions[:1]

@@ -1,7 +1,8 @@
-"""Explaining a business check."""
+"""Splits the difference of a business check by cause, down to its items and lines."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date
 
 from lakeweir.core.ports import Row
@@ -18,45 +19,41 @@ from lakeweir.reconcile.matching.sides import comparable, sides_of
 from lakeweir.reconcile.totals import Totals
 
 
+@dataclass(frozen=True)
 class BusinessExplainer:
-    def __init__(
-        self, gold: Gold, calendar: Calendar, decisions: Sequence[BreakDecision], limit: int
-    ) -> None:
-        self._gold, self._calendar, self._decisions, self._limit = gold, calendar, decisions, limit
+    gold: Gold
+    calendar: Calendar
+    decisions: Sequence[BreakDecision]
+    limit: int
 
     def explain(self, name: str, check: BusinessCheck, day: date | None) -> Iterator[Split]:
-        queries = self._gold.queries
+        queries = self.gold.queries
         groups, later = groups_of(name, queries)
         for currency, rows in by_currency(g for g in groups if day in (None, g["business_day"])):
-            found = queries.run(
-                "business", check=name, currency=currency, day=day, limit=self._limit
-            )
+            found = queries.run("business", name=name, currency=currency, day=day, limit=self.limit)
             shares = shares_of(self._with_places(name, check, found, later))
-            yield split_of(
-                result_of(name, currency, rows, check.tolerance),
-                shares,
-                remarks=(*self._remarks(check, rows), *_cut_off(later, currency)),
-            )
+            remarks = (*self._remarks(check, rows), *_cut_off_remark(later, currency))
+            result = result_of(name, currency, rows, check.tolerance)
+            yield split_of(result, shares, remarks=remarks)
 
     def _with_places(
         self, name: str, check: BusinessCheck, items: list[Row], later: list[Row]
     ) -> list[Row]:
-        """One row for each line that an item is made of."""
+        """Repeat each item once for each of its lines, with that line's file and row."""
         if not items:
             return []
 
         def identity(key: str, row: Row) -> tuple[str, str | None]:
             return key, row["counterparty"] if check.compares_counterparties else None
 
-        places, queries = defaultdict(list), self._gold.queries
-        decisions = [decision for decision in self._decisions if decision.check == name]
+        places, queries = defaultdict(list), self.gold.queries
+        decisions = [decision for decision in self.decisions if decision.check == name]
         is_matched = matched_keys(decisions, check) and decided_table(name) in queries.tables
         later_days = {row["business_day"] for row in later}
         for line in queries.run(
             "business_places",
-            sides=comparable(
-                sides_of(check, self._gold), self._calendar, self._gold, Totals(queries)
-            ),
+            check=check,
+            sides=comparable(sides_of(check, self.gold), self.calendar, self.gold, Totals(queries)),
             matches=decided_table(name) if is_matched else None,
             wanted=None,
             keys=[item["item"] for item in items],
@@ -65,7 +62,7 @@ class BusinessExplainer:
             remark = f", dated {line['business_day']} and so not counted" if is_later else ""
             places[identity(line["item_key"], line)].append(line["place"] + remark)
         return [
-            item | {"place": at, "note": "; ".join([item["note"], *_said(decisions, check, item)])}
+            item | {"place": at, "note": "; ".join(_notes(decisions, check, item))}
             for item in items
             for at in places[identity(item["item"], item)] or [None]
         ]
@@ -73,20 +70,21 @@ class BusinessExplainer:
     def _remarks(self, check: BusinessCheck, groups: list[Row]) -> tuple[str, ...]:
         remarks = []
         waiting = {group["business_day"] for group in groups if group["state"] == "not_due"}
-        if due := sorted({str(self._calendar.due_on(day, check.due)) for day in waiting}):
-            entities = (name for side in sides_of(check, self._gold) for name in side.entities)
-            has_schedule = any(self._gold.entities[name].expected for name in entities)
+        if due := sorted({str(self.calendar.due_on(day, check.due)) for day in waiting}):
+            entities = (name for side in sides_of(check, self.gold) for name in side.entities)
+            has_schedule = any(self.gold.entities[name].expected for name in entities)
             grace = ", or once the delivery for that day is in or overdue" if has_schedule else ""
             remarks.append(f"{check.causes.not_due} falls due on {', '.join(due)}{grace}.")
         exposed = [e for e in exposures(groups, check.tolerance) if e.exceptions or e.is_over]
-        remarks += [f"{e}: {'FAIL' if e.is_over else 'within it'}." for e in exposed[: self._limit]]
-        if over := sum(each.is_over for each in exposed[self._limit :]):
+        remarks += [f"{e}: {'FAIL' if e.is_over else 'within it'}." for e in exposed[: self.limit]]
+        if over := sum(each.is_over for each in exposed[self.limit :]):
             remarks.append(f"And {over:,} more over the limit.")
         return tuple(remarks)
 
 
-def _said(decisions: Sequence[BreakDecision], check: BusinessCheck, item: Row) -> Iterator[str]:
-    """Who matched or wrote off an item, and why."""
+def _notes(decisions: Sequence[BreakDecision], check: BusinessCheck, item: Row) -> Iterator[str]:
+    """Yield an item's own note, then who matched it or wrote it off, and why."""
+    yield item["note"]
     own = [decision for decision in decisions if decision.covers(item["counterparty"], check)]
     keys = {each.key for each in matched_keys(own, check) if each.goes_by == item["item"]}
     for each in own:
@@ -97,7 +95,7 @@ def _said(decisions: Sequence[BreakDecision], check: BusinessCheck, item: Row) -
             yield f"{each.write_off.amount:+,f} accepted {signed}"
 
 
-def _cut_off(later: list[Row], currency: str | None) -> Iterator[str]:
+def _cut_off_remark(later: list[Row], currency: str | None) -> Iterator[str]:
     if rows := [row for row in later if row["currency"] == currency]:
         ours, theirs = (exact_sum(row[side] for row in rows) for side in ("ours", "theirs"))
         yield (

@@ -1,4 +1,4 @@
-"""What an explanation is made of."""
+"""The data that `weir explain` shows: differences, their causes and the largest items."""
 
 from collections.abc import Iterable
 from decimal import Decimal
@@ -9,9 +9,10 @@ from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Row
 from lakeweir.core.records import Exact, Value
 from lakeweir.project.values.numbers import exact_sum
+from lakeweir.reconcile.queries import grouped
 from lakeweir.reconcile.results import Rung, Verdict
 
-_LIES_ON: dict[str, Rung] = {
+_RUNG_OF_CAUSE: dict[str, Rung] = {
     Cause.DELIVERY_MISSING: Rung.SOURCE_TO_FILE,
     Cause.QUARANTINED: Rung.BRONZE_TO_SILVER,
     Cause.STALE_VERSION: Rung.BRONZE_TO_SILVER,
@@ -34,11 +35,11 @@ class Share(Value):
     amount: Exact
     count: int
     items: tuple[Item, ...]
-    """The largest of them."""
+    """The largest few of them."""
 
 
 class Split(Value):
-    """One difference: of rows, or of money in one currency. If not checked, it has no figures."""
+    """One difference, in rows or a currency, split by cause. If not checked, it has no figures."""
 
     rung: Rung
     check_name: str
@@ -61,7 +62,7 @@ class Split(Value):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def unexplained(self) -> Decimal | None:
-        """The two sides are measured apart from the causes, so this is zero only if they add up."""
+        """Return what the causes leave over. They are measured apart from the two sides."""
         if self.difference is None:
             return None
         return exact_sum([self.difference, *(s.amount.copy_negate() for s in self.shares)])
@@ -74,22 +75,18 @@ class Explanation(Value):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def look_first_at(self) -> Rung | None:
-        """A break can have its real cause on a lower rung, even one that does not fail."""
+        """Return the lowest rung that fails, or that holds the real cause of a break."""
         business = (split for split in self.splits if split.rung == Rung.BUSINESS)
-        rungs = {_LIES_ON.get(share.cause) for split in business for share in split.shares}
+        rungs = {_RUNG_OF_CAUSE.get(share.cause) for split in business for share in split.shares}
         return next((rung for rung in Rung if rung in (*rungs, self.first_failing_rung)), None)
 
 
 def shares_of(rows: Iterable[Row]) -> tuple[Share, ...]:
-    """From the rows of `largest.sql`. Rows with one key are one item with several places."""
-    by_cause: dict[str, dict[tuple[str, str | None], list[Row]]] = {}
-    for row in rows:
-        item = row["item"], row.get("counterparty")
-        by_cause.setdefault(row["cause"], {}).setdefault(item, []).append(row)
+    """Build shares from the rows of `largest.sql`. Rows with the same key make one item."""
     shares = []
-    for cause, items in by_cause.items():
-        first = next(iter(items.values()))[0]
-        listed = (
+    for cause, own in grouped(rows, lambda row: row["cause"]).items():
+        by_item = grouped(own, lambda row: (row["item"], row.get("counterparty")))
+        items = tuple(
             Item(
                 key=key,
                 counterparty=counterparty,
@@ -97,9 +94,8 @@ def shares_of(rows: Iterable[Row]) -> tuple[Share, ...]:
                 note=lines[0]["note"],
                 places=tuple(sorted(line["place"] for line in lines if line["place"])),
             )
-            for (key, counterparty), lines in items.items()
+            for (key, counterparty), lines in by_item.items()
         )
-        shares.append(
-            Share(cause=cause, amount=first["total"], count=first["items"], items=tuple(listed))
-        )
+        amount, count = own[0]["total"], own[0]["items"]
+        shares.append(Share(cause=cause, amount=amount, count=count, items=items))
     return tuple(sorted(shares, key=lambda share: (-abs(share.amount), share.cause)))

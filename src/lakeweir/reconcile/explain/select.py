@@ -1,7 +1,8 @@
-"""Finding the checks that a person means, and explaining each."""
+"""The entry point of `weir explain`: finds the checks that a name means, and explains each."""
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
+from difflib import get_close_matches
 
 from lakeweir.core.errors import UsageError, suggest
 from lakeweir.core.ports import Store, Warehouse
@@ -20,19 +21,19 @@ from lakeweir.reconcile.results import Result, Rung, Verdict
 
 
 def select_checks(ladder: Sequence[Result], name: str, declared: Collection[str]) -> list[Result]:
-    """By a check's name, or its entity's, model's or rung's. Of many, only those with news."""
+    """Find checks by their own, entity, model or rung name. Of many, passing ones are left out."""
     names = [(r, (r.check_name, r.check_name.partition(".")[0], r.rung.value)) for r in ladder]
     chosen = [result for result, known_as in names if name in known_as]
     if not chosen and name in declared:
         return [Result.not_checked(Rung.BUSINESS, name, unchecked(ladder, [name])[name])]
     if not chosen:
-        near = suggest(name, {known for _, known_as in names for known in known_as})
-        hint = near if near.endswith("?") else "`weir reconcile` lists them"
+        known = {each for _, known_as in names for each in known_as}
+        is_typo = get_close_matches(name.lower(), [each.lower() for each in known])
+        hint = suggest(name, known) if is_typo else "`weir reconcile` lists them"
         raise UsageError(f"No check {name!r}; {hint}")
     if all(result.check_name == name for result in chosen) or name in declared:
-        return [
-            r for r in chosen if r.status != Verdict.PASS or r.terms or r.rung == chosen[-1].rung
-        ]
+        top = chosen[-1].rung
+        return [r for r in chosen if r.status != Verdict.PASS or r.terms or r.rung == top]
     chosen = [r for r in chosen if r.is_problem or not r.is_checksum]
     return [result for result in chosen if result.status != Verdict.PASS] or chosen
 

@@ -1,23 +1,36 @@
 """Rungs 4 and 5: facts against the Silver that they mirror, and summaries against their facts."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.escaping import MASKED
-from lakeweir.core.ports import Row
+from lakeweir.core.ports import QueryError, Row
 from lakeweir.project.meta import Mirror, Model, Sum
 from lakeweir.reconcile.gold import Gold
-from lakeweir.reconcile.layers.checksums import Rows, alike
+from lakeweir.reconcile.queries import Queries, at_one_scale, scale_of
 from lakeweir.reconcile.results import Result, Rung
-from lakeweir.reconcile.scales import at_one_scale
-from lakeweir.reconcile.totals import Totals
+from lakeweir.reconcile.totals import Measure, Totals
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One side of a comparison: a model, or its source table. All fields but `table` are SQL."""
+
+    table: str
+    groups: list[str]
+    amounts: list[str]
+    currency: str
+    place: str
+    rows: str = "1"
+    where: str | None = None
 
 
 @dataclass(frozen=True)
 class Agreement:
-    """One `mirrors`, or one of a model's `sums`: those of its amounts that share a currency."""
+    """The check of one `mirrors` or `sums` declaration, for its amounts that share a currency."""
 
     gold: Gold
     model: Model
@@ -35,13 +48,13 @@ class Agreement:
 
     @property
     def rows_check(self) -> str:
-        """A summary with several sums has a row count for each, and they go by their columns."""
+        """The name of the row count check. With several `sums`, each is named by its column."""
         is_one_of_many = isinstance(self.declared, Sum) and len(self.model.sums) > 1
         return f"{self.model.name}.{(is_one_of_many and self._rows_column) or 'rows'}"
 
     @property
     def measures(self) -> dict[str, str]:
-        """Each check's name, and what the queries call its figure."""
+        """Each check's name, with the name of its figure in the queries."""
         has_rows = self.counts_rows and (self.model.mirrors or self._rows_column)
         rows = {self.rows_check: "records"} if has_rows else {}
         amounts = enumerate(self.amounts)
@@ -57,12 +70,10 @@ class Agreement:
         if self.source not in tables:
             yield Result.not_checked(self.rung, self.rows_check, f"{self.source} is not built")
         elif self.model.table not in tables:
-            result = Result(rung=self.rung, check_name=self.rows_check)
-            yield result.failing(
-                self.cause(Cause.MISSING_IN_GOLD), [f"{self.model.table} does not exist"]
-            )
+            why = f"{self.model.table} does not exist"
+            yield Result.failed(self.rung, self.rows_check, self.cause(Cause.MISSING_IN_GOLD), why)
         else:
-            found = self._found_alike(totals) or self.query("compare")
+            found = self._agreeing_totals(totals) or self.query("compare")
             found.sort(key=lambda row: row["currency"] or "")
             yield from self._currency_result(found)
             for name, measure in self.measures.items():
@@ -117,17 +128,39 @@ class Agreement:
         )
         return expected, actual
 
-    def _found_alike(self, totals: Totals) -> list[Row] | None:
-        """The comparison, where control totals show that no group differs."""
-        is_mirror = isinstance(self.declared, Mirror)
-        counts = is_mirror or bool(self._rows_column)
-        rows = alike(self.gold, totals, self._sides, by_row=is_mirror, counts=counts)
-        return rows and [
-            dict.fromkeys(("missing", "extra", "mixed", *row), 0)
-            | {f"{side}_{name}": row[name] for side in ("expected", "actual") for name in row}
-            | {"currency": row["currency"]}
-            for row in rows
-        ]
+    def _agreeing_totals(self, totals: Totals) -> list[Row]:
+        """Return what `compare.sql` would, if control totals show that no group differs.
+
+        A mirror's group is one row, so a hash of each row will do. A summary's sums are weighted
+        by a hash of their group.
+        """
+        is_mirror, measures = isinstance(self.declared, Mirror), []
+        with suppress(QueryError):  # As when a weighted amount overflows.
+            for side in _of_one_type(self.gold.queries, self._sides):
+                sums = {"records": f"sum({side.rows})"} if is_mirror or self._rows_column else {}
+                for n, amount in enumerate(side.amounts):
+                    sums[f"amount_{n}"] = f"coalesce(sum({amount}), 0)"
+                if is_mirror:
+                    sums["checksum"] = self.gold.queries.checksum(side.groups, side.amounts)
+                measure = Measure(
+                    table=side.table,
+                    slice=self.gold.slice_of(side.table),
+                    by={"currency": side.currency},
+                    sums=sums,
+                    where=side.where,
+                    groups=() if is_mirror else tuple(side.groups),
+                )
+                measures.append(measure)
+            found = [{row["currency"]: row for row in rows} for rows in totals.of(*measures)]
+            if found and found[0] == found[1]:
+                return [
+                    dict.fromkeys(("missing", "extra", "mixed", *row), 0)
+                    | {f"{side}_{n}": row[n] for side in ("expected", "actual") for n in row}
+                    | {"currency": currency}
+                    for currency, row in found[0].items()
+                ]
+        totals.forget(measures.__contains__)
+        return []
 
     @property
     def _rows_column(self) -> str | None:
@@ -136,27 +169,19 @@ class Agreement:
     def _currency_result(self, found: list[Row]) -> Iterator[Result]:
         amount = next(iter(self.amounts), None)
         if amount and len(found) > 1 and not self.gold.currency_column(self.model.table, amount):
-            result = Result(rung=self.rung, check_name=f"{self.model.name}.currency")
+            name, cause = f"{self.model.name}.currency", self.cause(Cause.VALUE_MISMATCH)
             why = "has amounts in several currencies, and no column to tell them apart"
-            yield result.failing(self.cause(Cause.VALUE_MISMATCH), [why])
+            yield Result.failed(self.rung, name, cause, why)
 
     def _rows_result(self, found: list[Row]) -> Result:
         expected, actual = (sum(r[f"{s}_records"] for r in found) for s in ("expected", "actual"))
         result = Result.of(self.rung, self.rows_check, (expected, actual))
-        for measure, cause, what in (
-            (
-                "missing",
-                Cause.MISSING_IN_GOLD,
-                "missing" if self.model.mirrors else "short of rows",
-            ),
-            (
-                "extra",
-                Cause.EXTRA_IN_GOLD,
-                "extra or repeated" if self.model.mirrors else "over in rows",
-            ),
-        ):
-            if any(row[measure] for row in found):
-                return self._failing(result, self.cause(cause), found, measure, what)
+        if any(row["missing"] for row in found):
+            what = "missing" if self.model.mirrors else "short of rows"
+            return self._failing(result, self.cause(Cause.MISSING_IN_GOLD), found, "missing", what)
+        if any(row["extra"] for row in found):
+            what = "extra or repeated" if self.model.mirrors else "over in rows"
+            return self._failing(result, self.cause(Cause.EXTRA_IN_GOLD), found, "extra", what)
         return result
 
     def _amount_result(self, name: str, measure: str, row: Row) -> Result:
@@ -202,7 +227,7 @@ def _by_currency(gold: Gold, model: Model, declared: Mirror | Sum) -> list[dict[
 
 
 def _their_currency(gold: Gold, model: Model, declared: Mirror | Sum, amount: str | None) -> str:
-    """SQL for the currency of what an amount is made of: `GBP+USD` on a row where that is two."""
+    """Return SQL for the currency of an amount's source. A row with two gives `GBP+USD`."""
     source = model.upstream[declared.table]
     named = (f"upper({sql})" for sql in gold.shared(model, declared).values())
     shared = next(named, gold.currency(source))
@@ -213,15 +238,28 @@ def _their_currency(gold: Gold, model: Model, declared: Mirror | Sum, amount: st
     return f"concat_ws('+', {first}, {', '.join(differing)})" if others else first
 
 
+def _of_one_type(queries: Queries, sides: Sequence[Rows]) -> list[Rows]:
+    """Cast both sides to the same types, so that they hash alike. Empty if an amount is inexact."""
+    types = [queries.types_of(side.table, [*side.groups, *side.amounts]) for side in sides]
+    pairs, groups = list(zip(*types, strict=True)), len(sides[0].groups)
+    scales = [scale_of(kind) for pair in pairs[groups:] for kind in pair]
+    if None in scales:
+        return []
+    common = [*["string"] * groups, *(f"decimal(38, {scale})" for scale in scales[::2])]
+    unified = []
+    for side in sides:
+        each = zip((*side.groups, *side.amounts), pairs, common, strict=True)
+        cast = [sql if a == b else f"cast({sql} as {kind})" for sql, (a, b), kind in each]
+        unified.append(replace(side, groups=cast[:groups], amounts=cast[groups:]))
+    return unified
+
+
 def check_money_is_declared(gold: Gold) -> Iterator[Result]:
-    """A decimal on a fact is a mirrored amount or a declared rate, and never money from a join."""
+    """Check that each decimal on a fact is declared, so that no money comes in through a join."""
     for model in gold.models.values():
         if model.mirrors and (columns := gold.queries.tables.get(model.table)):
-            decimals = {
-                name for name, kind in columns.items() if kind.startswith(("decimal", "double"))
-            }
+            decimals = {c for c, kind in columns.items() if kind.startswith(("decimal", "double"))}
             strays = sorted(decimals - {*model.amounts, *model.not_money})
-            yield Result(rung=Rung.SILVER_TO_GOLD, check_name=f"{model.name}.money").failing(
-                Cause.EXTRA_IN_GOLD,
-                [f"{name} is under neither mirrors.amounts nor not_money" for name in strays],
-            )
+            why = [f"{name} is under neither mirrors.amounts nor not_money" for name in strays]
+            result = Result(rung=Rung.SILVER_TO_GOLD, check_name=f"{model.name}.money")
+            yield result.failing(Cause.EXTRA_IN_GOLD, why)

@@ -1,4 +1,4 @@
-"""Rung 1 again: a running balance must roll forward, or a line or a file is missing."""
+"""Rung 1: checks that a running balance rolls forward. If not, a line or a file is missing."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.gold import PLACE
 from lakeweir.reconcile.layers.measures import currency_sql
 from lakeweir.reconcile.queries import Queries
-from lakeweir.reconcile.results import Result, Rung, Verdict
+from lakeweir.reconcile.results import Result, Rung
 
 _RUNG = Rung.SOURCE_TO_FILE
 _MOST_LISTED = 100
@@ -20,7 +20,7 @@ _MOST_LISTED = 100
 
 @dataclass(frozen=True)
 class _Attempt:
-    """One way to line a statement up."""
+    """One way to order a statement's lines, and to choose which of them count."""
 
     order_by: str | None
     also: tuple[str, ...]
@@ -29,7 +29,7 @@ class _Attempt:
 
 @dataclass(frozen=True)
 class Statement:
-    """A balance does not fit by chance, so any attempt under which it does shows it to be whole."""
+    """The roll-forward check. A balance never fits by chance, so any attempt that fits will do."""
 
     name: str
     entity: Entity
@@ -71,19 +71,16 @@ class Statement:
         result = Result.of(_RUNG, self.check_name, figures, moved["currency"])
         if "quarantined" in attempt.also:
             detail = "rolls forward only with rows that are in quarantine"
-            result = result.changed(
-                status=Verdict.EXPLAINED, cause=Cause.QUARANTINED, detail=detail
-            )
+            result = result.explained(Cause.QUARANTINED, detail)
         return result.failing(Cause.BALANCE_BREAK, differences)
 
     def _query(self, template: str, attempt: _Attempt) -> list[Row]:
+        accounts = (f"account_{n + 1}" for n in range(len(self.balance.per)))
         return self.queries.run(
             template,
             entity=self.name,
             balance=self.balance,
-            account=", ".join(
-                ["currency", *(f"account_{n + 1}" for n in range(len(self.balance.per)))]
-            ),
+            account=", ".join(["currency", *accounts]),
             currency=currency_sql(self.entity.currency_of(self.balance.column), self.queries),
             attempt=attempt,
             place=PLACE,
@@ -92,7 +89,7 @@ class Statement:
 
 
 def _described(gaps: list[Row]) -> dict[str, Decimal]:
-    """Each gap, and by how much the balance moves in it."""
+    """Return a description of each gap, with how much the balance moves in it."""
     described: dict[str, Decimal] = {}
     for gap in gaps:
         left, found = Decimal(gap["left_at"]), Decimal(gap["found_at"])
@@ -104,7 +101,6 @@ def _described(gaps: list[Row]) -> dict[str, Decimal]:
         described[text] = exact_sum([found, left.copy_negate()])
     if gaps and (more := gaps[0]["gaps"] - len(gaps)):
         listed = exact_sum([gaps[0]["all_left_at"], *described.values()])
-        described[f"{more:,} more gaps"] = exact_sum(
-            [gaps[0]["all_found_at"], listed.copy_negate()]
-        )
+        unlisted = exact_sum([gaps[0]["all_found_at"], listed.copy_negate()])
+        described[f"{more:,} more gaps"] = unlisted
     return described

@@ -1,4 +1,4 @@
-"""Rung 5 again: what a model's sums skip or mix, whether or not it declares what they add up."""
+"""Rung 5: finds sums in a model's SQL that skip emptied amounts or mix currencies."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -8,13 +8,11 @@ from lakeweir.project.meta import Model
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Result, Rung
 
+_RUNG = Rung.GOLD_TO_REPORT
+
 
 def check_empty_amounts(model: Model, queries: Queries) -> Iterator[Result]:
-    """Gives a result only for a fault: finding none does not show that a summary is right."""
-    emptied, mixed = (
-        Result(rung=Rung.GOLD_TO_REPORT, check_name=f"{model.name}.{check}")
-        for check in ("empty_amounts", "mixed_currencies")
-    )
+    """Yield only failures, since finding none does not show that a summary is right."""
 
     @cache
     def count(query: str) -> int:
@@ -27,10 +25,10 @@ def check_empty_amounts(model: Model, queries: Queries) -> Iterator[Result]:
         for leak, rows in leaks.items()
         if rows and not leak.mixes
     ]:
-        yield emptied.failing(Cause.AMOUNT_EMPTIED, empties)
+        yield Result.failed(_RUNG, f"{model.name}.empty_amounts", Cause.AMOUNT_EMPTIED, *empties)
     if mixes := [
         f"{leak.sql} adds different currencies together, in {rows:,} of its sums"
         for leak, rows in leaks.items()
         if rows and leak.mixes
     ]:
-        yield mixed.failing(Cause.CURRENCIES_MIXED, mixes)
+        yield Result.failed(_RUNG, f"{model.name}.mixed_currencies", Cause.CURRENCIES_MIXED, *mixes)

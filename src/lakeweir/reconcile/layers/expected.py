@@ -1,4 +1,4 @@
-"""Rung 1 for what never came: an entity may say on which days it expects a delivery."""
+"""Rung 1: finds the days on which an expected delivery did not come."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -16,36 +16,29 @@ _ANYONE = "*"
 
 
 @dataclass(frozen=True)
-class Owed:
-    """A sender's delivery for one day, which should be here by now."""
-
-    day: date
-    sender: str
-    has_come: bool
-
-
-@dataclass(frozen=True)
 class Schedule:
     entity: str
-    owed: tuple[Owed, ...]
+    due: int
+    """How many deliveries should be here by now: one for each sender and day."""
+    gaps: tuple[tuple[date, str], ...]
+    """The day and sender of each that has not come, earliest first."""
     unheard: tuple[str, ...]
-    """The senders that have no day to count from."""
+    """The senders that have no first day to count from."""
     next_deadline: datetime | None
 
     @property
     def missing(self) -> tuple[date, ...]:
-        """The days on which any sender's delivery is."""
-        return tuple(sorted({owed.day for owed in self.owed if not owed.has_come}))
+        return tuple(sorted({day for day, _ in self.gaps}))
 
     def check(self) -> Iterator[Result]:
         name = f"{self.entity}.expected"
-        gaps = {f"nothing{_from(o.sender)} for {o.day}": 1 for o in self.owed if not o.has_come}
-        if not gaps and (self.unheard or not (self.owed or self.next_deadline)):
+        gaps = {f"nothing{_from(sender)} for {day}": 1 for day, sender in self.gaps}
+        if not gaps and (self.unheard or not (self.due or self.next_deadline)):
             senders = " or".join(map(_from, self.unheard))
             why = f"has had no delivery{senders} with an as_of to count from"
             yield Result.not_checked(Rung.SOURCE_TO_FILE, name, why, Cause.NO_FIRST_DAY)
             return
-        result = Result.of(Rung.SOURCE_TO_FILE, name, (len(self.owed), len(self.owed) - len(gaps)))
+        result = Result.of(Rung.SOURCE_TO_FILE, name, (self.due, self.due - len(gaps)))
         yield result.failing(Cause.DELIVERY_MISSING, gaps)
 
 
@@ -56,7 +49,7 @@ def schedule_of(entity: str, expected: Expected, batch: Batch, calendar: Calenda
     if dated and all(accepted.manifest.fingerprint for _, accepted in dated):
         last = min(last, max(day for day, _ in dated))  # A synthetic world has a last day.
 
-    owed, unheard, deadlines = [], [], []
+    due, gaps, unheard, deadlines = 0, [], [], []
     for sender, covered in _covered_days(entity, expected, batch, calendar).items():
         day = expected.since or min(covered, default=None)
         if day is None:
@@ -67,16 +60,18 @@ def schedule_of(entity: str, expected: Expected, batch: Batch, calendar: Calenda
                 if overdue_at > batch.as_of:
                     deadlines.append(overdue_at)
                     break
-                owed.append(Owed(day, sender, day in covered))
+                due += 1
+                if day not in covered:
+                    gaps.append((day, sender))
             day += DAY
-    owed.sort(key=lambda each: each.day)
-    return Schedule(entity, tuple(owed), tuple(unheard), min(deadlines, default=None))
+    gaps.sort(key=lambda gap: gap[0])
+    return Schedule(entity, due, tuple(gaps), tuple(unheard), min(deadlines, default=None))
 
 
 def _covered_days(
     entity: str, expected: Expected, batch: Batch, calendar: Calendar
 ) -> dict[str, set[date]]:
-    """By sender. A delivery counts for the day of its `as_of`, and for no day once it is retired.
+    """Return the days that each sender has delivered for, by `as_of`. Retired ones do not count.
 
     A correction that does not say its own day or sender has those of what it supersedes.
     """
@@ -95,7 +90,7 @@ def _covered_days(
 
 
 def back_to_the_original(accepted: Accepted, deliveries: Mapping[str, Accepted]) -> list[str]:
-    """Its id, that of the delivery that it supersedes, and so on. The last may never have come."""
+    """Return its id, the id that it supersedes, and so on. The last may never have come."""
     ids = [accepted.delivery]
     while ids[-1] in deliveries:
         earlier = deliveries[ids[-1]].manifest.supersedes

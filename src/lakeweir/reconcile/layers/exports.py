@@ -1,4 +1,4 @@
-"""Rung 5 again: the files last exported, against the tables that they were made from."""
+"""Rung 5: checks the last exported files against the tables that they were made from."""
 
 import hashlib
 from collections.abc import Collection, Iterator
@@ -21,7 +21,6 @@ class Export(Record):
     """Relative to the project, if it is inside it."""
     build_id: str | None
     files: dict[str, str]
-    """Each table's file."""
     totals_sha256: str
 
 
@@ -64,12 +63,9 @@ def _check_file(queries: Queries, table: str, file: Path) -> Iterator[Result]:
         (row,) = queries.run("compare_export", table=table, file=relation)
     except QueryError as error:
         why = str(error).partition("\n")[0] if file.exists() else "is gone"
-        yield Result(rung=_RUNG, check_name=check_name).failing(Cause.REPORT_MISMATCH, [why])
+        yield Result.failed(_RUNG, check_name, Cause.REPORT_MISMATCH, why)
         return
     differing = max(row["differing"], row["actual"] - row["expected"])
-    yield Result.of(_RUNG, check_name, (row["expected"], row["actual"])).failing(
-        Cause.REPORT_MISMATCH,
-        {f"{differing:,} rows differ from {table}": row["expected"] - row["actual"]}
-        if differing
-        else {},
-    )
+    where = {f"{differing:,} rows differ from {table}": row["expected"] - row["actual"]}
+    result = Result.of(_RUNG, check_name, (row["expected"], row["actual"]))
+    yield result.failing(Cause.REPORT_MISMATCH, where) if differing else result

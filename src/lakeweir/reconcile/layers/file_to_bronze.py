@@ -1,4 +1,4 @@
-"""Rung 2: what intake counted in the files, against what the engine finds in Bronze."""
+"""Rung 2: checks the rows and money that intake counted in the files against Bronze."""
 
 from collections.abc import Iterator, Sequence
 
@@ -18,10 +18,9 @@ def check_bronze(bronze: Figures, deliveries: Sequence[Accepted]) -> Iterator[Re
     try:
         landed = {f"{delivery}, {file}": rows for (delivery, file), rows in bronze.rows.items()}
     except QueryError as error:
-        result = Result.of(_RUNG, f"{bronze.name}.rows", (sum(counted.values()), 0))
-        yield result.failing(
-            Cause.NOT_LANDED, {f"Bronze cannot be read: {error}": sum(counted.values())}
-        )
+        rows = sum(counted.values())
+        result = Result.of(_RUNG, f"{bronze.name}.rows", (rows, 0))
+        yield result.failing(Cause.NOT_LANDED, {f"Bronze cannot be read: {error}": rows})
         return
     yield _result(f"{bronze.name}.rows", Comparison(counted, landed))
 
@@ -35,15 +34,10 @@ def check_bronze(bronze: Figures, deliveries: Sequence[Accepted]) -> Iterator[Re
     current = [accepted for accepted in deliveries if accepted.delivery not in outdated]
     totalled = (
         # A value too precise for its column is in the file's total, and has no typed value.
-        (
-            total.column,
-            total.currency,
-            a.delivery,
-            exact_sum([total.sum, total.unfit.copy_negate()]),
-        )
+        (t.column, t.currency, a.delivery, exact_sum([t.sum, t.unfit.copy_negate()]))
         for a in current
-        for total in a.reading.totals
-        if total.column in money
+        for t in a.reading.totals
+        if t.column in money
     )
     found = (row for row in bronze.money if row[0] in money and row[2] not in outdated)
     for column, currency, comparison in compare_money(totalled, found):
@@ -52,7 +46,6 @@ def check_bronze(bronze: Figures, deliveries: Sequence[Accepted]) -> Iterator[Re
 
 def _result(check_name: str, comparison: Comparison, currency: str | None = None) -> Result:
     doubled = any(abs(actual) > abs(expected) for _, expected, actual in comparison.differences())
-    return Result.of(_RUNG, check_name, comparison.totals, currency).failing(
-        Cause.DUPLICATE_LOAD if doubled else Cause.NOT_LANDED,
-        comparison.described("in files", "in Bronze"),
-    )
+    cause = Cause.DUPLICATE_LOAD if doubled else Cause.NOT_LANDED
+    result = Result.of(_RUNG, check_name, comparison.totals, currency)
+    return result.failing(cause, comparison.described("in files", "in Bronze"))

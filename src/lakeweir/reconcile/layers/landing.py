@@ -1,4 +1,4 @@
-"""Rung 1 for what needs attention: each waiting, rejected or held delivery is a FAIL."""
+"""Rung 1: reports each waiting, rejected or held delivery as a FAIL."""
 
 from collections.abc import Iterable, Iterator
 
@@ -10,9 +10,9 @@ _RUNG = Rung.SOURCE_TO_FILE
 
 def check_open_deliveries(attempts: Iterable[Attempt]) -> Iterator[Result]:
     for attempt in attempts:
-        result = Result(rung=_RUNG, check_name=f"landing:{attempt.entity or ''}".rstrip(":"))
+        name = f"landing:{attempt.entity or ''}".rstrip(":")
         place = f"{attempt.delivery} is {attempt.status}: {attempt.detail}"
-        yield result.failing(str(attempt.cause), [place])
+        yield Result.failed(_RUNG, name, str(attempt.cause), place)
 
 
 def is_about_open_delivery(result: Result) -> bool:

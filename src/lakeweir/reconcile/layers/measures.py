@@ -1,4 +1,4 @@
-"""An entity's figures in Bronze and Silver, measured once for the rungs that need them."""
+"""Measures an entity's rows, money and keys in Bronze and Silver, for rungs 2 and 3."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,7 +11,7 @@ from lakeweir.project.rules.entities import Currency, Entity
 from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.changes import DELIVERY
 from lakeweir.reconcile.memory import Delivered, Kept, Keys
-from lakeweir.reconcile.queries import Queries
+from lakeweir.reconcile.queries import Queries, grouped
 from lakeweir.reconcile.totals import Measure
 
 Amount = tuple[str, str | None, str, Decimal]
@@ -26,11 +26,8 @@ def currency_sql(currency: Currency | None, queries: Queries) -> str:
 
 
 def by_currency(entity: Entity, columns: Iterable[str], queries: Queries) -> dict[str, list[str]]:
-    """SQL for each currency that an entity declares, and those of the columns that are in it."""
-    grouped: dict[str, list[str]] = {}
-    for name in columns:
-        grouped.setdefault(currency_sql(entity.currency_of(name), queries), []).append(name)
-    return grouped
+    """Group money columns by the SQL for their currency."""
+    return grouped(columns, lambda name: currency_sql(entity.currency_of(name), queries))
 
 
 @dataclass(frozen=True)
@@ -50,13 +47,13 @@ class Figures:
     def measure(
         self, schema: str, by: Mapping[str, str], sums: Mapping[str, str], **more: str
     ) -> Measure:
-        """Of one of the entity's tables, by delivery."""
+        """Describe totals by delivery of one of the entity's tables."""
         labelled = {"by": {DELIVERY: DELIVERY, **by}, "sums": sums, **more}
         return Measure(table=f"{schema}.{self.name}", slice=DELIVERY, **labelled)
 
     @cached_property
     def rows(self) -> Counter[tuple[str, str]]:
-        """In Bronze, by delivery and file."""
+        """Bronze's row counts, by delivery and file."""
         if f"bronze.{self.name}" not in self.queries.tables:
             return Counter()
         measure = self.measure("bronze", {"file": "_source_file"}, {"rows": "count(*)"})
@@ -65,7 +62,7 @@ class Figures:
 
     @cached_property
     def money(self) -> list[Amount]:
-        """In Bronze. The staging view reads its text afresh, and leaves no row out."""
+        """Bronze's sums, read through the staging view, which types every row afresh."""
         declared = by_currency(self.entity, self.entity.money_columns, self.queries)
         measures = (
             self.measure("staging", {"_currency": currency}, self._sums(columns))
@@ -80,7 +77,7 @@ class Figures:
         ]
 
     def dispositions(self, currency: str, money: Iterable[str], *, is_built: bool) -> list[Row]:
-        """Silver's rows and those that are set aside, by delivery, currency and disposition.
+        """Total Silver's rows and those set aside, by delivery, currency and disposition.
 
         A row that is current in `set_aside` still waits for its merge. So does one that a failed
         build has set aside, and that Silver has yet to give up.
@@ -101,7 +98,7 @@ class Figures:
         return [*(row | {"_disposition": "current"} for row in current), *set_aside]
 
     def key_terms(self) -> dict[str, Keys]:
-        """The keys that were `delivered`, and those that met each fate."""
+        """Count the keys that were `delivered`, and those that ended in each disposition."""
         queries, key = self.queries, self.entity.key
         known = self.kept.delivered.get(self.name, Delivered())
         deliveries = frozenset(delivery for delivery, _ in self.rows)
@@ -118,7 +115,7 @@ class Figures:
         return terms | {"delivered": delivered}
 
     def forget(self) -> "Figures":
-        """Gives the same, to be measured from nothing."""
+        """Drop the entity's kept totals, and return figures that will be measured again."""
         self.kept.totals.forget(lambda measure: measure.table in self.tables)
         self.kept.delivered.pop(self.name, None)
         return Figures(self.name, self.entity, self.kept)
@@ -154,13 +151,10 @@ class Comparison:
 def compare_money(
     expected: Iterable[Amount], actual: Iterable[Amount]
 ) -> list[tuple[str, str | None, Comparison]]:
-    """A comparison for each column and currency that either side has."""
     sides: dict[tuple[str, str | None], tuple[dict[str, Decimal], dict[str, Decimal]]] = {}
     for side, amounts in enumerate((expected, actual)):
         for column, currency, delivery, amount in amounts:
             sums = sides.setdefault((column, currency), ({}, {}))[side]
             sums[delivery] = exact_sum([sums.get(delivery, 0), amount])
     ordered = sorted(sides, key=lambda pair: (pair[0], pair[1] or ""))
-    return [
-        (column, currency, Comparison(*sides[column, currency])) for column, currency in ordered
-    ]
+    return [(*pair, Comparison(*sides[pair])) for pair in ordered]

@@ -1,4 +1,4 @@
-"""Rung 3 for what is left out: a figure is not sound while much of a delivery is in quarantine."""
+"""Rung 3: fails an entity while too much of one delivery's rows or money is in quarantine."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ from lakeweir.reconcile.results import Result, Rung
 _RUNG = Rung.BRONZE_TO_SILVER
 _QUARANTINED = "_disposition = 'quarantined'"
 _MOST_UNREAD = 10_000
-"""Rows whose amount is looked for in their text."""
+"""The most rows whose unreadable amount is estimated from their text."""
 
 
 def subject_of(entity: str) -> str:
@@ -29,23 +29,23 @@ def is_about_quarantine(result: Result) -> bool:
 
 @dataclass
 class _Share:
-    """Money is added up without its signs, so that payments in and out do not cancel."""
+    """How much is left out. Money is summed unsigned, so that payments in and out do not cancel."""
 
     rows: int = 0
     first: str = ""
     is_unknown: bool = False
     left_out: dict[str | None, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
-    sound: dict[str | None, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
+    valid: dict[str | None, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
 
     def excess(self, records: int, limit: Decimal) -> Iterator[str]:
         if self.rows * 100 > limit * records:
             yield f"{self.rows:,} of its {records:,} rows"
         if self.is_unknown and limit < 100:
             yield "an amount that was too wide for its cell"
-        # A currency that no sound row has may be a typing mistake for the main one.
-        largest = max(self.sound.values(), default=0)
+        # A currency that no valid row has may be a typing mistake for the main one.
+        largest = max(self.valid.values(), default=0)
         shares = (
-            amount / (amount + (self.sound.get(currency) or largest))
+            amount / (amount + (self.valid.get(currency) or largest))
             for currency, amount in self.left_out.items()
             if amount
         )
@@ -56,7 +56,7 @@ class _Share:
 def check_quarantine(
     figures: Figures, deliveries: Sequence[Accepted], layers: Sequence[Result]
 ) -> Iterator[Result]:
-    """Where the `layers` do not add up, no share of them means anything."""
+    """Check each delivery against the limit. If the `layers` fail, no share is reliable."""
     name, entity = figures.name, figures.entity
     has_rows = any(result.terms.get("quarantined") for result in layers)
     if any(result.is_problem for result in layers) or not (has_rows or entity.kind == "snapshot"):
@@ -75,12 +75,12 @@ def check_quarantine(
 
 
 def _stale(figures: Figures, limit: Decimal) -> dict[str, int]:
-    """One unreadable key keeps a snapshot from closing any, however many have gone."""
+    """Report too many stale rows: one unreadable key keeps a snapshot from closing any key."""
     stale, records = _Share(), 0
     for row in _gross(figures, "silver", "_is_stale", as_one=True):
-        records += int(row["rows"])
-        stale.rows += int(row["rows"]) * row["is_left_out"]
-        (stale.left_out if row["is_left_out"] else stale.sound)[row["currency"]] += row["gross"]
+        records += int(row["_rows"])
+        stale.rows += int(row["_rows"]) * row["_is_left_out"]
+        (stale.left_out if row["_is_left_out"] else stale.valid)[row["_currency"]] += row["_gross"]
     if not (excess := " and ".join([*stale.excess(records, limit)][:2])):
         return {}
     why = "since the latest one has rows that could not be read"
@@ -90,7 +90,7 @@ def _stale(figures: Figures, limit: Decimal) -> dict[str, int]:
 def _gross(
     figures: Figures, schema: str, is_left_out: str, where: str = "true", *, as_one: bool = False
 ) -> Iterator[Row]:
-    """Money without its signs, by delivery and currency. `as_one`, in the first amount's."""
+    """Yield unsigned sums by delivery and currency. `as_one` uses the first amount's currency."""
     entity, queries = figures.entity, figures.queries
     declared = by_currency(entity, entity.amount_columns, queries)
     if as_one:
@@ -100,13 +100,8 @@ def _gross(
         by = {"_currency": currency, "_is_left_out": is_left_out}
         measure = figures.measure(schema, by, {"_rows": "count(*)", **sums}, where=where)
         for row in figures.kept.totals.of(measure)[0]:
-            yield {
-                "_delivery": row["_delivery"],
-                "currency": row["_currency"],
-                "is_left_out": row["_is_left_out"] == "true",
-                "rows": row["_rows"],
-                "gross": exact_sum(row[column] or 0 for column in columns),
-            }
+            gross = exact_sum(row[column] or 0 for column in columns)
+            yield row | {"_gross": gross, "_is_left_out": row["_is_left_out"] == "true"}
 
 
 def _measure(figures: Figures) -> dict[str, _Share]:
@@ -125,8 +120,8 @@ def _measure(figures: Figures) -> dict[str, _Share]:
         *_gross(figures, "set_aside", _QUARANTINED, "_disposition not in ('current', 'excluded')"),
     ):
         if delivery := found.get(row["_delivery"]):
-            side = delivery.left_out if row["is_left_out"] else delivery.sound
-            side[row["currency"]] += row["gross"]
+            side = delivery.left_out if row["_is_left_out"] else delivery.valid
+            side[row["_currency"]] += row["_gross"]
     context = {"entity": figures.name, "money": money, "most": _MOST_UNREAD}
     for row in queries.run("quarantined_unread", **context):
         unread = [name for at, name in enumerate(money) if row[f"is_empty_{at}"]]

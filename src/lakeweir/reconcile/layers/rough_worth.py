@@ -1,4 +1,4 @@
-"""Roughly what an amount is worth that was not read. Large ones break most easily."""
+"""Estimates an unreadable amount from its text, since large amounts break most easily."""
 
 import json
 import math
@@ -18,7 +18,7 @@ _WITH_PENCE = re.compile(_STARTS + r"(?:\d{1,3}(?:[,.' ]\d{3})+|\d+)[.,]\d\d(?![
 
 
 def rough_worth(entity: Entity, unread: Iterable[str], raw: str, reason: str) -> Decimal | None:
-    """None where a spreadsheet has put #### for it, which it does to the largest."""
+    """Return the estimate, or None if a spreadsheet wrote ####, as it does for the largest."""
     if reason == Cause.MALFORMED_ROW:
         numbers = _WITH_PENCE.findall(raw[:10_000])
         return max((_value(number, entity) for number in numbers), default=Decimal(0))
@@ -47,7 +47,7 @@ def _number(entity: Entity, name: str, text: str) -> Decimal:
 
 
 def _value(number: str, entity: Entity) -> Decimal:
-    """Before one or two last digits, either mark is the decimal one."""
+    """Parse a number loosely. A point or comma before the last one or two digits is decimal."""
     pence = re.search(r"[.,](?=\d\d?$)", number)
     if pence:
         whole, fraction = number[: pence.start()], number[pence.end() :]

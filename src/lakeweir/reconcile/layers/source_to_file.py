@@ -1,4 +1,4 @@
-"""Rung 1: what senders say they sent, against what intake counted and archived."""
+"""Rung 1: checks what senders say they sent against what intake counted and archived."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -44,7 +44,7 @@ def _check_rows(name: str, deliveries: Sequence[Accepted]) -> Result:
 
 
 def _check_totals(name: str, entity: Entity, deliveries: Sequence[Accepted]) -> Iterator[Result]:
-    """Intake compared these on arrival. A changed reading rule can make them differ since."""
+    """Compare manifests' totals again, since a changed reading rule can make them differ."""
     figures: dict[tuple[str, str | None], list[tuple[str, Decimal, Decimal]]] = defaultdict(list)
     for accepted in deliveries:
         for claim in accepted.manifest.totals:
@@ -56,10 +56,9 @@ def _check_totals(name: str, entity: Entity, deliveries: Sequence[Accepted]) -> 
                 figures[column, currency].append((accepted.delivery, claimed, counted))
     for (column, currency), rows in figures.items():
         sums = exact_sum(row[1] for row in rows), exact_sum(row[2] for row in rows)
-        yield Result.of(_RUNG, f"{name}.{column}", sums, currency).failing(
-            Cause.TOTAL_MISMATCH,
-            {f"{at} says {x:f} and now reads as {y:f}": x - y for at, x, y in rows if x != y},
-        )
+        where = {f"{at} says {x:f} and now reads as {y:f}": x - y for at, x, y in rows if x != y}
+        result = Result.of(_RUNG, f"{name}.{column}", sums, currency)
+        yield result.failing(Cause.TOTAL_MISMATCH, where)
 
 
 def _check_archive(

@@ -1,9 +1,10 @@
-"""Which decisions about breaks still apply to something."""
+"""Works out which matches and write-offs still apply to an item, and reports the others."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cache
+from operator import itemgetter
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.errors import UsageError
@@ -18,22 +19,24 @@ from lakeweir.reconcile.matching.decisions import (
 )
 from lakeweir.reconcile.matching.items import Items
 from lakeweir.reconcile.memory import Memory
-from lakeweir.reconcile.results import Result, Rung, Verdict
+from lakeweir.reconcile.queries import grouped
+from lakeweir.reconcile.results import Result, Rung
 
 
 def apply(decisions: Sequence[BreakDecision], items: Items) -> list[Applied]:
-    """Of one check, once it has been matched."""
+    """Return one check's decisions, each with whether it applies. Call it after matching."""
 
     def named_by(decision: BreakDecision, rows: Mapping[str, list[Row]]) -> list[Row]:
         own = (row for key in decision.keys for row in rows.get(key, ()))
         return [row for row in own if decision.covers(row["counterparty"], items.check)]
 
     has_write_offs = any(decision.write_off for decision in decisions)
-    accepted = _by_key(items.queries.run("written_off", check=items.name) if has_write_offs else [])
-    present = cache(lambda: _by_key(items.decided()))
+    written_off = items.queries.run("written_off", check=items.name) if has_write_offs else []
+    accepted = grouped(written_off, itemgetter("item_key"))
+    present = cache(lambda: grouped(items.decided(), itemgetter("item_key")))
 
     def applies(decision: BreakDecision) -> bool | None:
-        """A write-off of an item with lines after the cut-off may apply once those count."""
+        """Return None for a write-off that may apply once lines after the cut-off count."""
         if not (write_off := decision.write_off):
             return {row["item_key"] for row in named_by(decision, present())} == set(decision.keys)
         found = ((row["currency"], row["amount"]) for row in named_by(decision, accepted))
@@ -45,25 +48,13 @@ def apply(decisions: Sequence[BreakDecision], items: Items) -> list[Applied]:
     return [Applied(decision=each, applies=applies(each)) for each in decisions]
 
 
-def _by_key(rows: Iterable[Row]) -> Mapping[str, list[Row]]:
-    by_key = defaultdict(list)
-    for row in rows:
-        by_key[row["item_key"]].append(row)
-    return by_key
-
-
 def check_unused(applied: Iterable[Applied]) -> Iterator[Result]:
-    """It fails nothing: what such a decision had settled is either gone or open again."""
+    """Report decisions that apply to nothing. It is no FAIL: their items are gone or open again."""
     for name, unused in Counter(decision.check for decision in unused_of(applied)).items():
         said = "1 decision applies" if unused == 1 else f"{unused:,} decisions apply"
         detail = f"{said} to nothing any more; `weir break list {name}` says which"
-        yield Result(
-            rung=Rung.BUSINESS,
-            check_name=f"{name}.decisions",
-            status=Verdict.EXPLAINED,
-            cause=Cause.UNUSED_DECISION,
-            detail=detail,
-        )
+        result = Result(rung=Rung.BUSINESS, check_name=f"{name}.decisions")
+        yield result.explained(Cause.UNUSED_DECISION, detail)
 
 
 def unused_of(applied: Iterable[Applied]) -> list[BreakDecision]:
@@ -73,7 +64,7 @@ def unused_of(applied: Iterable[Applied]) -> list[BreakDecision]:
 def check_orphaned(
     decisions: Sequence[BreakDecision], declared: Collection[str]
 ) -> Iterator[Result]:
-    """Renaming a check must not undo its matches and write-offs without a word."""
+    """Report decisions of a check that is no longer declared, so that a rename loses none."""
     for name in sorted({decision.check for decision in decisions}.difference(declared)):
         why = (
             f"it has decisions, and is no longer declared. If it has a new name, give that check "
@@ -84,13 +75,11 @@ def check_orphaned(
 
 
 def read_applied(lake: Store, records: Sequence[BreakDecision] | None = None) -> list[Applied]:
-    """The decisions in force, under the names that the last run found for their checks and items.
+    """Return the decisions in force, with the check and item names that the last run found.
 
     `records` are the stored ones, for a caller who has read them.
     """
-    by_id = defaultdict(list)
-    for each in Memory.read(lake).decisions:
-        by_id[each.decision.id].append(each)
+    by_id = grouped(Memory.read(lake).decisions, lambda each: each.decision.id)
     stored = in_force(BreakDecision.read_all(lake) if records is None else records)
     return [each for d in stored for each in by_id.get(d.id) or [Applied(decision=d)]]
 
@@ -102,7 +91,7 @@ def named_decisions(
     keys: Collection[str],
     counterparty: str | None,
 ) -> list[BreakDecision]:
-    """Those of a check that name one of the keys, or without keys all. It need not be declared."""
+    """Return a check's decisions on those keys, or all without keys. It need not be declared."""
     decisions = under_current_checks((each.decision for each in read_applied(lake)), checks)
     own = [d for d in decisions if d.check == check and counterparty in (None, d.counterparty)]
     if not own:
@@ -110,6 +99,6 @@ def named_decisions(
     for key in keys:
         if not (parties := {d.counterparty for d in own if key in d.keys}):
             raise UsageError(f"No decision of {check} names {key!r}.")
-        if len(parties - {None}) > 1:
+        if len(parties) > 1:
             raise UsageError(f"{key!r} has several counterparties. Pick one with --counterparty.")
     return [d for d in own if not keys or any(key in d.keys for key in keys)]

@@ -1,4 +1,4 @@
-"""Open breaks, as people look at them and decide about them."""
+"""Lists open breaks, and finds those that a person names in order to match or accept them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,14 +17,14 @@ def open_breaks(
     keys: Sequence[str] = (),
     limit: int | None = None,
 ) -> list[Row]:
-    """The oldest that are due come first. A filter that is None lets everything through."""
+    """Return open breaks, the oldest that are due first. A filter that is None is ignored."""
     given = {column: value for column, value in filters.items() if value is not None}
     sql = Queries(warehouse).render("open_breaks", filters=given, keys=keys, limit=limit)
     return warehouse.query(sql, list(given.values()))
 
 
 def unchecked(ladder: Sequence[Result], checks: Sequence[str] = ()) -> dict[str, str]:
-    """Why each of those business checks has no result. Without names, of all that were tried."""
+    """Return why each of those business checks (by default, all that were tried) has no result."""
     results = {result.check_name: result for result in ladder if result.rung == Rung.BUSINESS}
     return {
         name: results[name].detail if name in results else "no `weir run` has come to it yet"
@@ -36,7 +36,7 @@ def unchecked(ladder: Sequence[Result], checks: Sequence[str] = ()) -> dict[str,
 def named_breaks(
     warehouse: Warehouse, check: str, keys: Sequence[str], counterparty: str | None
 ) -> list[Row]:
-    """In the order of `keys`. A line without a key may also be named by its file and row."""
+    """Return the breaks with those keys, in order. A keyless line may be named by file and row."""
     filters = {"check_name": check, "counterparty": counterparty}
     found = open_breaks(warehouse, filters, keys)
     if any(map(KEYLESS.match, set(keys) - {row["item_key"] for row in found})):
@@ -64,7 +64,7 @@ def named_breaks(
 
 
 def places_of(breaks: Iterable[Row]) -> dict[str, str]:
-    """Of those that are lines without a key. A table of an earlier release has no places."""
+    """Return the file and row of each keyless break. A table built by 0.1.0 has no places."""
     return {row["item_key"]: row["place"] for row in breaks if row.get("place")}
 
 

@@ -1,6 +1,5 @@
-"""The business rung: one system against another, with a cause for every difference."""
+"""Turns a business check's items into a result, by comparing its exceptions with its tolerance."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
@@ -11,21 +10,15 @@ from lakeweir.core.escaping import MASKED
 from lakeweir.core.ports import Row
 from lakeweir.project.rules.business import Tolerance
 from lakeweir.project.values.numbers import exact_sum
-from lakeweir.reconcile.queries import Queries
-from lakeweir.reconcile.results import Result, Rung, Verdict
+from lakeweir.reconcile.queries import Queries, grouped
+from lakeweir.reconcile.results import Result, Rung
 
 BREAKS = "ops.reconciliation_breaks"
-GENERAL_CAUSES = frozenset(
-    {
-        *(
-            Cause.EMPTY_AMOUNT,
-            Cause.CURRENCY_MISMATCH,
-            Cause.COUNTERPARTY_MISMATCH,
-            Cause.STALE_VERSION,
-        ),
-        *(Cause.QUARANTINED, Cause.FUTURE_DATE, Cause.DELIVERY_MISSING, Cause.AMOUNT_MISMATCH),
-    }
-)
+GENERAL_CAUSES = {
+    *(Cause.EMPTY_AMOUNT, Cause.CURRENCY_MISMATCH, Cause.COUNTERPARTY_MISMATCH),
+    *(Cause.STALE_VERSION, Cause.QUARANTINED, Cause.FUTURE_DATE),
+    *(Cause.DELIVERY_MISSING, Cause.AMOUNT_MISMATCH),
+}
 
 
 @dataclass(frozen=True)
@@ -38,7 +31,7 @@ class Exposure:
     gross: Decimal
     tolerance: Tolerance
     empty_lines: int = 0
-    """Their amounts could be anything, so no tolerance covers them."""
+    """Lines without an amount. They could be worth anything, so no tolerance covers them."""
 
     @property
     def is_over(self) -> bool:
@@ -61,10 +54,8 @@ class Exposure:
 
 
 def exposures(groups: Iterable[Row], tolerance: Tolerance) -> list[Exposure]:
-    """Of one currency's groups: those over the limit first, and then the largest."""
-    by_place: dict[tuple[str | None, date | None], list[Row]] = defaultdict(list)
-    for group in groups:
-        by_place[group["counterparty"], group["business_day"]].append(group)
+    """Return the exposures in one currency's groups: those over the limit first, then by size."""
+    by_place = grouped(groups, lambda group: (group["counterparty"], group["business_day"]))
     found = (
         Exposure(
             *place,
@@ -80,9 +71,7 @@ def exposures(groups: Iterable[Row], tolerance: Tolerance) -> list[Exposure]:
 
 
 def by_currency(groups: Iterable[Row]) -> list[tuple[str | None, list[Row]]]:
-    split: dict[str | None, list[Row]] = defaultdict(list)
-    for group in groups:
-        split[group["currency"]].append(group)
+    split = grouped(groups, lambda group: group["currency"])
     return sorted(split.items(), key=lambda pair: pair[0] or "")
 
 
@@ -99,15 +88,10 @@ def result_of(name: str, currency: str | None, groups: list[Row], tolerance: Tol
     }
     cause = min(sizes, key=lambda each: (-sizes[each], each))
     count = sum(group["items"] for group in breaks)
-    detail = (
-        "1 difference, with a cause" if count == 1 else f"{count:,} differences, each with a cause"
-    )
-    explained = result.model_copy(
-        update={"status": Verdict.EXPLAINED, "cause": cause, "detail": detail}
-    )
+    said = "1 difference, with" if count == 1 else f"{count:,} differences, each with"
     over = [each for each in exposures(groups, tolerance) if each.is_over]
     days = sorted({each.day for each in over}, key=str)
-    explained = explained.changed(days_over=tuple(days))
+    explained = result.explained(cause, f"{said} a cause").changed(days_over=tuple(days))
     if not over:
         return explained
     more = f"; and {len(over) - 1:,} more over the limit" if len(over) > 1 else ""
@@ -117,7 +101,7 @@ def result_of(name: str, currency: str | None, groups: list[Row], tolerance: Tol
 
 
 def groups_of(name: str, queries: Queries) -> tuple[list[Row], list[Row]]:
-    """A check's items by counterparty, currency, day and cause. The later ones come apart."""
+    """Return a check's totals by counterparty, currency, day and cause: (counted, later)."""
     groups = queries.run("business_groups", check=name)
     later = [group for group in groups if group["state"] == "later"]
     return [group for group in groups if group["state"] != "later"], later

@@ -1,4 +1,4 @@
-"""What people have decided about breaks."""
+"""The stored decisions about breaks: matches, write-offs and withdrawals."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,21 +10,17 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import Field
 
 from lakeweir.core.decisions import Decision
-from lakeweir.core.records import (
-    Exact,
-    Value,
-    digest,
-)
+from lakeweir.core.records import Exact, Value, digest
 
 if TYPE_CHECKING:
     from lakeweir.project.rules.business import BusinessCheck
 
 KEYLESS = re.compile("(our|their) line without a key: ")
-"""How the name of such a line begins."""
+"""Matches the start of the name of a line without a key."""
 
 
 class WriteOff(Value):
-    """It holds for this very difference. If that changes, the break is open again."""
+    """An accepted difference. If the difference changes, the break is open again."""
 
     currency: str | None
     amount: Exact
@@ -32,7 +28,7 @@ class WriteOff(Value):
 
 
 def _id_of(fields: Mapping[str, Any]) -> str:
-    """Only of what every format version has, so that it is the same in each release."""
+    """Derive an id from the fields that every format version has, so that it never changes."""
     write_off = fields.get("write_off")
     named = (fields.get(name) for name in ("check", "keys", "counterparty", "decided_at"))
     return digest(*named, write_off and write_off.currency)
@@ -45,17 +41,17 @@ class BreakDecision(Decision):
     check: str
     keys: tuple[str, ...]
     counterparty: str | None = None
-    """Empty for items that have none. A record without it holds for every counterparty."""
+    """Empty for items that have none. Only a withdrawal leaves it None."""
     write_off: WriteOff | None = None
     currency: str | None = None
     amounts: tuple[Exact, ...] = ()
-    """Of a match: each key's difference at the time, in `currency`."""
+    """For a match, each key's difference at the time, in `currency`."""
     places: dict[str, str] = Field(default_factory=dict)
     """For each line without a key, its file and row at the time."""
     withdraws: tuple[str, ...] = ()
     """The ids of earlier decisions."""
     id: str = Field(default_factory=_id_of)
-    """It stays when the check or an item gets another name."""
+    """It stays the same when the check or an item is renamed."""
 
     @property
     def items(self) -> list[tuple[str, Decimal | None]]:
@@ -65,19 +61,23 @@ class BreakDecision(Decision):
 
     @property
     def effect(self) -> tuple[object, ...]:
-        """Equal for two decisions that say the same, whoever took them and when."""
+        """What it decides, regardless of who decided and when."""
         return self.action, self.check, frozenset(self.keys), self.counterparty, self.write_off
 
     def place_of(self, key: str) -> str:
-        """Format version 1 kept no places, and named a line without a key by its place."""
+        """Return a keyless line's file and row. Format version 1 kept that in the key itself."""
         return self.places.get(key) or KEYLESS.sub("", key, count=1)
 
+    def party_in(self, check: "BusinessCheck") -> str | None:
+        """Return its counterparty, or None if the check does not compare counterparties."""
+        return (self.counterparty or "") if check.compares_counterparties else None
+
     def covers(self, counterparty: str | None, check: "BusinessCheck") -> bool:
-        return not check.compares_counterparties or self.counterparty in (None, counterparty or "")
+        return self.party_in(check) in (None, counterparty or "")
 
 
 class Applied(Value):
-    """A decision as a run took it, under the names that its check and its items had then."""
+    """A decision as a run applied it, with the names that its check and items had then."""
 
     decision: BreakDecision
     applies: bool | None = None
@@ -85,7 +85,7 @@ class Applied(Value):
 
 
 def in_force(records: Sequence[BreakDecision]) -> list[BreakDecision]:
-    """The matches and write-offs that nobody has withdrawn."""
+    """Return the matches and write-offs that nobody has withdrawn."""
     withdrawn = {id_ for record in records for id_ in record.withdraws}
     return [each for each in records if each.action != "withdraw" and each.id not in withdrawn]
 
@@ -98,7 +98,7 @@ def under_current_checks(
 
 
 def counted_once(decisions: Iterable[BreakDecision]) -> list[BreakDecision]:
-    """Of several that say the same, the first."""
+    """Drop each decision that repeats the effect of an earlier one."""
     first: dict[tuple[object, ...], BreakDecision] = {}
     for decision in decisions:
         first.setdefault(decision.effect, decision)
@@ -113,14 +113,10 @@ class Renamed:
 
 
 def matched_keys(decisions: Sequence[BreakDecision], check: "BusinessCheck") -> list[Renamed]:
-    """For each counterparty that has matches, and under None those that hold for any."""
-    parties: dict[str | None, list[tuple[str, ...]]] = {None: []}
+    """Return the key that each matched item now goes by, separately for each counterparty."""
+    parties: dict[str | None, list[tuple[str, ...]]] = {}
     for decision in (each for each in decisions if each.action == "match"):
-        party = decision.counterparty if check.compares_counterparties else None
-        if party not in parties:
-            parties[party] = list(parties[None])
-        for each in parties if party is None else [party]:
-            parties[each].append(decision.keys)
+        parties.setdefault(decision.party_in(check), []).append(decision.keys)
     return [
         Renamed(party, key, goes_by)
         for party, matches in parties.items()
@@ -129,7 +125,7 @@ def matched_keys(decisions: Sequence[BreakDecision], check: "BusinessCheck") -> 
 
 
 def _goes_by(matches: Sequence[Sequence[str]]) -> dict[str, str]:
-    """The key that each matched item now goes by: the first one named with it."""
+    """Map each matched key to the first key of its group, joining matches that share a key."""
     goes_by: dict[str, str] = {}
     members: dict[str, list[str]] = {}
     for keys in matches:

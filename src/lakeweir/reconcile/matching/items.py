@@ -1,4 +1,4 @@
-"""A business check's stored items. Only those that a changed day touches are added up again."""
+"""Stores a business check's lines summed by item, and updates only the days that changed."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.totals import Measure, Totals
 
 PERIODS = {"LATER": 1, "FAR": 2}
-"""Of lines after the cut-off, and of those beyond the horizon. All others are in period 0."""
+"""The periods of lines after the cut-off, and beyond the horizon. All others are in period 0."""
 _COLUMNS = (
     *("owner", "item_key", "period", "currency", "counterparty"),
     *("business_day", "first_day", "last_day", "our_lines", "their_lines", "empty_lines"),
@@ -50,7 +50,7 @@ class Items:
         return self.gold.queries
 
     def state(self, totals: Totals) -> ItemsMade:
-        """What they would be added up from now."""
+        """Return digests of what the items would be added up from now."""
         days: dict[str, list[object]] = {}
         for side, rows in zip(self.sides, totals.of(*map(self._by_day, self.sides)), strict=True):
             for row in rows:
@@ -77,7 +77,7 @@ class Items:
             warehouse.execute(self.queries.render("merge_items", **context))
 
     def decided(self) -> list[Row]:
-        """The items that decisions name, each with its last day."""
+        """Return the items that decisions name, each with its last day."""
         return self.queries.run("decided_items", **self._context | {"matches": None})
 
     def _by_day(self, side: SideSql) -> Measure:
@@ -100,7 +100,7 @@ class Items:
         return matched_keys(counted_once(self.decisions), self.check)
 
     def _decided_rows(self) -> pa.Table:
-        """A matched key has what it `goes_by`, and a write-off its `amount`."""
+        """Return the decisions as a table: a match has `goes_by`, and a write-off `amount`."""
         rows: list[Row] = [
             {"party": each.counterparty, "item_key": each.key, "goes_by": each.goes_by}
             for each in self._renamed
@@ -108,7 +108,7 @@ class Items:
         rows += (
             write_off.model_dump()
             | {"currency": write_off.currency or "", "item_key": each.keys[0]}
-            | {"party": each.counterparty if self.check.compares_counterparties else None}
+            | {"party": each.party_in(self.check)}
             for each in self.decisions
             if (write_off := each.write_off)
         )
@@ -137,7 +137,7 @@ class Items:
 
 
 def _changed_spans(before: ItemsMade | None, now: ItemsMade) -> list[tuple[date, date]] | None:
-    """None where all must be added up again, as after a change to lines without a proper day."""
+    """Return the changed ranges of days, or None if all items must be added up again."""
     if before is None or before.query != now.query or not before.matches <= now.matches:
         return None
     changed = {day for day, _ in before.days.items() ^ now.days.items()}
@@ -148,7 +148,7 @@ def _changed_spans(before: ItemsMade | None, now: ItemsMade) -> list[tuple[date,
 
 
 def _spans(days: Collection[date]) -> list[tuple[date, date]]:
-    """Every row is compared with every span, so very many become one."""
+    """Join days into ranges. Every row is compared with every range, so very many become one."""
     ordinals = {day.toordinal() for day in days}
     starts = sorted(day for day in days if day.toordinal() - 1 not in ordinals)
     ends = sorted(day for day in days if day.toordinal() + 1 not in ordinals)

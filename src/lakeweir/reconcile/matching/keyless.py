@@ -1,8 +1,8 @@
-"""Finding the lines without a key that decisions name, when they go by another name now.
+"""Finds the keyless lines that decisions name, after the lines' names have changed.
 
 Such a line is named by its content. That name changes when its table gets another column, and a
 decision of format version 1 has only the line's file and row. In both cases the line is found by
-the place where it stood, which is followed to the copy or version that stands today.
+its file and row, which is followed to the copy or version that is current today.
 """
 
 import re
@@ -36,7 +36,7 @@ def with_current_names(
 
 
 class _Lines:
-    """The lines that some pairs of a key and a place could mean."""
+    """The keyless lines that some (key, place) pairs could refer to."""
 
     def __init__(
         self, named: Collection[tuple[str, str]], sides: Sequence[SideSql], gold: Gold
@@ -51,7 +51,7 @@ class _Lines:
             self._found = self._query(places.union(*self._moves.values()))
 
     def meant_by(self, key: str, place: str, amount: Decimal | None) -> list[Row]:
-        """Nothing where the key holds as it is, or its line is gone."""
+        """Return the lines that an outdated key means: none if it is current or they are gone."""
         if not KEYLESS.match(key) or any(line["item_key"] == key for line in self._found):
             return []
         owner, places = key.split()[0], {place, *self._moves[place]}
@@ -74,7 +74,7 @@ class _Lines:
     def _follow(self, places: Collection[str]) -> None:
         queries = self._gold.queries
         deliveries = {id_ for place in places for id_ in _BEFORE_DELIVERY.split(place)[1:]}
-        # Behind a model that lists no `upstream`, any entity may stand.
+        # A model that lists no `upstream` may be built from any entity.
         behind = {name for side in self._sides for name in side.entities or self._gold.entities}
         entities = {
             name: self._gold.entities[name]
@@ -89,7 +89,7 @@ class _Lines:
                 places=sorted(places),
                 among_deliveries=queries.among_deliveries(deliveries),
             ):
-                self._moves[row["was"]].add(row["stands"])
+                self._moves[row["was"]].add(row["is_now"])
 
 
 def _renamed(

@@ -1,10 +1,11 @@
-"""Making the business checks, and publishing their open breaks."""
+"""Runs the business checks, and publishes their open breaks."""
 
 from collections.abc import Collection, Iterator, Sequence
-from datetime import date, datetime
+from dataclasses import replace
+from datetime import datetime
 
 from lakeweir.core.causes import Cause
-from lakeweir.core.ports import QueryError, Row
+from lakeweir.core.ports import QueryError
 from lakeweir.core.records import digest
 from lakeweir.project.rules.business import BusinessCheck
 from lakeweir.reconcile.gold import Gold
@@ -13,12 +14,11 @@ from lakeweir.reconcile.matching.business import BREAKS, by_currency, groups_of,
 from lakeweir.reconcile.matching.decisions import Applied, BreakDecision
 from lakeweir.reconcile.matching.items import PERIODS, Items, decided_table, items_table
 from lakeweir.reconcile.matching.keyless import with_current_names
-from lakeweir.reconcile.matching.side_faults import side_fault
-from lakeweir.reconcile.matching.sides import SideSql, comparable, sides_of
+from lakeweir.reconcile.matching.sides import SideSql, comparable, side_fault, sides_of
 from lakeweir.reconcile.matching.timing import Timing
 from lakeweir.reconcile.memory import Kept, Outcome
+from lakeweir.reconcile.queries import finest_type
 from lakeweir.reconcile.results import Result, Rung
-from lakeweir.reconcile.scales import finest_type
 
 
 class Matcher:
@@ -36,7 +36,7 @@ class Matcher:
         """When time alone will change the cause of an item."""
 
     def check(self, name: str, check: BusinessCheck, stale: Collection[str]) -> Iterator[Result]:
-        """A side among the `stale` tables would show breaks that are only a failed build's."""
+        """Run one check, unless a side is `stale`: a failed build would show false breaks."""
         queries, sides = self._gold.queries, sides_of(check, self._gold)
         for side in sides:
             if side.table in stale:
@@ -71,12 +71,12 @@ class Matcher:
     def _outcome(self, name: str, check: BusinessCheck, sides: Sequence[SideSql]) -> Outcome:
         kept, queries, timing = self._kept, self._gold.queries, self._timing
         own = [decision for decision in self._decisions if decision.check == name]
-        query = self._match(name, check, sides, own)
+        items = Items(name, check, sides, own, self._gold, timing)
+        query = _match_sql(items)
         key = digest(query, check.model_dump(), repr(sides), own, timing.today, timing.horizon)
         outcome = kept.outcome(key) if f"business.{name}" in queries.tables else None
         if outcome is None:
-            decisions = with_current_names(own, sides, self._gold)
-            items = Items(name, check, sides, decisions, self._gold, self._timing)
+            items = replace(items, decisions=with_current_names(own, sides, self._gold))
             before = kept.items.pop(name, None)
             self._written |= _tables_of(name)
             items.update(before, now := items.state(kept.totals))
@@ -96,50 +96,33 @@ class Matcher:
             why = "an amount is a float; keep money in decimals"
             failed = Result.not_checked(Rung.BUSINESS, name, why, Cause.QUERY_FAILED)
             return Outcome(tables=(), results=(failed,))
-        results = [
-            result_of(name, code, rows, check.tolerance) for code, rows in by_currency(groups)
-        ]
+        results = [result_of(name, *each, check.tolerance) for each in by_currency(groups)]
+        if not results:
+            results = [Result.not_checked(Rung.BUSINESS, name, "neither side has any lines")]
         return Outcome(
             tables=[table for side in items.sides for table in side.tables],
-            results=results
-            or [Result.not_checked(Rung.BUSINESS, name, "neither side has any lines")],
-            deadlines=self._deadlines(check, groups, later),
+            results=results,
+            deadlines=self._timing.deadlines(groups, later, check.due),
             applied=apply(items.decisions, items),
         )
 
-    def _match(
-        self,
-        name: str,
-        check: BusinessCheck,
-        sides: Sequence[SideSql],
-        decisions: Sequence[BreakDecision],
-    ) -> str:
-        timing, entities = self._timing, (sides[0].entities, sides[1].entities)
-        return self._gold.queries.render(
-            "match",
-            check=check,
-            sides=sides,
-            parts=len(check.ours.key),
-            items=items_table(name),
-            write_offs=any(each.write_off for each in decisions) and decided_table(name),
-            in_time_from=timing.in_time_from(check.due),
-            awaited=timing.reach(lambda absences: absences.awaited, entities, check.due),
-            missing=timing.reach(lambda absences: absences.missing, entities, check.due),
-            **PERIODS,
-        )
 
-    def _deadlines(
-        self, check: BusinessCheck, groups: list[Row], later: list[Row]
-    ) -> list[datetime]:
-        dated = [
-            g for g in groups if g["state"] != "agreed" and isinstance(g["business_day"], date)
-        ]
-        return self._timing.deadlines(
-            waiting={g["business_day"] for g in dated if g["state"] == "not_due"},
-            later={group["business_day"] for group in later},
-            future={g["business_day"] for g in dated if g["cause"] == Cause.FUTURE_DATE},
-            due=check.due,
-        )
+def _match_sql(items: Items) -> str:
+    """Return the query that gives each stored item its cause and state."""
+    check, timing = items.check, items.timing
+    entities = [side.entities for side in items.sides]
+    return items.queries.render(
+        "match",
+        check=check,
+        sides=items.sides,
+        parts=len(check.ours.key),
+        items=items_table(items.name),
+        write_offs=any(each.write_off for each in items.decisions) and decided_table(items.name),
+        in_time_from=timing.in_time_from(check.due),
+        awaited=timing.reach("awaited", entities, check.due),
+        missing=timing.reach("missing", entities, check.due),
+        **PERIODS,
+    )
 
 
 def _tables_of(check: str) -> set[str]:

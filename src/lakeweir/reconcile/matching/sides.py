@@ -1,10 +1,12 @@
-"""The two sides of a business check, as SQL."""
+"""Compiles the two sides of a business check to SQL, and finds the part that an engine refuses."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
+from lakeweir.core.errors import suggest
+from lakeweir.core.ports import QueryError
 from lakeweir.project.meta import reads_beyond_its_row
 from lakeweir.project.rules.business import BusinessCheck, Key, KeyPart, Side
 from lakeweir.reconcile.calendar import Calendar
@@ -16,11 +18,11 @@ from lakeweir.reconcile.matching.upstream import (
     upstream_of,
     upstream_sql,
 )
-from lakeweir.reconcile.scales import at_one_scale
+from lakeweir.reconcile.queries import Queries, at_one_scale
 from lakeweir.reconcile.totals import Measure, Totals
 
 _NO_REFERENCE = ("", "NONREF", "NOTPROVIDED")
-"""With the words of SWIFT and SEPA for it. `N/A` and its like may be a real category."""
+"""What SWIFT and SEPA write for no reference. `N/A` and its like may be a real category."""
 
 
 @dataclass(frozen=True)
@@ -32,21 +34,21 @@ class SideSql:
     key_parts: tuple[str, ...]
     is_keyless: str
     keyless_name: str
-    """What a line without a key goes by: its day, its amount and a digest of its content."""
+    """The name of a line without a key: its day, its amount and a digest of its content."""
     amount: str
     currency: str
     day: str
     per: str
     place: str
-    """Where a line came from, if its table still says."""
+    """A line's source file and row, if its table has them."""
     entities: tuple[str, ...]
     upstream: tuple[UpstreamSql, ...]
     offsets: tuple[tuple[datetime, int], ...] = ()
-    """Where `day` is a timestamp: what takes it from UTC to the project's zone, and from when."""
+    """If `day` is a timestamp, the project zone's UTC offsets and when each begins."""
 
     @property
     def tables(self) -> list[str]:
-        """All that bear on its items and their causes."""
+        """The tables that its items and their causes depend on."""
         own = self.where, self.item_key, self.amount, self.currency, self.day, self.per
         behind = (sql for each in self.upstream for sql in (each.where, each.item_key))
         if reads_beyond_its_row(*own, *behind):
@@ -70,7 +72,7 @@ def sides_of(check: BusinessCheck, gold: Gold) -> tuple[SideSql, SideSql]:
 def comparable(
     sides: Sequence[SideSql], calendar: Calendar, gold: Gold, totals: Totals
 ) -> list[SideSql]:
-    """With their days in the project's zone, and their amounts at one scale."""
+    """Return the sides with their days in the project's zone, and their amounts at one scale."""
     amounts = at_one_scale(gold.queries, *((side.table, side.amount) for side in sides))
     return [
         replace(_in_local_time(side, calendar, gold, totals), amount=amount)
@@ -79,7 +81,7 @@ def comparable(
 
 
 def _in_local_time(side: SideSql, calendar: Calendar, gold: Gold, totals: Totals) -> SideSql:
-    """The SQL is given the zone's offsets, since converting each row by name is slow."""
+    """Give a side its zone's offsets, since converting each row by the zone's name is slow."""
     if not gold.queries.types_of(side.table, [side.day])[0].startswith("timestamp"):
         return side
     day = f"cast({side.day} as date)"
@@ -105,6 +107,11 @@ def _side(side: Side, check: BusinessCheck, gold: Gold) -> SideSql:
     name = f"concat_ws(' ', {day}, {amount}, {_content_digest(columns, gold)})"
     is_code = re.fullmatch("[A-Z]{3}", side.currency)
     upstream = upstream_of(side, gold)
+    keyed = (
+        (each, key_sql(each.key or side.key, len(side.key), gold))
+        for each in upstream
+        if each.key or all(p.column in gold.entities[each.entity].columns for p in side.key)
+    )
     return SideSql(
         is_ours=is_ours,
         table=side.table,
@@ -119,28 +126,18 @@ def _side(side: Side, check: BusinessCheck, gold: Gold) -> SideSql:
         per=sql(side.per or check.per or "null"),
         place=gold.place(side.table),
         entities=tuple(each.entity for each in upstream),
-        upstream=tuple(
-            upstream_sql(
-                side,
-                each,
-                key_sql(each.key or side.key, len(side.key), gold),
-                gold,
-                is_ours=is_ours,
-            )
-            for each in upstream
-            if each.key or all(p.column in gold.entities[each.entity].columns for p in side.key)
-        ),
+        upstream=tuple(upstream_sql(side, e, key, gold, is_ours=is_ours) for e, key in keyed),
     )
 
 
 def _code(side: Side, gold: Gold) -> str:
-    """A code in a check does not relabel money that the rules know to be in another currency."""
+    """Return SQL for a check's fixed currency code, which never overrides the rules' currency."""
     stated = stated_currency(side, gold)
     return f"coalesce({stated}, '{side.currency}')" if stated else f"'{side.currency}'"
 
 
 def _is_keyless(key: Key, gold: Gold) -> str:
-    """A placeholder is no key either, or all such lines would be one item and could cancel."""
+    """Return SQL that is true without a key. Placeholders count, or their lines could cancel."""
     texts = _key_parts(key, gold)
     if len(key) == 1:
         placeholders = ", ".join(map(gold.queries.sql.literal, _NO_REFERENCE))
@@ -151,7 +148,7 @@ def _is_keyless(key: Key, gold: Gold) -> str:
 
 
 def _content_digest(columns: Iterable[str], gold: Gold) -> str:
-    """Without lineage, which changes when an overlapping file brings the line again."""
+    """Return SQL that hashes a line, without lineage, which an overlapping file would change."""
     sql = gold.queries.sql
     values = (
         f"{sql.literal(f'{column}=')} || cast({sql.quote(column)} as string)"
@@ -162,13 +159,13 @@ def _content_digest(columns: Iterable[str], gold: Gold) -> str:
 
 
 def key_sql(key: Key, parts: int, gold: Gold) -> str:
-    """Its parts joined by `/`. Where there are several, a `/` inside one is written %2F."""
+    """Return SQL that joins a key's parts with `/`. With several parts, a `/` inside one is %2F."""
     escaped = "replace(replace({}, '%', '%25'), '/', '%2F')" if parts > 1 else "{}"
     return " || '/' || ".join(map(escaped.format, _key_parts(key, gold)))
 
 
 def parts_of_key(key: str, parts: int) -> list[str | None]:
-    """What `key_sql` has joined. A name that is no such key gives nulls."""
+    """Split a key that `key_sql` joined. Any other name gives nulls."""
     texts = [t.replace("%2F", "/").replace("%25", "%") for t in key.split("/")]
     return [key] if parts == 1 else [*texts] if len(texts) == parts else [None] * parts
 
@@ -186,3 +183,40 @@ def _key_parts(key: Key, gold: Gold) -> tuple[str, ...]:
 
 def _column(part: KeyPart, gold: Gold) -> str:
     return gold.queries.sql.quote(part.column) if part.column.isidentifier() else part.column
+
+
+def side_fault(
+    name: str, check: BusinessCheck, sides: Sequence[SideSql], queries: Queries
+) -> str | None:
+    """Try each part of a check's declaration alone, and describe the first that fails."""
+    for side in sides:
+        which, declared = ("ours", check.ours) if side.is_ours else ("theirs", check.theirs)
+        words = {
+            "key": [part.column for part in declared.key],
+            "amount": [declared.amount],
+            "currency": [declared.currency],
+            "day": [declared.day],
+            "per": [declared.per or check.per or ""],
+        }
+        for part, table, sql, where in _declared_parts(side):
+            try:
+                queries.run("side_part", table=table, part=part, sql=sql, where=where)
+            except QueryError as error:
+                why = str(error).partition("\n")[0].split(" Error: ", 1)[-1]
+                columns = [c for c in queries.tables.get(table, ()) if not c.startswith("_")]
+                for word in words.get(part, ()):
+                    if word.isidentifier() and word.lower() not in map(str.lower, columns):
+                        why = f"no column {word!r}; {suggest(word, columns)}"
+                        break
+                return f"{name}.{which}.{part}, over {table}: {why}"
+    return None
+
+
+def _declared_parts(side: SideSql) -> Iterator[tuple[str, str, str, str | None]]:
+    yield "from", side.table, "1", None
+    yield "where", side.table, "1", side.where
+    parts = {"amount": side.amount, "currency": side.currency, "day": side.day, "per": side.per}
+    for part, sql in (parts | {"key": side.item_key}).items():
+        yield part, side.table, sql, side.where
+    for upstream in side.upstream:
+        yield "upstream", f"set_aside.{upstream.entity}", upstream.item_key, upstream.where

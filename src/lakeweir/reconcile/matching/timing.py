@@ -1,9 +1,11 @@
-"""What time, and the deliveries that have not come, say about a check's items."""
+"""When a business check's items fall due, and which days absent deliveries could explain."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
+from lakeweir.core.causes import Cause
+from lakeweir.core.ports import Row
 from lakeweir.ingest.ledger.batch import Batch
 from lakeweir.project.rules.business import Due
 from lakeweir.project.rules.entities import Expected
@@ -20,7 +22,7 @@ class Absences:
 
     missing: frozenset[date]
     awaited: frozenset[date]
-    """Their grace has not ended."""
+    """The days whose grace period has not ended."""
 
     @classmethod
     def of(cls, entity: str, expected: Expected, batch: Batch, calendar: Calendar) -> "Absences":
@@ -35,12 +37,12 @@ class Absences:
 
 @dataclass(frozen=True)
 class Reach:
-    """The days of the items that some absent deliveries could hold the rest of."""
+    """The business days whose breaks some absent deliveries could still settle."""
 
     theirs: list[date]
     ours: list[date]
     ours_with_lag: list[date]
-    """An item that we have no line of goes by their day, which may be as late as its due day."""
+    """For items without a line of ours. They carry their day, which may be the due day."""
 
 
 @dataclass(frozen=True)
@@ -57,43 +59,35 @@ class Timing:
 
     @property
     def horizon(self) -> date:
-        """A run as of last year finds later lines, which were not ahead when they were sent."""
+        """The last plausible day. A run as of the past counts it from the last arrival."""
         known_until = max(self.as_of, self.last_arrival or self.as_of)
         return days_after(self.calendar.day_of(known_until), FUTURE_DAYS)
 
     def in_time_from(self, due: Due | None) -> date | None:
         return min(self.calendar.days_due_from(self.today, due)) if due else None
 
-    def reach(
-        self,
-        days_of: Callable[[Absences], Iterable[date]],
-        entities: tuple[Collection[str], Collection[str]],
-        due: Due | None,
-    ) -> Reach:
-        ours, theirs = (
-            {day for name in side if name in self.absences for day in days_of(self.absences[name])}
-            for side in entities
-        )
+    def reach(self, kind: str, entities: Iterable[Collection[str]], due: Due | None) -> Reach:
+        """Return the reach of each side's entities' absences of one kind: missing or awaited."""
+        days = {name: getattr(absences, kind) for name, absences in self.absences.items()}
+        ours, theirs = ({day for name in side for day in days.get(name, ())} for side in entities)
         return Reach(
             theirs=sorted({d for gap in theirs for d in self.calendar.days_due_from(gap, due)}),
             ours=sorted(ours),
             ours_with_lag=sorted({d for g in ours for d in self.calendar.days_until_due(g, due)}),
         )
 
-    def deadlines(
-        self,
-        waiting: Iterable[date],
-        later: Iterable[date],
-        future: Iterable[date],
-        due: Due | None,
-    ) -> list[datetime]:
-        """When items of those days fall due, begin to count, or come within the horizon.
+    def deadlines(self, groups: list[Row], later: list[Row], due: Due | None) -> list[datetime]:
+        """Return when items fall due, begin to count, or come within the horizon.
 
-        One that is past its due day waits for a delivery, whose schedule has that deadline.
+        An item that is past its due day waits for a delivery, whose schedule has that deadline.
         """
+        dated = [g for g in groups if isinstance(g["business_day"], date)]
+        waiting = {g["business_day"] for g in dated if g["state"] == "not_due"}
+        breaks = (g for g in dated if g["state"] != "agreed")
+        future = {g["business_day"] for g in breaks if g["cause"] == Cause.FUTURE_DATE}
         last_days = [
             *(self.calendar.due_on(day, due) for day in waiting),
-            *(days_after(day, -1) for day in later),
+            *(days_after(day, -1) for day in {group["business_day"] for group in later}),
             *(days_after(day, -FUTURE_DAYS - 1) for day in future),
         ]
         return [self.calendar.end_of(day) for day in last_days if day >= self.today]

@@ -1,4 +1,4 @@
-"""The entities behind a side of a business check, and what their rows are worth to it."""
+"""Finds the entities behind a side of a business check, whose quarantine can explain breaks."""
 
 import re
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from lakeweir.project.rules.factors import may_convert
 from lakeweir.reconcile.gold import Gold
 
 _MAY_FAIL = re.compile(r"/|::|\bcast\b", re.IGNORECASE)
-"""SQL that could stop on the very value for which its row is in quarantine."""
+"""SQL that could fail on the very value for which its row is in quarantine."""
 
 
 @dataclass(frozen=True)
@@ -24,13 +24,13 @@ class UpstreamSql:
     where: str | None
     amount: str
     money_columns: tuple[str, ...]
-    """Those that `amount` reads. Where one is unreadable, the row could hold any sum."""
+    """The columns that `amount` reads. If one is unreadable, the row could hold any sum."""
     is_exact: bool
-    """Whether a row adds just its `amount` to the side. Otherwise that is the most, either way."""
+    """Whether a row adds exactly `amount` to the side. If not, that is a bound either way."""
 
 
 def upstream_of(side: Side, gold: Gold) -> tuple[Upstream, ...]:
-    """Unless it lists its own: the entity that the side is, or that it mirrors."""
+    """Return the side's declared `upstream`, or else the entity that it is or mirrors."""
     if side.upstream is not None:
         return side.upstream
     entity = _entity_behind(side, gold)
@@ -63,7 +63,7 @@ def upstream_sql(
 
 
 def stated_currency(side: Side, gold: Gold) -> str | None:
-    """SQL for the currency that the rules give a side's amount, unless it may be converted."""
+    """Return SQL for the rules' currency of a side's amount, unless it may be converted."""
     amount, read = _amount_over_entity(side, gold), gold.amounts_in(side.table, side.amount)
     if amount is None or not read or may_convert(amount):
         return None
@@ -79,7 +79,7 @@ def _entity_behind(side: Side, gold: Gold) -> str | None:
 
 
 def _amount_over_entity(side: Side, gold: Gold) -> str | None:
-    """The side's amount as SQL over the entity that it is or mirrors, where that can be told."""
+    """Return the side's amount as SQL over the entity that it is or mirrors, if possible."""
     if _entity_behind(side, gold) is None:
         return None
     columns, quote = gold.queries.tables.get(side.table, {}), gold.queries.sql.quote

@@ -1,4 +1,4 @@
-{#- Sail would fold the type away together with its aggregate, and give no row without the count. -#}
+{#- The types of some expressions. Without the count, Sail would optimise the aggregates away and give no row. -#}
 select
     {%- for sql in expressions %}
     lower(typeof(max({{ sql }}))) as type_{{ loop.index0 }},

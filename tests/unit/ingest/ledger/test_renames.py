@@ -8,7 +8,7 @@ from lakeweir.ingest.ledger.carry_over import carry_over
 from lakeweir.ingest.ledger.decisions import DeliveryDecision
 from lakeweir.pipeline.state.ledger_index import find_shortfall, update_index
 from lakeweir.project.load import load_project
-from lakeweir.reconcile.layers.undeclared import check_undeclared
+from lakeweir.reconcile.layers.bronze_to_silver import check_undeclared
 from tests.unit.ingest.dock import ACCEPTED, GOOD, OTHER
 
 

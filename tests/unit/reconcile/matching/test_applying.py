@@ -19,6 +19,7 @@ def write_off(key, amount, **fields):
         (write_off("short", 2), True),
         (write_off("short", 3), False),
         (write_off("short", 2, counterparty="b"), False),
+        (write_off("short", 2, counterparty=None), False),
         (write_off("paid", 2), False),
         (write_off("gone", 2), False),
         (decision("match", "open", "stray"), True),

@@ -74,8 +74,8 @@ def select(line, day_type):
 
 
 def decision(action, *keys, **fields):
-    signed = {"reason": "agreed", "decided_by": "ada", "decided_at": NOW}
-    return BreakDecision(action=action, check="c", keys=keys, **signed, **fields)
+    usual = {"counterparty": "a", "reason": "agreed", "decided_by": "ada", "decided_at": NOW}
+    return BreakDecision(action=action, check="c", keys=keys, **usual | fields)
 
 
 @pytest.mark.parametrize("other", ["b", "-"])

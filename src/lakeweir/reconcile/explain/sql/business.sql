@@ -16,7 +16,7 @@ with differences as (
             note
         ) as note,
         cast(null as string) as place
-    from {{ ('business.' ~ check) | relation }}
+    from {{ ('business.' ~ name) | relation }}
     where item_key is not null
         and coalesce(currency, '') = {{ (currency or '') | literal }}
         {%- if day %}

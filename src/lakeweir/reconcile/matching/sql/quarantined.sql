@@ -12,7 +12,7 @@
         select
             _item_key,
             _note,
-            {{ 'coalesce(_stands, false)' if key else 'false' }} as _replaces,
+            {{ 'coalesce(_current_is_stale, false)' if key else 'false' }} as _replaces,
             {%- if source.is_exact %}
             {{ '-' if not source.is_ours }}(_amount - {{ current_amount }}) as _change
             {%- else %}
@@ -35,10 +35,10 @@
         ) as quarantined
         {%- if key %}
         left join (
-            select {{ key }}, _is_stale as _stands, {{ source.amount }} as _current_amount
+            select {{ key }}, _is_stale as _current_is_stale, {{ source.amount }} as _current_amount
             from {{ ('silver.' ~ source.entity) | relation }}
         ) as silver using ({{ key }})
-        where coalesce(_stands, true)
+        where coalesce(_current_is_stale, true)
         {%- endif %}
     ) as changes
     group by _item_key

@@ -1,7 +1,7 @@
-{#- Where the rows that once stood at some `places` stand now: as a later copy, version or correction. -#}
+{#- Maps each of `places` to the place of the later copy, version or correction that is current now. -#}
 {%- for name, entity in entities.items() %}
 {%- set identity = (entity.key or entity.read_columns) | map('quote') | list %}
-select former._place as was, current_row._place as stands
+select former._place as was, current_row._place as is_now
 from (
     select
         *,

@@ -1,6 +1,6 @@
 {#-
     Both sides' lines, with matched items under one key. `wanted` has the hashes of the keys to read,
-    as `_hash`. Lines without a key are always read. `matches` is the table of decisions, if any is one.
+    as `_hash`. Lines without a key are always read. `matches` is the table of decisions, if it holds a match.
 -#}
 with delivered as (
 
@@ -23,8 +23,7 @@ with delivered as (
 
 )
 
-{#- The matches for one counterparty go before those for any. #}
-{%- set goes_by = 'coalesce(for_one.goes_by, for_any.goes_by)' if matches else 'cast(null as string)' %}
+{%- set goes_by = 'renamed.goes_by' if matches else 'cast(null as string)' %}
 
 select
     is_ours,
@@ -39,8 +38,7 @@ select
     case when key_hash is null and coalesce({{ goes_by }} = delivered.item_key, true) then place end as place_of_name
 from delivered
 {%- if matches %}
-left join (select * from {{ matches | relation }} where goes_by is not null) as for_one
-    on for_one.item_key = delivered.item_key and for_one.party = coalesce(counterparty, '')
-left join (select * from {{ matches | relation }} where goes_by is not null and party is null) as for_any
-    on for_any.item_key = delivered.item_key
+left join (select * from {{ matches | relation }} where goes_by is not null) as renamed
+    on renamed.item_key = delivered.item_key
+    {%- if check.compares_counterparties %} and renamed.party = coalesce(counterparty, ''){% endif %}
 {%- endif %}

@@ -16,16 +16,16 @@ with counted as (
     -- What is set aside may have come in several files, and may be in Silver as well.
     select * from (
         select *, row_number() over (
-            partition by {{ line }}, fate = 'excluded', nth order by fate, _delivery, _source_file
+            partition by {{ line }}, disposition = 'excluded', nth order by disposition, _delivery, _source_file
         ) as nth_file
         from (
             select *, row_number() over (
-                partition by {{ line }}, fate,
-                    case when fate <> 'current' then _delivery end, case when fate <> 'current' then _source_file end
+                partition by {{ line }}, disposition,
+                    case when disposition <> 'current' then _delivery end, case when disposition <> 'current' then _source_file end
                 order by _delivery, _source_file, _source_row
             ) as nth
             from (
-                select {{ columns }}, 'current' as fate from {{ ('silver.' ~ entity) | relation }}
+                select {{ columns }}, 'current' as disposition from {{ ('silver.' ~ entity) | relation }}
                 union all
                 select {{ columns }}, _disposition from {{ ('set_aside.' ~ entity) | relation }}
                 where _disposition in ('{{ attempt.also | join("', '") }}') and {{ balance.column | quote }} is not null

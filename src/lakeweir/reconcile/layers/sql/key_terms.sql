@@ -1,7 +1,7 @@
 {%- set columns = key | map('quote') | join(', ') -%}
 {%- set is_whole = key | map('quote') | join(' is not null and ') ~ ' is not null' -%}
 {%- set silver, set_aside = ('silver.' ~ entity) | relation, ('set_aside.' ~ entity) | relation -%}
-{%- set fates = ['deleted', 'quarantined', 'excluded', 'held', 'retired'] -%}
+{%- set dispositions = ['deleted', 'quarantined', 'excluded', 'held', 'retired'] -%}
 
 {#- The few keys of `wanted` that `table` has. A semi join lets the engine skip most of it. -#}
 {%- macro found(table, wanted, where='true') -%}
@@ -31,18 +31,18 @@ delivered as (
 
 ),
 
--- A key that is not current counts once. Being superseded or duplicated is no fate for a whole key.
+-- A key that is not current counts once. Being superseded or duplicated describes a row, never a whole key.
 left_out as (
 
     select
         {{ columns }},
         case
-            {%- for fate in fates %}
-            when bool_or(_disposition = '{{ fate }}') then '{{ fate }}'
+            {%- for disposition in dispositions %}
+            when bool_or(_disposition = '{{ disposition }}') then '{{ disposition }}'
             {%- endfor %}
         end as _term
     from {{ set_aside }}
-    where _disposition in ({{ fates | map('literal') | join(', ') }}) and {{ is_whole }}
+    where _disposition in ({{ dispositions | map('literal') | join(', ') }}) and {{ is_whole }}
     group by {{ columns }}
 
 )

@@ -1,7 +1,6 @@
 {%- set upstream = sides | map(attribute='upstream') | sum(start=()) -%}
 {%- set party = ', counterparty' if check.compares_counterparties else '' -%}
 {%- set causes = check.causes -%}
-{%- set written_off = {'for_one': "= coalesce(counterparty, '')", 'for_any': 'is null'} if write_offs else {} -%}
 {%- set differs = '(items.item_key is not null and (ours <> theirs or empty_lines > 0))' -%}
 
 {%- macro among(days) -%}
@@ -82,7 +81,7 @@ diagnosed as (
 
 ),
 
--- A finding in brackets is named at the end.
+-- A finding in brackets is provisional: `caused` turns it into a cause.
 found as (
 
     select
@@ -111,8 +110,8 @@ found as (
 {%- if check.is_keyed_by_day %}
 {%- set account = "replace(item_key, cast(business_day as string), ''), currency" ~ party %}
 
--- An account's next balance also moves by what a missing one would have. A stretch is the account's
--- breaks that lack a delivery, and the one after them.
+-- When a day's balance is missing, its movement shows up in the account's next balance. A stretch is
+-- a series of the account's breaks that lack a delivery, and the break after them.
 stretches as (
 
     select
@@ -180,9 +179,9 @@ select
     case
         when period = {{ LATER }} then 'later'
         when not differs then 'agreed'
-        {%- for scope in written_off %}
-        when {{ scope }}._covers_empty or ({{ scope }}._key is not null and empty_lines = 0) then 'accepted'
-        {%- endfor %}
+        {%- if write_offs %}
+        when _covers_empty or (_key is not null and empty_lines = 0) then 'accepted'
+        {%- endif %}
         when finding in ('(not due)', '(awaited)') then 'not_due'
         else 'exception'
     end as state,
@@ -195,13 +194,13 @@ select
     end as note,
     place
 from caused
-{%- for scope, is_theirs in written_off.items() %}
+{%- if write_offs %}
 left join (
     select party as _party, item_key as _key, currency as _currency, amount as _amount, bool_or(has_empty_amount) as _covers_empty
     from {{ write_offs | relation }}
     where amount is not null
     group by 1, 2, 3, 4
-) as {{ scope }}
-    on {{ scope }}._key = item_key and {{ scope }}._currency = coalesce(currency, '') and {{ scope }}._amount = amount
-    and {{ scope }}._party {{ is_theirs }}
-{%- endfor %}
+) as written_off
+    on _key = item_key and _currency = coalesce(currency, '') and _amount = amount
+    {%- if party %} and _party = coalesce(counterparty, ''){% endif %}
+{%- endif %}

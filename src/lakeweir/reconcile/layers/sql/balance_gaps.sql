@@ -3,7 +3,7 @@
 -- within a day, and no line has to come from the same file as its neighbour.
 {% include 'balance_lines.sql' %},
 
--- Only to name the lines around a gap: a file runs the way in which more of its lines follow on.
+-- Used only to name the lines around a gap. A file's direction is the one in which more lines follow on.
 neighboured as (
 
     select
@@ -35,7 +35,7 @@ ends as (
 
 ),
 
-{#- Of the openings and closings at one balance, those of the side that has more: the outermost. #}
+{#- True for the surplus openings or closings at one balance: the first openings, or the last closings. #}
 {%- macro is_unpaired(within) -%}
     row_number() over (partition by {{ account }}, {{ within }}, balance, side order by seq * (1 - 2 * side), place)
         <= (2 * side - 1) * sum(2 * side - 1) over (partition by {{ account }}, {{ within }}, balance)
@@ -62,7 +62,7 @@ beside_others as (
 
 ),
 
--- One that does not gets an opening and a closing after all.
+-- A round day that does not pass through them keeps one opening and one closing, unpaired.
 of_days as (
 
     select
@@ -72,7 +72,7 @@ of_days as (
             and row_number() over (
                 partition by {{ account }}, step, side
                 order by case when was_there or stays_there then balance end nulls last, seq * (1 - 2 * side), place
-            ) = 1 as is_adrift
+            ) = 1 as is_disconnected
     from beside_others
     window one_day as (partition by {{ account }}, step)
 
@@ -84,7 +84,7 @@ across_days as (
     from (
         select *, dense_rank() over (partition by {{ account }} order by step) as link
         from of_days
-        where is_loose or is_adrift
+        where is_loose or is_disconnected
     ) as linked
 
 ),
@@ -94,15 +94,15 @@ gaps as (
 
     select
         *,
-        lag(balance) over in_turn as left_at,
-        lag(place) over in_turn as left_place,
-        lag(day) over in_turn as left_day
+        lag(balance) over in_order as left_at,
+        lag(place) over in_order as left_place,
+        lag(day) over in_order as left_day
     from (
-        select *, row_number() over (partition by {{ account }}, side order by step, seq, place) as turn
+        select *, row_number() over (partition by {{ account }}, side order by step, seq, place) as gap_number
         from across_days
         where is_left_over
     ) as left_over
-    window in_turn as (partition by {{ account }} order by turn, side)
+    window in_order as (partition by {{ account }} order by gap_number, side)
 
 )
 
@@ -119,7 +119,7 @@ select * from (
         sum(balance) over (partition by currency) as all_found_at,
         row_number() over (partition by currency order by day nulls first, place) as nth
     from gaps
-    where side = 0 and turn > 1
+    where side = 0 and gap_number > 1
 ) as numbered
 where nth <= {{ limit }}
 order by nth

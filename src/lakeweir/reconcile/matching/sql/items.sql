@@ -1,5 +1,5 @@
 {#-
-    A check's lines, added up by item. With `spans` of days, only the items that those touch.
+    A check's lines, added up by item. Given `spans` of days, only the items with lines on those days.
 
     Where both sides book an item alike, nearly all agree on each of their days, and are stored only
     as part of each day's total. The others are stored too, and taken off that total again.
@@ -64,7 +64,7 @@ with
 {%- set part = ['_hash', 'counterparty', 'currency', 'business_day'] %}
 
 -- A part is an item's lines of one counterparty, currency and day. Nearly all parts add up to
--- nothing, so items are first thrown into buckets. Weights keep one part from cancelling another.
+-- nothing, so items are first summed in hash buckets. Weights keep one part from cancelling another.
 suspect_buckets as (
 
     select _hash % 65536 as bucket
@@ -140,7 +140,7 @@ fresh as (
 )
 
 {% if spans -%}
-{#- What is stored of these owners goes, and `fresh` takes its place. -#}
+{#- The stored rows of these owners are deleted, and `fresh` takes their place. -#}
 select true as is_new, {{ columns | join(', ') }} from fresh
 union all
 select false, _hash{{ ', null' * (columns | length - 1) }} from (select _hash from touched union select 0) as replaced
