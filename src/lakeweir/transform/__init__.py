@@ -1,1 +1,1 @@
-"""Bronze to Silver by rules, Silver to Gold by dbt, and the catalog of both."""
+"""Builds Silver from the rules and Gold with dbt, and keeps the catalog of both."""

@@ -1,4 +1,4 @@
-"""`weir check`: everything that can be known to be wrong without data."""
+"""`weir check`: validates a project's models and catalog without reading any data."""
 
 import shutil
 import tempfile
@@ -32,7 +32,7 @@ class Checked:
 
     @property
     def columns(self) -> dict[str, list[str]]:
-        """Of the models whose columns can all be told from their SQL."""
+        """The columns of each model whose SQL shows them all."""
         return {s.name: list(s.columns) for s in self.lineage.models if not s.is_open}
 
     @property
@@ -42,7 +42,7 @@ class Checked:
 
 
 def check_project(project: Project, target: Mapping[str, object]) -> Checked:
-    """Raises `ConfigError` with all that is wrong with the models and the catalog."""
+    """Raise `ConfigError` with all that is wrong with the models and the catalog."""
     catalog = read_catalog(project.layout, project.entities)
     try:
         checked = check_models(project, target)
@@ -63,7 +63,7 @@ def check_project(project: Project, target: Mapping[str, object]) -> Checked:
 
 
 def check_models(project: Project, target: Mapping[str, object]) -> Checked:
-    """Parses a copy of the dbt project, so that checking changes nothing."""
+    """Validate and trace the models in a copy of the dbt project, so that nothing changes."""
     with tempfile.TemporaryDirectory() as scratch:
         copy = Layout(Path(scratch))
         if project.layout.dbt.is_dir():
@@ -76,7 +76,7 @@ def check_models(project: Project, target: Mapping[str, object]) -> Checked:
 
 
 def copy_sources(dbt: Path, copy: Path) -> None:
-    """Without what dbt writes, and without the links to nowhere by which editors lock a file."""
+    """Copy a dbt project, without dbt's output or the dangling links that editors use as locks."""
 
     def left_out(folder: str, names: list[str]) -> list[str]:
         written = ("target", "logs") if Path(folder) == dbt else ()
@@ -89,9 +89,9 @@ _NO_DATA = {"type": "duckdb", "path": ":memory:", "schema": "gold"}
 
 
 def inherit(project: Project, lake: Store) -> Inheritance:
-    """Writes nothing, and starts dbt only if a model or a rule changed since the last run.
+    """Return the catalog with its lineage. dbt starts only if a model or a rule has changed.
 
-    A file of the catalog that does not load is left out, so its columns are unclassified.
+    It writes nothing. A catalog file that does not load leaves its columns unclassified.
     """
     lineage = stored_lineage(lake)
     if lineage is None or lineage.version != lineage_version(project):

@@ -1,4 +1,4 @@
-"""A project as a run sees it: its nodes, and their order."""
+"""The node of a project's build graph: a table of the rules, or a dbt model, seed or test."""
 
 import re
 from collections.abc import Mapping
@@ -14,30 +14,28 @@ _COMMENT = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}|'[^'\n]*'", re.DOTALL)
 
 
 class Node(Value):
-    """A table of the rules, or a dbt model, seed or test."""
-
     id: str
     name: str
     kind: str
-    """`staging`, `entity` or `history`. Of dbt's: a materialization, `seed` or `test`."""
+    """`staging`, `entity` or `history`, or for dbt's nodes a materialization, `seed` or `test`."""
     table: str | None
     parents: tuple[str, ...]
     sources: tuple[str, ...]
     fingerprint: str
     file: str
     entity: str = ""
-    """Whose rules it follows from. Empty for dbt's nodes."""
+    """The entity whose rules define it. Empty for dbt's nodes."""
     is_latest_snapshot: bool = False
-    """As opposed to its history."""
+    """Whether it is a snapshot entity's current table, rather than its history."""
     has_hooks: bool = False
-    """Its own or the project's. They may write to any table."""
+    """Whether it or the project has hooks, which may write to any table."""
     selector: str = ""
     config: dict[str, Any] = Field(default_factory=dict)
     code: str = ""
     described_in: str | None = None
     description: str = ""
     columns: dict[str, str] = Field(default_factory=dict)
-    """Those that dbt's YAML lists, with their descriptions."""
+    """The columns that dbt's YAML lists, with their descriptions."""
 
     @property
     def is_generated(self) -> bool:
@@ -45,23 +43,22 @@ class Node(Value):
 
     @property
     def days(self) -> Days | None:
-        """Only for a graph whose `meta` has been validated."""
+        """Its `meta.days`. Use it only once `meta` has been validated."""
         if self.kind != "incremental":
             return None
         return Meta.model_validate(self.config["meta"]).days
 
     @property
     def merges(self) -> bool:
-        """On its grain, as opposed to replacing days."""
         return self.kind == "incremental" and not self.days
 
     @property
     def bare_code(self) -> str:
-        """Without comments and quoted text, and with every line where it was."""
+        """Its code without comments and quoted text, and with every line where it was."""
         return _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), self.code)
 
     def problem_at(self, position: int, message: str) -> Problem:
-        """The position is in `bare_code`."""
+        """Return a problem at a position in `bare_code`."""
         line = self.bare_code.count("\n", 0, position) + 1
         return Problem(f"dbt/{self.file}", line, f"{self.name} {message}")
 

@@ -1,4 +1,4 @@
-"""A project's graph: the tables of its rules, and its own dbt nodes, which are remembered."""
+"""Builds a project's graph from its rules and its dbt nodes, which are cached in the lake."""
 
 from contextlib import suppress
 from graphlib import TopologicalSorter
@@ -16,7 +16,7 @@ _PATH = "state/dbt_nodes.json"
 
 
 class ParsedNodes(Record):
-    """So that dbt need not start to show that it has no work. It may be deleted."""
+    """The cached nodes, so that a run with no work need not start dbt. It may be deleted."""
 
     version: str
     nodes: tuple[Node, ...]
@@ -29,7 +29,7 @@ def graph_of(project: Project, sql: Dialect, own: tuple[Node, ...]) -> Graph:
 
 
 def own_nodes(dbt: Dbt, lake: Store, *, afresh: bool = False) -> tuple[Node, ...]:
-    """dbt starts only if its files have changed since it last parsed them, or `afresh`."""
+    """Return the project's dbt nodes, parsing only if its files have changed, or if `afresh`."""
     if not dbt.has_own_files():
         return ()
     version, stored = dbt.version(), None

@@ -1,4 +1,4 @@
-"""How each step of a build went."""
+"""The outcome of a build: each step's status and timing, and the gates' results."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Step(Value):
     seconds: float
     detail: str = ""
     estimated_cost: Exact | None = None
-    """A model has none of its own: it is part of the step `build`."""
+    """None for a model, whose cost is part of the step `build`."""
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,10 @@ class Built:
 
     @classmethod
     def together(cls, parts: Iterable["Built"]) -> "Built":
-        built = cls({}, [])
-        for part in parts:
-            built.steps.update(part.steps)
-            built.gates.extend(part.gates)
-        built.gates.sort(key=lambda gate: gate.model)
-        return built
+        parts = list(parts)
+        steps = {node: step for part in parts for node, step in part.steps.items()}
+        return cls(steps, sorted((g for part in parts for g in part.gates), key=lambda g: g.model))
 
     @property
     def failed(self) -> dict[str, Step]:
-        """Those that were skipped too."""
         return {node: step for node, step in self.steps.items() if step.status != "ok"}

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from lakeweir.transform.catalog.own import own
+from lakeweir.transform.catalog.inheritance import own
 from tests.e2e.release import surface
 
 CHECKOUT = Path(__file__).parents[3]

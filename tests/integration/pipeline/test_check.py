@@ -5,7 +5,7 @@ import pytest
 from lakeweir.project.layout import Layout
 from lakeweir.project.load import load_project
 from lakeweir.project.meta import Mirror, Model
-from lakeweir.transform.dbt.money import misplaced_money
+from lakeweir.transform.dbt.meta import misplaced_money
 from tests.lakehouse import Lakehouse
 from tests.shop import RULES
 

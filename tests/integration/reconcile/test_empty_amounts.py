@@ -9,8 +9,7 @@ from lakeweir.project.meta import Model
 from lakeweir.reconcile.layers.empty_amounts import check_empty_amounts
 from lakeweir.reconcile.queries import Queries
 from lakeweir.transform.catalog.empties import Empties
-from lakeweir.transform.catalog.entity_shapes import entity_shapes
-from lakeweir.transform.catalog.shapes import Shape
+from lakeweir.transform.catalog.shapes import Shape, entity_shapes
 from lakeweir.transform.catalog.tracing import trace
 from tests.lakehouse import Lakehouse
 

@@ -57,7 +57,7 @@ def apply(session: Session, yes: Yes = False, dry_run: DryRun = False) -> None:
 @command("show", catalog)
 def show(session: Session, words: Annotated[list[str] | None, typer.Argument()] = None) -> None:
     """Search tables, columns and glossary terms. A table's name shows its columns and lineage."""
-    from lakeweir.transform.catalog.search import named, search
+    from lakeweir.transform.catalog.described import named, search
 
     described, statuses = _read(session)
     table = named(described, " ".join(words or ()))

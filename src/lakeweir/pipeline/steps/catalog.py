@@ -19,8 +19,7 @@ from lakeweir.reconcile.queries import Queries
 from lakeweir.transform.catalog.applying import apply_catalog
 from lakeweir.transform.catalog.assembly import Tables, assemble
 from lakeweir.transform.catalog.faults import drift, gaps
-from lakeweir.transform.catalog.inheritance import Inheritance
-from lakeweir.transform.catalog.own import own
+from lakeweir.transform.catalog.inheritance import Inheritance, own
 from lakeweir.transform.catalog.shapes import Lineage
 from lakeweir.transform.catalog.state import Applied, read_state, update_state
 from lakeweir.transform.dbt.lineage import LINEAGE, lineage_version, stored_lineage, trace_models

@@ -1,12 +1,27 @@
-"""`weir catalog apply`: one statement reads what is there, and others send what differs."""
+"""`weir catalog apply`: writes the catalog's comments and tags where the warehouse's differ."""
+
+from collections.abc import Collection, Iterator, Mapping
 
 from lakeweir.core.errors import NothingBuiltError
-from lakeweir.core.ports import Store, Warehouse
+from lakeweir.core.ports import Label, Labelled, Relabel, Store, Warehouse
+from lakeweir.core.records import digest
+from lakeweir.project.catalog import Personal
 from lakeweir.transform.catalog.assembly import assemble
+from lakeweir.transform.catalog.described import Table
 from lakeweir.transform.catalog.faults import require_sound
 from lakeweir.transform.catalog.inheritance import Inheritance
-from lakeweir.transform.catalog.labels import difference, fingerprints, is_personal, wanted_labels
 from lakeweir.transform.catalog.state import Applied, read_state, update_state
+
+_OURS = "weir_"
+_LONGEST_TAG = 256
+_REWRITTEN = (
+    *("silver.quarantine", "ops.reconciliation_breaks"),
+    *("ops.deliveries", "ops.decisions", "ops.break_decisions"),
+)
+"""Each run replaces these tables, so every label on them costs a statement in every run."""
+
+Wanted = Mapping[str | None, Label]
+"""Labels by column. The table's own label is under None."""
 
 
 def apply_catalog(
@@ -17,15 +32,15 @@ def apply_catalog(
     tables = assemble(known, {name: each.types for name, each in found.items()}).tables
     if not tables:
         raise NothingBuiltError
-    wanted = {t.name: wanted_labels(t, is_unity=warehouse.has_tags) for t in tables}
+    wanted = {t.name: _wanted_labels(t, is_unity=warehouse.has_tags) for t in tables}
     ours = set(read_state(lake).comments)
     changes = {
-        name: warehouse.relabelling(difference(name, labels, found[name], ours))
+        name: warehouse.relabelling(_difference(name, labels, found[name], ours))
         for name, labels in wanted.items()
     }
     statements = [statement for each in changes.values() for statement in each]
     if not dry_run:
-        written = {mark for name, labels in wanted.items() for mark in fingerprints(name, labels)}
+        written = {mark for name, labels in wanted.items() for mark in _fingerprints(name, labels)}
         # Noted first, so that what a failed apply did write is still known to be ours.
         update_state(lake, comments=tuple(sorted(ours | written)))
         warehouse.relabel(statements)
@@ -33,7 +48,47 @@ def apply_catalog(
     return Applied(
         objects=len(tables),
         columns=sum(len(table.columns) for table in tables),
-        personal_objects=tuple(table.name for table in tables if is_personal(table.personal)),
+        personal_objects=tuple(table.name for table in tables if _is_personal(table.personal)),
         changed_objects=tuple(name for name, each in changes.items() if each),
         statements=tuple(statements),
     )
+
+
+def _is_personal(personal: Personal | None) -> bool:
+    return personal not in (None, "none")
+
+
+def _wanted_labels(table: Table, *, is_unity: bool) -> Wanted:
+    if not is_unity:
+        comments = {None: table.meaning} | {c.name: c.meaning for c in table.columns}
+        return {column: Label(meaning) for column, meaning in comments.items()}
+    if table.name in _REWRITTEN:
+        return {None: Label(None, _tags(table.personal))}
+    own = Label(table.meaning, _tags(table.personal, owner=table.owner, domain=table.domain))
+    return {None: own} | {c.name: Label(c.meaning, _tags(c.personal)) for c in table.columns}
+
+
+def _fingerprints(table: str, wanted: Wanted) -> Iterator[str]:
+    return (digest(table, column, w.comment) for column, w in wanted.items() if w.comment)
+
+
+def _difference(table: str, wanted: Wanted, found: Labelled, ours: Collection[str]) -> Relabel:
+    """Return the changes to make. Others' tags stay, as do comments where the catalog has none."""
+    change = Relabel(table, found.is_view)
+    for column, label in wanted.items():
+        has = found.labels.get(column, Label())
+        is_ours = label.comment or digest(table, column, has.comment) in ours
+        if is_ours and (has.comment or None) != label.comment:
+            change.comments[column] = label.comment
+        if new := {key: value for key, value in label.tags.items() if has.tags.get(key) != value}:
+            change.tags[column] = new
+        if stale := [key for key in has.tags if key.startswith(_OURS) and key not in label.tags]:
+            change.untagged[column] = sorted(stale)
+    return change
+
+
+def _tags(personal: Personal | None, **texts: str | None) -> dict[str, str]:
+    """Return Lakeweir's tags. A value may have no line break, and no space at either end."""
+    given = texts | {"personal": personal if _is_personal(personal) else None}
+    cut = {k: " ".join((text or "").split())[:_LONGEST_TAG].strip() for k, text in given.items()}
+    return {_OURS + key: value for key, value in cut.items() if value}

@@ -1,11 +1,18 @@
-"""The catalog of the tables that a warehouse holds."""
+"""Assembles the catalog of the built tables from their entries, lineage and column types."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
 from lakeweir.ingest.binding import bound_columns
 from lakeweir.transform.catalog.described import Column, Described, Table, Term
-from lakeweir.transform.catalog.inheritance import Inheritance, Said, highest
-from lakeweir.transform.catalog.own import DOMAIN, OWNER, OwnTable, own
+from lakeweir.transform.catalog.inheritance import (
+    DOMAIN,
+    OWNER,
+    Inheritance,
+    OwnTable,
+    Said,
+    highest,
+    own,
+)
 from lakeweir.transform.catalog.shapes import Shape, Spot
 
 Tables = Mapping[str, Mapping[str, str | None]]
@@ -21,7 +28,7 @@ _UNLISTED = ("ephemeral", "staging")
 
 
 def assemble(known: Inheritance, built: Tables) -> Described:
-    """A table that is not built is left out, and so is one that is not the project's."""
+    """Describe the project's tables, leaving out those that are not built."""
     held = {name.lower(): name for name in built}
     tables = [
         _table(known, shape, held[shape.table], built)
@@ -33,15 +40,15 @@ def assemble(known: Inheritance, built: Tables) -> Described:
         Term(
             name=name,
             meaning=term.meaning.strip(),
-            columns=_spelled(_real(known, filter(None, (linked(known, c) for c in term.columns)))),
+            columns=_dotted(_real(known, filter(None, (linked(known, c) for c in term.columns)))),
         )
         for name, term in sorted(known.catalog.glossary.items(), key=lambda t: t[0].casefold())
     )
-    return Described(tables=tuple(sorted(tables, key=_place)), glossary=tuple(glossary))
+    return Described(tables=tuple(sorted(tables, key=_sort_key)), glossary=tuple(glossary))
 
 
 def linkable(known: Inheritance) -> dict[str, Shape]:
-    """By the name that `ref()` takes."""
+    """Return the tables that a glossary term can link to, by the name that `ref()` takes."""
     return {
         shape.name if shape.is_model else shape.table.removeprefix("silver."): shape
         for shape in known.shapes.values()
@@ -68,7 +75,7 @@ def _table(known: Inheritance, shape: Shape, name: str, built: Tables) -> Table:
         said = known.of((shape.table, column.lower()))
         is_money = said.is_money or _adds_money(known, (shape.table, column.lower()), kind)
         described = _column(column, kind, said, shape.grain)
-        columns.append(described.changed(made_from=_spelled(made_from), is_money=is_money))
+        columns.append(described.changed(made_from=_dotted(made_from), is_money=is_money))
     origins = [known.entry(s).source or "" for s in _entities_above(known, shape)]
     return Table(
         name=name,
@@ -121,7 +128,7 @@ def _column(name: str, kind: str | None, said: Said, grain: Iterable[str]) -> Co
 
 
 def _adds_money(known: Inheritance, spot: Spot, kind: str | None) -> bool:
-    """A decimal that is worked out from money is money, unless its model says otherwise."""
+    """Whether a column is a decimal computed from money, and not declared as `not_money`."""
     if not (kind or "").startswith("decimal"):
         return False
     waiting, seen = [spot], set()
@@ -137,7 +144,7 @@ def _adds_money(known: Inheritance, spot: Spot, kind: str | None) -> bool:
 
 
 def _real(known: Inheritance, spots: Iterable[Spot]) -> Iterator[Spot]:
-    """Looks through what is no table."""
+    """Replace each column of an ephemeral model or staging view with its sources."""
     for table, column in spots:
         if known.shapes[table].kind not in _UNLISTED:
             yield table, column
@@ -165,10 +172,10 @@ def _entities_above(known: Inheritance, shape: Shape) -> Iterator[Shape]:
             waiting += (known.shapes[table] for table in each.upstream if table in known.shapes)
 
 
-def _spelled(spots: Iterable[Spot]) -> tuple[str, ...]:
+def _dotted(spots: Iterable[Spot]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(".".join, spots)))
 
 
-def _place(table: Table) -> tuple[bool, int, str]:
+def _sort_key(table: Table) -> tuple[bool, int, str]:
     schema = table.name.partition(".")[0]
     return schema == "ops", (*_LAYERS, schema).index(schema), table.name

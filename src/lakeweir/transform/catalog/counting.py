@@ -1,4 +1,4 @@
-"""Queries that count a fault over the very rows that one select of a model works on."""
+"""Rewrites one select of a model into a query that counts faults over the same rows."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
@@ -11,7 +11,7 @@ _ONLY_CHOOSES = (exp.Predicate, exp.Where, exp.Order, exp.Count)
 
 
 def count_over(select: exp.Expr, counts: Iterable[exp.Expr]) -> exp.Query:
-    """Adds these up over the select's own rows, as `faults`."""
+    """Return a query that sums the counts over the select's own rows, as `faults`."""
     rows = select.copy()
     each = (exp.func("coalesce", count.copy(), 0) for count in counts)
     rows.append("expressions", exp.alias_(reduce(add, each), "_faults"))
@@ -38,7 +38,7 @@ def is_null(node: exp.Expr) -> exp.Expr:
 
 
 def as_count(node: exp.Expr, fault: exp.Expr) -> exp.Expr | None:
-    """1 or 0 for a row, or their sum for a group. None where the SQL provides for a null."""
+    """Return SQL that counts a fault per row or group, or None if the SQL handles the null."""
     counted: exp.Expr = exp.case().when(fault, "1").else_("0")
     is_column = isinstance(node, exp.Column)
     is_added = isinstance(node, exp.Sum | exp.Filter | exp.Window)
@@ -53,7 +53,7 @@ def as_count(node: exp.Expr, fault: exp.Expr) -> exp.Expr | None:
             *firsts, last = parent.this, *parent.expressions
             if node is last:
                 counted = exp.case().when(exp.and_(*map(is_null, firsts)), counted).else_("0")
-            elif is_added and last.find(exp.Column):  # It stands in only for a wholly empty sum.
+            elif is_added and last.find(exp.Column):  # The fallback covers only an empty sum.
                 counted = exp.case().when(is_null(node), "0").else_(counted)
             elif not (is_added or (is_column and last.is_number)):  # To a sum, zero is as null.
                 return None
@@ -66,7 +66,7 @@ def as_count(node: exp.Expr, fault: exp.Expr) -> exp.Expr | None:
 
 
 def _only_branch(choice: exp.Expr, branch: exp.Expr, counted: exp.Expr) -> exp.Expr:
-    """The same choice, which counts nothing unless it takes that branch."""
+    """Copy a `case` or `if` so that it counts only when it takes that branch."""
     if isinstance(choice, exp.If):
         branches = {"true": exp.null(), "false": exp.null(), str(branch.arg_key): counted}
         return exp.If(this=choice.this.copy(), **branches)
@@ -84,7 +84,7 @@ def is_windowed(aggregate: exp.Expr) -> bool:
 
 
 def _ctes_for(query: exp.Expr, around: exp.Expr) -> Iterator[exp.CTE]:
-    """Those that `around` declares before `query`."""
+    """Yield the CTEs that `around` declares before `query`."""
     for cte in around.ctes if isinstance(around, exp.Query) else ():
         if any(node is query for node in cte.walk()):
             return

@@ -1,4 +1,4 @@
-"""Where one select of a model adds currencies together, or converts them."""
+"""Finds where one select of a model adds different currencies together, or converts them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,13 +19,13 @@ class Currencies:
     scope: Scope
 
     def mixed(self, total: exp.Sum) -> tuple[exp.Query, exp.Expr] | None:
-        """A cheap query for whether Silver has several at all, and a count of the mixed sums."""
+        """Return a cheap query for whether Silver has several, and a count of the mixed sums."""
         whole: exp.Expr = total.parent if isinstance(total.parent, exp.Filter) else total
         whole = whole.parent if is_windowed(total) and whole.parent else whole
         money = self._money(total.this)
-        if not (money and money.currencies) or any(
-            self._names(each, money) for each in self._grouping(whole)
-        ):
+        if not (money and money.currencies):
+            return None
+        if any(self._names(each, money) for each in self._grouping(whole)):
             return None
         if not (currency := self._currency(total.this, money)):
             return None
@@ -34,16 +34,14 @@ class Currencies:
             currency = exp.Max(this=currency)
         counting = exp.case().when(exp.paren(total.this.copy()).neq(0), exp.Upper(this=currency))
         least, most = (
-            whole.transform(
-                lambda node, end=end: end(this=counting.copy()) if node == total else node
-            )
+            whole.transform(lambda n, end=end: end(this=counting.copy()) if n == total else n)
             for end in (exp.Min, exp.Max)
         )
         count = as_count(whole, least.neq(most))
         return (_several(money), count) if count else None
 
     def unconverted(self, case: exp.Case) -> exp.Expr | None:
-        """The rows that a `case` skips, if it takes one currency as it is and converts another."""
+        """Return a condition for the rows that a `case` of currencies has no branch for."""
         branches = case.args["ifs"]
         values = [branch.args["true"] for branch in branches]
         if case.args.get("default") or not any(each.find(exp.Mul, exp.Div) for each in values):
@@ -59,7 +57,7 @@ class Currencies:
         return None
 
     def converts_total(self, node: exp.Expr) -> bool:
-        """By a rate. A divisor may be an area or a target, unless the currency finds it."""
+        """Whether it applies a rate to a total. A divisor counts only if joined by currency."""
         if isinstance(node, exp.Mul):
             pairs = (node.left, node.right), (node.right, node.left)
             return any(self._total(total) and self._is_rate(rate) for total, rate in pairs)
@@ -74,7 +72,7 @@ class Currencies:
         return money if money and money.is_total and money.currencies else None
 
     def _is_rate(self, node: exp.Expr) -> bool:
-        """A figure that was delivered or seeded, and is no money. A share or a count is none."""
+        """Whether it is a delivered or seeded figure that is not money, a share or a count."""
 
         def is_given(column: exp.Column) -> bool:
             origins = self.monies.origins(self.tracer.flow(column, self.scope))
@@ -98,7 +96,7 @@ class Currencies:
         return [each.unalias() for each in (select if group.args.get("all") else group).expressions]
 
     def _currency(self, amount: exp.Expr, money: Money) -> exp.Expr | None:
-        """A column beside the amount. Where a model has left it behind, Silver's, by the key."""
+        """Return the currency column beside an amount, or else a lookup in Silver by the key."""
         tables = {c.table for c in _columns(amount) if self._money(c) and c.table}
         if len(tables) != 1:
             return None
@@ -118,19 +116,16 @@ class Currencies:
         copies = {part: copy for part in key if (copy := copy_of((silver, part)))}
         if others or not key or len(copies) < len(key):
             return None
-        same = (_text(exp.column(part, "_silver")).eq(_text(copies[part])) for part in key)
+        pairs = ((exp.column(part, "_silver"), copies[part]) for part in key)
+        same = (exp.cast(a, "text").eq(exp.cast(b, "text")) for a, b in pairs)
         found = exp.select(exp.Max(this=exp.column(named_in, "_silver"))).where(*same)
         return found.from_(_table(silver).as_("_silver")).subquery()
 
 
 def _columns(node: exp.Expr | None) -> Iterator[exp.Column]:
-    """Its own, and not those of a subquery."""
+    """Yield an expression's own columns, without those of its subqueries."""
     parts = node.walk(prune=lambda each: isinstance(each, exp.Query)) if node else ()
     return (part for part in parts if isinstance(part, exp.Column))
-
-
-def _text(node: exp.Expr) -> exp.Expr:
-    return exp.cast(node, "text")
 
 
 def _table(name: str) -> exp.Table:

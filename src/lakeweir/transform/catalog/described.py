@@ -1,4 +1,6 @@
-"""The catalog as its readers see it: every table, with all that it declares or inherits."""
+"""The assembled catalog as its readers see it, and searching it by name or by words."""
+
+from collections.abc import Sequence
 
 from lakeweir.core.records import Value
 from lakeweir.project.catalog import Personal
@@ -9,7 +11,7 @@ class Column(Value):
     type: str | None = None
     meaning: str | None = None
     personal: Personal | None = None
-    """None when nobody has said: that is not the same as `none`."""
+    """None if it is unclassified, which is not the same as `none`."""
     is_key: bool = False
     is_money: bool = False
     made_from: tuple[str, ...] = ()
@@ -28,7 +30,6 @@ class Table(Value):
     personal: Personal | None = None
     """The highest class among its columns. It is `none` only if every column is."""
     upstream: tuple[str, ...] = ()
-    """The tables that it reads."""
     columns: tuple[Column, ...] = ()
 
 
@@ -42,3 +43,37 @@ class Term(Value):
 class Described(Value):
     tables: tuple[Table, ...] = ()
     glossary: tuple[Term, ...] = ()
+
+
+def named(described: Described, name: str) -> Table | None:
+    """Find a table by `schema.table`, or by the name of a model or entity (its Silver table)."""
+    name = name.lower()
+    by_name = {table.name.lower(): table for table in described.tables}
+    namesakes = [table for full, table in by_name.items() if full.partition(".")[2] == name]
+    only = namesakes[0] if len(namesakes) == 1 else None
+    return by_name.get(name) or only or by_name.get(f"silver.{name}")
+
+
+def search(described: Described, words: Sequence[str]) -> Described:
+    """Return the terms, tables and columns that match every word, or that a matching term links."""
+    wanted = [word for each in words for word in each.casefold().split()]
+
+    def holds(*texts: str | None) -> bool:
+        text = " ".join(filter(None, texts)).casefold()
+        return all(word in text for word in wanted)
+
+    terms = [term for term in described.glossary if holds(term.name, term.meaning)]
+    links = {link for term in terms if holds(term.name) for link in term.columns}
+    tables = []
+    for table in described.tables:
+        # A table's name alone would otherwise find every one of its columns.
+        columns = [
+            column
+            for column in table.columns
+            if f"{table.name}.{column.name}" in links
+            or holds(column.name, column.meaning, column.personal)
+            or (holds(f"{table.name}.{column.name}") and not holds(table.name))
+        ]
+        if columns or holds(table.name, table.meaning, table.owner, table.domain, table.source):
+            tables.append(table.changed(columns=tuple(columns)))
+    return Described(tables=tuple(tables), glossary=tuple(terms))

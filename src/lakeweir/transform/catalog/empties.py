@@ -1,4 +1,4 @@
-"""Where a model's SQL can turn an amount into null, and where another adds such a column up.
+"""Finds where a model's SQL can turn an amount into null, and which sums would then skip it.
 
 `total * rate` is null without a rate, and `sum` skips it without a word. An amount that was empty
 to begin with, or that a `case` does not pick, is no loss. So each operation gets a query of its
@@ -27,15 +27,15 @@ _ARITHMETIC = (exp.Mul, exp.Div, exp.IntDiv, exp.Add, exp.Sub)
 
 @dataclass
 class Empties:
-    """Takes a project's models one by one, parents first."""
+    """Collects the checks of a project's sums. Give it the models one by one, parents first."""
 
     entities: Mapping[str, Entity]
     dialect: str
     known: Mapping[str, Shape]
     _leaks: list[tuple[str, set[Spot], Leak]] = field(default_factory=list)
-    """Each with its model's table, and the columns that it reads."""
+    """Each leak, with its model's table and the columns that it reads."""
     _of_totals: set[Leak] = field(default_factory=set)
-    """Those that empty what is added up already."""
+    """The leaks that empty an amount which is already a total."""
     _ephemeral: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -47,7 +47,7 @@ class Empties:
                 self.additions_of(self.known[f"silver.{name}"], sql)
 
     def additions_of(self, shape: Shape, sql: str) -> tuple[Addition, ...]:
-        """Of a model that can be traced. Its leaks are noted for the models below it."""
+        """Return the sums to check in a traceable model, and note its leaks for later models."""
         if shape.kind == "ephemeral":
             self._ephemeral[shape.table] = sql
         tracer = Tracer(parse(sql, self.dialect), self.dialect, self.known)
@@ -120,7 +120,7 @@ class Empties:
         return inlined(query, self._ephemeral, self.dialect).sql(self.dialect, identify=True)
 
     def _roots(self, tracer: Tracer, scope: Scope, node: exp.Expr) -> set[Spot]:
-        """Every column, however far upstream, that goes into it."""
+        """Return every column, however far upstream, that goes into an expression."""
         roots, waiting = set(), list(tracer.flow(node, scope).sources)
         while waiting:
             if (spot := waiting.pop()) not in roots:
@@ -139,11 +139,10 @@ def _computed_by(scope: Scope) -> Iterator[exp.Expr]:
 
 
 def _is_whole(column: exp.Column) -> bool:
-    """The select gives it as it is."""
     return isinstance(column.parent, exp.Alias | exp.Select)
 
 
 def _is_declared(total: exp.Sum, shape: Shape) -> bool:
-    """As no money, or as an amount of `sums`, which compares it by currency."""
+    """Whether a sum is under `not_money`, or under `sums`, which compares it by currency."""
     column = total.find_ancestor(exp.Alias)
     return column is not None and column.alias in (*shape.not_money, *shape.amounts)

@@ -1,7 +1,7 @@
-"""Where the catalog has drifted from the tables, and where it says too little."""
+"""Validates the catalog: finds entries that name nothing, and tables or columns that lack one."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -10,21 +10,20 @@ from lakeweir.project.load import Project
 from lakeweir.project.parsing.document import Document
 from lakeweir.project.parsing.schema import Place, dotted
 from lakeweir.transform.catalog.assembly import linkable
-from lakeweir.transform.catalog.inheritance import Inheritance
-from lakeweir.transform.catalog.own import own
+from lakeweir.transform.catalog.inheritance import Inheritance, own
 from lakeweir.transform.catalog.shapes import Shape, Spot
 
 _CLASSES = "none, pseudonym, direct or sensitive"
 
 
 def require_sound(known: Inheritance) -> None:
-    """A file that does not load, or a misspelt entry, would take a column's class away."""
+    """Raise on a broken file or misspelt entry, which would leave personal data unclassified."""
     if problems := [*known.catalog.problems, *drift(known)]:
         raise ConfigError(problems)
 
 
 def drift(known: Inheritance) -> Iterator[Problem]:
-    """Entries and links with nothing behind them."""
+    """Yield the entries and glossary links that name no existing table or column."""
     catalog, tables = known.catalog, linkable(known)
     models = {name: shape for name, shape in tables.items() if shape.is_model}
     for name, entry in catalog.models.items():
@@ -54,14 +53,27 @@ def drift(known: Inheritance) -> Iterator[Problem]:
 
 
 def gaps(known: Inheritance, project: Project) -> Iterator[Problem]:
-    """Each is reported where it can be filled, and not again in every copy downstream."""
-    must_be_complete = project.settings.catalog_complete
-    rules = cache(lambda file: Document.read(project.layout.root / file, project.layout.root))
+    """Yield what the catalog has yet to say, once, at the place where it can be filled in."""
+    root = project.layout.root
+    rules = cache(lambda file: Document.read(root / file, root))
+
+    def problem(shape: Shape, place: Place, message: str) -> Problem:
+        """Point at the table's catalog entry, or if it has none, at its definition."""
+        full = ("models" if shape.is_model else "entities", shape.name, *place)
+        if known.catalog.has(full):
+            return known.catalog.problem(full, message)
+        text = f"{dotted(full)}: {message}. It has no entry under catalog/ yet"
+        if not shape.is_model:
+            file = project.source_of(shape.name).file
+            return Problem(file, rules(file).line(full), text)
+        line = _last_mention(root / shape.file, str(place[-1])) if place else 1
+        return Problem(shape.file, line, text)
+
     for shape in known.shapes.values():
         if shape.kind in ("silver", "model"):
             found = list(_personal_gaps(known, shape))
-            found += _other_gaps(known, shape) if must_be_complete else ()
-            yield from (_problem(known, project, rules, shape, *gap) for gap in found)
+            found += _other_gaps(known, shape) if project.settings.catalog_complete else ()
+            yield from (problem(shape, *gap) for gap in found)
 
 
 def _personal_gaps(known: Inheritance, shape: Shape) -> Iterator[tuple[Place, str]]:
@@ -73,7 +85,7 @@ def _personal_gaps(known: Inheritance, shape: Shape) -> Iterator[tuple[Place, st
         return
     for column in known.columns(shape):
         inflow = known.of((shape.table, column)).inflow
-        if inflow and not _is_handed_down(known, shape, column, "personal"):
+        if inflow and not _is_inherited(known, shape, column, "personal"):
             how = f"may flow into it ({unknown})" if shape.untraced else "flows into it"
             message = f"{_personal(known, inflow)} {how}; give it `personal`: {_CLASSES}"
             yield ("columns", column), message
@@ -92,11 +104,11 @@ def _other_gaps(known: Inheritance, shape: Shape) -> Iterator[tuple[Place, str]]
         said = known.of((shape.table, column))
         given = {"meaning": said.meaning, "personal": said.treated_as}
         unsaid = (key for key, value in given.items() if value is None)
-        if missing := [f"`{k}`" for k in unsaid if not _is_handed_down(known, shape, column, k)]:
+        if missing := [f"`{k}`" for k in unsaid if not _is_inherited(known, shape, column, k)]:
             yield ("columns", column), f"give it {' and '.join(missing)}, {why}"
 
 
-def _is_handed_down(known: Inheritance, shape: Shape, column: str, key: str) -> bool:
+def _is_inherited(known: Inheritance, shape: Shape, column: str, key: str) -> bool:
     """Whether filling a gap upstream may fill this one too."""
     if not shape.is_model and column in own().columns:
         return True
@@ -112,33 +124,13 @@ def _is_handed_down(known: Inheritance, shape: Shape, column: str, key: str) -> 
 
 def _is_reported(known: Inheritance, spot: Spot, key: str) -> bool:
     shape = known.shapes[spot[0]]
-    return shape.kind != "ephemeral" or _is_handed_down(known, shape, spot[1], key)
+    return shape.kind != "ephemeral" or _is_inherited(known, shape, spot[1], key)
 
 
 def _personal(known: Inheritance, spot: Spot) -> str:
     shape = known.shapes[spot[0]]
     table = shape.name if shape.kind == "ephemeral" else shape.table
     return f"{table}.{spot[1]} ({known.of(spot).treated_as})"
-
-
-def _problem(
-    known: Inheritance,
-    project: Project,
-    rules: Callable[[str], Document],
-    shape: Shape,
-    place: Place,
-    message: str,
-) -> Problem:
-    """In the table's entry, or for want of one where the table is defined."""
-    full = ("models" if shape.is_model else "entities", shape.name, *place)
-    if known.catalog.has(full):
-        return known.catalog.problem(full, message)
-    text = f"{dotted(full)}: {message}. It has no entry under catalog/ yet"
-    if not shape.is_model:
-        file = project.source_of(shape.name).file
-        return Problem(file, rules(file).line(full), text)
-    line = _last_mention(project.layout.root / shape.file, str(place[-1])) if place else 1
-    return Problem(shape.file, line, text)
 
 
 def _last_mention(file: Path, column: str) -> int:

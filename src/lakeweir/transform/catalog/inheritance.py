@@ -1,35 +1,63 @@
-"""Meanings and classes, handed down from where they were said to every column that copies them."""
+"""Works out each column's meaning and class of personal data, inherited along its lineage."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import get_args
+from functools import cache
+from importlib.resources import files
+from typing import Annotated, Literal, get_args
+
+import yaml
 
 from lakeweir.ingest.binding import bound_columns
 from lakeweir.project.catalog import Catalog, ColumnEntry, Personal, TableEntry
+from lakeweir.project.parsing.schema import Declared, Shorthand
 from lakeweir.project.rules.entities import Entity
-from lakeweir.transform.catalog.entity_shapes import entity_shapes
-from lakeweir.transform.catalog.own import OwnColumn, own
-from lakeweir.transform.catalog.shapes import Flow, Lineage, Shape, Spot
+from lakeweir.transform.catalog.shapes import Flow, Lineage, Shape, Spot, entity_shapes
 
 _CLASSES: tuple[Personal, ...] = get_args(Personal)
 
 
+OWNER, DOMAIN = "Lakeweir", "operations"
+
+
+class OwnColumn(Declared):
+    meaning: str
+    holds: Literal["rows", "keys", "digest", "names"] | None = None
+
+
+class OwnTable(Declared):
+    meaning: str
+    grain: tuple[str, ...] = ()
+    columns: dict[str, Annotated[OwnColumn, Shorthand("meaning")] | None]
+    """None for a column that several tables share, and that is described under `Own.columns`."""
+
+
+class Own(Declared):
+    columns: dict[str, Annotated[OwnColumn, Shorthand("meaning")]]
+    tables: dict[str, OwnTable]
+
+
+@cache
+def own() -> Own:
+    """Return the catalog entries of Lakeweir's own columns and tables."""
+    return Own.model_validate(yaml.safe_load((files(__package__) / "own.yml").read_bytes()))
+
+
 @dataclass(frozen=True)
 class Said:
-    """All that holds for one column."""
+    """What is known of one column, whether declared or inherited."""
 
     meaning: str | None = None
     personal: Personal | None = None
-    """As declared or inherited."""
     inflow: Spot | None = None
     """For an unclassified column, the most personal one that goes into it."""
     treated_as: Personal | None = None
-    """Its class, or for want of one that of the inflow."""
+    """Its class, or if it has none, that of the inflow."""
     is_money: bool = False
 
 
 def highest(classes: Iterable[Personal | None]) -> Personal | None:
-    """What is unclassified may be anything, so it outranks `none`."""
+    """Return the most personal class. None (unclassified) may be anything, so it beats `none`."""
     each = set(classes)
     top = next((personal for personal in reversed(_CLASSES) if personal in each), _CLASSES[0])
     return None if top == "none" and None in each else top
@@ -42,9 +70,8 @@ class Inheritance:
         for shape in lineage.models:
             read = {table for flow in shape.columns.values() for table, _ in flow.sources}
             lost = {"columns": dict.fromkeys(shape.columns, Flow()), "untraced": "a table is gone"}
-            self.shapes[shape.table] = (
-                shape if read <= self.shapes.keys() else shape.changed(**lost)
-            )
+            is_traced = read <= self.shapes.keys()
+            self.shapes[shape.table] = shape if is_traced else shape.changed(**lost)
         self._said: dict[Spot, Said] = {}
         for shape in self.shapes.values():  # In order, so that no chain of models recurses far.
             for column in self.columns(shape):
@@ -55,12 +82,12 @@ class Inheritance:
         return entries.get(shape.name, TableEntry())
 
     def columns(self, shape: Shape) -> list[str]:
-        """Where they cannot all be known, the catalog is taken at its word."""
+        """Return a table's columns. If lineage cannot list them all, the catalog's are added."""
         listed = self.entry(shape).columns if shape.is_model and shape.is_open else ()
         return list(dict.fromkeys([*shape.columns, *listed]))
 
     def of(self, spot: Spot) -> Said:
-        """Also for a column that only the warehouse knows of."""
+        """Return what is known of a column, even one that only the warehouse has."""
         if spot not in self._said:
             shape = self.shapes[spot[0]]
             said = self._model if shape.is_model else self._entity
@@ -68,7 +95,7 @@ class Inheritance:
         return self._said[spot]
 
     def own_column(self, column: OwnColumn, entities: Iterable[str]) -> Said:
-        """One of Lakeweir's, which can quote the rows of those entities."""
+        """Classify one of Lakeweir's own columns, which may quote the rows of those entities."""
         personal: Personal | None = "direct" if column.holds == "names" else "none"
         if column.holds in ("rows", "digest"):
             spots = ((f"silver.{e}", c) for e in entities for c in self.entities[e].columns)
@@ -97,9 +124,7 @@ class Inheritance:
 
     def _header(self, name: str, header: str) -> Said:
         entity = self.entities[name]
-        bound = [
-            column for column in entity.read_columns if bound_columns(entity, column, [header])
-        ]
+        bound = [c for c in entity.read_columns if bound_columns(entity, c, [header])]
         if not bound:
             return Said("Sent with the rest, and read by no rule.")
         said = [self.of((f"silver.{name}", column)) for column in bound]
@@ -137,7 +162,7 @@ class Inheritance:
 
 
 def _unseen(shape: Shape) -> tuple[str, ...]:
-    """Stands for the columns that nobody has named, which pass personal data on all the same."""
+    """Return `*` for a model's unnamed columns, which can pass personal data on all the same."""
     return ("*",) if shape.is_model and shape.is_open else ()
 
 

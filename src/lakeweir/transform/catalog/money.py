@@ -1,4 +1,4 @@
-"""Which values in a model's SQL are money that is still in the currency that the rules give it."""
+"""Traces which values in a model's SQL are money that is still in its original currency."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -20,13 +20,13 @@ _KEEPS_CURRENCY = (
 @dataclass(frozen=True)
 class Money:
     currencies: frozenset[Spot] = frozenset()
-    """The columns of Silver that name them. A fixed code has no table, and a constant has none."""
+    """The Silver columns that name them. A fixed code has no table, and a constant has no entry."""
     is_total: bool = False
 
 
 @dataclass
 class MoneyTracer:
-    """Takes a project's models one by one, parents first. Any other value gives None."""
+    """Gives an expression's `Money`, or None. Give it the models one by one, parents first."""
 
     entities: Mapping[str, Entity]
     known: Mapping[str, Shape]
@@ -45,7 +45,7 @@ class MoneyTracer:
         return Money(money.currencies, True) if money and isinstance(node, exp.Sum) else money
 
     def origins(self, flow: Flow) -> set[Spot]:
-        """The columns, however far upstream, whose values it copies."""
+        """Return the columns, however far upstream, whose values a flow copies."""
         origins: set[Spot] = set()
         for table, column in flow.sources if flow.is_copy else ():
             origins |= {(table, column), *self.origins(self.known[table].columns[column])}
@@ -88,7 +88,7 @@ class MoneyTracer:
 
 
 def _parts(node: exp.Expr) -> Iterator[exp.Expr]:
-    """The values that it passes on, or adds together."""
+    """Yield the values that an expression passes on, or adds together."""
     if isinstance(node, _KEEPS_CURRENCY):
         yield node.this
     elif signed := signed_by(node):

@@ -48,8 +48,8 @@ tables:
       status: One of accepted, resent, waiting, rejected or held.
       cause: Why it was not accepted, such as HASH_MISMATCH.
       detail: {meaning: "What was found, and what was expected.", holds: rows}
-      recorded_at: When the attempt was judged, in UTC.
-      run_id: The run that judged it.
+      recorded_at: When the attempt was checked, in UTC.
+      run_id: The run that checked it.
       manifest_path: Where its manifest was in landing.
       sender: Who sent it, by where it lay. Empty where no senders were declared.
 
@@ -92,11 +92,11 @@ tables:
       currency: The currency of that cost.
 
   ops.dq_results:
-    meaning: Every gate that each run judged.
+    meaning: Every gate that each run checked.
     columns:
       run_id: The run.
       recorded_at: When the run began, in UTC.
-      model: The entity or model that was judged.
+      model: The entity or model that was checked.
       check_name: The gate.
       severity: Whether a failure only warns, or holds the table back.
       status: One of PASS, WARN or FAIL.
@@ -108,12 +108,12 @@ tables:
     columns:
       run_id: The run.
       recorded_at: When the run began, in UTC.
-      rung: The hop that the check is about.
+      rung: The rung of the ladder that the check belongs to.
       check_name: The check.
       status: One of PASS, EXPLAINED, FAIL or NOT_CHECKED.
       cause: Why the figures differ.
-      expected: The figure before the hop, or ours.
-      actual: The figure after the hop, or theirs.
+      expected: The earlier layer's figure, or ours.
+      actual: The later layer's figure, or theirs.
       currency: The currency of both figures. Null for a count.
       detail: {meaning: Where the figures differ., holds: keys}
 
@@ -136,7 +136,7 @@ tables:
       place: The file and row of a line without a key.
 
   ops.catalog:
-    meaning: Every table, with who answers for it and how it stands.
+    meaning: Every table, with its owner and its current status.
     grain: [table_name]
     columns:
       table_name: The table, with its schema.

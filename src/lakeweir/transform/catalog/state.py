@@ -1,4 +1,4 @@
-"""How far the warehouse reflects the catalog. `weir status` reads this without an engine."""
+"""The stored status of `ops.catalog` and of the last apply, which `weir status` reads."""
 
 from contextlib import suppress
 
@@ -14,7 +14,7 @@ class Applied(Value):
     personal_objects: tuple[str, ...]
     changed_objects: tuple[str, ...]
     statements: tuple[str, ...]
-    """Those that change something."""
+    """Only the statements that change something."""
 
 
 class CatalogState(Record):
@@ -27,16 +27,15 @@ class CatalogState(Record):
     """A digest of those files and of the last run, when an apply last finished."""
     apply_error: str | None = None
     comments: tuple[str, ...] = ()
-    """Digests of the comments that are Lakeweir's own, and so its to remove."""
+    """Digests of the comments that Lakeweir wrote, and may therefore remove."""
 
     @property
     def warnings(self) -> list[str]:
-        """None of them is an open problem, since no figure depends on the catalog."""
+        """Warnings to show. None is an open problem, since no figure depends on the catalog."""
         more = f" (and {self.problems - 1:,} more)" if self.problems > 1 else ""
+        first = self.first_problem
         texts = {
-            f"The catalog has a problem: {self.first_problem}{more}. See `weir check`.": (
-                self.first_problem
-            ),
+            f"The catalog has a problem: {first}{more}. See `weir check`.": first,
             f"ops.catalog is out of date: {self.list_error}": self.list_error,
             f"The catalog was not applied: {self.apply_error}": self.apply_error,
         }

@@ -1,4 +1,4 @@
-"""Column lineage of one query. What it cannot follow it refuses, and never guesses."""
+"""Traces the column lineage of one SQL query. What it cannot follow it refuses, never guesses."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -37,7 +37,7 @@ def parse(sql: str, dialect: str) -> exp.Query:
 
 
 def trace(sql: str, dialect: str, known: Mapping[str, Shape]) -> dict[str, Flow]:
-    """The query's columns in order, each with the columns of `known` tables that go into it."""
+    """Return the query's columns in order, each with its sources among the `known` tables."""
     tree = parse(sql, dialect)
     is_named = all(s.output_name and not s.is_star for s in tree.selects)
     names = tree.named_selects if is_named and not tree.args.get("by_name") else []
@@ -46,7 +46,8 @@ def trace(sql: str, dialect: str, known: Mapping[str, Shape]) -> dict[str, Flow]
     except UntraceableError as error:
         raise UntraceableError(str(error), names) from error
     except Exception as error:  # sqlglot's optimizer has no one error for what it cannot follow.
-        raise UntraceableError(_first_sentence(error), names) from error
+        why = str(error).partition("\n")[0].partition(". Line")[0] or type(error).__name__
+        raise UntraceableError(f"its SQL could not be followed ({why})", names) from error
     if len(dict(columns)) < len(columns):
         raise UntraceableError("two of its columns have one name")
     return {name: flow if flow.sources else Flow() for name, flow in columns}
@@ -70,7 +71,7 @@ class Tracer:
         return self._of(self.scopes[-1])
 
     def with_real_tables(self, query: exp.Expr) -> exp.Expr:
-        """Gives a copy of some part of the query its tables' own names back."""
+        """Restore the real table names in a copy of some part of the query."""
         for table in query.find_all(exp.Table):
             if shape := self._tables.get(table.name):
                 schema, _, name = shape.table.rpartition(".")
@@ -126,7 +127,7 @@ class Tracer:
             elif isinstance(part, exp.TableColumn):
                 yield from (flow for _, flow in self.source(part.name, scope))
             elif isinstance(part, exp.Star) and not isinstance(part.parent, exp.Count):
-                raise UntraceableError("a * in it could not be spelled out")
+                raise UntraceableError("a * in it could not be expanded")
             elif isinstance(part, exp.Window) and part.alias:
                 for window in scope.expression.args.get("windows") or ():
                     if window.name == part.alias:
@@ -163,14 +164,13 @@ def _only_groups(node: exp.Expr) -> bool:
 
 
 def _bind_tables(tree: exp.Query, known: Mapping[str, Shape]) -> dict[str, Shape]:
-    """Gives each table a name of one part, so that they all fit one flat schema."""
+    """Give each table a one-part name, so that they all fit one flat schema."""
     ctes = {cte.alias for cte in tree.find_all(exp.CTE)}
     has_star = any(not isinstance(star.parent, exp.Count) for star in tree.find_all(exp.Star))
     bound: dict[str, Shape] = {}
     for table in list(tree.find_all(exp.Table)):
-        if isinstance(table.this, exp.GenerateSeries | exp.Explode) or (
-            not table.db and table.name in ctes
-        ):
+        is_cte = not table.db and table.name in ctes
+        if is_cte or isinstance(table.this, exp.GenerateSeries | exp.Explode):
             continue
         name = f"{table.db}.{table.name}".lstrip(".") or table.this.sql()
         if name not in known:
@@ -201,8 +201,3 @@ def _either(flows: Iterable[Flow]) -> Flow:
     each = list(flows)
     sources = dict.fromkeys(spot for flow in each for spot in flow.sources)
     return Flow(sources=tuple(sources), is_copy=all(flow.is_copy for flow in each))
-
-
-def _first_sentence(error: Exception) -> str:
-    text = str(error).partition("\n")[0].partition(". Line")[0] or type(error).__name__
-    return f"its SQL could not be followed ({text})"

@@ -1,1 +1,1 @@
-"""What Lakeweir writes into a project's dbt folder: macros, and the names of Silver's tables."""
+"""Runs dbt, validates and traces a project's models, and generates Lakeweir's dbt files."""

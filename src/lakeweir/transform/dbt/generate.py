@@ -1,4 +1,4 @@
-"""The dbt files that follow from the rules. A project commits them, and nobody edits them."""
+"""Writes Lakeweir's generated files into a dbt project: macros, sources and Silver's stubs."""
 
 import re
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ _templates = Environment(
 
 
 def is_generated(path: str, file: Path) -> bool:
-    """`path` is the file's in the dbt project."""
+    """Whether Lakeweir wrote the file. `path` is relative to the dbt project."""
     return bool(_OUR_PATH.fullmatch(path) and _OUR_LINE.match(file.read_text("utf-8", "replace")))
 
 
@@ -59,18 +59,15 @@ def refresh_generated(project: Project, dbt: Path) -> list[str]:
 
 
 def generated_files(project: Project) -> Iterator[tuple[str, str]]:
-    """Each file's path in the dbt project, and its content."""
+    """Yield each file's path in the dbt project, and its content."""
     notice = f"{_MARK}, and replaced on each run. Do not edit."
-    macros = {
-        file.name: file.read_text("utf-8") for file in (files(__package__) / "macros").iterdir()
-    }
+    packaged = (files(__package__) / "macros").iterdir()
+    macros = {file.name: file.read_text("utf-8") for file in packaged}
     macros["settings.sql"] = _render("settings.sql", settings=project.settings)
     for name, content in sorted(macros.items()):
         yield f"{MACROS}/{name}", f"{{# {notice} #}}\n\n{content}"
-    yield (
-        f"{MODELS}/sources.yml",
-        f"# {notice}\n{_render('sources.yml', entities=project.entities)}",
-    )
+    sources = _render("sources.yml", entities=project.entities)
+    yield f"{MODELS}/sources.yml", f"# {notice}\n{sources}"
     for table, parents in rule_tables(project.entities):
         origin = re.sub(r"[^\w./ -]", "_", project.source_of(table.entity).file)
         names = {"schema": table.schema, "alias": table.name, "entity": table.entity}

@@ -1,7 +1,7 @@
-"""Tracing the project's own models, which is done again only when they or the rules change."""
+"""Traces the column lineage of a project's dbt models, and says when it must be traced again."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,8 +10,7 @@ from lakeweir.core.records import DamagedError, digest, read_record
 from lakeweir.project.load import Project
 from lakeweir.project.meta import Meta, Model
 from lakeweir.transform.catalog.empties import Empties
-from lakeweir.transform.catalog.entity_shapes import entity_shapes
-from lakeweir.transform.catalog.shapes import Flow, Lineage, Shape
+from lakeweir.transform.catalog.shapes import Flow, Lineage, Shape, entity_shapes
 from lakeweir.transform.catalog.tracing import UntraceableError, trace
 from lakeweir.transform.dbt.generate import MACROS, MODELS
 from lakeweir.transform.dbt.runner import Dbt
@@ -19,7 +18,7 @@ from lakeweir.transform.graph import Graph, Node
 
 LINEAGE = "state/lineage.json"
 _TRACER = 3
-"""Raised when the same files would be traced differently."""
+"""Raise this number whenever the same files would be traced differently."""
 _DERIVED = tuple(f"dbt/{folder}/" for folder in ("target", "logs", MODELS, MACROS))
 _BATCH = {
     "run": ("as_of",),
@@ -43,8 +42,11 @@ def stored_lineage(lake: Store) -> Lineage | None:
 
 
 def trace_models(project: Project, dbt: Dbt, graph: Graph) -> Lineage:
-    """No statement is sent."""
-    known = {shape.table: shape for shape in (*entity_shapes(project.entities), *_batch())}
+    """Trace every model of the project's own, without sending a statement to the warehouse."""
+    known = {shape.table: shape for shape in entity_shapes(project.entities)}
+    for name, columns in _BATCH.items():
+        table, flows = f"batch.{name}", dict.fromkeys(columns, Flow())
+        known[table] = Shape(table=table, name=name, kind="staging", columns=flows)
     models, empties = [], Empties(project.entities, dbt.dialect, known)
     for node in graph.values():
         if not node.is_generated and node.kind != "test":
@@ -57,12 +59,6 @@ def with_additions(models: Iterable[Model], lake: Store) -> tuple[Model, ...]:
     lineage = stored_lineage(lake)
     additions = {shape.name: shape.additions for shape in (lineage.models if lineage else ())}
     return tuple(model.changed(additions=additions.get(model.name, ())) for model in models)
-
-
-def _batch() -> Iterator[Shape]:
-    for name, columns in _BATCH.items():
-        flows = dict.fromkeys(columns, Flow())
-        yield Shape(table=f"batch.{name}", name=name, kind="staging", columns=flows)
 
 
 def _table(node: Node) -> str:
@@ -103,7 +99,7 @@ def _traced(node: Node, shape: Shape, dbt: Dbt, empties: Empties) -> Shape:
 
 
 def _of_data(flow: Flow) -> Flow:
-    """What a run says of itself, such as its as-of time, counts as a constant."""
+    """Drop sources in the `batch` schema, such as the as-of time, which count as constants."""
     sources = tuple(spot for spot in flow.sources if not spot[0].startswith("batch."))
     return flow if sources == flow.sources else Flow(sources=sources)
 

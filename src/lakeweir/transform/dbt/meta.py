@@ -1,7 +1,8 @@
-"""What hand-written models declare in their `meta`, and all that is wrong with it or them."""
+"""Reads and validates what hand-written dbt models declare in their `meta`."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -9,11 +10,10 @@ from pydantic import ValidationError
 
 from lakeweir.core.errors import ConfigError, Problem, suggest
 from lakeweir.project.load import Project
-from lakeweir.project.meta import Days, Meta, Model
+from lakeweir.project.meta import Days, Meta, Model, names_in
 from lakeweir.project.parsing.document import Document
 from lakeweir.project.parsing.schema import Place, dotted, explain
 from lakeweir.project.rules.entities import TIMES
-from lakeweir.transform.dbt.money import misplaced_money
 from lakeweir.transform.dbt.windows import windows_across
 from lakeweir.transform.graph import Graph, Node
 
@@ -26,7 +26,7 @@ _OWN_READ = re.compile(r"\b(?:from|join)\s+\{\{-?\s*this\s*-?\}\}", re.IGNORECAS
 
 
 def declared_models(graph: Graph, project: Project, dbt: Path) -> tuple[Model, ...]:
-    """The hand-written models. Raises `ConfigError` with everything wrong in their `meta`."""
+    """Return the hand-written models, or raise `ConfigError` with everything wrong in them."""
     models = []
     problems: list[Problem] = []
     for node in graph.values():
@@ -57,6 +57,27 @@ def declared_models(graph: Graph, project: Project, dbt: Path) -> tuple[Model, .
     return tuple(models)
 
 
+def misplaced_money(project: Project, models: Sequence[Model]) -> Iterator[Problem]:
+    """Find money that is not mirrored by exactly one fact, so a report could miss or double it."""
+    facts: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for model in models:
+        if model.mirrors:
+            read = {name for sql in model.mirrors.amounts.values() for name in names_in(sql)}
+            for column in read:
+                facts[model.mirrors.table, column].append(model.name)
+    for name, entity in project.entities.items():
+        for column in entity.money_columns:
+            found, is_control = facts[name, column], entity.columns[column].control
+            if len(found) == (0 if is_control else 1):
+                continue
+            where = f"is on {' and '.join(found)}" if found else "is on no fact"
+            rule = "a control total is on none" if is_control else "money is on exactly one"
+            advice = "" if found else "; mirror it, or mark it `control: true`"
+            message = f"{name}.{column} {where}, and {rule}{advice}"
+            place = ("entities", name, "columns", column)
+            yield project.problem(project.source_of(name), place, message)
+
+
 def _unknown_sides(graph: Graph, project: Project) -> Iterator[Problem]:
     tables = {node.table for node in graph.values() if node.table}
     for source in project.sources:
@@ -69,28 +90,24 @@ def _unknown_sides(graph: Graph, project: Project) -> Iterator[Problem]:
 
 
 def _unseen_reads(node: Node) -> Iterator[Problem]:
-    """dbt would not know to build the model again when that table changes."""
+    """Find tables read by plain name, whose changes would not make dbt build the model again."""
     for read in _PLAIN_READ.finditer(node.bare_code):
         advice = f"reads {read[1]}.{read[2]} by name, and would go stale; use ref() or source()"
         yield node.problem_at(read.end(), advice)
 
 
 def _across_days(node: Node, days: Days) -> Iterator[Problem]:
-    """A change to one day would alter others, which no run would replace."""
+    """Find SQL by which one day's change would alter other days, which no run would replace."""
+    advice = f"partition it by {days.column}, or drop `days` and make the model a table"
     for position in windows_across(node.bare_code, days.column):
-        yield node.problem_at(
-            position,
-            f"has a window across days, and would go stale; partition it by {days.column}, "
-            "or drop `days` and make the model a table",
-        )
+        yield node.problem_at(position, f"has a window across days, and would go stale; {advice}")
     for read in _OWN_READ.finditer(node.bare_code):
-        yield node.problem_at(
-            read.end(), "reads its own table, and would go stale; write it as if built whole"
-        )
+        message = "reads its own table, and would go stale; write it as if built whole"
+        yield node.problem_at(read.end(), message)
 
 
 def _near_misses(node: Node) -> Iterator[tuple[Place, str]]:
-    """`meta` is open to a team's own keys, so only what looks like a typo is refused."""
+    """Find keys that look like typos. Other unknown keys in `meta` may be a team's own."""
     meta = node.config.get("meta")
     for key in meta if isinstance(meta, dict) else ():
         if key not in Meta.model_fields and get_close_matches(key, Meta.model_fields, cutoff=0.8):
@@ -111,10 +128,9 @@ def _faults(node: Node, meta: Meta, graph: Graph) -> Iterator[tuple[Place, str]]
         yield ("gates",), "cannot hold a view back; put them on the table that it reads"
     if node.kind == "incremental":
         key = node.config.get("unique_key") or meta.grain
+        columns = key if isinstance(key, list | tuple) else [key]
         strategy = node.config.get("incremental_strategy") or "merge"
-        if strategy != "merge" or {*(key if isinstance(key, list | tuple) else [key])} != {
-            *meta.grain
-        }:
+        if strategy != "merge" or set(columns) != set(meta.grain):
             yield ("grain",), "is what the merge uses; drop unique_key and incremental_strategy"
 
     upstream = _upstream(node, graph)
@@ -152,7 +168,7 @@ def _relations_read(node: Node, graph: Graph) -> Iterable[str]:
 
 
 def _upstream(node: Node, graph: Graph) -> dict[str, Node]:
-    """Every table that a node is built from, by model name."""
+    """Return every table that a node is built from, by model name."""
     found: dict[str, Node] = {}
     waiting = list(node.parents)
     while waiting:

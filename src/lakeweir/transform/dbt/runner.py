@@ -1,4 +1,4 @@
-"""Driving dbt in this process. It is imported only when needed, since that takes seconds."""
+"""Runs dbt in this process. dbt is imported only when needed, since that takes seconds."""
 
 import copy
 import os
@@ -25,7 +25,7 @@ from lakeweir.transform.results import Built, Step, StepStatus
 _PROFILE = "lakeweir"
 _SETTINGS_READ = ("meta", "unique_key", "incremental_strategy", "delimiter")
 # Seconds. Threads that work in Arrow need the interpreter often, and only for a moment.
-_SHORT_TURN = 0.0001
+_SWITCH_INTERVAL = 0.0001
 
 
 class Dbt:
@@ -36,12 +36,11 @@ class Dbt:
         self._manifest: Any = None
 
     def has_own_files(self) -> bool:
-        """Without any, there is nothing for dbt to do."""
         files = self._files().items()
         return any(name != "dbt_project.yml" and not is_generated(name, f) for name, f in files)
 
     def version(self) -> str:
-        """Changes with whatever would change what `parse` gives, but for the environment."""
+        """Return a digest of all that decides what `parse` gives, except environment variables."""
         releases = map(metadata.version, ("lakeweir", "dbt-core"))
         files = {name: file.read_bytes() for name, file in self._files().items()}
         return digest(list(releases), self.dialect, files)
@@ -49,16 +48,14 @@ class Dbt:
     def _files(self) -> dict[str, Path]:
         files = {f.relative_to(self.project).as_posix(): f for f in self.project.rglob("*")}
         written = ("target/", "logs/")
-        return {
-            name: f for name, f in files.items() if f.is_file() and not name.startswith(written)
-        }
+        return {n: f for n, f in files.items() if f.is_file() and not n.startswith(written)}
 
     def warm_up(self) -> None:
-        """Pays for dbt's start beside other threads' work. `parse` reads the files afresh."""
+        """Start dbt while other threads work, so that a later `parse` is quick."""
         if not self.has_own_files():
             return
         usual = sys.getswitchinterval()
-        sys.setswitchinterval(_SHORT_TURN)
+        sys.setswitchinterval(_SWITCH_INTERVAL)
         try:
             with suppress(ConfigError):
                 self.parse()
@@ -67,7 +64,7 @@ class Dbt:
             sys.setswitchinterval(usual)
 
     def parse(self) -> tuple[Node, ...]:
-        """The project's own nodes. Those of Silver are named among their parents."""
+        """Return the project's own nodes. Silver's tables appear only as their parents."""
         self._work.mkdir(parents=True, exist_ok=True)
         # The same connection twice, so that macros can tell who is building.
         outputs = {name: dict(self._target) for name in ("weir", "by_hand")}
@@ -86,7 +83,7 @@ class Dbt:
         return str(self._target["type"])
 
     def render(self, node: Node) -> str:
-        """A model's SQL, as if it were built whole.
+        """Return a model's SQL, as if it were built whole.
 
         `dbt compile` would connect, and stop at the first model that fails. This holds no
         connection, so a macro that asks the warehouse fails, and only for its own model.
@@ -112,7 +109,7 @@ class Dbt:
     def build(
         self, nodes: Sequence[Node], warehouse: Warehouse, on_done: Callable[[], None]
     ) -> Built:
-        """Of the nodes that it has just parsed."""
+        """Build some of the nodes that `parse` has just returned."""
 
         def listen(event: Any) -> None:
             if event.info.name == "NodeFinished":
@@ -124,10 +121,10 @@ class Dbt:
         if outcome.exception:
             raise ServiceError(f"dbt failed: {outcome.exception}") from outcome.exception
         results = outcome.result.results
-        judged = warehouse.query(
+        rows = warehouse.query(
             "select model, name, severity, failing, detail from batch.gates order by place"
         )
-        gates = [GateResult(node=row["model"], **row) for row in judged]
+        gates = [GateResult(node=row["model"], **row) for row in rows]
         gates += [gate for result in results if (gate := _test_as_gate(result))]
         steps = {result.node.unique_id: _step(result, gates) for result in results}
         if left_out := [n.name for n in nodes if n.id not in steps and n.kind != "ephemeral"]:
@@ -166,13 +163,12 @@ class Dbt:
         own = {id_: node for id_, node in built.items() if node.config.materialized != STAND_IN}
         ids = {id_: id_ if id_ in own else _table_of(node) for id_, node in built.items()}
         nodes = (_as_node(node, ids, shared) for node in own.values())
-        if any(node.resource_type == "operation" for node in self._manifest.nodes.values()):
-            return tuple(node.changed(has_hooks=True) for node in nodes)
-        return tuple(nodes)
+        has_hooks = any(node.resource_type == "operation" for node in self._manifest.nodes.values())
+        return tuple(node.changed(has_hooks=True) if has_hooks else node for node in nodes)
 
 
 def _as_node(node: Any, ids: Mapping[str, str], shared: str) -> Node:
-    """`shared` is a digest of what may bear on any node: macros and settings."""
+    """Convert one of dbt's nodes. `shared` is a digest of the project's macros and settings."""
     config, needs = node.config.to_dict(), node.depends_on_nodes
     kind = "test" if node.resource_type == "test" else node.config.materialized
     return Node(
@@ -199,7 +195,7 @@ def _table_of(node: Any) -> str:
 
 
 def _is_interruption(error: BaseException | None) -> bool:
-    """dbt's tidying up after Ctrl-C may itself fail, on a connection that it has just closed."""
+    """Whether Ctrl-C lies behind an error. dbt's clean-up after it may itself fail."""
     if error is None:
         return False
     return isinstance(error, KeyboardInterrupt) or _is_interruption(error.__context__)
@@ -209,9 +205,8 @@ def _parse_problem(error: BaseException) -> Problem:
     text = " ".join(str(error).split())
     file = re.search(r"\(((?:models|macros|seeds|tests)[/\\][^)]+)\)", text)
     line = re.search(r"\bline (\d+)", text)
-    return Problem(
-        f"dbt/{file[1] if file else 'dbt_project.yml'}", int(line[1]) if line else 1, text
-    )
+    path = file[1] if file else "dbt_project.yml"
+    return Problem(f"dbt/{path}", int(line[1]) if line else 1, text)
 
 
 def _test_as_gate(result: Any) -> GateResult | None:

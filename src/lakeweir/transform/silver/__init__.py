@@ -1,1 +1,1 @@
-"""Compiling an entity's rules to plain SQL, and building its tables with it."""
+"""Compiles an entity's rules to plain SQL, and builds its tables with it."""

@@ -1,11 +1,11 @@
-"""Building an entity's tables: stage, gate, merge.
+"""Builds an entity's tables: stages the rows, runs the gates, and merges into Silver.
 
 The stage gives every Bronze row that the build looks at a `_disposition`. Current rows go to
 Silver, and all others are set aside.
 
 Rows are set aside before the gates, so that the quarantine explains a failed one. They stay
 `_is_pending`, and none is deleted, until Silver has its merge. So after a failure at any point,
-every row that was known is still in one of the two tables, and is judged again.
+every row that was known is still in one of the two tables, and is looked at again.
 
 Each statement is harmless to run twice, since Databricks' SDK may send it again.
 """
@@ -35,31 +35,31 @@ class Connection(Protocol):
 
 @dataclass(frozen=True)
 class Builder:
-    """Each method returns its gates' results. If one blocks, nothing has been published."""
+    """Runs an entity's statements. If a gate that it returns blocks, nothing was published."""
 
     compiled: EntitySql
     connection: Connection
     tables: Mapping[str, Mapping[str, str]]
     """What the warehouse held when the run's build began."""
 
-    def build_view(self, current_state: Mapping[str, str] | None = None) -> None:
-        """`standing` has the end of each staging view's query, if one that is right is to stay."""
+    def build_view(self, existing: Mapping[str, str] | None = None) -> None:
+        """Create the staging view, unless the end of its query in `existing` shows no change."""
         query = self.compiled.staging(self._headers)
-        if current_state is not None:
+        if existing is not None:
             alias = f"version_{digest(query)}"
-            if alias in current_state.get(self.compiled.name, ""):
+            if alias in existing.get(self.compiled.name, ""):
                 return
             query += f" as {alias}"
         self.connection.execute(f"create or replace view {self._table('staging')} as\n{query}")
 
     def build_entity(self, increment: Increment) -> list[GateResult]:
-        """From its stage."""
+        """Gate and publish the rows that `stage` has written."""
         compiled, stage = self.compiled, self.compiled.stage(increment)
         for change in increment.rule_changes:
             if failed := find_losses(compiled, change, self.tables, self.connection.query):
                 return self._abandon(stage, [failed])
         self._set_rows_aside(increment)
-        results = self._judge(compiled.name, compiled.gates(increment))
+        results = self._run_gates(compiled.name, compiled.gates(increment))
         if any(result.blocks for result in results):
             if f"silver.{compiled.name}" not in self.tables:
                 nothing = f"select {names(compiled.sql, compiled.published)} from {stage} limit 0"
@@ -80,7 +80,7 @@ class Builder:
         compiled, stage = self.compiled, self._table("silver", "_history__stage")
         stretches = compiled.render("history", increment)
         self.connection.execute(f"create or replace table {stage} as\n{stretches}")
-        results = self._judge(f"{compiled.name}_history", compiled.history_gates())
+        results = self._run_gates(f"{compiled.name}_history", compiled.history_gates())
         if any(result.blocks for result in results):
             return self._abandon(stage, results)
         if increment.is_whole:
@@ -91,7 +91,7 @@ class Builder:
         return results
 
     def stage(self, increment: Increment) -> Increment:
-        """In two steps. As one, the engine would hold every row in memory, or type each twice."""
+        """Write the stage, then revise it. One step would fill memory, or type each row twice."""
         compiled, stage = self.compiled, self.compiled.stage(increment)
         rows = compiled.render(compiled.entity.kind, increment)
         kind = "temporary table" if stage.startswith("temp.") else "table"
@@ -101,7 +101,7 @@ class Builder:
             self.connection.execute(compiled.render(revise, increment))
         if increment.is_whole:
             return increment
-        # Later statements spell these out, so that the engine can skip the rows of all others.
+        # Later statements list these, so that the engine can skip the rows of all others.
         staged = self.connection.query(f"select distinct _delivery from {stage} order by 1")
         return replace(increment, staged=tuple(row["_delivery"] for row in staged))
 
@@ -117,7 +117,7 @@ class Builder:
             merge = compiled.render("merge_set_aside", increment, raw_record=raw_record)
             self.connection.execute(merge)
 
-    def _judge(self, model: str, gates: Sequence[Gate]) -> list[GateResult]:
+    def _run_gates(self, model: str, gates: Sequence[Gate]) -> list[GateResult]:
         return [
             GateResult(
                 model=model,
@@ -135,7 +135,7 @@ class Builder:
         return results
 
     def _note_for_gold(self, increment: Increment) -> None:
-        """Before the merge: a crash between the two costs needless work, and never a missed day."""
+        """Record what changes for Gold, before the merge, so that a crash never misses a day."""
         entity, followed = self.compiled.entity, increment.followed
         times = [name for name, kind in entity.types.items() if kind in TIMES and name in followed]
         is_snapshot = entity.kind == "snapshot"
@@ -150,12 +150,10 @@ class Builder:
     def _promote(
         self, suffix: str, columns: list[str], staged: list[str], increment: Increment
     ) -> None:
-        """Makes the stage's current rows the table."""
+        """Replace the table with the stage's current rows."""
         sql, execute = self.compiled.sql, self.connection.execute
-        stage, working = (
-            self._table("silver", f"{suffix}__stage"),
-            [c for c in staged if c not in columns],
-        )
+        stage = self._table("silver", f"{suffix}__stage")
+        working = [column for column in staged if column not in columns]
         if sql is not DUCKDB:
             only = " where _disposition = 'current'" if working else ""
             rows = f"select {names(sql, columns)} from {stage}{only}"
@@ -174,7 +172,7 @@ class Builder:
     def _overwrite(
         self, schema: str, suffix: str, columns: list[str], rows: str, increment: Increment
     ) -> None:
-        """A Delta table that is replaced loses its comments and tags, which cost statements."""
+        """Overwrite a table, in place if it can: Delta's replace drops comments and tags."""
         table, found = self._table(schema, suffix), f"{schema}.{self.compiled.name}{suffix}"
         if self.compiled.sql is DUCKDB:
             opening = f"create or replace table {table} as"
@@ -185,7 +183,7 @@ class Builder:
         self.connection.execute(f"{opening}\n{rows}")
 
     def _clustering(self, suffix: str) -> str:
-        """By what later runs find rows by. Delta keeps statistics of 32 columns, unless told."""
+        """Cluster by what later runs look rows up by. By default Delta indexes only 32 columns."""
         compiled = self.compiled
         wanted = (*compiled.grain, "_valid_from") if suffix else ("_delivery", *compiled.grain)
         sortable = [c for c in dict.fromkeys(wanted) if compiled.entity.types.get(c) != "boolean"]

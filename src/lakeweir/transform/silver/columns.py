@@ -1,7 +1,7 @@
-"""One declared column on its way from Bronze's text to a typed value.
+"""SQL that turns one declared column from Bronze's text into a typed value, in these steps:
 
 amount__text     as delivered
-amount__plain    in the one plain spelling, or null if it is no number at all
+amount__plain    in one plain format, or null if it is no number at all
 amount           typed, or null if something would be lost
 amount__reason   why there was text, and there is no value
 """
@@ -13,7 +13,7 @@ from functools import cached_property
 from lakeweir.core.dialect import Dialect
 from lakeweir.project.rules.entities import NUMBERS, TIMES, Column, Entity
 from lakeweir.project.rules.expressions import inputs
-from lakeweir.project.rules.headers import answering
+from lakeweir.project.rules.headers import answering, normalise
 from lakeweir.project.values.currencies import ISO_CODES
 from lakeweir.project.values.numbers import CURRENCY_SIGNS
 from lakeweir.transform.silver.fragments import NO_TEXT, Branch, among, case, fault
@@ -42,7 +42,7 @@ class Staged:
 
     @cached_property
     def is_id(self) -> bool:
-        """It is in the key, or the key is computed from it."""
+        """Whether it is in the key, or the key is computed from it."""
         entity = self.entity
         computes = filter(None, (entity.columns[name].compute for name in entity.key))
         return self.name in entity.key or any(self.name in inputs(entity, c) for c in computes)
@@ -68,7 +68,7 @@ class Staged:
         return fault(self.sql, reason, self.name, detail, value)
 
     def bound(self, headers: Collection[str]) -> str:
-        """Its text, from those of Bronze's columns that it reads. Deliveries may differ in them."""
+        """Return SQL for its text, from those of its headers that any delivery has had."""
 
         def first_of(bindings: list[str], *last: str) -> str:
             found = [*map(self.sql.name, sorted(answering(bindings, headers))), *last]
@@ -86,13 +86,13 @@ class Staged:
             # A count of pence with a pound sign is one or the other by mistake.
             return self._as_number(None).plain(0)
         if rules.type in TIMES:
-            return self.as_time.respelled()
-        return (
-            self._as_number(self._currency).plain(rules.decimals) if rules.type in NUMBERS else None
-        )
+            return self.as_time.as_iso()
+        if rules.type in NUMBERS:
+            return self._as_number(self._currency).plain(rules.decimals)
+        return None
 
     def unit(self) -> str | None:
-        """What one minor unit is worth, where those are what the file has."""
+        """Return SQL for the worth of one minor unit, if the file counts in those."""
         return minor_unit(self.sql, self._currency or NO_TEXT) if self.rules.minor_units else None
 
     def typed(self) -> str:
@@ -106,9 +106,8 @@ class Staged:
                 return f"upper({text})"
             case "text" if self.is_id:
                 # A spreadsheet shows a long id as 1.23457E+15, and saves it so.
-                return case(
-                    (f"instr({text}, '+') = 0 or not {has_exponent(sql, text, '[+]')}", text)
-                )
+                is_intact = f"instr({text}, '+') = 0 or not {has_exponent(sql, text, '[+]')}"
+                return case((is_intact, text))
             case "text":
                 return text
             case "boolean":
@@ -129,7 +128,7 @@ class Staged:
 
     @property
     def can_be_unreadable(self) -> bool:
-        """Text that is no id always gives a value."""
+        """Whether its text can fail to give a value. Text that is not an id never does."""
         return not self.rules.compute and (self.rules.type != "text" or self.is_id)
 
     def reason(self) -> str | None:
@@ -153,7 +152,7 @@ class Staged:
         return reasons, "'LOST_PRECISION'"
 
     def is_no_currency(self) -> str | None:
-        """For a column of currencies, where its own `allowed` does not settle that."""
+        """Return a condition for an invalid currency, unless its own `allowed` settles that."""
         sql, rules, entity = self.sql, self.rules, self.entity
         if self.name not in entity.currency_columns:
             return None
@@ -165,20 +164,18 @@ class Staged:
                 for sign, codes in CURRENCY_SIGNS.items()
                 if rules.pattern or (sign.upper() in listed and not listed.isdisjoint(codes))
             ]
-            return (
-                f"({case(*signs, otherwise='false', of=f'upper({self.value})')})" if signs else None
-            )
+            is_sign = case(*signs, otherwise="false", of=f"upper({self.value})")
+            return f"({is_sign})" if signs else None
         fixed = (entity.currency, *(column.currency for column in entity.columns.values()))
         codes = sorted(ISO_CODES | {each.code for each in fixed if each and each.code})
         # The commonest are tried first, which spares most rows the long search.
         is_common = among(sql, self.value, ("EUR", "GBP", "USD"))
-        return (
-            f"not {case((is_common, 'true'), otherwise=sql.matches(self.value, '|'.join(codes)))}"
-        )
+        is_code = case((is_common, "true"), otherwise=sql.matches(self.value, "|".join(codes)))
+        return f"not {is_code}"
 
     def is_not_listed(self) -> str:
-        spell = self.sql.text if self.rules.type == "text" else str
-        return f"{self.value} not in ({', '.join(map(spell, self.rules.allowed))})"
+        literal = self.sql.text if self.rules.type == "text" else str
+        return f"{self.value} not in ({', '.join(map(literal, self.rules.allowed))})"
 
     def _as_number(self, currency: str | None) -> NumberText:
         mark, signs = self.entity.file.decimal_mark, dict[str, str](self.rules.signs)
@@ -186,11 +183,17 @@ class Staged:
 
     @property
     def _currency(self) -> str | None:
-        """Money has a fixed code, or a column."""
+        """SQL for its currency, if it has one: a fixed code, or a column."""
         currency = self.entity.currency_of(self.name)
         if currency and currency.column:
             return f"upper({self.sql.name(f'{currency.column}__text')})"
         return self.sql.text(currency.code) if currency and currency.code else None
+
+
+def declared_headers(entity: Entity) -> list[str]:
+    """Return the columns that Bronze has if the sender writes its headers as the rules do."""
+    read = entity.read_columns.items()
+    return [normalise(h) for name, column in read for h in column.join or column.headers or [name]]
 
 
 def staged_columns(sql: Dialect, entity: Entity, zone: str) -> dict[str, Staged]:

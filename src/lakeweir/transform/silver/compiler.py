@@ -1,4 +1,4 @@
-"""One entity's rules as SQL for one engine."""
+"""Compiles one entity's rules to the SQL of its staging view, stage, gates and merges."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -12,10 +12,9 @@ from lakeweir.project.load import Project
 from lakeweir.project.rules.entities import AS_OF, Entity
 from lakeweir.transform.silver.columns import staged_columns
 from lakeweir.transform.silver.expressions import expression
-from lakeweir.transform.silver.fragments import LINEAGE, SOURCE_ROW, among, names, on
+from lakeweir.transform.silver.fragments import LINEAGE, SOURCE_ROW, among, names, on, templates_for
 from lakeweir.transform.silver.increment import WHOLE, Increment
 from lakeweir.transform.silver.staging import staging_steps
-from lakeweir.transform.silver.templates import templates_for
 
 _WORKING = ("_has_unreadable", "_is_delete", "_until", "_disposition", "_fault")
 """Staged columns that Silver does not keep."""
@@ -31,8 +30,6 @@ class Gate:
 
 @dataclass(frozen=True)
 class Tables:
-    """Where an entity's rows are, as SQL."""
-
     silver: str
     set_aside: str
 
@@ -46,7 +43,7 @@ class _Parent(Tables):
     entity: str
     alias: str
     columns: dict[str, str]
-    """The child's, each with the parent's."""
+    """The child's columns, each with the parent's key column."""
     is_required: bool
 
 
@@ -85,7 +82,7 @@ class EntitySql:
         return [*self.entity.columns, "_valid_from", "_valid_to", "_is_stale", *LINEAGE]
 
     def version_of(self, table: Literal["staging", "entity", "history"]) -> str:
-        """Changes with whatever decides what that table holds, given those it is built from."""
+        """Return a digest of the SQL and rules that decide what that table holds."""
         entity = self.entity
         if table == "staging":
             return digest(self.staging(()), list(map(entity.parts, entity.read_columns)))
@@ -96,13 +93,12 @@ class EntitySql:
         return digest(self.render(entity.kind), verdicts, gates, entity.renamed_from)
 
     def staging(self, headers: Collection[str]) -> str:
-        """The view's query, over a Bronze table with these columns."""
         given = self.sql, self.entity, self.project.timezone_of(self.name)
         read = [column for column in staged_columns(*given).values() if not column.rules.compute]
         return self.render("staging", read=read, headers=headers, steps=staging_steps(*given))
 
     def stage(self, increment: Increment) -> str:
-        """On DuckDB, a whole one becomes the table. Any other need not be written to disk."""
+        """Return the stage's name. On DuckDB it is temporary, unless it will become the table."""
         is_temporary = self.sql is DUCKDB and not increment.is_whole
         return self.sql.table(f"{'temp' if is_temporary else 'silver'}.{self.name}__stage")
 
@@ -163,7 +159,7 @@ class EntitySql:
         }
 
     def _rows_with_keys(self, table: str, keys: str, key: Sequence[str]) -> str:
-        """The rows of a large table that have one of a few keys.
+        """Return SQL for the rows of a large table that have one of a few keys.
 
         By `rowid`, DuckDB reads the other columns only where a key was found. `offset 0` keeps
         later filters out: they would make the table look smaller than the keys, and all of it
@@ -179,7 +175,7 @@ class EntitySql:
 
     @property
     def has_rowid(self) -> bool:
-        """DuckDB's own, which a column of that name would hide."""
+        """Whether DuckDB's `rowid` can be used. A column of that name would hide it."""
         return self.sql is DUCKDB and "rowid" not in self.entity.columns
 
     @cached_property
@@ -192,14 +188,13 @@ class EntitySql:
 
     @cached_property
     def _parents(self) -> list[_Parent]:
+        entities = self.project.entities
         return [
             _Parent(
                 **vars(Tables.of(self.sql, each.entity)),
                 entity=each.entity,
                 alias=f"parent_{position}_{each.entity}",
-                columns=dict(
-                    zip(each.columns, self.project.entities[each.entity].key, strict=True)
-                ),
+                columns=dict(zip(each.columns, entities[each.entity].key, strict=True)),
                 is_required=each.missing == "quarantine",
             )
             for position, each in enumerate(self.entity.parents, start=1)

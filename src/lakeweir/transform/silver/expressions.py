@@ -1,4 +1,4 @@
-"""The rules' expressions, spelled so that both engines work out the same values."""
+"""Translates the rules' expressions to SQL that gives the same values on both engines."""
 
 from datetime import datetime
 
@@ -24,16 +24,16 @@ _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Neg, exp.Abs, exp.Round)
 
 
 def expression(sql: Dialect, source: str, entity: Entity) -> str:
-    """A condition or a `compute`. Where its arithmetic overflows it is null; see `overflows`."""
+    """Return SQL for a condition or `compute`. It is null where it overflows; see `overflows`."""
     tree = _parsed(source, entity)
     if sql is not DUCKDB:
         return _on_databricks(on_spark(tree, entity.columns)[0])
-    spelled = _on_duckdb(_widened(tree, entity))
-    return f"try({spelled})" if tree.find(*_ARITHMETIC) else spelled
+    text = _on_duckdb(_widened(tree, entity))
+    return f"try({text})" if tree.find(*_ARITHMETIC) else text
 
 
 def overflows(sql: Dialect, source: str, entity: Entity) -> str | None:
-    """A condition that is true where an expression fails, if it is one that can."""
+    """Return a condition that is true where an expression overflows, or None if it cannot."""
     tree = _parsed(source, entity)
     if not tree.find(*_ARITHMETIC):
         return None
@@ -43,7 +43,7 @@ def overflows(sql: Dialect, source: str, entity: Entity) -> str | None:
 
 
 def _parsed(source: str, entity: Entity) -> exp.Expr:
-    """In brackets wherever it could otherwise bind wrongly."""
+    """Parse an expression, and bracket it if it could otherwise bind wrongly."""
     tree = parse_expression(source, entity.gate_types).tree
     for name in tree.find_all(exp.Identifier):
         name.set("quoted", not is_plain(name.name))
@@ -55,13 +55,13 @@ def _parsed(source: str, entity: Entity) -> exp.Expr:
 
 
 def _on_databricks(tree: exp.Expr) -> str:
-    """Spark substitutes `${name}` before it parses, even between quotes."""
-    spelled = _in_lower_case(with_duckdbs_text_functions(tree), "databricks")
-    return spelled.replace("${", "$\\u007b")
+    """Render for Spark, which would substitute `${name}` even between quotes."""
+    text = _in_lower_case(with_duckdbs_text_functions(tree), "databricks")
+    return text.replace("${", "$\\u007b")
 
 
 def _widened(tree: exp.Expr, entity: Entity) -> exp.Expr:
-    """DuckDB keeps a result in 18 digits if its operands are, so 10^12 × 1.0000 would overflow."""
+    """Widen decimal operands. DuckDB keeps to their 18 digits, so 10^12 × 1.0000 would overflow."""
 
     def widen(node: exp.Expr) -> exp.Expr:
         column = entity.columns.get(node.name) if isinstance(node, exp.Column) else None

@@ -1,4 +1,4 @@
-"""Every way in which a row can be at fault by itself, in the order in which reasons apply."""
+"""The SQL conditions that quarantine a row for its own values, in the order in which they apply."""
 
 from collections.abc import Iterator
 from datetime import date, datetime
@@ -20,7 +20,9 @@ def row_faults(sql: Dialect, entity: Entity, zone: str) -> list[Branch]:
     computed = [column for column in columns if column.rules.compute]
     malformed = "is not one record: it has too many or too few fields, or is not a JSON object"
     faults = [("_malformed is not null", fault(sql, "MALFORMED_ROW", None, malformed))]
-    # A computed column is judged after its inputs, whose faults are the real cause of its own.
+    # A delete marker needs only its key and version.
+    if_live = "not _is_delete and " if entity.deleted_when else ""
+    # A computed column is checked after its inputs, whose faults are the real cause of its own.
     for group, rule in (
         *((read, rule) for rule in (_no_key, _no_value, _from_a_spreadsheet, _bad)),
         *((read, rule) for rule in (_ambiguous, _imprecise)),
@@ -29,22 +31,15 @@ def row_faults(sql: Dialect, entity: Entity, zone: str) -> list[Branch]:
         (columns, _not_allowed),
     ):
         for column in group:
-            # A delete marker needs only its key and version.
-            ignored = entity.deleted_when and column.name not in (*entity.key, entity.version)
-            for condition, found in rule(column):
-                faults.append((f"not _is_delete and {condition}" if ignored else condition, found))
-    for condition, found in _of_conditions(sql, entity):
-        faults.append(
-            (f"not _is_delete and {condition}" if entity.deleted_when else condition, found)
-        )
-    return faults
+            prefix = if_live if column.name not in (*entity.key, entity.version) else ""
+            faults += [(prefix + test, found) for test, found in rule(column)]
+    return faults + [(if_live + test, found) for test, found in _of_conditions(sql, entity)]
 
 
 def _of_conditions(sql: Dialect, entity: Entity) -> Iterator[Branch]:
-    """A condition that cannot be worked out for a row must not let it pass."""
-    for text in filter(
-        None, (entity.where, entity.deleted_when, *(c.expect for c in entity.checks))
-    ):
+    """Yield the faults of `where`, `deleted_when` and `checks`. One that overflows never passes."""
+    conditions = entity.where, entity.deleted_when, *(check.expect for check in entity.checks)
+    for text in filter(None, conditions):
         is_for_gates = "_occurrence" in parse_expression(text, entity.gate_types).columns
         if not is_for_gates and (fails := overflows(sql, text, entity)):
             yield fails, fault(sql, "LOST_PRECISION", None, f"{text} overflows")
@@ -109,7 +104,7 @@ def _no_value(column: Staged) -> Iterator[Branch]:
 
 
 def _from_a_spreadsheet(column: Staged) -> Iterator[Branch]:
-    """Bad values whose cause lies in how a cell was formatted, which no option can undo."""
+    """Yield the faults that a spreadsheet's cell format causes, and that no option can undo."""
     kind, looks = column.rules.type, has_exponent(column.sql, column.step("text"))
     if column.is_id and kind in ("text", "integer"):
         detail = "is an id that a spreadsheet rounded; send the original file, or keep ids as text"
@@ -170,11 +165,9 @@ def _imprecise(column: Staged) -> Iterator[Branch]:
         "integer": "is not a whole number of at most 64 bits",
         "date": "has a time of day; make the column a timestamp",
         "timestamp": "is finer than a microsecond",
-    } | dict.fromkeys(
-        ("decimal", "money"),
-        f"has more than {rules.scale} decimals or {rules.precision - rules.scale} whole digits; "
-        "see `scale`",
-    )
+    }
+    digits = f"{rules.scale} decimals or {rules.precision - rules.scale} whole digits"
+    details["decimal"] = details["money"] = f"has more than {digits}; see `scale`"
     if rules.minor_units:
         details["money"] = f"is not a whole number of minor units, or {details['money']}"
     if rules.compute and rules.type in NUMBERS:

@@ -1,7 +1,10 @@
-"""Small pieces of SQL, laid out as a person would write them."""
+"""Small, readably laid out pieces of SQL, and the Jinja environment that offers them to `sql/`."""
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache, partial
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lakeweir.core.dialect import Dialect
 
@@ -18,7 +21,7 @@ _WIDTH = 100
 
 
 def hang(sql: str, spaces: int = 4) -> str:
-    """Indents every line but the first."""
+    """Indent every line but the first."""
     return re.sub(r"\n(?!\n)", "\n" + " " * spaces, sql)
 
 
@@ -45,7 +48,7 @@ def names(sql: Dialect, columns: Iterable[str], table: str = "") -> str:
 
 
 def on(sql: Dialect, left: str, right: str, columns: Iterable[str]) -> str:
-    """A join condition. A mapping pairs the left side's columns with the right side's."""
+    """Return a join condition. A mapping pairs the left side's columns with the right side's."""
     pairs = columns if isinstance(columns, Mapping) else {name: name for name in columns}
     return " and ".join(f"{left}.{sql.name(a)} = {right}.{sql.name(b)}" for a, b in pairs.items())
 
@@ -56,29 +59,43 @@ def among(sql: Dialect, value: str, texts: Iterable[str]) -> str:
 
 
 def content(sql: Dialect, columns: Iterable[str]) -> str:
-    """Text that is equal exactly when the values are: lengths keep ('a|', 'b') from ('a', '|b')."""
+    """Return text that is equal just when the values are: lengths tell `a|`,`b` from `a`,`|b`."""
     texts = (f"cast({sql.name(column)} as string)" for column in columns)
     parts = (f",\n    coalesce(cast(length({t}) as string) || ':' || {t}, '-')" for t in texts)
     return f"concat_ws(\n    '|'{''.join(parts)}\n)"
 
 
 def joined(sql: Dialect, columns: Iterable[str], table: str = "") -> str:
-    """A key as people read it."""
+    """Return SQL for a key as people read it, with `/` between its parts."""
     texts = (f"cast({names(sql, [column], table)} as string)" for column in columns)
     return f"concat_ws('/', {', '.join(texts)})"
 
 
 def count_by_last_bits(sql: Dialect, number: str) -> str:
-    """How many of a group differ in their last five bits. Cheaper than `count(distinct)`."""
+    """Count a group's distinct last five bits, which is cheaper than `count(distinct)`."""
     return f"bit_count(bit_or({sql.bit(f'cast({number} & 31 as int)')}))"
 
 
 def fault(sql: Dialect, reason: str, column: str | None, detail: str, value: str = "") -> str:
-    """Why a row is quarantined. The detail opens with the value, where SQL for one is given."""
+    """Return the struct that says why a row is quarantined. Its detail opens with any `value`."""
     quoted = f"'\"' || left(cast({value} as string), 100) || '\" ' || " if value else ""
     fields = sql.text(reason), sql.text(column) if column else NO_TEXT, quoted + sql.text(detail)
     return sql.struct(dict(zip(_FAULT_FIELDS, fields, strict=True)))
 
 
-def no_fault(sql: Dialect) -> str:
-    return f"cast(null as {sql.struct_of_text(_FAULT_FIELDS)})"
+@cache
+def templates_for(sql: Dialect) -> Environment:
+    templates = Environment(
+        loader=PackageLoader(__package__, "sql"),
+        trim_blocks=True,
+        undefined=StrictUndefined,
+        auto_reload=False,
+    )
+    templates.filters |= {"name": sql.name, "text": sql.text, "hang": hang}
+    for of_columns in (names, content, joined):
+        templates.filters[of_columns.__name__] = partial(of_columns, sql)
+    for piece in (on, among, fault, count_by_last_bits):
+        templates.globals[piece.__name__] = partial(piece, sql)
+    templates.globals |= {"SOURCE_ROW": SOURCE_ROW, "LINEAGE": LINEAGE, "sql": sql}
+    templates.globals["no_fault"] = f"cast(null as {sql.struct_of_text(_FAULT_FIELDS)})"
+    return templates

@@ -1,4 +1,4 @@
-"""What one build of an entity has to do."""
+"""The scope of one build of an entity: all of Bronze or some deliveries, and any rule changes."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -20,15 +20,15 @@ class RuleChange:
 @dataclass(frozen=True)
 class Increment:
     is_whole: bool = True
-    """All of Bronze is judged, and not only these deliveries and the rows that they touch."""
+    """Whether all of Bronze is staged, and not only these deliveries and the rows they touch."""
     is_rebuilt: bool = True
-    """The rules have changed or a table is gone, so the tables are made anew."""
+    """Whether the tables are created again, since the rules have changed or one is gone."""
     deliveries: tuple[str, ...] = ()
-    """Those that are new, or about which something new has been decided."""
+    """The deliveries that are new, or that have a new decision."""
     since: datetime | None = None
-    """Where snapshots come in order: the time of the latest that Silver has."""
+    """If snapshots come in order, the time of the latest one that Silver has."""
     has_decisions: bool = True
-    """A row or a file that the build reads may have been resolved, retired or held."""
+    """Whether a row or file that the build reads may have been resolved, retired or held."""
     followed: Collection[str] = ()
     """What Gold wants noted in `batch.touched`: the days of columns, `as_of` or `_moved`."""
     rule_changes: tuple[RuleChange, ...] = ()

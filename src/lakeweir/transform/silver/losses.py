@@ -1,4 +1,4 @@
-"""The gate `rule_change`.
+"""The gate `rule_change`, which stops an edit to the rules from silently taking rows out of Silver.
 
 A changed `key`, `version` or `kind`, or a column that they read, can make distinct rows pass for
 versions or copies of one another. Every row would still be accounted for, so nothing else tells.
@@ -24,7 +24,7 @@ def find_losses(
     tables: Mapping[str, Mapping[str, str]],
     query: Callable[[str], list[Row]],
 ) -> GateResult | None:
-    """The failed gate, if the staged rows show that the change takes any out of Silver."""
+    """Return the failed gate, if the staged rows show that the change takes any out of Silver."""
     sql, entity = compiled.sql, compiled.entity
     is_kept = {f"{schema}.{change.built_as}" for schema in ("silver", "set_aside")} <= {*tables}
     staged = {name: c.sql_type for name, c in staged_columns(sql, entity, "UTC").items()}

@@ -21,10 +21,10 @@ class NumberText:
     signs: dict[str, str]
     """Words that stand for a sign."""
     currency: str | None
-    """SQL. Only a number that has a currency may have a currency sign, and the two must agree."""
+    """SQL for its currency, if any. A currency sign in the text must agree with it."""
 
     def plain(self, scale: int) -> str:
-        """In the spelling `-1234.5`, or null if it is no number."""
+        """Return SQL for the text in the form `-1234.5`, or null if it is not a number."""
         sql, text, mark = self.sql, self.text, self.mark
         thousands = "," if mark == "." else "."
         grouped = numbers.plain(mark, scale, f"[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{3}})+")
@@ -32,7 +32,7 @@ class NumberText:
         return case(
             (sql.matches(text, numbers.plain(mark, scale)), self._with_point(text)),
             (sql.matches(text, grouped), self._with_point(ungrouped)),
-            (self._is_dressed_number, self._undressed),
+            (self._is_formatted_number, self._unformatted),
         )
 
     def _with_point(self, text: str) -> str:
@@ -43,8 +43,8 @@ class NumberText:
         return self.sql.rewrite(self.text, numbers.sign_rules(self.signs))
 
     @property
-    def _is_dressed_number(self) -> str:
-        """It has spaces, brackets, a currency or a sign of another kind."""
+    def _is_formatted_number(self) -> str:
+        """SQL for whether it is a number with spaces, brackets, a currency or an unusual sign."""
         sql, currency = self.sql, self.currency
         shape = sql.rewrite(self._signed, [(numbers.digits(self.mark), "0")])
         is_number = sql.matches(shape, numbers.shapes(money=bool(currency)))
@@ -55,23 +55,22 @@ class NumberText:
         return f"{is_number}\nand " + hang(f"(\n{sign} in ('', {currency})\nor {agrees}") + "\n)"
 
     @property
-    def _undressed(self) -> str:
+    def _unformatted(self) -> str:
         sql = self.sql
         is_negative = sql.matches(self._signed, f".*{numbers.NEGATIVE}.*")
-        digits = sql.rewrite(
-            self._signed, [(f"[^0-9{self.mark}]", ""), (",", "."), _TRAILING_ZEROS]
-        )
+        rules = [(f"[^0-9{self.mark}]", ""), (",", "."), _TRAILING_ZEROS]
+        digits = sql.rewrite(self._signed, rules)
         return hang(case((is_negative, "'-0'"), otherwise="'0'") + f"\n|| {digits}")
 
 
 def exact_number(plain: str, sql_type: str, scale: int = 0) -> str:
-    """Null if a digit would be lost."""
+    """Return a cast that gives null if a digit would be lost."""
     fits = f"instr({plain}, '.') = 0 or length({plain}) - instr({plain}, '.') <= {scale}"
     return case((fits, f"try_cast({plain} as {sql_type})"))
 
 
 def minor_unit(sql: Dialect, currency: str) -> str:
-    """What one minor unit is worth. Null for a currency that is not known."""
+    """Return SQL for the worth of one minor unit, which is null for an unknown currency."""
     worths = CURRENCIES_BY_EXPONENT.items()
     return case(*((among(sql, currency, codes), f"{Decimal(10) ** -e:.4f}") for e, codes in worths))
 

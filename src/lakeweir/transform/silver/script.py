@@ -1,4 +1,4 @@
-"""The statements that build an entity from nothing, for a person to read or to run."""
+"""`weir compile`: the SQL script that builds an entity from nothing, for people to read or run."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -8,9 +8,8 @@ from lakeweir.core.dialect import Dialect
 from lakeweir.core.ports import Row, Store
 from lakeweir.ingest.ledger.records import Ledger
 from lakeweir.project.load import Project
-from lakeweir.project.rules.entities import Entity
-from lakeweir.project.rules.headers import normalise
 from lakeweir.transform.silver.build import Builder
+from lakeweir.transform.silver.columns import declared_headers
 from lakeweir.transform.silver.compiler import EntitySql
 from lakeweir.transform.silver.increment import WHOLE
 
@@ -28,7 +27,7 @@ class _Transcript:
 
 
 def script_of(compiled: EntitySql, headers: Iterable[str]) -> str:
-    """`headers` are the sender's columns in Bronze."""
+    """Return one entity's script. `headers` are the sender's columns in Bronze."""
     transcript = _Transcript()
     builder = Builder(compiled, transcript, {f"bronze.{compiled.name}": dict.fromkeys(headers, "")})
     builder.build_view()
@@ -41,19 +40,12 @@ def script_of(compiled: EntitySql, headers: Iterable[str]) -> str:
 def scripts_of(
     project: Project, lake: Store, sql: Dialect, names: Collection[str]
 ) -> dict[str, str]:
-    """By entity, parents first. Each reads the headers that its deliveries have had."""
+    """Return each entity's script, parents first, for the headers that its deliveries have had."""
     parents = {name: [p.entity for p in each.parents] for name, each in project.entities.items()}
     deliveries, scripts = list(Ledger(lake).accepted()), {}
     for name in filter(names.__contains__, TopologicalSorter(parents).static_order()):
         sources = (source for a in deliveries if a.entity == name for source in a.reading.sources)
         headers = {column for source in sources for column in source.columns}
         compiled = EntitySql(project, name, sql)
-        scripts[name] = script_of(compiled, headers or _declared_headers(compiled.entity))
+        scripts[name] = script_of(compiled, headers or declared_headers(compiled.entity))
     return scripts
-
-
-def _declared_headers(entity: Entity) -> set[str]:
-    columns = entity.read_columns.items()
-    return {
-        normalise(h) for name, column in columns for h in column.join or column.headers or [name]
-    }

@@ -1,7 +1,5 @@
 """The steps by which a staging view turns Bronze's text into typed columns."""
 
-from dataclasses import dataclass
-
 from lakeweir.core.dialect import Dialect
 from lakeweir.project.rules.entities import NUMBERS, Entity
 from lakeweir.project.rules.expressions import inputs, with_empty_as_text
@@ -11,36 +9,29 @@ from lakeweir.transform.silver.faults import row_faults
 from lakeweir.transform.silver.fragments import case, hang
 
 
-@dataclass(frozen=True)
-class Step:
-    """A CTE that adds columns, as (SQL, name) pairs."""
-
-    name: str
-    columns: list[tuple[str, str]]
-
-
-def staging_steps(sql: Dialect, entity: Entity, zone: str) -> list[Step]:
+def staging_steps(sql: Dialect, entity: Entity, zone: str) -> dict[str, list[tuple[str, str]]]:
+    """Return the view's CTEs in order, each with the columns that it adds as (SQL, name) pairs."""
     columns = staged_columns(sql, entity, zone)
     read = [columns[name] for name in entity.read_columns]
-    steps = [
-        Step("respelled", [(plain, c.step("plain")) for c in read if (plain := c.plain())]),
-        Step("valued", [(unit, c.step("unit")) for c in read if (unit := c.unit())]),
-        Step("typed", [(c.typed(), c.value) for c in read]),
-        Step("diagnosed", [(reason, c.step("reason")) for c in read if (reason := c.reason())]),
-    ]
+    steps = {
+        "respelled": [(plain, c.step("plain")) for c in read if (plain := c.plain())],
+        "valued": [(unit, c.step("unit")) for c in read if (unit := c.unit())],
+        "typed": [(c.typed(), c.value) for c in read],
+        "diagnosed": [(reason, c.step("reason")) for c in read if (reason := c.reason())],
+    }
     for position, column in enumerate((c for c in columns.values() if c.rules.compute), start=1):
         exact = expression(sql, column.rules.compute or "", entity)
         fitted = f"try_cast({column.step('exact')} as {column.sql_type})"
         if column.rules.type in NUMBERS:
             fitted = case((f"{fitted} = {column.step('exact')}", fitted))
-        steps.append(Step(f"computed_{position}", [(exact, column.step("exact"))]))
-        steps.append(Step(f"fitted_{position}", [(fitted, column.value)]))
-    steps.append(Step("marked", [(_is_delete(sql, entity), "_is_delete")]))
+        steps[f"computed_{position}"] = [(exact, column.step("exact"))]
+        steps[f"fitted_{position}"] = [(fitted, column.value)]
+    steps["marked"] = [(_is_delete(sql, entity), "_is_delete")]
     if entity.version:
-        steps.append(Step("doubted", [(_has_unreadable(entity, read), "_has_unreadable")]))
-    steps.append(Step("filtered", [(_is_excluded(sql, entity, columns), "_is_excluded")]))
-    steps.append(Step("judged", [(case(*row_faults(sql, entity, zone)), "_first_fault")]))
-    return [step for step in steps if step.columns]
+        steps["doubted"] = [(_has_unreadable(entity, read), "_has_unreadable")]
+    steps["filtered"] = [(_is_excluded(sql, entity, columns), "_is_excluded")]
+    steps["judged"] = [(case(*row_faults(sql, entity, zone)), "_first_fault")]
+    return {name: added for name, added in steps.items() if added}
 
 
 def _is_delete(sql: Dialect, entity: Entity) -> str:

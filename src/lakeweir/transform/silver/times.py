@@ -1,11 +1,10 @@
-"""SQL that reads a date or a time from text, which is first respelled as ISO 8601."""
+"""SQL that reads a date or a time from text, by first rewriting it as ISO 8601."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from lakeweir.core.dialect import Dialect
+from lakeweir.core.dialect import Dialect, Rewrite
 from lakeweir.project.rules.file_options import FileOptions
-from lakeweir.transform.silver import time_formats as spellings
 from lakeweir.transform.silver.fragments import Branch, among, case, hang
 from lakeweir.transform.silver.numbers import exact_number
 
@@ -18,35 +17,70 @@ _FIRST_SECOND, _LAST_SECOND = -30_610_224_000, 253_402_300_799
 # How many decimal places of each unit make a microsecond.
 _EPOCH_PLACES = {"s": 6, "ms": 3, "us": 0}
 
+_CLOCK = "(?:[01][0-9]|2[0-3]):[0-5][0-9]"
+_WEEKDAY = "(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*"
+_REMARK = f" *[(][^:]*[)]| +{_WEEKDAY}| +[A-Z][A-Z ]{{3,}}:? [0-9]+[-/.][-/.0-9]+"
+_MONTHS = (
+    *("JAN(?:UARY)?", "FEB(?:RUARY)?", "MAR(?:CH)?", "APR(?:IL)?", "MAY", "JUNE?", "JULY?"),
+    *("AUG(?:UST)?", "SEP(?:T|TEMBER)?", "OCT(?:OBER)?", "NOV(?:EMBER)?", "DEC(?:EMBER)?"),
+)
+
+_WORDS: list[Rewrite] = [
+    (f"^{_WEEKDAY},? +", ""),
+    (f"^([^:(]*?[0-9]{{2}}[.日]?)(?:{_REMARK})$", "$1"),
+    ("^([0-9]{1,2})(?:ST|ND|RD|TH)?[-/. ]*([A-Z]{3,})[-/., ]*([0-9]{4})", "$3-$2-$1"),
+    ("^([A-Z]{3,})[-/. ]+([0-9]{1,2})(?:ST|ND|RD|TH)?[-/, ]+([0-9]{4})", "$3-$1-$2"),
+    ("^([0-9]{4})年([0-9]{1,2})月([0-9]{1,2})日", "$1-$2-$3"),
+    (" *(?:UTC|GMT)([+-])", "$1"),
+    (" *(?:UTC|GMT|Z)$", "Z"),
+    (" 12:([0-9:.]+) *AM", " 00:$1"),
+    (" (0?[1-9]|1[01]):([0-9:.]+) *AM", " $1:$2"),
+    *((f"^([0-9]{{4}})[-/ ]{name}[-/ ]", f"$1-{n}-") for n, name in enumerate(_MONTHS, start=1)),
+    *((f" 0?{hour}:([0-9:.]+) *PM", f" {hour % 12 + 12}:$1") for hour in range(1, 13)),
+]
+"""Rewrites for weekdays, a remark after a date, month names, UTC, AM and PM."""
+
+_DIGITS: list[Rewrite] = [
+    ("^([0-9]{4})[/.]([0-9]{1,2})[/.]", "$1-$2-"),
+    ("^([0-9]{4}-[0-9]{1,2}-[0-9]{1,2})[.]($| )", "$1$2"),
+    ("^([0-9]{4})([0-9]{2})([0-9]{2})($|[ T])", "$1-$2-$3$4"),
+    ("^([0-9]{4})-([0-9])-", "$1-0$2-"),
+    ("^([0-9]{4}-[0-9]{2})-([0-9])($|[^0-9])", "$1-0$2$3"),
+    ("^([-0-9]{10})(?:T|,? +)", "$1 "),
+    (" ([0-9]):", " 0$1:"),
+    ("( [0-9]{2}:[0-9]{2})($|[^:])", "$1:00$2"),
+    ("([.][0-9]{6})0+($|[^0-9])", "$1$2"),
+    ("(:[0-9.]+) ?([+-][0-9]{2})$", "$1$2:00"),
+    ("(:[0-9.]+) *([+-][0-9]{2}):?([0-9]{2})$", "$1$2:$3"),
+]
+"""Rewrites for separators, leading zeros, seconds and offsets."""
+
 
 @dataclass(frozen=True)
 class TimeText:
-    """A column of text that should hold dates or times, and the column of its plain spelling."""
+    """A column of text that should hold dates or times, and the column of its ISO 8601 form."""
 
     sql: Dialect
     text: str
     plain: str
     file: FileOptions
 
-    def respelled(self) -> str:
-        """Empty if it is no time. The usual spellings come first, to spare them the rules."""
+    def as_iso(self) -> str:
+        """Return SQL for the ISO form, or empty text. Common formats are tried first, for speed."""
         sql, text, file = self.sql, self.text, self.file
-        declared = [
-            *spellings.centuries(file.date_order, file.century),
-            *spellings.zones(file.zones),
-        ]
+        declared = [*_century_rules(file.date_order, file.century), *_zone_rules(file.zones)]
         dated = sql.rewrite(f"upper({text})", declared)
         has_no_words = sql.matches(text, "[-+0-9/.,: TZ]*")
-        in_digits = case((has_no_words, dated), otherwise=sql.rewrite(dated, spellings.WORDS))
-        rewritten = sql.rewrite(in_digits, [*spellings.orders(file.date_order), *spellings.DIGITS])
-        checked = hang(f"regexp_extract(\n{rewritten},\n'^{spellings.iso(30)}$', 0") + "\n)"
-        is_iso = sql.matches(text, spellings.iso(6))
+        in_digits = case((has_no_words, dated), otherwise=sql.rewrite(dated, _WORDS))
+        rewritten = sql.rewrite(in_digits, [*_order_rules(file.date_order), *_DIGITS])
+        checked = hang(f"regexp_extract(\n{rewritten},\n'^{_iso(30)}$', 0") + "\n)"
+        is_iso = sql.matches(text, _iso(6))
         return case((is_iso, text), *self._in_declared_order(), (f"{text} is not null", checked))
 
     def _in_declared_order(self) -> Iterator[Branch]:
-        """As in `09/06/2026`, `09.06.2026 14:05` and `06-09-2026 14:05:00`."""
+        """Yield fast branches for `09/06/2026`, `09.06.2026 14:05` and `06-09-2026 14:05:00`."""
         if places := {"dmy": (4, 1), "mdy": (1, 4)}.get(self.file.date_order or ""):
-            text, minutes = self.text, f"{_YEAR_LAST} {spellings.CLOCK}"
+            text, minutes = self.text, f"{_YEAR_LAST} {_CLOCK}"
             month, day = (f"substr({text}, {place}, 2)" for place in places)
             iso = f"concat(substr({text}, 7, 4), '-', {month}, '-', {day}, substr({text}, 11))"
             yield self.sql.matches(text, f"{_YEAR_LAST}|{minutes}:[0-5][0-9]"), iso
@@ -61,7 +95,7 @@ class TimeText:
         )
 
     def timestamp(self, zone: str) -> str:
-        """In UTC. DuckDB's cast would drop an offset, so it is taken off by hand."""
+        """Return SQL for the time in UTC. DuckDB's cast drops an offset, so it is applied here."""
         sql, plain, local = self.sql, self.plain, self._local
         sign = f"substr({plain}, -6, 1)"
         offset = hang(
@@ -88,7 +122,7 @@ class TimeText:
         )
 
     def reasons(self, zone: str | None) -> tuple[list[Branch], str]:
-        """Why it gave no value, and the reason if none of those holds. A date has no `zone`."""
+        """Return the reasons why it gave no value, and the default one. A date has no `zone`."""
         sql, text, plain, file = self.sql, self.text, self.plain, self.file
         zone_name = f"regexp_extract(upper({text}), ':[0-9.]+ *(?:[AP]M +)?([A-Z]{{1,6}})$', 1)"
         is_known = among(sql, zone_name, ("", "AM", "PM", "Z", "UTC", "GMT", *file.zones))
@@ -108,14 +142,13 @@ class TimeText:
         return reasons, "'BAD_VALUE'"
 
     def is_serial_day(self) -> str:
-        """Days since 1900, which is what a spreadsheet saves of a date that has lost its format."""
+        """Match a count of days since 1900, which a spreadsheet saves for an unformatted date."""
         return self.sql.matches(self.text, "[0-9]{5}(?:[.,][0-9]+)?")
 
     def from_epoch(self, unit: str) -> str:
         places = _EPOCH_PLACES[unit]
-        count = (
-            f"cast({exact_number(self.plain, 'decimal(24, 6)', places)} * {10**places} as bigint)"
-        )
+        exact = exact_number(self.plain, "decimal(24, 6)", places)
+        count = f"cast({exact} * {10**places} as bigint)"
         return case((self.is_epoch(unit), self.sql.from_microseconds(count)))
 
     def is_epoch(self, unit: str) -> str:
@@ -132,9 +165,38 @@ class TimeText:
         return self.sql.matches(self.plain, ".*[.][0-9]{7}.*")
 
     def _moments_showing(self, zone: str) -> str:
-        """How often a wall clock shows it: never as it jumps forward, twice as it goes back."""
+        """Count a local time's occurrences: none as clocks go forward, two as they go back."""
         sql, local = self.sql, self._local
         utc = sql.to_utc(local, sql.text(zone))
         nearby = (sql.add_minutes(utc, minutes) for minutes in (-120, -60, -30, 0, 30, 60, 120))
         shows = (f"cast({sql.from_utc(each, sql.text(zone))} = {local} as int)" for each in nearby)
         return hang("(\n" + "\n+ ".join(shows)) + "\n)"
+
+
+def _iso(decimals: int) -> str:
+    """Match `2026-06-09`, then perhaps `14:05:00` with a fraction, then perhaps `Z` or `+02:00`."""
+    time = f"[ T]{_CLOCK}:[0-5][0-9](?:[.][0-9]{{1,{decimals}}})?"
+    offset = "(?:Z|[+-](?:0[0-9]|1[0-4]):[0-5][0-9])"
+    return f"[1-9][0-9]{{3}}-[0-9]{{2}}-[0-9]{{2}}(?:{time}{offset}?)?"
+
+
+def _century_rules(order: str | None, century: int | None) -> list[Rewrite]:
+    if not century:
+        return []
+    hundreds, middle = century // 100, "[A-Z]+" if order == "ymd" else "(?:[0-9]{1,2}|[A-Z]+)"
+    year_last = f"^([0-9]{{1,2}}[-/. ]{middle}[-/. ])([0-9]{{2}})($|[ T,])", f"$1{hundreds}$2$3"
+    year_first = "^([0-9]{2}[-/.][0-9]{1,2}[-/.][0-9]{1,2})($|[ T,])", f"{hundreds}$1$2"
+    return [year_last, year_first] if order == "ymd" else [year_last]
+
+
+def _zone_rules(offsets: Mapping[str, str]) -> list[Rewrite]:
+    return [(f"(:[0-9.]+ *(?:[AP]M +)?){name}$", f"$1{offset}") for name, offset in offsets.items()]
+
+
+def _order_rules(order: str | None) -> list[Rewrite]:
+    """Return day and month rewrites. With no declared order, only a day above 12 is recognised."""
+    day = "([0-9]{1,2})" if order else "(1[3-9]|[23][0-9])"
+    day_first = f"^{day}[-/.]([0-9]{{1,2}})[-/.]([0-9]{{4}})", "$3-$2-$1"
+    month_first = f"^([0-9]{{1,2}})[-/.]{day}[-/.]([0-9]{{4}})", "$3-$1-$2"
+    by_order = {"dmy": [day_first], "mdy": [month_first], "ymd": [], None: [day_first, month_first]}
+    return by_order[order]

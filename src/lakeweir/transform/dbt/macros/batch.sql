@@ -1,4 +1,4 @@
-{# What `weir run` tells models of the run, through the `batch` schema. #}
+{# Reads the `batch` schema, in which `weir run` describes the current run to models. #}
 
 
 {% macro weir_batch_table(name) %}
@@ -6,7 +6,7 @@
 {% endmacro %}
 
 
-{# As dbt's own, and false too when this model or anything upstream of it was edited, or a merge would go wrong. #}
+{# Overrides dbt's own. It is also false when this model or anything upstream of it was edited, or a merge would go wrong. #}
 {% macro is_incremental() %}
     {% if not execute or should_full_refresh() or model.config.materialized != 'incremental' %}
         {{ return(false) }}
@@ -23,13 +23,13 @@
 {% endmacro %}
 
 
-{# A model that merges on its grain sees only the rows that it selects, so it would keep whatever has left Silver. #}
+{# Whether a merge on the grain would keep rows that have left Silver, since it sees only the rows that it selects. #}
 {% macro weir_would_miss_moved_rows() %}
     {{ return(not model.config.meta.get('days') and weir_notes() | length > 0) }}
 {% endmacro %}
 
 
-{# What Silver has noted of the columns that this model follows: days as text, and whether all after each count too. #}
+{# The touched days of the columns that this model follows, as text, each with whether all later days count too. #}
 {% macro weir_notes() %}
     {# Python knows only the years 1 to 9999, so a day at either end stands for all that lie beyond it. #}
     {% set day = "case when day is not null then greatest(least(day, date '9999-12-31'), date '0001-01-01') end" %}

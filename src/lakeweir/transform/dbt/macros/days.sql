@@ -1,5 +1,5 @@
 {#
-    Gold by touched business day. Each Silver merge notes the dates of the rows that it adds,
+    Replacing Gold by business day. Each Silver merge notes the dates of the rows that it adds,
     replaces or removes, so a corrected row touches its old day as well as its new one. A model with
     `meta.days` then replaces those days whole. `weir run` clears the notes once all have been used.
 #}

@@ -1,10 +1,10 @@
 {#
-    Sparing a SQL warehouse. Delta skips files only by literals, and a table or view that is replaced
+    Saves work on Databricks. Delta skips files only by literals, and a table or view that is replaced
     loses its comments and tags, which take a statement each to put back. DuckDB needs none of this.
 #}
 
 
-{# More for a join's condition: that `columns` of `table` lie where the stage's do. Ask once the stage is final. #}
+{# Extra join conditions that keep `columns` of `table` within the stage's range. Call it once the stage is final. #}
 {% macro weir_within_stage(stage, table, columns) %}
     {{- return(adapter.dispatch('weir_within_stage')(stage, table, columns)) -}}
 {% endmacro %}
@@ -39,7 +39,7 @@
 {% endmacro %}
 
 
-{# What goes before a query that gives all of a table's rows. Its `columns` are typed as in the stage. #}
+{# The start of a statement that overwrites a table with a query, whose `columns` are typed as in the stage. #}
 {% macro weir_overwrite(table, stage, columns) %}
     {{- return(adapter.dispatch('weir_overwrite')(table, stage, columns)) -}}
 {% endmacro %}

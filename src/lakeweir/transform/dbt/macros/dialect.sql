@@ -1,21 +1,7 @@
-{# What DuckDB and Databricks spell differently. dbt-databricks inherits `spark__`. #}
+{# The SQL that differs between DuckDB and Databricks. dbt-databricks inherits `spark__`. #}
 
 
-{# Text as a literal. Spark reads a backslash as an escape, and DuckDB as itself. #}
-{% macro weir_text(text) %}
-    {{- return(adapter.dispatch('weir_text')(text)) -}}
-{% endmacro %}
-
-{% macro duckdb__weir_text(text) -%}
-    '{{ text | replace("'", "''") }}'
-{%- endmacro %}
-
-{% macro spark__weir_text(text) -%}
-    '{{ text | replace("\\", "\\\\") | replace("'", "\\'") | replace("${", "$\\u007b") }}'
-{%- endmacro %}
-
-
-{# An expression that needs its own spelling on each engine. #}
+{# Chooses the SQL for the current engine. #}
 {% macro weir_per_engine(duckdb, spark) %}
     {{- return(adapter.dispatch('weir_per_engine')(duckdb, spark)) -}}
 {% endmacro %}
@@ -25,57 +11,34 @@
 {% macro spark__weir_per_engine(duckdb, spark) %}{{ spark }}{% endmacro %}
 
 
-{# A UTC time, as the wall clock shows it in a zone. #}
-{% macro weir_from_utc(utc, zone) %}
-    {{- return(adapter.dispatch('weir_from_utc')(utc, zone)) -}}
-{% endmacro %}
-
-{% macro duckdb__weir_from_utc(utc, zone) -%}
-    timezone({{ zone }}, timezone('UTC', {{ utc }}))
-{%- endmacro %}
-
-{% macro spark__weir_from_utc(utc, zone) -%}
-    from_utc_timestamp({{ utc }}, {{ zone }})
+{# Quotes text as a literal. Spark reads a backslash as an escape, and DuckDB as itself. #}
+{% macro weir_text(text) -%}
+    {%- set on_spark = text | replace("\\", "\\\\") | replace("'", "\\'") | replace("${", "$\\u007b") -%}
+    '{{ weir_per_engine(text | replace("'", "''"), on_spark) }}'
 {%- endmacro %}
 
 
-{% macro weir_add_minutes(time, minutes) %}
-    {{- return(adapter.dispatch('weir_add_minutes')(time, minutes)) -}}
-{% endmacro %}
-
-{% macro duckdb__weir_add_minutes(time, minutes) -%}
-    ({{ time }} + to_minutes({{ minutes }}))
+{# Converts a UTC time to the local time of a zone. #}
+{% macro weir_from_utc(utc, zone) -%}
+    {{ weir_per_engine("timezone(" ~ zone ~ ", timezone('UTC', " ~ utc ~ "))", "from_utc_timestamp(" ~ utc ~ ", " ~ zone ~ ")") }}
 {%- endmacro %}
 
-{% macro spark__weir_add_minutes(time, minutes) -%}
-    ({{ time }} + make_dt_interval(0, 0, {{ minutes }}))
+
+{% macro weir_add_minutes(time, minutes) -%}
+    ({{ time }} + {{ weir_per_engine('to_minutes(' ~ minutes ~ ')', 'make_dt_interval(0, 0, ' ~ minutes ~ ')') }})
 {%- endmacro %}
 
 
 {# One row, with the column `day`, for each date from first to last. Both are columns of `bounds`. #}
-{% macro weir_days(bounds, first, last) %}
-    {{- return(adapter.dispatch('weir_days')(bounds, first, last)) -}}
-{% endmacro %}
-
-{% macro duckdb__weir_days(bounds, first, last) -%}
-    select cast(unnest(generate_series({{ first }}, {{ last }}, interval 1 day)) as date) as day
-    from {{ bounds }}
-{%- endmacro %}
-
-{% macro spark__weir_days(bounds, first, last) -%}
-    select explode(sequence({{ first }}, {{ last }})) as day
+{% macro weir_days(bounds, first, last) -%}
+    {%- set ends = first ~ ', ' ~ last -%}
+    select {{ weir_per_engine('cast(unnest(generate_series(' ~ ends ~ ', interval 1 day)) as date)', 'explode(sequence(' ~ ends ~ '))') }} as day
     from {{ bounds }}
 {%- endmacro %}
 
 
-{# What goes after a new table's name, so that later runs can skip most of it. DuckDB needs nothing. #}
+{# The `cluster by` clause of a new Delta table, so that later runs can skip most of it. #}
 {% macro weir_clustering(stage) %}
-    {{- return(adapter.dispatch('weir_clustering')(stage)) -}}
-{% endmacro %}
-
-{% macro duckdb__weir_clustering(stage) %}{% endmacro %}
-
-{% macro spark__weir_clustering(stage) %}
     {% set wanted, sortable = weir_filter_columns() | map('lower') | list, [] %}
     {% for column, type in weir_types(stage).items() if not type.startswith(
         ('boolean', 'binary', 'struct', 'array', 'map', 'variant', 'interval')

@@ -4,7 +4,7 @@
 #}
 
 
-{# Judges all gates in one statement, and leaves the results in `batch.gates` for `weir run`. Returns the failed errors. #}
+{# Runs all gates in one statement, and stores the results in `batch.gates` for `weir run`. Returns those that block. #}
 {% macro weir_judge(gates) %}
     {% set failed = [] %}
     {% if gates %}

@@ -1,6 +1,6 @@
 {#
-    Stage, gate, merge. dbt's tests run once a table is written, which is
-    too late, so these stand in for dbt's own `table`, `incremental` and `view`.
+    Materializations that stage rows, run the gates, and only then publish. dbt's tests run once a
+    table is written, which is too late, so these replace dbt's own `table`, `incremental` and `view`.
 #}
 
 {% materialization table, adapter='duckdb' %}{{ return(weir_gated_table()) }}{% endmaterialization %}
@@ -81,7 +81,7 @@
 {% endmacro %}
 
 
-{# What a run finds this model's rows by. #}
+{# The columns by which a run looks up this model's rows. #}
 {% macro weir_filter_columns() %}
     {% set days = model.config.meta.get('days') %}
     {{ return([days.column] if days else weir_grain()) }}
@@ -132,7 +132,7 @@
 {% endmacro %}
 
 
-{# Those of the columns that the table is clustered by which a match must have alike. #}
+{# The clustering columns that `matching` requires to be equal. #}
 {% macro weir_matched_columns(matching) %}
     {% set conditions, matched = matching.split(' and ') | map('trim') | list, [] %}
     {% for column in weir_filter_columns() %}

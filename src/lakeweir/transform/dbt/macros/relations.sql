@@ -1,4 +1,4 @@
-{# Small things that every other macro says about tables and columns. #}
+{# Basic macros for names, column types and running SQL. #}
 
 
 {# `silver` is `silver`, not dbt's `<target>_silver`: each environment has a database of its own. #}
@@ -7,7 +7,7 @@
 {%- endmacro %}
 
 
-{# What this invocation has asked already. `graph` is the one object that all of its models share. #}
+{# The cache of this invocation's query results. `graph` is the one object that all of its models share. #}
 {% macro weir_answers() %}
     {{- return(graph.setdefault('weir_answers_' ~ invocation_id, {})) -}}
 {% endmacro %}
@@ -23,7 +23,7 @@
 {% endmacro %}
 
 
-{# By column, in order. A model's stage keeps its columns, so it is described once. #}
+{# A relation's column types, by name and in order. A model's stage keeps its columns, so it is described once. #}
 {% macro weir_types(relation) %}
     {% if not execute %}
         {{ return({}) }}
@@ -40,7 +40,7 @@
 {% endmacro %}
 
 
-{# None if there is no such column, in any case of letters. #}
+{# A column's type, or none if there is no such column. Case is ignored. #}
 {% macro weir_type_of(relation, column) %}
     {% for name, type in weir_types(relation).items() if name | lower == column | lower %}
         {{ return(type) }}

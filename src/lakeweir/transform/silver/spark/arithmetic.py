@@ -1,7 +1,7 @@
-"""The rules' arithmetic on Spark, where it must be exact or null, and never stop a run.
+"""Rewrites the rules' arithmetic for Spark, so that it is exact or null, and never stops a run.
 
 Spark has no `try(...)`, so each step that can overflow is tried by itself. And where a result could
-need more than 38 digits, Spark silently gives up decimal places; such steps are spelled otherwise.
+need more than 38 digits, Spark silently gives up decimal places; such steps are rewritten.
 """
 
 from collections.abc import Iterable, Mapping
@@ -20,7 +20,7 @@ _DIGITS, _FAILS = "digits", "fails"
 
 @dataclass(frozen=True)
 class _Digits:
-    """The most that a number can have."""
+    """The most digits that a number can have, before and after its point."""
 
     whole: int
     places: int
@@ -45,18 +45,18 @@ _DIVISIBLE = _Digits(14, 12)
 
 
 def on_spark(tree: exp.Expr, columns: Mapping[str, Column]) -> tuple[exp.Expr, exp.Expr]:
-    """The expression's value, which is null where it overflows, and whether it does."""
+    """Return the expression's value, which is null where it overflows, and whether it does."""
     root = exp.Paren(this=tree.copy())
     for node in reversed(list(root.this.walk(bfs=False))):
-        if (respelled := _respelled(node, columns)) is not node:
-            node.replace(respelled)
+        if (rewritten := _rewritten(node, columns)) is not node:
+            node.replace(rewritten)
     if (fails := _fails(root.this)) is None:
         return root.this, exp.false()
     return exp.case().when(exp.not_(fails), root.this), exp.paren(fails)
 
 
-def _respelled(node: exp.Expr, columns: Mapping[str, Column]) -> exp.Expr:
-    """Its operands have been through here already."""
+def _rewritten(node: exp.Expr, columns: Mapping[str, Column]) -> exp.Expr:
+    """Rewrite one node, whose operands have been rewritten already."""
     match node:
         case exp.Column():
             column = columns.get(node.name)  # None for `_occurrence`.
@@ -82,9 +82,8 @@ def _respelled(node: exp.Expr, columns: Mapping[str, Column]) -> exp.Expr:
             return _having(node, _digits(node.this))
         case exp.Round() if _digits(node.this) == _INTEGER and node.args.get("decimals"):
             wide = exp.Round(this=_decimal(node.this, 20, 0), decimals=node.args["decimals"].copy())
-            return _tried(
-                exp.TryCast(this=wide, to=exp.DataType.build("bigint")), _INTEGER, node.this
-            )
+            narrowed = exp.TryCast(this=wide, to=exp.DataType.build("bigint"))
+            return _tried(narrowed, _INTEGER, node.this)
         case exp.Round():
             return _having(node, _rounded(node))
         case exp.Add() | exp.Sub() | exp.Mul() | exp.Div() | exp.Mod():
@@ -131,7 +130,7 @@ def _operation(node: exp.Add | exp.Sub | exp.Mul | exp.Div | exp.Mod) -> exp.Exp
 
 
 def _shifted(node: exp.Binary) -> exp.Expr:
-    """On DuckDB, a date and an interval make a timestamp."""
+    """Make a date plus an interval a timestamp, as it is on DuckDB."""
     for time, shift in ((node.left, node.right), (node.right, node.left)):
         if _is_interval(shift) and not _is_interval(time):
             time.replace(exp.cast(time, "timestamptz"))
@@ -147,7 +146,7 @@ def _is_interval(node: exp.Expr) -> bool:
 
 
 def _product_of_units(left: exp.Expr, a: int, right: exp.Expr, b: int) -> exp.Expr:
-    """Whole numbers have no places to lose. Only by way of text does a point move for free."""
+    """Multiply as whole numbers, which lose no places. Only text moves the point without loss."""
 
     def times_ten_to(power: int, number: exp.Expr, places: int) -> exp.Expr:
         text = exp.DPipe(this=exp.cast(number, "text"), expression=exp.Literal.string(f"e{power}"))
@@ -158,7 +157,7 @@ def _product_of_units(left: exp.Expr, a: int, right: exp.Expr, b: int) -> exp.Ex
 
 
 def _align(peers: list[exp.Expr]) -> _Digits | None:
-    """Numbers that are compared, or chosen from, get a common type that keeps every place."""
+    """Give numbers that are compared, or chosen from, a common type that keeps every place."""
     numbers = [(peer, digits) for peer in peers if (digits := _digits(peer))]
     if not numbers:
         return None
@@ -181,7 +180,7 @@ def _rounded(node: exp.Round) -> _Digits | None:
 
 
 def _fails(node: exp.Expr) -> exp.Expr | None:
-    """A condition that is never null. As on DuckDB, a branch that is not taken cannot fail."""
+    """Return a never-null condition for overflow. As on DuckDB, an untaken branch cannot fail."""
     if _FAILS in node.meta:
         return exp.condition(node.meta[_FAILS])
     anywhere = _any(map(_fails, node.iter_expressions()))
@@ -195,24 +194,24 @@ def _fails(node: exp.Expr) -> exp.Expr | None:
             (exp.paren(node.this).eq(each.this) if node.this else each.this, each.args["true"])
             for each in node.args["ifs"]
         ]
-    in_turn = exp.case()
+    in_order = exp.case()
     for test, result in branches:
         if undecided := _fails(test):
-            in_turn = in_turn.when(undecided, exp.true())
-        in_turn = in_turn.when(test, (result and _fails(result)) or exp.false())
+            in_order = in_order.when(undecided, exp.true())
+        in_order = in_order.when(test, (result and _fails(result)) or exp.false())
     default = node.args.get("default")
-    return in_turn.else_((default and _fails(default)) or exp.false())
+    return in_order.else_((default and _fails(default)) or exp.false())
 
 
 def _tried(step: exp.Expr, digits: _Digits | None, *operands: exp.Expr) -> exp.Expr:
-    """A step has failed if it gives null when none of its operands is."""
+    """Note that a step has failed if it gives null when none of its operands is null."""
     given = (_is_null(operand).not_() for operand in operands if not operand.is_number)
     step.meta[_FAILS] = _any([*map(_fails, operands), exp.and_(_is_null(step), *given)])
     return _having(step, digits)
 
 
 def _fitted(number: exp.Expr, room: _Digits) -> exp.Expr:
-    """An operand that does not fit has failed, whatever the other one is."""
+    """Cast an operand to fit `room`. If it does not, it has failed, whatever the other one is."""
     cast, digits = _decimal(number, room.whole + room.places, room.places), _digits(number)
     is_short = number.is_number and abs(number.to_py()) < 10**room.whole
     always_fits = is_short or (digits and digits.whole <= room.whole)
@@ -238,6 +237,5 @@ def _having(node: exp.Expr, digits: _Digits | None) -> exp.Expr:
 
 
 def _digits(node: exp.Expr) -> _Digits | None:
-    """None for anything but a number."""
     digits: _Digits | None = node.meta.get(_DIGITS)
     return digits

@@ -1,4 +1,4 @@
-"""The rules' text functions on Spark, made to give what they give on DuckDB."""
+"""Rewrites the rules' text functions for Spark, so that they give what they give on DuckDB."""
 
 import sqlglot
 from sqlglot import exp
@@ -22,12 +22,12 @@ _PATTERN = r"replace(:text, '\\', '\\\\')"
 def with_duckdbs_text_functions(tree: exp.Expr) -> exp.Expr:
     root = exp.Paren(this=tree.copy())
     for node in reversed(list(root.this.walk(bfs=False))):
-        _respell(node)
-    respelled: exp.Expr = root.this
-    return respelled
+        _rewrite(node)
+    rewritten: exp.Expr = root.this
+    return rewritten
 
 
-def _respell(node: exp.Expr) -> None:
+def _rewrite(node: exp.Expr) -> None:
     match node:
         case exp.Upper():
             node.set("this", _translated(node.this, *_BEFORE_UPPER))

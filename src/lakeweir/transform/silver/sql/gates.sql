@@ -4,7 +4,7 @@
 {% set row = "'row ' || cast(_source_row as string) || ' of ' || " ~ file %}
 {% set of_entity = 'entity = ' ~ name | text %}
 
-{# These columns of what Silver would hold after the merge. Of its other rows, only those `among` some. #}
+{# The `selected` columns of what Silver would hold after the merge. `among` narrows the rows that are not staged. #}
 {% macro would_be(selected, among=silver) %}
 select {{ selected | names }} from {{ stage }} where _disposition = 'current'
 {%- if changed %}
@@ -15,7 +15,7 @@ anti join {{ stage }} as staged on {{ on('published', 'staged', SOURCE_ROW) }}
 {%- endif %}
 {% endmacro %}
 
-{# Of a whole table, hashes are cheaper to count than the values, and leave few of those to compare. #}
+{# Finds repeated grains. On a whole table it counts hashes first, which is cheaper and leaves few values to compare. #}
 {% macro repeats(rows, grain) %}
 {% set hashed = 'hash(' ~ grain | names ~ ')' %}
 select concat_ws(', '{% for column in grain %}, {{ (column ~ ' ') | text }} || coalesce(cast({{ column | name }} as string), 'null'){% endfor %}) as example

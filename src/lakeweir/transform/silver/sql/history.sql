@@ -1,4 +1,4 @@
-{# With `since`, only the stretches that reach beyond that time, and of each only its end. #}
+{# A snapshot's history. With `since`, only the ends of the stretches that reach beyond that time. #}
 {% set key, kept = entity.key | names, (columns + ['_is_stale'] + LINEAGE | list) | names %}
 -- One row per {{ entity.key | join(', ') }} and stretch of time in which its values did not change.
 -- Time is the snapshots' as-of time, never their arrival. `_valid_to` is null while a row is open.

@@ -1,4 +1,4 @@
-{# A stretch that began by `since` is the one that was open then. Any other is new. #}
+{# Merges the staged history. A stretch that began by `since` is the one that was open then. Any other is new. #}
 merge into {{ history }} as published
 using {{ history_stage }} as staged on {{ on('staged', 'published', entity.key) }}
     and greatest(staged._valid_from, {{ since }}) = greatest(published._valid_from, {{ since }})

@@ -3,12 +3,12 @@ merge into {{ set_aside }} as known
 using (
     {% filter hang %}{% include 'set_aside.sql' %}{% endfilter %}
 
-) as judged on {{ on('judged', 'known', SOURCE_ROW) }} and {{ within('known') }}
+) as incoming on {{ on('incoming', 'known', SOURCE_ROW) }} and {{ within('known') }}
 when matched then update set
 {% for column in staged + ['_is_pending'] if column not in SOURCE_ROW %}
-    {{ column | name }} = judged.{{ column | name }},
+    {{ column | name }} = incoming.{{ column | name }},
 {% endfor %}
-    _raw_record = case when judged._disposition = 'quarantined' then coalesce(judged._raw_record, known._raw_record) end
-when not matched and judged._disposition <> 'current' then
+    _raw_record = case when incoming._disposition = 'quarantined' then coalesce(incoming._raw_record, known._raw_record) end
+when not matched and incoming._disposition <> 'current' then
     insert ({{ all | names }})
-    values ({{ all | names('judged') }})
+    values ({{ all | names('incoming') }})

@@ -1,4 +1,4 @@
-{# `_moved` says that a key has left or come back, and `_replaced` that one has a new row. #}
+{# Notes for Gold that a key has left or come back (`_moved`), or has a new row (`_replaced`). #}
 insert into batch.touched
 with current_rows as (select * from {{ stage }} where _disposition = 'current'),
 

@@ -1,4 +1,4 @@
-{# In DuckDB an update takes memory for 2,048 rows to change one, and crawls once that has to spill. #}
+{# Applies the verdicts by insert and delete: a DuckDB update takes memory for 2,048 rows to change one, and is slow once it spills. #}
 create or replace temporary table revised as
 {% include 'verdicts.sql' %};
 

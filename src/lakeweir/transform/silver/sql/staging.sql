@@ -12,14 +12,14 @@ with bound as (
 )
 {%- for step in steps %},
 
-{{ step.name }} as (
+{{ step }} as (
 
     select
         *,
-{% for value, alias in step.columns %}
+{% for value, alias in steps[step] %}
         {{ value | hang(8) }} as {{ alias }}{{ ',' if not loop.last }}
 {% endfor %}
-    from {{ loop.previtem.name if not loop.first else 'bound' }}
+    from {{ loop.previtem if not loop.first else 'bound' }}
 
 )
 {%- endfor %}
