@@ -4,13 +4,11 @@ import logging
 
 import azure.functions as func
 
-from functions import guarding, landing, launching, pulling
+from functions import landing, timers
 
 # At the worker's level, INFO, the SDKs log every request and response, and logs are billed by size.
 logging.getLogger("azure").setLevel(logging.WARNING)
 
 app = func.FunctionApp()
 app.register_blueprint(landing.blueprint)
-app.register_blueprint(launching.blueprint)
-app.register_blueprint(guarding.blueprint)
-app.register_blueprint(pulling.blueprint)
+app.register_blueprint(timers.blueprint)

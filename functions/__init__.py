@@ -1,4 +1,4 @@
-"""Triggers only. What they do is in `lakeweir.app.functions`."""
+"""The Functions' triggers. What they do is in `lakeweir.app.functions`."""
 
 from pathlib import Path
 from types import ModuleType
@@ -7,7 +7,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 
 def hosted() -> ModuleType:
-    """Imported on the first call, and not while the host indexes the app.
+    """Import Lakeweir on the first call, and not while the host indexes the app.
 
     An import that fails during indexing leaves an app with no functions and no log. Here it
     fails every invocation instead, each with its traceback.

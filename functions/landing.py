@@ -1,4 +1,4 @@
-"""What arrives in landing: Event Grid's events, those that keep failing, and those never sent."""
+"""The triggers for landing: Event Grid's events, poison messages, and a sweep for missed events."""
 
 from typing import List  # noqa: UP035
 

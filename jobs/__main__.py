@@ -1,4 +1,4 @@
-"""The run itself, in the process that `start` prepares."""
+"""Runs the pipeline, in the process that `start` prepares."""
 
 import logging
 import sys

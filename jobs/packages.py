@@ -1,4 +1,4 @@
-"""Putting the bundle's third-party wheels in place, with no network and no pip."""
+"""Unpacks the bundle's third-party wheels, with no network and no pip."""
 
 import hashlib
 import io
@@ -13,7 +13,7 @@ from zipfile import ZipFile
 
 
 def unpack(listing: Path, shipped: Path, target: Path) -> None:
-    """`listing` names each processor's wheels, with their hashes and their pieces in `shipped`."""
+    """Unpack this processor's wheels. `listing` has their hashes, and their pieces in `shipped`."""
     wheels = json.loads(listing.read_text("utf-8")).get(platform.machine())
     if wheels is None:
         raise RuntimeError(f"The bundle has no packages for a {platform.machine()} processor.")

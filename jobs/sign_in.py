@@ -1,4 +1,4 @@
-"""Lending the task's sign-in to the process that does the run.
+"""Lends the task's sign-in to the process that does the run.
 
 Only the task's own process is signed in as the job, and each token that it gets may last only an
 hour. So the run asks it for the current one before each request, over a pair of pipes: serverless
@@ -22,7 +22,7 @@ Authenticate = Callable[[], dict[str, str]]
 
 @dataclass(frozen=True)
 class Loan:
-    """What the run's process must inherit."""
+    """The environment variables and pipes that the run's process must inherit."""
 
     settings: dict[str, str]
     pipes: tuple[int, int]
@@ -52,7 +52,7 @@ def _answer(questions: int, answers: int, authenticate: Authenticate) -> None:
 
 
 def borrow() -> None:
-    """Makes every SDK client in this process sign in as the task, if one started it.
+    """Make every SDK client in this process sign in as the task, if one started it.
 
     dbt builds its own client and takes no strategy, so the SDK's default one is replaced.
     """

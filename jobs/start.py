@@ -36,7 +36,7 @@ def start() -> None:
 
 
 def _run(arguments: list[str], packages: str, loan: Loan) -> None:
-    """A task's output is what it prints through `sys.stdout`, and its result is what it raises."""
+    """Run the child. A task shows only what it prints itself, and fails only by raising."""
     last: deque[str] = deque(maxlen=5)
     with subprocess.Popen(
         # -S and -P leave the environment's packages and the working folder off the path.
