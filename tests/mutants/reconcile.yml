@@ -209,7 +209,7 @@
     - tests/integration/matching/test_kept.py::test_a_check_over_a_fact_by_day_follows_a_correction_to_another_day
 
 - mutation: Totals are trusted after another program has written to the database
-  file: src/lakeweir/app/session/seal.py
+  file: src/lakeweir/app/session/local_runner.py
   old: "yield is_intact"
   new: "yield True"
   noticed_by:

@@ -65,12 +65,12 @@ class Clis:
 def put_in_place(programs, patch, folder):
     """These programs, by name, are run in this process, and any other as it is."""
 
-    def run(command, cwd, environment=None, log=None, patience_seconds=None):
+    def run(command, cwd, environment=None, log=None, timeout_seconds=None):
         name, *arguments = map(str, command)
-        assert patience_seconds or name != "az", "It may never end."
+        assert timeout_seconds or name != "az", "It may never end."
         if name in programs:
             return programs[name](arguments, cwd, environment)
-        return run_program(command, cwd, environment, log, patience_seconds)
+        return run_program(command, cwd, environment, log, timeout_seconds)
 
     for module in ("terraform.stacks", "package.publishing"):
         patch.setattr(f"lakeweir.cloud.deploy.{module}.run_program", run)

@@ -1,4 +1,4 @@
-"""The Python API, for schedulers and notebooks. `__all__` is public, and kept between releases."""
+"""The Python API, for schedulers and notebooks. `__all__` is public, and stable across releases."""
 
 import logging
 

@@ -1,4 +1,4 @@
-"""A project and one of its environments, for a program."""
+"""The API's entry point."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ _ENGINES = threading.Lock()
 
 
 class Lakehouse:
-    """Holds nothing open. Each call reads the project afresh, as a command does."""
+    """A project and one of its environments. It holds nothing open: each call reads it again."""
 
     def __init__(
         self, project: File = ".", env: str = LOCAL, *, credential: TokenCredential | None = None
@@ -56,26 +56,24 @@ class Lakehouse:
     ) -> Run:
         """Verify, load, build, reconcile and alert. Raises `ProblemsError`, as `fail_on` says."""
         _require_known(fail_on)
-        with self._session(needs_engine=True) as session:
-            ran = running.run(
-                session, pull=pull, full_refresh=full_refresh, as_of=as_of, yes=allow_spend
-            )
-        return _judged(run_of(ran, session.notes), ran.health, fail_on)
+        with self._session(needs_engine=True, yes=allow_spend) as session:
+            ran = running.run(session, pull=pull, full_refresh=full_refresh, as_of=as_of)
+        return _unless_failing(run_of(ran, session.notes), ran.health, fail_on)
 
     def reconcile(self, *, fail_on: FailOn | None = "any", allow_spend: bool = False) -> Status:
         """Check the whole ladder, and build nothing. Raises as `run` does."""
         _require_known(fail_on)
-        with self._session(needs_engine=True) as session:
-            session.reconcile(yes=allow_spend)
+        with self._session(needs_engine=True, yes=allow_spend) as session:
+            session.runner.reconcile()
             health = session.health()
-        return _judged(status_of(health), health, fail_on)
+        return _unless_failing(status_of(health), health, fail_on)
 
     def status(self, *, fail_on: FailOn | None = None) -> Status:
-        """Where things stand. It works during a run, and wakes nothing."""
+        """Read the current status. This works during a run, and starts no compute."""
         _require_known(fail_on)
         with self._session() as session:
             health = session.health()
-        return _judged(status_of(health), health, fail_on)
+        return _unless_failing(status_of(health), health, fail_on)
 
     def deliver(
         self,
@@ -112,7 +110,7 @@ class Lakehouse:
         return tuple(Delivery(entity=entity, id=str(s.delivery), status=s.status) for s in sent)
 
     def pull(self, source: str | None = None, *, full: bool = False) -> tuple[Delivery, ...]:
-        """Fetch into landing. If a source fails, raises once the others are pulled."""
+        """Pull sources into landing. If a source fails, raises once the others are pulled."""
         from lakeweir.ingest.pull.result import Pulled
 
         with self._session() as session:
@@ -126,37 +124,37 @@ class Lakehouse:
         )
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
-        """One read-only query, whose `?` markers the parameters fill. Money is `Decimal`."""
+        """Run a read-only query. The parameters fill its `?` markers, and money is `Decimal`."""
         _require_positional(parameters)
         with self._session(needs_engine=True) as session, querying(session) as warehouse:
             return by_name(*warehouse.browse(sql, parameters))
 
     def query_arrow(self, sql: str, parameters: Sequence[object] = ()) -> pa.Table:
-        """As `query`, for a large result or a data frame."""
+        """Run a query as `query` does, and return Arrow, for a large result or a data frame."""
         _require_positional(parameters)
         with self._session(needs_engine=True) as session, querying(session) as warehouse:
             table = warehouse.browse_arrow(sql, parameters)
         return table.rename_columns(distinct(table.column_names))
 
     @contextmanager
-    def _session(self, *, needs_engine: bool = False) -> Iterator[LocalSession]:
+    def _session(self, *, needs_engine: bool = False, yes: bool = False) -> Iterator[LocalSession]:
         try:
             with _ENGINES if needs_engine and self._env == LOCAL else nullcontext():
-                yield LocalSession(self._root) if self._env == LOCAL else self._in_azure()
+                yield LocalSession(self._root) if self._env == LOCAL else self._in_azure(yes)
         except Exception as error:
             if failure := explained(error, self._env):
                 raise failure from error
             raise
 
-    def _in_azure(self) -> AzureSession:
-        session = AzureSession(self._root, self._env)
+    def _in_azure(self, yes: bool) -> AzureSession:
+        session = AzureSession(self._root, self._env, yes)
         session.settings.cloud(self._env)
         if self._credential:
             session.credential = self._credential
         return session
 
 
-def _judged(result: _Result, health: Health, fail_on: FailOn | None) -> _Result:
+def _unless_failing(result: _Result, health: Health, fail_on: FailOn | None) -> _Result:
     if fail_on and running.failing(health, fail_on):
         raise ProblemsError(result)
     return result
@@ -173,6 +171,5 @@ def _require_positional(parameters: object) -> None:
 
 
 def _paths(files: File | Iterable[File]) -> list[Path]:
-    """No shell has read the `~` in them."""
     given = [files] if isinstance(files, str | PathLike) else files
     return [Path(file).expanduser() for file in given]

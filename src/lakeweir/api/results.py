@@ -1,4 +1,4 @@
-"""What the API gives back: plain values, which can be compared and pickled."""
+"""The API's results: plain values, which can be compared and pickled."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,10 +15,10 @@ class Problem:
     subject: str
     cause: str
     detail: str
-    """It may quote a row."""
+    """This may quote a row's data."""
     next_step: str
     is_break: bool
-    """A business check fails, which `fail_on="pipeline"` lets pass."""
+    """It is a business break, which `fail_on="pipeline"` ignores."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +44,7 @@ class Delivery:
 
 @dataclass(frozen=True, kw_only=True)
 class Status:
-    """It is false while any problem is open."""
+    """The state of an environment's data. As a boolean, it is false while any problem is open."""
 
     verdict: str
     problems: tuple[Problem, ...]
@@ -74,12 +74,12 @@ class Run(Status):
 
 
 class ProblemsError(DataError):
-    """Problems are open. Its message may go to a scheduler's log, and so has no details."""
+    """Raised when problems are open. The message quotes no data, since schedulers log it."""
 
     result: Status
 
     def __init__(self, result: Status) -> None:
-        super().__init__(result)  # Which is how it is pickled.
+        super().__init__(result)  # Pickling passes these arguments back.
         self.result = result
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""From our own records, which may change, to the public results, which may not."""
+"""Converts internal records, which may change, to the API's results, which may not."""
 
 from __future__ import annotations
 

@@ -1,1 +1,1 @@
-"""The entry points that Azure Functions and the Databricks job call. They choose the adapters."""
+"""What the command line, the Python API, the Functions and the job do, and its wiring."""

@@ -1,31 +1,33 @@
-"""What the Functions' triggers do. `root` is the folder that holds the project's rules."""
+"""The Functions' entry points. `root` is the folder that holds the project's rules."""
 
 import logging
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from azure.identity import ManagedIdentityCredential
 
-from lakeweir.app.bootstrap.azure import open_environment
-from lakeweir.app.bootstrap.channels import routes_of_the_app
+from lakeweir.app.bootstrap.azure import open_environment, open_launcher, open_puller, open_routes
+from lakeweir.cloud.deploy.adoption import adopt_unguarded
+from lakeweir.cloud.generations import admin_names
 from lakeweir.cloud.intake import events
 from lakeweir.cloud.intake.handler import Handler
 from lakeweir.cloud.intake.poison import record_poison
 from lakeweir.cloud.intake.pulls import pull_what_is_due
 from lakeweir.cloud.logs import log, logged_failure
-from lakeweir.cloud.monitoring.alerts import log_trouble, send_alerts
+from lakeweir.cloud.monitoring.alerts import TO_THE_LOG, log_trouble, send_alerts
 from lakeweir.cloud.monitoring.overdue import refresh_overdue
 from lakeweir.cloud.smoke import SMOKE_PROJECT, smoke_environment, split_smoke
-from lakeweir.core.errors import UsageError
+from lakeweir.core.errors import ServiceError, UsageError
 from lakeweir.guard.generation import read_generation
 from lakeweir.project.layout import Layout
 from lakeweir.project.load import Project, load_project, load_settings
 
 if TYPE_CHECKING:
-    from lakeweir.app.bootstrap.guard import Guarding
+    from lakeweir.app.bootstrap.management import Guarding
 
 
 def on_event(root: Path, message: bytes, invocation_id: str) -> None:
@@ -49,7 +51,7 @@ def on_poison(root: Path, message: bytes, invocation_id: str) -> None:
 
 
 def sweep(root: Path, invocation_id: str) -> list[str]:
-    """Gives messages for the queue, so that each missed delivery has a whole handler's time."""
+    """Return a queue message for each missed delivery, so that each gets its own invocation."""
     with logged_failure("Sweeping", run_id=invocation_id):
         app = _app(root)
         missed = app.handler(invocation_id).missed()
@@ -59,10 +61,6 @@ def sweep(root: Path, invocation_id: str) -> list[str]:
 
 
 def launch(root: Path, invocation_id: str) -> None:
-    from lakeweir.app.bootstrap.launcher import (
-        open_launcher,  # Handlers do without the Databricks SDK.
-    )
-
     with logged_failure("Launching", run_id=invocation_id):
         app = _app(root)
         try:
@@ -73,9 +71,7 @@ def launch(root: Path, invocation_id: str) -> None:
 
 
 def pull(root: Path, invocation_id: str) -> None:
-    """The launcher's timer tells of what fails here."""
-    from lakeweir.app.bootstrap.puller import open_puller
-
+    """Pull the sources that are due. The launcher's timer sends the alert if one fails."""
     with logged_failure("Pulling", run_id=invocation_id):
         app = _app(root)
         if app.environment.settings.pulls:
@@ -84,36 +80,36 @@ def pull(root: Path, invocation_id: str) -> None:
 
 
 def guard(root: Path, invocation_id: str) -> None:
-    from lakeweir.app.adoption import look_for_unguarded
+    from lakeweir.app.bootstrap.management import open_azure
 
-    if guarding := _take_turn(
-        "guard", root, invocation_id, lambda guarding: guarding.guard.tick().unsent_because
-    ):
-        # Last, and without the lease that a kill needs.
-        look_for_unguarded(guarding.environment, guarding.credential, invocation_id)
+    if not _tick("guard", root, invocation_id, lambda it: it.guard.tick().unsent_because):
+        return
+    # Last, and without the lease that a kill needs. A failure is only logged.
+    doing, app = "Looking for unguarded workspaces", _app(root)
+    with suppress(ServiceError), logged_failure(doing, run_id=invocation_id):
+        azure = open_azure(app.environment.settings, app.credential, is_patient=False)
+        ids = os.environ.get("AZURE_CLIENT_ID"), os.environ.get("WEIR_SECOND_LINE_CLIENT_ID")
+        admins = admin_names(app.environment.name, *ids)
+        adopt_unguarded(app.environment, azure, admins, invocation_id)
 
 
 def teardown(root: Path, invocation_id: str) -> None:
-    _take_turn(
-        "teardown", root, invocation_id, lambda guarding: guarding.teardown.tick().unsent_because
-    )
+    _tick("teardown", root, invocation_id, lambda it: it.teardown.tick().unsent_because)
 
 
-def _take_turn(
-    name: str, root: Path, run_id: str, tick: Callable[["Guarding"], dict[str, str]]
-) -> "Guarding | None":
-    """A monitor outside the app is to raise the alarm when the heartbeats stop."""
-    from lakeweir.app.bootstrap.guard import Guarding
+def _tick(name: str, root: Path, run_id: str, tick: Callable[["Guarding"], dict[str, str]]) -> bool:
+    """Tick if the lease is free, and log the heartbeat that Azure Monitor watches for."""
+    from lakeweir.app.bootstrap.management import Guarding
 
     with logged_failure(f"The {name}'s tick", run_id=run_id):
         app = _app(root)
         with app.environment.leases.hold(name) as is_held:
             if is_held and app.environment.budget:
-                guarding = Guarding(app.environment, app.credential, app.routes)
-                log_trouble(tick(guarding), run_id=run_id)
+                unsent = tick(Guarding(app.environment, app.credential, app.routes))
+                log_trouble(unsent, run_id=run_id)
                 log("heartbeat", timer=name, run_id=run_id)
-                return guarding
-    return None
+                return True
+    return False
 
 
 class _App:
@@ -124,7 +120,8 @@ class _App:
         settings = load_settings(self._layout)
         self.credential = ManagedIdentityCredential(client_id=os.environ.get("AZURE_CLIENT_ID"))
         self.environment = open_environment(settings, environment, self.credential)
-        self.routes = routes_of_the_app(settings.name, self.environment, self.credential)
+        routes = open_routes(settings.name, environment, self.environment.settings, self.credential)
+        self.routes = TO_THE_LOG, *routes
 
     @cached_property
     def project(self) -> Project:

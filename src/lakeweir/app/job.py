@@ -1,32 +1,19 @@
-"""The job's entry point. `root` is the folder that holds the project."""
+"""The Databricks job's entry point. `root` is the folder that holds the project."""
 
 import argparse
 import shutil
 import tempfile
-from functools import partial
 from pathlib import Path
 
-from databricks.sdk import WorkspaceClient
-
-from lakeweir.adapters.databricks.compute.inventory import DatabricksComputeApi
-from lakeweir.adapters.databricks.jobs import DatabricksWorkspace
-from lakeweir.adapters.databricks.sign_in import ServiceCredential
-from lakeweir.adapters.databricks.warehouse.dbt import dbt_target
-from lakeweir.adapters.databricks.warehouse.tables import DatabricksWarehouse
 from lakeweir.app.bootstrap.azure import open_environment
-from lakeweir.cloud.environment import CloudEnvironment
+from lakeweir.app.bootstrap.job import job_credential, open_job
 from lakeweir.cloud.logs import logged_failure
-from lakeweir.cloud.runs.job import Job
-from lakeweir.cloud.runs.launches import RECEIPT, Order, read_order, read_receipt
+from lakeweir.cloud.runs.launches import RECEIPT, read_order, read_receipt
 from lakeweir.cloud.smoke import SMOKE_PROJECT, smoke_environment, smoke_generation
-from lakeweir.core.records import read_record, replace_record
-from lakeweir.guard.estimate.hourly_cost import tariff_of
-from lakeweir.guard.estimate.prices import PRICES, Prices, rates_of
-from lakeweir.guard.generation import Generation, require_generation
+from lakeweir.core.records import replace_record
+from lakeweir.guard.generation import require_generation
 from lakeweir.project.layout import Layout
 from lakeweir.project.load import load_project, load_settings
-from lakeweir.project.settings.budget import Rates
-from lakeweir.transform.dbt.runner import Dbt
 
 
 def main(root: Path) -> None:
@@ -39,41 +26,18 @@ def main(root: Path) -> None:
         logged_failure("The run", token=given.token),
         tempfile.TemporaryDirectory(prefix="weir-", ignore_cleanup_errors=True) as scratch,
     ):
-        client = WorkspaceClient()
-        credential = ServiceCredential(client, given.credential)
+        credential = job_credential(given.credential)
         environment = open_environment(load_settings(Layout(root)), given.environment, credential)
-        generation = require_generation(environment.lake, given.environment)
-        order = read_order(environment.lake, given.token)
-        # An installed wheel is no place to write to.
+        lake = environment.lake
+        generation = require_generation(lake, given.environment)
+        order = read_order(lake, given.token)
+        # dbt writes to the project, and an installed wheel must not be written to.
         copy = shutil.copytree(SMOKE_PROJECT if order.smoke else root, Path(scratch, "project"))
-        run = partial(_run, Layout(copy.resolve()), client, order, given.token)
         if order.smoke:
-            run(
-                own := smoke_environment(environment, order.smoke),
-                smoke_generation(generation, order.smoke),
-            )
-            if receipt := read_receipt(own.lake, given.token):
-                replace_record(environment.lake, RECEIPT, receipt)
-        else:
-            run(environment, generation)
-
-
-def _run(
-    layout: Layout,
-    client: WorkspaceClient,
-    order: Order,
-    token: str,
-    environment: CloudEnvironment,
-    generation: Generation,
-) -> None:
-    project = load_project(layout)
-    place = client, generation.warehouse_id, generation.catalog
-    dbt = Dbt(layout.dbt, layout.dbt_work, dbt_target(*place))
-    workspace = DatabricksWorkspace(lambda: client)
-    listed = read_record(environment.lake, PRICES, Prices) or Prices()
-    prices = Rates(), "USD"
-    if budget := environment.budget:
-        prices = rates_of(budget, environment.settings.region, listed), budget.currency
-    tariff = tariff_of(DatabricksComputeApi(lambda: client), generation.warehouse_id, *prices)
-    with DatabricksWarehouse(*place, generation.lake_url, environment.lake) as warehouse:
-        Job(project, environment, generation, workspace, warehouse, dbt, tariff).run(order, token)
+            environment = smoke_environment(environment, order.smoke)
+            generation = smoke_generation(generation, order.smoke)
+        project = load_project(Layout(copy.resolve()))
+        with open_job(project, environment, generation, credential.client) as job:
+            job.run(order, given.token)
+        if order.smoke and (receipt := read_receipt(environment.lake, given.token)):
+            replace_record(lake, RECEIPT, receipt)

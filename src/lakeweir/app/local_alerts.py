@@ -1,12 +1,10 @@
-"""Alerts where there is no timer: a run on one machine sends them as it ends."""
+"""Sends a laptop's alerts at the end of each run, since it has no timer."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
 
-from lakeweir.adapters.local.folder import FolderStore
-from lakeweir.adapters.local.locks import FileLeases
-from lakeweir.adapters.local.variables import Variables
+from lakeweir.app.bootstrap.local import Laptop
+from lakeweir.app.session.local import now
 from lakeweir.cloud.monitoring.raised import RAISED, channel_problems
 from lakeweir.core.errors import WeirError
 from lakeweir.core.ports import Clock
@@ -23,48 +21,43 @@ _UNFINISHED = OpenProblem(
     next_step="`weir run` says why, or carries on from there.",
 )
 _KILLED = _UNFINISHED.changed(
-    next_step="It left no word, as when memory runs out or the machine stops. Another has begun."
+    next_step="It was killed, as when memory runs out or the machine stops. Another has begun."
 )
 
 
-def _now() -> datetime:
-    return datetime.now(UTC)
-
-
 @contextmanager
-def alerting(layout: Layout, health: Callable[[], Health], clock: Clock = _now) -> Iterator[bool]:
-    """Goes around a pull and its run, even one with nothing to do. A rehearsal has none.
+def alerting(layout: Layout, health: Callable[[], Health], clock: Clock = now) -> Iterator[bool]:
+    """Send alerts when the block ends, and yield whether any will be sent.
 
-    Gives whether anyone will be told. A channel that fails then raises nothing: it is among the
-    problems of the health after this.
+    A channel that fails raises nothing. It shows as a problem in the next health.
     """
     if not (settings := _with_channels(layout)):
         yield False
         return
-    leases = layout.lake.with_name("leases")
-    with FileLeases(leases).hold("alerts") as is_held:
-        if not is_held:  # The run that is under way will tell.
+    laptop = Laptop(layout)
+    with laptop.leases().hold("alerts") as is_held:
+        if not is_held:  # The run that is under way will send them.
             yield False
             return
-        begun = leases / "alerts-begun"
-        if begun.exists():  # Told now, since this run may be killed too.
+        begun = laptop.leases_folder / "alerts-begun"
+        if begun.exists():  # Sent now, since this run may be killed too.
             with suppress(WeirError, OSError):
-                _tell(layout, settings, clock, None, _KILLED)
+                _send(laptop, settings, clock, None, _KILLED)
         begun.touch()
         try:
             yield True
         except Exception:
             with suppress(WeirError, OSError):  # The first failure is the one to report.
-                _tell(layout, settings, clock, _if_readable(health), _UNFINISHED)
+                _send(laptop, settings, clock, _if_readable(health), _UNFINISHED)
             raise
         else:
-            _tell(layout, settings, clock, health())
+            _send(laptop, settings, clock, health())
         finally:
             begun.unlink(missing_ok=True)
 
 
-def failing_channels(layout: Layout, clock: Clock = _now) -> list[OpenProblem]:
-    lake = FolderStore(layout.lake)
+def failing_channels(layout: Layout, clock: Clock = now) -> list[OpenProblem]:
+    lake = Laptop(layout).lake()
     if lake.stat(RAISED) and (settings := _with_channels(layout)):
         return list(channel_problems(lake, settings.environment(LOCAL), clock()))
     return []
@@ -88,14 +81,12 @@ def _if_readable(health: Callable[[], Health]) -> Health | None:
     return None
 
 
-def _tell(
-    layout: Layout, settings: Settings, clock: Clock, health: Health | None, *more: OpenProblem
+def _send(
+    laptop: Laptop, settings: Settings, clock: Clock, health: Health | None, *more: OpenProblem
 ) -> None:
     from lakeweir.cloud.monitoring.news import Found, follows_from_a_gate, tell
-    from lakeweir.outputs.alerts.channels import Channels
     from lakeweir.outputs.alerts.post import Post
 
     problems = (*(health.problems if health else ()), *more)
     found = [Found.of(each) for each in problems if not follows_from_a_gate(each)]
-    channels = Channels(settings.name, LOCAL, settings.environment(LOCAL), Variables)
-    tell(FolderStore(layout.lake), Post(channels.routes, clock), found, health)
+    tell(laptop.lake(), Post(laptop.routes(settings), clock), found, health)

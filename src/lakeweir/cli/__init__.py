@@ -1,4 +1,4 @@
-"""The `weir` command. Each command imports what it needs, so that the quick ones start quickly."""
+"""The `weir` command. Each command imports what it needs, so that start-up stays fast."""
 
 import pkgutil
 import sys
@@ -15,6 +15,6 @@ for _package in (commands, cloud):
 
 def main() -> None:
     process.watch_for_ctrl_c()
-    process.spare_idle_cores()
-    with process.sparing_the_collector():
+    process.stop_blas_spinning()
+    with process.less_garbage_collection():
         narrowed(sys.argv[1:])(prog_name="weir", obj={"owns_process": True})

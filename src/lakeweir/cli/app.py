@@ -1,32 +1,30 @@
-"""The options that every command takes, and how every command ends."""
+"""Registers commands, and turns their errors into messages and exit statuses."""
 
 import copy
-import functools
 import inspect
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import takewhile
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
 from lakeweir.app.session.failures import explained
-from lakeweir.cli.cloud.session import CloudSession
+from lakeweir.cli.options import GLOBAL
 from lakeweir.cli.output import complain, print_json
 from lakeweir.cli.process import ctrl_c_presses
-from lakeweir.cli.session import Session
+from lakeweir.cli.session import CloudSession, Session
 from lakeweir.core.errors import ConfigError, Problem, UsageError, WeirError
+from lakeweir.project.layout import LOCAL
 
 
 class _Weir(TyperGroup):
-    """The parser fails before any command knows of `--json`, so this looks for it first."""
+    """The top-level group. With `--json`, it reports a parser's error as JSON too."""
 
     def list_commands(self, ctx: Any) -> list[str]:
-        """Typer would list them in the order of their modules' imports."""
         return sorted(self.commands)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -71,32 +69,13 @@ def subcommands(name: str, description: str) -> typer.Typer:
 
 
 def narrowed(arguments: list[str]) -> typer.Typer:
-    """Typer builds every command before it runs one, so it is given only the one that is named."""
+    """Return the app with only the named command, since Typer would build them all."""
     commands = [each for each in app.registered_commands if [each.name] == arguments[:1]]
     if not commands:
         return app
     alone = copy.copy(app)
     alone.registered_commands, alone.registered_groups = commands, []
     return alone
-
-
-_Project = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="The project, if you are not inside it.")
-]
-_Env = Annotated[str | None, typer.Option(help="The environment.  [default: local]")]
-_Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
-_Debug = Annotated[bool, typer.Option("--debug", help="Show tracebacks.")]
-
-
-def _shared(
-    context: typer.Context,
-    project: _Project = None,
-    env: _Env = None,
-    as_json: _Json = False,
-    debug: _Debug = False,
-) -> None:
-    given = {"project": project, "env": env, "as_json": as_json, "debug": debug}
-    context.ensure_object(dict).update({name: value for name, value in given.items() if value})
 
 
 def _print_version(is_asked: bool) -> None:
@@ -107,57 +86,66 @@ def _print_version(is_asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
-def _before_command(
+def _store_options(
     context: typer.Context,
-    project: _Project = None,
-    env: _Env = None,
-    as_json: _Json = False,
-    debug: _Debug = False,
     version: Annotated[
         bool,
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
+    **given: object,
 ) -> None:
-    _shared(context, project, env, as_json, debug)
+    """Keep the options that were given, for the session."""
+    context.ensure_object(dict).update({name: value for name, value in given.items() if value})
+
+
+def _with_parameters(function: Command, parameters: Iterable[inspect.Parameter]) -> Command:
+    """Set the signature from which Typer reads a function's options."""
+    by_keyword = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
+    function.__dict__["__signature__"] = inspect.Signature(by_keyword)
+    function.__annotations__ = {each.name: each.annotation for each in by_keyword}
+    return function
+
+
+_CONTEXT, _VERSION, _ = inspect.signature(_store_options).parameters.values()
+app.callback()(_with_parameters(_store_options, (_CONTEXT, *GLOBAL, _VERSION)))
 
 
 def command(
-    name: str, group: typer.Typer = app, *, is_local: bool = False, needs_lake: bool = True
+    name: str,
+    group: typer.Typer = app,
+    *,
+    takes: Iterable[inspect.Parameter] = (),
+    is_local: bool = False,
+    needs_lake: bool = True,
 ) -> Callable[[Command], Command]:
-    """Registers a function of a `Session` and its own options, which may return an exit status.
+    """Register a function of a `Session` and its own options, which may return an exit status.
 
-    The shared options are accepted after the command's name as well as before it.
+    `takes` adds options that set fields of the session, as the global ones do.
     """
-    shared = inspect.signature(_shared).parameters
+    shared = (*takes, *GLOBAL)
 
     def register(function: Command) -> Command:
-        @functools.wraps(function)
-        def invoke(**options: Any) -> None:
-            context = options["context"]
-            _shared(**{option: options.pop(option) for option in shared})
-            is_cloud = needs_lake and context.obj.get("env", "local") != "local"
-            kind = CloudSession if is_cloud else Session
-            raise typer.Exit(_guarded(kind(**context.obj), function, options, is_local=is_local))
+        def invoke(context: typer.Context, **options: Any) -> None:
+            _store_options(context, **{each.name: options.pop(each.name) for each in shared})
+            is_cloud = needs_lake and context.obj.get("env", LOCAL) != LOCAL
+            session = (CloudSession if is_cloud else Session)(**context.obj)
+            raise typer.Exit(_run_command(session, function, options, is_local=is_local))
 
         _, *own = inspect.signature(function, eval_str=True).parameters.values()
-        parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
-        invoke.__dict__["__signature__"] = inspect.Signature(parameters)
-        invoke.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        del invoke.__dict__["__wrapped__"]
-        group.command(name)(invoke)
+        invoke.__doc__ = function.__doc__
+        group.command(name)(_with_parameters(invoke, (_CONTEXT, *own, *shared)))
         return function
 
     return register
 
 
-def _guarded(
+def _run_command(
     session: Session, function: Command, options: dict[str, Any], *, is_local: bool
 ) -> int:
     try:
         if isinstance(session, CloudSession):
             if is_local:
-                raise UsageError("This command works on the laptop alone. Leave --env out.")
+                raise UsageError("This command works only on the laptop. Leave --env out.")
             session.settings.cloud(session.env)
         return int(function(session, **options) or 0)
     except BrokenPipeError:

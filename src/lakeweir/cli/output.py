@@ -1,4 +1,4 @@
-"""Writing to people and to scripts. Users' text is never markup, and no figure is ever cut off."""
+"""Prints text, tables, JSON and CSV. Users' text is never markup, and no figure is cut off."""
 
 import csv
 import json
@@ -19,11 +19,11 @@ _COLOURS = {"PASS": "green", "EXPLAINED": "cyan", "NOT_CHECKED": "yellow", "FAIL
 
 
 class Figure(str):
-    """Text that stands for a number, and is aligned like one."""
+    """A formatted number, which a table aligns to the right."""
 
 
 class _Lines:
-    """Told to end lines with \\n alone, an older `csv` would not quote a cell that holds \\r."""
+    """Ends lines with \\n. Told to do that, an older `csv` would not quote a \\r in a cell."""
 
     def write(self, line: str) -> int:
         return sys.stdout.write(line.removesuffix("\r\n") + "\n")
@@ -33,12 +33,16 @@ def say(text: str = "", colour: str | None = None, *, bold: bool = False) -> Non
     typer.secho(escape_lines(text), fg=colour, bold=bold or None)
 
 
+def say_truncated(shown: int, how_to_see_more: str) -> None:
+    say(f"Only the first {shown:,} rows are shown. {how_to_see_more}", "yellow")
+
+
 def complain(text: str) -> None:
     typer.secho(escape_lines(text), fg="red", err=True)
 
 
 def note(text: str) -> None:
-    """Beside the result, so that it spoils neither JSON nor CSV."""
+    """Print to standard error, so that JSON and CSV output stay valid."""
     typer.secho(escape_lines(text), fg="yellow", err=True)
 
 
@@ -79,7 +83,7 @@ def print_json(document: object) -> None:
 def print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     writer = csv.writer(_Lines())
     shown = escape if sys.stdout.isatty() else str
-    writer.writerows(map(shown, map(_inert, row)) for row in chain([header], rows))
+    writer.writerows(map(shown, map(_csv_cell, row)) for row in chain([header], rows))
 
 
 @contextmanager
@@ -108,15 +112,15 @@ def _text(value: object) -> str:
     return "" if plain is None else str(plain)
 
 
-def _inert(value: object) -> str:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe leads it."""
+def _csv_cell(value: object) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     text = _text(value)
     is_formula = re.match(r"\s*[=+\-@]|[\t\r]", text) and not re.fullmatch(r"[-+]?[0-9.,]+", text)
     return f"'{text}" if isinstance(value, str) and is_formula else text
 
 
 def _plain(value: object) -> object:
-    """As JSON has it: decimals are strings, and times are ISO 8601."""
+    """Convert to JSON's types. Decimals become strings, and times ISO 8601."""
     match value:
         case float() if not math.isfinite(value):
             return str(value)

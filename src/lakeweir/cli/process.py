@@ -1,4 +1,4 @@
-"""What `weir` does to its own process, and would not do to that of a program that calls it."""
+"""Settings of the whole process, which `weir` may change and the Python API may not."""
 
 import gc
 import os
@@ -10,8 +10,8 @@ from types import FrameType
 
 
 @contextmanager
-def sparing_the_collector() -> Iterator[None]:
-    """Most objects are those of imports, which are not worth walking as they come, or at exit."""
+def less_garbage_collection() -> Iterator[None]:
+    """Collect rarely, and not at exit. Most objects come from imports, and are never garbage."""
     gc.set_threshold(250_000, 20)
     try:
         yield
@@ -19,8 +19,8 @@ def sparing_the_collector() -> Iterator[None]:
         gc.freeze()
 
 
-def spare_idle_cores() -> None:
-    """Once NumPy is imported, its BLAS would spin on every other core, waiting for work."""
+def stop_blas_spinning() -> None:
+    """Keep NumPy's BLAS threads from spinning on every other core while they wait for work."""
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 
@@ -31,16 +31,18 @@ class _NoPandas:
 
 
 def hide_pandas() -> None:
-    """Where it is installed, Arrow and DuckDB import it only to see that a value is no frame."""
+    """Block the slow import of pandas, which Arrow and DuckDB make only to test a value's type."""
     sys.meta_path.insert(0, _NoPandas())
 
 
 ctrl_c_presses: list[int] = []
-"""A library that Ctrl-C strikes may raise an error of its own instead."""
+"""Recorded because a library may turn a KeyboardInterrupt into an error of its own."""
 
 
 def watch_for_ctrl_c() -> None:
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # Or it is meant to be deaf.
+    if (
+        signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    ):  # It may be ignored on purpose.
         signal.signal(signal.SIGINT, _note)
 
 

@@ -1,32 +1,29 @@
-"""A session at a terminal, which shows progress and may ask."""
-
-from __future__ import annotations
+"""A session at a terminal, which shows progress and may ask questions."""
 
 import getpass
 import sys
-from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import TYPE_CHECKING
 
 import typer
 
+from lakeweir.app.session.azure import AzureSession
 from lakeweir.app.session.local import LocalSession, now
-from lakeweir.cli.output import note, progress_bar
-from lakeweir.cli.process import hide_pandas
+from lakeweir.cli.output import note, print_json, progress_bar, say
 from lakeweir.core.errors import UsageError
 from lakeweir.core.escaping import escape
-from lakeweir.project.layout import LOCAL
 
-if TYPE_CHECKING:
-    from lakeweir.pipeline.preview.figures import Preview
+_NEEDS_ENV = "This command works on an environment in Azure. Name one with --env."
 
 
 @dataclass
 class Session(LocalSession):
     as_json: bool = False
     debug: bool = False
+    dry_run: bool = False
+    by: str | None = None
     owns_process: bool = False
 
     def note(self, text: str) -> None:
@@ -35,32 +32,27 @@ class Session(LocalSession):
     def progress(self) -> AbstractContextManager[Callable[[str, int, int], None]]:
         return progress_bar()
 
-    def spare_pandas(self) -> None:
-        """Before a run. Only a model in Python needs it."""
-        if self.owns_process and self.env == LOCAL and not any(self.layout.dbt.rglob("*.py")):
-            hide_pandas()
-
-    @property
-    def is_in_project(self) -> bool:
-        with suppress(UsageError):
-            return bool(self.layout)
-        return False
+    def in_cloud(self, otherwise: str = _NEEDS_ENV) -> "CloudSession":
+        if not isinstance(self, CloudSession):
+            raise UsageError(otherwise)
+        return self
 
     def note_if_behind(self) -> None:
         if self.health().is_behind:
             note(self.advice("This is as of the last run. Something is waiting for `weir run`."))
 
-    def preview(self, *, full_refresh: bool, as_of: datetime | None) -> Preview | None:
-        """What a run would make of Silver, found by running a copy of the project."""
-        from lakeweir.cli.commands.dry_run import preview
+    def describe_run(self, doing: str) -> str:
+        """Describe work that the job does in Azure, and this process does on a laptop."""
+        in_azure = f"start the job of {self.env} to {doing}, which wakes billed compute"
+        return doing if self.is_local else in_azure
 
-        return preview(self, full_refresh=full_refresh, as_of=as_of)
-
-    def describe_export(self) -> str:
-        return "write the export"
-
-    def describe_start(self, doing: str) -> str:
-        return doing
+    def print_not_started(self, what: str) -> int:
+        """Print what a dry run would have done, and return its exit status."""
+        if self.as_json:
+            print_json({"started": False, "would": what})
+        else:
+            say(f"Not started: {what}.")
+        return 0
 
     def day(self, text: str | None) -> date | None:
         try:
@@ -70,16 +62,47 @@ class Session(LocalSession):
                 f"--day: expected a date such as 2026-06-09, found {text!r}"
             ) from error
 
-    def signature(self, reason: str, by: str | None) -> tuple[str, str, datetime]:
-        """Why, who and when, for a decision."""
-        if not reason.strip():
-            raise UsageError("--reason is empty. Say why, for whoever reads the books later.")
+    def decider(self) -> str:
         try:
-            return reason.strip(), by or getpass.getuser(), now()
+            return self.by or getpass.getuser()
         except (KeyError, OSError) as error:
             raise UsageError("This account has no name. Say who decides, with --by.") from error
 
-    def confirm(self, question: str, *, yes: bool) -> None:
-        """A decision destroys nothing but cannot be undone, so a person at a terminal is asked."""
-        if not yes and sys.stdin.isatty() and not typer.confirm(escape(question), err=True):
-            raise UsageError("Nothing was recorded.")
+    def signature(self, reason: str) -> tuple[str, str, datetime]:
+        """Return a decision's reason, who decides, and when."""
+        if not reason.strip():
+            raise UsageError("--reason is empty. Say why, for whoever reads the books later.")
+        return reason.strip(), self.decider(), now()
+
+    def decide(
+        self,
+        what: str,
+        record: Callable[[], object],
+        document: Mapping[str, object],
+        then: str = "`weir run` applies it.",
+    ) -> None:
+        """Record a decision such as "retire 2 rows", and print it. `document` is for --json."""
+        if not self.dry_run:
+            # A decision destroys nothing but cannot be undone, so only a person is asked.
+            question = escape(f"{what[0].upper()}{what[1:]}?")
+            if not self.yes and sys.stdin.isatty() and not typer.confirm(question, err=True):
+                raise UsageError("Nothing was recorded.")
+            record()
+        if self.as_json:
+            print_json({"recorded": not self.dry_run, **document})
+        else:
+            done = f"Recorded: {what}. {self.advice(then)}".rstrip()
+            say(f"Not recorded: {what}." if self.dry_run else done)
+
+
+@dataclass
+class CloudSession(AzureSession, Session):
+    owns_logging: bool = True
+
+    def require_consent(self, what_it_does: str) -> None:
+        if self.yes:
+            note(what_it_does)
+        elif not sys.stdin.isatty():
+            raise UsageError(f"{what_it_does} Pass --yes to go ahead.")
+        elif not typer.confirm(f"{what_it_does} Go ahead?", err=True):
+            raise UsageError("Nothing was done.")

@@ -55,5 +55,5 @@ def test_an_edit_during_a_run_is_news_to_the_next(shop):
     running = Session(shop.root)
     assert running.loaded
     shop.write("catalog/empty.yml", "")
-    running.run(full_refresh=False, as_of=None, yes=True)
+    running.runner.run(full_refresh=False, as_of=None, confirmation=None)
     assert not is_idle(shop)

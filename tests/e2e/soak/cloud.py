@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 from lakeweir.app import functions
-from lakeweir.app.bootstrap.guard import Guarding
+from lakeweir.app.bootstrap.management import Guarding
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.cloud.intake.handler import Handler
 from lakeweir.cloud.monitoring.alerts import TO_THE_LOG, send_alerts
@@ -59,14 +59,12 @@ class Cloud:
     def hosting(self):
         replacements = {
             "lakeweir.app.functions._app": lambda root: self,
-            "lakeweir.app.bootstrap.launcher.open_launcher": lambda _, each, __: self.launcher(
-                each
-            ),
-            "lakeweir.app.bootstrap.guard.CostManagement": lambda *_: self,
-            "lakeweir.app.bootstrap.guard.RetailPrices": lambda _: None,
-            "lakeweir.app.bootstrap.guard.ResourceManager": lambda *_: self,
-            "lakeweir.app.adoption.ResourceManager": lambda *_: self,
-            "lakeweir.app.bootstrap.guard.Guarding._compute_api_of": lambda _, each: (
+            "lakeweir.app.functions.open_launcher": lambda _, each, __: self.launcher(each),
+            "lakeweir.app.bootstrap.management.CostManagement": lambda *_: self,
+            "lakeweir.app.bootstrap.management.RetailPrices": lambda _: None,
+            "lakeweir.app.bootstrap.management.ResourceManager": lambda *_: self,
+            "lakeweir.app.bootstrap.management.Subscription": lambda *_: self,
+            "lakeweir.app.bootstrap.management.Guarding._compute_api_of": lambda _, each: (
                 self._workspace_of(each)
             ),
             "secrets.token_hex": lambda size: self._random.randbytes(size).hex(),

@@ -36,8 +36,8 @@ class Deploying:
             patch.setattr(owner, method, self._step(does))
         # Other tests are about these, and they take seconds.
         package = build_package(cloud.project, folder / "package")
-        patch.setattr("lakeweir.cloud.deploy.package.build.build_package", lambda *_: package)
-        patch.setattr("lakeweir.transform.check.check_models", lambda *_: None)
+        patch.setattr("lakeweir.app.session.deploying.build_package", lambda *_: package)
+        patch.setattr("lakeweir.app.session.deploying.check_models", lambda *_: None)
 
     def start_afresh(self):
         self.steps, self.admins = 0, set()

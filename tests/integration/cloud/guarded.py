@@ -3,7 +3,7 @@
 from copy import deepcopy
 from datetime import UTC, datetime, timedelta
 
-from lakeweir.app.bootstrap.guard import Guarding
+from lakeweir.app.bootstrap.management import Guarding
 from lakeweir.guard.ports import Meter
 from lakeweir.outputs.alerts.post import Post
 from lakeweir.outputs.alerts.routes import Route

@@ -13,10 +13,9 @@ import pytest
 import yaml
 
 from lakeweir.app import functions
-from lakeweir.app.bootstrap.azure import open_environment
-from lakeweir.app.bootstrap.channels import routes_of_the_app
-from lakeweir.app.bootstrap.launcher import open_launcher
+from lakeweir.app.bootstrap.azure import open_environment, open_launcher, open_routes
 from lakeweir.cloud.intake.handler import Handler
+from lakeweir.cloud.monitoring.alerts import TO_THE_LOG
 from lakeweir.cloud.monitoring.health import read_environment_health
 from lakeweir.core.records import replace_record
 from lakeweir.guard.generation import GENERATION, Generation, read_generation
@@ -120,7 +119,9 @@ class Cloud(Lakehouse):
 
     @property
     def routes(self):
-        return routes_of_the_app("test", self.environment, MadeUpCredential())
+        return TO_THE_LOG, *open_routes(
+            "test", "dev", self.environment.settings, MadeUpCredential()
+        )
 
     def clock(self):
         return datetime.now(UTC) + self._ahead

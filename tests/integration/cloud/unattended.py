@@ -1,7 +1,7 @@
 """What Azure does by itself while a command waits."""
 
 from lakeweir.app import functions
-from lakeweir.cli.cloud.session import CloudSession
+from lakeweir.cli.session import CloudSession
 from tests.integration.cloud.harness import event
 
 

@@ -101,7 +101,7 @@ def test_the_screen_has_a_timeline_a_chart_and_both_guards_and_needs_no_project(
         "start: 2026-06-01\ndays: 3\nworkloads: [{kind: warehouse, size: Small, hours_per_day: 24}]"
     )
     said = weir("guard", "simulate", scenario, "--project", tmp_path)
-    assert (said.status, "takes USD 200" in said.err) == (0, True)
+    assert (said.status, "uses USD 200" in said.err) == (0, True)
     assert all(part in said.out for part in ("Compute is stopped", "####", "xxxx", "Bill only"))
 
 

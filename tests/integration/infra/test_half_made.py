@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from lakeweir.cloud.deploy.terraform.losses import require_data_kept
+from lakeweir.cloud.deploy.terraform.remedies import require_data_kept
 from lakeweir.cloud.deploy.terraform.stacks import Stack
 from lakeweir.core.errors import ServiceError, UsageError
 from lakeweir.project.layout import Layout

@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 import yaml
 
-from lakeweir.cloud.deploy.idle_cost import idle_prices
+from lakeweir.cloud.deploy.pricing import idle_prices
 from lakeweir.cloud.deploy.terraform.plan import Plan
 from lakeweir.project.settings.budget import Rates
 from lakeweir.project.settings.environments import Settings

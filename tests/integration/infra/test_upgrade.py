@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from lakeweir.cloud.deploy.terraform.losses import require_data_kept
 from lakeweir.cloud.deploy.terraform.plan import Plan
+from lakeweir.cloud.deploy.terraform.remedies import require_data_kept
 from lakeweir.project.scaffold.release import installed_release
 from tests.integration.infra.azure import APPLY_FLAGS, skip_fixed_waits
 from tests.integration.infra.toolchain import STACKS, terraform

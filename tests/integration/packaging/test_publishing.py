@@ -30,4 +30,4 @@ def test_the_lock_of_a_killed_deployment_is_taken_by_the_command_that_is_given(
 
 def test_a_program_that_would_wait_for_ever_is_ended(tmp_path):
     with pytest.raises(ServiceError, match="`tail -f` did not finish in"):
-        run_program(["tail", "-f", "/dev/null"], tmp_path, patience_seconds=0.01)
+        run_program(["tail", "-f", "/dev/null"], tmp_path, timeout_seconds=0.01)

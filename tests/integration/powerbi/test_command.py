@@ -9,8 +9,8 @@ import yaml
 from jsonschema import Draft202012Validator
 
 from lakeweir.adapters.local.folder import FolderStore
-from lakeweir.cli.cloud.session import CloudSession
 from lakeweir.cli.commands.powerbi import _connection
+from lakeweir.cli.session import CloudSession
 from lakeweir.core.records import replace_record
 from lakeweir.guard.generation import GENERATION, Generation
 from lakeweir.outputs.powerbi.own_tables import Connection

@@ -77,7 +77,7 @@ def test_old_terraform_stops_a_deployment_before_anything_is_asked_of_azure(
     old, command, monkeypatch
 ):
     signs_in = property(lambda _: pytest.fail("It began to sign in."))
-    monkeypatch.setattr("lakeweir.cli.cloud.session.CloudSession.credential", signs_in)
+    monkeypatch.setattr("lakeweir.cli.session.CloudSession.credential", signs_in)
     before, said = files(old), old.weir(command, "--env", "dev", "--yes")
     assert (said.status, files(old)) == (2, before)
     assert "infra/ is behind the installed Lakeweir" in said.err

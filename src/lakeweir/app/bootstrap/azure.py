@@ -1,17 +1,39 @@
-"""An environment in Azure, reached with whichever credential its caller has."""
+"""The adapters of an environment in Azure, for the Functions, the job and `--env`.
+
+Every caller needs storage. The other SDKs are slow to import, and so are imported on first use.
+"""
+
+from __future__ import annotations
 
 from datetime import UTC, datetime
+from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from azure.core.credentials import TokenCredential
 
 from lakeweir.adapters.azure.account import StorageAccount, quiet_sdk_logs
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.cloud.smoke import WithoutSmoke
-from lakeweir.project.settings.environments import Settings
+from lakeweir.guard.generation import Generation
+from lakeweir.project.settings.environments import Environment, Settings
+
+if TYPE_CHECKING:
+    from lakeweir.adapters.databricks.warehouse.tables import DatabricksWarehouse
+    from lakeweir.cloud.runs.launcher import Launcher
+    from lakeweir.ingest.pull.puller import Puller
+    from lakeweir.ingest.pull.secrets import Vault
+    from lakeweir.outputs.alerts.routes import Route
+    from lakeweir.project.load import Project
 
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def user_credential() -> TokenCredential:
+    from lakeweir.adapters.azure.login import AzureLogin
+
+    return AzureLogin()
 
 
 def open_environment(
@@ -24,3 +46,51 @@ def open_environment(
     stores = WithoutSmoke(account.landing), account.lake, account.export
     budget, unlisted = settings.budget_of(name), account.landing.unlisted
     return CloudEnvironment(name, environment, *stores, account.leases, now, budget, unlisted)
+
+
+def open_routes(
+    project: str, name: str, settings: Environment, credential: TokenCredential
+) -> list[Route]:
+    """List the routes to an environment's alert channels."""
+    from lakeweir.outputs.alerts.channels import Channels
+
+    return Channels(project, name, settings, partial(_open_vault, settings, credential)).routes
+
+
+def open_puller(
+    project: Project, environment: CloudEnvironment, credential: TokenCredential
+) -> Puller:
+    from lakeweir.ingest.pull.puller import Puller
+
+    # Never the shell's variables, where a sandbox's token would feed its data to production.
+    vault = _open_vault(environment.settings, credential)
+    stores = environment.landing, environment.lake, environment.leases
+    return Puller(project, *stores, vault, environment.clock)
+
+
+def open_launcher(
+    environment: CloudEnvironment, generation: Generation, credential: TokenCredential
+) -> Launcher:
+    from lakeweir.adapters.databricks.jobs import DatabricksWorkspace
+    from lakeweir.adapters.databricks.sign_in import workspace_client
+    from lakeweir.cloud.runs.launcher import Launcher
+
+    client = cache(lambda: workspace_client(generation.workspace_url, credential))
+    return Launcher(environment, generation, DatabricksWorkspace(client))
+
+
+def open_warehouse(
+    environment: CloudEnvironment, generation: Generation, credential: TokenCredential
+) -> DatabricksWarehouse:
+    from lakeweir.adapters.databricks.sign_in import workspace_client
+    from lakeweir.adapters.databricks.warehouse.tables import DatabricksWarehouse
+
+    client = workspace_client(generation.workspace_url, credential)
+    place = generation.warehouse_id, generation.catalog, generation.lake_url
+    return DatabricksWarehouse(client, *place, environment.lake)
+
+
+def _open_vault(settings: Environment, credential: TokenCredential) -> Vault:
+    from lakeweir.adapters.azure.vault import KeyVault
+
+    return KeyVault(settings.vault_url, credential)

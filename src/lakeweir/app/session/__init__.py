@@ -1,1 +1,1 @@
-"""What the command line and the Python API both do. Nothing here prints, asks or exits."""
+"""What the command line and the Python API share. Nothing here prints, prompts or exits."""

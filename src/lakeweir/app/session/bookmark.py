@@ -1,13 +1,13 @@
-"""Where a laptop's run left things, so that the next can find nothing new without an engine.
+"""A fingerprint of a laptop's last run, so that the next can find nothing new without an engine.
 
-Only a run that leaves nothing to do sets it. It holds until a file that such a run reads is
-touched, and is no record: without it, a run opens the warehouse and asks.
+Only a run that leaves nothing to do sets it, and it holds until one of that run's inputs changes.
+It is only a cache: without it, a run opens the warehouse and checks.
 """
 
 from contextlib import suppress
 from pathlib import Path
 
-from lakeweir.adapters.local.folder import FolderStore, LenientFolderStore
+from lakeweir.app.bootstrap.local import open_folder
 from lakeweir.core.records import digest
 from lakeweir.project.layout import Layout
 
@@ -16,7 +16,7 @@ _LAKEWEIR = Path(__file__).parents[2]
 
 class Bookmark:
     def __init__(self, layout: Layout) -> None:
-        """Made before the rules are read, so that an edit during the run is news to the next."""
+        """Create it before the rules are read, so that the next run notices an edit meanwhile."""
         self._layout = layout
         folders = (_LAKEWEIR, layout.rules, layout.catalog)
         self._declared = [_version(layout.settings), *map(_versions, folders)]
@@ -30,7 +30,7 @@ class Bookmark:
         return _versions(self._layout.lake / "state")
 
     def set(self, state: list[tuple[str, str]]) -> None:
-        """`state` is taken while it is the run's turn. Closing the warehouse then writes to it."""
+        """Save it after the warehouse has closed, with a `state` read while that was still open."""
         with suppress(OSError):
             self._layout.bookmark.write_bytes(self._mark(state))
 
@@ -41,11 +41,11 @@ class Bookmark:
 
 
 def _versions(folder: Path) -> list[tuple[str, str]]:
-    entries = LenientFolderStore(folder).list()
+    entries = open_folder(folder).list()
     return sorted((each.path, each.etag) for each in entries if "__pycache__/" not in each.path)
 
 
 def _version(file: Path) -> str | None:
     file = file.resolve()
-    entry = FolderStore(file.parent).stat(file.name)
+    entry = open_folder(file.parent).stat(file.name)
     return entry.etag if entry else None

@@ -1,4 +1,4 @@
-"""Putting a person's files in landing."""
+"""Copies a user's files to landing, with a manifest."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from lakeweir.app.session.local import LocalSession
 from lakeweir.core.errors import UsageError
-from lakeweir.project.layout import LOCAL
 from lakeweir.project.values.day_patterns import NAME, day_pattern
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ def deliver_files(
     supersedes: str | None,
     sender: str | None,
 ) -> tuple[str, Manifest]:
-    """As one delivery. Gives its manifest's path in landing, and the manifest."""
+    """Deliver the files as one delivery. Returns its manifest's path, and the manifest."""
     from lakeweir.ingest.deliver.files import Parcel, deliver
     from lakeweir.ingest.parse_cache import ParseCache
     from lakeweir.ingest.senders import under_sender
@@ -86,5 +85,5 @@ def _time_or_pattern(
 def _take_strays(session: LocalSession, files: Sequence[Path]) -> None:
     from lakeweir.ingest.deliver.files import take_strays
 
-    if session.env == LOCAL:
+    if session.is_local:
         take_strays(session.landing, session.layout.landing, files)

@@ -1,4 +1,4 @@
-"""A failure as a user is told of it."""
+"""Turns an exception into the error that a user sees."""
 
 from lakeweir.core.errors import (
     DataError,
@@ -22,7 +22,7 @@ def kind_of(error: WeirError) -> type[WeirError]:
 
 
 def explained(error: BaseException, environment: str) -> WeirError | None:
-    """As one of the three public kinds, with its next step. None for one that nobody foresaw."""
+    """Convert to a public kind of error, with its next step. None if the error is unexpected."""
     if not isinstance(error, UsageError) and (remedy := remedy_for(str(error))):
         return ServiceError(in_environment(f"{error}\n{remedy}", environment))
     if isinstance(error, WeirError):

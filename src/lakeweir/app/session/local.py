@@ -1,34 +1,33 @@
-"""A project for the length of one command or call, with the laptop's adapters."""
+"""A project's session on a laptop, which lasts for one command or API call."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lakeweir.core.errors import NothingBuiltError, UsageError, in_environment
-from lakeweir.project.layout import Layout
+from lakeweir.core.errors import UsageError, in_environment
+from lakeweir.project.layout import LOCAL, Layout
 
 if TYPE_CHECKING:
-    from lakeweir.adapters.databricks.warehouse.tables import DatabricksWarehouse
-    from lakeweir.adapters.duckdb.warehouse import DuckDBWarehouse
+    from lakeweir.app.bootstrap.local import Laptop
+    from lakeweir.app.session.azure_runner import AzureRunner
     from lakeweir.app.session.bookmark import Bookmark
+    from lakeweir.app.session.local_runner import LocalRunner
+    from lakeweir.app.session.querying import Reader
     from lakeweir.core.ports import Entry, Leases, Store
     from lakeweir.ingest.pull.puller import Puller
-    from lakeweir.pipeline.export_files import Exported
     from lakeweir.pipeline.health import Health
     from lakeweir.pipeline.outcome import Outcome
     from lakeweir.pipeline.run import Pipeline
-    from lakeweir.pipeline.state.confirmations import Confirmation
     from lakeweir.pipeline.state.ledger_index import LedgerIndex
     from lakeweir.pipeline.verdict import OpenProblem
     from lakeweir.project.load import Project
     from lakeweir.project.settings.environments import Settings
-    from lakeweir.transform.catalog.state import Applied
 
 
 def now() -> datetime:
@@ -50,17 +49,32 @@ def failed_pull(source: str | None, why: str) -> OpenProblem:
 
 @dataclass
 class LocalSession:
-    """It tells and asks nobody. The command line overrides `note` and `progress`."""
+    """A silent session. The command line overrides `note` and `progress` to show them."""
 
     project: Path = Path()
-    env: str = "local"
+    env: str = LOCAL
+    yes: bool = False
+    """The user has agreed in advance to whatever spends or destroys."""
     notes: list[str] = field(default_factory=list, init=False)
 
     def note(self, text: str) -> None:
         self.notes.append(text)
 
+    def note_step(self, doing: str) -> None:
+        self.note(f"{doing}…")
+
     def progress(self) -> AbstractContextManager[Callable[[str, int, int], None]]:
         return nullcontext(lambda doing, done, total: None)
+
+    @property
+    def is_local(self) -> bool:
+        return self.env == LOCAL
+
+    @property
+    def is_in_project(self) -> bool:
+        with suppress(UsageError):
+            return bool(self.layout)
+        return False
 
     @cached_property
     def layout(self) -> Layout:
@@ -76,26 +90,28 @@ class LocalSession:
     def loaded(self) -> Project:
         from lakeweir.project.load import load_project
 
-        _ = self._bookmark  # It notes the rules' versions, which must come before reading them.
+        _ = self.bookmark  # It notes the rules' versions, which must come before reading them.
         return load_project(self.layout)
 
     @cached_property
-    def _bookmark(self) -> Bookmark:
+    def bookmark(self) -> Bookmark:
         from lakeweir.app.session.bookmark import Bookmark
 
         return Bookmark(self.layout)
 
     @cached_property
-    def landing(self) -> Store:
-        from lakeweir.adapters.local.folder import LenientFolderStore
+    def laptop(self) -> Laptop:
+        from lakeweir.app.bootstrap.local import Laptop
 
-        return LenientFolderStore(self.layout.landing)
+        return Laptop(self.layout)
+
+    @cached_property
+    def landing(self) -> Store:
+        return self.laptop.landing()
 
     @cached_property
     def lake(self) -> Store:
-        from lakeweir.adapters.local.folder import FolderStore
-
-        return FolderStore(self.layout.lake)
+        return self.laptop.lake()
 
     @property
     def leases(self) -> Leases | None:
@@ -107,11 +123,10 @@ class LocalSession:
 
     @property
     def export_folder(self) -> Path:
-        """One for each environment, since the ladder checks the laptop's against its tables."""
-        return self.layout.export if self.env == "local" else self.layout.export / self.env
+        """Each environment has its own, since the ladder checks the laptop's against its tables."""
+        return self.layout.export if self.is_local else self.layout.export / self.env
 
     def health(self) -> Health:
-        from lakeweir.adapters.local.folder import LenientFolderStore
         from lakeweir.app.local_alerts import failing_channels
         from lakeweir.ingest.ledger.records import LEDGER
         from lakeweir.pipeline.health import health_of
@@ -120,22 +135,21 @@ class LocalSession:
         from lakeweir.pipeline.state.ledger_index import find_shortfall
 
         accepted = list(self.lake.list(LEDGER))
-        landing = LenientFolderStore(self.layout.landing)
+        landing = self.laptop.landing()
         listed = list(landing.list())
         to_be_taken = self._without_manifest(landing, listed)
         health = health_of(landing, listed, self.lake, accepted.__len__, now(), to_be_taken)
         hosting = (*unlisted_problems(landing.unlisted), *self._failed_pulls())
         hosting += (*failing_channels(self.layout),)
-        health = replace(health, hosting=hosting)
-        is_outdated = health.current_state.run_id is not None and (
-            health.current_state.inputs != inputs_version(self.layout, self.lake, accepted)
+        state = health.current_state
+        is_outdated = state.run_id is not None and (
+            state.inputs != inputs_version(self.layout, self.lake, accepted)
             or not self.layout.database.exists()
         )
         if shortfall := find_shortfall(self.lake, self.warehouse_index()):
-            health = replace(
-                health, current_state=health.current_state.changed(shortfall=shortfall)
-            )
-        return replace(health, is_behind=health.is_behind or is_outdated)
+            state = state.changed(shortfall=shortfall)
+        is_behind = health.is_behind or is_outdated
+        return replace(health, hosting=hosting, current_state=state, is_behind=is_behind)
 
     def _failed_pulls(self) -> list[OpenProblem]:
         from lakeweir.ingest.pull.status import pull_failures
@@ -147,85 +161,50 @@ class LocalSession:
         return [failed_pull(source, why) for source, why in failures.items()]
 
     def _without_manifest(self, landing: Store, listed: list[Entry]) -> list[str]:
-        """The rules are read only if a file may need them, and may be half edited."""
+        """List the files to load without a manifest, reading the rules only if there may be any."""
         from lakeweir.ingest.manifest import is_in_our_folder, strays
 
         if all(is_in_our_folder(entry.path) for entry in strays(listed, named=())):
             return []
         from lakeweir.ingest.without_manifest.selection import to_be_taken
 
-        with suppress(UsageError):
+        with suppress(UsageError):  # The rules may be half edited.
             return to_be_taken(self.loaded, landing, listed)
         return []
 
     def puller(self) -> Puller:
-        from lakeweir.adapters.local.locks import FileLeases
-        from lakeweir.adapters.local.variables import Variables
-        from lakeweir.ingest.parse_cache import ParseCache
-        from lakeweir.ingest.pull.puller import Puller
-
-        leases = FileLeases(self.layout.lake.with_name("leases"))
-        places, cache = (self.landing, self.lake, leases), ParseCache.of(self.loaded)
-        return Puller(self.loaded, *places, Variables(), now, cache=cache)
+        return self.laptop.puller(self.loaded, now)
 
     def warehouse_index(self) -> LedgerIndex | None:
-        """As the last command that opened the database left it."""
+        """Read the database's ledger index from the copy that the last command left beside it."""
         from lakeweir.pipeline.state.ledger_index import read_copy
 
         return read_copy(self.layout.database_index) if self.layout.database.exists() else None
 
-    def reader(self) -> DuckDBWarehouse | DatabricksWarehouse:
-        """Works while the rules are being edited, since it needs none of them."""
-        from lakeweir.adapters.duckdb.warehouse import DuckDBWarehouse
+    def reader(self) -> AbstractContextManager[Reader]:
+        """Open the warehouse for reading. This works while the rules are being edited."""
+        return self.laptop.warehouse(self.settings, read_only=True)
 
-        return DuckDBWarehouse(self.layout, self.settings.duckdb, read_only=True)
+    @property
+    def runner(self) -> LocalRunner | AzureRunner:
+        from lakeweir.app.session.local_runner import LocalRunner
 
-    @contextmanager
-    def pipeline(self) -> Iterator[Pipeline]:
-        with self._open_pipeline() as pipeline:
-            yield pipeline
-            pipeline.cataloguer.apply_after_change(unasked=False)
+        return LocalRunner(self)
 
-    @contextmanager
-    def _open_pipeline(self, confirmation: Confirmation | None = None) -> Iterator[Pipeline]:
-        from lakeweir.adapters.duckdb.warehouse import DuckDBWarehouse, dbt_target
-        from lakeweir.app.session.seal import sealing
-        from lakeweir.pipeline.feed import Everything
-        from lakeweir.pipeline.run import Pipeline
-        from lakeweir.pipeline.state.lost_records import copying_index
-        from lakeweir.transform.dbt.runner import Dbt
+    def pipeline(self) -> AbstractContextManager[Pipeline]:
+        from lakeweir.app.session.local_runner import LocalRunner
 
-        project, layout = self.loaded, self.layout
-        dbt = Dbt(layout.dbt, layout.dbt_work, dbt_target(layout))
-        with (
-            sealing(layout) as is_as_left,
-            DuckDBWarehouse(layout, project.settings.duckdb) as warehouse,
-            copying_index(self.lake, warehouse, layout.database_index),
-            self.progress() as report,
-        ):
-            feed = Everything(project, self.landing, self.lake, now, dbt.warm_up)
-            yield Pipeline(
-                project,
-                self.landing,
-                self.lake,
-                warehouse,
-                dbt,
-                now,
-                feed,
-                report,
-                confirmation=confirmation,
-                is_as_left=is_as_left,
-            )
+        return LocalRunner(self).pipeline()
 
     def idle(self) -> tuple[Outcome, Health] | None:
-        """What a run would say, where the bookmark shows that it would find nothing to do."""
+        """Return a run's result without running, if the bookmark shows that nothing is new."""
         from lakeweir.ingest.checksums import is_checksum_file
         from lakeweir.ingest.ledger.clearing import finish_clearing
         from lakeweir.ingest.manifest import strays
         from lakeweir.ingest.sweep_result import Swept
         from lakeweir.pipeline.outcome import Outcome
 
-        if not self._bookmark.holds():
+        if not self.bookmark.holds():
             return None
         health = self.health()
         is_open = health.open_deliveries or health.current_state.shortfall
@@ -234,61 +213,15 @@ class LocalSession:
         finish_clearing(self.landing, self.lake)
         unnamed = tuple(entry.path for entry in strays(self.landing.list(), named=()))
         if any(is_checksum_file(path.rpartition("/")[2]) for path in unnamed):
-            return None  # It may speak of a file that has been taken without it.
+            return None  # It may be the checksum of a file that was loaded without it.
         return Outcome(None, Swept((), unnamed)), health
 
-    def run(
-        self,
-        *,
-        full_refresh: bool,
-        as_of: datetime | None,
-        yes: bool,
-        confirmation: Confirmation | None = None,
-    ) -> Outcome:
-        """A laptop's run costs nothing, and so never asks."""
-        from lakeweir.adapters.local.folder import FolderStore
-        from lakeweir.transform.catalog.state import read_state
-
-        with self._open_pipeline(confirmation) as pipeline:
-            for folder in (self.layout.lake, self.layout.landing):
-                FolderStore(folder).forget_old_drafts()
-            outcome = pipeline.run(full_refresh=full_refresh, as_of=as_of)
-            pipeline.cataloguer.apply_after_change(unasked=False)
-            is_idle = pipeline.is_idle() and not read_state(self.lake).apply_error
-            state = self._bookmark.state()
-        if is_idle:
-            self._bookmark.set(state)
-        return outcome
-
-    def reconcile(self, *, yes: bool) -> None:
-        with self.pipeline() as pipeline:
-            pipeline.reconcile()
-
-    def export(self, folder: Path, *, silver: bool, yes: bool) -> Exported:
-        from lakeweir.pipeline.export import export
-
-        with self.pipeline() as pipeline:
-            return export(pipeline, folder, silver=silver)
-
-    def apply_catalog(self, *, yes: bool, dry_run: bool) -> Applied:
-        from lakeweir.transform.catalog.applying import apply_catalog
-        from lakeweir.transform.check import inherit
-
-        project = self.loaded
-        if not self.layout.database.exists():
-            raise NothingBuiltError
-        known = inherit(project, self.lake)
-        if dry_run:
-            with self.reader() as warehouse:
-                return apply_catalog(known, self.lake, warehouse, dry_run=True)
-        with self.pipeline() as pipeline:
-            return pipeline.cataloguer.apply(known)
-
     def advice(self, text: str) -> str:
+        """Add `--env` to the commands that a text suggests."""
         return in_environment(text, self.env)
 
     def moment(self, text: str | date | None, zone: str) -> datetime | None:
-        """An `--as-of` time in UTC."""
+        """Parse an `--as-of` time, and convert it to UTC."""
         from lakeweir.project.parsing.schema import in_utc, read_time
 
         try:

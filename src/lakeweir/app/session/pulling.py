@@ -1,4 +1,4 @@
-"""Pulling the declared sources. One that fails holds up no other."""
+"""Pulls the declared sources. One that fails does not stop the others."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from lakeweir.app.session.failures import kind_of
 from lakeweir.app.session.local import LocalSession, now
 from lakeweir.core.errors import UsageError, WeirError, suggest
-from lakeweir.project.layout import LOCAL
 
 if TYPE_CHECKING:
     from lakeweir.ingest.pull.puller import Puller
@@ -21,11 +20,11 @@ if TYPE_CHECKING:
 class Pulls(NamedTuple):
     pulled: list[Pulled | Passed]
     failures: dict[str | None, list[WeirError]]
-    """By source. Under None, what kept any more from being tried."""
+    """By source. A failure that stopped the whole pull is under None."""
 
     @property
     def error(self) -> WeirError | None:
-        """Every failure in one, with the exit status of the worst."""
+        """One error for every failure, with the exit status of the worst."""
         errors = [error for each in self.failures.values() for error in each]
         if not errors:
             return None
@@ -41,7 +40,7 @@ def pull(
     sources, pulls = _chosen(session.loaded, name), Pulls([], {})
     puller = session.puller()
     for source in sources:
-        for outcome in _turn(session, puller, source, full=full):
+        for outcome in _pull_source(session, puller, source, full=full):
             if isinstance(outcome, WeirError):
                 pulls.failures.setdefault(source.name, []).append(outcome)
                 continue
@@ -51,7 +50,7 @@ def pull(
     return pulls
 
 
-def _turn(
+def _pull_source(
     session: LocalSession, puller: Puller, source: Source, *, full: bool
 ) -> Iterator[Outcome]:
     from lakeweir.ingest.pull.status import Turn, record_turn
@@ -62,10 +61,10 @@ def _turn(
             if isinstance(outcome, WeirError):
                 failures.append(str(outcome))
             yield outcome
-    except WeirError as error:  # It is busy, and the turn is someone else's to record.
+    except WeirError as error:  # Another process is pulling it, and will record that.
         yield error
         return
-    if session.env == LOCAL:  # In Azure, the turns are the timer's.
+    if session.is_local:  # In Azure, only the timer records its pulls.
         turn = Turn(began_at=began, failure="\n".join(failures) or None)
         record_turn(session.lake, source.name, turn)
 

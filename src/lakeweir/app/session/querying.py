@@ -1,23 +1,30 @@
-"""A person's read-only query."""
-
-from __future__ import annotations
+"""Runs a user's read-only query."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol
 
 from lakeweir.app.session.local import LocalSession
 from lakeweir.core.errors import UsageError
-from lakeweir.core.ports import QueryError, Row
+from lakeweir.core.ports import QueryError, Row, Warehouse
 
 if TYPE_CHECKING:
-    from lakeweir.adapters.databricks.warehouse.tables import DatabricksWarehouse
-    from lakeweir.adapters.duckdb.warehouse import DuckDBWarehouse
+    import pyarrow as pa
+
+
+class Reader(Warehouse, Protocol):
+    """A warehouse that also runs a user's query, and refuses one that would write."""
+
+    def browse(
+        self, sql: str, parameters: Sequence[object] = ()
+    ) -> tuple[list[str], Iterator[tuple[Any, ...]]]: ...
+
+    def browse_arrow(self, sql: str, parameters: Sequence[object] = ()) -> "pa.Table": ...
 
 
 @contextmanager
-def querying(session: LocalSession) -> Iterator[DuckDBWarehouse | DatabricksWarehouse]:
-    """What the engine refuses here is the query's fault, and not the tool's."""
+def querying(session: LocalSession) -> Iterator[Reader]:
+    """Open the warehouse, and report a query that it refuses as a usage error."""
     with session.reader() as warehouse:
         try:
             yield warehouse
@@ -31,7 +38,7 @@ def by_name(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> list[Ro
 
 
 def distinct(columns: Sequence[str]) -> list[str]:
-    """An object holds each key once, and a join can give two columns one name."""
+    """Number the repeats among column names, which a join can produce."""
     names: list[str] = []
     for column in columns:
         options = (f"{column}_{n}" if n else column for n in range(len(columns)))

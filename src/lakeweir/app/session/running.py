@@ -1,4 +1,4 @@
-"""A run from its pull to its alerts, and which problems fail it."""
+"""A whole run: the pull, the pipeline and the alerts."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from lakeweir.app.session import pulling
 from lakeweir.app.session.failures import explained
 from lakeweir.app.session.local import LocalSession, failed_pull
 from lakeweir.core.errors import ServiceError
-from lakeweir.project.layout import LOCAL
 
 if TYPE_CHECKING:
     from lakeweir.pipeline.health import Health
@@ -34,7 +33,6 @@ def run(
     pull: bool,
     full_refresh: bool,
     as_of: str | date | None,
-    yes: bool,
     confirmation: Confirmation | None = None,
     on_pulled: pulling.OnPulled | None = None,
 ) -> Ran:
@@ -45,7 +43,7 @@ def run(
     def health() -> Health:
         return _with_failed_pulls(session.health(), pulls)
 
-    with alerting(session.layout, health) if session.env == LOCAL else nullcontext() as has_told:
+    with alerting(session.layout, health) if session.is_local else nullcontext() as has_alerts:
         moment = None if as_of is None else session.moment(as_of, session.loaded.settings.timezone)
         if pull:
             pulls = _try_to_pull(session, on_pulled)
@@ -54,11 +52,11 @@ def run(
             ran = Ran(outcome, _with_failed_pulls(unchanged, pulls), pulls)
         else:
             _ = session.loaded  # Faults in the rules come before any other.
-            outcome = session.run(
-                full_refresh=full_refresh, as_of=moment, yes=yes, confirmation=confirmation
+            outcome = session.runner.run(
+                full_refresh=full_refresh, as_of=moment, confirmation=confirmation
             )
             ran = Ran(outcome, health(), pulls)
-    return ran._replace(health=health()) if has_told else ran
+    return ran._replace(health=health()) if has_alerts else ran
 
 
 def failing(health: Health, fail_on: FailOn) -> list[OpenProblem]:
@@ -66,8 +64,8 @@ def failing(health: Health, fail_on: FailOn) -> list[OpenProblem]:
 
 
 def _try_to_pull(session: LocalSession, on_pulled: pulling.OnPulled | None) -> pulling.Pulls:
-    """Whatever becomes of it, what is in landing is loaded."""
-    _ = session.loaded  # Faults in the rules are the run's, and no pull's.
+    """Pull, and return any failure, so that what is in landing is still loaded."""
+    _ = session.loaded  # A fault in the rules fails the run, and not just the pull.
     try:
         return pulling.pull(session, None, full=False, on_pulled=on_pulled)
     except Exception as error:
@@ -76,7 +74,7 @@ def _try_to_pull(session: LocalSession, on_pulled: pulling.OnPulled | None) -> p
 
 
 def _with_failed_pulls(health: Health, pulls: pulling.Pulls) -> Health:
-    """The lake has no record of a source that was busy, nor of a pull by hand in Azure."""
+    """Add the failures that the lake does not record: a busy source, or a manual pull in Azure."""
     failed = (failed_pull(s, "\n".join(map(str, errors))) for s, errors in pulls.failures.items())
     known = {problem.subject for problem in health.hosting}
     more = [problem for problem in failed if problem.subject not in known]

@@ -1,1 +1,1 @@
-"""The commands that need Azure."""
+"""The commands that deploy, check and guard an environment in Azure."""

@@ -1,6 +1,5 @@
 """`weir guard` and `weir teardown`."""
 
-from contextlib import suppress
 from datetime import date
 from decimal import Decimal, InvalidOperation
 from typing import TYPE_CHECKING, Annotated
@@ -8,10 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lakeweir.cli.app import command, subcommands
-from lakeweir.cli.cloud.session import CloudSession, in_cloud
-from lakeweir.cli.options import By, DryRun, Yes
-from lakeweir.cli.output import note, print_json, progress_bar, say
-from lakeweir.cli.session import Session
+from lakeweir.cli.options import DECIDING, DRY_RUN
+from lakeweir.cli.output import note, print_json, say
+from lakeweir.cli.session import CloudSession, Session
 from lakeweir.core.errors import ServiceError, UsageError
 
 if TYPE_CHECKING:
@@ -19,182 +17,148 @@ if TYPE_CHECKING:
     from lakeweir.guard.rule.facts import Facts
 
 group = subcommands("guard", "Watch the spend, and stop compute before the budget is gone.")
-Why = Annotated[str | None, typer.Option("--reason", help="Why, for the mail and the record.")]
+Why = Annotated[
+    str | None, typer.Option("--reason", help="Why you do this, for the alert and the record.")
+]
 _LAPTOP = "A laptop has no bill. Name an environment with --env, or try `weir guard simulate`."
 
 
 @command("status", group)
 def status(session: Session) -> None:
-    """Show what is billed, what is estimated and what is coming. Wakes nothing."""
-    from lakeweir.cli.render import guard_status
+    """Show this month's billed, estimated and forecast spend, and the kill switch.
+
+    It starts no compute. Without --env, it lists the budgets.
+    """
+    from lakeweir.cli.render import guard_prices, guard_status
 
     if isinstance(session, CloudSession):
         guard_status.show(session)
     elif session.as_json:
-        print_json({"is_guarded": False, "budgets": guard_status.budgets(session.settings)})
+        print_json({"is_guarded": False, "budgets": guard_prices.budgets(session.settings)})
     else:
         say(_LAPTOP)
-        guard_status.print_budgets(session.settings)
+        guard_prices.print_budgets(session.settings)
 
 
-@command("tick", group)
-def tick(session: Session, dry_run: DryRun = False) -> int:
-    """Do what the timer does: read the bill and the usage, alert, and kill if it is time."""
+@command("tick", group, takes=DRY_RUN)
+def tick(session: Session) -> int:
+    """Run the guard once, as its timer does.
+
+    It reads the bill and the usage, sends alerts, and stops all compute if the budget needs that.
+    """
     from lakeweir.cli.render.guard_status import print_turn
 
-    cloud = in_cloud(session, _LAPTOP)
-    with cloud.guard(is_dry_run=dry_run) as guard:
+    cloud = session.in_cloud(_LAPTOP)
+    with cloud.guarding.guard(is_dry_run=cloud.dry_run) as guard:
         turn = guard.tick()
-    print_turn(cloud, turn, dry_run=dry_run)
+    print_turn(cloud, turn)
     bill, usage = turn.facts.bill, turn.facts.usage
-    is_failing = (
-        bill.failure
-        or usage.failure
-        or usage.sku_failure
-        or turn.facts.switch.trouble
-        or turn.unsent_because
-    )
+    is_unread = bill.failure or usage.failure or usage.sku_failure
+    is_failing = is_unread or turn.facts.switch.trouble or turn.unsent_because
     return ServiceError.exit_status if is_failing else 0
 
 
-@command("kill", group)
-def kill(
-    session: Session, reason: Why = None, by: By = None, yes: Yes = False, dry_run: DryRun = False
-) -> int:
+@command("kill", group, takes=DECIDING)
+def kill(session: Session, reason: Why = None) -> int:
     """Stop all compute, and keep it stopped until `weir guard resume`."""
     from lakeweir.cli.render.guard_status import print_turn
 
-    cloud = in_cloud(session, _LAPTOP)
-    why = _signed(cloud, "asked for it", reason, by)
+    cloud = session.in_cloud(_LAPTOP)
+    why = _signed(cloud, "asked for it", reason)
     cloud.environment.require_policy()
-    if not dry_run:
-        cloud.require_consent(
-            f"This stops every run, schedule and warehouse of {cloud.env}.", yes=yes
-        )
-    with cloud.guard(is_dry_run=dry_run) as guard:
+    if not cloud.dry_run:
+        cloud.require_consent(f"This stops every run, schedule and warehouse of {cloud.env}.")
+    with cloud.guarding.guard(is_dry_run=cloud.dry_run) as guard:
         turn = guard.kill(why)
-    print_turn(cloud, turn, dry_run=dry_run)
+    print_turn(cloud, turn)
     return ServiceError.exit_status if turn.facts.switch.trouble else 0
 
 
-@command("resume", group)
+@command("resume", group, takes=DECIDING)
 def resume(
     session: Session,
     budget: Annotated[
-        str | None, typer.Option(metavar="N", help="A higher monthly budget, for a while.")
+        str | None, typer.Option(metavar="N", help="Raise the monthly budget to this, for a while.")
     ] = None,
     until: Annotated[
-        str | None, typer.Option(metavar="DATE", help="Its last day.  [default: the month's]")
+        str | None,
+        typer.Option(metavar="DATE", help="The last day of --budget.  [default: the month's]"),
     ] = None,
     reason: Why = None,
-    by: By = None,
-    yes: Yes = False,
-    dry_run: DryRun = False,
 ) -> int:
-    """Lift the kill switch, and put back exactly what it changed."""
+    """Lift the kill switch, and restore exactly what it changed."""
     from lakeweir.cli.render.guard_status import print_turn
     from lakeweir.guard.rule.decide import after_allowance
 
-    cloud = in_cloud(session, _LAPTOP)
-    with cloud.guard(is_dry_run=True) as guard:
+    cloud = session.in_cloud(_LAPTOP)
+    with cloud.guarding.guard(is_dry_run=True) as guard:
         facts = guard.facts()
         allowance = _allowance(facts, budget, until)
         did = "resumed"
         if allowance:
-            did += (
-                f" with a budget of {facts.budget.money(allowance.monthly)} until {allowance.until}"
-            )
-        why = _signed(cloud, did, reason, by)
+            monthly = facts.budget.money(allowance.monthly)
+            did += f" with a budget of {monthly} until {allowance.until}"
+        why = _signed(cloud, did, reason)
         turn = guard.resume(why, allowance)
     if allowance and facts.policy.tears_down:
         note(f"The raise lasts to the end of {allowance.until}. {after_allowance(facts)}")
-    if not dry_run:
+    if not cloud.dry_run:
         if turn.actions:
-            cloud.require_consent(f"This lets billed compute start again in {cloud.env}.", yes=yes)
-        with cloud.guard() as guard:
+            cloud.require_consent(f"This lets billed compute start again in {cloud.env}.")
+        with cloud.guarding.guard() as guard:
             turn = guard.resume(why, allowance)
-    print_turn(cloud, turn, dry_run=dry_run)
-    return ServiceError.exit_status if turn.facts.switch.trouble and not dry_run else 0
+    print_turn(cloud, turn)
+    return ServiceError.exit_status if turn.facts.switch.trouble and not cloud.dry_run else 0
 
 
 @command("simulate", group, needs_lake=False)
 def simulate(
     session: Session,
-    scenario: Annotated[str | None, typer.Argument(metavar="[SCENARIO]")] = None,
+    scenario: Annotated[
+        str | None,
+        typer.Argument(metavar="[SCENARIO]", help="A built-in scenario, or a scenario's file."),
+    ] = None,
 ) -> None:
-    """Run the real guard against a simulated cloud: a scenario's file, or a built-in one."""
-    from lakeweir.cli.render import simulation as guard_story
+    """Run the real guard against a simulated cloud, or list the built-in scenarios."""
+    from lakeweir.cli.render import simulation
 
     if scenario is None:
-        guard_story.list_scenarios(session)
+        simulation.list_scenarios(session)
     else:
-        guard_story.tell(session, scenario)
+        simulation.show(session, scenario)
 
 
-@command("teardown")
+@command("teardown", takes=DECIDING)
 def teardown(
     session: Session,
-    by: By = None,
     wait: Annotated[bool, typer.Option(help="Wait until Azure has deleted it all.")] = True,
-    yes: Yes = False,
-    dry_run: DryRun = False,
 ) -> None:
-    """Delete the workspace, its NAT gateway and its IP. The lake stays."""
+    """Delete an environment's workspace, NAT gateway and public IP, and keep its lake."""
     from lakeweir.guard.generation import require_generation
 
-    cloud = in_cloud(session, _LAPTOP)
-    who = cloud.signature("a teardown", by)[1]
+    cloud = session.in_cloud(_LAPTOP)
+    who = cloud.decider()
     cloud.environment.require_policy().require_teardown()
     resources = require_generation(cloud.lake, cloud.env).deletable
-    endpoints = _endpoints(cloud)
+    endpoints = cloud.guarding.list_endpoints()
     listed = "".join(f"\n  {each}" for each in (*endpoints, *resources))
     waits_for: str | None = resources[0]
-    if not dry_run:
+    if not cloud.dry_run:
         question = f"This deletes, with every table and notebook in the workspace:{listed}\n"
-        cloud.require_consent(f"{question}The lake stays.", yes=yes)
-        waits_for = _tear_down(cloud, who, wait=wait)
+        cloud.require_consent(f"{question}The lake stays.")
+        waits_for = cloud.guarding.tear_down(who, wait=wait)
     if session.as_json:
         things = {"endpoints": endpoints, "resources": resources}
-        print_json({"started": not dry_run, "finished": not waits_for} | things)
-    elif dry_run:
+        print_json({"started": not cloud.dry_run, "finished": not waits_for} | things)
+    elif cloud.dry_run:
         say(f"Not started: it would delete these, in this order, and leave the lake:{listed}")
     else:
         gone = "".join(f"\n  {each}" for each in resources)
         say("Started. The timer finishes it." if waits_for else f"Deleted:{gone}\nThe lake stays.")
 
 
-def _endpoints(cloud: CloudSession) -> list[str]:
-    """A workspace that does not answer can still be deleted."""
-    from lakeweir.guard.ports import ENDPOINTS
-
-    with cloud.guard(is_dry_run=True) as guard, suppress(ServiceError):
-        if generation := guard.facts().generation:
-            compute_api = guard.compute_api_of(generation)
-            return [str(each) for kind in ENDPOINTS for each in compute_api.survey(kind)]
-    return []
-
-
-def _tear_down(cloud: CloudSession, who: str, *, wait: bool) -> str | None:
-    """Gives the resource that is not gone yet."""
-    person, pause = who, cloud.pauses()
-    with progress_bar() as report:
-        while True:
-            with cloud.teardown() as teardown:
-                step = teardown.tick(by_order_of=person)
-            for page in (action for action in step.actions if action.kind == "page"):
-                note(f"{page.headline}. {page.detail}")
-            if step.state.failure:
-                raise ServiceError(f"{step.state.failure} The timer keeps trying.")
-            if not (wait and step.waits_for):
-                return step.waits_for
-            report(f"Deleting {step.waits_for.split('/')[-2]}; Ctrl-C leaves it to the timer", 0, 0)
-            person = ""  # A workspace that is built meanwhile was not asked about.
-            pause()
-
-
-def _signed(session: Session, did: str, reason: str | None, by: str | None) -> str:
-    _, who, _ = session.signature(did, by)
-    return f"{who} {did}{f' ({reason.strip()})' if reason else ''}"
+def _signed(session: Session, did: str, reason: str | None) -> str:
+    return f"{session.decider()} {did}{f' ({reason.strip()})' if reason else ''}"
 
 
 def _allowance(facts: "Facts", budget: str | None, until: str | None) -> "Allowance | None":

@@ -7,36 +7,30 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lakeweir.cli.app import command, subcommands
-from lakeweir.cli.decisions import print_dry_run
-from lakeweir.cli.options import DryRun, Yes
+from lakeweir.cli.options import ASKING
 from lakeweir.cli.output import count, note, print_json, print_table, say
 from lakeweir.cli.session import Session
 from lakeweir.core.errors import NothingBuiltError
+from lakeweir.core.ports import Row
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from lakeweir.core.ports import Row
     from lakeweir.transform.catalog.described import Described, Table
 
 catalog = subcommands("catalog", "Search the catalog, and write it to the warehouse.")
-_STANDING = (
-    "failing_rows",
-    "failure_rate",
-    "reconciliation_status",
-    "is_held_back",
-    "refreshed_at",
-)
+_STATUS = ("failing_rows", "failure_rate", "reconciliation_status", "is_held_back", "refreshed_at")
 _MOST_COLUMNS, _WIDEST = 40, 70
 
 
-@command("apply", catalog)
-def apply(session: Session, yes: Yes = False, dry_run: DryRun = False) -> None:
-    """Write meanings as comments, and on Databricks owners and personal classes as tags."""
-    if dry_run and session.env != "local":
-        print_dry_run(session, session.describe_start("apply the catalog as deployed"))
+@command("apply", catalog, takes=ASKING)
+def apply(session: Session) -> None:
+    """Write the catalog's meanings to the warehouse as comments.
+
+    On Databricks, it also writes owners and classes of personal data as tags.
+    """
+    if (dry_run := session.dry_run) and not session.is_local:
+        session.print_not_started(session.describe_run("apply the catalog as deployed"))
         return
-    applied = session.apply_catalog(yes=yes, dry_run=dry_run)
+    applied = session.runner.apply_catalog(dry_run=dry_run)
     if session.as_json:
         print_json({"ok": True, "dry_run": dry_run} | applied.model_dump())
         return
@@ -55,7 +49,10 @@ def apply(session: Session, yes: Yes = False, dry_run: DryRun = False) -> None:
 
 
 @command("show", catalog)
-def show(session: Session, words: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+def show(
+    session: Session,
+    words: Annotated[list[str] | None, typer.Argument(help="The words to search for.")] = None,
+) -> None:
     """Search tables, columns and glossary terms. A table's name shows its columns and lineage."""
     from lakeweir.transform.catalog.described import named, search
 
@@ -73,7 +70,7 @@ def show(session: Session, words: Annotated[list[str] | None, typer.Argument()] 
         tables = [
             t.model_dump()
             | {"downstream": feeds[t.name]}
-            | {key: statuses.get(t.name, {}).get(key) for key in _STANDING}
+            | {key: statuses.get(t.name, {}).get(key) for key in _STATUS}
             for t in found.tables
         ]
         print_json({"tables": tables, "glossary": found.glossary})
@@ -108,7 +105,7 @@ def _read(session: Session) -> tuple[Described, dict[str, Row]]:
     return assemble(known, tables or planned), {row["table_name"]: row for row in rows}
 
 
-def _print_many(found: Described, statuses: Mapping[str, Row], *, with_columns: bool) -> None:
+def _print_many(found: Described, statuses: dict[str, Row], *, with_columns: bool) -> None:
     rows = (
         (t.name, t.personal, _status(statuses.get(t.name, {})), t.owner, _brief(t.meaning))
         for t in found.tables

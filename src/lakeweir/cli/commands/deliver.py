@@ -1,11 +1,14 @@
-"""`weir deliver`."""
+"""`weir deliver` and `weir pull`, which put files in landing."""
 
 from collections import Counter
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from lakeweir.app.session import pulling
 from lakeweir.app.session.delivering import deliver_each, deliver_files
 from lakeweir.cli.app import command
 from lakeweir.cli.output import complain, count, print_json, say
@@ -14,22 +17,26 @@ from lakeweir.core.errors import UsageError
 
 if TYPE_CHECKING:
     from lakeweir.ingest.deliver.each import Sent
+    from lakeweir.ingest.pull.result import Passed, Pulled
 
-_AS_OF = "When a snapshot was taken. With --each, also `name` or a pattern such as %d.%m.%Y."
+_AS_OF = (
+    "When a snapshot was taken. "
+    "With --each, `name` or a pattern such as %d.%m.%Y reads it from each file's name."
+)
 
 
 @command("deliver")
 def deliver(
     session: Session,
-    entity: str,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    entity: Annotated[str, typer.Argument(help="The entity that the files hold.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="The files to deliver.")],
     each: Annotated[bool, typer.Option("--each", help="Make a delivery of each file.")] = False,
     delivery: Annotated[
-        str | None, typer.Option("--id", help="[default: a digest of the delivery]")
+        str | None, typer.Option("--id", help="The delivery's id.  [default: a digest of it]")
     ] = None,
     as_of: Annotated[str | None, typer.Option(metavar="TIME", help=_AS_OF)] = None,
     supersedes: Annotated[
-        str | None, typer.Option(metavar="ID", help="A delivery that this one replaces whole.")
+        str | None, typer.Option(metavar="ID", help="An earlier delivery that this one replaces.")
     ] = None,
     sender: Annotated[
         str | None, typer.Option(metavar="NAME", help="Deliver on behalf of this sender.")
@@ -69,18 +76,39 @@ def _print_each(session: Session, entity: str, sent: "list[Sent]") -> int:
         return bool(errors)
     rows = count(sum(one.rows or 0 for one in sent), "record")
     made = count(statuses["delivered"], "delivery", "deliveries")
-    told = [f"Delivered {rows} of {entity} as {made}."]
+    sentences = [f"Delivered {rows} of {entity} as {made}."]
     if known := statuses["in landing"] + statuses["accepted"]:
-        told.append(f"{count(known, 'file')} had been delivered already.")
+        sentences.append(f"{count(known, 'file')} had been delivered already.")
     if checked := sum(bool(one.sha256_from) for one in sent):
-        told.append(f"{count(checked, 'file')} agreed with the sender's checksum.")
+        sentences.append(f"{count(checked, 'file')} agreed with the sender's checksum.")
     if statuses["delivered"] or statuses["in landing"]:
-        told.append(_what_loads_them(session))
+        sentences.append(_what_loads_them(session))
     if errors:
-        told.append(f"{count(len(errors), 'file')} could not be delivered.")
-    say(" ".join(told))
+        sentences.append(f"{count(len(errors), 'file')} could not be delivered.")
+    say(" ".join(sentences))
     return bool(errors)
 
 
 def _what_loads_them(session: Session) -> str:
-    return "`weir run` loads them." if session.env == "local" else "The next batch loads them."
+    return "`weir run` loads them." if session.is_local else "The next batch loads them."
+
+
+@command("pull")
+def pull(
+    session: Session,
+    source: Annotated[str | None, typer.Argument(help="Pull only this source.")] = None,
+    full: Annotated[
+        bool, typer.Option("--full", help="Ignore the cursors, and fetch everything again.")
+    ] = False,
+) -> None:
+    """Fetch new data from the declared sources into landing."""
+    pulls = pulling.pull(session, source, full=full, on_pulled=partial(print_pulled, session))
+    if error := pulls.error:
+        raise error
+    if session.as_json:
+        print_json([asdict(one) for one in pulls.pulled])
+
+
+def print_pulled(session: Session, one: "Pulled | Passed") -> None:
+    if not session.as_json:
+        say(one.describe())

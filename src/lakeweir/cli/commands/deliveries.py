@@ -1,27 +1,31 @@
 """`weir delivery`."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from lakeweir.cli.app import command, subcommands
-from lakeweir.cli.decisions import decide
-from lakeweir.cli.options import By, DryRun, Reason, Yes
+from lakeweir.cli.options import DECIDING, Reason
 from lakeweir.cli.output import count, figure, print_json, print_table, say
 from lakeweir.cli.session import Session
 from lakeweir.core.errors import UsageError, suggest
 
 group = subcommands("delivery", "Inspect deliveries, and release or retire them.")
-Names = Annotated[list[str], typer.Argument(metavar="[ENTITY] ID")]
-OfEntity = Annotated[str | None, typer.Option("--entity", help="Only of this entity.")]
+Names = Annotated[
+    list[str], typer.Argument(metavar="[ENTITY] ID", help="The id, after its entity if needed.")
+]
+OfEntity = Annotated[
+    str | None, typer.Option("--entity", help="Take only this entity's deliveries.")
+]
 
 
 @command("list", group)
 def list_deliveries(
     session: Session,
     entity: OfEntity = None,
-    status: Annotated[str | None, typer.Option(help="Only with this status.")] = None,
+    status: Annotated[str | None, typer.Option(help="List only those with this status.")] = None,
 ) -> None:
     """List accepted deliveries, and those that still need attention."""
     from lakeweir.ingest.ledger.register import STATUSES, known_deliveries
@@ -55,17 +59,17 @@ def show(session: Session, names: Names, entity: OfEntity = None) -> None:
     from lakeweir.ingest.ledger.register import story_of
     from lakeweir.ingest.ledger.verification import in_words
 
-    story = story_of(session.lake, *_entity_and_id(names, entity))
+    history = story_of(session.lake, *_entity_and_id(names, entity))
     if session.as_json:
-        print_json(story)
+        print_json(history)
         return
-    say(f"{story.entity or 'Delivery'} {story.delivery}: {story.status}", bold=True)
-    if story.sender:
-        say(f"Sent by {story.sender}.")
-    if story.retirement:
-        say(f"Its rows no longer count: {story.retirement}.")
-    if accepted := story.accepted:
-        say(f"It was {in_words(story.verified_against or ())}.")
+    say(f"{history.entity or 'Delivery'} {history.delivery}: {history.status}", bold=True)
+    if history.sender:
+        say(f"Sent by {history.sender}.")
+    if history.retirement:
+        say(f"Its rows no longer count: {history.retirement}.")
+    if accepted := history.accepted:
+        say(f"It was {in_words(history.verified_against or ())}.")
         if version := accepted.manifest.schema_version:
             say(f"Schema version {version}.")
         files = zip(accepted.manifest.files, accepted.archive, strict=True)
@@ -86,56 +90,37 @@ def show(session: Session, names: Names, entity: OfEntity = None) -> None:
             say()
             print_table(["Skipped in", "Row", "Text"], skipped)
     say()
-    timeline = story.timeline(session.lake_place)
+    timeline = history.timeline(session.lake_place)
     events = ((f"{at:%Y-%m-%d %H:%M:%S}", what, detail) for at, what, detail in timeline)
     print_table(["When (UTC)", "What", ""], events)
 
 
-@command("retire", group)
-def retire(
-    session: Session,
-    names: Names,
-    reason: Reason,
-    entity: OfEntity = None,
-    by: By = None,
-    yes: Yes = False,
-    dry_run: DryRun = False,
-) -> None:
-    """Stop counting an accepted delivery, or set aside one that was not accepted.
+@command("retire", group, takes=DECIDING)
+def retire(session: Session, names: Names, reason: Reason, entity: OfEntity = None) -> None:
+    """Stop counting an accepted delivery, or take one that was not accepted out of landing.
 
-    Nothing is deleted. If an id has both, what waits in landing is set aside first.
+    Nothing is deleted. If an id names one of each, the one in landing is retired first.
     """
     from lakeweir.ingest.ledger.register import Retirement
 
-    why, who, when = session.signature(reason, by)
+    signature = session.signature(reason)
     retirement = Retirement.of(session.lake, *_entity_and_id(names, entity))
-    decision = retirement.decision(why, who, when)
+    decision = retirement.decision(*signature)
     takes_rows = "`weir run` takes its rows out of Silver and Gold."
-    decide(
-        session,
+    session.decide(
         retirement.describe(),
         lambda: retirement.carry_out(session.landing, session.lake, decision, session.leases),
         decision.model_dump(),
-        yes=yes,
-        dry_run=dry_run,
         then=takes_rows if decision.action == "retire" else "",
     )
 
 
-@command("release", group)
-def release(
-    session: Session,
-    names: Names,
-    reason: Reason,
-    entity: OfEntity = None,
-    by: By = None,
-    yes: Yes = False,
-    dry_run: DryRun = False,
-) -> None:
-    """Load a held delivery as it is. It lifts the holds that it has now, and no later one."""
+@command("release", group, takes=DECIDING)
+def release(session: Session, names: Names, reason: Reason, entity: OfEntity = None) -> None:
+    """Load a held delivery as it is. This lifts its present holds, and not any later one."""
     from lakeweir.ingest.ledger.release import Release
 
-    signature, (entity, delivery) = session.signature(reason, by), _entity_and_id(names, entity)
+    signature, (entity, delivery) = session.signature(reason), _entity_and_id(names, entity)
     lifting = Release.of(session.lake, entity, delivery)
     decisions, what = lifting.decisions(*signature), lifting.describe()
     if lifting.settles_conflicts:
@@ -146,15 +131,9 @@ def release(
         with session.reader() as warehouse:
             rows = overruled_by(lifting.entity, rules, delivery, warehouse)
         decisions = [*resolutions(rows, *signature), *decisions]
-        what = f"let {delivery} stand, and retire {count(len(rows), 'row')} that it contradicts"
-    decide(
-        session,
-        what,
-        lambda: lifting.carry_out(session.lake, decisions),
-        {"decisions": decisions},
-        yes=yes,
-        dry_run=dry_run,
-    )
+        what = f"keep {delivery}, and retire {count(len(rows), 'row')} that it contradicts"
+    record = partial(lifting.carry_out, session.lake, decisions)
+    session.decide(what, record, {"decisions": decisions})
 
 
 def _entity_and_id(names: list[str], entity: str | None) -> tuple[str | None, str]:
@@ -164,8 +143,8 @@ def _entity_and_id(names: list[str], entity: str | None) -> tuple[str | None, st
 
 
 def _balance(session: Session, name: str) -> str | None:
-    """An entity's running balance, whose sum means nothing. The rules may be half edited."""
-    with suppress(UsageError):
+    """Name the entity's running balance column, whose sum means nothing."""
+    with suppress(UsageError):  # The rules may be half edited.
         if balance := session.loaded.entity(name).balance:
             return balance.column
     return None

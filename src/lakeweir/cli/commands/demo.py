@@ -16,7 +16,7 @@ import typer
 
 from lakeweir.cli.app import command
 from lakeweir.cli.commands.report import write_report
-from lakeweir.cli.output import count, figure, print_json, print_table, progress_bar, say
+from lakeweir.cli.output import count, figure, print_json, print_table, say
 from lakeweir.cli.session import Session
 from lakeweir.core.errors import ServiceError
 
@@ -32,17 +32,19 @@ _PLANTED = (
     "happen.\n`weir demo --clean` plants nothing."
 )
 _ROWS, _DAYS = 4_000_000, 30
-Rows = Annotated[int, typer.Option(min=1000, help="About how many, in all.")]
-Days = Annotated[int, typer.Option(min=1, max=366)]
-Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same files.")]
-Clean = Annotated[bool, typer.Option("--clean", help="Plant no faults.")]
+Rows = Annotated[int, typer.Option(min=1000, help="About how many rows to generate, in all.")]
+Days = Annotated[int, typer.Option(min=1, max=366, help="How many days the data covers.")]
+Seed = Annotated[
+    int, typer.Option(min=0, help="The random seed. The same one gives the same files.")
+]
+Clean = Annotated[bool, typer.Option("--clean", help="Plant no faults in the data.")]
 
 
 @command("generate")
 def generate(
     session: Session, rows: Rows = _ROWS, days: Days = _DAYS, seed: Seed = 1, clean: Clean = False
 ) -> None:
-    """Run the project's generators of synthetic data into landing."""
+    """Generate synthetic deliveries into landing, with the project's generators."""
     made = _generate(session, rows, days, seed, clean=clean)
     if session.as_json:
         print_json(
@@ -57,13 +59,13 @@ def generate(
 @command("demo", is_local=True)
 def demo(
     session: Session,
-    folder: Annotated[Path, typer.Argument(metavar="DIR")] = Path(_EXAMPLE),
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The new folder.")] = Path(_EXAMPLE),
     rows: Rows = _ROWS,
     days: Days = _DAYS,
     seed: Seed = 1,
     clean: Clean = False,
 ) -> int:
-    """Write the Lumen Ridge project, run it on a dirty month, and score what it found."""
+    """Create the Lumen Ridge example, run it on data with planted faults, and score the result."""
     from lakeweir.generate.score import score
     from lakeweir.project.scaffold.create import create_project
 
@@ -100,7 +102,7 @@ def demo(
     else:
         took = f"Generated in {seconds['generate']:.0f} s, and run in {seconds['run']:.0f} s."
         say(f"Lumen Ridge: {count(days, 'day')} of made-up data. {took}\n", bold=True)
-        _tell(made, arrivals, health, scored)
+        _print_findings(made, arrivals, health, scored)
         if is_planted:
             say(_PLANTED)
         _suggest(folder, scored)
@@ -111,13 +113,13 @@ def demo(
 def _generate(session: Session, rows: int, days: int, seed: int, *, clean: bool) -> Generated:
     from lakeweir.generate import run
 
-    with progress_bar() as report:
+    with session.progress() as report:
         report("Generating", 0, 0)
         order = run.Order(rows, days, seed, plant=not clean)
         return run.generate(session.loaded, session.landing, session.lake, order)
 
 
-def _tell(made: Generated, arrivals: Counter[str], health: Health, scored: Score) -> None:
+def _print_findings(made: Generated, arrivals: Counter[str], health: Health, scored: Score) -> None:
     from lakeweir.cli.render.summary import print_ladder
 
     reported: dict[str, Counter[str]] = {}
@@ -125,11 +127,11 @@ def _tell(made: Generated, arrivals: Counter[str], health: Health, scored: Score
         kind = "resent" if line.cause == "RESEND" else line.kind
         reported.setdefault(kind, Counter())[line.cause] += line.found + line.false_alarms
     accepted = count(arrivals["accepted"], "delivery", "deliveries")
-    story = [("Arrived", f"{count(made.rows.total(), 'row')} in {accepted}, each verified")]
+    lines = [("Arrived", f"{count(made.rows.total(), 'row')} in {accepted}, each verified")]
     for label, kind, noun in (
         ("Refused", "delivery", "file"),
-        ("Landed once", "resent", "re-sent file"),
-        ("Counted once", "duplicate", "repeated row"),
+        ("Sent twice", "resent", "file"),
+        ("Repeated", "duplicate", "row"),
         ("Quarantined", "quarantine", "row"),
         ("Explained", "break", "difference"),
     ):
@@ -137,8 +139,9 @@ def _tell(made: Generated, arrivals: Counter[str], health: Health, scored: Score
         largest = [f"{number:,} {cause}" for cause, number in causes.most_common(3)]
         others = [count(len(causes) - 3, "other cause")] if len(causes) > 3 else []
         listed = f": {', '.join(largest + others)}" if len(causes) > 1 else ""
-        story.append((label, count(causes.total(), noun) + listed))
-    print_table(["", ""], story)
+        once = ", each counted once" if kind in ("resent", "duplicate") and causes else ""
+        lines.append((label, count(causes.total(), noun) + once + listed))
+    print_table(["", ""], lines)
     say()
     print_ladder(health)
     faults = scored.faults

@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 @command("explain")
 def explain(
     session: Session,
-    check: Annotated[str, typer.Argument(help="A check, or an entity, a model or a rung.")],
+    check: Annotated[str, typer.Argument(help="The check, entity, model or rung to explain.")],
     day: Day = None,
-    limit: Annotated[int, typer.Option(min=1, help="Items to show for each cause.")] = 3,
+    limit: Annotated[int, typer.Option(min=1, help="How many items to show for each cause.")] = 3,
 ) -> None:
     """Split a check's difference by cause, down to key, file and row."""
     from lakeweir.reconcile.explain.explanation import Explanation
@@ -34,18 +34,9 @@ def explain(
         raise NothingBuiltError
     results = select_checks(health.ladder, check, session.loaded.business_checks)
     with session.reader() as warehouse:
-        splits = explain_checks(
-            session.loaded,
-            session.lake,
-            warehouse,
-            health.current_state.models,
-            results,
-            day=session.day(day),
-            limit=limit,
-        )
-        explanation = Explanation(
-            splits=tuple(splits), first_failing_rung=health.first_failing_rung
-        )
+        given = session.loaded, session.lake, warehouse, health.current_state.models, results
+        splits = tuple(explain_checks(*given, day=session.day(day), limit=limit))
+    explanation = Explanation(splits=splits, first_failing_rung=health.first_failing_rung)
     if session.as_json:
         print_json(explanation)
         return
@@ -82,7 +73,7 @@ def _print_shares(split: Split, difference: Decimal) -> None:
 
 
 def _few(places: Sequence[str]) -> list[str]:
-    """From both ends, since our lines come first and theirs last."""
+    """Keep a few from both ends, since our lines come first and theirs last."""
     if len(places) <= 4:
         return list(places)
     return [*places[:2], f"... {len(places) - 3:,} more, which --json lists", places[-1]]

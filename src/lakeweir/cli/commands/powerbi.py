@@ -9,11 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lakeweir.cli.app import command
-from lakeweir.cli.cloud.session import CloudSession
-from lakeweir.cli.decisions import print_dry_run
-from lakeweir.cli.options import DryRun, Yes
+from lakeweir.cli.options import ASKING
 from lakeweir.cli.output import count, note, print_json, print_table, say
-from lakeweir.cli.session import Session
+from lakeweir.cli.session import CloudSession, Session
 from lakeweir.core.errors import NothingBuiltError, UsageError
 
 if TYPE_CHECKING:
@@ -24,35 +22,34 @@ if TYPE_CHECKING:
 _NAMED = 5
 
 
-@command("powerbi")
+@command("powerbi", takes=ASKING)
 def powerbi(
     session: Session,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="[default: powerbi/]")] = None,
-    yes: Yes = False,
-    dry_run: DryRun = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where to write.  [default: powerbi/]")
+    ] = None,
 ) -> None:
-    """Write Power BI projects of Gold's summaries, as powerbi.yml declares them."""
+    """Write the Power BI projects that powerbi.yml declares, over Gold's summary tables."""
     from lakeweir.outputs.powerbi.folder import plan
 
     default = session.layout.powerbi_projects
-    folder = out or (default if session.env == "local" else default / session.env)
+    folder = out or (default if session.is_local else default / session.env)
     if folder.is_file():
         raise UsageError(f"{folder} is a file. Name a folder for the projects.")
-    if dry_run and isinstance(session, CloudSession):
-        print_dry_run(
-            session, f"read the columns of {session.env}, which wakes its billed warehouse"
-        )
+    if session.dry_run and not session.is_local:
+        would = f"read the columns of {session.env}, which wakes its billed warehouse"
+        session.print_not_started(would)
         return
     projects = _generate(session)
     planned = plan(folder, {path: data for each in projects for path, data in each.files.items()})
-    if not dry_run:
-        if planned.edited and not yes:
+    if not session.dry_run:
+        if planned.edited and not session.yes:
             _ask(planned)
         planned.carry_out()
     if session.as_json:
-        print_json(_document(projects, planned) | {"written": not dry_run})
+        print_json(_document(projects, planned) | {"written": not session.dry_run})
     else:
-        _print(session, projects, planned, dry_run=dry_run)
+        _print(session, projects, planned)
 
 
 def _generate(session: Session) -> list[Generated]:
@@ -100,10 +97,12 @@ def _connection(session: Session) -> Connection:
 
 
 def _ask(planned: Plan) -> None:
-    said = f"This would lose changes that were made in {planned.folder}: {_some(planned.edited)}."
+    warning = (
+        f"This would lose changes that were made in {planned.folder}: {_some(planned.edited)}."
+    )
     if not sys.stdin.isatty():
-        raise UsageError(f"{said} Pass --yes to lose them, or --out for another folder.")
-    if not typer.confirm(f"{said} Go ahead?", err=True):
+        raise UsageError(f"{warning} Pass --yes to lose them, or --out for another folder.")
+    if not typer.confirm(f"{warning} Go ahead?", err=True):
         raise UsageError("Nothing was written.")
 
 
@@ -121,7 +120,7 @@ def _document(projects: list[Generated], planned: Plan) -> dict[str, object]:
     }
 
 
-def _print(session: Session, projects: list[Generated], planned: Plan, *, dry_run: bool) -> None:
+def _print(session: Session, projects: list[Generated], planned: Plan) -> None:
     rows = ((f"{each.name}.pbip", len(each.pages), each.measures) for each in projects)
     print_table(["Project", "Pages", "Measures"], rows)
     say()
@@ -132,15 +131,15 @@ def _print(session: Session, projects: list[Generated], planned: Plan, *, dry_ru
         say(
             f"Not generated, and neither changed nor validated: {_some(planned.foreign)}.", "yellow"
         )
-    wrote, removed = ("Would write", "remove") if dry_run else ("Wrote", "removed")
+    wrote, removed = ("Would write", "remove") if session.dry_run else ("Wrote", "removed")
     stale = f", and {removed} {len(planned.stale)}" if planned.stale else ""
     if planned.changed or planned.stale:
         say(f"{wrote} {count(len(planned.changed), 'file')} in {planned.folder}{stale}.")
     else:
         say(f"{planned.folder} is up to date.")
-    if dry_run and planned.edited:
+    if session.dry_run and planned.edited:
         say(f"That would lose changes to {_some(planned.edited)}.", "yellow")
-    if not dry_run and session.env == "local":
+    if not session.dry_run and session.is_local:
         say(f"In Power BI Desktop, set the parameter ExportFolder to {session.export_folder}.")
         say("Run `weir export` before each refresh.")
 

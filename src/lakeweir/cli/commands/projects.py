@@ -1,5 +1,6 @@
-"""`weir init` and `weir check`."""
+"""`weir init`, `weir check` and `weir compile`."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ from lakeweir.cli.app import command
 from lakeweir.cli.options import Workflows
 from lakeweir.cli.output import count, print_json, say
 from lakeweir.cli.session import Session
-from lakeweir.core.errors import ConfigError
+from lakeweir.core.errors import ConfigError, UsageError, suggest
 from lakeweir.project.layout import Layout
 
 WORKFLOW_ADVICE = 'In .github/workflows/lakeweir.yml, fill in the two lines under "Yours".'
@@ -18,13 +19,13 @@ WORKFLOW_ADVICE = 'In .github/workflows/lakeweir.yml, fill in the two lines unde
 @command("init", is_local=True)
 def init(
     session: Session,
-    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to create it in.")],
     example: Annotated[
-        str | None, typer.Option(help="Start from one: lumen-ridge or online-retail.")
+        str | None, typer.Option(help="Start from an example: lumen-ridge or online-retail.")
     ] = None,
     workflows: Workflows = False,
 ) -> None:
-    """Start a project."""
+    """Create a project, with its Terraform and runbooks."""
     from lakeweir.project.scaffold.create import create_project
 
     layout = create_project(folder, example, workflows=workflows)
@@ -56,8 +57,7 @@ def check(
     ] = False,
 ) -> None:
     """Validate weir.yml, the rules, the catalog, the dbt models and powerbi.yml."""
-    from lakeweir.adapters.duckdb.warehouse import dbt_target
-    from lakeweir.cli.render.guard_status import budgets, print_budgets
+    from lakeweir.cli.render.guard_prices import budgets, print_budgets
     from lakeweir.project.catalog import shape_problems
     from lakeweir.project.powerbi.load import declaration_problems
     from lakeweir.transform.check import check_project
@@ -70,7 +70,7 @@ def check(
     except ConfigError as error:
         own = declaration_problems(session.layout)
         raise ConfigError([*error.problems, *shape_problems(session.layout), *own]) from None
-    checked = check_project(project, dbt_target(session.layout))
+    checked = check_project(project, session.laptop.dbt_target())
     models = checked.models
     if write:
         refresh_generated(project, session.layout.dbt)
@@ -85,6 +85,36 @@ def check(
             treated = "Any personal data upstream is taken to flow into all of its columns."
             say(f"The lineage of {name} is unknown, since {why}. {treated}", "yellow")
         print_budgets(project.settings)
+
+
+class Engine(StrEnum):
+    DUCKDB = "duckdb"
+    DATABRICKS = "databricks"
+
+
+@command("compile", is_local=True)
+def compile_rules(
+    session: Session,
+    entities: Annotated[
+        list[str] | None, typer.Argument(metavar="[ENTITY]...", help="Print only these entities.")
+    ] = None,
+    engine: Annotated[
+        Engine, typer.Option(case_sensitive=False, help="The SQL dialect to print.")
+    ] = Engine.DUCKDB,
+) -> None:
+    """Print the SQL that builds Silver from Bronze."""
+    from lakeweir.core.dialect import DIALECTS
+    from lakeweir.transform.silver.script import scripts_of
+
+    project = session.loaded
+    for name in entities or ():
+        if name not in project.entities:
+            raise UsageError(f"No entity {name!r}; {suggest(name, project.entities)}")
+    scripts = scripts_of(project, session.lake, DIALECTS[engine], entities or project.entities)
+    if session.as_json:
+        print_json({"engine": engine.value, "entities": scripts})
+    else:
+        typer.echo("\n\n".join(scripts.values()), nl=False)
 
 
 def refresh_schemas(layout: Layout) -> None:

@@ -5,29 +5,32 @@ from typing import Annotated
 import typer
 
 from lakeweir.cli.app import command, subcommands
-from lakeweir.cli.decisions import decide
-from lakeweir.cli.options import By, DryRun, Reason, Yes
-from lakeweir.cli.output import count, print_json, print_table, say
+from lakeweir.cli.options import DECIDING, Limit, Reason
+from lakeweir.cli.output import count, print_json, print_table, say, say_truncated
 from lakeweir.cli.session import Session
 from lakeweir.core.errors import UsageError, suggest
 from lakeweir.core.ports import Row
 
 group = subcommands("quarantine", "Inspect quarantined rows, and resolve them.")
-Cause = Annotated[str | None, typer.Option(help="Only with this reason, such as BAD_VALUE.")]
-Delivery = Annotated[str | None, typer.Option(metavar="ID", help="Only from this delivery.")]
-File = Annotated[str | None, typer.Option(help="Only from this file.")]
-SourceRow = Annotated[int | None, typer.Option(help="Only this row of the file.")]
+Cause = Annotated[
+    str | None, typer.Option(help="Take only rows with this cause, such as BAD_VALUE.")
+]
+Delivery = Annotated[str | None, typer.Option(metavar="ID", help="Take only this delivery's rows.")]
+File = Annotated[str | None, typer.Option(help="Take only this file's rows.")]
+SourceRow = Annotated[
+    int | None, typer.Option(help="Take only the row with this number in its file.")
+]
 
 
 @command("list", group)
 def list_rows(
     session: Session,
-    entity: Annotated[str | None, typer.Argument()] = None,
+    entity: Annotated[str | None, typer.Argument(help="List only this entity.")] = None,
     cause: Cause = None,
     delivery: Delivery = None,
     file: File = None,
     row: SourceRow = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="[default: 50; all with --json]")] = None,
+    limit: Limit = None,
 ) -> None:
     """List quarantined rows, each with its reason and where it came from."""
     if session.as_json:
@@ -37,31 +40,28 @@ def list_rows(
     rows = _select(session, entity, cause, (delivery, file, row), limit + 1)
     _print_rows(rows[:limit])
     if len(rows) > limit:
-        say(f"Only the first {limit:,}. Raise --limit, or query silver.quarantine.", "yellow")
+        say_truncated(limit, "Raise --limit, or query silver.quarantine.")
 
 
-@command("resolve", group)
+@command("resolve", group, takes=DECIDING)
 def resolve(
     session: Session,
-    entity: str,
+    entity: Annotated[str, typer.Argument(help="The entity whose rows to retire.")],
     reason: Reason,
     cause: Cause = None,
     delivery: Delivery = None,
     file: File = None,
     row: SourceRow = None,
-    every: Annotated[bool, typer.Option("--all", help="Every row that matches.")] = False,
-    by: By = None,
-    yes: Yes = False,
-    dry_run: DryRun = False,
+    every: Annotated[bool, typer.Option("--all", help="Retire every row that matches.")] = False,
 ) -> None:
     """Retire quarantined rows for good. Bronze keeps them.
 
-    To settle a conflict, resolve the wrong row: the other one then stands.
+    To settle a conflict, resolve the wrong row: the other one is then loaded.
     """
     from lakeweir.ingest.ledger.decisions import DeliveryDecision
     from lakeweir.pipeline.quarantine import resolutions, unresolved
 
-    signature = session.signature(reason, by)
+    signature = session.signature(reason)
     matching = _select(session, entity, cause, (delivery, file, row), None)
     if not matching:
         raise UsageError("No quarantined row matches. `weir quarantine list` shows them.")
@@ -81,8 +81,7 @@ def resolve(
             decision.record(session.lake)
 
     what = f"retire {count(len(rows), 'row')} for good"
-    document = {"rows": len(rows), "decisions": decisions}
-    decide(session, what, record, document, yes=yes, dry_run=dry_run)
+    session.decide(what, record, {"rows": len(rows), "decisions": decisions})
 
 
 def _select(

@@ -8,10 +8,17 @@ import typer
 
 from lakeweir.app.session.querying import by_name, querying
 from lakeweir.cli.app import command
-from lakeweir.cli.decisions import print_dry_run
-from lakeweir.cli.options import DryRun, Yes
-from lakeweir.cli.output import count, figure, print_csv, print_json, print_table, say
-from lakeweir.cli.session import Session
+from lakeweir.cli.options import ASKING
+from lakeweir.cli.output import (
+    count,
+    figure,
+    print_csv,
+    print_json,
+    print_table,
+    say,
+    say_truncated,
+)
+from lakeweir.cli.session import CloudSession, Session
 from lakeweir.core.errors import UsageError
 
 _ROWS_SHOWN = 1000
@@ -20,10 +27,10 @@ _ROWS_SHOWN = 1000
 @command("sql")
 def sql(
     session: Session,
-    query: str,
-    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    query: Annotated[str, typer.Argument(help="One SQL statement that only reads.")],
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print every row as CSV.")] = False,
 ) -> None:
-    """Run a read-only query."""
+    """Run a read-only SQL query on the warehouse."""
     if as_csv and session.as_json:
         raise UsageError("Choose --csv or --json, not both.")
     with querying(session) as warehouse:
@@ -35,25 +42,29 @@ def sql(
         else:
             print_table(columns, islice(rows, _ROWS_SHOWN))
             if next(rows, None) is not None:
-                say(f"Only the first {_ROWS_SHOWN:,} rows; --csv and --json give all.", "yellow")
+                say_truncated(_ROWS_SHOWN, "--csv and --json give all.")
 
 
-@command("export")
+@command("export", takes=ASKING)
 def export(
     session: Session,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="[default: export/]")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where to write.  [default: export/]")
+    ] = None,
     silver: Annotated[bool, typer.Option("--silver", help="Export Silver's tables too.")] = False,
-    yes: Yes = False,
-    dry_run: DryRun = False,
 ) -> None:
     """Write Gold as Parquet, with the totals that a BI model must reproduce."""
     folder = out or session.export_folder
     if folder.is_file():
         raise UsageError(f"{folder} is a file. Name a folder to export to.")
-    if dry_run:
-        print_dry_run(session, session.describe_export())
+    if session.dry_run:
+        is_ready = isinstance(session, CloudSession) and session.runner.has_current_export()
+        download = f"download the export of {session.env}"
+        session.print_not_started(
+            download if is_ready else session.describe_run("write the export")
+        )
         return
-    exported = session.export(folder, silver=silver, yes=yes)
+    exported = session.runner.export(folder, silver=silver)
     if session.as_json:
         print_json(exported.model_dump() | {"folder": str(folder)})
         return

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lakeweir.cli.app import command
-from lakeweir.cli.cloud.session import CloudSession
 from lakeweir.cli.output import count, print_json, say
-from lakeweir.cli.session import Session
+from lakeweir.cli.session import CloudSession, Session
 from lakeweir.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -21,7 +20,9 @@ if TYPE_CHECKING:
 @command("report")
 def report(
     session: Session,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: report.html]")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The file to write.  [default: report.html]")
+    ] = None,
 ) -> None:
     """Write one HTML file that says whether the figures can be trusted, and shows them."""
     health = session.health()
@@ -36,19 +37,21 @@ def report(
     if problems:
         say(f"It begins with {count(problems, 'open problem')}.", "yellow")
     if health.is_behind:
-        say(session.advice("Its figures are behind: something waits for `weir run`."), "yellow")
+        say(
+            session.advice("Its figures are behind: something is waiting for `weir run`."), "yellow"
+        )
 
 
 def write_report(session: Session, health: Health, out: Path | None = None) -> Path:
     from lakeweir.outputs.report.gather import gather, require_a_run
     from lakeweir.outputs.report.render import render
 
-    name = "report.html" if session.env == "local" else f"report-{session.env}.html"
+    name = "report.html" if session.is_local else f"report-{session.env}.html"
     file = out or session.layout.root / name
     if file.is_dir():
         raise UsageError(f"{file} is a folder. Name a file to write, such as {file / name}.")
     if file.exists() and file.suffix.lower() not in (".html", ".htm"):
-        raise UsageError(f"{file} exists, and is no report. Name a file that ends in .html.")
+        raise UsageError(f"{file} exists, and is not a report. Name a file that ends in .html.")
     require_a_run(health)
     project, spend = session.loaded, read_spend(session)
     with session.reader() as warehouse:

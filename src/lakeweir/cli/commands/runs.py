@@ -1,31 +1,31 @@
-"""`weir run`, `weir reconcile` and `weir status`."""
+"""`weir run`, `weir reconcile`, `weir status` and `weir verify`."""
 
 from dataclasses import asdict
 from functools import partial
+from itertools import groupby
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from lakeweir.app.session import running
 from lakeweir.cli.app import command
-from lakeweir.cli.commands.dry_run import print_preview
-from lakeweir.cli.commands.pull import print_pulled
-from lakeweir.cli.decisions import print_dry_run
-from lakeweir.cli.options import By, DryRun, Yes
-from lakeweir.cli.output import print_json
+from lakeweir.cli.commands.deliver import print_pulled
+from lakeweir.cli.options import ASKING, DECIDING
+from lakeweir.cli.output import count, figure, print_json, print_table, say, signed
+from lakeweir.cli.process import hide_pandas
 from lakeweir.cli.session import Session
-from lakeweir.core.errors import UsageError
+from lakeweir.core.errors import ServiceError, UsageError
 
 if TYPE_CHECKING:
     from lakeweir.pipeline.state.confirmations import Confirmation
 
 _FailOn = Annotated[
     running.FailOn,
-    typer.Option(help="Which problems exit 1. `pipeline` is all but business breaks."),
+    typer.Option(help="Which problems give exit status 1. `pipeline` ignores business breaks."),
 ]
 
 
-@command("run")
+@command("run", takes=DECIDING)
 def run(
     session: Session,
     pull: Annotated[bool, typer.Option("--pull", help="Pull from the sources first.")] = False,
@@ -34,32 +34,31 @@ def run(
         bool, typer.Option("--full-refresh", help="Build every table again from Bronze.")
     ] = False,
     as_of: Annotated[
-        str | None, typer.Option(metavar="TIME", help="The time that models take for now.")
+        str | None, typer.Option(metavar="TIME", help="The time that models use as now.")
     ] = None,
     confirm: Annotated[
         list[str] | None,
-        typer.Option(metavar="CODE", help="Accept the loss that a run gave this code for."),
+        typer.Option(
+            metavar="CODE", help="Accept the loss of data for which a run printed this code."
+        ),
     ] = None,
     reason: Annotated[str | None, typer.Option(help="Why you confirm it, for the record.")] = None,
-    by: By = None,
-    yes: Yes = False,
-    dry_run: DryRun = False,
 ) -> int:
     """Verify what is in landing, load it, build Silver and Gold, and reconcile."""
     from lakeweir.cli.render import summary
 
-    confirmation = _confirmation(session, confirm, reason, by)
-    session.spare_pandas()
-    if dry_run:
+    confirmation = _confirmation(session, confirm, reason)
+    if session.owns_process and session.is_local and not any(session.layout.dbt.rglob("*.py")):
+        hide_pandas()  # Only a dbt model in Python needs it.
+    if session.dry_run:
         if pull:
-            raise UsageError("--dry-run changes nothing, and --pull would. `weir pull` first.")
-        return _describe_run(session, full_refresh, as_of)
+            raise UsageError("--dry-run changes nothing, and --pull would. Run `weir pull` first.")
+        return _dry_run(session, full_refresh, as_of)
     ran = running.run(
         session,
         pull=pull,
         full_refresh=full_refresh,
         as_of=as_of,
-        yes=yes,
         confirmation=confirmation,
         on_pulled=partial(print_pulled, session),
     )
@@ -79,22 +78,45 @@ def run(
         summary.print_outcome(outcome, health)
         summary.print_health(health)
     if any(step.status == "error" for step in outcome.built):
-        return 3
+        return ServiceError.exit_status
     if error := ran.pulls.error:
         return error.exit_status
     return bool(running.failing(health, fail_on))
 
 
-def _describe_run(session: Session, full_refresh: bool, as_of: str | None) -> int:
+def _dry_run(session: Session, full_refresh: bool, as_of: str | None) -> int:
     moment = session.moment(as_of, session.loaded.settings.timezone)
-    if preview := session.preview(full_refresh=full_refresh, as_of=moment):
-        return print_preview(session, preview)
-    doing = "build every table again" if full_refresh else "load what is new"
-    return print_dry_run(session, session.describe_start(doing))
+    if not session.is_local:  # A preview would need the job, which is billed.
+        doing = "build every table again" if full_refresh else "load what is new"
+        return session.print_not_started(session.describe_run(doing))
+    from lakeweir.app.session.dry_run import preview_run
+
+    found = preview_run(session, full_refresh=full_refresh, as_of=moment)
+    if session.as_json:
+        print_json({"started": False, "would": "load what is new", **dict(found)})
+        return 0
+    rows = (
+        (
+            f"  {each.column} {each.currency or ''}" if each.column else f"{each.entity} rows",
+            *(figure(each.before), figure(each.after), signed(each.after - each.before)),
+        )
+        for each in found.silver
+    )
+    print_table(["Silver", "before", "after", "change"], rows)
+    for title, problems in (
+        ("These figures need a confirmation:", found.to_confirm),
+        ("The run would end with these problems:", found.problems),
+    ):
+        if problems:
+            say(f"\n{title}", "yellow")
+        for problem in problems:
+            say(f"  {problem.subject}: {problem.detail}\n    {problem.next_step}")
+    say("\nNot started: this was tried on a copy, and nothing was changed.")
+    return 0
 
 
 def _confirmation(
-    session: Session, codes: list[str] | None, reason: str | None, by: str | None
+    session: Session, codes: list[str] | None, reason: str | None
 ) -> "Confirmation | None":
     if bool(codes) != (reason is not None):
         raise UsageError("--confirm and --reason go together: what you accept, and why.")
@@ -102,20 +124,18 @@ def _confirmation(
         return None
     from lakeweir.pipeline.state.confirmations import Confirmation
 
-    why, who, when = session.signature(reason or "", by)
+    why, who, when = session.signature(reason or "")
     return Confirmation(codes=codes, reason=why, decided_by=who, decided_at=when)
 
 
-@command("reconcile")
-def reconcile(
-    session: Session, fail_on: _FailOn = "any", yes: Yes = False, dry_run: DryRun = False
-) -> int:
-    """Check the whole ladder, the archive's hashes included. Builds nothing."""
+@command("reconcile", takes=ASKING)
+def reconcile(session: Session, fail_on: _FailOn = "any") -> int:
+    """Check the whole ladder, including the archive's hashes, and build nothing."""
     from lakeweir.cli.render import summary
 
-    if dry_run:
-        return print_dry_run(session, session.describe_start("check the whole ladder"))
-    session.reconcile(yes=yes)
+    if session.dry_run:
+        return session.print_not_started(session.describe_run("check the whole ladder"))
+    session.runner.reconcile()
     health = session.health()
     if session.as_json:
         print_json(summary.as_document(health))
@@ -127,7 +147,10 @@ def reconcile(
 
 @command("status")
 def status(session: Session, fail_on: _FailOn = "any") -> int:
-    """Show deliveries, gates, quarantine and the ladder. Works during a run, and wakes nothing."""
+    """Show the state of deliveries, gates, quarantine and the ladder.
+
+    It works during a run, and starts no compute.
+    """
     from lakeweir.cli.render import summary
 
     health = session.health()
@@ -136,3 +159,31 @@ def status(session: Session, fail_on: _FailOn = "any") -> int:
     else:
         summary.print_health(health)
     return bool(running.failing(health, fail_on))
+
+
+@command("verify")
+def verify(session: Session) -> int:
+    """Check the hashes of the archive and of Bronze's files against the ledger.
+
+    It changes nothing, and starts no compute.
+    """
+    from lakeweir.pipeline.audit import audit
+
+    with session.progress() as report:
+        found = audit(session.lake, partial(report, "Hashing"), session.warehouse_index())
+    damage = [each.changed(next_step=session.advice(each.next_step)) for each in found.damage]
+    if session.as_json:
+        print_json({"ok": not damage, **vars(found), "damage": damage})
+        return bool(damage)
+    read = f"{count(found.files, 'file')} of {count(found.deliveries, 'delivery', 'deliveries')}"
+    if not damage:
+        say(f"As the ledger says: {read}, {count(found.bytes, 'byte')}.", "green")
+        return 0
+    say(f"Checked {read}, and found {count(len(damage), 'fault')} in {session.lake_place}:", "red")
+    damage.sort(key=lambda each: each.next_step)
+    for next_step, alike in groupby(damage, lambda each: each.next_step):
+        for each in alike:
+            owner = f" ({each.entity} {each.delivery})" if each.entity else ""
+            say(f"  {each.cause}  {each.detail}{owner}")
+        say(f"  {next_step}\n")
+    return 1

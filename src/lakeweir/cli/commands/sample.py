@@ -28,12 +28,14 @@ def sample(
     masked: Annotated[
         bool, typer.Option("--masked", help=f"Hash or drop personal columns, keyed by {_KEY}.")
     ] = False,
-    percent: Annotated[float, typer.Option(help="About this share of the rows.")] = 100,
+    percent: Annotated[
+        float, typer.Option(help="About what percentage of the rows to keep.")
+    ] = 100,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="[default: export/sample/]")
+        Path | None, typer.Option(metavar="DIR", help="Where to write.  [default: export/sample/]")
     ] = None,
 ) -> None:
-    """Write masked deliveries for a dev environment."""
+    """Write a masked sample of the deliveries, to load into a development environment."""
     from lakeweir.ingest.ledger.batch import Batch
     from lakeweir.outputs.sample.masks import MaskKey
     from lakeweir.outputs.sample.write import Sampler
@@ -74,7 +76,7 @@ def _secret() -> bytes:
 
 def _empty_folder(session: Session, out: Path | None) -> Path:
     folder = (out or session.export_folder / "sample").resolve()
-    if folder.is_relative_to(session.layout.landing.resolve()) and session.env == "local":
+    if folder.is_relative_to(session.layout.landing.resolve()) and session.is_local:
         raise UsageError(
             f"{folder} is in this project's own landing, so the sample would be counted beside "
             "the rows that it was taken from. Name another folder with --out."
@@ -85,7 +87,7 @@ def _empty_folder(session: Session, out: Path | None) -> Path:
 
 
 def _require_built(health: Health) -> None:
-    """Silver says which rows are valid, so it must have judged them all by today's rules."""
+    """Fail unless Silver is up to date, since it says which rows are valid."""
     if health.current_state.run_id is None:
         raise NothingBuiltError
     if health.is_behind:
@@ -112,7 +114,7 @@ def _print(written: Sample, folder: Path) -> None:
             ),
         )
     else:
-        say("No column was masked, since catalog/ calls none personal.", "yellow")
+        say("No column was masked, since catalog/ marks none as personal.", "yellow")
     deliveries = count(
         sum(entity.deliveries for entity in written.entities), "delivery", "deliveries"
     )

@@ -10,12 +10,12 @@ from dataclasses import asdict
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from lakeweir.cli.app import command, subcommands
-from lakeweir.cli.options import DryRun
+from lakeweir.cli.options import DRY_RUN
 from lakeweir.cli.output import count, figure, note, print_json, print_table, say
 from lakeweir.cli.session import Session
 from lakeweir.core.errors import UsageError
@@ -25,61 +25,52 @@ if TYPE_CHECKING:
     from lakeweir.ingest.infer.proposal import Proposal
     from lakeweir.pipeline.preview.proposal import Preview
 
-group = subcommands("source", "Describe a new source.")
+group = subcommands("source", "Add a new source to the project.")
 
 
-@command("add", group, is_local=True)
+def _option(metavar: str, description: str) -> Any:
+    return typer.Option(None, metavar=metavar, help=description)
+
+
+@command("add", group, takes=DRY_RUN, is_local=True)
 def add(
     session: Session,
     entity: Annotated[str, typer.Argument(help="A name for its table, such as card_payment.")],
-    file: Annotated[Path, typer.Option("--from", metavar="FILE", help="A real export.")],
-    currency: Annotated[
-        str | None, typer.Option(metavar="CODE", help="Where the file does not say.")
-    ] = None,
+    file: Annotated[Path, typer.Option("--from", metavar="FILE", help="A sample export.")],
+    currency: str | None = _option("CODE", "The currency, if the file does not name it."),
     minor_units: Annotated[
         bool | None, typer.Option(help="Whether whole amounts are cents.", show_default=False)
     ] = None,
-    date_order: Annotated[str | None, typer.Option(metavar="dmy|mdy|ymd")] = None,
-    decimal_mark: Annotated[str | None, typer.Option(metavar=".|,")] = None,
-    encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Such as cp1252.  [default: utf-8]")
-    ] = None,
-    timezone: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Of times without an offset.")
-    ] = None,
+    date_order: str | None = _option("dmy|mdy|ymd", "The order of day, month and year in dates."),
+    decimal_mark: str | None = _option(".|,", "The decimal separator in numbers."),
+    encoding: str | None = _option(
+        "NAME", "The file's encoding, such as cp1252.  [default: utf-8]"
+    ),
+    timezone: str | None = _option("NAME", "The time zone of times that have no offset."),
     zone: Annotated[
-        list[str] | None, typer.Option(metavar="CST=-06:00", help="Once for each abbreviation.")
+        list[str] | None,
+        typer.Option(metavar="CST=-06:00", help="A time zone abbreviation's offset. Repeatable."),
     ] = None,
-    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Of a workbook.")] = None,
-    records: Annotated[
-        str | None, typer.Option(metavar="A,B,...", help="The arrays to read of a JSON object.")
-    ] = None,
-    header: Annotated[
-        str | None, typer.Option(metavar="A,B,...", help="The names, for a file without them.")
-    ] = None,
-    key: Annotated[
-        str | None, typer.Option(metavar="A,B|none", help="The columns that identify a row.")
-    ] = None,
-    money: Annotated[
-        str | None, typer.Option(metavar="A,B|none", help="The columns that are money.")
-    ] = None,
-    amount: Annotated[
-        str | None, typer.Option(metavar="A|A-B|A*B|none", help="What each row's amount is.")
-    ] = None,
-    money_out: Annotated[
-        str | None,
-        typer.Option(metavar="COLUMN=WORD|none", help="The rows on which it is negative."),
-    ] = None,
-    leave_out: Annotated[
-        str | None,
-        typer.Option(metavar="COLUMN=WORD|none", help="The rows that are pending or failed."),
-    ] = None,
+    sheet: str | None = _option("NAME", "The sheet of a workbook to read."),
+    records: str | None = _option("A,B,...", "The arrays of a JSON object that hold the records."),
+    header: str | None = _option("A,B,...", "The column names, for a file that has no header."),
+    key: str | None = _option("A,B|none", "The columns that identify a row."),
+    money: str | None = _option("A,B|none", "The columns that hold money."),
+    amount: str | None = _option(
+        "A|A-B|A*B|none", "The column or formula that gives a row's amount."
+    ),
+    money_out: str | None = _option("COLUMN=WORD|none", "The rows whose amount is negative."),
+    leave_out: str | None = _option(
+        "COLUMN=WORD|none", "The rows to leave out, as pending or failed."
+    ),
     snapshot: Annotated[
         bool, typer.Option("--snapshot", help="Each export is the whole table.")
     ] = False,
-    dry_run: DryRun = False,
 ) -> int:
-    """Propose rules and a catalog entry from a file, and show what they make of it."""
+    """Propose an entity's rules and catalog entry from a file, and try them on that file.
+
+    It asks about what the file leaves open. The options answer those questions in advance.
+    """
     from lakeweir.ingest.infer.flags import answers, entity_name, file_options
     from lakeweir.ingest.infer.interview import Interview
     from lakeweir.ingest.infer.proposal import Request, adopt, propose
@@ -101,15 +92,15 @@ def add(
     interview = Interview(given, ask)
     proposal = propose(session.loaded, request, interview)
     preview = _preview(session, proposal)
-    if not dry_run:
+    if not session.dry_run:
         adopt(session.loaded, proposal)
     if session.as_json:
-        print_json(_as_document(proposal, preview, dry_run=dry_run))
+        print_json(_as_document(proposal, preview, dry_run=session.dry_run))
     else:
         _print_headline(proposal, preview)
         _print_details(proposal, preview)
         say(f"\n{proposal.rules.rstrip()}")
-        _print_next_steps(proposal, dry_run=dry_run)
+        _print_next_steps(proposal, dry_run=session.dry_run)
     return bool(preview.problems)
 
 
@@ -153,7 +144,7 @@ def _as_document(proposal: Proposal, preview: Preview, *, dry_run: bool) -> dict
 
 
 def _print_headline(proposal: Proposal, preview: Preview) -> None:
-    """What a person can compare with the sender's own page."""
+    """Print the figures that a person can compare with the sender's own."""
     rows = ", ".join(f"{number:,} {what}" for what, number in preview.rows.items())
     records = count(preview.records, "record")
     say(f"Tried on {proposal.request.file.name}, {records}: {rows or 'none loaded'}.", bold=True)
@@ -168,7 +159,7 @@ def _print_headline(proposal: Proposal, preview: Preview) -> None:
 
 
 def _sum(total: Decimal) -> str:
-    """Without the zeros of a scale that only keeps room."""
+    """Format a total without trailing zeros beyond two decimals."""
     return re.sub(r"(\.\d\d\d*?)0+$", r"\1", figure(total))
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from lakeweir.cli.app import command
 from lakeweir.cli.commands.projects import WORKFLOW_ADVICE, refresh_schemas
-from lakeweir.cli.options import DryRun, Workflows
+from lakeweir.cli.options import DRY_RUN, Workflows
 from lakeweir.cli.output import count, print_json, print_table, say
 from lakeweir.cli.session import Session
 from lakeweir.core.errors import UsageError
@@ -28,13 +28,16 @@ _TO_FINISH = (
 )
 
 
-@command("upgrade", is_local=True)
-def upgrade(session: Session, workflows: Workflows = False, dry_run: DryRun = False) -> int:
-    """Bring infra/, runbooks/ and the generated models to the installed release."""
+@command("upgrade", takes=DRY_RUN, is_local=True)
+def upgrade(session: Session, workflows: Workflows = False) -> int:
+    """Update infra/, runbooks/ and the generated models to the installed release.
+
+    It keeps your edits, and exits with status 2 while a conflict is unresolved.
+    """
     from lakeweir.project.upgrade.apply import apply_upgrade, stops_in
     from lakeweir.project.upgrade.plan import plan_upgrade
 
-    plan = plan_upgrade(session.layout, workflows=workflows)
+    plan, dry_run = plan_upgrade(session.layout, workflows=workflows), session.dry_run
     generated = _refresh(session, dry_run=dry_run)
     is_due = bool(plan.writes or plan.conflicts or generated or stops_in(session.layout))
     if not dry_run:

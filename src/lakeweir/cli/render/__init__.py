@@ -1,1 +1,1 @@
-"""Longer output that several commands share."""
+"""The longer output of commands."""

@@ -1,4 +1,4 @@
-"""Which prices the guard goes by, for `weir guard status` and `weir deploy`."""
+"""Prints the budgets, and the prices that the guard uses."""
 
 from decimal import Decimal
 
@@ -7,17 +7,34 @@ from lakeweir.guard.estimate.prices import PRICE_OF, Prices, rates_of, sources_o
 from lakeweir.guard.estimate.usage import UNCORRECTED
 from lakeweir.guard.rule.facts import Facts
 from lakeweir.project.settings.budget import Budget
+from lakeweir.project.settings.environments import Settings
+
+
+def budgets(settings: Settings) -> dict[str, object]:
+    each = settings.budgets
+    totals: dict[str, Decimal] = {}
+    for budget in each.values():
+        totals[budget.currency] = totals.get(budget.currency, 0) + budget.monthly
+    return {"environments": {name: b.monthly for name, b in each.items()}, "total": totals}
+
+
+def print_budgets(settings: Settings) -> None:
+    each = settings.budgets
+    for currency in sorted({budget.currency for budget in each.values()}):
+        amounts = {name: b.monthly for name, b in each.items() if b.currency == currency}
+        parts = " + ".join(f"{name} {amount:,f}" for name, amount in amounts.items())
+        say(f"Budget: {parts} = {currency} {sum(amounts.values()):,f} a month.")
 
 
 def price_line(budget: Budget, region: str | None, prices: Prices) -> str:
     rates = rates_of(budget, region, prices)
     dbus = f"{_plain(rates.sql_dbu)} in a warehouse and {_plain(rates.job_dbu)} in a job"
-    return f"{_whose(budget, region, prices)}: a DBU costs {budget.currency} {dbus}."
+    return f"{_origin(budget, region, prices)}: a DBU costs {budget.currency} {dbus}."
 
 
 def print_prices(facts: Facts) -> None:
     budget, region, prices = facts.budget, facts.policy.region, facts.prices
-    say(f"\n{_whose(budget, region, prices)}, in {budget.currency}.")
+    say(f"\n{_origin(budget, region, prices)}, in {budget.currency}.")
     rows = ((m["rate"], m["price"], m["source"], m["factor"]) for m in _meters(facts))
     print_table(["Rate", "Price", "From", "Factor by the bill"], rows)
     if (other := facts.bill.other_currency) and (rate := _exchange_rate(facts)):
@@ -36,18 +53,18 @@ def prices_document(facts: Facts) -> dict[str, object]:
     }
 
 
-def price_doubts(facts: Facts) -> list[str]:
+def price_warnings(facts: Facts) -> list[str]:
     prices, other = facts.prices, facts.bill.other_currency
-    doubts = [f"Azure's prices cannot be read. {prices.failure}"] if prices.failure else []
+    warnings = [f"Azure's prices cannot be read. {prices.failure}"] if prices.failure else []
     if other and other != prices.azure_budget_in and _exchange_rate(facts):
-        doubts.append(
+        warnings.append(
             f"Azure's own budget is in {other}, and no deployment has converted its amount. "
             "`weir deploy` does, as an Owner."
         )
-    return doubts
+    return warnings
 
 
-def _whose(budget: Budget, region: str | None, prices: Prices) -> str:
+def _origin(budget: Budget, region: str | None, prices: Prices) -> str:
     whose = "the dearest region's"
     if prices.listed_for(region):
         whose = f"Azure's for {prices.region}, as of {prices.read_at:%Y-%m-%d}"
@@ -70,13 +87,13 @@ def _meters(facts: Facts) -> list[dict[str, object]]:
 
 
 def _exchange_rate(facts: Facts) -> Decimal | None:
-    """What one unit of the bill counts for."""
+    """Return the value of one unit of the bill's currency, in the budget's."""
     ours = facts.budget.currency
     rate = facts.prices.exchange(facts.bill.other_currency or ours, ours)
     return rate and _plain(rate)
 
 
 def _plain(amount: Decimal) -> Decimal:
-    """With two to six decimals."""
+    """Round to between two and six decimals."""
     amount = round(amount, 6)
     return round(amount, 2) if amount == round(amount, 2) else amount.normalize()

@@ -1,12 +1,12 @@
-"""The guard's figures and what it did, for people and for scripts."""
+"""Prints the guard's figures, and what it did."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from lakeweir.cli.cloud.session import CloudSession
 from lakeweir.cli.output import count, figure, print_json, print_table, say
-from lakeweir.cli.render.guard_prices import price_doubts, prices_document, print_prices
+from lakeweir.cli.render.guard_prices import price_warnings, prices_document, print_prices
+from lakeweir.cli.session import CloudSession
 from lakeweir.guard.enforcement.dry_run import would_delete
 from lakeweir.guard.enforcement.state import Teardowns, read_teardowns
 from lakeweir.guard.estimate.metered import Metered, read_metered
@@ -21,7 +21,7 @@ from lakeweir.guard.watch import Turn, report
 from lakeweir.outputs.alerts.outbox import Outbox
 from lakeweir.outputs.alerts.post import Post
 from lakeweir.outputs.alerts.routes import LOG, Route
-from lakeweir.project.settings.environments import Environment, Settings
+from lakeweir.project.settings.environments import Environment
 
 _STALE_AFTER = timedelta(minutes=15)
 _DRIVERS_SHOWN = 8
@@ -33,10 +33,10 @@ def show(session: CloudSession) -> None:
     facts = Facts.read(memory, environment.require_policy(), environment.clock())
     teardowns, metered = read_teardowns(memory), read_metered(environment.lake, facts.now)
     has_ticked = environment.lake.stat(USAGE) is not None
-    doubts = [*_doubts(facts, teardowns)] if has_ticked else ["The guard has never ticked."]
-    doubts += _of_outboxes(environment.settings, (facts.switch.outbox, teardowns.outbox), facts.now)
+    warnings = [*_warnings(facts, teardowns)] if has_ticked else ["The guard has never ticked."]
+    warnings += _unsent(environment.settings, (facts.switch.outbox, teardowns.outbox), facts.now)
     if session.as_json:
-        more = {"teardown": teardowns.order, "metered": metered, "doubts": doubts}
+        more = {"teardown": teardowns.order, "metered": metered, "doubts": warnings}
         print_json(_document(facts) | more)
         return
     outlook = outlook_of(facts)
@@ -51,30 +51,32 @@ def show(session: CloudSession) -> None:
         say("There is no workspace.")
     elif not facts.generation.has_job:
         say(session.advice(NO_JOB_YET), "yellow")
-    for doubt in doubts:
-        say(session.advice(doubt), "yellow")
+    for warning in warnings:
+        say(session.advice(warning), "yellow")
 
 
-def _of_outboxes(settings: Environment, outboxes: Sequence[Outbox], now: datetime) -> Iterator[str]:
+def _unsent(settings: Environment, outboxes: Sequence[Outbox], now: datetime) -> Iterator[str]:
     routes = [Route(name, None, each.topics) for name, each in settings.all_channels.items()]
     post = Post(routes or [Route(LOG, None)], lambda: now)
     if unsent := sum(bool(post.lacking(box, each)) for box in outboxes for each in box.unsent):
         yield f"Not sent yet: {count(unsent, 'message')}."
-    yield from _of_channels({n: why for box in outboxes for n, why in box.trouble(now).items()})
+    yield from _failing_channels(
+        {n: why for box in outboxes for n, why in box.trouble(now).items()}
+    )
     if not routes:
         yield "There is no `mail` in weir.yml, so alerts come only through Azure Monitor."
 
 
-def _of_channels(trouble: dict[str, str]) -> list[str]:
+def _failing_channels(trouble: dict[str, str]) -> list[str]:
     return [f"Alerts cannot be sent to {name}. {why}" for name, why in trouble.items()]
 
 
-def print_turn(session: CloudSession, turn: Turn, *, dry_run: bool) -> None:
-    facts = turn.facts
-    doubts = [*_doubts(facts, Teardowns(), is_turn=True), *_of_channels(turn.unsent_because)]
+def print_turn(session: CloudSession, turn: Turn) -> None:
+    facts, dry_run = turn.facts, session.dry_run
+    warnings = [*_warnings(facts, Teardowns()), *_failing_channels(turn.unsent_because)]
     would_go = _would_delete(session, facts) if dry_run else []
     if session.as_json:
-        done = {"done": not dry_run, "actions": turn.actions, "doubts": doubts}
+        done = {"done": not dry_run, "actions": turn.actions, "doubts": warnings}
         print_json(done | {"would_delete": _named(would_go)} | _document(facts))
         return
     for action in turn.actions:
@@ -85,7 +87,7 @@ def print_turn(session: CloudSession, turn: Turn, *, dry_run: bool) -> None:
         _print_switch(session, facts)
     elif facts.switch.latch:
         running = ", ".join(dict.fromkeys(draw.name for draw in facts.usage.running)) or "nothing"
-        say(f"It would lock every job and warehouse. Running at the last look: {running}.")
+        say(f"It would lock every job and warehouse. Running at the last tick: {running}.")
         if would_go:
             say(f"It would delete {', '.join(map(str, would_go))}, until the resume.")
     else:
@@ -93,31 +95,14 @@ def print_turn(session: CloudSession, turn: Turn, *, dry_run: bool) -> None:
             say(f"It would make {deleted.compute} again.")
         for each in facts.switch.originals.values():
             say(f"It would restore {each.kind} {each.name}: {', '.join(each.was)}.")
-    for doubt in doubts:
-        say(session.advice(doubt), "yellow")
-
-
-def budgets(settings: Settings) -> dict[str, object]:
-    each = settings.budgets
-    totals: dict[str, Decimal] = {}
-    for budget in each.values():
-        totals[budget.currency] = totals.get(budget.currency, 0) + budget.monthly
-    return {"environments": {name: b.monthly for name, b in each.items()}, "total": totals}
-
-
-def print_budgets(settings: Settings) -> None:
-    each = settings.budgets
-    for currency in sorted({budget.currency for budget in each.values()}):
-        amounts = {name: b.monthly for name, b in each.items() if b.currency == currency}
-        parts = " + ".join(f"{name} {amount:,f}" for name, amount in amounts.items())
-        say(f"Budget: {parts} = {currency} {sum(amounts.values()):,f} a month.")
+    for warning in warnings:
+        say(session.advice(warning), "yellow")
 
 
 def _would_delete(session: CloudSession, facts: Facts) -> list[Compute]:
-    with session.guard(is_dry_run=True) as guard:
-        return (
-            would_delete(guard.compute_api_of(facts.generation), facts) if facts.generation else []
-        )
+    with session.guarding.guard(is_dry_run=True) as guard:
+        generation = facts.generation
+        return would_delete(guard.compute_api_of(generation), facts) if generation else []
 
 
 def _named(things: Iterable[Compute]) -> list[dict[str, str]]:
@@ -165,7 +150,7 @@ def _print_figures(facts: Facts, outlook: Outlook) -> None:
     if trial_end := facts.usage.free_until:
         ends = f"a month at this pace; it ends at {when(trial_end)}"
         lines.append(("After the trial", outlook.month_after_trial, ends))
-    print_table(["", "", ""], ((name, figure(amount), gloss) for name, amount, gloss in lines))
+    print_table(["", "", ""], ((name, figure(amount), remark) for name, amount, remark in lines))
     if facts.bill.groups:
         say(f"The bill is that of {', '.join(sorted(facts.bill.groups))}.")
     if facts.generation and facts.teardown_at:
@@ -208,7 +193,7 @@ def _print_switch(session: CloudSession, facts: Facts) -> None:
             say(trouble, "yellow")
 
 
-def _doubts(facts: Facts, teardowns: Teardowns, *, is_turn: bool = False) -> Iterator[str]:
+def _warnings(facts: Facts, teardowns: Teardowns) -> Iterator[str]:
     bill, usage = facts.bill, facts.usage
     if facts.now - usage.ticked_at > _STALE_AFTER:
         yield f"The guard has not ticked since {when(usage.ticked_at)}. Check the Function app."
@@ -216,7 +201,7 @@ def _doubts(facts: Facts, teardowns: Teardowns, *, is_turn: bool = False) -> Ite
         yield f"The bill has been unreadable since {when(bill.failing_since)}. {bill.failure}"
     if usage.failing_since:
         yield f"Usage has been unreadable since {when(usage.failing_since)}. {usage.failure}"
-    yield from price_doubts(facts)
+    yield from price_warnings(facts)
     if usage.sku_failure and facts.generation:
         yield f"Whether the workspace is a trial is unknown. {usage.sku_failure}"
     if teardowns.failure:

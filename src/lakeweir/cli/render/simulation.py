@@ -1,4 +1,4 @@
-"""`weir guard simulate`: a timeline and a chart, beside a guard that reads only the bill."""
+"""Prints a simulation's timeline and chart, beside those of a guard that reads only the bill."""
 
 from decimal import Decimal
 
@@ -25,7 +25,7 @@ def list_scenarios(session: Session) -> None:
         print_table(["Scenario", ""], about.items())
 
 
-def tell(session: Session, name: str) -> None:
+def show(session: Session, name: str) -> None:
     scenario, budget = load_scenario(name), _budget(session)
     ours, theirs = simulate(scenario, budget), simulate_bill_only(scenario, budget)
     if session.as_json:
@@ -33,7 +33,9 @@ def tell(session: Session, name: str) -> None:
         return
     say(f"Simulated. {scenario.about}".strip(), bold=True)
     say()
-    print_table(["When (UTC)", ""], ((f"{e.at:%m-%d %H:%M}", _told(e, ours)) for e in ours.events))
+    print_table(
+        ["When (UTC)", ""], ((f"{e.at:%m-%d %H:%M}", _headline(e, ours)) for e in ours.events)
+    )
     if not ours.events:
         say("The guard had nothing to do.")
     say()
@@ -47,11 +49,11 @@ def tell(session: Session, name: str) -> None:
 
 
 def _budget(session: Session) -> Budget:
-    if session.env != "local":
+    if not session.is_local:
         session.settings.environment(session.env)
     if budget := session.settings.budget_of(session.env) if session.is_in_project else None:
         return budget
-    note("No budget is set, so this takes USD 200 a month.")
+    note("No budget is set, so this uses USD 200 a month.")
     return Budget.of(DeclaredBudget(monthly=Decimal(200)))
 
 
@@ -67,7 +69,7 @@ def _document(story: Story) -> dict[str, object]:
     }
 
 
-def _told(event: Action, story: Story) -> str:
+def _headline(event: Action, story: Story) -> str:
     mailed = story.mailed.get(event.key, event.at)
     return event.headline + f" (mailed {mailed:%m-%d %H:%M})" * (mailed != event.at)
 
@@ -78,7 +80,7 @@ def _killed(story: Story, month: str) -> str:
 
 
 def _print_chart(ours: list[Sample], theirs: list[Sample], budget: Budget) -> None:
-    """Up to a quarter above the budget. Whatever is higher runs along the top."""
+    """Chart spend up to a quarter above the budget. Anything higher is drawn along the top."""
     step = budget.monthly * 5 / 4 / (_HEIGHT + 1)
     rows = [[" "] * _WIDTH for _ in range(_HEIGHT + 2)]
     rows[round(budget.monthly / step)] = ["-"] * _WIDTH

@@ -1,19 +1,14 @@
-"""The closing summary, written for a controller."""
-
-from __future__ import annotations
+"""Prints the summary that ends a run, for a financial controller to read."""
 
 from collections import Counter
 from datetime import UTC
-from typing import TYPE_CHECKING
 
 from lakeweir.cli.output import count, figure, print_table, say
 from lakeweir.core.escaping import escape
 from lakeweir.pipeline.health import Health
+from lakeweir.pipeline.outcome import Outcome
 from lakeweir.pipeline.verdict import Trust
 from lakeweir.reconcile.results import TERMS, Rung, Verdict
-
-if TYPE_CHECKING:
-    from lakeweir.pipeline.outcome import Outcome
 
 _MOST_PROBLEMS, _MOST_LINES = 10, 30
 _COMPARES = {
@@ -152,7 +147,7 @@ def _print_verification(health: Health) -> None:
 
 
 def _print_accounting(health: Health) -> None:
-    """Where every row and every amount went. Only the terms that occur get a column."""
+    """Print where every row and amount went. Only the terms that occur get a column."""
     results = [r for r in health.ladder if r.terms and not r.check_name.endswith(".keys")]
     results = [result for result in results if not result.is_checksum]
     if not results:

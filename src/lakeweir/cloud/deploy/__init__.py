@@ -1,1 +1,1 @@
-"""Getting a project into the cloud."""
+"""Packages a project, deploys it to Azure, and checks the result."""

@@ -1,4 +1,4 @@
-"""What the catalog stack needs of Unity Catalog, and what an account admin must do to give it."""
+"""What the catalog stack needs from Unity Catalog, and how an account admin provides it."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ PRIVILEGES = {
     "databricks_external_location": "CREATE_EXTERNAL_LOCATION",
     "databricks_catalog": "CREATE_CATALOG",
 }
-"""On the metastore, by the type of resource that it takes to make."""
+"""The privilege that creates each resource type, in the order of their dependencies."""
 
 _CONSOLE = "https://accounts.azuredatabricks.net"
 _WHO = (
@@ -20,14 +20,14 @@ _WHO = (
 
 
 class Metastore(Protocol):
-    """The one that a workspace is attached to, as this login sees it."""
+    """A workspace's metastore, as this login sees it."""
 
     def is_attached(self) -> bool: ...
 
     def login(self) -> str: ...
 
     def lacks(self, privileges: Iterable[str]) -> list[str] | None:
-        """None if it does not say."""
+        """List the privileges that the login lacks. None if the metastore does not show them."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,9 @@ class Obstacle:
 
 
 def not_attached(login: str, workspace: str, region: str | None) -> Obstacle:
-    detail = f"The workspace {workspace} has no Unity Catalog metastore. It takes an account admin:"
+    detail = (
+        f"The workspace {workspace} has no Unity Catalog metastore. An account admin must do this:"
+    )
     attach = (
         f"At {_CONSOLE}, open Catalog, then the metastore of {region}, then Workspaces, and assign "
         f"{workspace} to it. If there is none, create one, with no storage."
@@ -49,7 +51,7 @@ def not_attached(login: str, workspace: str, region: str | None) -> Obstacle:
 
 
 def not_granted(login: str, privileges: Collection[str]) -> Obstacle:
-    detail = f"{login} lacks {_spelt(privileges)} on the metastore."
+    detail = f"{login} lacks {_as_sql(privileges)} on the metastore."
     return Obstacle(detail, _to_grant(login, privileges))
 
 
@@ -57,9 +59,9 @@ def _to_grant(login: str, privileges: Iterable[str]) -> tuple[str, ...]:
     return (
         "An account admin or a metastore admin gives these rights, in a workspace under Catalog, "
         "Metastore, Permissions, or with:",
-        f"GRANT {_spelt(privileges)} ON METASTORE TO `{login}`;",
+        f"GRANT {_as_sql(privileges)} ON METASTORE TO `{login}`;",
     )
 
 
-def _spelt(privileges: Iterable[str]) -> str:
+def _as_sql(privileges: Iterable[str]) -> str:
     return ", ".join(privileges).replace("_", " ")

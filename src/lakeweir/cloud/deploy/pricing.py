@@ -1,66 +1,83 @@
-"""The prices that a deployment shows and leaves for the guard, and Azure's own budget."""
+"""Prices a deployment: its idle cost, the guard's price list, and Azure's own budget."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
 
-from lakeweir.cloud.deploy.idle_cost import idle_prices
+from lakeweir.cloud.deploy.azure import Azure
 from lakeweir.cloud.deploy.terraform.plan import Plan
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.core.errors import ServiceError
 from lakeweir.core.records import R, read_record
 from lakeweir.guard.estimate.bill import BILL, Bill
 from lakeweir.guard.estimate.prices import PRICES, Prices
-from lakeweir.guard.ports import CostFeed, PriceList
 from lakeweir.guard.storage import Memory
-from lakeweir.project.settings.list_prices import per_day
-from lakeweir.project.settings.names import Names
+from lakeweir.project.settings.list_prices import IDLE_PRICES, LOG_ALERT, IdlePrice, per_day
 
 _DAYS_ASKED_ABOUT = timedelta(days=27)
 _MOST_GROUPS = 50
 _ROOM_FOR_DRIFT = Decimal("1.1")
+_BY_FREQUENCY = {"PT1M": "3.00", "PT5M": "1.50", "PT10M": "1.00"}
 
 
-def currency_of_bill(feed: CostFeed, names: Names, groups: Iterable[str], today: date) -> str:
-    """Any of the subscription's groups will do, and ours may not exist yet."""
-    asked = {*names.groups, *list(groups)[:_MOST_GROUPS]}
-    return feed.charges(asked, today - _DAYS_ASKED_ABOUT, today).currency
+@dataclass(frozen=True)
+class LineItem:
+    item: str
+    count: int
+    monthly: Decimal
+
+
+def idle_prices(plans: Iterable[Plan]) -> Iterator[IdlePrice]:
+    """List the monthly price of each planned resource that costs money while idle."""
+    for resource in (each for plan in plans for each in plan.resources if each.action != "destroy"):
+        if price := IDLE_PRICES.get(resource.type):
+            often = resource.values["evaluation_frequency"] if resource.type == LOG_ALERT else ""
+            yield price._replace(monthly=_BY_FREQUENCY.get(often, price.monthly))
+
+
+def idle_cost(plans: Iterable[Plan]) -> list[LineItem]:
+    counted = Counter(idle_prices(plans)).items()
+    items = (LineItem(price.item, n, n * Decimal(price.monthly)) for price, n in counted)
+    return sorted(items, key=lambda each: -each.monthly)
+
+
+def currency_of_bill(azure: Azure, today: date) -> str:
+    """Read the currency from any resource group's charges, since ours may not exist yet."""
+    asked = {*list(azure.groups)[:_MOST_GROUPS], *azure.names.groups}
+    return azure.bill.charges(asked, today - _DAYS_ASKED_ABOUT, today).currency
 
 
 @dataclass(frozen=True)
 class Pricing:
-    """Neither the price list nor the bill can fail a deployment."""
+    """A deployment's prices. Neither the price list nor the bill can fail the deployment."""
 
     environment: CloudEnvironment
-    price_list: PriceList | None
-    feed: CostFeed
-    groups: Iterable[str]
-    has_lake: Callable[[], bool]
+    azure: Azure
 
     @cached_property
     def prices(self) -> Prices:
         known, environment = self._stored(PRICES, Prices) or Prices(), self.environment
-        if self.price_list is None:
+        if self.azure.price_list is None:
             return known
         currencies = self._currency, self.billed_in
         return known.read_again(
-            self.price_list, environment.settings.region, currencies, environment.clock()
+            self.azure.price_list, environment.settings.region, currencies, environment.clock()
         )
 
     @cached_property
     def billed_in(self) -> str:
-        """The budget's currency, until there is a bill to say otherwise."""
+        """The bill's currency, or the budget's until there is a bill."""
         with suppress(ServiceError):
-            names, today = self.environment.settings.names, self.environment.clock().date()
-            return currency_of_bill(self.feed, names, self.groups, today)
+            return currency_of_bill(self.azure, self.environment.clock().date())
         return (self._stored(BILL, Bill) or Bill()).other_currency or self._currency
 
     @property
     def exchange_rate(self) -> Decimal | None:
-        """For Azure's own budget, if that is in another currency.
+        """The rate for Azure's own budget, if the bill is in another currency.
 
         It is a fixed rate and not the month's, since only an Owner can deploy a new amount.
         """
@@ -69,7 +86,7 @@ class Pricing:
         return round(rate * _ROOM_FOR_DRIFT, 6) if rate and is_other else None
 
     def store(self, memory: Memory, plans: Mapping[str, Plan]) -> None:
-        """What the plans do not show stays as it was."""
+        """Save the prices for the guard. What the plans do not show stays as it was."""
         prices = self.prices
         if "foundation" in plans:
             prices = prices.changed(azure_budget_in=self.billed_in)
@@ -82,7 +99,7 @@ class Pricing:
         return self.environment.require_policy().budget.currency
 
     def _stored(self, path: str, kind: type[R]) -> R | None:
-        if self.has_lake():
-            with suppress(ServiceError):  # It may be half made.
+        if self.azure.has_lake:
+            with suppress(ServiceError):  # The lake may be only partly created.
                 return read_record(self.environment.lake, path, kind)
         return None

@@ -1,4 +1,4 @@
-"""Running Terraform and the two cloud CLIs."""
+"""Runs Terraform, pip, and the Azure and Databricks CLIs."""
 
 import os
 import shutil
@@ -20,9 +20,9 @@ def run_program(
     folder: Path,
     environment: Mapping[str, str] | None = None,
     log: Path | None = None,
-    patience_seconds: float | None = None,
+    timeout_seconds: float | None = None,
 ) -> str:
-    """Gives its output, which goes to a file: a pipe that closed on Ctrl-C would kill it."""
+    """Run a program, and return its output. A file holds that, since Ctrl-C would close a pipe."""
     name, *arguments = map(str, command)
     with (
         log.open("w+b") if log else tempfile.TemporaryFile() as output,
@@ -37,7 +37,7 @@ def run_program(
             stderr=errors,
         )
         try:
-            process.wait(patience_seconds)
+            process.wait(timeout_seconds)
         except subprocess.TimeoutExpired as late:
             process.kill()
             process.wait()
@@ -47,9 +47,9 @@ def run_program(
         except KeyboardInterrupt:
             process.wait()  # It was interrupted too, and Terraform has its state to save.
             raise
-        said = errors if process.returncode and errors.tell() else output
-        said.seek(0)
-        text = said.read().decode(errors="replace")
+        stream = errors if process.returncode and errors.tell() else output
+        stream.seek(0)
+        text = stream.read().decode(errors="replace")
     if process.returncode:
         raise ServiceError(f"`{name} {arguments[0]}` failed:\n\n{text.strip()}\n")
     return text

@@ -1,6 +1,7 @@
-"""`weir smoke`: three deliveries and a run through a deployed environment, each outcome checked."""
+"""Sends three deliveries and a run through a deployed environment, and checks each outcome."""
 
 import hashlib
+import re
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -13,14 +14,14 @@ from typing import TypeVar
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.cloud.runs.launches import Order, Receipt
 from lakeweir.cloud.runs.replay import totals_of
-from lakeweir.cloud.smoke import smoke_environment
+from lakeweir.cloud.smoke import smoke_environment, smoke_generation
 from lakeweir.core.causes import Cause
-from lakeweir.core.errors import ServiceError, WeirError
+from lakeweir.core.errors import ServiceError, UsageError, WeirError
 from lakeweir.core.records import drafted, read_record
 from lakeweir.guard.enforcement.state import read_switch
 from lakeweir.guard.estimate.bill import BILL, Bill
 from lakeweir.guard.estimate.usage import USAGE, Usage
-from lakeweir.guard.generation import Generation
+from lakeweir.guard.generation import Generation, require_job
 from lakeweir.guard.ports import Kind
 from lakeweir.guard.storage import InLake
 from lakeweir.guard.watch import Guard
@@ -39,6 +40,17 @@ _LOADED_ONCE = {
 }
 _EVENT_TAKES, _TICK_TAKES = timedelta(minutes=5), timedelta(minutes=11)
 _REASON = "`weir smoke` is trying the kill switch"
+_PRIVATE = r"(?i)\w+://\S+|\S+@\S+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|adb-[\w.]+"
+
+
+def require_testable(environment: CloudEnvironment) -> Generation:
+    """Fail unless the environment is guarded, fully deployed, and free to start compute."""
+    environment.require_policy()
+    generation = require_job(environment.lake, environment.name)
+    smoke_generation(generation, "")  # It fails if there is no catalog for the test.
+    if why := environment.why_nothing_may_start(generation):
+        raise UsageError(why)
+    return generation
 
 
 @dataclass(frozen=True)
@@ -53,7 +65,7 @@ class Finding:
 class Smoke:
     environment: CloudEnvironment
     generation: Generation
-    carry_out: Callable[[Order], Receipt]
+    run_job: Callable[[Order], Receipt]
     guard: Callable[[], AbstractContextManager[Guard]]
     pause: Callable[[], None]
     report: Callable[[str], None]
@@ -71,14 +83,14 @@ class Smoke:
         if tries_kill:
             guarded["the guard kills, and resume undoes it"] = self._kill_and_resume
         try:
-            return [*self._in_turn(through), *self._in_turn(guarded)]
+            return [*self._in_order(through), *self._in_order(guarded)]
         finally:
-            for store in (self._own.landing, self._own.lake):
+            for store in (self._sandbox.landing, self._sandbox.lake):
                 for entry in list(store.list()):
                     store.delete(entry)
 
-    def _in_turn(self, checks: dict[str, Callable[[], None]]) -> Iterator[Finding]:
-        """Each needs the one before it."""
+    def _in_order(self, checks: dict[str, Callable[[], None]]) -> Iterator[Finding]:
+        """Run the checks in order, and skip those after a failure."""
         has_failed = False
         for name, check in checks.items():
             if has_failed:
@@ -89,20 +101,24 @@ class Smoke:
             try:
                 check()
             except WeirError as error:
-                has_failed, failure = True, str(error)
+                has_failed, failure = True, self._redacted(str(error))
             seconds = round((self.environment.clock() - started).total_seconds())
             yield Finding(name, Verdict.FAIL if has_failed else Verdict.PASS, seconds, failure)
+
+    def _redacted(self, text: str) -> str:
+        """Remove addresses, ids and resource names, so that the result can be shared."""
+        return re.sub(_PRIVATE, "…", text).replace(self.environment.settings.names.storage, "…")
 
     def _deliver_corrupt(self) -> None:
         self._deliver("corrupt", "two", Cause.HASH_MISMATCH, _ROWS.replace(b"10.01", b"99.01"))
 
-    def _deliver(self, folder: str, delivery: str, due: str, sent: bytes = _ROWS) -> None:
+    def _deliver(self, folder: str, delivery: str, expected: str, sent: bytes = _ROWS) -> None:
         claim = {"bytes": len(_ROWS), "sha256": hashlib.sha256(_ROWS).hexdigest(), "rows": 3}
         names = {"manifest_version": 1, "entity": "puff", "delivery": delivery}
         manifest = Manifest.model_validate(names | {"files": [claim | {"path": "rows.csv"}]})
-        path, ledger = f"{folder}/sent{SUFFIX}", Ledger(self._own.lake)
+        path, ledger = f"{folder}/sent{SUFFIX}", Ledger(self._sandbox.lake)
         for name, content in ((f"{folder}/rows.csv", sent), (path, manifest.document())):
-            with drafted(self._own.landing, name, content) as draft:
+            with drafted(self._sandbox.landing, name, content) as draft:
                 draft.replace()
 
         def verdicts() -> list[str]:
@@ -110,15 +126,15 @@ class Smoke:
             return [each.cause or each.status for each in attempts if each.manifest_path == path]
 
         silence = "No Function gave a verdict. Check the event subscription and the app's log."
-        if (found := self._await(verdicts, _EVENT_TAKES, silence)[-1]) != due:
-            raise ServiceError(f"Expected {due}, found {found}.")
+        if (found := self._await(verdicts, _EVENT_TAKES, silence)[-1]) != expected:
+            raise ServiceError(f"Expected {expected}, found {found}.")
 
     def _load(self) -> None:
-        self.carry_out(Order(full_refresh=True, smoke=self.name))
-        totals = totals_of(read_current_state(self._own.lake).ladder)
-        for name, due in _LOADED_ONCE.items():
-            if totals.get(name) != due:
-                raise ServiceError(f"{name}: expected {due}, found {totals.get(name)}.")
+        self.run_job(Order(full_refresh=True, smoke=self.name))
+        totals = totals_of(read_current_state(self._sandbox.lake).ladder)
+        for name, expected in _LOADED_ONCE.items():
+            if totals.get(name) != expected:
+                raise ServiceError(f"{name}: expected {expected}, found {totals.get(name)}.")
 
     def _await_tick(self, since: datetime) -> None:
         lake = self.environment.lake
@@ -134,7 +150,7 @@ class Smoke:
             raise ServiceError(failure)
 
     def _kill_and_resume(self) -> None:
-        """The latch is only set from here. Stopping is left to the guard's own identity."""
+        """Set the kill switch, let the deployed guard stop compute as itself, and resume."""
         memory, job = InLake(self.environment.lake), f"{Kind.JOB}/{self.generation.job_id}"
         with self.guard() as guard:
             if latch := guard.facts().switch.latch:
@@ -154,8 +170,8 @@ class Smoke:
         if trouble := not_stopped + not_restored:
             raise ServiceError(" ".join(trouble))
 
-    def _await(self, look: Callable[[], T | None], patience: timedelta, otherwise: str) -> T:
-        deadline = self.environment.clock() + patience
+    def _await(self, look: Callable[[], T | None], timeout: timedelta, otherwise: str) -> T:
+        deadline = self.environment.clock() + timeout
         while not (found := look()):
             if self.environment.clock() > deadline:
                 raise ServiceError(otherwise)
@@ -163,5 +179,5 @@ class Smoke:
         return found
 
     @cached_property
-    def _own(self) -> CloudEnvironment:
+    def _sandbox(self) -> CloudEnvironment:
         return smoke_environment(self.environment, self.name)

@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 
 from lakeweir.adapters.databricks.administration import Administration
-from lakeweir.cli.cloud.session import CloudSession
+from lakeweir.app.session.azure_runner import AzureRunner
 from lakeweir.cloud.deploy.programs import run_program
 from lakeweir.cloud.runs.replay import Comparison, Difference, comparison_path
 from lakeweir.core.errors import ServiceError
@@ -165,7 +165,7 @@ def gone(deployed, monkeypatch):
     """Its workspace was deleted by hand. The drill has the real job; this one does `on_run`."""
     deployed.terraform.delete_workspace()
     deployed.on_run = lambda: ()
-    monkeypatch.setattr(CloudSession, "run", lambda *_, **__: Outcome("1", None, deployed.on_run()))
+    monkeypatch.setattr(AzureRunner, "run", lambda *_, **__: Outcome("1", None, deployed.on_run()))
     return deployed
 
 

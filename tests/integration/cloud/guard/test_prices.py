@@ -3,8 +3,8 @@
 from datetime import timedelta
 from decimal import Decimal
 
-from lakeweir.cli.cloud.session import CloudSession
 from lakeweir.cli.commands.report import read_spend
+from lakeweir.cli.session import CloudSession
 from lakeweir.core.records import replace_record
 from lakeweir.guard.estimate.usage import USAGE, Usage
 from lakeweir.guard.ports import Meter
@@ -104,4 +104,4 @@ def test_the_report_and_status_agree_on_an_estimate_that_the_bill_has_corrected(
     status, spend = guarded.status(), read_spend(CloudSession(guarded.root, "dev"))
     assert (price_of(status, "jobs"), status["estimated"]) == (("0.45", "Azure", "1.30"), "16.38")
     assert str(spend.days[-1].estimated) == status["estimated"]
-    assert str(spend.outlook.spend) == status["spend"]
+    assert str(spend.spend) == status["spend"]

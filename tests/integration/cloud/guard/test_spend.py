@@ -7,8 +7,8 @@ from datetime import timedelta
 import pytest
 
 from lakeweir.app import functions
-from lakeweir.cli.cloud.session import CloudSession
 from lakeweir.cli.commands.report import read_spend
+from lakeweir.cli.session import CloudSession
 from lakeweir.guard.ports import Meter
 from tests.standins.azure.cost import QUERY
 from tests.standins.databricks.compute_api import GUARD
@@ -63,7 +63,7 @@ def test_the_report_has_the_guards_own_figures_once_there_are_any(guarded):
     guarded.tick()
     spend = read_spend(CloudSession(guarded.root, "dev"))
     assert (spend.simulated, str(spend.days[-2].billed)) == (None, "10.10")
-    assert str(spend.outlook.spend) == guarded.status()["spend"]
+    assert str(spend.spend) == guarded.status()["spend"]
 
 
 def test_an_upgraded_trial_is_no_longer_free(guarded):

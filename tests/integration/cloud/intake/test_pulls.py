@@ -5,7 +5,7 @@ import logging
 import pytest
 
 from lakeweir.app import functions
-from lakeweir.cli.cloud.session import CloudSession
+from lakeweir.cli.session import CloudSession
 from lakeweir.project.settings.environments import Environment
 from tests.integration.cloud.scheduled import hourly_pull
 from tests.integration.pull.pulling import rules_with

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from lakeweir.app import functions
-from lakeweir.cli.cloud.session import CloudSession
+from lakeweir.app.session.azure import AzureSession
 from tests.integration.adapters.store_contract import get
 from tests.standins.azure.identity import MadeUpCredential
 from tests.standins.azure.vault import Vault
@@ -84,7 +84,7 @@ def test_a_kill_reaches_slack_once_while_mail_is_down(guarded, hooks, caplog):
 
 
 def test_the_doctor_tries_the_vaults_addresses_and_mail(guarded, hooks, monkeypatch):
-    monkeypatch.setattr(CloudSession, "credential", MadeUpCredential())
+    monkeypatch.setattr(AzureSession, "credential", MadeUpCredential())
     assert guarded.dev("doctor", "--test-alerts").status == 0
     arrived = guarded.mail(), hooks.titles("teams"), hooks.titles("slack")
     assert arrived == (["A test message"],) * 3

@@ -1,1 +1,1 @@
-"""`weir doctor`: checks of all that a deployment needs."""
+"""The checks of `weir doctor`."""

@@ -1,4 +1,4 @@
-"""A test message to each channel, whatever its topics. Nothing is stored."""
+"""Sends a test message to each alert channel, whatever its topics, and stores nothing."""
 
 from datetime import datetime
 
@@ -31,4 +31,4 @@ def _try(route: Route, now: datetime) -> Finding:
             route.send(alert)
     except ServiceError as error:
         return failed(str(error), "See runbooks/rotating-a-secret.md.")
-    return passed("It took a test message. Look that it has arrived.")
+    return passed("The channel accepted a test message. Check that it has arrived.")

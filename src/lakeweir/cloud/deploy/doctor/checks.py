@@ -1,21 +1,19 @@
-"""All that a deployment needs, reported at once. It changes nothing, and wakes nothing."""
+"""Runs every check of an environment in Azure. It changes nothing, and starts no compute."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
 
+from lakeweir.cloud.deploy.azure import Azure
 from lakeweir.cloud.deploy.doctor import subscription
-from lakeweir.cloud.deploy.doctor.azure import Azure
-from lakeweir.cloud.deploy.doctor.findings import Check, Finding, examine, failed, passed, unchecked
-from lakeweir.cloud.deploy.doctor.guard import check_guard
-from lakeweir.cloud.deploy.doctor.metastore import check_metastore
+from lakeweir.cloud.deploy.doctor.findings import Finding, examine, failed, passed, unchecked
 from lakeweir.cloud.deploy.doctor.roles import check_data_access, check_roles
-from lakeweir.cloud.deploy.doctor.second_line import check_second_line
 from lakeweir.cloud.deploy.doctor.tools import examine_tools
-from lakeweir.cloud.deploy.metastore import Metastore
+from lakeweir.cloud.deploy.doctor.workspace import check_guard, check_metastore, check_second_line
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.core.errors import ServiceError, UsageError
 from lakeweir.core.ports import Clock, RefusedError
+from lakeweir.outputs.alerts.channels.mail import SmtpServer
 from lakeweir.project.settings.environments import Environment, Settings
 from lakeweir.reconcile.results import Verdict
 
@@ -23,35 +21,17 @@ _NEEDED = {
     "subscription": "the id that `az account show` gives",
     "region": "an Azure region, such as uksouth",
     "storage": "a name for the lake that nobody else in Azure has",
-    "recipients": "who is told of alerts",
+    "recipients": "the addresses that get alerts",
 }
-
-
-class MailServer(Protocol):
-    def try_out(self) -> bool:
-        """Sends nothing. False if the login could not be tried, for want of the password."""
-
-
-class Services(Protocol):
-    def sign_in(self) -> str:
-        """Gives the login's object id."""
-
-    def azure(self, login: str) -> Azure: ...
-
-    def environment(self) -> CloudEnvironment: ...
-
-    def is_admin(self, workspace_url: str, client_id: str) -> bool: ...
-
-    def metastore(self, workspace_url: str) -> Metastore: ...
-
-    def mail_server(self) -> MailServer | None: ...
 
 
 @dataclass(frozen=True)
 class Doctor:
     project: Settings
     name: str
-    services: Services
+    open_azure: Callable[[], Azure]
+    open_environment: Callable[[], CloudEnvironment]
+    """Each is opened only when a check needs it, since it may be what is missing."""
     clock: Clock
 
     def findings(self) -> dict[str, Finding]:
@@ -62,7 +42,7 @@ class Doctor:
             found |= dict.fromkeys(self._in_azure(), unchecked("It needs the login."))
         return found | {"mail": examine(self._mail)}
 
-    def _in_azure(self) -> dict[str, Check]:
+    def _in_azure(self) -> dict[str, Callable[[], Finding]]:
         budget, today = self.project.budget_of(self.name), self.clock().date()
         return {
             "subscription": lambda: subscription.check_state(self._azure),
@@ -73,13 +53,9 @@ class Doctor:
             "region": lambda: subscription.check_region(self._azure),
             "storage names": lambda: subscription.check_names(self._azure),
             "bill": lambda: subscription.check_bill(self._azure, budget, today),
-            "guard": lambda: check_guard(self._azure, self.name, self.services.environment),
-            "second line": lambda: check_second_line(
-                self._azure, self.name, self.services.environment, self.services.is_admin
-            ),
-            "metastore": lambda: check_metastore(
-                self._azure, self.services.environment, self.services.metastore
-            ),
+            "guard": lambda: check_guard(self._azure, self.name, self.open_environment),
+            "second line": lambda: check_second_line(self._azure, self.name, self.open_environment),
+            "metastore": lambda: check_metastore(self._azure, self.open_environment),
         }
 
     def _settings(self) -> Finding:
@@ -92,12 +68,12 @@ class Doctor:
             missing["budget.monthly"] = "the most to spend, without which there is no guard"
         if missing:
             fix = (f"Set {key} to {what}." for key, what in missing.items())
-            return failed("weir.yml lacks some that a deployment needs.", *fix)
+            return failed("weir.yml lacks settings that a deployment needs.", *fix)
         return passed("weir.yml has all that a deployment needs.")
 
     def _login(self) -> Finding:
         try:
-            login = self._object_id
+            login = self._services.login
         except UsageError as error:
             return failed(str(error))
         except ServiceError as error:
@@ -110,7 +86,7 @@ class Doctor:
             return failed(str(refusal), "az account list --all", "az login --tenant TENANT")
 
     def _mail(self) -> Finding:
-        mail, server = self._environment.mail, self.services.mail_server()
+        mail, server = self._environment.mail, SmtpServer.of(self._environment)
         if not (mail and server):
             return unchecked("weir.yml has no `mail`, so alerts come through Azure Monitor.")
         try:
@@ -127,11 +103,11 @@ class Doctor:
         return self.project.environment(self.name)
 
     @cached_property
-    def _object_id(self) -> str:
-        return self.services.sign_in()
+    def _services(self) -> Azure:
+        return self.open_azure()
 
-    @cached_property
+    @property
     def _azure(self) -> Azure:
         if not self._environment.subscription:
             raise UsageError("weir.yml names no `subscription`.")
-        return self.services.azure(self._object_id)
+        return self._services

@@ -1,4 +1,4 @@
-"""What one of the doctor's checks can find, and what that means to a script."""
+"""The result of one check, and the exit status of them all."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -12,12 +12,9 @@ class Finding:
     status: Verdict
     detail: str
     fix: tuple[str, ...] = ()
-    """Each is a command, or else a sentence."""
-    is_trouble: bool = False
+    """The steps that fix it, each a command or a sentence."""
+    is_service_error: bool = False
     """It was not checked because a service failed, and not because there is nothing to check."""
-
-
-Check = Callable[[], Finding]
 
 
 def passed(detail: str) -> Finding:
@@ -32,17 +29,17 @@ def unchecked(why: str, *fix: str) -> Finding:
     return Finding(Verdict.NOT_CHECKED, why, fix)
 
 
-def examine(check: Check) -> Finding:
-    """One that cannot run stops no other."""
+def examine(check: Callable[[], Finding]) -> Finding:
+    """Run a check. An error makes it NOT_CHECKED, so that the other checks still run."""
     try:
         return check()
     except UsageError as error:
         return unchecked(str(error))
     except ServiceError as error:
-        return Finding(Verdict.NOT_CHECKED, str(error), is_trouble=True)
+        return Finding(Verdict.NOT_CHECKED, str(error), is_service_error=True)
 
 
 def exit_status(findings: Collection[Finding]) -> int:
     if any(each.status == Verdict.FAIL for each in findings):
         return UsageError.exit_status
-    return ServiceError.exit_status if any(each.is_trouble for each in findings) else 0
+    return ServiceError.exit_status if any(each.is_service_error for each in findings) else 0

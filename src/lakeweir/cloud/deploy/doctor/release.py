@@ -1,4 +1,4 @@
-"""Whether a project's Terraform and runbooks are those of the installed release."""
+"""Checks that a project's Terraform and runbooks are those of the installed release."""
 
 from lakeweir.cloud.deploy.doctor.findings import Finding, failed, passed
 from lakeweir.core.errors import UsageError
@@ -12,7 +12,7 @@ _FIX = "weir upgrade"
 
 
 def check_release(layout: Layout) -> Finding:
-    """The Functions, the job and the deployment are written for their own release's Terraform."""
+    """Fail for outdated Terraform, which the Functions, the job and a deployment depend on."""
     try:
         upgrade = plan_upgrade(layout)
     except UsageError as error:
@@ -32,9 +32,9 @@ def check_release(layout: Layout) -> Finding:
 
 
 def require_release(layout: Layout) -> str | None:
-    """Stops a deployment that cannot work. Gives what else there is to say."""
+    """Stop a deployment with outdated Terraform. Returns a warning if other files are outdated."""
     finding = check_release(layout)
-    told = " ".join((finding.detail, *(f"Run `{command}`." for command in finding.fix)))
+    message = " ".join((finding.detail, *(f"Run `{command}`." for command in finding.fix)))
     if finding.status == Verdict.FAIL:
-        raise UsageError(f"{told} Nothing was changed.")
-    return told if finding.fix else None
+        raise UsageError(f"{message} Nothing was changed.")
+    return message if finding.fix else None

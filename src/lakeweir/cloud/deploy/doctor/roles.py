@@ -1,8 +1,8 @@
-"""Whether this login may deploy, and use what it has deployed."""
+"""Checks that this login may deploy, and may use what it has deployed."""
 
 from collections.abc import Iterator
 
-from lakeweir.cloud.deploy.doctor.azure import Azure
+from lakeweir.cloud.deploy.azure import Azure
 from lakeweir.cloud.deploy.doctor.findings import Finding, failed, passed, unchecked
 from lakeweir.core.ports import RefusedError
 
@@ -26,7 +26,7 @@ _USE_BLOBS = (f"{_BLOBS}/read", f"{_BLOBS}/write", f"{_BLOBS}/delete")
 
 
 def check_roles(azure: Azure) -> Finding:
-    """The foundation's budget, lock and custom role take an Owner, and come with the lake."""
+    """Require an Owner until the lake exists: its stack has a budget, a lock and a custom role."""
     try:
         has_lake = azure.settings.storage and azure.has_lake
         return _for_later_deployments(azure) if has_lake else _for_the_first(azure)

@@ -1,10 +1,10 @@
-"""Whether the subscription can hold the environment, and will show its bill."""
+"""Checks that the subscription can host the environment, and will show its bill."""
 
 from datetime import date
 
-from lakeweir.cloud.deploy.doctor.azure import Azure
+from lakeweir.cloud.deploy.azure import Azure
 from lakeweir.cloud.deploy.doctor.findings import Finding, failed, passed, unchecked
-from lakeweir.cloud.deploy.offers import TO_UPGRADE, spending_limit, why_unfit
+from lakeweir.cloud.deploy.preconditions import TO_UPGRADE, spending_limit, why_unsuitable
 from lakeweir.cloud.deploy.pricing import currency_of_bill
 from lakeweir.core.errors import suggest
 from lakeweir.core.ports import RefusedError
@@ -28,7 +28,7 @@ PROVIDERS = (
     "Microsoft.Storage",
     "Microsoft.Web",
 )
-"""Those that the bootstrap stack registers."""
+"""The resource providers that the bootstrap stack registers."""
 
 _OFFERS_WITHOUT_A_BILL = {
     "Sponsored_2016-01-01": "sponsorship",
@@ -45,7 +45,7 @@ def check_state(azure: Azure) -> Finding:
 
 def check_offer(azure: Azure) -> Finding:
     limit = spending_limit(azure.account)
-    if why := why_unfit(azure.account):
+    if why := why_unsuitable(azure.account):
         return failed(f"{why} {limit or ''}".rstrip(), TO_UPGRADE)
     return passed(limit or "It can host Databricks and Flex Consumption, with no spending limit.")
 
@@ -89,13 +89,13 @@ def check_names(azure: Azure) -> Finding:
 
 
 def check_bill(azure: Azure, budget: Budget | None, today: date) -> Finding:
-    """By the guard's own query."""
+    """Read the bill with the guard's own query."""
     if offer := _OFFERS_WITHOUT_A_BILL.get(azure.account.offer):
         detail = f"A {offer} subscription has no cost API, so the guard would never see the bill."
         return failed(detail, "Use a pay-as-you-go or an enterprise subscription.")
-    groups = azure.subscription.groups()
+    _ = azure.groups  # A refusal to list them is no refusal of the bill.
     try:
-        currency = currency_of_bill(azure.bill, azure.names, groups, today)
+        currency = currency_of_bill(azure, today)
     except NoChargesError:
         return unchecked("The cost API answers, but has no charges yet to show the currency.")
     except RefusedError as refusal:

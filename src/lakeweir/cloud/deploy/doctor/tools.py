@@ -1,4 +1,4 @@
-"""The programs that a deployment runs."""
+"""Checks the programs that a deployment runs."""
 
 import re
 import shutil
@@ -35,7 +35,7 @@ def _terraform() -> Finding:
 
 
 def _az() -> Finding:
-    """It is slow to start, and signing in shows that it works."""
+    """Pass without running `az`, which is slow to start. Signing in shows that it works."""
     return passed(str(shutil.which("az")))
 
 
@@ -51,10 +51,10 @@ def _databricks() -> Finding:
 
 def _version_of(program: str) -> str:
     try:  # Terraform would otherwise ask its makers for a newer one.
-        said = run_program([program, "--version"], Path(), {"CHECKPOINT_DISABLE": "1"})
+        output = run_program([program, "--version"], Path(), {"CHECKPOINT_DISABLE": "1"})
     except OSError as error:
         raise ServiceError(f"{program} does not start: {error}") from error
-    if not (version := re.search(r"\d+\.\d+\.\d+", said)):
+    if not (version := re.search(r"\d+\.\d+\.\d+", output)):
         raise ServiceError(f"`{program} --version` gave no version.")
     return version[0]
 

@@ -1,1 +1,1 @@
-"""Building and publishing the Functions' zip and the job's bundle."""
+"""Builds and publishes the Functions' zip and the job's bundle."""

@@ -1,4 +1,4 @@
-"""Zip files and wheels whose bytes depend on their contents alone."""
+"""Builds reproducible zip files and wheels: the same files give the same bytes."""
 
 import base64
 import csv
@@ -18,7 +18,7 @@ _PIECE_BYTES = 8 * 2**20
 
 
 def zipped(files: Files) -> bytes:
-    """Not compressed, since zlib's output differs between its builds."""
+    """Zip without compression, since zlib's output differs between its builds."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for path in sorted(files, key=lambda path: (".dist-info/" in path, path)):
@@ -29,7 +29,7 @@ def zipped(files: Files) -> bytes:
 
 
 def job_wheel(files: Files) -> tuple[str, bytes]:
-    """Its name and bytes. Serverless caches by version, so other contents get another one."""
+    """Return the wheel's name and bytes. Its version has their hash, since serverless caches it."""
     contents = hashlib.sha256(zipped(files)).hexdigest()[:16]
     release = f"{version('lakeweir').partition('+')[0]}+h{contents}"
     info = f"{JOB_PACKAGE}-{release}.dist-info"
@@ -42,7 +42,7 @@ def job_wheel(files: Files) -> tuple[str, bytes]:
 
 
 def in_pieces(wheels_by_processor: Mapping[str, Files]) -> tuple[bytes, Files]:
-    """The listing that the job reads, and the files. What processors share is there once."""
+    """Split wheels into pieces. Returns the listing that the job reads, and each piece once."""
     listing: dict[str, list[object]] = {processor: [] for processor in wheels_by_processor}
     pieces: dict[str, bytes] = {}
     for processor, wheels in wheels_by_processor.items():

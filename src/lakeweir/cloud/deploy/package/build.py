@@ -1,16 +1,18 @@
-"""`weir package`: the Functions' zip and the job's bundle, from this Lakeweir and one project."""
+"""Builds the Functions' zip and the job's bundle, from this Lakeweir and one project."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from lakeweir.cloud.deploy.package import contents
 from lakeweir.cloud.deploy.package.archives import JOB_PACKAGE, in_pieces, job_wheel, zipped
 from lakeweir.cloud.deploy.package.wheelhouse import fetch_wheels
 from lakeweir.cloud.shipped import project_files, rules_files
 from lakeweir.core.errors import UsageError
-from lakeweir.project.files import under, write
+from lakeweir.project.files import YAML, in_folder, named, under, write
 from lakeweir.project.layout import Layout
 from lakeweir.project.load import Project
+
+_LAKEWEIR = Path(__file__).resolve().parents[3]
 
 
 @dataclass(frozen=True)
@@ -21,12 +23,22 @@ class Package:
 
 
 def build_package(project: Project, out: Path) -> Package:
-    """Everything is read before anything is written, so a refusal leaves the last build whole."""
+    """Build the package. It reads all before it writes, so a failure leaves the last build."""
     _check_destination(out, project.layout)
-    lakeweir, bundle = contents.lakeweir_files(), contents.bundle_files()
-    app = zipped(contents.app_files() | lakeweir | rules_files(project))
-    job = contents.job_files() | under("project", project_files(project))
-    listing, pieces = in_pieces(fetch_wheels(contents.job_lock()))
+    # An installed wheel carries these files. A checkout has them beside `src/`.
+    carried = _LAKEWEIR / "templates/cloud"
+    hosts = carried if carried.is_dir() else _LAKEWEIR.parents[1]
+    sources = in_folder(_LAKEWEIR, ".").items()
+    lakeweir = under("lakeweir", {p: c for p, c in sources if not p.startswith("templates/")})
+
+    triggers = named(hosts, ("function_app.py", "host.json", "requirements.txt"))
+    triggers |= in_folder(hosts, "functions", (".py",))
+    app = zipped(triggers | lakeweir | rules_files(project))
+
+    bundle = named(hosts, ("databricks.yml",)) | in_folder(hosts, "jobs", YAML)
+    job = in_folder(hosts / "jobs", ".", (".py",)) | under("project", project_files(project))
+    lock = Path(os.environ.get("WEIR_JOB_REQUIREMENTS") or hosts / "jobs/requirements.txt")
+    listing, pieces = in_pieces(fetch_wheels(lock))
     name, wheel = job_wheel(lakeweir | under(JOB_PACKAGE, job | {"packages.json": listing}))
 
     package = Package(out / "functions.zip", out / "bundle", out / "bundle/wheels" / name)

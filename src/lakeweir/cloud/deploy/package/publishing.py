@@ -1,9 +1,9 @@
-"""Sending a package to the Function app and to the workspace, with their makers' own CLIs."""
+"""Publishes a package to the Function app and the workspace, with `az` and `databricks`."""
 
 import json
 import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from lakeweir.cloud.deploy.package.build import Package
 from lakeweir.cloud.deploy.programs import run_program
@@ -17,33 +17,30 @@ _LOCKED = re.compile("deploy lock (force.)?acquired by")
 
 def publish_functions(package: Package, environment: Environment, app: str) -> None:
     let_functions_start(package, environment, app)
-    az = _az_for(package, environment, app)
+    options = f"--src={package.functions}", "--build-remote=true"
     try:
-        az("deployment source config-zip", f"--src={package.functions}", "--build-remote=true")
+        _az(package, environment, app, "deployment source config-zip", *options)
     except ServiceError as error:
         where = "If the app does not start, runbooks/guard-silent.md shows how to read its log."
         raise ServiceError(f"{error}\n{where}") from error
 
 
 def let_functions_start(package: Package, environment: Environment, app: str) -> None:
-    """Terraform's provider writes this with no key, and the host prefers it to its identity."""
-    az = _az_for(package, environment, app)
-    az("config appsettings delete", "--setting-names=AzureWebJobsStorage")
+    """Delete a setting that Terraform writes with no key. The host prefers it to its identity."""
+    setting = "--setting-names=AzureWebJobsStorage"
+    _az(package, environment, app, "config appsettings delete", setting)
 
 
-def _az_for(package: Package, environment: Environment, app: str) -> Callable[..., None]:
-    def az(verb: str, *options: str) -> None:
-        group = environment.names.foundation_group
-        place = f"--subscription={environment.subscription}", f"--resource-group={group}"
-        given = *verb.split(), *place, f"--name={app}", *options, "--only-show-errors"
-        command = ["az", "functionapp", *given]
-        run_program(command, package.functions.parent, patience_seconds=_AZ_SECONDS)
-
-    return az
+def _az(package: Package, environment: Environment, app: str, verb: str, *options: str) -> None:
+    group = environment.names.foundation_group
+    place = f"--subscription={environment.subscription}", f"--resource-group={group}"
+    given = *verb.split(), *place, f"--name={app}", *options, "--only-show-errors"
+    command = ["az", "functionapp", *given]
+    run_program(command, package.functions.parent, timeout_seconds=_AZ_SECONDS)
 
 
 def publish_job(package: Package, workspace_url: str, variables: Mapping[str, str]) -> int:
-    """Gives the job's id."""
+    """Deploy the bundle, and return the job's id."""
     options = [f"--target={'prod' if variables['environment'] == 'prod' else 'dev'}"]
     options += [f"--var={name}={value}" for name, value in variables.items()]
     # The same login as Terraform's, whatever profiles the user has for other workspaces.
@@ -61,7 +58,7 @@ def publish_job(package: Package, workspace_url: str, variables: Mapping[str, st
 
 
 def _to_unlock(deploy: Sequence[str], sign_in: Mapping[str, str]) -> str:
-    """The CLI's lock is a file in the workspace, and never runs out."""
+    """Say how to take the CLI's lock, which is a file in the workspace and never expires."""
     forced = shlex.join([*map("=".join, sign_in.items()), *deploy, "--force-lock"])
     return (
         "Another deployment is under way, or one was killed. Once you are sure that none is "

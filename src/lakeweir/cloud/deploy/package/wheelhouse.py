@@ -1,4 +1,4 @@
-"""The job's third-party wheels: fetched by pip for serverless compute, checked, and cached."""
+"""Downloads, verifies and caches the job's third-party wheels for serverless compute."""
 
 import hashlib
 import os
@@ -18,7 +18,7 @@ from lakeweir.cloud.deploy.programs import run_program
 from lakeweir.core.errors import ServiceError, UsageError
 from lakeweir.project.files import Files
 
-# Of the serverless environment that jobs/pipeline.yml names. A run may get either processor.
+# As in the serverless environment that jobs/pipeline.yml names. A run may get either processor.
 PYTHON = "3.12.3"
 PROCESSORS = ("aarch64", "x86_64")
 _GLIBC_MINOR = 39
@@ -31,7 +31,7 @@ class Pin:
     hashes: tuple[str, ...]
 
     def applies_to(self, processor: str) -> bool:
-        """pip would ask this of the machine that it runs on."""
+        """Evaluate the marker for serverless compute. pip would evaluate it for this machine."""
         serverless = {
             "implementation_name": "cpython",
             "implementation_version": PYTHON,
@@ -62,7 +62,7 @@ def read_lock(lock: Path) -> list[Pin]:
 
 
 def fetch_wheels(lock: Path) -> dict[str, Files]:
-    """Each processor's, in the lock's order. Only what the cache lacks needs the index."""
+    """Return each processor's wheels in the lock's order, downloading what the cache lacks."""
     try:
         with ThreadPoolExecutor() as pool:
             fetched = pool.map(partial(_wheels_for, read_lock(lock)), PROCESSORS)
@@ -93,11 +93,10 @@ def _cache() -> Path:
 
 
 def _cached(pin: Pin, cache: Path) -> Files:
-    """Trusted for its hash alone, so a damaged file is fetched again."""
+    """Find a cached wheel whose hash the pin allows, so that a damaged one is fetched again."""
+    name = canonicalize_name(pin.requirement.name)
     for file in sorted(cache.glob("*.whl")):
-        if canonicalize_name(file.name.partition("-")[0]) == canonicalize_name(
-            pin.requirement.name
-        ):
+        if canonicalize_name(file.name.partition("-")[0]) == name:
             content = file.read_bytes()
             if hashlib.sha256(content).hexdigest() in pin.hashes:
                 return {file.name: content}

@@ -1,1 +1,1 @@
-"""Planning and applying a project's Terraform."""
+"""Plans and applies a project's Terraform."""

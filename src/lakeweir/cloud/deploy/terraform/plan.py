@@ -1,4 +1,4 @@
-"""What Terraform means to do to one stack."""
+"""A Terraform plan of one stack."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Resource:
     type: str
     action: str | None
     values: dict[str, Any]
-    """As they will be, so far as that is known."""
+    """The attributes after the apply, as far as they are known."""
     changed: tuple[str, ...] = ()
     """The arguments behind an update or a replacement."""
     is_tainted: bool = False
@@ -31,7 +31,7 @@ class Resource:
 
     @property
     def name(self) -> str:
-        """As Azure or Unity Catalog knows it."""
+        """Its name in Azure or Unity Catalog."""
         return ".".join(filter(None, map(self.values.get, ("catalog_name", "name"))))
 
 
@@ -41,17 +41,22 @@ class Plan:
     resources: tuple[Resource, ...]
     file: Path
     has_work: bool
-    """Also when only an output or an import would change the state."""
+    """An apply would change the state, if only by an output or an import."""
 
     @classmethod
     def of(cls, stack: str, shown: dict[str, Any], file: Path) -> Self:
-        """`shown` is what `terraform show -json` gives."""
+        """Read the output of `terraform show -json`."""
         managed = (each for each in shown.get("resource_changes", ()) if each["mode"] == "managed")
         return cls(stack, tuple(map(_resource, managed)), file, shown["applyable"])
 
     @property
     def changes(self) -> list[Resource]:
         return [resource for resource in self.resources if resource.action]
+
+    @property
+    def losses(self) -> list[str]:
+        """The addresses of what it would destroy or replace."""
+        return [each.address for each in self.resources if each.is_lost]
 
     def creates(self, *types: str) -> list[Resource]:
         return [each for each in self.resources if each.action == "create" and each.type in types]

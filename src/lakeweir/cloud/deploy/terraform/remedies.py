@@ -1,8 +1,19 @@
-"""What deploying again does not fix, by the words in which Terraform reports it."""
+"""Explains a plan that would lose data, and the errors that deploying again does not fix."""
 
-from lakeweir.core.errors import ServiceError
+import shlex
 
-UNTAINT = "Keep it, and the next deployment finishes it:\n  {terraform} untaint {address}"
+from lakeweir.cloud.deploy.terraform.plan import WORKSPACE, Plan, Resource
+from lakeweir.core.errors import ServiceError, UsageError
+
+_HOLD_DATA = (
+    WORKSPACE,
+    "azurerm_resource_group",
+    "azurerm_storage_account",
+    "azurerm_storage_container",
+    "databricks_catalog",
+    "databricks_schema",
+)
+_UNTAINT = "Keep it, and the next deployment finishes it:\n  {terraform} untaint {address}"
 """Terraform taints what it has made but could not finish, and from then on wants it replaced."""
 
 _REMEDIES = {
@@ -16,7 +27,7 @@ _REMEDIES = {
     ),
     "Instance cannot be destroyed": (
         "Undo the change that asks for that. But if {plan} calls it tainted, a deployment has "
-        f"left it half made. {UNTAINT}"
+        f"left it half made. {_UNTAINT}"
     ),
     "ScopeLocked": (
         "The lake's lock keeps it. An Owner deletes the lock first, and deploying puts it back:\n"
@@ -36,6 +47,27 @@ _REMEDIES = {
 
 
 def remedies_for(error: ServiceError, **words: object) -> str:
-    said = " ".join(str(error).split())  # Terraform wraps its lines.
-    due = (remedy for sign, remedy in _REMEDIES.items() if sign in said)
+    message = " ".join(str(error).split())  # Terraform wraps its lines.
+    due = (remedy for sign, remedy in _REMEDIES.items() if sign in message)
     return "".join(f"\n{remedy.format(address='ADDRESS', **words)}\n" for remedy in due)
+
+
+def require_data_kept(plan: Plan, terraform: str) -> None:
+    """Fail if the plan would lose data. `terraform` is the command that reaches its state."""
+    for resource in plan.resources:
+        if resource.is_lost and resource.type in _HOLD_DATA:
+            cause = f" because of {', '.join(resource.changed)}" if resource.changed else ""
+            raise UsageError(
+                f"The plan for {plan.stack} would {resource.action} {resource.address}{cause}, "
+                f"and lose what it holds. The plan is in {plan.file}. "
+                + _advice(resource, terraform)
+            )
+
+
+def _advice(resource: Resource, terraform: str) -> str:
+    if resource.is_tainted:
+        untaint = _UNTAINT.format(terraform=terraform, address=shlex.quote(resource.address))
+        return f"A deployment has left it half made. {untaint}"
+    if "sku" in resource.changed:
+        return "If the trial was upgraded, set `trial: false` in weir.yml."
+    return "Undo that change."

@@ -1,4 +1,4 @@
-"""Driving the stacks under a project's `infra/`, just as an operator would by hand."""
+"""Runs Terraform on a stack under a project's `infra/`, as an operator would."""
 
 import json
 import shlex
@@ -23,11 +23,11 @@ class Stack:
     environment: str
     settings: Environment
     defaults: Mapping[str, object] = field(default_factory=dict)
-    """For variables that the project's own copy of the stack may lack, or its tfvars may set."""
+    """Values of variables that the project's copy of the stack may lack, or its tfvars may set."""
 
     @property
     def has_local_state(self) -> bool:
-        """Then a first deployment has stopped before the state had reached its storage."""
+        """Whether a first deployment stopped before it had moved the state to Azure."""
         return self._local_state.exists()
 
     @property
@@ -37,12 +37,12 @@ class Stack:
         return f"TF_DATA_DIR={data} terraform -chdir={folder}"
 
     def connect(self, key: str | None = None) -> None:
-        """To its state in Azure. `key` is for a stack that has several."""
+        """Use the state in Azure. `key` chooses among a stack's several states."""
         self._init("-reconfigure", *self._backend(key))
 
     @contextmanager
     def locally(self) -> Iterator[None]:
-        """With its state on this machine, for as long as there is no storage for it."""
+        """Use a state on this machine, while there is no storage for it in Azure."""
         self._override.write_text('terraform {\n  backend "local" {}\n}\n')
         try:
             self._terraform("init", "-reconfigure", f"-backend-config=path={self._local_state}")
@@ -52,7 +52,7 @@ class Stack:
                 self._override.unlink()
 
     def move_state(self) -> None:
-        """From this machine to the storage that it describes."""
+        """Move the state from this machine to Azure."""
         self._init("-migrate-state", "-force-copy", *self._backend())
         self._local_state.unlink(missing_ok=True)
 
@@ -74,7 +74,7 @@ class Stack:
 
     @contextmanager
     def importing(self, address: str, id_: str, *stale: str) -> Iterator[None]:
-        """A plan made meanwhile imports it. The state forgets what it held there, and `stale`."""
+        """Import `id_` in plans made within the block. Removes `address` and `stale` from state."""
         held = self._terraform("state list").splitlines()
         if forgotten := [each for each in (*stale, address) if each in held]:
             self._terraform("state rm", *forgotten)
@@ -85,7 +85,7 @@ class Stack:
             self._import.unlink()
 
     def apply(self) -> None:
-        """The last plan, and nothing else."""
+        """Apply the last plan."""
         self._terraform("apply", str(self._work / "plan"), log=self._work / "apply.txt")
 
     def outputs(self) -> dict[str, Any]:

@@ -1,6 +1,4 @@
-"""`weir run --dry-run` on a laptop: a real run, in a copy of the project that is thrown away."""
-
-from __future__ import annotations
+"""A laptop's dry run: a real run, in a temporary copy of the project."""
 
 import os
 import shutil
@@ -8,21 +6,17 @@ import tempfile
 from contextlib import nullcontext, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from lakeweir.cli.output import figure, print_json, print_table, say, signed
+from lakeweir.app.session.local import LocalSession, now
+from lakeweir.pipeline.preview.figures import Figures, Preview, compared, silver_figures
+from lakeweir.pipeline.state.confirmations import Confirmation
+from lakeweir.pipeline.state.ledger_index import LakeBehindError
 from lakeweir.project.layout import Layout
-
-if TYPE_CHECKING:
-    from lakeweir.cli.session import Session
-    from lakeweir.pipeline.preview.figures import Figures, Preview
+from lakeweir.transform.check import copy_sources
 
 
-def preview(session: Session, *, full_refresh: bool, as_of: datetime | None) -> Preview:
-    from lakeweir.pipeline.preview.figures import Preview, compared
-    from lakeweir.pipeline.state.confirmations import Confirmation
-    from lakeweir.pipeline.state.ledger_index import LakeBehindError
-
+def preview_run(session: LocalSession, *, full_refresh: bool, as_of: datetime | None) -> Preview:
+    """Find what a run would make of Silver, if every loss were confirmed."""
     layout = session.layout
     home = layout.database.parent if layout.database.parent.is_dir() else None
     with tempfile.TemporaryDirectory(prefix="dry-run-", dir=home) as scratch:
@@ -32,48 +26,21 @@ def preview(session: Session, *, full_refresh: bool, as_of: datetime | None) -> 
         before, to_confirm, confirmation = _figures(trial), [], None
         while True:
             with suppress(LakeBehindError):  # It is among the problems.
-                trial.run(
-                    full_refresh=full_refresh, as_of=as_of, yes=True, confirmation=confirmation
-                )
+                trial.runner.run(full_refresh=full_refresh, as_of=as_of, confirmation=confirmation)
             problems = trial.health().problems
             waiting = [p for p in problems if p.confirm_code and p not in to_confirm]
             if not waiting:
                 break
             to_confirm += waiting
             codes = [problem.confirm_code for problem in to_confirm]
-            why, who, when = trial.signature("a dry run", "weir")
-            confirmation = Confirmation(codes=codes, reason=why, decided_by=who, decided_at=when)
+            confirmation = Confirmation(
+                codes=codes, reason="a dry run", decided_by="weir", decided_at=now()
+            )
         silver = compared(before, _figures(trial))
     return Preview(silver=silver, to_confirm=to_confirm, problems=problems)
 
 
-def print_preview(session: Session, found: Preview) -> int:
-    if session.as_json:
-        print_json({"started": False, "would": "load what is new", **dict(found)})
-        return 0
-    rows = (
-        (
-            f"  {each.column} {each.currency or ''}" if each.column else f"{each.entity} rows",
-            *(figure(each.before), figure(each.after), signed(each.after - each.before)),
-        )
-        for each in found.silver
-    )
-    print_table(["Silver", "before", "after", "change"], rows)
-    for title, problems in (
-        ("These figures need a confirmation:", found.to_confirm),
-        ("The run would end with these problems:", found.problems),
-    ):
-        if problems:
-            say(f"\n{title}", "yellow")
-        for problem in problems:
-            say(f"  {problem.subject}: {problem.detail}\n    {problem.next_step}")
-    say("\nNot started: this was tried on a copy, and nothing was changed.")
-    return 0
-
-
-def _figures(session: Session) -> Figures:
-    from lakeweir.pipeline.preview.figures import silver_figures
-
+def _figures(session: LocalSession) -> Figures:
     if not session.layout.database.exists():
         return {}
     with session.reader() as warehouse:
@@ -81,10 +48,8 @@ def _figures(session: Session) -> Figures:
 
 
 def _copy(layout: Layout, copy: Layout) -> None:
-    from lakeweir.transform.check import copy_sources
-
     def link_or_copy(source: str, target: str) -> None:
-        """The lake's data files are large, and are never changed in place."""
+        """Link the lake's data files, which are large and never change. Copy the rest."""
         if Path(source).relative_to(layout.lake).parts[0] in ("archive", "bronze"):
             with suppress(OSError):
                 os.link(source, target)

@@ -1,12 +1,15 @@
-"""The environment's place in Azure, as far as the doctor has looked."""
+"""The Azure and Databricks services that a deployment and the doctor use."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Protocol
 
+from lakeweir.cloud.deploy.metastore import Metastore
 from lakeweir.core.errors import UsageError
-from lakeweir.guard.ports import CostFeed, Presence, Workspace
+from lakeweir.guard.generation import Generation
+from lakeweir.guard.ports import CostFeed, Presence, PriceList, Workspace
 from lakeweir.project.settings.environments import Environment
 from lakeweir.project.settings.names import Names
 
@@ -38,10 +41,11 @@ class Subscription(Protocol):
 
     def account(self) -> Account: ...
 
-    def groups(self) -> Iterable[str]: ...
+    def groups(self) -> Mapping[str, Mapping[str, str]]:
+        """List the resource groups, each with its tags."""
 
     def lacks(self, scope: str, actions: Iterable[str], *, on_data: bool = False) -> list[str]:
-        """Those that none of this login's roles allows there."""
+        """List the actions that none of this login's roles allows in the scope."""
 
     def is_registered(self, provider: str) -> bool: ...
 
@@ -61,15 +65,40 @@ class Resources(Protocol):
 
     def presence(self, resource_id: str) -> Presence: ...
 
+    def trial_end(self, workspace_id: str) -> datetime | None: ...
+
+    def existing(self, names: Names) -> Generation | None:
+        """Find the workspace in Azure, whether or not Terraform has recorded it."""
+
+
+class Administration(Protocol):
+    def is_admin(self, application_id: str) -> bool: ...
+
+    def make_admin(self, application_id: str, name: str) -> None: ...
+
+    def confine_starter_warehouse(self) -> None: ...
+
+    def reclaim(self, resource_type: str, name: str) -> bool:
+        """Give this workspace an object that an earlier one left. False if there is none."""
+
+    def warehouses(self) -> dict[str, str]:
+        """List the SQL warehouses' names, by id."""
+
 
 @dataclass(frozen=True)
 class Azure:
+    """One environment's subscription. It remembers what it has read, so it serves one command."""
+
     settings: Environment
-    login: str
-    """Its object id."""
+    sign_in: Callable[[], str | None]
     subscription: Subscription
     resources: Resources
     bill: CostFeed
+    price_list: PriceList | None
+    administration: Callable[[str, str | None], Administration]
+    """Takes a workspace's URL, and optionally its id, with which an Azure role makes an admin."""
+    metastore: Callable[[str], Metastore]
+    """Takes a workspace's URL."""
 
     @property
     def names(self) -> Names:
@@ -78,8 +107,17 @@ class Azure:
         return self.settings.names
 
     @cached_property
+    def login(self) -> str:
+        """The object id of whoever is signed in."""
+        return self.sign_in() or "OBJECT_ID"
+
+    @cached_property
     def account(self) -> Account:
         return self.subscription.account()
+
+    @cached_property
+    def groups(self) -> Mapping[str, Mapping[str, str]]:
+        return self.subscription.groups()
 
     @cached_property
     def has_lake(self) -> bool:
@@ -87,7 +125,14 @@ class Azure:
 
     @cached_property
     def has_state(self) -> bool:
+        """Whether the storage account for Terraform's state exists."""
         return self.resources.has_storage_account(self.names.state_group, self.names.state_account)
+
+    def workspaces(self) -> list[Workspace]:
+        return self.resources.workspaces_in(self.names.workspace_group)
+
+    def administer(self, generation: Generation) -> Administration:
+        return self.administration(generation.workspace_url, generation.workspace_id)
 
     def group(self, name: str) -> str:
         return f"{self.subscription.scope}/resourceGroups/{name}"
