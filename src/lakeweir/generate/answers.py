@@ -29,7 +29,7 @@ _PLANTED = b"faults_were_planted"
 
 
 class AnswerKey:
-    """One generator's part of it, written as it goes."""
+    """One generator's part of the answer key, written as it goes."""
 
     def __init__(self, folder: Path, generator: str, *, plant: bool) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -48,7 +48,7 @@ class AnswerKey:
 
 
 def has_planted_faults(folder: Path) -> bool:
-    """The key of clean data is not empty either: it lists the items that are not due yet."""
+    # The key of clean data is not empty either: it lists the items that are not due yet.
     for file in folder.glob("*.parquet"):
         with suppress(pa.ArrowInvalid):  # Its generator was interrupted.
             if _PLANTED in (pq.read_schema(file).metadata or {}):

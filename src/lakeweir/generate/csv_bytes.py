@@ -1,4 +1,4 @@
-"""A table as the CSV that pyarrow would write, which is slow at times that have a zone."""
+"""Write a table as pyarrow's CSV writer would, but faster for times that have a zone."""
 
 import pyarrow as pa
 import pyarrow.compute as pc

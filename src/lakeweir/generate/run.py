@@ -1,4 +1,4 @@
-"""`weir generate`."""
+"""`weir generate`: load the project's generators, and run them side by side."""
 
 import importlib
 import importlib.machinery
@@ -16,8 +16,7 @@ from lakeweir.core.errors import UsageError
 from lakeweir.core.ports import Store
 from lakeweir.core.records import digest
 from lakeweir.generate.answers import AnswerKey
-from lakeweir.generate.request import Request
-from lakeweir.generate.sender import Sender
+from lakeweir.generate.sender import Request, Sender
 from lakeweir.ingest.ledger.records import Ledger
 from lakeweir.project.load import Project
 
@@ -25,31 +24,23 @@ Generator = Callable[[Request, Sender], None]
 
 
 @dataclass(frozen=True)
-class Order:
-    rows: int
-    days: int
-    seed: int
-    plant: bool = True
-
-
-@dataclass(frozen=True)
 class Generated:
     as_of: datetime
     fingerprints: dict[str, str]
     rows: Counter[str]
-    """By entity."""
+    """Rows delivered, by entity."""
 
 
-def generate(project: Project, landing: Store, lake: Store, order: Order) -> Generated:
+def generate(
+    project: Project, landing: Store, lake: Store, *, rows: int, days: int, seed: int, plant: bool
+) -> Generated:
     settings, folder = project.settings.generate, project.layout.generators
     if settings is None:
         raise UsageError("This project has no generators: weir.yml has no `generate`.")
-    whole = Request(
-        order.rows, order.days, order.seed, settings.start, project.settings.holidays, order.plant
-    )
+    whole = Request(rows, days, seed, settings.start, project.settings.holidays, plant)
     total = sum(settings.shares.values())
     requests = {
-        name: replace(whole, rows=round(order.rows * share / total))
+        name: replace(whole, rows=round(rows * share / total))
         for name, share in settings.shares.items()
     }
     code = digest(
@@ -65,7 +56,7 @@ def generate(project: Project, landing: Store, lake: Store, order: Order) -> Gen
     generators = {name: _load(folder, name, code) for name in requests}
 
     def run(name: str) -> Counter[str]:
-        with closing(AnswerKey(project.layout.answer_key, name, plant=order.plant)) as answers:
+        with closing(AnswerKey(project.layout.answer_key, name, plant=plant)) as answers:
             sender = Sender(project, landing, answers, fingerprints[name])
             generators[name](requests[name], sender)
         return sender.rows
@@ -75,7 +66,7 @@ def generate(project: Project, landing: Store, lake: Store, order: Order) -> Gen
 
 
 def _load(folder: Path, name: str, version: str) -> Generator:
-    """By path, as a package of its own, so that generators can share modules."""
+    """Import a generator by path, in a package of its own, so that generators can share code."""
     package = f"weir_generators_{digest(folder, version)}"
     spec = importlib.machinery.ModuleSpec(package, None, is_package=True)
     spec.submodule_search_locations = [str(folder)]

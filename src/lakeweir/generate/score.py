@@ -1,4 +1,4 @@
-"""What a run found, against what the generators planted."""
+"""Score what a run found against what the generators planted."""
 
 from dataclasses import dataclass
 

@@ -1,9 +1,10 @@
-"""A generator's way out: real files with real manifests, and what a run should make of them."""
+"""What a generator is given: a `Request` for data, and a `Sender` that delivers it to landing."""
 
 import hashlib
 from collections import Counter
 from collections.abc import Iterable
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal
 
 import pyarrow as pa
@@ -20,6 +21,26 @@ Mishap = Literal["resent", "cut", "corrupted"]
 _CAUSES = {"resent": "RESEND", "cut": "SHORT_READ", "corrupted": "HASH_MISMATCH"}
 
 
+@dataclass(frozen=True)
+class Request:
+    rows: int
+    """About how many rows to deliver, over all entities and days."""
+    days: int
+    seed: int
+    start: date
+    holidays: tuple[date, ...]
+    plant: bool
+
+    @property
+    def dates(self) -> list[date]:
+        return [self.start + timedelta(days=day) for day in range(self.days)]
+
+    @property
+    def as_of(self) -> datetime:
+        """The time for which the answer key holds: noon UTC on the day after the last."""
+        return datetime.combine(self.start + timedelta(days=self.days), time(12), UTC)
+
+
 class Sender:
     def __init__(
         self, project: Project, landing: Store, answers: AnswerKey, fingerprint: str
@@ -32,7 +53,7 @@ class Sender:
 
     @property
     def rows(self) -> Counter[str]:
-        """Delivered so far, by entity."""
+        """The rows delivered so far, by entity."""
         return self._rows.copy()
 
     def deliver(
@@ -43,7 +64,7 @@ class Sender:
         as_of: datetime,
         mishap: Mishap | None = None,
     ) -> None:
-        """One CSV file. After a mishap, which goes into the answer key, it is sent again whole."""
+        """Deliver one CSV file. After a mishap, which joins the answer key, it is sent again."""
         content = memoryview(csv_bytes(rows)).cast("B")
         name, sha256 = f"{entity}-{delivery}.csv", hashlib.sha256(content).hexdigest()
         manifest = Manifest.model_validate(
@@ -66,7 +87,7 @@ class Sender:
         self._rows[entity] += len(rows)
 
     def expect(self, fault: str, kind: Kind, subject: str, keys: Iterable[str], cause: str) -> None:
-        """One finding for each key. `fault` names what was planted, in words for people."""
+        """Add a finding for each key to the answer key. `fault` names it in words for people."""
         self._answers.add(fault, kind, subject, keys, cause)
 
     def _write(self, folder: str, manifest: Manifest, content: memoryview) -> None:
@@ -85,7 +106,7 @@ def _after(mishap: Mishap, content: memoryview) -> memoryview:
 
 
 def _totals(entity: Entity, rows: pa.Table) -> list[dict[str, object]]:
-    """Of the money that is still in decimals. A column with a planted fault has become text."""
+    """Total the money that is still in decimals. A column with a planted fault has become text."""
     decimals = [field.name for field in rows.schema if pa.types.is_decimal(field.type)]
     money = [name for name in entity.money_columns if name in decimals]
     return [t for name in money for t in _totals_of(name, entity.currency_column_of(name), rows)]

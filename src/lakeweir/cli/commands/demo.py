@@ -115,8 +115,8 @@ def _generate(session: Session, rows: int, days: int, seed: int, *, clean: bool)
 
     with session.progress() as report:
         report("Generating", 0, 0)
-        order = run.Order(rows, days, seed, plant=not clean)
-        return run.generate(session.loaded, session.landing, session.lake, order)
+        places = session.loaded, session.landing, session.lake
+        return run.generate(*places, rows=rows, days=days, seed=seed, plant=not clean)
 
 
 def _print_findings(made: Generated, arrivals: Counter[str], health: Health, scored: Score) -> None:

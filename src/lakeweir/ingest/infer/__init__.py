@@ -1,1 +1,1 @@
-"""`weir source add`: rules and a catalog entry, proposed from a sample."""
+"""`weir source add`: propose rules and a catalog entry from a sample. Start at `proposal.py`."""

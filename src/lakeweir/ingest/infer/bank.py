@@ -1,4 +1,4 @@
-"""Rules for a bank's own format, whose columns are known and need no question."""
+"""Propose rules for a bank's own format, whose columns are known and need no question."""
 
 from lakeweir.ingest.formats import BANK_COLUMNS
 from lakeweir.ingest.infer.columns import most_places
@@ -41,7 +41,7 @@ def declare_bank_lines(draft: Draft, sample: Sample) -> None:
 
 
 def _choose_scale(columns: dict[str, DraftColumn], mark: str) -> None:
-    """Room for the currencies' minor units, and for the fractions of one that a broker books."""
+    """Leave room for the currencies' minor units, and for the fractions that a broker books."""
     money = columns["amount"], columns["balance"]
     of_currencies = (EXPONENTS.get(code, 2) for code in columns["currency"].filled)
     if (scale := max(*(most_places(column, mark) for column in money), *of_currencies)) > 2:
@@ -50,7 +50,7 @@ def _choose_scale(columns: dict[str, DraftColumn], mark: str) -> None:
 
 
 def _declare_balance(draft: Draft, balance: DraftColumn) -> None:
-    """It is in the order of the statement, which need not be that of any date."""
+    # The balance follows the order of the statement, which need not be that of any date.
     rule = {"column": balance.name, "amount": "amount", "per": "account", "order_by": []}
     draft.options["balance"] = Choice(rule, Reason("finds a missing line or statement"))
     balance.options["required"] = True

@@ -1,4 +1,4 @@
-"""A type for each column, from its values and its name."""
+"""Choose each column's name, type and class of personal data, from its header and values."""
 
 import re
 from collections.abc import Collection
@@ -8,6 +8,7 @@ from lakeweir.ingest.infer import vocabulary
 from lakeweir.ingest.infer.currencies import holds_currencies
 from lakeweir.ingest.infer.draft import Draft, DraftColumn, Reason, guess
 from lakeweir.ingest.infer.sample import Sample
+from lakeweir.project.catalog import Personal
 from lakeweir.project.values.currencies import named_in
 from lakeweir.project.values.shapes import CURRENCY, MOMENT, places, share
 
@@ -18,10 +19,12 @@ _VAGUE = ("due", "paid", "value", "shipping")
 _EPOCHS = {10: "s", 13: "ms", 16: "us"}
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d")
 _MIDNIGHT = re.compile(r"0?0:00(:00(\.0+)?)?")
+_MAIL_ADDRESS = re.compile(r"\S+@\S+\.\w+")
+_NUMBERED = re.compile(r"\W*\d+")
 
 
 def add_columns(draft: Draft, sample: Sample) -> None:
-    """One without a header that follows a column of currencies holds that one's amounts."""
+    """Add the sample's columns. An unnamed one after a column of currencies has its amounts."""
     for header, values in sample.columns.items():
         name = header.replace("#", "_")
         if header.startswith("#"):
@@ -36,7 +39,7 @@ def add_columns(draft: Draft, sample: Sample) -> None:
 
 
 def drop_unnamed(draft: Draft) -> None:
-    """Those without a header that the amount does without, such as a row's number."""
+    """Drop the columns without a header that the amount does not need, such as a row number."""
     for column in [column for column in draft.columns if column.header.startswith("#")]:
         is_used = "allowed" in column.options or holds_currencies(column)
         if not (is_used or column.type in ("money", "date", "timestamp")):
@@ -47,7 +50,7 @@ def drop_unnamed(draft: Draft) -> None:
 
 
 def choose_types(draft: Draft, money: Collection[DraftColumn] | None) -> None:
-    """`money` are the columns that are, where the user has said."""
+    """Give each column a type. `money` lists the columns of money, if the user has said."""
     draft.is_money_given = money is not None
     for column in draft.columns:
         if money is not None and column in money:
@@ -63,7 +66,7 @@ def as_money(column: DraftColumn, mark: str, reason: Reason | None) -> None:
         return
     column.type, column.reasons = "money", [*filter(None, [reason])]
     column.options.pop("scale", None)
-    if vocabulary.PRICE.search(column.label) and not vocabulary.TOTAL.search(column.label):
+    if column.label_has(vocabulary.PRICE) and not column.label_has(vocabulary.TOTAL):
         as_factor(column, mark)
     elif (scale := most_places(column, mark)) > 2:
         column.options["scale"] = min(scale, 12)
@@ -71,23 +74,37 @@ def as_money(column: DraftColumn, mark: str, reason: Reason | None) -> None:
 
 
 def as_factor(column: DraftColumn, mark: str) -> None:
-    """A price, a rate or a quantity may well have more decimals in the next file."""
+    """Give a price, a rate or a quantity room for more decimals than the sample has."""
     column.type = "money" if column.type == "money" else "decimal"
-    least = _QUANTITY_SCALE if vocabulary.QUANTITY.search(column.label) else _PRICE_SCALE
+    least = _QUANTITY_SCALE if column.label_has(vocabulary.QUANTITY) else _PRICE_SCALE
     column.options["scale"] = min(max(most_places(column, mark) + 2, least), 12)
 
 
 def most_places(column: DraftColumn, mark: str) -> int:
-    return max(map(_places_needed, _distinct(column, mark)), default=0)
+    written = (f"{value:f}" for value in {*column.numbers(mark)} if value is not None)
+    return max((len(text.partition(".")[2].rstrip("0")) for text in written), default=0)
 
 
-def _distinct(column: DraftColumn, mark: str) -> list[Decimal]:
-    return [found for found in {*column.numbers(mark)} if found is not None]
+def personal_class(column: DraftColumn) -> tuple[Personal, Reason] | None:
+    """Guess whether a column is personal data. The rest stay unclassified, never `none`."""
+    if column.type in ("money", "decimal", "boolean"):
+        return None
+    if share(column.values, _MAIL_ADDRESS.search):
+        return "direct", guess("holds mail addresses")
+    is_order_number = column.name == "name" and share(column.values, _NUMBERED.fullmatch) == 1
+    if vocabulary.PERSON.search(column.name) and not is_order_number:
+        return "direct", guess("by its name")
+    if vocabulary.PSEUDONYM.search(column.name):
+        is_id = vocabulary.IDENTIFIER.search(column.name) or share(column.values, _NUMBERED.search)
+        return "pseudonym" if is_id else "direct", guess("by its name")
+    if vocabulary.FREE_TEXT.search(column.name):
+        return "direct", guess("free text can name anyone")
+    return None
 
 
 def _as_time(column: DraftColumn) -> bool:
-    is_named = bool(vocabulary.TIME.search(column.label))
-    if vocabulary.IDENTIFIER.search(column.label) and not is_named:
+    is_named = column.label_has(vocabulary.TIME)
+    if column.label_has(vocabulary.IDENTIFIER) and not is_named:
         return False  # A sort code is written like a date.
     compact = share(column.values, _COMPACT_DATE.fullmatch)
     if share(column.values, MOMENT.fullmatch) > (0.5 if is_named else _NEARLY_ALL):
@@ -111,12 +128,12 @@ def _epoch(column: DraftColumn) -> str | None:
 
 
 def _as_boolean(column: DraftColumn) -> bool:
-    """A column of NO alone may be Norway, and one of 0 and 1 a count."""
+    # A column of NO alone may be Norway, and one of 0 and 1 a count.
     said = {value.lower() for value in column.filled}
-    is_named = vocabulary.TRUTH.search(column.label) or vocabulary.DELETION.search(column.label)
+    is_named = column.label_has(vocabulary.TRUTH, vocabulary.DELETION)
     pairs = [{"yes", "no"}, {"y", "n"}, {"t", "f"}]
-    spellings = [{"true", "false"}, *([*pairs, {"1", "0"}] if is_named else [])]
-    if said in pairs or (said and any(said <= pair for pair in spellings)):
+    allowed = [{"true", "false"}, *([*pairs, {"1", "0"}] if is_named else [])]
+    if said in pairs or (said and any(said <= pair for pair in allowed)):
         column.type = "boolean"
     return column.type == "boolean"
 
@@ -134,7 +151,7 @@ def _as_number(column: DraftColumn, mark: str, *, may_be_money: bool) -> None:
         as_money(column, mark, reason)
     elif fitting > _NEARLY_ALL and not any(map(CURRENCY.search, set(column.filled))):
         column.type = "integer"
-        if any(map(places, found)) or not any(found) or vocabulary.RATE.search(column.label):
+        if any(map(places, found)) or not any(found) or column.label_has(vocabulary.RATE):
             as_factor(column, mark)
     elif _is_named_as_money(column) and share(column.values, re.compile(r"\d").search) > 0.5:
         column.is_unread_money = True
@@ -142,35 +159,32 @@ def _as_number(column: DraftColumn, mark: str, *, may_be_money: bool) -> None:
 
 
 def _is_named_as_money(column: DraftColumn) -> bool:
-    """An empty column has only its name to go by, and `Debit card` will hold no amounts."""
+    # An empty column has only its name to go by, and `Debit card` will hold no amounts.
     if not column.filled:
         last = column.label.rpartition("_")[2]
         # A foreign amount often comes with its code and its rate.
-        is_vague = last in _VAGUE or vocabulary.FOREIGN.search(column.label)
+        is_vague = last in _VAGUE or column.label_has(vocabulary.FOREIGN)
         return not is_vague and bool(vocabulary.MONEY.search(last))
-    is_named = vocabulary.MONEY.search(column.label) or named_in(column.label)
-    return bool(is_named) and not vocabulary.LABEL.search(column.label)
+    is_named = column.label_has(vocabulary.MONEY) or named_in(column.label)
+    return bool(is_named) and not column.label_has(vocabulary.LABEL)
 
 
 def _is_identifier(column: DraftColumn, found: list[Decimal]) -> bool:
-    """Whole numbers that are padded, or all as long as each other, count nothing."""
+    # Whole numbers that are padded, or all as long as each other, count nothing.
     is_whole = all(value == value.to_integral_value() and places(value) != 2 for value in found)
     distinct = set(column.filled)
     is_padded = any(re.fullmatch(r"0\d+|\d{16,}|\+\d{9,}", value) for value in distinct)
     is_even = len({*map(len, distinct)}) == 1 and all(re.fullmatch(r"\d{5,}", v) for v in distinct)
     sides = () if column.is_complete else (vocabulary.MONEY_IN, vocabulary.MONEY_OUT)
-    is_even = is_even and not any(words.search(column.label) for words in sides)
+    is_even = is_even and not column.label_has(*sides)
     counts = (vocabulary.MONEY, vocabulary.MEASURE, vocabulary.CHANGE, vocabulary.BALANCE)
-    is_count = any(words.search(column.label) for words in counts) or named_in(column.label)
-    return is_whole and bool(
-        vocabulary.IDENTIFIER.search(column.label) or ((is_padded or is_even) and not is_count)
-    )
+    is_count = column.label_has(*counts) or named_in(column.label)
+    is_named = column.label_has(vocabulary.IDENTIFIER)
+    return is_whole and (is_named or ((is_padded or is_even) and not is_count))
 
 
 def _why_money(column: DraftColumn, found: list[Decimal], fitting: float) -> Reason | None:
-    is_measure = vocabulary.MEASURE.search(column.label) and not vocabulary.PRICE.search(
-        column.label
-    )
+    is_measure = column.label_has(vocabulary.MEASURE) and not column.label_has(vocabulary.PRICE)
     if is_measure or (column.filled and fitting < 0.5):
         return None
     if _is_named_as_money(column):
@@ -181,7 +195,3 @@ def _why_money(column: DraftColumn, found: list[Decimal], fitting: float) -> Rea
     if fitting > _NEARLY_ALL and any(found) and all(places(value) == 2 for value in found if value):
         return guess("money, by its two decimals")
     return None
-
-
-def _places_needed(value: Decimal) -> int:
-    return len(f"{value:f}".partition(".")[2].rstrip("0"))

@@ -1,4 +1,4 @@
-"""The currency of each amount, and whether whole numbers are its minor units."""
+"""Choose the currency of each amount, and whether whole numbers are its minor units."""
 
 import re
 from collections import Counter
@@ -17,14 +17,14 @@ _SIGNS = {"£": "GBP"} | {sign: c[0] for sign, c in CURRENCY_SIGNS.items() if le
 
 
 def choose_currencies(draft: Draft, interview: Interview) -> None:
-    """A column that is empty in the sample is in the currency of the others."""
+    # A column that is empty in the sample is in the currency of the others.
     money = draft.of_type("money")
     for column in [column for column in money if column.filled] or money:
         column.currency = _currency(column, draft, interview)
 
 
 def declare_currencies(draft: Draft) -> None:
-    """The entity has the one that most amounts are in, and the others have their own."""
+    """Give the entity the currency that most amounts are in, and the others their own."""
     choices = {column: column.currency for column in draft.columns if column.currency}
     uses = Counter(str(choice.value) for column, choice in choices.items() for _ in column.filled)
     if not choices:
@@ -54,7 +54,7 @@ def choose_units(draft: Draft, interview: Interview) -> None:
 
 
 def _has_minor_units(draft: Draft) -> bool:
-    """Yen have none, and nor have whole amounts that move a balance with decimals."""
+    # Yen have none, and nor have whole amounts that move a balance with decimals.
     balances = (column for column in draft.columns if column.is_balance)
     if any(not _is_whole(balance, draft.decimal_mark) for balance in balances):
         return False
@@ -80,7 +80,7 @@ def _currency(amount: DraftColumn, draft: Draft, interview: Interview) -> Choice
         return Choice({"column": mixed[0].name}, guess("though some amounts have none beside them"))
     if "currency" not in interview.given and (said := _said(amount)):
         return said
-    is_balance = amount.is_balance or vocabulary.BALANCE.search(amount.label)
+    is_balance = amount.is_balance or amount.label_has(vocabulary.BALANCE)
     if "currency" not in interview.given and is_balance:
         others = {str(said.value): said for c in draft.of_type("money") if (said := _said(c))}
         if len(others) == 1:
@@ -97,13 +97,13 @@ def holds_currencies(column: DraftColumn) -> bool:
 
 
 def _covers(currency: DraftColumn, amount: DraftColumn) -> bool:
-    """Rows that lack a currency here and there are faulty, and quarantine is their place."""
+    # Rows that lack a currency here and there are faulty, and quarantine is their place.
     beside = [code for code, value in zip(currency.values, amount.values, strict=True) if value]
     return beside.count(None) <= len(beside) // 50
 
 
 def _kinship(currency: DraftColumn, amount: DraftColumn, draft: Draft) -> tuple[int, bool, int]:
-    """By the words that they share, then by standing right after it, then by distance."""
+    """Rank a currency column for an amount: by shared words, by following it, by distance."""
     words = currency.name.split("_")
     initials = "".join(word[0] for word in words)
     shared = {*words, initials}.intersection(amount.name.split("_"))
@@ -112,7 +112,7 @@ def _kinship(currency: DraftColumn, amount: DraftColumn, draft: Draft) -> tuple[
 
 
 def _said(amount: DraftColumn) -> Choice | None:
-    """By a sign or a code in its values, or in its header."""
+    """Return the currency that a sign or a code shows, in a column's values or its header."""
     signs = {found[0] for value in set(amount.filled) if (found := CURRENCY.search(value))}
     codes = {_SIGNS.get(sign, sign) for sign in signs}
     if len(codes) == 1 and re.fullmatch(CODE, code := codes.pop()):
@@ -125,7 +125,7 @@ def _said(amount: DraftColumn) -> Choice | None:
 
 
 def _is_whole(column: DraftColumn, mark: str) -> bool:
-    """A stray 12.5 among cents does not make them pounds."""
+    # A stray 12.5 among cents does not make them pounds.
     is_marked = any(map(CURRENCY.search, set(column.filled)))
     return not is_marked and share(column.values, lambda value: mark in value) < 0.05
 

@@ -1,4 +1,4 @@
-"""Rules in the making. Each choice carries its reason, which becomes its comment."""
+"""The draft of an entity's rules. Each choice carries its reason, which becomes its comment."""
 
 import re
 import unicodedata
@@ -26,7 +26,7 @@ def guess(text: str) -> Reason:
 
 
 def folded(text: str) -> str:
-    """In lower case, and without accents."""
+    """Return text in lower case, and without accents."""
     apart = unicodedata.normalize("NFKD", text.casefold())
     return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", apart))
 
@@ -57,12 +57,15 @@ class DraftColumn:
         """Its header as words: `UnitPrice` is `unit_price`, and `Débit` is `debit`."""
         return folded(normalise(re.sub("(?<=[a-z])(?=[A-Z])", " ", self.written)) or self.name)
 
+    def label_has(self, *words: re.Pattern[str]) -> bool:
+        """Tell whether its header has any of these words of the vocabulary."""
+        return any(pattern.search(self.label) for pattern in words)
+
     @property
     def is_number(self) -> bool:
         return self.type in NUMBERS
 
     def numbers(self, mark: str) -> list[Decimal | None]:
-        """One for each row."""
         if not self._read or self._read[0] is not self.values or self._read[1] != mark:
             read = {value: number(value or "", mark) for value in set(self.values)}
             self._read = self.values, mark, [read[value] for value in self.values]
@@ -89,16 +92,15 @@ class DraftColumn:
 class Draft:
     columns: list[DraftColumn] = field(default_factory=list)
     options: dict[str, Choice] = field(default_factory=dict)
-    """The entity's own, such as `key`."""
+    """The entity's own options, such as `key`."""
     file: dict[str, Choice] = field(default_factory=dict)
     advice: list[str] = field(default_factory=list)
     """What may be worth adding, though the sample does not show that it is."""
     amount: DraftColumn | None = None
     """The one signed amount of each row, where the rows are about money."""
     is_money_given: bool = False
-    """The user has said which columns are money."""
     needed: list[DraftColumn] = field(default_factory=list)
-    """Those without which a row has no amount."""
+    """The columns without which a row has no amount."""
 
     @property
     def decimal_mark(self) -> str:
@@ -106,12 +108,12 @@ class Draft:
 
     @property
     def is_in_english(self) -> bool:
-        """Only then does a word that is not known tell that a column is about something else."""
+        """Whether the headers are English, so that an unknown word means something else."""
         return any(vocabulary.ENGLISH.search(column.label) for column in self.columns)
 
     @property
     def is_dated_and_foreign(self) -> bool:
-        """It may be a statement, though none of its words say so."""
+        """Whether it may be a statement, though none of its words say so."""
         return bool(self.of_type("date", "timestamp")) and not self.is_in_english
 
     def of_type(self, *types: Type) -> list[DraftColumn]:
@@ -121,19 +123,17 @@ class Draft:
         return [column for column in self.of_type(*types) if words.search(column.label)]
 
     def column(self, flag: str, header: str) -> DraftColumn:
-        """The one that a user names."""
         if found := [c for c in self.columns if binding(c.name) == binding(header)]:
             return found[0]
         hint = suggest(header, (column.name for column in self.columns))
         raise UsageError(f"{flag}: the file has no column {header!r}; {hint}")
 
     def beside(self, column: DraftColumn) -> list[DraftColumn]:
-        """The one after it, and the one before."""
+        """Return the column after this one, and the one before."""
         at = self.columns.index(column)
         return [*self.columns[at + 1 : at + 2], *self.columns[max(0, at - 1) : at]]
 
     def keep(self, rows: Sequence[int]) -> None:
-        """Leaves the other rows out of the sample."""
         for column in self.columns:
             column.values = [column.values[row] for row in rows]
 

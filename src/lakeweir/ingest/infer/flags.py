@@ -1,4 +1,4 @@
-"""What was said on the command line, checked before the file is read."""
+"""Check the flags of `weir source add`, before the file is read."""
 
 import re
 from collections.abc import Iterable
@@ -40,7 +40,7 @@ def answers(
     money_out: str | None,
     leave_out: str | None,
 ) -> dict[str, str]:
-    """By the topic of the question that each forestalls."""
+    """Return the flags as answers, by the topic of the question that each one settles."""
     given = {}
     for topic, said, pattern, example in (
         ("currency", currency, CODE, "a code such as GBP"),

@@ -1,4 +1,4 @@
-"""What a file cannot say, and so a person must."""
+"""Ask the user what a file cannot say, or take the answers from flags."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -31,7 +31,7 @@ class Interview:
     _open: list[Question] = field(default_factory=list)
 
     def answer(self, question: Question) -> str:
-        """With nobody to ask, the example stands in, so that `close` names every flag at once."""
+        """Get an answer. With nobody to ask, use the example, and let `close` name the flags."""
         if question.topic in self.given:
             return self.given[question.topic]
         if question.topic not in self._asked:

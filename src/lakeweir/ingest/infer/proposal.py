@@ -1,4 +1,4 @@
-"""From a sample to the two files that describe it."""
+"""Turn a sample into a rules file and a catalog file, step by step, and write them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,16 +6,15 @@ from pathlib import Path
 
 from lakeweir.core.errors import DataError, UsageError
 from lakeweir.ingest.infer.amounts.choice import choose_amount, declare_amount
-from lakeweir.ingest.infer.amounts.suffixes import read_suffixes
+from lakeweir.ingest.infer.amounts.directions import read_suffixes
 from lakeweir.ingest.infer.bank import declare_bank_lines, is_of_a_bank
-from lakeweir.ingest.infer.columns import add_columns, choose_types, drop_unnamed
+from lakeweir.ingest.infer.columns import add_columns, choose_types, drop_unnamed, personal_class
 from lakeweir.ingest.infer.currencies import choose_currencies, choose_units, declare_currencies
 from lakeweir.ingest.infer.draft import Choice, Draft, DraftColumn
 from lakeweir.ingest.infer.identity import choose_identity
 from lakeweir.ingest.infer.interview import Interview
 from lakeweir.ingest.infer.layout.shape import sample_records
 from lakeweir.ingest.infer.layout.summaries import drop_summaries
-from lakeweir.ingest.infer.personal import personal_class
 from lakeweir.ingest.infer.statuses.choice import leave_out_unbooked, split_pending_dates
 from lakeweir.ingest.infer.times import choose_time_options, join_times
 from lakeweir.ingest.infer.writing import catalog_lines, rules_lines
@@ -31,7 +30,7 @@ class Request:
     file_options: Mapping[str, object]
     key: Sequence[str] | None
     money: Sequence[str] | None
-    """For both, None leaves it to a guess, and no names say that there is none."""
+    """For `key` and `money`, None leaves it to a guess, and an empty list says there is none."""
     is_snapshot: bool
 
     @property
@@ -75,7 +74,7 @@ def propose(project: Project, request: Request, interview: Interview) -> Proposa
 
 
 def adopt(project: Project, proposal: Proposal) -> None:
-    """Never over a file, not even one that has appeared while the questions were asked."""
+    """Write the files, but never over one, even if it appeared during the questions."""
     _require_room(project, proposal.request)
     for path, content in proposal.files.items():
         (project.layout.root / path).parent.mkdir(exist_ok=True)
@@ -106,8 +105,8 @@ def _draft(request: Request, interview: Interview, project_zone: str) -> Draft:
     join_times(draft)
     choose_time_options(draft, interview, project_zone)
     drop_summaries(draft)
-    is_sifted = not request.is_snapshot or "leave_out" in interview.given
-    is_pending = leave_out_unbooked(draft, request.entity, interview) if is_sifted else None
+    may_leave_out = not request.is_snapshot or "leave_out" in interview.given
+    is_pending = leave_out_unbooked(draft, request.entity, interview) if may_leave_out else None
     if request.money != []:
         _choose_money(draft, interview, must_ask=not request.is_snapshot)
     drop_unnamed(draft)

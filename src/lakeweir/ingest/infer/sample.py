@@ -1,4 +1,4 @@
-"""The first records of a file, read by intake's own readers before there are any rules."""
+"""Read the first records of a file with intake's own readers, before there are any rules."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,11 +20,11 @@ Values = Sequence[str | None]
 @dataclass(frozen=True)
 class Sample:
     columns: Mapping[str, Values]
-    """By their names in Bronze."""
+    """The values, by each column's name in Bronze."""
     malformed: tuple[str, ...]
     """The lines that do not have the header's fields."""
     headers: Mapping[str, str]
-    """As they were written."""
+    """The headers as they were written, by the same names."""
     titles: tuple[str, ...]
     """The lines above the header, as a pattern sees them."""
     format: str = ""
@@ -44,12 +44,11 @@ class Sample:
 
 
 def read_sample(file: Path, options: Mapping[str, object]) -> Sample:
-    """The readers know none of its names, and so find the header by its looks."""
+    # The readers know none of its column names, and so find the header by its looks.
     chunks = _read(file, options)
     rows = pa.concat_tables([chunk.rows for chunk in chunks], promote_options="default")
-    rows = rows.sort_by("_source_row").slice(
-        0, min(ROWS_SAMPLED, _CELLS_SAMPLED // rows.num_columns)
-    )
+    most = min(ROWS_SAMPLED, _CELLS_SAMPLED // rows.num_columns)
+    rows = rows.sort_by("_source_row").slice(0, most)
     intact = rows.filter(rows["_malformed"].is_null()).drop_columns(["_source_row", "_malformed"])
     above = (title for section in chunks[0].sections[:1] for title in section.titles)
     return Sample(

@@ -1,4 +1,4 @@
-"""Times that are spread over columns, and the options without which a date could be two."""
+"""Join times that are spread over columns, and choose the options that make dates unambiguous."""
 
 import re
 
@@ -27,7 +27,7 @@ OFFSET = "[-+](0[0-9]|1[0-4]):[0-5][0-9]"
 
 
 def join_times(draft: Draft) -> None:
-    """A date takes the time of day that follows it, and a local time the column of zones."""
+    """Join each date to the time of day after it, and local times to the column of zones."""
     for date, clock in list(zip(draft.columns, draft.columns[1:], strict=False)):
         if date.type == "date" and share(clock.values, CLOCK.fullmatch) > 0.9:
             _join(date, clock)
@@ -54,7 +54,7 @@ def choose_time_options(draft: Draft, interview: Interview, project_zone: str) -
 
 
 def runs_in_time(draft: Draft) -> set[int]:
-    """1 if some column of days never falls from row to row, and -1 if one never rises."""
+    """Return the orders that some column of days is in: 1 for rising, and -1 for falling."""
     order = str(draft.file.get("date_order", Choice("dmy")).value)
     ways = set()
     for column in draft.of_type("date", "timestamp"):
@@ -64,14 +64,11 @@ def runs_in_time(draft: Draft) -> set[int]:
 
 
 def _day(text: str, order: str) -> list[int]:
-    """Year, month and day, or a count that sorts as they do."""
+    """Return year, month and day, or a count that sorts as they do."""
     parts = [int(part) for part in re.findall(r"\d+", text)[:3]]
     if named := re.search(MONTH, text, re.IGNORECASE):
-        return [
-            max(parts[:2], default=0),
-            _MONTHS.index(named[0][:3].lower()),
-            min(parts[:2], default=0),
-        ]
+        month = _MONTHS.index(named[0][:3].lower())
+        return [max(parts[:2], default=0), month, min(parts[:2], default=0)]
     found = MOMENT.fullmatch(text)
     return [parts[order.index(part)] for part in "ymd"] if found and found["first"] else parts
 
@@ -101,7 +98,7 @@ def _join(column: DraftColumn, part: DraftColumn) -> None:
 
 
 def _choose_order(draft: Draft, dates: list[re.Match[str]], interview: Interview) -> None:
-    """With years of two digits, even 25/06/26 could be 2025."""
+    # With years of two digits, even 25/06/26 could be 2025.
     full = [found for found in dates if len(found["year"]) == 4]
     shown = {"dmy" for found in full if int(found["first"]) > 12}
     shown |= {"mdy" for found in full if int(found["second"]) > 12}

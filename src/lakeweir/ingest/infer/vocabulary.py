@@ -1,11 +1,11 @@
-"""What headers tend to mean. Each pattern is searched for in a column's `label`."""
+"""Words that headers use, in many languages. Each pattern is searched for in a column's `label`."""
 
 # ruff: noqa: RUF001
 import re
 
 
 def _words(whole: str, anywhere: str = "(?!)") -> re.Pattern[str]:
-    """Many languages join their words, so the longer ones count anywhere in a name."""
+    """Match `whole` words, and those that count `anywhere`, since many languages join words."""
     return re.compile(f"(?:^|_)(?:{whole})(?:$|_)|{anywhere}".replace(" ", "|"))
 
 
@@ -31,7 +31,7 @@ FEE = _words("fees? frais kosten comm", "geb.e?hr commission comision provision 
 VAT = _words("vat gst mwst ust tva iva btw moms")
 DISCOUNT = _words("remise korting sconto", "discount rabatt descuento")
 PART = _any_of(FEE, VAT, DISCOUNT, _words("tax tips? due", "shipping refund sub_?total surcharge"))
-"""Money that goes into an amount, or is said about it."""
+"""Money that is a part of an amount, such as a fee, a tax or a discount."""
 PRICE = _words(
     "prix cena pris unit_?(?:cost|amount|value|rate)", "price preis prijs precio prezzo preco 単価"
 )
@@ -86,7 +86,7 @@ DESCRIPTION = _words(
     "descri payee merchant narrative memo libelle omschrijving beschreibung verwendung",
 )
 NARRATIVE = _words("text details particulars", "descri payee merchant narrat")
-"""Where a statement in English says what a line is."""
+"""The headers under which a statement in English says what a line is."""
 KIND = _words(
     "type typ tipo tip tipus tyyppi turu? jenis loai тип τυποσ kind art action side", "type$"
 )
@@ -122,3 +122,6 @@ PERSON = _words(
 )
 PSEUDONYM = re.compile(f"(?:{_PEOPLE.replace(' ', '|')})_?(?:id|no|number|ref)?$")
 FREE_TEXT = _words("note notes memo", "comment narrative verwendungszweck remittance")
+_MEANS = "[ck]ategor|zahl(?:ungs)?art|met[h]?od|moyen|^mode|forma_de|filia|kart|cart[ae]|nom"
+NO_DIRECTION = _any_of(STATUS, DESCRIPTION, PERSON, FREE_TEXT, re.compile(_MEANS))
+"""Headers of columns that are about something other than the way that money went."""

@@ -1,4 +1,4 @@
-"""A draft as YAML that a person would have written. No value of the sample goes into a comment."""
+"""Write a draft as YAML that reads like a person's. No value of the sample goes into a comment."""
 
 import math
 import textwrap
@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import yaml
 from sqlglot.dialects.duckdb import DuckDB
 
-from lakeweir.ingest.infer.draft import Choice, Draft, DraftColumn, Reason
-from lakeweir.ingest.infer.personal import personal_class
+from lakeweir.ingest.infer.columns import personal_class
+from lakeweir.ingest.infer.draft import Choice, Draft, Reason
 from lakeweir.project.rules.entities import Entity
 
 _WIDTH = 100
@@ -29,7 +29,8 @@ def rules_lines(name: str, draft: Draft) -> Iterator[str]:
         yield from _choices(3, draft.file)
     yield "    columns:"
     for column in draft.columns:
-        yield from _entry(3, column.name, _declaration(column), column.reasons)
+        declared = {"type": column.type, **column.options} if column.options else column.type
+        yield from _entry(3, column.name, declared, column.reasons)
     for advice in draft.advice:
         yield from _comment(2, advice)
 
@@ -53,10 +54,6 @@ def in_sql(column: str) -> str:
 def among(words: Sequence[str]) -> str:
     quoted = ("'{}'".format(word.replace("'", "''")) for word in words)
     return f"in ({', '.join(quoted)})"
-
-
-def _declaration(column: DraftColumn) -> object:
-    return {"type": column.type, **column.options} if column.options else column.type
 
 
 def _choices(depth: int, choices: Mapping[str, Choice]) -> Iterator[str]:
@@ -86,7 +83,7 @@ def _comment(depth: int, text: str) -> list[str]:
 
 class _Dumper(yaml.SafeDumper):
     def represent_text(self, text: str) -> yaml.ScalarNode:
-        """Quotes all but a word, so that a pattern in a list does not read as one long pattern."""
+        """Quote all but a word, so that a pattern in a list does not read as one long pattern."""
         style = (
             None if text.isidentifier() else '"' if "'" in text or not text.isprintable() else "'"
         )

@@ -1,4 +1,4 @@
-"""A running balance, whose arithmetic shows the amount and its sign in any language."""
+"""Find the amount and its sign from a running balance, whose arithmetic works in any language."""
 
 import re
 from collections import Counter, defaultdict
@@ -15,8 +15,7 @@ from lakeweir.ingest.infer.currencies import holds_currencies
 from lakeweir.ingest.infer.draft import Draft, DraftColumn
 from lakeweir.ingest.infer.times import runs_in_time
 
-_ROWS, _COLUMNS, _KINDS = 200, 10, 12
-"""The most that are searched."""
+_ROWS, _COLUMNS, _KINDS = 200, 10, 12  # The most that are searched.
 _WHY = "what the running balance moves by"
 
 Step = tuple[Decimal, Sequence[int]]
@@ -32,18 +31,18 @@ class Statement:
     amount: Formula
     fitting: int
     broken: int
-    """Steps of the balance. The sample may itself lack a line."""
+    """How many of the balance's steps do not fit. The sample may itself lack a line."""
 
 
 def find_statement(draft: Draft, likely: Formula | None, *, is_given: bool) -> Statement | None:
-    """Of amounts that fit equally well, the `likely` one, and then the simplest."""
+    """Find the balance and amount that fit best. Ties go to `likely`, then to the simplest."""
     head, mark = range(min(_ROWS, len(draft.columns[0].values))), draft.decimal_mark
     numbers = _numbers(draft)
     formulas = [likely] if likely else []
     formulas += [] if is_given else _formulas(numbers, likely, draft)
     moves = {formula: formula.values(mark, len(head)) for formula in formulas}
     found, orders = [], _orders(draft, head) if numbers else []
-    for balance in [c for c in numbers if vocabulary.BALANCE.search(c.label)] or numbers:
+    for balance in [c for c in numbers if c.label_has(vocabulary.BALANCE)] or numbers:
         for per, steps in _steps_in(orders, balance, mark):
             learnt = [] if is_given else _learnt_directions(numbers, steps, draft)
             for formula, moved in (moves | {f: f.values(mark, len(head)) for f in learnt}).items():
@@ -58,7 +57,7 @@ def find_statement(draft: Draft, likely: Formula | None, *, is_given: bool) -> S
 
 
 def moves_both_ways(amount: Formula, draft: Draft) -> bool:
-    """A balance goes up and down by amounts that all have one sign."""
+    """Tell whether a balance goes up and down by amounts that all have one sign."""
     sizes = amount.values(draft.decimal_mark, _ROWS)
     for balance in draft.named(vocabulary.BALANCE, "money") if min(sizes) >= 0 else ():
         for _, steps in _steps_in(_orders(draft, range(len(sizes))), balance, draft.decimal_mark):
@@ -69,15 +68,14 @@ def moves_both_ways(amount: Formula, draft: Draft) -> bool:
 
 
 def _numbers(draft: Draft) -> list[DraftColumn]:
-    columns = (c for c in draft.columns if c.is_number and not vocabulary.MEASURE.search(c.label))
+    columns = (c for c in draft.columns if c.is_number and not c.label_has(vocabulary.MEASURE))
     paid = [column for column in columns if any(column.numbers(draft.decimal_mark))]
-    return sorted(paid, key=lambda c: (c.type != "money", not vocabulary.BALANCE.search(c.label)))[
-        :_COLUMNS
-    ]
+    paid.sort(key=lambda c: (c.type != "money", not c.label_has(vocabulary.BALANCE)))
+    return paid[:_COLUMNS]
 
 
 def _formulas(numbers: list[DraftColumn], likely: Formula | None, draft: Draft) -> list[Formula]:
-    """One amount; an amount and its fee, or two sides; and the likely ones less a fee."""
+    """List the candidates: one amount, two sides, or an amount less its fees."""
     groups = [group for size in (1, 2) for group in combinations(numbers, size)]
     sums = [
         tuple(Term(sign, (column,)) for sign, column in zip(signs, group, strict=True))
@@ -87,7 +85,7 @@ def _formulas(numbers: list[DraftColumn], likely: Formula | None, draft: Draft) 
     simple = [Formula(tuple(sorted(terms, key=lambda term: -term.sign)), _WHY) for terms in sums]
     if not likely:
         return simple
-    fees = [c for c in numbers if vocabulary.PART.search(c.label) and c not in likely.money]
+    fees = [c for c in numbers if c.label_has(vocabulary.PART) and c not in likely.money]
     taken = [one_way(fee, -1, draft.decimal_mark) for fee in fees]
     extras = [*((fee,) for fee in taken), *combinations(taken, 2)]
     net = [Formula((*likely.terms, *extra), _WHY, likely.direction) for extra in extras]
@@ -95,9 +93,9 @@ def _formulas(numbers: list[DraftColumn], likely: Formula | None, draft: Draft) 
 
 
 def _orders(draft: Draft, rows: range) -> list[Order]:
-    """Each that the dates allow, for each way of telling accounts apart."""
+    """List each order of rows that the dates allow, for each way of telling accounts apart."""
     texts = [column for column in draft.of_type("text") if column.is_complete]
-    accounts = [(column,) for column in texts if vocabulary.ACCOUNT.search(column.label)]
+    accounts = [(column,) for column in texts if column.label_has(vocabulary.ACCOUNT)]
     mixed = [(c,) for c in texts if len(set(c.values[: len(rows)])) > 1 and holds_currencies(c)]
     orders, ways = [], sorted(runs_in_time(draft)) or (1, -1)
     for per, currency in product((*accounts, ()), ((), *mixed)):
@@ -117,10 +115,8 @@ def _steps_in(
 
 
 def _steps(stated: Sequence[Decimal | None], rows: list[int]) -> Iterator[Step]:
-    """Some banks give a balance only once a day."""
-    balances = [
-        (at, balance) for at, row in enumerate(rows) if (balance := stated[row]) is not None
-    ]
+    # Some banks give a balance only once a day.
+    balances = [(at, each) for at, row in enumerate(rows) if (each := stated[row]) is not None]
     for (start, before), (end, after) in pairwise(balances):
         if after != before:
             yield after - before, rows[start + 1 : end + 1]
@@ -129,7 +125,7 @@ def _steps(stated: Sequence[Decimal | None], rows: list[int]) -> Iterator[Step]:
 def _learnt_directions(
     numbers: list[DraftColumn], steps: list[Step], draft: Draft
 ) -> Iterator[Formula]:
-    """Each word of a column goes the way that the balance went on its rows."""
+    """Learn which way each word of a column goes, from how the balance went on its rows."""
     for amount in numbers:
         sizes = amount.numbers(draft.decimal_mark)
         went = {rows[0]: by < 0 for by, rows in steps if abs(by) == sizes[rows[0]] and not rows[1:]}
@@ -155,9 +151,9 @@ def _learnt(column: DraftColumn, went: dict[int, bool]) -> Direction | None:
 
 
 def _is_no_chance(found: Statement) -> bool:
-    """The fewer of the columns look like money, the more it takes. A counter rolls forward too."""
+    # The less the columns look like money, the more steps it takes: a counter adds up too.
     columns = (found.balance, *found.amount.money)
-    if vocabulary.BALANCE.search(found.balance.label):
+    if found.balance.label_has(vocabulary.BALANCE):
         return found.fitting > found.broken
     is_money = [column.type == "money" or _has_cents(column) for column in columns]
     least = 1 if all(is_money) and len(columns) == 2 else 2
@@ -166,12 +162,12 @@ def _is_no_chance(found: Statement) -> bool:
 
 
 def _has_cents(column: DraftColumn) -> bool:
-    """A workbook's numbers lose their last zeros, and with them their two decimals."""
+    # A workbook's numbers lose their last zeros, and with them their two decimals.
     return any(re.search(r"[.,]\d[1-9]$", value) for value in column.filled[:_ROWS])
 
 
 def _is_one_round_step(found: Statement, mark: str) -> bool:
-    """That is too little to overrule headers which name money in and money out."""
+    # One round step is too little to overrule headers that name money in and money out.
     amounts = found.amount.values(mark, _ROWS)
     is_round = all(len(amount.normalize().as_tuple().digits) == 1 for amount in amounts)
     return found.fitting == 1 and len(found.amount.terms) > 1 and is_round

@@ -1,4 +1,4 @@
-"""The amount that a table's headers point to, where no running balance proves one."""
+"""Find the amount from a table's headers or, without those, from its columns' signs and places."""
 
 import re
 from itertools import groupby
@@ -11,8 +11,7 @@ from lakeweir.project.values.currencies import named_in
 
 
 def named_amount(draft: Draft) -> Formula | None:
-    """None where there is no telling."""
-    money = [c for c in draft.of_type("money") if c.filled and not words.BALANCE.search(c.label)]
+    money = [c for c in draft.of_type("money") if c.filled and not c.label_has(words.BALANCE)]
     sides, product = _in_and_out(draft), _product(draft)
     wholes = [c for c in money if _is_whole_amount(c) and not (sides and c in sides.money)]
     best = _best(wholes, draft)
@@ -23,17 +22,44 @@ def named_amount(draft: Draft) -> Formula | None:
     if product:
         is_adjusted = draft.named(words.DISCOUNT, "money", "decimal", "integer")
         return None if is_adjusted else _less_its_costs(product, draft)
-    unnamed = [
-        c for c in money if not (words.PART.search(c.label) or words.FOREIGN.search(c.label))
-    ]
+    unnamed = [c for c in money if not c.label_has(words.PART, words.FOREIGN)]
     only = wholes or unnamed or money or [c for c in draft.of_type("money") if c.filled]
     if len(only) != 1 or _may_lack_a_part(only[0], draft):
         return None
     return Formula((plus(only[0]),), "the only amount")
 
 
+def placed_amount(draft: Draft) -> Formula | None:
+    """Return the amount that unnamed columns point to, if a person could tell it."""
+    money, mark = [c for c in draft.of_type("money") if c.filled], draft.decimal_mark
+    if not money or unexplained(draft) or not all(column.is_unnamed for column in money):
+        return None
+    signs = [{amount > 0 for amount in column.numbers(mark) if amount} for column in money]
+    if len(money) == 1:
+        idle = [c for c in draft.beside(money[0]) if c.is_unnamed and not c.filled]
+        if len(idle) != 1 or len(signs[0]) != 1:
+            return None
+        other = Term(-1 if True in signs[0] else 1, (idle[0],), is_absolute=True)
+        why = f"{idle[0].name} is for money that goes the other way"
+        return Formula((plus(money[0]), other), why, is_either=True)
+    if signs not in ([{False}, {True}], [{True}, {False}]):
+        return None
+    if either_of_two(draft):
+        return Formula(tuple(map(plus, money)), "each row fills one, with its sign", is_either=True)
+    first, last = (column.numbers(mark) for column in money)
+    is_one_payment = len(first) == 1 and 0 < -(first[0] or 0) < (last[0] or 0)
+    return Formula((plus(money[0]),), "a payment, before its balance") if is_one_payment else None
+
+
+def either_of_two(draft: Draft) -> list[DraftColumn]:
+    """Return the only two columns of money, if each row fills one."""
+    money = [c for c in draft.of_type("money") if any(c.numbers(draft.decimal_mark))]
+    rows = zip(*(column.numbers(draft.decimal_mark) for column in money), strict=True)
+    return money if len(money) == 2 and not any(map(all, rows)) else []
+
+
 def unseen_side(column: DraftColumn, draft: Draft) -> DraftColumn | None:
-    """A column beside unsigned amounts, and empty on their rows, may be for the other way."""
+    """Find a column that may be for the other way: beside unsigned amounts, and empty there."""
     own = column.numbers(draft.decimal_mark)
     numbers = list(filter(None, own))
     if _is_whole_amount(column) or len({amount > 0 for amount in numbers}) != 1:
@@ -44,45 +70,43 @@ def unseen_side(column: DraftColumn, draft: Draft) -> DraftColumn | None:
         used = [amount for amount, value in rows if (value or "").strip("0.,")]
         is_idle = not used or (other.is_number and not any(used))
         is_like = other.is_unnamed == column.is_unnamed
-        if is_idle and is_like and not any(known.search(other.label) for known in others):
+        if is_idle and is_like and not other.label_has(*others):
             return other
     return None
 
 
 def unexplained(draft: Draft) -> list[DraftColumn]:
-    """Numbers whose headers say nothing, as in a language that is not known."""
-    known = (words.MEASURE, words.CHANGE, words.IDENTIFIER)
+    """Return the numbers whose headers say nothing, as in a language that is not known."""
     numbers = [] if draft.is_money_given else draft.of_type("decimal", "integer")
-    return [column for column in numbers if not any(k.search(column.label) for k in known)]
+    return [c for c in numbers if not c.label_has(words.MEASURE, words.CHANGE, words.IDENTIFIER)]
 
 
 def _is_whole_amount(column: DraftColumn) -> bool:
-    """As opposed to a part of one, or a price."""
-    label = column.label
-    is_price = words.PRICE.search(label) and not words.TOTAL.search(label)
-    is_part = words.PART.search(label) and not {"incl", "including", "inc"} & {*label.split("_")}
-    names = (words.AMOUNT, words.TOTAL, words.GROSS, words.NET)
-    return any(name.search(label) for name in names) and not (is_price or is_part)
+    """Tell whether a header names an amount, and neither a part of one nor a price."""
+    is_price = column.label_has(words.PRICE) and not column.label_has(words.TOTAL)
+    includes = {"incl", "including", "inc"}.intersection(column.label.split("_"))
+    is_part = column.label_has(words.PART) and not includes
+    is_named = column.label_has(words.AMOUNT, words.TOTAL, words.GROSS, words.NET)
+    return is_named and not (is_price or is_part)
 
 
 def _best(columns: list[DraftColumn], draft: Draft) -> DraftColumn | None:
-    """What moves is net of a fee, and a total where it has other parts, such as VAT."""
+    """Choose among amounts: the net where there is a fee, the total where there is VAT."""
     has_parts = draft.named(words.PART, "money") or draft.named(words.PRICE, "money")
-    has_total = any(words.TOTAL.search(column.label) for column in columns)
+    has_total = any(column.label_has(words.TOTAL) for column in columns)
     is_net = draft.named(words.FEE, "money") or not (draft.named(words.VAT, "money") or has_total)
 
     def rank(column: DraftColumn) -> tuple[object, ...]:
-        label = column.label
         return (
-            not words.FOREIGN.search(label),
-            bool(words.NET.search(label)) == bool(is_net),
-            bool(has_parts and words.TOTAL.search(label)),
-            bool(has_parts and words.GROSS.search(label)),
-            bool(words.BOOKED.search(label) or named_in(label)),
-            bool(words.AMOUNT.search(label)),
-            "value" not in label,
+            not column.label_has(words.FOREIGN),
+            column.label_has(words.NET) == bool(is_net),
+            bool(has_parts and column.label_has(words.TOTAL)),
+            bool(has_parts and column.label_has(words.GROSS)),
+            bool(column.label_has(words.BOOKED) or named_in(column.label)),
+            column.label_has(words.AMOUNT),
+            "value" not in column.label,
             len(column.filled),
-            "_" not in label,
+            "_" not in column.label,
         )
 
     top = max(map(rank, columns), default=None)
@@ -91,25 +115,25 @@ def _best(columns: list[DraftColumn], draft: Draft) -> DraftColumn | None:
 
 
 def _less_its_fee(amount: DraftColumn, draft: Draft) -> Formula | None:
-    """Where the amount is called gross, or the fee follows it and a balance would show an error."""
+    """Subtract the fee from a gross amount, or where a balance would show that to be wrong."""
     fees = draft.named(words.FEE, "money")
-    if len(fees) != 1 or words.NET.search(amount.label):
+    if len(fees) != 1 or amount.label_has(words.NET):
         return None
     is_checked = fees[0].is_complete and draft.named(words.BALANCE, "money")
-    if words.GROSS.search(amount.label) or (is_checked and fees[0] in draft.beside(amount)):
+    if amount.label_has(words.GROSS) or (is_checked and fees[0] in draft.beside(amount)):
         return Formula((plus(amount), one_way(fees[0], -1, draft.decimal_mark)), "less its fee")
     return None
 
 
 def _less_its_costs(product: Formula, draft: Draft) -> Formula | None:
-    """Only where a column tells a purchase, which they add to, from a sale."""
+    """Subtract fees from a product, but only where a column tells a purchase from a sale."""
     fees = [one_way(fee, -1, draft.decimal_mark) for fee in draft.named(words.FEE, "money")]
     is_told = not fees or directed(product, draft).direction
     return Formula((*product.terms, *fees), product.why) if is_told else None
 
 
 def _side(column: DraftColumn) -> int:
-    """1 for money in, -1 for money out, and 0 for any other column."""
+    """Return 1 for money in, -1 for money out, and 0 for any other column."""
     label = column.label.removeprefix("payment_")
     # `Debit in CHF` is no money in, and `Paid in GBP` is.
     sides = (
@@ -125,8 +149,8 @@ def _in_and_out(draft: Draft) -> Formula | None:
         column
         for column in draft.columns
         if (column.is_number or not column.filled)
-        and not any(o.search(column.label) for o in others)
-        and (column.type == "money" or not words.IDENTIFIER.search(column.label))
+        and not column.label_has(*others)
+        and (column.type == "money" or not column.label_has(words.IDENTIFIER))
     ]
     pairs = [
         (came, went)
@@ -141,8 +165,8 @@ def _in_and_out(draft: Draft) -> Formula | None:
         came, went = pair
         return (
             -len({*came.label.split("_")} ^ {*went.label.split("_")}),
-            -sum(bool(words.FOREIGN.search(column.label)) for column in pair),
-            sum(bool(words.NET.search(column.label)) for column in pair),
+            -sum(column.label_has(words.FOREIGN) for column in pair),
+            sum(column.label_has(words.NET) for column in pair),
             len(came.filled) + len(went.filled),
         )
 
@@ -154,7 +178,7 @@ def _in_and_out(draft: Draft) -> Formula | None:
 
 
 def _stands_beside(amount: DraftColumn, sides: Formula, mark: str) -> bool:
-    """It has every row's amount, and the two sides do more than give it a sign."""
+    """Tell whether a column has every row's amount, and the sides do more than sign it."""
     own, split = [each or 0 for each in amount.numbers(mark)], sides.values(mark)
     only_signs = list(map(abs, own)) == list(map(abs, split)) and min(own) >= 0
     is_gapped = any(one and not other for one, other in zip(own, split, strict=True))
@@ -165,33 +189,31 @@ def _stands_beside(amount: DraftColumn, sides: Formula, mark: str) -> bool:
 def _product(draft: Draft) -> Formula | None:
     quantities = [c for c in draft.named(words.QUANTITY, "integer", "decimal") if c.filled]
     prices = [c for c in draft.named(words.PRICE, "money") if not _is_whole_amount(c) and c.filled]
-    prices = prices or [
-        c for c in draft.named(words.RATE, "decimal", "integer") if c.label == "rate"
-    ]
+    prices = prices or [c for c in draft.of_type("decimal", "integer") if c.label == "rate"]
     if len(quantities) != 1 or len(prices) != 1:
         return None
     return Formula((plus(quantities[0], prices[0]),), "quantity times price")
 
 
 def _repeats_a_total(total: DraftColumn, product: Formula, mark: str) -> bool:
-    """As an order's total does that stands on each of its lines."""
+    """Tell whether a column is an order's total, repeated on each of its lines."""
     rows = zip(total.numbers(mark), product.values(mark), strict=True)
     runs = ((said, [line for _, line in run]) for said, run in groupby(rows, lambda row: row[0]))
     return any(said and len(lines) > 1 and sum(lines) == said for said, lines in runs)
 
 
 def _may_lack_a_part(column: DraftColumn, draft: Draft) -> bool:
-    """It may be a price beside its quantity, one side of two, or not the amount at all."""
-    label, counts = column.label, draft.named(words.QUANTITY, "integer", "decimal")
+    """Tell whether a column may be a price, one side of two, or not the amount at all."""
+    counts = draft.named(words.QUANTITY, "integer", "decimal")
     if _is_whole_amount(column):
         return False
-    if words.PRICE.search(label):
+    if column.label_has(words.PRICE):
         return bool(counts or unexplained(draft))
-    if words.PART.search(label) or words.BALANCE.search(label):
+    if column.label_has(words.PART, words.BALANCE):
         return bool(unexplained(draft) or draft.named(words.AMOUNT, "text"))
     is_unsigned = all(amount >= 0 for amount in column.numbers(draft.decimal_mark) if amount)
     # Quantities are small, so at least one is below ten.
     others = (c.numbers(draft.decimal_mark) for c in unexplained(draft))
     is_counted = is_unsigned and any(0 < (n or 0) < 10 for numbers in others for n in numbers)
     is_in_doubt = unseen_side(column, draft) or is_counted
-    return bool(counts or (is_in_doubt and not words.MONEY.search(label)))
+    return bool(counts or (is_in_doubt and not column.label_has(words.MONEY)))

@@ -1,9 +1,8 @@
-"""The one signed amount of each row: as the user says, as a balance proves, or as headers say."""
+"""Choose each row's signed amount: as the user says, as a balance proves, or as headers say."""
 
 from lakeweir.ingest.infer import vocabulary
 from lakeweir.ingest.infer.amounts.by_balance import Statement, find_statement, moves_both_ways
-from lakeweir.ingest.infer.amounts.by_header import named_amount, unexplained
-from lakeweir.ingest.infer.amounts.by_position import placed_amount
+from lakeweir.ingest.infer.amounts.by_header import named_amount, placed_amount, unexplained
 from lakeweir.ingest.infer.amounts.directions import allow_for_credits, directed, doubtful_flag
 from lakeweir.ingest.infer.amounts.formula import BLANK, Direction, Formula, plus
 from lakeweir.ingest.infer.amounts.questions import ask_for_amount, ask_for_sign
@@ -22,7 +21,7 @@ def likely_statement(draft: Draft) -> Statement | None:
 def choose_amount(
     draft: Draft, interview: Interview, *, must_ask: bool
 ) -> tuple[Formula | None, Statement | None]:
-    """The columns that it is made of become money, whatever they were taken for."""
+    """Choose the amount, and type the columns that it is made of as money."""
     is_given = not interview.given.keys().isdisjoint(("amount", "money_out"))
     statement = None if is_given else likely_statement(draft)
     formula = (
@@ -86,7 +85,6 @@ def _without_a_balance(draft: Draft, interview: Interview, *, must_ask: bool) ->
 
 
 def _has_money(draft: Draft, interview: Interview) -> bool:
-    """Or what looks like it."""
     is_priced = "currency" in interview.given or any(map(holds_currencies, draft.of_type("text")))
     is_paid = any(column.filled for column in draft.of_type("money"))
     unread = (c for c in draft.named(vocabulary.AMOUNT, "text") if c.is_unread_money)
@@ -94,7 +92,7 @@ def _has_money(draft: Draft, interview: Interview) -> bool:
 
 
 def _sole(draft: Draft, interview: Interview) -> Formula | None:
-    """The one number in a dated table that has a currency, or no header."""
+    """Take for the amount the only number of a dated table, if it has a currency or no header."""
     numbers = draft.of_type("money", "decimal", "integer")
     is_sole = len(numbers) == 1 and numbers == unexplained(draft)
     is_money = is_sole and (numbers[0].is_unnamed or _has_money(draft, interview))
@@ -105,9 +103,7 @@ def _sole(draft: Draft, interview: Interview) -> Formula | None:
 
 def _computed(formula: Formula, draft: Draft) -> DraftColumn:
     first, mark = formula.money[0], draft.decimal_mark
-    is_net = len(formula.terms) > 1 and (
-        vocabulary.NET.search(first.label) or not formula.has_sides
-    )
+    is_net = len(formula.terms) > 1 and (first.label_has(vocabulary.NET) or not formula.has_sides)
     name = "net_amount" if is_net else "amount"
     is_signed = (
         formula.direction or formula.negated().is_one_column or draft.free_name(name) != name
@@ -131,7 +127,7 @@ def _declare_direction(way: Direction, formula: Formula, draft: Draft) -> None:
 
 
 def _hold_to_its_sign(column: DraftColumn, mark: str) -> None:
-    """A later file that wrote the other sign would turn money out into money in."""
+    # A later file that wrote the other sign would turn money out into money in.
     signs = {amount > 0 for amount in column.numbers(mark) if amount}
     if len(signs) == 1:
         column.options["min" if signs.pop() else "max"] = 0

@@ -11,7 +11,6 @@ from lakeweir.ingest.infer.draft import DraftColumn
 from lakeweir.ingest.infer.writing import among, in_sql
 
 BLANK = ""
-"""What an empty cell says."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class Term:
     factors: tuple[DraftColumn, ...]
     """Money, or a quantity and its price."""
     is_absolute: bool = False
-    """The sample does not show which sign the sender gives it."""
+    """True where the sample does not show which sign the sender gives it."""
 
     @property
     def money(self) -> DraftColumn:
@@ -41,7 +40,7 @@ def plus(*factors: DraftColumn) -> Term:
 
 
 def one_way(column: DraftColumn, sign: int, mark: str) -> Term:
-    """Of a column that has only money in, or only money out, with whichever sign."""
+    """Make a term of a column that has only money in, or only money out, with either sign."""
     if not (paid := list(filter(None, column.numbers(mark)))):
         return Term(sign, (column,), is_absolute=sign < 0)
     return Term(-sign if is_mostly_negative(paid) else sign, (column,))
@@ -59,7 +58,7 @@ class Direction:
     inward: tuple[str, ...]
     outward: tuple[str, ...]
     is_closed: bool = True
-    """Any other word is quarantined. If not, it leaves the amount as it is."""
+    """If true, any other word is quarantined. If not, it leaves the amount as it is."""
 
     @property
     def words(self) -> list[str]:
@@ -70,7 +69,7 @@ class Direction:
         return [-1 if (said or BLANK).lower() in outward else 1 for said in self.column.values]
 
     def sql(self, amount: str) -> str:
-        """A side that the sample lacks may come with a sign of its own, or without."""
+        # A side that the sample lacks may come with a sign of its own, or without.
         seen, size = set(self.signs()), f"abs({amount})"
         came = amount if 1 in seen or not self.is_closed else size
         bracketed = amount if amount.isidentifier() else f"({amount})"
@@ -86,11 +85,11 @@ class Direction:
 class Formula:
     terms: tuple[Term, ...]
     why: str = ""
-    """Empty where the user has said so."""
+    """The reason for the guess. It is empty where the user has given the formula."""
     direction: Direction | None = None
-    """Of the first term. A fee is a cost whichever way that goes."""
+    """The direction of the first term only. A fee is a cost whichever way that goes."""
     is_either: bool = False
-    """Only its place makes the second column the other side, so a row with both has no amount."""
+    """True where only position makes the columns two sides. A row with both then has no amount."""
 
     @property
     def money(self) -> list[DraftColumn]:
@@ -102,8 +101,8 @@ class Formula:
 
     @property
     def has_sides(self) -> bool:
-        """Money in and money out, of which a row needs only one, and not an amount and its fee."""
-        return len(self.terms) > 1 and not vocabulary.PART.search(self.money[1].label)
+        """Whether it is money in and money out, and not an amount and its fee."""
+        return len(self.terms) > 1 and not self.money[1].label_has(vocabulary.PART)
 
     @property
     def scale(self) -> int:

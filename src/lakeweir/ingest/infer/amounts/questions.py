@@ -1,10 +1,9 @@
-"""Asking what the amount is and which rows are money out, and what the answers mean."""
+"""Ask what the amount is and which rows are money out, and read the answers."""
 
 import re
 
 from lakeweir.core.errors import UsageError
-from lakeweir.ingest.infer.amounts.by_header import unseen_side
-from lakeweir.ingest.infer.amounts.by_position import either_of_two
+from lakeweir.ingest.infer.amounts.by_header import either_of_two, unseen_side
 from lakeweir.ingest.infer.amounts.formula import BLANK, Direction, Formula, Term
 from lakeweir.ingest.infer.draft import Draft, DraftColumn
 from lakeweir.ingest.infer.interview import Interview, Question
@@ -44,7 +43,7 @@ def ask_for_amount(draft: Draft, interview: Interview) -> Formula | None:
 def ask_for_sign(
     formula: Formula, flag: DraftColumn | None, draft: Draft, interview: Interview
 ) -> Formula:
-    """`flag` is the column that seems to say."""
+    """Ask which rows are money out. `flag` is the column that seems to say."""
     hint = "the balance goes both ways"
     if flag:
         hint = f"{flag.name} has {', '.join(map(repr, sorted(set(flag.filled))[:_WORDS_SHOWN]))}"
@@ -61,7 +60,7 @@ def ask_for_sign(
 
 
 def _going_out(column: DraftColumn, listed: str) -> Direction:
-    """The sample's other words are money in, and any that it lacks are quarantined."""
+    """Take the listed words for money out, and the sample's others for money in."""
     outward = tuple(dict.fromkeys(word.strip() for word in listed.split(",")))
     seen = {(value or BLANK).lower(): value or BLANK for value in column.values}
     inward = tuple(word for low, word in seen.items() if low not in map(str.lower, outward))
@@ -71,7 +70,7 @@ def _going_out(column: DraftColumn, listed: str) -> Direction:
 
 
 def _other_side(column: DraftColumn, outward: tuple[str, ...]) -> tuple[str, ...]:
-    """Where the sample has only money out, a header such as B/A gives the word for money in."""
+    # Where the sample has only money out, a header such as B/A gives the word for money in.
     listed = [word.strip() for word in column.written.split("/")]
     others = tuple(word for word in listed if word.lower() not in map(str.lower, outward))
     return others if (len(listed), len(others)) == (2, 1) else ()

@@ -1,4 +1,4 @@
-"""The names of a sample's columns, where its header is missing or too short; or why it has none."""
+"""Name a sample's columns where its header is missing or too short, and refuse what is no table."""
 
 import csv
 import re
@@ -17,14 +17,14 @@ from lakeweir.project.rules.file_options import DELIMITERS
 from lakeweir.project.rules.headers import normalise
 from lakeweir.project.values.shapes import share
 
-_ROWS_JUDGED = 100
+_ROWS_CHECKED = 100
 _NO_TABLE = {
     r"[;|\t]|,.*,|\D,": "has each row in quotes, as one value; have it saved with columns",
     r"([~^¦:#\x1f]).+\1": "has another delimiter than a comma, a semicolon, a tab or a bar",
     r"\S {2,}\S": "has columns that are lined up with spaces; have it exported as CSV",
     r"\S \S+ \S+ \S|.{60}|\d \S|\S \d|[=<>{}]": "is text, and no table that can be read",
 }
-"""What most lines have, and what that says of the file."""
+"""Patterns for the lines of a file that is no table, each with what to say about it."""
 
 
 def under_header(file: Path, draft: Draft, options: Mapping[str, object]) -> Sample:
@@ -38,18 +38,18 @@ def under_header(file: Path, draft: Draft, options: Mapping[str, object]) -> Sam
 
 
 def _other_names(file: Path, sample: Sample) -> Choice | None:
-    rows = [[cell or "" for cell in row] for row in sample.rows[:_ROWS_JUDGED]]
+    rows = [[cell or "" for cell in row] for row in sample.rows[:_ROWS_CHECKED]]
     written = [sample.headers.get(name, "") for name in sample.columns]
     if sample.has_header_row and is_a_record(written, rows):
         names = [f"column_{at}" for at in range(1, len(written) + 1)]
         return Choice(names, guess("the file has no header; --header names them"))
     if sample.format == "CSV" and len(sample.malformed) > len(sample.rows) and len(written) > 1:
-        return _for_longer_rows(file, written, sample.malformed[:_ROWS_JUDGED])
+        return _for_longer_rows(file, written, sample.malformed[:_ROWS_CHECKED])
     return None
 
 
 def _for_longer_rows(file: Path, written: Sequence[str], lines: Sequence[str]) -> Choice | None:
-    """The fields without a name come last, or first as row numbers do, if the names then fit."""
+    """Name the extra fields: they come last, or first as row numbers do, if the names fit."""
     split = {mark: [*csv.reader(lines, delimiter=mark)] for mark in DELIMITERS}
     mark = max(split, key=lambda each: sum(len(row) > len(written) for row in split[each]))
     rows = [row for row in split[mark] if len(row) > len(written)]
@@ -73,7 +73,7 @@ def _for_longer_rows(file: Path, written: Sequence[str], lines: Sequence[str]) -
 
 
 def _fit(names: Sequence[str], rows: Rows) -> bool:
-    """No words stand under the name of an amount, and no row number under that of a date."""
+    """Check that no words stand under an amount's name, and no row number under a date's."""
     for name, *values in zip(map(normalise, names), *rows, strict=False):
         is_figures = share([value.strip() or None for value in values], has_digit) > 0.5
         is_for_words = vocabulary.LABEL.search(name) or name.endswith("text")
@@ -86,12 +86,12 @@ def _fit(names: Sequence[str], rows: Rows) -> bool:
 
 
 def _require_a_table(file: Path, sample: Sample) -> None:
-    """Any text can be read as CSV of one column, or of as many as some line has commas."""
+    # Any text can be read as CSV of one column, or of as many as some line has commas.
     is_narrow = len(sample.columns) == 1
     if not is_narrow and len(sample.malformed) <= len(sample.rows):
         return
-    cells = [cell for row in sample.rows[:_ROWS_JUDGED] for cell in row if cell]
-    lines = [*sample.malformed[:_ROWS_JUDGED], *sample.headers.values(), *cells]
+    cells = [cell for row in sample.rows[:_ROWS_CHECKED] for cell in row if cell]
+    lines = [*sample.malformed[:_ROWS_CHECKED], *sample.headers.values(), *cells]
     if is_narrow:
         kinds = Counter(
             next((why for sign, why in _NO_TABLE.items() if re.search(sign, line[:500])), None)

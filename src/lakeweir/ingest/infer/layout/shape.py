@@ -1,4 +1,4 @@
-"""How the file is laid out: its header, the lines that are no records, and its decimal mark."""
+"""Work out a file's layout: its header, the lines that are no records, and its decimal mark."""
 
 import re
 from collections import Counter
@@ -20,13 +20,13 @@ from lakeweir.project.values.shapes import MOMENT, is_figure, number, share
 _LABEL = re.compile(r"\W*([^\W\d]+(?: [^\W\d]+)*)")
 _ID = re.compile(r"\S*\d\S*")
 _CENTS = re.compile(r"-?[\d. ]+,\d\d|-?[\d, ]+\.\d\d")
-_ROWS_JUDGED = 200
+_ROWS_CHECKED = 200
 _NULLS = (r"\N", "NULL")
 _NULLS_AMONG_FIGURES = ("null", "None", "N/A", "n/a", "NA", "-", "--", "\N{EN DASH}", "\N{EM DASH}")
 
 
 def sample_records(file: Path, draft: Draft, interview: Interview) -> Sample:
-    """The sample as the file options, which this adds to the draft, would have it read."""
+    """Choose the draft's file options, and return the sample as they would have it read."""
     choose_arrays(file, draft, interview, _reading(draft))
     sample = _records(file, draft)
     if "decimal_mark" not in draft.file:
@@ -45,7 +45,7 @@ def _reading(draft: Draft) -> dict[str, object]:
 
 
 def _without_total_lines(sample: Sample) -> Sample:
-    """Intake tells totals by their amounts, and which columns those are is yet to be guessed."""
+    """Drop totals by their words. Intake goes by amounts, which are not yet known here."""
     rows = sample.rows
     firsts = (next(filter(None, row), "") for row in rows)
     said = {row: role_of(first) for row, first in enumerate(firsts) if not is_figure(first)}
@@ -54,8 +54,8 @@ def _without_total_lines(sample: Sample) -> Sample:
 
 
 def _notes(sample: Sample) -> set[int]:
-    """Wrapped descriptions, headings and rules among dated records, and all below the last."""
-    first = {name: values[:_ROWS_JUDGED] for name, values in sample.columns.items()}
+    """Find wrapped text, headings and rules among dated records, and all below the last."""
+    first = {name: values[:_ROWS_CHECKED] for name, values in sample.columns.items()}
     dates = [n for n, values in first.items() if share(values, MOMENT.fullmatch) > 1 / 3]
     figures = [sample.columns[n] for n, values in first.items() if share(values, is_figure) > 1 / 3]
     if not dates or len(figures) < 2:
@@ -73,7 +73,7 @@ def _notes(sample: Sample) -> set[int]:
 
 
 def _with_account(sample: Sample, draft: Draft) -> Sample:
-    """Without it, the statements of two accounts would run together."""
+    """Add the account from a title line, so that two accounts' statements stay apart."""
     labelled = ((found[1], line) for line in sample.titles if (found := _LABEL.match(line)))
     for label, line in labelled:
         pattern = label + (r"\W*([A-Z]{2}\d[\dA-Z ]*\w)" if label == "IBAN" else r"\D*(\d{4,})")
@@ -124,7 +124,7 @@ def _choose_mark(file: Path, sample: Sample, draft: Draft, interview: Interview)
 
 
 def _marks(columns: Mapping[str, Values]) -> tuple[Counter[str], str | None]:
-    """How many values read under only one mark, and a value that each reads differently."""
+    """Count the values that read under only one mark, and find one that reads under both."""
     votes: Counter[str] = Counter()
     in_doubt = None
     for value in dict.fromkeys(v for values in columns.values() for v in values if v):
@@ -137,6 +137,6 @@ def _marks(columns: Mapping[str, Values]) -> tuple[Counter[str], str | None]:
 
 
 def _has_typed_numbers(file: Path, draft: Draft) -> bool:
-    """A workbook's or JSON's own numbers are spelled with whichever mark the reader is given."""
+    # A workbook's or JSON's own numbers are written with whichever mark the reader is given.
     point, comma = (read_sample(file, _reading(draft) | {"decimal_mark": mark}) for mark in ".,")
     return point != comma

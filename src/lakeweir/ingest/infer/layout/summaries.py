@@ -1,4 +1,4 @@
-"""Balances and turnovers that are dated and filled like records. They must decide nothing."""
+"""Drop balance and turnover lines that look like records, so that they sway no guess."""
 
 import re
 from collections import defaultdict
@@ -15,7 +15,7 @@ _NEAR_AN_END = 5
 
 
 def drop_summaries(draft: Draft) -> None:
-    """Intake knows a balance by its words. Any other such line takes a pattern in `skip_rows`."""
+    """Drop such lines, and add a `skip_rows` pattern for those that intake would not know."""
     rows = list(range(len(draft.columns[0].values)))
     ends = {*rows[:_NEAR_AN_END], *rows[-_NEAR_AN_END:]}
     stated = {row for row in ends if _is_stated(draft, row)}
@@ -39,7 +39,7 @@ def _is_stated(draft: Draft, row: int) -> bool:
 
 
 def _turnovers(draft: Draft, rows: list[int], *, is_framed: bool) -> list[int]:
-    """The last of these rows, where they have the sums of money in and of money out."""
+    """Return the last of these rows, if they hold the sums of money in and of money out."""
     for size in (2, 1):
         others, last = rows[:-size], rows[-size:]
         labels = [_label(draft, row, others) for row in last]
@@ -52,7 +52,7 @@ def _turnovers(draft: Draft, rows: list[int], *, is_framed: bool) -> list[int]:
 
 
 def _unworded_ends(draft: Draft, rows: list[int]) -> list[int]:
-    """Two labels that are alike, with records that lead from one amount to the other."""
+    """Find opening and closing lines by their like labels, and the sum of the rows between."""
     first, *between, last = rows
     one, other = (_label(draft, row, between) for row in (first, last))
     if not (one and other and are_akin(one, other, ())):
@@ -68,7 +68,7 @@ def _unworded_ends(draft: Draft, rows: list[int]) -> list[int]:
 
 
 def _label(draft: Draft, row: int, others: list[int]) -> str:
-    """Its longest words that no record has."""
+    """Return a row's longest text that none of the other rows has."""
     own = (
         text
         for column in draft.of_type("text")
@@ -78,12 +78,12 @@ def _label(draft: Draft, row: int, others: list[int]) -> str:
 
 
 def _sides(draft: Draft, rows: list[int]) -> dict[object, Decimal]:
-    """The sums of money in and of money out, however the file tells those apart."""
+    """Sum money in and money out, however the file tells those apart."""
     flags = [column for column in draft.of_type("text") if known_direction(column)]
     sums: dict[object, Decimal] = defaultdict(Decimal)
     for column in draft.of_type("money"):
         amounts = column.numbers(draft.decimal_mark)
-        for row in () if vocabulary.BALANCE.search(column.label) else rows:
+        for row in () if column.label_has(vocabulary.BALANCE) else rows:
             if amount := amounts[row]:
                 sums[column, amount > 0, *(flag.values[row] for flag in flags)] += amount
     return sums

@@ -1,4 +1,4 @@
-"""A saved reply of an API: one JSON object, with the records somewhere inside it."""
+"""Find the arrays of records in a file that is one JSON object, such as a saved API reply."""
 
 import json
 import re
@@ -25,7 +25,7 @@ from lakeweir.ingest.readers.table.labels import names_a_balance
 from lakeweir.project.values.shapes import MOMENT, number
 
 _LARGEST = 64 * 2**20
-_ITEMS_JUDGED = 200
+_ITEMS_CHECKED = 200
 _FAULTS = (
     *(ValueError, RuntimeError, OSError, EOFError),
     *(zlib.error, zipfile.BadZipFile, UnreadableError),
@@ -41,7 +41,7 @@ class _Array:
 
     @cached_property
     def values(self) -> list[tuple[str, str]]:
-        return [found for item in self.items[:_ITEMS_JUDGED] for found in _scalars(item, "")]
+        return [found for item in self.items[:_ITEMS_CHECKED] for found in _scalars(item, "")]
 
     @cached_property
     def amounts(self) -> list[str]:
@@ -50,7 +50,7 @@ class _Array:
 
     @cached_property
     def rank(self) -> tuple[bool, bool, bool, int]:
-        """Lists of balances, accounts or categories may well be longer than that of the records."""
+        """How much it looks like the records. A list of balances or accounts may be longer."""
         is_dated = any(MOMENT.fullmatch(text) for _, text in self.values)
         name = re.sub("(?<=[a-z])(?=[A-Z])", " ", self.name)
         return not names_a_balance(name), bool(self.amounts), is_dated, len(self.items)
@@ -94,7 +94,7 @@ def choose_arrays(file: Path, draft: Draft, interview: Interview, options: Objec
 
 
 def _leave_out_others(arrays: Sequence[_Array], draft: Draft) -> None:
-    """Intake would hold the file for them, and the user has said that they do not count."""
+    """Leave out the like arrays that the user did not choose, or intake would hold the file."""
     named = {path.lower() for path in cast(Sequence[str], draft.file["records"].value)}
     read = [array for array in arrays if array.path.lower() in named]
     if others := [a.path for a in arrays if a not in read and any(map(a.is_like, read))]:
@@ -102,7 +102,7 @@ def _leave_out_others(arrays: Sequence[_Array], draft: Draft) -> None:
 
 
 def _are_parts(arrays: Sequence[_Array]) -> bool:
-    """One for each account or period, or one for each sign. Any other may be of pending lines."""
+    """Tell whether there is one array for each account, period or sign, and none pending."""
     if len({re.sub(r"\d+", "", array.name) for array in arrays}) == 1:
         return True
     signs = [{text.startswith("-") for text in array.amounts} for array in arrays]
@@ -112,8 +112,8 @@ def _are_parts(arrays: Sequence[_Array]) -> bool:
 
 
 def _require_no_records_inside(file: Path, array: _Array) -> None:
-    """Accounts that each have their transactions would be read as a few records, with no money."""
-    inner = (found for item in array.items[:_ITEMS_JUDGED] for found in _arrays(item, ""))
+    # Accounts that each have their transactions would be read as a few records, with no money.
+    inner = (found for item in array.items[:_ITEMS_CHECKED] for found in _arrays(item, ""))
     records = next((each for each in inner if all(each.rank[:3])), None)
     has_own = any(vocabulary.MONEY.search(k) and not names_a_balance(k) for k, _ in array.values)
     if records and not has_own:
@@ -124,7 +124,7 @@ def _require_no_records_inside(file: Path, array: _Array) -> None:
 
 
 def _parsed(file: Path, options: Object) -> object:
-    """None for JSON Lines, another format, or something that its reader will have words for."""
+    """Parse the file as one JSON value. Return None for JSON Lines, other formats or errors."""
     entity, growth = sampling_rules(options), Growth()
     with suppress(*_FAULTS), file.open("rb") as stream:
         return _json_in(File(file.name, cast(BinaryIO, Sent(stream, growth)), entity, growth))

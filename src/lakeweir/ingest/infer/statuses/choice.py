@@ -1,4 +1,4 @@
-"""Lines that are pending or that failed, which must not count beside booked ones."""
+"""Find the status column, and leave out the lines that are pending or that failed."""
 
 import re
 from dataclasses import dataclass, replace
@@ -39,7 +39,7 @@ class _States:
 
 
 def split_pending_dates(draft: Draft) -> None:
-    """Some banks write `Pending` in the place of the date, which is then read as a status too."""
+    """Split off a status column where a bank writes `Pending` in the place of the date."""
     is_first = not draft.is_in_english
     for column in draft.columns[:]:
         others = {value for value in column.filled if not MOMENT.fullmatch(value)}
@@ -57,7 +57,7 @@ def split_pending_dates(draft: Draft) -> None:
 
 
 def leave_out_unbooked(draft: Draft, entity: str, interview: Interview) -> str | None:
-    """Takes them out of the sample too. Gives the condition under which a row is pending."""
+    """Leave them out of the rules and the sample. Return the condition for a pending row."""
     found = _choose_states(draft, entity, interview)
     if impact := next(filter(_is_balance_impact, draft.columns), None):
         _leave_out(impact, [_MEMO], draft)
@@ -69,9 +69,8 @@ def leave_out_unbooked(draft: Draft, entity: str, interview: Interview) -> str |
             words = [word for word in words if word not in said]
         _leave_out(found.column, words, draft)
     is_declined = interview.given.get("leave_out", "").lower() == "none"
-    if not (
-        impact or "where" in draft.options or is_declined or _is_about_documents(draft, entity)
-    ):
+    is_settled = impact or "where" in draft.options or is_declined
+    if not (is_settled or _is_about_documents(draft, entity)):
         leave_out_by_looks(draft)
     if not (found and found.pending):
         return None
@@ -91,9 +90,9 @@ def _leave_out(column: DraftColumn, words: list[str], draft: Draft) -> None:
 
 
 def _is_balance_impact(column: DraftColumn) -> bool:
-    """A wallet says of each line whether it is a debit, a credit or a memo, whatever its status."""
+    """Recognise a wallet's column that calls each line a debit, a credit or a memo."""
     sides = [value for value in column.filled if value.lower() != _MEMO]
-    is_named = column.type == "text" and _IMPACT.search(column.label)
+    is_named = column.type == "text" and column.label_has(_IMPACT)
     return bool(is_named and known_direction(replace(column, values=[*sides])))
 
 
@@ -128,7 +127,7 @@ def _choose_states(draft: Draft, entity: str, interview: Interview) -> _States |
 
 
 def _as_answered(answer: str, draft: Draft) -> _States | None:
-    """The words that are known not to count, and that the sample lacks, are left out too."""
+    """Read `--leave-out`, adding the words known not to count that the sample lacks."""
     if answer.lower() == "none":
         return None
     name, _, listed = answer.partition("=")
@@ -147,9 +146,9 @@ def _as_answered(answer: str, draft: Draft) -> _States | None:
 
 
 def _allow_only_its_words(states: _States) -> None:
-    """Those of the sample and those that are known, so that no other counts unseen."""
+    """Allow only the sample's statuses and known ones, so that no other counts unseen."""
     column = states.column
-    is_of_kinds = vocabulary.KIND.search(column.label) and states.unknown
+    is_of_kinds = column.label_has(vocabulary.KIND) and states.unknown
     is_of_dates = "from" in column.options and not (column.is_complete or column.is_unnamed)
     if column.type != "text" or is_of_dates or is_of_kinds:
         return
@@ -176,28 +175,26 @@ def _states(column: DraftColumn) -> _States | None:
         [word for each in spoken or [ENGLISH] for word in each.words(state)] for state in STATES
     )
     pending += sorted(word for word in said if _IS_PENDING.match(word) and word not in pending)
-    is_named = vocabulary.STATUS.search(column.label) and (said or column.label.endswith("status"))
+    is_named = column.label_has(vocabulary.STATUS) and (said or column.label.endswith("status"))
     unknown = frozenset(said - {*booked, *pending, *failed})
     # Where nothing is booked later, an authorised payment is a finished one.
     if said & {"authorised", "authorized"} and not said & {*booked}:
         pending = [word for word in pending if not word.startswith("authori")]
     known = said & {*booked, *pending, *failed}
     # Under any other header, it takes a word that means nothing else.
-    is_prose = any(w.search(column.label) for w in (vocabulary.FREE_TEXT, vocabulary.DESCRIPTION))
+    is_prose = column.label_has(vocabulary.FREE_TEXT, vocabulary.DESCRIPTION)
     is_plain = known == said and said - _VAGUE and not is_prose
-    is_kind = vocabulary.KIND.search(column.label) and "pending" in said
+    is_kind = column.label_has(vocabulary.KIND) and "pending" in said
     is_status = (is_named and (known or not said)) or is_plain or is_kind
     return _States(column, pending, failed, unknown, tuple(booked)) if is_status else None
 
 
 def _unread_states(draft: Draft) -> _States | None:
-    """A dated table's status, of which no word is known."""
+    """Find a dated table's status column, of which no word is known."""
     is_dated_money = draft.of_type("date", "timestamp") and draft.of_type("money")
     if not (draft.is_dated_and_foreign or is_dated_money):
         return None
-    named = (
-        c for c in draft.named(vocabulary.STATUS, "text") if not _MAY_BE_A_PLACE.search(c.label)
-    )
+    named = (c for c in draft.named(vocabulary.STATUS, "text") if not c.label_has(_MAY_BE_A_PLACE))
     for column in filter(None, (*named, unnamed_status(draft))):
         said = frozenset(value.lower() for value in column.filled)
         if 0 < len(said) <= _MOST_WORDS and not said & _OF_DOCUMENTS:
@@ -206,7 +203,7 @@ def _unread_states(draft: Draft) -> _States | None:
 
 
 def _is_about_documents(draft: Draft, entity: str) -> bool:
-    """An order or an invoice that is pending is owed all the same, and no other line follows."""
+    """Tell whether rows are orders or invoices, which are owed even while they are pending."""
     labels = [column.label for column in draft.columns if column.is_complete]
     # A payment may name the invoice that it pays.
     if any(re.fullmatch(f"({vocabulary.OWN_ID})_?id", label) for label in labels):
@@ -216,7 +213,7 @@ def _is_about_documents(draft: Draft, entity: str) -> bool:
 
 
 def _move_the_balance(draft: Draft, rows: set[int]) -> bool:
-    """As a wallet's pending deposits do, which no booked line follows."""
+    """Tell whether these rows move the balance, as a wallet's pending deposits do."""
     if not rows or not (whole := likely_statement(draft)) or whole.broken:
         return False
     others = [row for row in range(len(whole.balance.values)) if row not in rows]

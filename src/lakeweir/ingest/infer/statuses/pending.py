@@ -1,11 +1,11 @@
-"""What shows a line to be pending, where no header and no word of a status does."""
+"""Recognise pending lines where no header and no status word marks them."""
 
 import re
 from collections import Counter, defaultdict
 
 from lakeweir.ingest.infer import vocabulary
 from lakeweir.ingest.infer.amounts.choice import likely_statement
-from lakeweir.ingest.infer.amounts.directions import is_about_other_things, known_direction
+from lakeweir.ingest.infer.amounts.directions import known_direction
 from lakeweir.ingest.infer.currencies import holds_currencies
 from lakeweir.ingest.infer.draft import Choice, Draft, DraftColumn, guess
 from lakeweir.ingest.infer.times import runs_in_time
@@ -19,15 +19,13 @@ _FEW_ROWS, _FEW_WORDS = 3, 3
 
 
 def leave_out_by_looks(draft: Draft) -> None:
-    """By the start of a description, and by a balance that is missing."""
+    """Leave out lines whose description starts with "pending", or that lack a balance."""
     if not (draft.of_type("money") and draft.of_type("date", "timestamp")):
         return
     kept, pending = [], set()
     if text := _description(draft):
         said = [(value or "").lower() for value in text.values]
-        starts = (
-            found[0] for found in map(_PREFIX.match, said) if found and found["word"] in _WORDS
-        )
+        starts = (m[0] for m in map(_PREFIX.match, said) if m and m["word"] in _WORDS)
         prefixes = tuple(dict.fromkeys((*starts, *_USUAL)))
         kept += [f"lower(coalesce({in_sql(text.name)}, '')) not like '{p}%'" for p in prefixes]
         pending |= {row for row, each in enumerate(said) if each.startswith(prefixes)}
@@ -45,7 +43,7 @@ def leave_out_by_looks(draft: Draft) -> None:
 
 
 def without_a_balance(status: DraftColumn, draft: Draft) -> set[str]:
-    """Its words that stand on the lines which have none, and on no others."""
+    """Return the statuses that stand on the lines without a balance, and on no others."""
     if not (balance := _balance_of_each_line(draft)):
         return set()
     rows = [*zip(status.values, balance.values, strict=True)]
@@ -57,7 +55,7 @@ def without_a_balance(status: DraftColumn, draft: Draft) -> set[str]:
 
 
 def unnamed_status(draft: Draft) -> DraftColumn | None:
-    """A column of very few words, which are about neither the direction nor the kind of a line."""
+    """Find a column of very few words that give neither the direction nor the kind of a line."""
     if not draft.is_dated_and_foreign:
         return None
     columns = [
@@ -76,11 +74,11 @@ def unnamed_status(draft: Draft) -> DraftColumn | None:
 
 def _is_known(column: DraftColumn) -> bool:
     known = (vocabulary.KIND, vocabulary.ACCOUNT, vocabulary.SHARED_ID, vocabulary.LABEL)
-    return is_about_other_things(column) or any(words.search(column.label) for words in known)
+    return column.label_has(vocabulary.NO_DIRECTION, *known)
 
 
 def _stands_on_most_lines(column: DraftColumn, draft: Draft) -> bool:
-    """One word does, whichever way their money goes. The word for a kind keeps to one way."""
+    # A status is on lines that go either way. The word for a kind keeps to one way.
     word, times = Counter(column.filled).most_common(1)[0]
     amounts = zip(*(c.numbers(draft.decimal_mark) for c in draft.of_type("money")), strict=True)
     ways = defaultdict(set)
@@ -93,21 +91,21 @@ def _stands_on_most_lines(column: DraftColumn, draft: Draft) -> bool:
 
 
 def _description(draft: Draft) -> DraftColumn | None:
-    """The one that has such a start, or else the first by its name, or else the wordiest."""
+    """Find the description: by a pending prefix, or else by name, or else the wordiest."""
     texts = [c for c in draft.of_type("text") if any(map(str.isalpha, "".join(c.filled[:50])))]
     for column in texts:
         starts = (_PREFIX.match(value.lower()) for value in {*column.filled})
-        is_remark = vocabulary.FREE_TEXT.search(column.label) and texts[1:]
+        is_remark = column.label_has(vocabulary.FREE_TEXT) and texts[1:]
         if not is_remark and any(found and found["word"] in _WORDS for found in starts):
             return column
-    named = [column for column in texts if vocabulary.NARRATIVE.search(column.label)]
+    named = [column for column in texts if column.label_has(vocabulary.NARRATIVE)]
     unnamed = [column for column in texts if column.is_unnamed and not holds_currencies(column)]
     wordiest = sorted(unnamed, key=lambda column: -sum(map(str.isalpha, "".join({*column.filled}))))
     return next(iter(named or wordiest), None)
 
 
 def _balance_of_each_line(draft: Draft) -> DraftColumn | None:
-    """Only the newest lines may lack it. Some banks give one a day, and that is no such balance."""
+    """Find a balance that only the newest lines may lack. One a day does not qualify."""
     if not (statement := likely_statement(draft)):
         return None
     balance = statement.balance
