@@ -21,7 +21,7 @@ ColumnLink = Annotated[str, Field(pattern=r"^[^.\s]+(\.[^.\s]+)+$")]
 class ColumnEntry(Declared):
     meaning: str | None = None
     personal: AnyCase[Personal] | None = None
-    """Left out, nobody has said: that is not the same as `none`."""
+    """Its class of personal data. Left out, it is unclassified, which is not `none`."""
 
     @property
     def is_personal(self) -> bool:
@@ -29,7 +29,7 @@ class ColumnEntry(Declared):
 
 
 class Stewardship(Declared):
-    """At the top of a file, these hold for each of its tables that gives none of its own."""
+    """Who looks after a table. At the top of a file, these are defaults for its tables."""
 
     owner: str | None = None
     """Who answers questions about it."""
@@ -55,7 +55,7 @@ class TableEntry(Stewardship):
 class Term(Declared):
     meaning: str
     columns: OneOrMore[ColumnLink] = ()
-    """Those that implement it, each as `table.column`."""
+    """The columns that implement it, each as `table.column`."""
 
 
 class CatalogFile(Stewardship):
@@ -88,58 +88,44 @@ class Catalog:
         return Problem(home.name, home.line(place), f"{dotted(place)}: {message}")
 
     def personal_columns(self, entity: str) -> dict[str, Personal]:
-        """With their class. A column that nobody has classified is not among them."""
+        """Return an entity's personal columns with their class. Unclassified ones are left out."""
         columns = self.entities.get(entity, TableEntry()).columns
         return {name: c.personal for name, c in columns.items() if c.personal and c.is_personal}
 
 
 def load_catalog(layout: Layout, entities: Mapping[str, Entity]) -> Catalog:
-    """For what must not go on with a faulty one."""
+    """Read the catalog, and raise `ConfigError` if it has any problem."""
     catalog = read_catalog(layout, entities)
     if catalog.problems:
         raise ConfigError(catalog.problems)
     return catalog
 
 
-def read_catalog(layout: Layout, entities: Mapping[str, Entity]) -> Catalog:
-    """As much of it as loads, with its problems."""
+def read_catalog(layout: Layout, entities: Mapping[str, Entity] | None) -> Catalog:
+    """Read as much of the catalog as loads. `entities` is None while the rules do not load."""
     documents = Document.read_folder(layout.catalog, layout.root)
-    files = _validated(documents)
-    for document, file in files:
-        for name, entry in file.entities.items():
-            _check_entry(document, name, entry, entities)
-    return Catalog(
-        {name: entry.under(file) for _, file in files for name, entry in file.entities.items()},
-        {name: entry.under(file) for _, file in files for name, entry in file.models.items()},
-        {name: term for _, file in files for name, term in file.glossary.items()},
-        tuple(_problems(documents)),
-        len(files) == len(documents),
-        {place: document for document, file in files for place in _places(file)},
-    )
-
-
-def shape_problems(layout: Layout) -> list[Problem]:
-    """What can be said of the catalog while the rules do not load."""
-    documents = Document.read_folder(layout.catalog, layout.root)
-    _validated(documents)
-    return _problems(documents)
-
-
-def _validated(documents: list[Document]) -> list[tuple[Document, CatalogFile]]:
-    files = []
+    files: list[CatalogFile] = []
     homes: dict[Place, Document] = {}
+    first_homes: dict[Place, Document] = {}
     for document in documents:
         if document.data is None or not (file := document.validate(CatalogFile, document.data)):
             continue
-        files.append((document, file))
-        for place in _places(file):
-            if homes.setdefault(place, document) is not document:
-                document.report(place, f"is also described in {homes[place].name}")
-    return files
-
-
-def _places(file: CatalogFile) -> list[Place]:
-    return [(part, name) for part in _SECTIONS for name in getattr(file, part)]
+        files.append(file)
+        for place in ((part, name) for part in _SECTIONS for name in getattr(file, part)):
+            if (first := first_homes.setdefault(place, document)) is not document:
+                document.report(place, f"is also described in {first.name}")
+            homes[place] = document
+        if entities is not None:
+            for name, entry in file.entities.items():
+                _check_entry(document, name, entry, entities)
+    return Catalog(
+        {name: entry.under(file) for file in files for name, entry in file.entities.items()},
+        {name: entry.under(file) for file in files for name, entry in file.models.items()},
+        {name: term for file in files for name, term in file.glossary.items()},
+        tuple(problem for document in documents for problem in document.problems),
+        len(files) == len(documents),
+        homes,
+    )
 
 
 def _check_entry(
@@ -152,7 +138,3 @@ def _check_entry(
     for column in entry.columns.keys() - declared.keys():
         message = f"no such column in the rules; {suggest(column, declared)}"
         document.report(("entities", name, "columns", column), message)
-
-
-def _problems(documents: list[Document]) -> list[Problem]:
-    return [problem for document in documents for problem in document.problems]

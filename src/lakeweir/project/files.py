@@ -1,4 +1,4 @@
-"""Sets of files, held in memory."""
+"""Read and write a project's files, singly or as sets held in memory."""
 
 import codecs
 import os
@@ -11,6 +11,10 @@ Files = dict[str, bytes]
 """Contents, by path with forward slashes."""
 
 YAML = (".yml", ".yaml")
+_PACKAGE = Path(__file__).resolve().parents[1]
+_LOCAL = re.compile(
+    r"(.*/)?(\.|__pycache__/)|(landing|export|powerbi)/|dbt/(target|logs)/|.*(\.tfstate|_override\.tf)"
+)
 
 
 def named(root: Path, paths: Collection[str]) -> Files:
@@ -18,7 +22,7 @@ def named(root: Path, paths: Collection[str]) -> Files:
 
 
 def in_folder(root: Path, folder: str, suffixes: Collection[str] | None = None) -> Files:
-    """Without hidden files. The paths are from `root`."""
+    """Read a folder's files, except hidden ones, by their paths from `root`."""
     paths = []
     for parent, folders, names in os.walk(root / folder, followlinks=True):
         folders[:] = [name for name in folders if name != "__pycache__" and name[0] != "."]
@@ -26,6 +30,16 @@ def in_folder(root: Path, folder: str, suffixes: Collection[str] | None = None) 
             if suffixes is None or file.suffix.lower() in suffixes:
                 paths.append(file.relative_to(root).as_posix())
     return named(root, paths)
+
+
+def template_files(name: str, folder: str, parts: tuple[str, ...]) -> dict[str, Path]:
+    """Find files to copy into a project: under `name` in a wheel, in `folder` in a checkout."""
+    root = _PACKAGE / "templates" / name
+    if not root.is_dir():
+        root = _PACKAGE.parents[1] / folder
+    listed = (file for part in parts for file in (root / part, *(root / part).rglob("*")))
+    found = {file.relative_to(root).as_posix(): file for file in listed if file.is_file()}
+    return {path: file for path, file in found.items() if not _LOCAL.match(path)}
 
 
 def under(folder: str, files: Files) -> Files:
@@ -39,7 +53,7 @@ def write(files: Files, folder: Path) -> None:
 
 
 def read_plain(file: Path) -> str | None:
-    """None if there is no such file. Bytes that are not UTF-8 survive `styled_like`."""
+    """Read text with plain line ends, or None. Bytes that are not UTF-8 survive `styled_like`."""
     if not file.exists():
         return None
     content = file.read_bytes()

@@ -1,7 +1,11 @@
-"""A whole project, or every reason why it does not load."""
+"""Load a whole project, or report every reason why it does not load."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
+from typing import Any
+
+from pydantic import ValidationError
 
 from lakeweir.core.errors import ConfigError, Problem, UsageError, suggest
 from lakeweir.project.layout import Layout
@@ -12,7 +16,6 @@ from lakeweir.project.pulls.kinds import Pull
 from lakeweir.project.rules.business import BusinessCheck
 from lakeweir.project.rules.consistency import entity_faults, parent_circle
 from lakeweir.project.rules.entities import Entity, RulesFile
-from lakeweir.project.rules.partial import valid_part
 from lakeweir.project.settings.environments import Settings
 from lakeweir.project.settings.senders import entity_faults_of_senders
 
@@ -48,7 +51,7 @@ class Project:
         return next(source for source in self.sources if entity in source.entities)
 
     def problem(self, source: Source, place: Place, message: str) -> Problem:
-        """A fault in a source's rules that only shows beside the dbt models."""
+        """Place a fault in a source's rules that only shows beside the dbt models."""
         document = Document.read(self.layout.root / source.file, self.layout.root)
         return Problem(source.file, document.line(place), message)
 
@@ -57,17 +60,17 @@ class Project:
 
 
 def load_settings(layout: Layout) -> Settings:
-    """`weir.yml` alone, for what has to work while the rules are being edited."""
-    front = Document.read(layout.settings, layout.root)
-    settings = _settings(front)
-    if settings is None or front.problems:
-        raise ConfigError(front.problems)
+    """Load `weir.yml` alone, for what has to work while the rules are being edited."""
+    weir_yml = Document.read(layout.settings, layout.root)
+    settings = _settings(weir_yml)
+    if settings is None or weir_yml.problems:
+        raise ConfigError(weir_yml.problems)
     return settings
 
 
 def load_project(layout: Layout) -> Project:
-    front = Document.read(layout.settings, layout.root)
-    settings = _settings(front)
+    weir_yml = Document.read(layout.settings, layout.root)
+    settings = _settings(weir_yml)
     zone = settings.timezone if settings else "UTC"
     documents = Document.read_folder(layout.rules, layout.root)
 
@@ -83,15 +86,8 @@ def load_project(layout: Layout) -> Project:
             homes[name] = document
             declared[name] = document.validate(Entity, body, ("entities", name))
         if document.data and (rules := document.validate(RulesFile, document.data)):
-            sources.append(
-                Source(
-                    rules.source,
-                    document.name,
-                    tuple(rules.entities),
-                    rules.pull,
-                    tuple(rules.business_checks),
-                )
-            )
+            names, check_names = tuple(rules.entities), tuple(rules.business_checks)
+            sources.append(Source(rules.source, document.name, names, rules.pull, check_names))
             _check_pulls(document, rules, declared, zone)
             checks += [(document, *named) for named in rules.business_checks.items()]
 
@@ -102,20 +98,18 @@ def load_project(layout: Layout) -> Project:
     _check_renames(entities, homes)
     _check_business(checks, declared)
     if settings and not any(document.problems for document in documents):
-        _check_schedules(front, settings, sources)
-        _check_senders(front, settings, entities)
-    problems = [problem for document in (front, *documents) for problem in document.problems]
+        _check_environments(weir_yml, settings, sources, entities)
+    problems = [problem for document in (weir_yml, *documents) for problem in document.problems]
     if problems or settings is None:
         raise ConfigError(problems)
-    return Project(
-        layout, settings, entities, tuple(sources), {name: check for _, name, check in checks}
-    )
+    business_checks = {name: check for _, name, check in checks}
+    return Project(layout, settings, entities, tuple(sources), business_checks)
 
 
-def _settings(front: Document) -> Settings | None:
-    settings = None if front.data is None else front.validate(Settings, front.data)
+def _settings(weir_yml: Document) -> Settings | None:
+    settings = None if weir_yml.data is None else weir_yml.validate(Settings, weir_yml.data)
     for fault in settings.faults() if settings else ():
-        front.report(*fault)
+        weir_yml.report(*fault)
     return settings
 
 
@@ -137,34 +131,59 @@ def _check_pulls(
                 document.report(("pull", index, *place), message)
 
 
-def _check_schedules(front: Document, settings: Settings, sources: list[Source]) -> None:
+def _check_environments(
+    weir_yml: Document, settings: Settings, sources: list[Source], entities: Mapping[str, Entity]
+) -> None:
     pullable = [source.name for source in sources if source.pulls]
     for name, environment in settings.environments.items():
         for source in environment.pulls.keys() - pullable:
             message = f"no source {source!r} with a `pull`; {suggest(source, pullable)}"
-            front.report(("environments", name, "pulls", source), message)
+            weir_yml.report(("environments", name, "pulls", source), message)
         for each in (each for each in sources if each.name in environment.pulls):
             if any(pull.kind == "folder" for pull in each.pulls):
                 message = (
                     "pulls from a folder, which the timer in Azure cannot reach; take it out here, "
                     f"and run `weir pull {each.name} --env {name}` where the folder is"
                 )
-                front.report(("environments", name, "pulls", each.name), message)
-
-
-def _check_senders(front: Document, settings: Settings, entities: Mapping[str, Entity]) -> None:
-    for name, environment in settings.environments.items():
+                weir_yml.report(("environments", name, "pulls", each.name), message)
         for place, message in entity_faults_of_senders(environment.senders, entities):
-            front.report(("environments", name, "senders", *place), message)
+            weir_yml.report(("environments", name, "senders", *place), message)
 
 
 def _check_entity(
     name: str, home: Document, declared: Mapping[str, Entity | None], zone: str
 ) -> None:
-    entity, lost = valid_part(_entity_bodies(home)[name])
+    entity, lost = _valid_part(_entity_bodies(home)[name])
     if entity:
         for place, message in entity_faults(entity, entity.file.timezone or zone, declared, lost):
             home.report(("entities", name, *place), message)
+
+
+def _valid_part(body: object) -> tuple[Entity | None, list[Place]]:
+    """Load an entity without its faulty parts, so as to check the rest. List what was cut."""
+    body = deepcopy(body)
+    lost: list[Place] = []
+    while True:
+        try:
+            return Entity.model_validate(body), lost
+        except ValidationError as error:
+            if not (place := _cut(body, error.errors()[0]["loc"])):
+                return None, lost
+            lost.append(place)
+
+
+def _cut(node: Any, place: Place) -> Place:
+    """Remove as little as possible on the way to a place, and return what that was."""
+    step = place[0] if place else None
+    is_key = isinstance(node, dict) and step in node
+    is_item = isinstance(node, list) and isinstance(step, int)
+    if not (is_key or is_item):
+        return ()
+    if inner := _cut(node[step], place[1:]):
+        return (place[0], *inner)
+    # The items after it go too, or they would be reported under the wrong number.
+    del node[step if is_key else slice(step, None)]
+    return place[:1]
 
 
 def _check_together(entities: Mapping[str, Entity], homes: Mapping[str, Document]) -> None:
@@ -184,27 +203,27 @@ def _check_together(entities: Mapping[str, Entity], homes: Mapping[str, Document
 
 
 def _check_renames(entities: Mapping[str, Entity], homes: Mapping[str, Document]) -> None:
-    """A delivery is of one entity only."""
-    heirs: dict[str, str] = {}
+    """Check that each earlier name has one owner, since a delivery is of one entity only."""
+    owners: dict[str, str] = {}
     for name, entity in entities.items():
         place = ("entities", name, "renamed_from")
         for old in entity.renamed_from:
             if old in homes:
                 homes[name].report(place, f"{old} is still declared, in {homes[old].name}")
-            elif old in heirs:
-                homes[name].report(place, f"{old} is already an earlier name of {heirs[old]}")
-            heirs.setdefault(old, name)
+            elif old in owners:
+                homes[name].report(place, f"{old} is already an earlier name of {owners[old]}")
+            owners.setdefault(old, name)
 
 
 def _check_business(
     checks: list[tuple[Document, str, BusinessCheck]], declared: Mapping[str, Entity | None]
 ) -> None:
     homes: dict[str, Document] = {}
-    heirs = {name: name for _, name, _ in checks}
+    owners = {name: name for _, name, _ in checks}
     for document, name, check in checks:
         for former in check.renamed_from:
-            if (heir := heirs.setdefault(former, name)) != name or former == name:
-                message = f"the decisions of {former} belong to the check {heir} already"
+            if (owner := owners.setdefault(former, name)) != name or former == name:
+                message = f"the decisions of {former} belong to the check {owner} already"
                 document.report(("business_checks", name, "renamed_from"), message)
         if homes.setdefault(name, document) is not document:
             document.report(("business_checks", name), f"is also declared in {homes[name].name}")

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from lakeweir.core.records import Value
-from lakeweir.project.parsing.schema import Declared, OneOrMore
+from lakeweir.project.parsing.schema import Declared, OneOrMore, either
 
 _BEYOND_A_ROW = re.compile(
     r"(?i)\b(select|current_(date|timestamp))\b|\b(now|today) *\(|\(\s*from\b"
@@ -14,12 +14,12 @@ _BEYOND_A_ROW = re.compile(
 
 
 def names_in(sql: str) -> set[str]:
-    """The words outside quotes. Whether it is SQL at all is for the engine to say."""
+    """Return the words outside quotes. Whether it is SQL at all is for the engine to say."""
     return set(re.findall(r"\w+", re.sub("'[^']*'", "", sql.lower())))
 
 
 def reads_beyond_its_row(*expressions: str | None) -> bool:
-    """Through a subquery, or the clock. Its value can then change while its row stays."""
+    """Tell whether SQL has a subquery or reads the clock, and so can change on the same row."""
     return any(_BEYOND_A_ROW.search(sql) for sql in expressions if sql)
 
 
@@ -61,7 +61,7 @@ class Sum(Declared):
 
 
 class Days(Declared):
-    """A model that is replaced by touched business day."""
+    """The declaration of a model in which only the business days that changed are rebuilt."""
 
     column: str
     follows: dict[str, OneOrMore[str]] = Field(default_factory=dict)
@@ -79,11 +79,7 @@ class Gate(Declared):
     expect: str | None = None
     references: Reference | None = None
 
-    @model_validator(mode="after")
-    def _one_test(self) -> Self:
-        if (self.expect is None) == (self.references is None):
-            raise ValueError("give either `expect` or `references`")
-        return self
+    _one_of_both = either("expect", "references", "give either `expect` or `references`")
 
 
 class GateResult(Value):
@@ -93,7 +89,7 @@ class GateResult(Value):
     failing: int
     detail: str = ""
     node: str | None = None
-    """The node that judges it: the model itself, or a test."""
+    """The node that checks it: the model itself, or a test."""
     remedy: str | None = None
     confirm_code: str | None = None
 
@@ -127,7 +123,7 @@ class Leak(Value):
     model: str
     sql: str
     query: str
-    """Counts the rows where it does, as `faults`."""
+    """A query that counts the rows where that happens, as `faults`."""
     mixes: bool = False
     """It adds amounts of different currencies together."""
 
@@ -136,7 +132,7 @@ class Addition(Value):
     """A `sum` in a model's SQL, over what may have come through a leak."""
 
     doubt: str
-    """A query whose `faults`, such as the nulls that it skips, are a reason to ask its leaks."""
+    """A query whose `faults`, such as skipped nulls, are a reason to run the leaks' queries."""
     leaks: tuple[Leak, ...]
 
 
@@ -164,16 +160,13 @@ class Model(Value):
 
     @property
     def is_compared_by_row(self) -> bool:
-        """What it declares reads nothing but the rows of its source."""
-        return not any(
-            reads_beyond_its_row(each.where, *pairs.values())
-            for each in self.declared
-            for pairs in (
-                each.key if isinstance(each, Mirror) else each.by,
-                each.amounts,
-                each.currency,
-            )
-        )
+        """Whether its declarations read nothing but the rows of its source."""
+        for each in self.declared:
+            keys = each.key if isinstance(each, Mirror) else each.by
+            sql = (*keys.values(), *each.amounts.values(), *each.currency.values())
+            if reads_beyond_its_row(each.where, *sql):
+                return False
+        return True
 
     @property
     def compared_with(self) -> str | None:

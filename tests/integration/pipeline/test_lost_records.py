@@ -43,7 +43,7 @@ def as_the_first_release_left_it(shop):
     progress = json.loads(shop.value("from batch.progress")) | {"format_version": 1}
     del progress["ledger_index"], progress["identities"]
     shop.damage(f"update batch.progress set record = '{json.dumps(progress)}'")
-    (shop.root / ".weir/warehouse.roll.json").unlink()
+    (shop.root / ".weir/warehouse.index.json").unlink()
 
 
 def files_of(folder):

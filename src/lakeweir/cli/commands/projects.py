@@ -58,7 +58,7 @@ def check(
 ) -> None:
     """Validate weir.yml, the rules, the catalog, the dbt models and powerbi.yml."""
     from lakeweir.cli.render.guard_prices import budgets, print_budgets
-    from lakeweir.project.catalog import shape_problems
+    from lakeweir.project.catalog import read_catalog
     from lakeweir.project.powerbi.load import declaration_problems
     from lakeweir.transform.check import check_project
     from lakeweir.transform.dbt.generate import refresh_generated
@@ -68,8 +68,8 @@ def check(
     try:
         project = session.loaded
     except ConfigError as error:
-        own = declaration_problems(session.layout)
-        raise ConfigError([*error.problems, *shape_problems(session.layout), *own]) from None
+        others = *read_catalog(session.layout, None).problems, *declaration_problems(session.layout)
+        raise ConfigError([*error.problems, *others]) from None
     checked = check_project(project, session.laptop.dbt_target())
     models = checked.models
     if write:

@@ -12,7 +12,7 @@ from lakeweir.outputs.powerbi.measures import Made, Measures, labels
 from lakeweir.outputs.powerbi.model import Measure, Relationship, Table
 from lakeweir.outputs.powerbi.pages import Pages
 from lakeweir.outputs.powerbi.star import Star
-from lakeweir.project.powerbi.load import Fault
+from lakeweir.project.parsing.schema import Fault
 from lakeweir.project.powerbi.names import RESERVED, figures_of, find
 from lakeweir.project.powerbi.reports import MOST_HEADLINES, Report
 from lakeweir.transform.catalog.described import Term

@@ -1,4 +1,4 @@
-"""A YAML file, read with every scalar as text and with the line of every key."""
+"""Read a YAML file within the limits, with every scalar as text and the line of every key."""
 
 import re
 from dataclasses import dataclass, field
@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from lakeweir.core import limits
 from lakeweir.core.errors import Problem
+from lakeweir.core.limits import Limit
 from lakeweir.project.files import YAML
-from lakeweir.project.parsing.nodes import TooMuchYamlError, compose
 from lakeweir.project.parsing.schema import Place, dotted, explain
 
 M = TypeVar("M", bound=BaseModel)
@@ -19,7 +20,7 @@ _NO_BREAK_SPACE = re.compile(r"[ -]*(\w+:)?\u00a0")
 
 @dataclass
 class Document:
-    """Scalars stay text, so `NO` is Norway, `007` keeps its zeros and `0.1` is exact."""
+    """A YAML file. Scalars stay text, so `NO` is Norway, `007` has its zeros and `0.1` is exact."""
 
     name: str
     data: Any = None
@@ -30,20 +31,20 @@ class Document:
     def read(cls, file: Path, root: Path) -> "Document":
         document = cls(file.relative_to(root).as_posix())
         try:
-            node = compose(file.read_bytes())
+            node = _compose(file.read_bytes())
             document.data = {} if node is None or _is_null(node) else document._value(node, ())
         except yaml.MarkedYAMLError as error:
             line, why = _fault(error, file.read_text("utf-8", "replace").split("\n"))
             document.problems.append(Problem(document.name, line, f"not YAML: {why}"))
         except yaml.YAMLError:
             document.problems.append(Problem(document.name, 1, "not UTF-8 text; save it as that"))
-        except TooMuchYamlError as error:
+        except _TooMuchYamlError as error:
             document.problems.append(Problem(document.name, error.line, str(error)))
         return document
 
     @classmethod
     def read_folder(cls, folder: Path, root: Path) -> list["Document"]:
-        """Without hidden files: editors keep their copies there."""
+        """Read a folder's YAML files, except hidden ones, where editors keep their copies."""
         return [
             cls.read(file, root)
             for file in sorted(folder.rglob("*"))
@@ -65,7 +66,7 @@ class Document:
         self.problems.append(Problem(self.name, self.line(place), text))
 
     def line(self, place: Place) -> int:
-        """Of that key, or of the nearest one around it."""
+        """Return the line of a key, or of the nearest one around it."""
         around = (place[:depth] for depth in range(len(place), 0, -1))
         return next((self._lines[step] for step in around if step in self._lines), 1)
 
@@ -100,21 +101,80 @@ def _merged(node: yaml.Node) -> list[yaml.MappingNode]:
 
 
 def _fault(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[int, str]:
-    """A no-break space, as in YAML from a web page, may stop the parser only on a later line."""
+    """Explain a syntax error. A pasted no-break space may stop the parser only lines later."""
     stopped = error.problem_mark.line + 1 if error.problem_mark else 1
     for number, line in enumerate(lines[:stopped], start=1):
         if _NO_BREAK_SPACE.match(line):
             return number, "found a no-break space (U+00A0); type an ordinary space in its place"
-    return stopped, _why(error)
-
-
-def _why(error: yaml.MarkedYAMLError) -> str:
     if repr("\t") in str(error.problem):
-        return "found a tab; indent and separate with spaces"
+        return stopped, "found a tab; indent and separate with spaces"
     if error.context and error.context_mark:
-        return f"{error.context} on line {error.context_mark.line + 1}, {error.problem}"
-    return str(error.problem)
+        return stopped, f"{error.context} on line {error.context_mark.line + 1}, {error.problem}"
+    return stopped, str(error.problem)
 
 
 def _is_null(node: yaml.Node) -> bool:
     return isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("", "~", "null")
+
+
+class _TooMuchYamlError(Exception):
+    def __init__(self, limit: Limit, line: int) -> None:
+        super().__init__(f"has {limit}")
+        self.line = line
+
+
+@dataclass(frozen=True)
+class _Extent:
+    values: int
+    levels: int
+
+
+_ENDLESS = _Extent(0, limits.YAML_DEPTH.most + 1)
+"""The extent of an alias inside what it names."""
+
+
+def _compose(content: bytes) -> yaml.Node | None:
+    loader = _Measuring(content)
+    try:
+        return loader.get_single_node()
+    except (ValueError, OverflowError) as error:  # As for "\UFFFFFFFF", which is no character.
+        problem = "found a number that is out of range"
+        raise yaml.MarkedYAMLError(problem=problem, problem_mark=loader.get_mark()) from error
+
+
+class _Measuring(yaml.BaseLoader):
+    """A loader that limits depth and size as they would be with every alias written out."""
+
+    def __init__(self, content: bytes) -> None:
+        super().__init__(content)
+        self._extents: dict[yaml.Node, _Extent] = {}
+        self._depth = self._repeated = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event = self.peek_event()  # type: ignore[no-untyped-call]  # Its stubs leave this out.
+        line, opens = event.start_mark.line + 1, isinstance(event, yaml.CollectionStartEvent)
+        self._depth += opens
+        _require(limits.YAML_DEPTH, self._depth, line)
+        node: Any = super().compose_node(parent, index)
+        self._depth -= opens
+        if isinstance(event, yaml.AliasEvent):
+            extent = self._extents.get(node, _ENDLESS)
+            self._repeated += extent.values
+            _require(limits.YAML_DEPTH, self._depth + extent.levels, line)
+            _require(limits.YAML_ALIASES, self._repeated, line)
+        else:
+            self._extents[node] = self._extent(node)
+        return node
+
+    def _extent(self, node: yaml.Node) -> _Extent:
+        if isinstance(node, yaml.ScalarNode):
+            return _Extent(1, 0)
+        pairs = node.value if isinstance(node, yaml.MappingNode) else [node.value]
+        inside = [self._extents[each] for pair in pairs for each in pair]
+        levels = max((each.levels for each in inside), default=0)
+        return _Extent(1 + sum(each.values for each in inside), 1 + levels)
+
+
+def _require(limit: Limit, count: int, line: int) -> None:
+    if count > limit.most:
+        raise _TooMuchYamlError(limit, line)

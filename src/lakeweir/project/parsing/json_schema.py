@@ -1,4 +1,4 @@
-"""JSON Schemas for editors. They accept whatever the loader does; `weir check` knows more."""
+"""Write JSON Schemas for editors. They accept whatever the loader does; `weir check` knows more."""
 
 import ast
 import inspect
@@ -29,7 +29,7 @@ class Rules(RulesFile):
 
 
 def write_schemas(layout: Layout, manifest: type[BaseModel]) -> None:
-    """The manifest's model is intake's. An editor's settings that are there already stay."""
+    """Write the schemas, and an editor's settings unless there are some already."""
     models = {"weir": Settings, "rules": Rules, "catalog": CatalogFile, "manifest": manifest}
     models["powerbi"] = PowerBIFile
     layout.schemas.mkdir(parents=True, exist_ok=True)
@@ -42,7 +42,7 @@ def write_schemas(layout: Layout, manifest: type[BaseModel]) -> None:
 
 
 def modeline(folder: str) -> str:
-    """The first line of a file in `rules/` or `catalog/`, by which any editor finds its schema."""
+    """Return the first line for a file in `rules/` or `catalog/`, which names its schema."""
     return f"# yaml-language-server: $schema=../.weir/schemas/{folder}.json"
 
 
@@ -53,7 +53,7 @@ def _schema(model: type[BaseModel]) -> str:
 
 
 class _AsWritten(GenerateJsonSchema):
-    """The loader reads every scalar as text, while an editor has taken `0` for a number."""
+    """Schemas as lenient as the loader, which reads as text what an editor takes for a number."""
 
     def str_schema(self, schema: core_schema.StringSchema) -> JsonSchemaValue:
         return super().str_schema(schema) | {"type": ["string", "number", "boolean"]}
@@ -84,7 +84,7 @@ class _AsWritten(GenerateJsonSchema):
         return in_full
 
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
-        """A key with nothing after it counts as absent."""
+        # A key with nothing after it counts as absent.
         model, described = schema["cls"], super().model_schema(schema)
         keys, docstrings = described["properties"], _field_docstrings(model)
         kind_alone = keys.get("kind")
@@ -106,13 +106,13 @@ class _AsWritten(GenerateJsonSchema):
 
 
 def _in_any_case(words: tuple[str, ...] | list[str]) -> JsonSchemaValue:
-    """As a pattern, so that an editor offers only the usual spelling."""
-    spelled = ("".join(f"[{c}{c.upper()}]" if c.isalpha() else c for c in word) for word in words)
-    return {"type": "string", "pattern": f"^({'|'.join(spelled)})$"}
+    """Accept words in any case through a pattern, so that an editor offers only the usual one."""
+    patterns = ("".join(f"[{c}{c.upper()}]" if c.isalpha() else c for c in word) for word in words)
+    return {"type": "string", "pattern": f"^({'|'.join(patterns)})$"}
 
 
 def _field_docstrings(model: type[BaseModel]) -> dict[str, str]:
-    """Pydantic can collect these too, but at every start of the command."""
+    """Read the fields' docstrings. Pydantic could, but would do so at every start."""
     found = {}
     for each in reversed(model.__mro__[: model.__mro__.index(BaseModel)]):
         (definition,) = ast.parse(inspect.getsource(each)).body

@@ -1,4 +1,4 @@
-"""The base of everything that people write by hand, and plain messages for what they get wrong."""
+"""The base model and shared types of the YAML files, and plain messages for their errors."""
 
 import re
 from collections.abc import Iterator
@@ -24,6 +24,9 @@ from lakeweir.core.errors import suggest
 from lakeweir.core.records import Deferred
 
 Place = tuple[str | int, ...]
+"""The keys and list positions that lead to a value in a YAML file."""
+Fault = tuple[Place, str]
+Faults = Iterator[Fault]
 T = TypeVar("T")
 D = TypeVar("D", bound=date)
 _FIRST_YEAR, _LAST_YEAR = 1900, 2199
@@ -37,7 +40,7 @@ class Declared(Deferred):
     @model_validator(mode="before")
     @classmethod
     def _empty_is_absent(cls, given: object) -> object:
-        """As with `checks:` once everything under it is commented out."""
+        """Drop empty keys, such as `checks:` once everything under it is commented out."""
         if not isinstance(given, dict):
             return given
         known = {field.alias or name for name, field in cls.model_fields.items()}
@@ -46,7 +49,7 @@ class Declared(Deferred):
 
 @dataclass(frozen=True)
 class Shorthand:
-    """Text alone stands for one key of a model, as `fee: money` does for `fee: {type: money}`."""
+    """Lets text stand for one key of a model, as `fee: money` does for `fee: {type: money}`."""
 
     key: str
 
@@ -59,6 +62,17 @@ class Shorthand:
 
     def _in_full(self, value: object) -> object:
         return {self.key: value} if isinstance(value, str) else value
+
+
+def either(first: str, second: str, message: str) -> Any:
+    """Return a validator which requires that a model has one of two keys, and not both."""
+
+    def check(model: BaseModel) -> BaseModel:
+        if (getattr(model, first) is None) == (getattr(model, second) is None):
+            raise ValueError(message)
+        return model
+
+    return model_validator(mode="after")(check)
 
 
 def listed(value: object) -> object:
@@ -85,7 +99,7 @@ def _pattern(text: str) -> str:
 
 
 def read_time(value: object) -> datetime:
-    """Pydantic alone would read 20260609 as seconds since 1970."""
+    """Parse an ISO time. Pydantic alone would read 20260609 as seconds since 1970."""
     try:
         moment = value if isinstance(value, datetime) else datetime.fromisoformat(str(value))
     except ValueError:
@@ -94,7 +108,7 @@ def read_time(value: object) -> datetime:
 
 
 def _of_our_era(day: D) -> D:
-    """Year 1 and year 9999 stand for "unknown" and "never". No schedule can count from those."""
+    # Year 1 and year 9999 stand for "unknown" and "never". No schedule can count from those.
     if not _FIRST_YEAR <= day.year <= _LAST_YEAR:
         raise ValueError(f"expected a year from {_FIRST_YEAR} to {_LAST_YEAR}, found {day.year}")
     return day
@@ -109,7 +123,7 @@ TimeZone = Annotated[str, AfterValidator(_known_zone)]
 
 
 def in_utc(moment: datetime, zone: str) -> datetime:
-    """A time in UTC. One without an offset is read in the zone, where that has one meaning."""
+    """Convert a time to UTC. One without an offset is read in the zone, unless it is ambiguous."""
     if moment.tzinfo is None:
         moment = moment.replace(tzinfo=ZoneInfo(zone))
         if moment.utcoffset() != moment.replace(fold=1).utcoffset():
@@ -119,8 +133,7 @@ def in_utc(moment: datetime, zone: str) -> datetime:
     return moment.astimezone(UTC)
 
 
-def explain(error: ValidationError, model: type[BaseModel]) -> Iterator[tuple[Place, str]]:
-    """Each fault that pydantic found, with where it is."""
+def explain(error: ValidationError, model: type[BaseModel]) -> Faults:
     for fault in error.errors():
         place: Place = tuple(step for step in fault["loc"] if step != "[key]")
         found = fault["input"]
@@ -150,7 +163,7 @@ def _shown(value: object) -> str:
 
 
 def _keys(annotation: Any, place: Place) -> list[str]:
-    """The keys that are allowed at a place in a model."""
+    """Return the keys that are allowed at a place in a model."""
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         fields = {f.alias or name: f.annotation for name, f in annotation.model_fields.items()}
         return _keys(fields.get(str(place[0])), place[1:]) if place else list(fields)

@@ -1,4 +1,4 @@
-"""Reading `powerbi.yml`, and holding it against what the dbt models declare."""
+"""Read `powerbi.yml`, and check it against what the dbt models declare."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -7,13 +7,12 @@ from lakeweir.core.errors import ConfigError, Problem, suggest
 from lakeweir.project.layout import Layout
 from lakeweir.project.meta import Model
 from lakeweir.project.parsing.document import Document
-from lakeweir.project.parsing.schema import Place
+from lakeweir.project.parsing.schema import Fault, Faults, Place
 from lakeweir.project.powerbi.names import PLACEHOLDER, RESERVED, figures_of, find
 from lakeweir.project.powerbi.reports import Dimension, Figure, PowerBIFile, Report, split_link
 
-Fault = tuple[Place, str]
 Columns = Mapping[str, Collection[str]]
-"""In lower case, of the models whose columns are all known."""
+"""Lower-case column names, for the models whose columns are all known."""
 
 
 @dataclass(frozen=True)
@@ -26,17 +25,8 @@ class Declaration:
             self.document.report(("reports", report, *place), message)
 
 
-def read_declaration(layout: Layout) -> Declaration:
-    """What is wrong with it is in its document's problems. Without the file, it has no reports."""
-    if not layout.powerbi.is_file():
-        return Declaration(Document(layout.powerbi.name), {})
-    document = Document.read(layout.powerbi, layout.root)
-    file = None if document.data is None else document.validate(PowerBIFile, document.data)
-    return Declaration(document, file.reports if file else {})
-
-
 def load_declaration(layout: Layout, models: Iterable[Model]) -> Declaration:
-    declaration = _held_against(layout, models, columns={})
+    declaration = _read(layout, models, columns={})
     if declaration.document.problems:
         raise ConfigError(declaration.document.problems)
     return declaration
@@ -45,21 +35,24 @@ def load_declaration(layout: Layout, models: Iterable[Model]) -> Declaration:
 def declaration_problems(
     layout: Layout, models: Iterable[Model] | None = None, columns: Columns | None = None
 ) -> list[Problem]:
-    """Without models, those of its shape alone."""
-    if models is None:
-        return read_declaration(layout).document.problems
-    return _held_against(layout, models, columns or {}).document.problems
+    """List what is wrong with `powerbi.yml`. Without `models`, only its syntax is checked."""
+    return _read(layout, models, columns or {}).document.problems
 
 
-def _held_against(layout: Layout, models: Iterable[Model], columns: Columns) -> Declaration:
-    declaration = read_declaration(layout)
-    gold = {model.name: model for model in models if model.table.startswith("gold.")}
-    for name, report in declaration.reports.items():
-        declaration.refuse(name, list(_faults(report, gold)) or _column_faults(report, columns))
+def _read(layout: Layout, models: Iterable[Model] | None, columns: Columns) -> Declaration:
+    if not layout.powerbi.is_file():
+        return Declaration(Document(layout.powerbi.name), {})
+    document = Document.read(layout.powerbi, layout.root)
+    file = None if document.data is None else document.validate(PowerBIFile, document.data)
+    declaration = Declaration(document, file.reports if file else {})
+    if models is not None:
+        gold = {model.name: model for model in models if model.table.startswith("gold.")}
+        for name, report in declaration.reports.items():
+            declaration.refuse(name, list(_faults(report, gold)) or _column_faults(report, columns))
     return declaration
 
 
-def _faults(report: Report, gold: Mapping[str, Model]) -> Iterator[Fault]:
+def _faults(report: Report, gold: Mapping[str, Model]) -> Faults:
     summaries = [name for name, model in gold.items() if model.sums]
     for index, name in enumerate(report.summaries):
         if name not in summaries:
@@ -100,7 +93,7 @@ def _faults(report: Report, gold: Mapping[str, Model]) -> Iterator[Fault]:
             yield ("personal", index), f"{model!r} is not in this report; {suggest(model, tables)}"
 
 
-def _column_faults(report: Report, columns: Columns) -> Iterator[Fault]:
+def _column_faults(report: Report, columns: Columns) -> Faults:
     for place, model, column in _columns_named(report):
         if model in columns and column.lower() not in columns[model]:
             yield place, f"Gold has no {model}.{column}; {suggest(column, columns[model])}"

@@ -1,4 +1,4 @@
-"""What a report's measures are called. Power BI tells names apart without regard to case."""
+"""Name a report's measures. Power BI compares names without regard to case."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
@@ -18,14 +18,14 @@ _PREFIXES = ("daily", "mart", "fct", "dim")
 
 
 def label(name: str, terms: Collection[str] = ()) -> str:
-    """`net_sales` is Net sales. A word that the glossary has in capitals keeps them."""
+    """Turn `net_sales` into Net sales. A word that the glossary has in capitals keeps them."""
     words = "".join(c if c.isprintable() and c != "_" else " " for c in name).split()
     text = " ".join(word.upper() if word.upper() in terms else word for word in words)[:80].strip()
     return text[:1].upper() + text[1:] or "Unnamed"
 
 
 def subject(model: str) -> str:
-    """`fct_order_line` is about Order line."""
+    """Turn `fct_order_line` into Order line."""
     first, _, rest = model.partition("_")
     return label(rest if first in _PREFIXES and rest else model)
 
@@ -49,7 +49,7 @@ def summed_columns(model: Model) -> list[str]:
 def figures_of(
     report: Report, models: Mapping[str, Model], terms: Collection[str] = ()
 ) -> dict[str, Figure]:
-    """The declared ones, then a sum of each column that the ladder proves to add up.
+    """Return the declared measures, then a sum of each column that the ladder proves to add up.
 
     A column that is declared alone, as a balance or under another name, gets no second measure.
     """

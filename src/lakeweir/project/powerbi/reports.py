@@ -81,7 +81,7 @@ class Report(Declared):
     dimensions: dict[str, Dimension] = Field(default_factory=dict)
     """Gold models to filter and group by."""
     measures: dict[Annotated[str, AfterValidator(_caption)], Figure] = Field(default_factory=dict)
-    """Beside those that each summary's `meta.sums` gives."""
+    """Measures beside those that each summary's `meta.sums` gives."""
     headlines: Annotated[OneOrMore[str], Field(max_length=MOST_HEADLINES)] = ()
     """The measures of the Overview and Trend pages, the most important first."""
     detail_days: int = Field(7, ge=1, le=366)

@@ -1,8 +1,8 @@
-"""Pulls that could lose or double rows of their entity."""
+"""Find pulls that could lose or double rows of their entity."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from lakeweir.project.parsing.schema import Place, in_utc
+from lakeweir.project.parsing.schema import Faults, in_utc
 from lakeweir.project.pulls.files import Folder, Sftp
 from lakeweir.project.pulls.kinds import Download, Postgres, Pull
 from lakeweir.project.pulls.rest import Rest
@@ -10,7 +10,6 @@ from lakeweir.project.rules.entities import Entity
 from lakeweir.project.rules.file_options import FileOptions
 from lakeweir.project.rules.headers import binding
 
-Faults = Iterator[tuple[Place, str]]
 _OF_OTHERS_FILES = ("encoding", "header", "above_header", "skip_rows")
 _OF_OTHERS_TEXT = ("delimiter", "decimal_mark")
 
@@ -18,15 +17,14 @@ _OF_OTHERS_TEXT = ("delimiter", "decimal_mark")
 def pull_faults(pull: Pull, entity: Entity, zone: str, earlier: Sequence[Pull]) -> Faults:
     if isinstance(pull, Download):
         yield from _of_download(pull, entity, zone)
-        return
-    if isinstance(pull, Folder | Sftp):
+    elif isinstance(pull, Folder | Sftp):
         yield from _of_files(pull, entity, earlier)
-        return
-    yield from _of_layout(pull, entity)
-    if entity.kind == "snapshot":
-        yield from _of_snapshot(pull, earlier)
-    elif entity.kind == "lines":
-        yield from _of_lines(pull, entity)
+    else:
+        yield from _of_layout(pull, entity)
+        if entity.kind == "snapshot":
+            yield from _of_snapshot(pull, earlier)
+        elif entity.kind == "lines":
+            yield from _of_lines(pull, entity)
 
 
 def _of_download(download: Download, entity: Entity, zone: str) -> Faults:
@@ -55,7 +53,7 @@ def _why_dated(entity: Entity) -> str:
 
 
 def _of_layout(pull: Rest | Postgres, entity: Entity) -> Faults:
-    """The pull writes the file, so options that describe someone else's would misread it."""
+    # The pull writes the file, so options that describe someone else's would misread it.
     foreign = _OF_OTHERS_FILES + (_OF_OTHERS_TEXT if isinstance(pull, Postgres) else ())
     for option in foreign:
         if getattr(entity.file, option) != getattr(FileOptions(), option):
@@ -72,7 +70,7 @@ def _of_snapshot(pull: Rest | Postgres, earlier: Sequence[Pull]) -> Faults:
 
 
 def _of_lines(pull: Rest | Postgres, entity: Entity) -> Faults:
-    """Lines that look alike are told apart by counting, so a window must hold all or none."""
+    # Lines that look alike are told apart by counting, so a window must hold all or none.
     read = {header for name in entity.read_columns for header in entity.bindings(name)}
     if not entity.files_overlap:
         why = "counts every line, and pulls fetch lines again"

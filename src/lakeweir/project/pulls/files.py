@@ -22,7 +22,7 @@ _PUBLIC_KEY = re.compile(r"(?<!\S)(?:ssh|ecdsa)-\S+\s+(AAAA\S+)")
 
 
 def _fingerprint(given: str) -> str:
-    """Of a line from `ssh-keygen -l`, from `ssh-keyscan` or from a `.pub` file."""
+    """Return the fingerprint in a line from `ssh-keygen -l`, `ssh-keyscan` or a `.pub` file."""
     if found := _FINGERPRINT.search(given):
         return found[1]
     with suppress(ValueError):
@@ -53,14 +53,14 @@ Patterns = OneOrMore[Annotated[Text, AfterValidator(_of_names)]]
 
 
 class Files(WithoutManifest):
-    """Which files are taken, and when, is said as it is for those in landing."""
+    """What pulls of files share. They choose their files as `without_manifest` does."""
 
     entity: str
     folder: Text
     files: Patterns = ("*",)
     ignore: Patterns = ()
     replaced: AnyCase[Literal["correction", "next"]] | None = None
-    """What new content under an old name is. Without it, the name and the records decide."""
+    """How to take new content under an old name. Without it, the name and the records decide."""
 
 
 class Folder(Files):
@@ -81,7 +81,7 @@ class Sftp(Files):
     password: Secret | None = None
     private_key: Secret | None = None
     passphrase: Secret | None = None
-    """Of the private key."""
+    """The passphrase of the private key."""
 
     @model_validator(mode="after")
     def _both_sides_are_known(self) -> Self:

@@ -1,4 +1,4 @@
-"""A source's `pull`: where its deliveries are fetched from."""
+"""The download and Postgres pulls, and the union of every kind of `pull`."""
 
 from typing import Annotated, Literal
 
@@ -31,7 +31,7 @@ class Postgres(Declared):
     table: Text
     """A table or view, as `name` or `schema.name`, in the case in which the database has it."""
     columns: OneOrMore[Text] = ()
-    """Only these leave the database. Without it, all do."""
+    """The only columns to leave the database. Without it, all do."""
     incremental: Incremental | None = None
 
     @property

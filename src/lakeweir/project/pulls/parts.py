@@ -40,7 +40,7 @@ def _overlap(value: object) -> timedelta | int:
 
 
 def by_kind(union: Any, default: str | None = None, alone: Any = None) -> BeforeValidator:
-    """Pydantic's own unions would put the kind into the place of every fault.
+    """Choose a union's model by `kind`. Pydantic would put the kind into every fault's place.
 
     `alone` has the kinds that need no other key, and so may be written as bare text.
     """

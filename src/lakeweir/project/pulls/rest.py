@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, model_validator
 
-from lakeweir.project.parsing.schema import AnyCase, Declared
+from lakeweir.project.parsing.schema import AnyCase, Declared, either
 from lakeweir.project.pulls.parts import Incremental, Secret, Text, by_kind, web_address
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -34,7 +34,7 @@ def _without_credentials(given: dict[str, str]) -> dict[str, str]:
 
 
 def _json_body(given: object) -> str:
-    """As text, since the rules read `500` and `"500"` alike, and an API does not."""
+    """Check a JSON body, kept as text: the rules read `500` and `"500"` alike, and APIs do not."""
     try:
         body = json.loads(given, object_hook=_without_credentials) if isinstance(given, str) else 0
     except (json.JSONDecodeError, RecursionError):
@@ -53,7 +53,7 @@ class TokenAuth(Declared):
     kind: Literal["token"] = "token"
     token: Secret
     header: HeaderName | None = None
-    """Takes the bare token. Without it, the token is sent as `Authorization: Bearer`."""
+    """The header that takes the bare token. Without it, it is `Authorization: Bearer`."""
 
 
 class BasicAuth(Declared):
@@ -83,22 +83,20 @@ class CursorPaging(Declared):
     next: Text | None = None
     """Where a reply holds the next page's cursor."""
     last: Text | None = None
-    """Or the field of a page's last record that serves as one."""
+    """In place of `next`: the field of a page's last record that serves as the cursor."""
     more: Text | None = None
     """Where a reply says whether more pages follow."""
 
-    @model_validator(mode="after")
-    def _one_cursor(self) -> Self:
-        if (self.next is None) == (self.last is None):
-            raise ValueError("give either `next`, a path in the reply, or `last`, one in a record")
-        return self
+    _one_of_both = either(
+        "next", "last", "give either `next`, a path in the reply, or `last`, one in a record"
+    )
 
 
 class NumberedPaging(Declared):
     kind: Literal["page"] = "page"
     param: Text = "page"
     first: NonNegativeInt
-    """No default: starting at 1 where pages count from 0 would lose a page unnoticed."""
+    """The first page's number. It has no default, since a wrong one would lose a page."""
 
 
 class OffsetPaging(Declared):
@@ -125,7 +123,7 @@ class Header(Declared):
 
 
 def _path_or_header(given: object) -> object:
-    """Validated here, since pydantic would report a fault once for each form."""
+    # Validated here, since pydantic would report a fault once for each form.
     return given if isinstance(given, str) and given else Header.model_validate(given)
 
 
@@ -151,7 +149,7 @@ class Rest(Declared):
     total: Annotated[str | Header, BeforeValidator(_path_or_header)] | None = None
     """Where a reply counts the records of all pages."""
     paging: Paging
-    """No default: a first page that was taken for the whole would lose the rest unnoticed."""
+    """How to get the next page. It has no default, since a wrong one would lose the rest."""
     incremental: RestIncremental | None = None
 
     @model_validator(mode="after")

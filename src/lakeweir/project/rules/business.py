@@ -1,11 +1,11 @@
-"""`business_checks`: two systems that must tell one story about the same money."""
+"""`business_checks`: two systems whose records of the same money must agree."""
 
 from decimal import Decimal
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from lakeweir.project.parsing.schema import Declared, OneOrMore, Pattern, Shorthand
+from lakeweir.project.parsing.schema import Declared, OneOrMore, Pattern, Shorthand, either
 
 Cause = Annotated[str, Field(pattern="^[A-Z][A-Z0-9_]*$")]
 Days = Annotated[int, Field(ge=0, le=366)]
@@ -26,12 +26,12 @@ class Upstream(Declared):
 
     entity: str
     key: Key = ()
-    """Over the entity's columns. It may stop short of the item's key. The side's own, if empty."""
+    """The key in the entity's columns, or its first parts. If empty, it is the side's own."""
     where: str | None = None
 
 
 class Side(Declared):
-    """Apart from `from`, each is SQL over that table."""
+    """One system's items. Apart from `from`, each key is SQL over that table."""
 
     table: Table = Field(alias="from")
     where: str | None = None
@@ -47,22 +47,14 @@ class Due(Declared):
     business_days: Days | None = None
     days: Days | None = None
 
-    @model_validator(mode="after")
-    def _one_of_both(self) -> Self:
-        if (self.business_days is None) == (self.days is None):
-            raise ValueError("give either business_days or days")
-        return self
+    _one_of_both = either("business_days", "days", "give either business_days or days")
 
 
 class Tolerance(Declared):
     percent: Annotated[Decimal, Field(ge=0, le=100)] | None = None
     amount: Annotated[Decimal, Field(ge=0)] | None = None
 
-    @model_validator(mode="after")
-    def _one_of_both(self) -> Self:
-        if (self.percent is None) == (self.amount is None):
-            raise ValueError("give either percent or amount")
-        return self
+    _one_of_both = either("percent", "amount", "give either percent or amount")
 
 
 class Causes(Declared):
@@ -76,7 +68,7 @@ class Causes(Declared):
 
     @property
     def for_opposite_sign(self) -> str:
-        """It is neither less nor more, so it shares their name only where they have one name."""
+        """The cause for an opposite sign: that of less and more, if those two have one name."""
         is_one_name = self.theirs_less == self.theirs_more
         return self.opposite_sign or (self.theirs_less if is_one_name else "AMOUNT_MISMATCH")
 
@@ -97,18 +89,18 @@ class BusinessCheck(Declared):
 
     @property
     def compares_counterparties(self) -> bool:
-        """Where both sides name the counterparty, it is part of what an item is."""
+        """Whether both sides name the counterparty, which is then part of what an item is."""
         return all(side.per or self.per for side in (self.ours, self.theirs))
 
     @property
     def is_booked_alike(self) -> bool:
-        """Both sides should have an item on the same day, and with the same counterparty."""
+        """Whether both sides should have an item on the same day, with the same counterparty."""
         is_one_sided = (self.ours.per or self.theirs.per) and not self.compares_counterparties
         return self.due is None and not is_one_sided
 
     @property
     def is_keyed_by_day(self) -> bool:
-        """The rest of such a key is an account, which has an item for each day."""
+        """Whether the key has the day. The rest of it is then an account, with an item a day."""
         return all(KeyPart(column=side.day) in side.key for side in (self.ours, self.theirs))
 
     @model_validator(mode="after")

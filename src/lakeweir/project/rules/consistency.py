@@ -1,4 +1,4 @@
-"""Faults in rules that are well formed but make no sense together."""
+"""Find faults in rules that are well formed but make no sense together."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,14 +9,12 @@ from itertools import chain
 from typing import Any
 
 from lakeweir.core.errors import suggest
-from lakeweir.project.parsing.schema import Place, in_utc
+from lakeweir.project.parsing.schema import Faults, Place, in_utc
 from lakeweir.project.rules.entities import AS_OF, NUMBERS, TIMES, Column, Entity, Type
 from lakeweir.project.rules.expression_types import family
 from lakeweir.project.rules.expressions import UnknownColumnError, addends, parse_expression
 from lakeweir.project.rules.headers import normalise
 from lakeweir.project.values.currencies import EXPONENTS
-
-Faults = Iterator[tuple[Place, str]]
 
 _OPTION_TYPES: dict[str, tuple[Type, ...]] = {
     "scale": ("decimal", "money"),
@@ -37,7 +35,7 @@ _BACKTRACKING = re.compile(r"(\(\?[=!<>P(]|\\[1-9Z]|[*+?}]\+)|\\.|\[(?:\\.|[^]])
 
 
 def typed_value(text: str, kind: Type) -> Decimal | datetime | date:
-    """A bound or an allowed value, as its column's type. Raises ValueError."""
+    """Parse a bound or an allowed value as its column's type, or raise ValueError."""
     if kind in TIMES:
         return date.fromisoformat(text) if kind == "date" else datetime.fromisoformat(text)
     if not re.fullmatch(r"[-+]?[0-9]*\.?[0-9]+", text):
@@ -48,9 +46,9 @@ def typed_value(text: str, kind: Type) -> Decimal | datetime | date:
 def entity_faults(
     entity: Entity, zone: str, others: Mapping[str, Entity | None], lost: Sequence[Place] = ()
 ) -> Faults:
-    """`others` has every entity of the project; None stands for one that did not load.
+    """Yield an entity's faults, except those that follow from the parts `lost` in loading.
 
-    `lost` are the parts of this one that did not load. What may follow from them is no news.
+    `others` has every entity of the project; None stands for one that did not load.
     """
     lost_keys = {place[0] for place in lost}
     lost_columns = {normalise(str(p[1])) for p in lost if p[0] == "columns" and len(p) == 2}
@@ -67,7 +65,6 @@ def entity_faults(
 
 
 def parent_circle(entities: Mapping[str, Entity]) -> list[str]:
-    """Entities that wait for each other, or none."""
     graph = {name: [p.entity for p in entity.parents] for name, entity in entities.items()}
     try:
         TopologicalSorter(graph).prepare()
@@ -106,7 +103,7 @@ def _reference_faults(entity: Entity, lost_columns: set[str]) -> Faults:
 
 
 def _references(entity: Entity) -> Iterator[tuple[Place, str, tuple[Type, ...]]]:
-    """Each place that names a column, the name, and the types that will do if not all."""
+    """Yield each place that names a column, the name, and the types that will do if not all."""
     yield from ((("key",), name, ()) for name in entity.key)
     if entity.version and entity.version != AS_OF:
         yield ("version",), entity.version, _ORDERED
@@ -128,8 +125,8 @@ def _currency_columns(entity: Entity) -> Iterator[tuple[Place, str]]:
 
 def _currency_faults(entity: Entity, lost: Sequence[Place]) -> Faults:
     for name in entity.money_columns:
-        is_news = ("columns", name, "currency") not in (place[:3] for place in lost)
-        if is_news and not entity.currency_of(name):
+        is_loaded = ("columns", name, "currency") not in (place[:3] for place in lost)
+        if is_loaded and not entity.currency_of(name):
             advice = "add currency: {code: GBP} or {column: NAME}"
             yield ("columns", name), f"money needs a currency: {advice}"
             break
@@ -154,7 +151,7 @@ def _minor_unit_faults(name: str, column: Column, code: str) -> Faults:
 
 
 def _sum_faults(entity: Entity, name: str) -> Faults:
-    """Where a currency comes from a column, Silver judges each row instead."""
+    # Where a currency comes from a column, Silver checks each row instead.
     for addend in addends(entity, name):
         ours, theirs = _code_of(entity, name), _code_of(entity, addend)
         if ours and theirs and ours != theirs:

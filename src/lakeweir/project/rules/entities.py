@@ -6,15 +6,11 @@ from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from itertools import chain
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import (
-    AfterValidator,
-    Field,
-    model_validator,
-)
+from pydantic import AfterValidator, Field
 
-from lakeweir.project.parsing.schema import AnyCase, Day, Declared, OneOrMore, Shorthand
+from lakeweir.project.parsing.schema import AnyCase, Day, Declared, OneOrMore, Shorthand, either
 from lakeweir.project.pulls.kinds import Pull
 from lakeweir.project.rules.business import BusinessCheck
 from lakeweir.project.rules.file_options import FileOptions
@@ -51,11 +47,7 @@ class Currency(Declared):
     column: str | None = None
     code: Annotated[str, Field(pattern="^[A-Za-z]{3}$"), AfterValidator(str.upper)] | None = None
 
-    @model_validator(mode="after")
-    def _one_of_both(self) -> Self:
-        if (self.column is None) == (self.code is None):
-            raise ValueError("give either {column: NAME} or {code: GBP}")
-        return self
+    _one_of_both = either("column", "code", "give either {column: NAME} or {code: GBP}")
 
 
 class Column(Declared):
@@ -81,7 +73,7 @@ class Column(Declared):
     )
     """Words beside an amount that stand for its sign, such as CR and DR."""
     currency: Currency | None = None
-    """Overrides the entity's."""
+    """Its own currency, in place of the entity's."""
     control: bool = False
     """Money that only checks other money, as an invoice's total does its lines."""
 
@@ -91,7 +83,7 @@ class Column(Declared):
 
     @property
     def precision(self) -> int:
-        """At least 15 whole digits. Up to 18 in all, both engines work in 64 bits."""
+        """Digits in all, with at least 15 whole ones. Up to 18, both engines work in 64 bits."""
         return max(18, self.decimals + 15)
 
 
@@ -155,12 +147,12 @@ class Entity(Declared):
 
     @property
     def may_overlap(self) -> bool:
-        """Its files do, or the rules leave that open."""
+        """Whether its files overlap, or the rules leave that unset."""
         return self.kind == "lines" and self.files_overlap is not False
 
     @property
     def gate_types(self) -> dict[str, Type]:
-        """A gate sees rows once they are ranked, so it also sees which repeat of a line each is."""
+        """The columns that a gate sees. Rows are ranked by then, so `_occurrence` is among them."""
         return self.types | ({"_occurrence": "integer"} if self.files_overlap else {})
 
     @cached_property
@@ -188,7 +180,7 @@ class Entity(Declared):
 
     @cached_property
     def currency_columns(self) -> list[str]:
-        """The entity's, and those that columns name as their own."""
+        """The columns of currencies: the entity's, and those that amounts name as their own."""
         currencies = (self.currency, *(column.currency for column in self.columns.values()))
         return list(dict.fromkeys(each.column for each in currencies if each and each.column))
 
@@ -202,7 +194,6 @@ class Entity(Declared):
         return Decimal(1) if self.max_quarantined_percent is None else self.max_quarantined_percent
 
     def currency_of(self, name: str) -> Currency | None:
-        """None for a column that is not money."""
         column = self.columns[name]
         return column.currency or self.currency if column.type == "money" else None
 
@@ -213,17 +204,17 @@ class Entity(Declared):
         return self.columns[name].required or name in self.key or name == self.version
 
     def bindings(self, name: str) -> list[str]:
-        """The headers that a column binds to, in the form in which headers are compared."""
+        """Return the headers that a column binds to, in the form in which they are compared."""
         parts = self.parts(name)
         return list(dict.fromkeys(chain.from_iterable(parts))) if parts[1:] else parts[0]
 
     def parts(self, name: str) -> list[list[str]]:
-        """The bindings of each header of a `join`. Any other column has one part."""
+        """Return the bindings of each header of a `join`. Any other column has one part."""
         return self._parts[name]
 
     @cached_property
     def _parts(self) -> dict[str, list[list[str]]]:
-        """Each delivery asks for them a hundred times."""
+        # Cached, since each delivery asks for them a hundred times.
         declared = [h for each in self.columns.values() for h in (*each.headers, *each.join)]
 
         def bound(headers: Iterable[str]) -> list[str]:
@@ -236,7 +227,7 @@ class Entity(Declared):
 
 
 class RulesFile(Declared):
-    """Entities are validated one by one, so that a fault in one hides no fault in another."""
+    """A file in `rules/`. Entities are validated one by one, so that no fault hides another."""
 
     source: Name
     entities: dict[Name, object] = Field(default_factory=dict)

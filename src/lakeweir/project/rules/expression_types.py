@@ -1,4 +1,4 @@
-"""Whether an expression gives text, a number, a boolean or a time, and keeps those apart."""
+"""Work out whether an expression gives text, a number, a boolean or a time, and refuse a mix."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -50,7 +50,7 @@ def family_of(node: exp.Expr, types: Mapping[str, Type]) -> str | None:
 
 
 def require_like_with_like(node: exp.Expr, types: Mapping[str, Type]) -> None:
-    """An engine would cast the text, and fail the whole run on the first row that is no number."""
+    """Refuse mixed types. An engine would cast them, and one bad row would fail the run."""
     if isinstance(node, exp.Cast) and node.to.is_type("date") and _may_be_no_date(node.this, types):
         raise ValueError(f"{node.sql()} could fail; declare the column as a date instead")
     if isinstance(node, exp.Cast) and node.this.is_string and family_of(node, types) == "time":
@@ -66,7 +66,7 @@ def require_like_with_like(node: exp.Expr, types: Mapping[str, Type]) -> None:
 
 
 def _typed_operands(node: exp.Expr) -> list[tuple[exp.Expr, str]]:
-    """The operands that must be of one family, whatever the others are."""
+    """Return the operands that must be of one family, whatever the others are."""
     if isinstance(node, exp.And | exp.Or | exp.Not):
         return [(operand, "boolean") for operand in node.iter_expressions()]
     if isinstance(node, exp.Like | exp.ILike | exp.StartsWith | exp.EndsWith | exp.Replace):
@@ -79,7 +79,7 @@ def _typed_operands(node: exp.Expr) -> list[tuple[exp.Expr, str]]:
 
 
 def peers_of(node: exp.Expr) -> list[list[exp.Expr]]:
-    """The operands that must be of the same family as each other."""
+    """Return the groups of operands that must be of the same family as each other."""
     if isinstance(node, exp.Case):
         branches = node.args["ifs"]
         results = [branch.args["true"] for branch in branches] + [node.args.get("default")]
@@ -91,7 +91,6 @@ def peers_of(node: exp.Expr) -> list[list[exp.Expr]]:
 
 
 def time_literals(tree: exp.Expr, types: Mapping[str, Type]) -> Iterator[exp.Expr]:
-    """The texts that stand for a date or a time."""
     for node in tree.walk():
         if isinstance(node, exp.Cast) and node.this.is_string and family_of(node, types) == "time":
             yield node.this

@@ -1,4 +1,4 @@
-"""Conditions and `compute`: the part of SQL that means the same on DuckDB and on Databricks."""
+"""Parse conditions and `compute`, allowing only SQL that means the same on both engines."""
 
 import re
 from collections.abc import Mapping
@@ -38,13 +38,13 @@ class Expression:
 
     @property
     def is_plain_sum(self) -> bool:
-        """Only adds and subtracts, so that one empty column empties the result."""
+        """Whether it only adds and subtracts, so that one empty column empties the result."""
         plain = (exp.Add, exp.Sub, exp.Neg, exp.Paren, exp.Column, exp.Identifier)
         return all(isinstance(node, plain) for node in self.tree.walk())
 
 
 def parse_expression(text: str, types: Mapping[str, Type]) -> Expression:
-    """Raises ValueError, with a message for the person who wrote it."""
+    """Parse and check an expression, or raise ValueError with a message for its author."""
     try:
         trees = [tree for tree in sqlglot.parse(text, dialect="duckdb") if tree]
     except (sqlglot.errors.SqlglotError, RecursionError) as error:
@@ -68,7 +68,8 @@ class UnknownColumnError(ValueError):
 def _checked(tree: exp.Expr, types: Mapping[str, Type]) -> Expression:
     for node in tree.walk():
         node.comments = None
-        _require_portable(node)
+        if why := _why_not_portable(node):
+            raise ValueError(node.sql(dialect="duckdb") + why)
     for column in tree.find_all(exp.Column):
         if column.table or column.name.lower() not in types:
             hint = "text goes in 'single quotes'; " if column.this.args.get("quoted") else ""
@@ -80,7 +81,7 @@ def _checked(tree: exp.Expr, types: Mapping[str, Type]) -> Expression:
 
 
 def inputs(entity: Entity, text: str) -> list[str]:
-    """The columns that an expression reads, and those that they in turn are computed from."""
+    """Return the columns that an expression reads, and those that they are computed from."""
     names = list(_columns_of(text, tuple(entity.types.items())))
     computes = (entity.columns[name].compute for name in names)
     return list(dict.fromkeys(names + [n for c in computes if c for n in inputs(entity, c)]))
@@ -88,12 +89,12 @@ def inputs(entity: Entity, text: str) -> list[str]:
 
 @cache
 def _columns_of(text: str, types: tuple[tuple[str, Type], ...]) -> tuple[str, ...]:
-    """Remembered, since reading one small file asks for them several times."""
+    # Cached, since reading one small file asks for them several times.
     return tuple(parse_expression(text, dict(types)).columns)
 
 
 def with_empty_as_text(entity: Entity, text: str) -> str | None:
-    """The expression as people read it, to whom an empty state is not 'void'. None if the same."""
+    """Rewrite an expression so that null text compares as '', or return None if it is the same."""
     tree = parse_expression(text, entity.types).tree
     compared = (c for c in tree.find_all(exp.Column) if not c.find_ancestor(exp.Is, exp.Coalesce))
     optional = [
@@ -105,7 +106,7 @@ def with_empty_as_text(entity: Entity, text: str) -> str | None:
 
 
 def addends(entity: Entity, name: str) -> list[str]:
-    """The money that computed money takes as it is, which must then be in the same currency.
+    """Return the amounts that a computed amount takes as they are, and so in its own currency.
 
     A product may convert, and an expression that reads a currency column is left to mind it.
     """
@@ -121,11 +122,6 @@ def addends(entity: Entity, name: str) -> list[str]:
         if not node.find_ancestor(exp.Mul, exp.Div, exp.Sign, exp.Predicate)
     )
     return [name for name in dict.fromkeys(taken) if name in entity.money_columns]
-
-
-def _require_portable(node: exp.Expr) -> None:
-    if why := _why_not_portable(node):
-        raise ValueError(node.sql(dialect="duckdb") + why)
 
 
 def _why_not_portable(node: exp.Expr) -> str | None:

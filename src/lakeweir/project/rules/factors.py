@@ -1,4 +1,4 @@
-"""Telling a product that may convert money from one that only turns its sign or moves its point."""
+"""Tell a product that may convert money from one that only turns its sign or moves its point."""
 
 from collections.abc import Callable
 from decimal import Decimal
@@ -8,7 +8,7 @@ from sqlglot import exp
 
 
 def signed_by(node: exp.Expr) -> exp.Expr | None:
-    """The other side of a product with 1 or -1, or with a `case` that picks between them."""
+    """Return the other side of a product with 1 or -1, or with a `case` that picks one."""
     return _scaled(node, lambda size: size in (0, 1))
 
 

@@ -84,7 +84,7 @@ class FileOptions(Declared):
 
     @property
     def parsing(self) -> tuple[object, ...]:
-        """What decides the text in Bronze. An option that is not used changes no lake's digest."""
+        """The options that decide the text in Bronze. Unused ones are left out of digests."""
         optional = {"records", "leave_out", "nulls", "skip_rows", "header", "above_header"}
         used = self.model_dump(include=optional, exclude_defaults=True)
         if len(self.records) == 1:

@@ -11,7 +11,7 @@ _ASCII_WORD = re.compile("[a-z0-9]+")
 
 @lru_cache(maxsize=4096)
 def normalise(header: str) -> str:
-    """`Customer ID` becomes `customer_id`. Letters, marks and digits of any script are kept."""
+    """Turn `Customer ID` into `customer_id`, keeping letters, marks and digits of any script."""
     if header.isascii():
         return "_".join(_ASCII_WORD.findall(header.lower()))
     folded = unicodedata.normalize("NFKC", header).casefold()
@@ -20,7 +20,7 @@ def normalise(header: str) -> str:
 
 
 def bronze_names(headers: Iterable[str]) -> tuple[str, ...]:
-    """One distinct name for each header: a repeat is `amount#2`, a blank fifth header `#5`."""
+    """Give each header a distinct name: a repeat is `amount#2`, a blank fifth header `#5`."""
     seen: dict[str, int] = {}
     names = []
     for position, header in enumerate(headers, start=1):
@@ -31,14 +31,14 @@ def bronze_names(headers: Iterable[str]) -> tuple[str, ...]:
 
 
 def binding(header: str) -> str:
-    """What is compared when binding: `StockCode`, `Stock code` and `stock_code` are one."""
+    """Return the form in which headers are compared: `StockCode` and `Stock code` are one."""
     return normalise(header).replace("_", "")
 
 
 def bindings_of_header(header: str, declared: Iterable[str]) -> list[str]:
-    """What a header in the rules binds to. `declared` are all that its entity reads.
+    """Return what a header in the rules binds to. `declared` are all that its entity reads.
 
-    `Currency#2` is the second of that name, or one that is spelled just so. Once the rules number
+    `Currency#2` is the second of that name, or one that is written just so. Once the rules number
     a header, they know of its repeats, and the plain `Currency` is the first alone.
     """
     if numbered := _NUMBERED.fullmatch(header):
@@ -49,13 +49,13 @@ def bindings_of_header(header: str, declared: Iterable[str]) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def bindings_of_bronze(name: str) -> frozenset[str]:
-    """What a Bronze column answers to. A repeat does to the plain name too, so both are noticed."""
+    """Return a Bronze column's bindings. A repeat has the plain name too, so both are noticed."""
     stem, _, number = name.replace("_", "").partition("#")
     return frozenset((stem, f"{stem}#{number or 1}"))
 
 
 def answering(bindings: Collection[str], columns: Iterable[str]) -> list[str]:
-    """Those of Bronze's columns that answer to any of the bindings."""
+    """Return the Bronze columns that have any of the bindings."""
     names = tuple(columns)
     places = _places(names)
     return [names[at] for at in sorted({at for each in bindings for at in places.get(each, ())})]
@@ -63,7 +63,7 @@ def answering(bindings: Collection[str], columns: Iterable[str]) -> list[str]:
 
 @lru_cache(maxsize=64)
 def _places(columns: tuple[str, ...]) -> dict[str, list[int]]:
-    """Of those that answer to each binding. Every declared column asks, many times a file."""
+    """Index columns by binding. It is cached, since every declared column asks, many times."""
     places: dict[str, list[int]] = {}
     for at, column in enumerate(columns):
         for each in bindings_of_bronze(column):

@@ -14,7 +14,7 @@ class RuleTable:
 
     @property
     def model(self) -> str:
-        """What `ref()` knows it by."""
+        """The name that `ref()` knows it by."""
         return f"stg_{self.entity}" if self.kind == "staging" else self.name
 
     @property
@@ -30,7 +30,7 @@ class RuleTable:
 
 
 def rule_tables(entities: Mapping[str, Entity]) -> Iterator[tuple[RuleTable, list[RuleTable]]]:
-    """Each with those that it is built from."""
+    """Yield each table with those that it is built from."""
     for name, entity in entities.items():
         staging, silver = RuleTable("staging", name), RuleTable("entity", name)
         parents = dict.fromkeys(RuleTable("entity", each.entity) for each in entity.parents)

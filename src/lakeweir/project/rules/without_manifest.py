@@ -31,7 +31,6 @@ class WithoutManifest(Declared):
 
 
 def _switched(given: Any) -> Any:
-    """`true` stands for all the defaults."""
     return {"true": {}, "false": None}.get(str(given).lower(), given)
 
 

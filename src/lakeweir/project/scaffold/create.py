@@ -1,4 +1,4 @@
-"""`weir init`: a new project, empty or from an example."""
+"""`weir init`: create a new project, empty or from an example."""
 
 import re
 import shutil
@@ -6,10 +6,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from lakeweir.core.errors import UsageError, suggest
-from lakeweir.project.files import write_whole
+from lakeweir.project.files import template_files, write_whole
 from lakeweir.project.layout import Layout
 from lakeweir.project.scaffold.release import Release, base_of, installed_release, save_base
-from lakeweir.project.scaffold.templates import template_files
 
 # Each example's folder in a checkout, and the parts of that folder which are the project.
 EXAMPLES = {
@@ -19,7 +18,7 @@ EXAMPLES = {
 
 
 def create_project(folder: Path, example: str | None, *, workflows: bool = False) -> Layout:
-    """Writes into a new or an existing folder, but never over a file."""
+    """Write a project into a new or an existing folder, but never over a file."""
     layout = Layout(folder.resolve())
     name = _dbt_name(layout.root.name)
     wanted = {".gitignore": _starter("gitignore", name)}
@@ -54,7 +53,7 @@ def create_project(folder: Path, example: str | None, *, workflows: bool = False
 
 
 def ensure_operations(layout: Layout) -> bool:
-    """Terraform and runbooks, for a project without them. Says if they are new."""
+    """Write Terraform and runbooks into a project without them. Return whether it did."""
     if (layout.infra / "stacks").exists():
         return False
     # What is there already keeps its base, so that `weir upgrade` can still merge it.
@@ -72,7 +71,7 @@ def _give(layout: Layout, base: Release, texts: dict[str, str]) -> None:
 
 
 def ensure_dbt_project(layout: Layout, name: str) -> None:
-    """A `weir.yml` and some rules are enough to run."""
+    """Write `dbt_project.yml` if it is missing, so that `weir.yml` and rules are enough."""
     file = layout.dbt / "dbt_project.yml"
     if not file.exists():
         write_whole(file, _starter("dbt_project.yml", _dbt_name(name)))

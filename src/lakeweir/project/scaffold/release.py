@@ -13,14 +13,13 @@ from typing import Annotated
 from pydantic import AfterValidator, Field, PlainSerializer, StringConstraints, ValidationInfo
 
 from lakeweir.core.records import Record, parse_record
-from lakeweir.project.files import read_plain, write_whole
+from lakeweir.project.files import read_plain, template_files, write_whole
 from lakeweir.project.layout import Layout
-from lakeweir.project.scaffold.templates import template_files
 
 RELEASES = Path(__file__).with_name("releases")
 WORKFLOW = ".github/workflows/lakeweir.yml"
 TERRAFORM = ("infra/stacks/", "infra/modules/")
-"""The code, as against the choices in `infra/envs/`."""
+"""Terraform's code, as opposed to the user's settings in `infra/envs/`."""
 
 
 def _pack(text: str) -> str:
@@ -69,7 +68,7 @@ def recorded_base(layout: Layout) -> Release | None:
 
 
 def base_of(layout: Layout) -> Release:
-    """What the project's files were before anyone edited them."""
+    """Return the project's files as they were before anyone edited them."""
     return recorded_base(layout) or _recognised(layout)
 
 
@@ -79,7 +78,7 @@ def save_base(layout: Layout, base: Release) -> None:
 
 
 def _recognised(layout: Layout) -> Release:
-    """The release of which the most files stand unedited."""
+    """Guess a project's release: the one of which the most files are unedited."""
 
     def unedited(release: Release) -> set[str]:
         return {p for p, text in release.files.items() if read_plain(layout.root / p) == text}

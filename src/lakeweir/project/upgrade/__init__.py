@@ -1,1 +1,1 @@
-"""`weir upgrade`: brings the files that a release gave a project to the installed release."""
+"""`weir upgrade`: bring the files that a release gave a project up to the installed release."""

@@ -1,4 +1,4 @@
-"""Writing an upgrade, in an order that can be cut short anywhere and taken again."""
+"""Write an upgrade, in an order that can be cut short anywhere and taken up again."""
 
 from pathlib import Path
 
@@ -27,7 +27,7 @@ def apply_upgrade(layout: Layout, upgrade: Upgrade) -> None:
 
 
 def stops_in(layout: Layout) -> list[Path]:
-    """The files that fail each stack's plan, also by hand, while `infra/` is half upgraded."""
+    """List the files that make each stack's Terraform plan fail while it is half upgraded."""
     return list(layout.infra.glob(f"stacks/*/{_STOP}"))
 
 

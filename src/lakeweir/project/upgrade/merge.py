@@ -12,7 +12,7 @@ _FENCE = "\x1f"
 
 
 def merge(path: str, base: str, yours: str, theirs: str) -> str:
-    """Where both have changed the same lines, the result has both, between git's markers."""
+    """Merge two edits. Where both changed the same lines, keep both, between git's markers."""
     merged = _merge(base, yours, theirs)
     if has_conflict(merged) and path.endswith(".tfvars"):
         fenced = _merge(*("".join(_fenced(text)) for text in (base, yours, theirs)))
@@ -26,13 +26,13 @@ def has_conflict(text: str) -> bool:
 
 
 def conflicts_in(text: str) -> list[tuple[int, str]]:
-    """Each one's first line, and its text. A marker that was left over counts as one."""
+    """Return each conflict's first line and text. A marker that was left over counts as one."""
     found = list(_CONFLICT.finditer(text)) or list(_MARKER.finditer(text))
     return [(text.count("\n", 0, each.start()) + 1, each[0]) for each in found]
 
 
 def _fenced(tfvars: str) -> Iterator[str]:
-    """With a line of its own before and after each variable.
+    """Yield the lines, with a separator line before and after each variable.
 
     Git takes changes to neighbouring lines for a conflict, such as a value and its comment.
     """

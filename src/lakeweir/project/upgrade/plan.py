@@ -1,4 +1,4 @@
-"""What an upgrade would do to each file. Planning changes nothing."""
+"""Work out what an upgrade would do to each file, and change nothing."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -42,7 +42,7 @@ class Change:
 class Upgrade:
     base: Release
     target: Release
-    """The base from then on."""
+    """The base for the next upgrade."""
     changes: tuple[Change, ...]
 
     @property
@@ -56,7 +56,7 @@ class Upgrade:
     @property
     def begun(self) -> Release:
         """The base while the files are being written."""
-        results = {_result(c.path, c.after, self.target.files.get(c.path)) for c in self.writes}
+        results = {digest(c.path, c.after, self.target.files.get(c.path)) for c in self.writes}
         return self.base.changed(merged=tuple(sorted({*self.base.merged, *results})))
 
 
@@ -75,7 +75,7 @@ def plan_upgrade(layout: Layout, *, workflows: bool = False) -> Upgrade:
     changes, files = [], dict(release.files)
     for path in sorted(given.keys() | release.files.keys()):
         old, new, yours = given.get(path), release.files.get(path), read_plain(layout.root / path)
-        if _result(path, yours, new) in base.merged:
+        if digest(path, yours, new) in base.merged:
             old = new
         if yours and has_conflict(yours):
             # Whatever this release changes in it is merged once the conflict is resolved.
@@ -104,11 +104,7 @@ def _change(
 
 
 def _deleted_folders(layout: Layout, given: dict[str, str]) -> set[PurePosixPath]:
-    """Those with none of their given files left, which get no new ones either."""
+    """Return the folders with none of their given files left, which get no new ones either."""
     paths = [PurePosixPath(path) for path in given]
     folders = {folder for path in paths for folder in path.parents[:-1]}
     return folders - {f for path in paths if (layout.root / path).exists() for f in path.parents}
-
-
-def _result(path: str, text: str | None, new: str | None) -> str:
-    return digest(path, text, new)

@@ -27,12 +27,12 @@ EXPONENTS = {code: exponent for exponent, codes in _CODES.items() for code in co
 _WITHOUT_MINOR_UNIT = "XAG XAU XBA XBB XBC XBD XDR XPD XPT XSU XTS XUA XXX"
 ISO_CODES = frozenset((*EXPONENTS, *_WITHOUT_MINOR_UNIT.split()))
 FAMILIAR = {"CHF", "HUF", "ZAR", *(c for codes in CURRENCY_SIGNS.values() for c in codes)}
-"""Those that a header may be taken to name. Many other codes are also words, such as ALL."""
+"""The codes that a header may be taken to name. Many others are also words, such as ALL."""
 HEADER_WORDS = re.compile(
     "(?:^|_)(?:ccy|cur|curr)(?:$|_)|currency|w.hrung|waehrung|devise|moneda|divisa|moeda"
     "|waluta|валюта|通貨|货币|币种"
 )
-"""Searched for in a header as Bronze spells it."""
+"""Words for "currency", to search for in a Bronze column's name."""
 
 _NAMES = {
     "pound|sterling": CURRENCY_SIGNS["£"],
@@ -67,12 +67,12 @@ NUMERIC_CODES = {
 
 
 def named_in(header: str) -> set[str]:
-    """The currencies in a header as Bronze spells it, such as `amount_eur`."""
+    """Return the currencies in a Bronze column's name, such as `amount_eur`."""
     return FAMILIAR.intersection(header.upper().split("_"))
 
 
 def meant_by(text: str) -> tuple[str, ...]:
-    """The currencies that a code, a sign or a name such as `US Dollar` can stand for."""
+    """Return the currencies that a code, a sign or a name such as `US Dollar` can stand for."""
     if text.upper() in ISO_CODES:
         return (text.upper(),)
     if signed := CURRENCY_SIGNS.get(re.sub(r"^[A-Z]{1,2}(?<!R)(?=\$$)", "", text)):

@@ -1,4 +1,4 @@
-"""How the rules say where a day stands in a file's name."""
+"""The patterns by which rules say where a day stands in a file's name."""
 
 import re
 
@@ -8,7 +8,7 @@ FIELDS = {"%Y": r"\d{4}", "%b": "[a-z]{3}", "%B": "[a-z]+"} | {f"%{c}": r"\d\d" 
 
 
 def day_pattern(pattern: str) -> str:
-    """Such as `%d.%m.%Y`, or `_to_%Y%m%d`. Raises `ValueError` if it cannot give a day."""
+    """Check a pattern such as `%d.%m.%Y`, and raise `ValueError` if it cannot give a day."""
     fields = re.findall("%.?", pattern)
     parts = sorted(
         field[1:].lower().replace("b", "m") for field in fields if field[1:] not in "HMS"

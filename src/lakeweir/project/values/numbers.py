@@ -1,4 +1,4 @@
-"""How numbers may be spelled. Intake's totals and Silver's casts both read by these patterns.
+"""Patterns for the ways that numbers are written, shared by intake's totals and Silver's casts.
 
 The patterns hold no backslash, and mean the same in RE2 (DuckDB, Arrow) and Java (Spark).
 """
@@ -35,9 +35,9 @@ _ANY_SIGN = "|".join(sign.replace("$", "[$]") for sign in CURRENCY_SIGNS)
 
 CURRENCY = f"[A-Z]{{3}}|{_ANY_SIGN}"
 NEGATIVE = "(?:(?:^|[^-.,])-|[−(△▲])"
-"""A dash straight after the decimal mark, as in `90,-`, stands for no cents."""
+"""A sign of a negative number. A dash after the decimal mark, as in `90,-`, means no cents."""
 DASH_FOR_ZERO = f"(?:{CURRENCY})[{_SPACES}]*-|-[{_SPACES}]*(?:{CURRENCY})"
-"""As Excel's Accounting format writes it. A dash without a currency may mean "not known"."""
+"""Zero in Excel's Accounting format. A dash without a currency may mean "not known"."""
 DIRECTIONS = [
     *({"dr", "cr"}, {"db", "cr"}, {"dbit", "crdt"}, {"+", "-"}),
     *({"soll", "haben"}, {"af", "bij"}, {"debe", "haber"}),
@@ -48,12 +48,12 @@ _EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX)
 
 
 def plain(mark: str, scale: int, whole: str = "[0-9]+") -> str:
-    """A number that needs no respelling: nearly every one."""
+    """Return the pattern of a number that needs no rewriting, as nearly every one is."""
     return f"-?{whole}(?:[{mark}][0-9]{{1,{scale}}})?" if scale else f"-?{whole}"
 
 
 def digits(mark: str) -> str:
-    """A number without sign or currency. Thousands marks must group properly."""
+    """Return the pattern of a number without sign or currency, its thousands properly grouped."""
     thousands = ("," if mark == "." else ".", _SPACES, "'’")
     grouped = "|".join(f"(?:[{separator}][0-9]{{3}})+" for separator in thousands)
     lakhs = "[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}|" if mark == "." else ""
@@ -62,7 +62,7 @@ def digits(mark: str) -> str:
 
 
 def shapes(*, money: bool) -> str:
-    """What may stand around the digits, once those are replaced by a single 0."""
+    """Return the pattern of what may stand around the digits, once those are replaced by a 0."""
     gap, currency = f"[{_SPACES}]?", f"(?:{CURRENCY})"
     body = f"(?:0|{currency}{gap}0|0{gap}{currency})" if money else "0"
     # In ¥1,200- the dash may only close the amount, so it is not read at all.
@@ -79,7 +79,7 @@ def shapes(*, money: bool) -> str:
 
 
 def sign_rules(signs: Mapping[str, str]) -> list[tuple[str, str]]:
-    """Patterns and their replacements, which turn `60.00 DR` or `Dr. 60.00` into `-60.00`."""
+    """Return the patterns and replacements that turn `60.00 DR` or `Dr. 60.00` into `-60.00`."""
     rules = []
     for word, sign in signs.items():
         # The D of USD is no word of its own.
@@ -90,7 +90,7 @@ def sign_rules(signs: Mapping[str, str]) -> list[tuple[str, str]]:
 
 
 def agreeing_signs() -> list[str]:
-    """Each currency sign joined to a currency that uses it, as `£GBP`."""
+    """Return each currency sign joined to a currency that uses it, as `£GBP`."""
     return [sign + code for sign, codes in CURRENCY_SIGNS.items() for code in codes]
 
 

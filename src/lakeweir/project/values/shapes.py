@@ -1,4 +1,4 @@
-"""What a value looks like. This is only evidence: Silver decides what is accepted."""
+"""Recognise numbers and dates in text. This is only evidence: Silver decides what is accepted."""
 
 import re
 from collections import Counter
@@ -18,7 +18,7 @@ _CLOCK = r"(?P<clock>\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?)"
 _ZONE = r"(?: ?(?P<zone>(?:utc|gmt)?[-+]\d\d(?::?\d\d)?|[a-z]{1,5}))?"
 _WEEKDAY = "(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 _REMARK = rf"[ ]*\([^:]*\)|[ ]+{_WEEKDAY}|[ ]+[a-z][a-z ]{{3,}}:?[ ]\d+[-/.][-/.\d]+"
-"""After a date, as in `01/16/2026 as of 01/15/2026`. The first date is the one that is read."""
+"""Words after a date, as in `01/16/2026 as of 01/15/2026`. The first date is the one read."""
 
 CURRENCY = re.compile(numbers.CURRENCY)
 CLOCK = re.compile(_CLOCK + _ZONE, re.IGNORECASE)
@@ -36,7 +36,7 @@ MOMENT = re.compile(
 
 @lru_cache(maxsize=1024)
 def number(text: str, mark: str) -> Decimal | None:
-    """With as many decimal places as were written."""
+    """Parse a number, keeping as many decimal places as were written, or return None."""
     if _PLAIN[mark].fullmatch(text):
         return Decimal(text.replace(",", "."))
     digits = _DIGITS[mark].search(text)
@@ -49,7 +49,7 @@ def number(text: str, mark: str) -> Decimal | None:
 
 
 def with_sign(text: str, signs: Mapping[str, str]) -> str:
-    """With a plus or a minus in the place of a word such as CR."""
+    """Put a plus or a minus in the place of a word such as CR."""
     for pattern, replacement in numbers.sign_rules(signs):
         text = re.sub(pattern, replacement.replace("$", "\\"), text)
     return text
@@ -60,11 +60,11 @@ def places(value: Decimal) -> int:
 
 
 def is_figure(text: str) -> bool:
-    """A number under either decimal mark, or a date."""
+    """Tell whether text is a number under either decimal mark, or a date."""
     return any(number(text, mark) is not None for mark in ".,") or bool(MOMENT.fullmatch(text))
 
 
 def share(values: Iterable[str | None], fits: Callable[[str], object]) -> float:
-    """Of the values that are filled in. None of no values fit."""
+    """Return the share of the filled values that fit, or 0 if none is filled."""
     counts = Counter(filter(None, values))
     return sum(times for value, times in counts.items() if fits(value)) / (counts.total() or 1)
