@@ -38,7 +38,7 @@ class Group(Enum):
 
 
 class _Entry(auto):
-    """Describes one cause. As an `auto`, it takes the cause's name for its value."""
+    """One cause's entry. As an `auto`, it takes the cause's name for its value."""
 
     def __init__(
         self, group: Group, meaning: str, remedy: str = "", runbook: str = "", *, safe: bool = False
@@ -56,7 +56,7 @@ _waiting, _rejected, _resent, _held, _row, _rung, _break, _run, _cloud = (
 
 
 class Cause(StrEnum):
-    """A delivery with several causes is reported under the one that comes first here."""
+    """A cause's code. A delivery with several is reported under the one that comes first here."""
 
     group: Group
     meaning: str

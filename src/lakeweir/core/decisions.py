@@ -1,4 +1,4 @@
-"""What all decisions share. They are only ever added, and they outlive every table."""
+"""The base of recorded decisions, which are only ever added and outlive every table."""
 
 from datetime import datetime
 from typing import ClassVar, Self

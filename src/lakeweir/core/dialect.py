@@ -1,15 +1,13 @@
-"""What DuckDB and Databricks spell differently.
+"""The pieces of SQL that differ between DuckDB and Databricks.
 
 Arguments are SQL, unless they are named as text or as a pattern. Patterns hold no backslash,
 and replacements name their groups as `$1`.
 """
 
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import Literal, Protocol
 
-Engine = Literal["duckdb", "databricks"]
 Rewrite = tuple[str, str]
 """A pattern and its replacement."""
 
@@ -30,12 +28,15 @@ _RESERVED = frozenset(
 
 
 def is_plain(name: str) -> bool:
-    """Whether a name needs no quotes on either engine."""
+    """Tell whether a name needs no quotes on either engine."""
     return re.fullmatch("[a-z_][a-z0-9_]*", name) is not None and name not in _RESERVED
 
 
-class Dialect(ABC):
-    engine: Engine
+class Dialect(Protocol):
+    engine: Literal["duckdb", "databricks"]
+
+    def __hash__(self) -> int:
+        return hash(self.engine)
 
     def name(self, name: str) -> str:
         return name if is_plain(name) else self.quote(name)
@@ -43,66 +44,50 @@ class Dialect(ABC):
     def table(self, table: str) -> str:
         return ".".join(map(self.name, table.split(".", 1)))
 
-    @abstractmethod
     def quote(self, name: str) -> str: ...
 
-    @abstractmethod
     def literal(self, text: str) -> str: ...
 
-    @abstractmethod
     def text(self, text: str) -> str:
-        """Like `literal`, but on one line, so that the SQL around it can be indented."""
+        """Quote text as `literal` does, but on one line, so that the SQL can be indented."""
 
-    @abstractmethod
     def hash(self, values: Sequence[str]) -> str:
-        """Of 64 bits, in a type whose sum does not overflow."""
+        """Hash values to 64 bits, in a type whose sum does not overflow."""
 
-    @abstractmethod
     def lower(self, value: str) -> str:
-        """Letter by letter."""
+        """Put a value in lower case, letter by letter."""
 
-    @abstractmethod
     def matches(self, value: str, pattern: str) -> str:
-        """Whether the whole value does."""
+        """Test whether the whole value matches the pattern."""
 
     def rewrite(self, value: str, rules: Sequence[Rewrite]) -> str:
-        """Applies the rules in order, each to every match."""
+        """Apply the rules in order, each to every match."""
         arguments = "".join(f",\n    {self._replacing(*rule)})" for rule in rules)
         return "regexp_replace(" * len(rules) + value + arguments
 
-    @abstractmethod
     def _replacing(self, pattern: str, replacement: str) -> str: ...
 
-    @abstractmethod
     def to_utc(self, local: str, zone: str) -> str: ...
 
-    @abstractmethod
     def from_utc(self, utc: str, zone: str) -> str: ...
 
-    @abstractmethod
     def add_minutes(self, time: str, minutes: int | str) -> str: ...
 
-    @abstractmethod
     def days_between(self, earlier: str, later: str) -> str: ...
 
-    @abstractmethod
     def from_microseconds(self, count: str) -> str:
-        """The UTC time that is so many microseconds after 1970 began."""
+        """Give the UTC time that is so many microseconds after 1970 began."""
 
-    @abstractmethod
     def bit(self, place: str) -> str:
-        """A 64-bit integer with that one bit set."""
+        """Give a 64-bit integer with that one bit set."""
 
-    @abstractmethod
     def struct(self, fields: Mapping[str, str]) -> str: ...
 
-    @abstractmethod
     def struct_of_text(self, fields: Sequence[str]) -> str:
-        """The type."""
+        """Name the type of a struct whose fields are all text."""
 
-    @abstractmethod
     def json(self, struct: str) -> str:
-        """As an object, without its null fields."""
+        """Turn a struct into a JSON object, without its null fields."""
 
 
 class DuckDB(Dialect):
@@ -119,7 +104,7 @@ class DuckDB(Dialect):
         return f"({joined})" if "\n" in text else joined
 
     def hash(self, values: Sequence[str]) -> str:
-        """Twice, since the first only xors the last value in, and a swap could then cancel."""
+        # Twice, since one hash only xors the last value in, and a swap could then cancel.
         return f"hash(hash({', '.join(values)}))"
 
     def lower(self, value: str) -> str:
@@ -160,7 +145,7 @@ class DuckDB(Dialect):
 
 
 class Databricks(Dialect):
-    """Its patterns begin with `(?d)`, so that only a line feed ends a line, as on DuckDB."""
+    """Spark SQL. Patterns begin with `(?d)`, so that only a line feed ends a line."""
 
     engine = "databricks"
 
@@ -168,19 +153,19 @@ class Databricks(Dialect):
         return "`" + name.replace("`", "``") + "`"
 
     def literal(self, text: str) -> str:
-        """Spark substitutes `${name}` before it parses, even between quotes."""
+        # Spark substitutes `${name}` before it parses, even between quotes.
         return "'" + text.replace("\\", "\\\\").replace("'", "\\'").replace("${", "$\\u007b") + "'"
 
     def text(self, text: str) -> str:
         return self.literal(text).replace("\n", "\\n")
 
     def hash(self, values: Sequence[str]) -> str:
-        """Spark passes over a null, so each value also says whether it is one."""
+        # Spark skips a null, so each value also says whether it is one.
         marked = ", ".join(f"{value}, ({value}) is null" for value in values)
         return f"cast(xxhash64({marked}) as decimal(19, 0))"
 
     def lower(self, value: str) -> str:
-        """Spark would spell a dotted I in two characters, and a final sigma its own way."""
+        # Spark would lower a dotted I to two characters, and a final sigma its own way.
         return f"lower(translate({value}, '\u0130\u03a3', 'i\u03c3'))"
 
     def matches(self, value: str, pattern: str) -> str:

@@ -12,7 +12,7 @@ class WeirError(Exception):
 
 
 class DataError(WeirError):
-    """Data needs attention."""
+    """A problem in the data that needs a person's attention."""
 
     exit_status = 1
 
@@ -84,10 +84,14 @@ def remedy_for(failure: str) -> str | None:
     return next((do for signs, do in _REMEDIES.items() if any(s in failure for s in signs)), None)
 
 
+def nearest_name(found: str, known: Iterable[str]) -> str | None:
+    folded = {name.lower(): str(name) for name in sorted(known)}
+    return next((folded[each] for each in get_close_matches(found.lower(), folded, n=1)), None)
+
+
 def suggest(found: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown name: the nearest known one, or all of them."""
+    """Return the end of a message about an unknown name: the nearest known one, or all of them."""
     names = sorted(known)
-    folded = {name.lower(): str(name) for name in names}
-    if nearest := get_close_matches(found.lower(), folded, n=1):
-        return f"did you mean {folded[nearest[0]]!r}?"
+    if (nearest := nearest_name(found, names)) is not None:
+        return f"did you mean {nearest!r}?"
     return f"expected one of: {', '.join(names)}" if names else "none is declared"

@@ -1,4 +1,4 @@
-"""A sender's text, made fit to show: it can start no line, move no cursor and reorder nothing."""
+"""Escape a sender's text for display, so that it cannot start a line or move the cursor."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""How much an input may hold. Each limit is far above real files, and the manual lists them all."""
+"""Limits on the size of inputs. Each is far above real files, and the manual lists them all."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ class Limit:
     what: str
 
     def __str__(self) -> str:
-        """Continues a sentence after "has"."""
+        """Return the words that follow "has" in a message."""
         return f"more than the limit of {self.most:,} {self.what}"
 
 
@@ -41,7 +41,7 @@ PACKINGS = Limit(4, "archives inside each other")
 UNPACKED = Limit(200, "times its size when unpacked")
 AS_TEXT = Limit(1_000, "times its size as a table of text")
 ANY_RATIO_UP_TO = 100_000_000
-"""Bytes. A small file of empty rows packs very well, and does no harm."""
+"""Bytes up to which no ratio applies: a small file of empty rows packs well, and does no harm."""
 BYTES_FOR_A_TAG = 50
 """What each tag of a workbook's XML counts for, beside its text: it becomes an object."""
 

@@ -1,4 +1,4 @@
-"""What capabilities need from the outside. Entry points choose the adapters that provide it."""
+"""The interfaces to storage, locks, the workspace and the SQL engine, which adapters implement."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class Draft(Protocol):
         """End the writing, and hold no more resources than the bytes themselves."""
 
     def create(self) -> bool:
-        """Publish, unless the path is taken. Says whether it was published."""
+        """Publish, unless the path is taken. Return whether it was published."""
 
     def replace(self, only: Entry | None = None) -> None:
         """Publish over whatever is there, or `only` over that version and otherwise not at all."""
@@ -60,7 +60,7 @@ class Store(Hashable, Protocol):
     """Files under `/`-separated paths: a folder, or a Blob container."""
 
     def list(self, folder: str = "", *, deep: bool = True) -> Iterator[Entry]:
-        """Every file below a folder, or only those in the folder itself."""
+        """List every file below a folder, or only those in the folder itself."""
 
     def stat(self, path: str) -> Entry | None: ...
 
@@ -75,7 +75,7 @@ class Store(Hashable, Protocol):
 
 class Leases(Protocol):
     def hold(self, name: str) -> AbstractContextManager[bool]:
-        """Gives false, at once, if someone else holds it. A holder's death frees it soon."""
+        """Take a lease, or give False at once if it is taken. A holder's death frees it soon."""
 
 
 class RefusedError(ServiceError):
@@ -90,7 +90,7 @@ class RunState:
 
 
 class Workspace(Protocol):
-    """Where the job runs. None of these wakes a warehouse."""
+    """The Databricks workspace where the job runs. None of these calls wakes a warehouse."""
 
     def run_now(self, job_id: int, token: str) -> int:
         """Start a run and give its id. A token that was used before gives that run's id."""
@@ -98,7 +98,7 @@ class Workspace(Protocol):
     def run_state(self, run_id: int) -> RunState: ...
 
     def stop_unshared_warehouse(self, warehouse_id: str, job_id: int | None = None) -> bool:
-        """Stop it if only this job uses it, and say whether. The job itself gives no id."""
+        """Stop it if only this job uses it, and return whether it did. The job gives no id."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class BronzeFile:
     columns: tuple[str, ...]
     rows: int
     has_landed: bool = False
-    """As far as is known. That spares a count beforehand, and none afterwards."""
+    """True if it is known to be in Bronze, which saves counting its rows before landing."""
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ class Labelled:
     is_view: bool
     types: Mapping[str, str]
     labels: Mapping[str | None, Label]
-    """By column. The table's own is under None."""
+    """The labels by column. The table's own is under None."""
 
 
 @dataclass(frozen=True)
@@ -153,21 +153,21 @@ class Warehouse(Protocol):
     dialect: Dialect
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
-        """Parameters fill the statement's `?` markers."""
+        """Run a query. The parameters fill its `?` markers."""
 
     def execute(self, *statements: str) -> None:
-        """In order, and as one transaction where the engine has them."""
+        """Run statements in order, as one transaction where the engine has them."""
 
     def interrupt(self) -> None:
-        """Ends the statements that other threads are waiting for."""
+        """End the statements that other threads are waiting for."""
 
     def tables(self) -> Mapping[str, Mapping[str, str]]:
-        """Every table and view, with its columns' types in order."""
+        """Return every table and view, with its columns' types in order."""
 
     def create_schemas(self, schemas: Sequence[str]) -> None: ...
 
     def replace_table(self, table: str, rows: pa.Table | str) -> None:
-        """With these rows, or with those of a query."""
+        """Replace a table with these rows, or with those of a query."""
 
     def append(self, table: str, rows: pa.Table) -> None: ...
 
@@ -179,14 +179,14 @@ class Warehouse(Protocol):
         """Make `bronze.<entity>` hold exactly these files, each once."""
 
     def labels(self) -> Mapping[str, Labelled]:
-        """Of every table and view, read with one statement."""
+        """Read the comments and tags of every table and view, with one statement."""
 
     def relabelling(self, change: Relabel) -> list[str]:
-        """The fewest statements that make the change."""
+        """Return the fewest statements that make the change."""
 
     def relabel(self, statements: Sequence[str]) -> None: ...
 
     def write_parquet(self, table: str, file: Path) -> None: ...
 
     def parquet_relation(self, file: Path) -> str:
-        """SQL that reads a file written by `write_parquet`, for use after `from`."""
+        """Return SQL that reads a file written by `write_parquet`, for use after `from`."""

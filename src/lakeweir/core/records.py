@@ -1,4 +1,4 @@
-"""Control records: small JSON files in the lake. With the archive, they are the truth."""
+"""Read and write control records: the small JSON files that hold the lake's state."""
 
 import codecs
 import hashlib
@@ -22,24 +22,23 @@ FORMAT_VERSION = 2
 # Written out in full: 0.00000000 is never 0E-8.
 Exact = Annotated[Decimal, PlainSerializer(lambda value: f"{value:f}", when_used="json")]
 
-
 _BUILDING = threading.RLock()
 
 
 class Deferred(BaseModel):
-    """Its validator is built on first use, so that a command pays only for what it needs."""
+    """A model whose validator is built on first use, so that commands start quickly."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
     @classmethod
     def model_rebuild(cls, **options: Any) -> bool | None:
-        """While two threads build one validator, a third would validate with its parent's."""
+        # While two threads build one validator, a third would validate with its parent's.
         with _BUILDING:
             return super().model_rebuild(**options)
 
 
 class Value(Deferred):
-    """Data that crosses a boundary."""
+    """The base of frozen data that crosses a boundary."""
 
     def changed(self, **changes: object) -> Self:
         return self.model_copy(update=changes)
@@ -52,7 +51,7 @@ class Record(Value):
 
 
 class DamagedError(ServiceError):
-    """A record is not what it should be."""
+    """A stored record cannot be parsed."""
 
 
 R = TypeVar("R", bound=Record)
@@ -86,7 +85,7 @@ def read_record(store: Store, path: str, kind: type[R]) -> R | None:
 
 
 def read_version(store: Store, path: str, kind: type[R]) -> tuple[Entry | None, R | None]:
-    """As it is now, even if a run replaces it at this very moment."""
+    """Read a record with its version, trying again if a run replaces it meanwhile."""
     while entry := store.stat(path):
         with suppress(ChangedError):
             return entry, read_entry(store, entry, kind)
@@ -96,7 +95,7 @@ def read_version(store: Store, path: str, kind: type[R]) -> tuple[Entry | None, 
 def read_records(
     store: Store, folder: str, kind: type[R], known: dict[Entry, R] | None = None
 ) -> list[R]:
-    """The versions in `known` are not read again, and those that are read join it."""
+    """Read a folder's records. `known` caches them by version, and gains those that are read."""
     known = {} if known is None else known
     records = []
     for entry in sorted(store.list(folder), key=lambda entry: entry.path):
@@ -110,7 +109,7 @@ def read_records(
 
 
 def create_record(store: Store, path: str, record: Record) -> bool:
-    """Write a record unless its path is taken. Says whether it was written."""
+    """Write a record unless its path is taken. Return whether it was written."""
     with drafted(store, path, _document(record)) as draft:
         return draft.create()
 
@@ -122,13 +121,13 @@ def replace_record(store: Store, path: str, record: Record) -> None:
 
 
 def refuse_if_newer(store: Store, path: str) -> None:
-    """A damaged record may be written over. One of a later release may not, even unread."""
+    """Raise if a later release wrote this record. A damaged one may be written over."""
     with suppress(DamagedError):
         read_record(store, path, Record)
 
 
 def replace_version(store: Store, path: str, record: Record, seen: Entry | None) -> Entry:
-    """Unless somebody else has written since. It is read back, since a reply can be lost."""
+    """Replace the version that was `seen`, and read it back, since a reply can be lost."""
     with drafted(store, path, document := _document(record)) as draft:
         if seen:
             draft.replace(seen)
@@ -143,7 +142,7 @@ def replace_version(store: Store, path: str, record: Record, seen: Entry | None)
 
 @contextmanager
 def drafted(store: Store, path: str, content: bytes = b"") -> Iterator[Draft]:
-    """A draft that is discarded unless the block publishes it."""
+    """Open a draft that is discarded unless the block publishes it."""
     draft = store.draft(path)
     try:
         draft.write(content)
@@ -157,16 +156,16 @@ def _document(record: Record) -> bytes:
 
 
 def digest(*parts: object) -> str:
-    """A short, stable hash of anything that JSON can spell."""
+    """Return a short, stable hash of anything that can be written as JSON."""
     text = json.dumps(parts, sort_keys=True, default=str)
     return hashlib.sha256(text.encode()).hexdigest()[:20]
 
 
 def safe_name(text: str) -> str:
-    """A path segment that recalls a user's text, differs when it does, and is safe anywhere."""
+    """Return a path segment that resembles a user's text, is unique to it, and is safe."""
     return f"{re.sub(r'[^A-Za-z0-9_-]+', '-', text).strip('-')[:40]}-{digest(text)}".lstrip("-")
 
 
 def timed_name(now: datetime) -> str:
-    """A name that no one else has, and that sorts by time."""
+    """Return a unique name that sorts by time."""
     return f"{now:%Y%m%dT%H%M%S-%f}-{secrets.token_hex(3)}"

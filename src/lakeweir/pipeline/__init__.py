@@ -1,1 +1,1 @@
-"""A run: verify, land, build, reconcile, record."""
+"""A run and its state: intake, land, plan, build, reconcile, record. Start at `run.py`."""

@@ -1,4 +1,4 @@
-"""`weir verify`: the lake against its own ledger. It needs no engine and no rules."""
+"""`weir verify`: check the lake's files against its ledger, without an engine or rules."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -34,7 +34,12 @@ class Audit:
 def audit(
     lake: Store, progress: Callable[[int, int], None], of_warehouse: LedgerIndex | None
 ) -> Audit:
-    found = Audit(list(_lost(lake, of_warehouse)))
+    found = Audit([])
+    if lost := find_shortfall(lake, of_warehouse):
+        found.damage += (
+            Damage(path=p, cause=Cause.RECORD_LOST, detail=f"{p} is gone", next_step=lost.remedy)
+            for p in lost.paths
+        )
     paths = sorted(entry.path for entry in lake.list(LEDGER))
     for done, path in enumerate(paths):
         progress(done, len(paths))
@@ -46,15 +51,6 @@ def audit(
             damaged = Damage(path=path, cause=Cause.RECORD_DAMAGED, detail=str(error), next_step="")
             found.damage.append(damaged)
     return found
-
-
-def _lost(lake: Store, of_warehouse: LedgerIndex | None) -> Iterator[Damage]:
-    if shortfall := find_shortfall(lake, of_warehouse):
-        for path in shortfall.paths:
-            detail = f"{path} is gone"
-            yield Damage(
-                path=path, cause=Cause.RECORD_LOST, detail=detail, next_step=shortfall.remedy
-            )
 
 
 def _rehash(lake: Store, accepted: Accepted, counts: Audit) -> Iterator[Damage]:

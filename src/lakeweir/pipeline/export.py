@@ -1,4 +1,4 @@
-"""`weir export`: writing the files, then checking and recording them like any other report."""
+"""`weir export`: write the files, then check and record them like any other report."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,7 +17,7 @@ from lakeweir.reconcile.results import Result
 
 
 def export(pipeline: Pipeline, folder: Path, *, silver: bool) -> Exported:
-    """The ladder is climbed first, so the totals never vouch for tables that have changed since."""
+    """Run the ladder and then export, so that the totals never vouch for changed tables."""
     pipeline.reconcile(rehash=False)
     return export_as_checked(pipeline, folder, silver=silver)
 
@@ -29,7 +29,7 @@ def export_as_checked(
     silver: bool,
     reused: Mapping[ExportedTable, Result] | None = None,
 ) -> Exported:
-    """For a caller that has just climbed the ladder itself.
+    """Export, for a caller that has just run the ladder itself.
 
     The tables that are `reused` are not written again. Each comes with the check of its file.
     """

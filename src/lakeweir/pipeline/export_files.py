@@ -1,4 +1,4 @@
-"""Tables as Parquet, beside the totals that a BI model built on them must reproduce."""
+"""Write tables as Parquet, beside the totals that a BI model built on them must reproduce."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -15,7 +15,7 @@ from lakeweir.reconcile.totals import Measure, Totals
 
 
 class Trust(Value):
-    """Where the figures stood when they were exported."""
+    """How far the figures could be trusted when they were exported."""
 
     build_id: str | None
     as_of: datetime | None
@@ -39,7 +39,7 @@ class ExportedTable(Value):
 
 
 class Exported(Trust, Record):
-    """`reconciliation.json`."""
+    """The content of `reconciliation.json`."""
 
     format_version: int = 1
     """Other programs read this file, so its version moves only when its own shape does."""
@@ -61,7 +61,7 @@ def write_export(
     silver: bool,
     reused: Collection[ExportedTable] = (),
 ) -> Exported:
-    """Gold's tables, and Silver's if asked for or if there is no Gold.
+    """Write Gold's tables, and Silver's if asked for or if there is no Gold.
 
     The files of those that are `reused` are where the folder is going already.
     """
@@ -112,7 +112,7 @@ def _amounts_by_table(project: Project, gold: Gold, *, silver: bool) -> dict[str
 
 
 def _measures(gold: Gold, table: str, amounts: list[str]) -> list[Measure]:
-    """One for each way in which its amounts have their currency."""
+    """Return the sums to take of a table: one measure for each source of currency."""
     sums: dict[str, dict[str, str]] = defaultdict(dict)
     for amount in amounts:
         if amount not in gold.balances(table) and not gold.has_lost_currency(table, amount):

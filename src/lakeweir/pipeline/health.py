@@ -1,21 +1,22 @@
-"""Can the figures be trusted, and if not, where to look first. Reads control records only."""
+"""Gather every open problem from the control records, as `weir status` shows them."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from lakeweir.core.causes import Cause, Group
 from lakeweir.core.errors import in_environment, remedy_for
+from lakeweir.core.escaping import escape
 from lakeweir.core.ports import Entry, Store
 from lakeweir.core.records import Value
+from lakeweir.ingest.checksums import is_checksum_list
 from lakeweir.ingest.ledger.held import read_holds, ways_out, without_values
 from lakeweir.ingest.ledger.records import Attempt, Ledger
 from lakeweir.ingest.ledger.verification import Verification
-from lakeweir.ingest.manifest import is_manifest
+from lakeweir.ingest.manifest import is_manifest, strays, unnamed_files
 from lakeweir.ingest.status import Status
-from lakeweir.pipeline.landing_problems import stray_problems
 from lakeweir.pipeline.state.history import CurrentState, read_current_state
 from lakeweir.pipeline.verdict import Conclusion, OpenProblem, conclude
 from lakeweir.project.layout import LOCAL
@@ -27,6 +28,8 @@ _NEWS_BY_PLACE = (Cause.DELIVERY_MISSING, Cause.MUCH_QUARANTINED)
 _NOT_ABOUT_BREAKS = (Cause.DELIVERY_MISSING, Cause.QUERY_FAILED, Cause.CHECK_NOT_DECLARED)
 _HELD_BACK = "It clears once the model builds."
 _RESTORE = "Restore the archive from a backup, or undo the change to the rules."
+_GRACE = timedelta(hours=6)
+_MOST_NAMED = 20
 
 
 class NextRun(Value):
@@ -39,15 +42,15 @@ class NextRun(Value):
 class Health:
     current_state: CurrentState
     count_accepted: Callable[[], int]
-    """It lists the whole ledger, and no problem depends on it."""
+    """Called only on demand, since it lists the whole ledger and no problem depends on it."""
     open_deliveries: tuple[Attempt, ...]
     ladder: tuple[Result, ...]
     is_behind: bool
     """Deliveries, decisions or edits are waiting for the next run."""
     hosting: tuple[OpenProblem, ...] = ()
-    """What is wrong with an environment's own running."""
+    """Problems with the environment itself, such as a failed pull or job."""
     next_run: NextRun | None = None
-    """That an environment's timer will start."""
+    """The run that an environment's timer will start."""
     environment: str = LOCAL
     catalog_warnings: tuple[str, ...] = ()
     strays: tuple[OpenProblem, ...] = ()
@@ -63,7 +66,7 @@ class Health:
 
     @property
     def verification(self) -> Verification:
-        """Of the deliveries that the ladder last checked."""
+        """How the deliveries that the ladder last checked were verified."""
         return sum((r.verification for r in self.ladder if r.verification), Verification())
 
     @property
@@ -202,7 +205,7 @@ def health_of(
     now: datetime,
     to_be_taken: Collection[str] = (),
 ) -> Health:
-    """For a caller who needs these listings too. A run takes `to_be_taken` without a manifest."""
+    """Read the health from listings that the caller has. `to_be_taken` need no manifest."""
     current_state, waiting = read_current_state(lake), Ledger(lake).open_deliveries()
     known = {delivery.attempt.manifest_path for delivery in waiting}
     named = {path for delivery in waiting for path in delivery.files} | {*known, *to_be_taken}
@@ -216,6 +219,35 @@ def health_of(
         ladder=(*check_open_deliveries(attempts), *current_state.ladder_of_lake),
         is_behind=not due <= known,
         catalog_warnings=tuple(read_state(lake).warnings),
-        strays=tuple(stray_problems(landing, in_landing, named, now)),
+        strays=tuple(_stray_problems(landing, in_landing, named, now)),
         held_in_ledger=sum(attempt.status == Status.HELD for attempt in in_ledger),
     )
+
+
+def _stray_problems(
+    landing: Store, listed: Sequence[Entry], named: Collection[str], now: datetime
+) -> Iterator[OpenProblem]:
+    """Report old files that no manifest names. Manifests are read only if there is a suspect."""
+    old = {e.path for e in strays(listed, named) if e.size and e.modified < now - _GRACE}
+    old = {path for path in old if not is_checksum_list(path.rpartition("/")[2])}
+    if paths := old and [e.path for e in unnamed_files(landing, listed) if e.path in old]:
+        yield OpenProblem(
+            kind="hosting",
+            subject="landing holds files that no manifest names",
+            cause=Cause.NO_MANIFEST,
+            detail="\n".join(map(escape, paths[-_MOST_NAMED:])),
+            parts=tuple(paths),
+        )
+
+
+def unlisted_problems(reasons: Mapping[str, str]) -> Iterator[OpenProblem]:
+    """Report landing folders that cannot be read, except those that a volume keeps for itself."""
+    for path, reason in sorted(reasons.items()):
+        if not path.startswith((".", "lost+found/", "System Volume Information/")):
+            yield OpenProblem(
+                kind="hosting",
+                subject=f"landing/{path} cannot be read",
+                cause=Cause.UNREADABLE_FILE,
+                detail=f"{reason}. No delivery in it is loaded.",
+                next_step="Let this account read it, or move it out of landing.",
+            )

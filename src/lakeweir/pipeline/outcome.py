@@ -1,4 +1,4 @@
-"""What a run did."""
+"""The result of a run, kept apart so that commands can print it without importing an engine."""
 
 from dataclasses import dataclass, field
 

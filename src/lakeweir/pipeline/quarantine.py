@@ -1,4 +1,4 @@
-"""`silver.quarantine`: one view over what every entity has set aside with a fault."""
+"""Publish and read `silver.quarantine`, the view of every entity's faulty rows."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -26,7 +26,7 @@ class Selection:
 def publish_quarantine(
     warehouse: Warehouse, entities: Iterable[str], tables: Collection[str]
 ) -> dict[str, dict[str, int]]:
-    """Returns how many rows it holds, by entity and reason.
+    """Replace the view, and return how many rows it holds, by entity and reason.
 
     It is no dbt model, because a failed gate would skip it just when it is wanted most.
     """
@@ -48,7 +48,7 @@ def quarantined_rows(
 
 
 def unresolved(rows: Iterable[Row], decisions: Iterable[DeliveryDecision]) -> list[Row]:
-    """A resolved row stays in the view until the next run."""
+    """Leave out the rows that have been resolved, which stay in the view until the next run."""
     resolved = {(d.entity, d.delivery, row.file, row.row) for d in decisions for row in d.rows}
     place = itemgetter("entity", "_delivery", "_source_file", "_source_row")
     return [row for row in rows if place(row) not in resolved]
@@ -57,7 +57,7 @@ def unresolved(rows: Iterable[Row], decisions: Iterable[DeliveryDecision]) -> li
 def resolutions(
     rows: Iterable[Row], reason: str, who: str, when: datetime
 ) -> list[DeliveryDecision]:
-    """The decisions that retire these rows: one for each delivery that they came in."""
+    """Return the decisions that retire these rows: one for each delivery that they came in."""
     by_delivery = defaultdict(list)
     for row in rows:
         source = SourceRow(file=row["_source_file"], row=row["_source_row"])

@@ -1,11 +1,18 @@
-"""`weir run` and `weir reconcile`, whatever the store and the engine."""
+"""One run from start to end, on any store and any engine: `weir run` and `weir reconcile`.
+
+intake     Verify what is in landing, and enter it in the ledger. Stop here if nothing is new.
+land       Put the accepted deliveries into Bronze.
+plan       Hold deliveries that contradict others, and work out which tables to build.
+build      Build Silver, and then the project's dbt models.
+reconcile  Run the ladder over what has changed.
+record     Write what happened to the lake, and copy it to the `ops` tables.
+"""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from itertools import count
 
 from lakeweir.core.errors import NothingBuiltError, WeirError
 from lakeweir.core.ports import Clock, Store, Warehouse
@@ -17,17 +24,15 @@ from lakeweir.ingest.ledger.register import set_aside_superseded
 from lakeweir.ingest.senders import Senders
 from lakeweir.ingest.verify.bronze import Stamp
 from lakeweir.ingest.verify.reread import refresh_readings, remove_replaced
-from lakeweir.pipeline.feed import Feed
 from lakeweir.pipeline.holds import Screening
 from lakeweir.pipeline.outcome import Outcome
-from lakeweir.pipeline.planning.changes import changes_of
-from lakeweir.pipeline.planning.increments import increments_of
+from lakeweir.pipeline.planning.increments import changes_of, increments_of
 from lakeweir.pipeline.planning.plan import Plan, make_plan
 from lakeweir.pipeline.planning.rule_changes import RuleChanges
 from lakeweir.pipeline.quarantine import publish_quarantine
 from lakeweir.pipeline.state.confirmations import Confirmation
 from lakeweir.pipeline.state.history import Journal, Tariff, inputs_version
-from lakeweir.pipeline.state.ledger_index import update_index
+from lakeweir.pipeline.state.ledger_index import LedgerIndex, update_index
 from lakeweir.pipeline.state.lost_records import check_for_lost_records
 from lakeweir.pipeline.state.progress import (
     Progress,
@@ -35,12 +40,12 @@ from lakeweir.pipeline.state.progress import (
     read_progress,
     write_progress,
 )
+from lakeweir.pipeline.steps.build import Silver, build_nodes, drop_tables
 from lakeweir.pipeline.steps.catalog import Cataloguer
+from lakeweir.pipeline.steps.intake import Feed, intake_warnings
 from lakeweir.pipeline.steps.ladder import LadderStep
 from lakeweir.pipeline.steps.land import SCHEMAS, hand_over, land, landed_already
-from lakeweir.pipeline.steps.notices import intake_warnings
 from lakeweir.pipeline.steps.ops import refresh_ops
-from lakeweir.pipeline.steps.silver import Silver
 from lakeweir.project.layout import LOCAL
 from lakeweir.project.load import Project
 from lakeweir.project.scaffold.create import ensure_dbt_project
@@ -52,13 +57,32 @@ from lakeweir.transform.dbt.generate import refresh_generated
 from lakeweir.transform.dbt.lineage import with_additions
 from lakeweir.transform.dbt.meta import declared_models
 from lakeweir.transform.dbt.runner import Dbt
-from lakeweir.transform.graph import Graph, Node
+from lakeweir.transform.graph import Graph
 from lakeweir.transform.nodes import graph_of, own_nodes
 from lakeweir.transform.results import Built, Step
 from lakeweir.transform.silver.increment import Increment
 
 Report = Callable[[str, int, int], None]
-"""Told what is being done, and how much of it is."""
+"""Takes what is being done, how many parts of it are done, and how many there are."""
+
+
+@dataclass(frozen=True)
+class _Landed:
+    batch: Batch
+    inputs: str
+    ledger_index: LedgerIndex
+    is_whole_ledger: bool
+
+
+@dataclass(frozen=True)
+class _Planned:
+    plan: Plan
+    edits: RuleChanges
+    increments: Mapping[str, Increment]
+    silver: Silver
+    screening: Screening
+    before: Progress
+    started: Progress
 
 
 @dataclass(frozen=True)
@@ -82,6 +106,7 @@ class Pipeline:
         return Cataloguer(self.project, self.lake, self.warehouse, self.dbt)
 
     def run(self, *, full_refresh: bool = False, as_of: datetime | None = None) -> Outcome:
+        """Take in what is in landing, and bring the tables up to date if anything has changed."""
         tables = self.warehouse.tables()
         progress = check_for_lost_records(self.lake, self.warehouse, tables, self.confirmation)
         ensure_dbt_project(self.project.layout, self.project.settings.name)
@@ -91,11 +116,11 @@ class Pipeline:
             with journal.step("intake"):
                 carry_over(self.project, self.lake)
                 swept = self.feed.take_in(journal.run_id, partial(self.report, "Verifying"))
-            is_asked = full_refresh or self.confirmation
-            if is_asked or not self._is_up_to_date(journal, progress, tables, as_of):
-                built, changes = self._build(journal, progress, tables, full_refresh=full_refresh)
+            is_forced = full_refresh or self.confirmation
+            if is_forced or not self._is_up_to_date(journal, progress, tables, as_of):
+                built, changes = self._load(journal, progress, tables, full_refresh)
             elif self._note_open_deliveries(journal) or swept.attempts:
-                built, changes = (), Changes()
+                built, changes = (), Changes()  # Nothing to build, but something to record.
             else:
                 if not self.cataloguer.is_listed(tables):  # Edited, or the last run died early.
                     self.cataloguer.trace()
@@ -104,157 +129,138 @@ class Pipeline:
         self.record(journal)
         return Outcome(journal.run_id, swept, built, changes=changes)
 
-    def is_idle(self) -> bool:
-        """Whether a run would find nothing to do, if landing held no manifest."""
-        journal, tables = Journal("run", self.lake, self.clock, None), self.warehouse.tables()
-        return (
-            self._is_up_to_date(journal, read_progress(self.warehouse, tables), tables, None)
-            and not self._note_open_deliveries(journal)
-            and self.cataloguer.is_listed(tables)
-        )
-
-    def reconcile(self, *, rehash: bool = True) -> None:
-        progress = check_for_lost_records(self.lake, self.warehouse, self.warehouse.tables())
-        journal = Journal("reconcile", self.lake, self.clock, None, self.tariff)
-        if journal.current_state.run_id is None:
-            raise NothingBuiltError
-        journal.as_of = journal.current_state.as_of or journal.as_of
-        if progress.tables and (ledger_index := update_index(self.lake)) != progress.ledger_index:
-            write_progress(
-                self.warehouse, progress.changed(ledger_index=ledger_index)
-            )  # Decisions apply here too.
-        self._ladder_step(journal, self._freeze(journal), Queries(self.warehouse)).afresh(
-            rehash=rehash
-        )
-        self.record(journal)
-
-    def _build(
-        self, journal: Journal, progress: Progress, tables: Tables, *, full_refresh: bool
+    def _load(
+        self, journal: Journal, before: Progress, tables: Tables, full_refresh: bool
     ) -> tuple[tuple[Step, ...], Changes]:
+        """Land, plan, build and reconcile. Return the nodes' steps, and what they changed."""
         self.report("Landing", 0, 0)
         with journal.step("land"):
-            self.warehouse.create_schemas(SCHEMAS)
-            stamp = Stamp(journal.run_id, self.clock())
-            as_read = Ledger(self.lake).accepted()
-            set_aside_superseded(self.landing, self.lake, as_read, self.clock())
-            read_again = refresh_readings(self.project, self.lake, stamp, rehash=full_refresh)
-            # Taken before the batch is: whatever is recorded meanwhile is then seen as news.
-            inputs = inputs_version(self.project.layout, self.lake)
-            batch = self._freeze(journal)
-            ledger_index = update_index(self.lake)
-            is_all = len(batch.deliveries) == Ledger(self.lake).count()
-            landed = {} if full_refresh else landed_already(progress, journal.current_state, tables)
-            land(self.project, self.warehouse, batch, landed)
-            remove_replaced(self.lake, as_read, read_again)  # Bronze may have been a view of them.
-
+            landed = self._land(journal, before, tables, full_refresh)
         self.report("Planning", 0, 0)
         with journal.step("plan"):
-            graph, tables = self._graph(journal), self.warehouse.tables()
-            silver = Silver(self.project, self.warehouse, tables, self.clock)
-            given = self.project, self.lake, self.warehouse, batch, graph, silver.build_view
-            senders = Senders(self.project.settings.senders_of(self.environment))
-            screening = Screening(*given, senders, afresh=full_refresh)
-            batch = screening.before_build()
-            plan = make_plan(graph, batch, progress, tables, full_refresh=full_refresh)
-            if plan.needs_dbt:  # Then go by what it makes of its files now, and not by memory.
-                graph = self._graph(journal, afresh=True)
-                plan = make_plan(graph, batch, progress, tables, full_refresh=full_refresh)
-            if not progress.tables:
-                progress = progress.changed(identities=journal.current_state.identities)
-            edits = RuleChanges(self.project, self.lake, plan)
-            started = edits.started(progress).changed(ledger_index=ledger_index)
-            for table in set(progress.tables.values()) - set(started.tables.values()):
-                self._drop(table)
-            hand_over(self.warehouse, plan, progress)
-            unconfirmed = edits.unconfirmed(progress, self.confirmation)
-            increments = increments_of(plan, progress, unconfirmed)
-            write_progress(self.warehouse, started)
-            forget_hand_builds(self.warehouse)
-
+            planned = self._plan(journal, before, landed, full_refresh)
         with journal.step("build"):
-            built = self._build_nodes(journal, plan, silver, increments, edits.held_back(started))
-            unbuilt = built.failed
-            changes = changes_of(plan, progress, silver.staged, self.warehouse)
-            progress, replaced = edits.finished(plan.finished(started, unbuilt))
-            progress = progress.changed(run_id=journal.run_id)
-            for table in replaced:
-                self._drop(table)
-            write_progress(self.warehouse, progress)
+            built, changes, progress = self._build(journal, planned)
             queries = Queries(self.warehouse)
-            for table in queries.tables:
-                if table.endswith("__stage"):  # Left by a model that broke before its gates.
-                    self.warehouse.drop(table)
-            self._note_build(journal, plan, built, queries.tables)
-            screening.after_build(journal.current_state.quarantine).save(self.lake)
-            models = (s for node, s in unbuilt.items() if graph[node].table or s.status == "error")
-            journal.update(inputs=inputs, unbuilt=tuple(models), identities=progress.identities)
+            self._close_build(journal, planned, built, queries.tables)
+            journal.update(inputs=landed.inputs, identities=progress.identities)
         has_more = self.feed.has_more()
-        changes = changes if self.is_as_left else Changes()
-        changes = self._ladder_step(journal, batch, queries).after(changes, has_more=has_more)
+        ladder = self._ladder_step(journal, planned.plan.batch, queries)
+        changes = ladder.after(changes if self.is_as_left else Changes(), has_more=has_more)
         journal.update(error=None)
-        # A failed gate will fail again until something changes. An error may not.
-        if is_all and not has_more and all(step.status != "error" for step in unbuilt.values()):
-            write_progress(self.warehouse, progress.changed(inputs=inputs))
+        # Only now may the next run stop early. A failed gate would fail again; an error may not.
+        has_error = any(step.status == "error" for step in built.failed.values())
+        if landed.is_whole_ledger and not has_more and not has_error:
+            write_progress(self.warehouse, progress.changed(inputs=landed.inputs))
         return tuple(built.steps.values()), changes
 
-    def _freeze(self, journal: Journal) -> Batch:
-        batch = Batch.read(self.lake, journal.as_of)
-        return replace(batch, deliveries=tuple(filter(self.feed.includes, batch.deliveries)))
+    def _land(
+        self, journal: Journal, before: Progress, tables: Tables, full_refresh: bool
+    ) -> _Landed:
+        """Fix the batch of deliveries that this run loads, and make Bronze hold it."""
+        self.warehouse.create_schemas(SCHEMAS)
+        stamp = Stamp(journal.run_id, self.clock())
+        as_read = Ledger(self.lake).accepted()
+        set_aside_superseded(self.landing, self.lake, as_read, self.clock())
+        read_again = refresh_readings(self.project, self.lake, stamp, rehash=full_refresh)
+        # Taken before the batch is: whatever is recorded meanwhile is then seen as new.
+        inputs = inputs_version(self.project.layout, self.lake)
+        batch = self._read_batch(journal)
+        ledger_index = update_index(self.lake)
+        is_whole_ledger = len(batch.deliveries) == Ledger(self.lake).count()
+        in_bronze = {} if full_refresh else landed_already(before, journal.current_state, tables)
+        land(self.project, self.warehouse, batch, in_bronze)
+        remove_replaced(self.lake, as_read, read_again)  # Bronze may have been a view of them.
+        return _Landed(batch, inputs, ledger_index, is_whole_ledger)
 
-    def _graph(self, journal: Journal, *, afresh: bool = False) -> Graph:
-        own = own_nodes(self.dbt, self.lake, afresh=afresh)
-        graph = graph_of(self.project, self.warehouse.dialect, own)
-        declared = declared_models(graph, self.project, self.dbt.project)
-        self.cataloguer.trace(graph)
-        journal.update(models=with_additions(declared, self.lake))
-        return graph
+    def _plan(
+        self, journal: Journal, before: Progress, landed: _Landed, full_refresh: bool
+    ) -> _Planned:
+        """Place the holds, choose what to build, and note in the warehouse that it has begun."""
+        graph, tables = self._graph(journal), self.warehouse.tables()
+        silver = Silver(self.project, self.warehouse, tables, self.clock)
+        senders = Senders(self.project.settings.senders_of(self.environment))
+        given = self.project, self.lake, self.warehouse, landed.batch, graph, silver.build_view
+        screening = Screening(*given, senders, afresh=full_refresh)
+        batch = screening.before_build()
+        plan = make_plan(graph, batch, before, tables, full_refresh=full_refresh)
+        if plan.needs_dbt:  # dbt starts anyway, so go by its files and not by the cached graph.
+            graph = self._graph(journal, afresh=True)
+            plan = make_plan(graph, batch, before, tables, full_refresh=full_refresh)
+        if not before.tables:  # A deleted database must not let a change of rules pass unasked.
+            before = before.changed(identities=journal.current_state.identities)
+        edits = RuleChanges(self.project, self.lake, plan)
+        started = edits.started(before).changed(ledger_index=landed.ledger_index)
+        drop_tables(self.warehouse, set(before.tables.values()) - set(started.tables.values()))
+        hand_over(self.warehouse, plan, before)
+        increments = increments_of(plan, before, edits.unconfirmed(before, self.confirmation))
+        write_progress(self.warehouse, started)
+        forget_hand_builds(self.warehouse)
+        return _Planned(plan, edits, increments, silver, screening, before, started)
 
-    def _build_nodes(
-        self,
-        journal: Journal,
-        plan: Plan,
-        silver: Silver,
-        increments: Mapping[str, Increment],
-        held_back: list[Node],
-    ) -> Built:
-        """Silver, and then whatever of dbt's lies below nothing that failed."""
-        done, total = count(1), len(plan.selected) - len(held_back)
-
-        def on_done() -> None:
-            self.report("Building", next(done), total)
-
-        if total:
-            self.report("Building", 0, total)
+    def _build(self, journal: Journal, planned: _Planned) -> tuple[Built, Changes, Progress]:
+        """Build the planned nodes, and note in the warehouse which of them succeeded."""
+        plan, edits, silver = planned.plan, planned.edits, planned.silver
+        held_back, report = edits.held_back(planned.started), partial(self.report, "Building")
+        if len(plan.selected) > len(held_back):
             journal.update(build_id=journal.run_id)
-        built = silver.build([n for n in plan.selected if n.is_generated], increments, on_done)
-        stopped = plan.below({*built.failed, *(node.id for node in held_back)})
-        own = [node for node in plan.selected if not node.is_generated]
-        skipped = {
-            node.id: Step(step=node.name, status="skipped", started_at=self.clock(), seconds=0)
-            for node in own
-            if node.id in stopped
-        }
-        parts = [built, Built(skipped, [])]
-        if nodes := [node for node in own if node.id not in stopped]:
-            parts.append(self.dbt.build(nodes, self.warehouse, on_done))
-        return Built.together(parts)
+        built = build_nodes(plan, silver, planned.increments, self.dbt, held_back, report)
+        changes = changes_of(plan, planned.before, silver.staged, self.warehouse)
+        progress, replaced = edits.finished(plan.finished(planned.started, built.failed))
+        progress = progress.changed(run_id=journal.run_id)
+        drop_tables(self.warehouse, replaced)
+        write_progress(self.warehouse, progress)
+        return built, changes, progress
 
-    def _note_build(self, journal: Journal, plan: Plan, built: Built, tables: Tables) -> None:
-        warnings = list(intake_warnings(self.project, plan.batch))
-        untouched = {node.name for node in plan.graph.values()} - {n.name for n in plan.selected}
+    def _close_build(
+        self, journal: Journal, planned: _Planned, built: Built, tables: Tables
+    ) -> None:
+        """Publish the quarantine, save the holds, and enter the build's results in the journal."""
+        for table in tables:
+            if table.endswith("__stage"):  # Left by a model that broke before its gates.
+                self.warehouse.drop(table)
+        plan, graph = planned.plan, planned.plan.graph
+        untouched = {node.name for node in graph.values()} - {n.name for n in plan.selected}
         earlier = [gate for gate in journal.current_state.gates if gate.node in untouched]
         journal.steps += built.steps.values()
-        journal.gates += warnings + built.gates
+        journal.gates += [*intake_warnings(self.project, plan.batch), *built.gates]
         journal.update(
             as_of=plan.batch.as_of,
             built_by=journal.run_id,
             gates=tuple(sorted(earlier + journal.gates, key=lambda gate: gate.model)),
             quarantine=publish_quarantine(self.warehouse, self.project.entities, tables),
         )
+        planned.screening.after_build(journal.current_state.quarantine).save(self.lake)
+        unbuilt = (s for n, s in built.failed.items() if graph[n].table or s.status == "error")
+        journal.update(unbuilt=tuple(unbuilt))
 
-    def _ladder_step(self, journal: Journal, batch: Batch, queries: Queries) -> LadderStep:
-        self.report("Reconciling", 0, 0)
-        return LadderStep(self.project, self.lake, self.clock, journal, batch, queries)
+    def record(self, journal: Journal) -> None:
+        journal.record()
+        self.warehouse.create_schemas(SCHEMAS)
+        self._copy_records(journal)
+
+    def reconcile(self, *, rehash: bool = True) -> None:
+        """Run the whole ladder over the tables as they are, and build nothing."""
+        progress = check_for_lost_records(self.lake, self.warehouse, self.warehouse.tables())
+        journal = Journal("reconcile", self.lake, self.clock, None, self.tariff)
+        if journal.current_state.run_id is None:
+            raise NothingBuiltError
+        journal.as_of = journal.current_state.as_of or journal.as_of
+        # New decisions apply here too, so the warehouse must note that it has seen them.
+        if progress.tables and (ledger_index := update_index(self.lake)) != progress.ledger_index:
+            write_progress(self.warehouse, progress.changed(ledger_index=ledger_index))
+        ladder = self._ladder_step(journal, self._read_batch(journal), Queries(self.warehouse))
+        ladder.afresh(rehash=rehash)
+        self.record(journal)
+
+    def is_idle(self) -> bool:
+        """Tell whether a run would find nothing to do, if landing held no manifest."""
+        journal, tables = Journal("run", self.lake, self.clock, None), self.warehouse.tables()
+        return (
+            self._is_up_to_date(journal, read_progress(self.warehouse, tables), tables, None)
+            and not self._note_open_deliveries(journal)
+            and self.cataloguer.is_listed(tables)
+        )
 
     def _is_up_to_date(
         self, journal: Journal, progress: Progress, tables: Collection[str], as_of: datetime | None
@@ -271,22 +277,27 @@ class Pipeline:
         )
 
     def _note_open_deliveries(self, journal: Journal) -> bool:
-        """Brings the first rung up to date by itself. Says whether that changed it."""
+        """Bring only the ladder's first rung up to date. Return whether that changed it."""
         before = journal.current_state.ladder
         journal.ladder = list(check_open_deliveries(open_attempts(self.lake)))
         journal.update(ladder=(*journal.ladder, *journal.current_state.ladder_of_lake))
         return journal.current_state.ladder != before
 
-    def _drop(self, table: str) -> None:
-        """A table whose model is gone would otherwise go on showing old figures."""
-        self.warehouse.drop(table)
-        if table.startswith("silver."):
-            self.warehouse.drop(table.replace("silver.", "set_aside.", 1))
+    def _read_batch(self, journal: Journal) -> Batch:
+        batch = Batch.read(self.lake, journal.as_of)
+        return replace(batch, deliveries=tuple(filter(self.feed.includes, batch.deliveries)))
 
-    def record(self, journal: Journal) -> None:
-        journal.record()
-        self.warehouse.create_schemas(SCHEMAS)
-        self._copy_records(journal)
+    def _graph(self, journal: Journal, *, afresh: bool = False) -> Graph:
+        own = own_nodes(self.dbt, self.lake, afresh=afresh)
+        graph = graph_of(self.project, self.warehouse.dialect, own)
+        declared = declared_models(graph, self.project, self.dbt.project)
+        self.cataloguer.trace(graph)
+        journal.update(models=with_additions(declared, self.lake))
+        return graph
+
+    def _ladder_step(self, journal: Journal, batch: Batch, queries: Queries) -> LadderStep:
+        self.report("Reconciling", 0, 0)
+        return LadderStep(self.project, self.lake, self.clock, journal, batch, queries)
 
     def _copy_records(self, journal: Journal) -> None:
         self.cataloguer.relist(journal.current_state, refresh_ops(self.lake, self.warehouse))

@@ -1,4 +1,4 @@
-"""Whether the figures can be trusted. Every command, the report, the export and alerts ask here."""
+"""Decide whether the figures can be trusted, for every command, report, export and alert."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,13 +22,13 @@ class OpenProblem(Value):
     masked_detail: str | None = Field(default=None, exclude=True)
     """The detail for mail, where one can be given that quotes no row."""
     parts: tuple[str, ...] = Field(default=(), exclude=True)
-    """Each is news by itself, as one more day without a delivery is."""
+    """Items that are each worth a new alert, such as one more day without a delivery."""
     about: str | None = Field(default=None, exclude=True)
     """The delivery or the alert channel that has the problem."""
     result: Result | None = Field(default=None, exclude=True)
     """The check of the ladder that found it."""
     confirm_code: str | None = Field(default=None, exclude=True)
-    """For `weir run --confirm`, where that settles it."""
+    """The code for `weir run --confirm`, where that settles it."""
     is_held_back: bool = Field(default=False, exclude=True)
     """Its check is about a table that did not build."""
 
@@ -60,9 +60,9 @@ class Trust(StrEnum):
 class Conclusion:
     trust: Trust
     problems: Sequence[OpenProblem]
-    """In the order in which to look at them."""
+    """The open problems, in the order in which to look at them."""
     left_out: Stake
-    """What is in quarantine, and so in no figure."""
+    """The rows and money in quarantine, and so in no figure."""
 
 
 def conclude(

@@ -13,8 +13,8 @@ from lakeweir.app.session.local import now
 from lakeweir.cli.session import Session
 from lakeweir.ingest.ledger.batch import Batch
 from lakeweir.ingest.ledger.records import Ledger
+from lakeweir.pipeline.steps.build import Silver
 from lakeweir.pipeline.steps.land import SCHEMAS, land
-from lakeweir.pipeline.steps.silver import Silver
 from tests.e2e.parity.pair import Compared
 from tests.e2e.parity.twin import Twin
 from tests.unit.transform.silver.reading_cases import CASES

@@ -10,8 +10,8 @@ from lakeweir.adapters.databricks.warehouse.dbt import dbt_target
 from lakeweir.adapters.databricks.warehouse.tables import DatabricksWarehouse
 from lakeweir.adapters.local.folder import FolderStore
 from lakeweir.app.session.local import now
-from lakeweir.pipeline.feed import Everything
 from lakeweir.pipeline.run import Pipeline
+from lakeweir.pipeline.steps.intake import Everything
 from lakeweir.project.layout import Layout
 from lakeweir.project.load import load_project
 from lakeweir.transform.dbt.runner import Dbt

@@ -13,7 +13,7 @@ from lakeweir.ingest.ledger.records import Ledger
 from lakeweir.ingest.sweep import Intake
 from lakeweir.ingest.verify.bronze import Stamp
 from lakeweir.ingest.verify.reread import refresh_readings
-from lakeweir.pipeline.steps.notices import intake_warnings
+from lakeweir.pipeline.steps.intake import intake_warnings
 from lakeweir.project.layout import Layout
 from lakeweir.project.load import load_project
 from tests.lakehouse import Lakehouse

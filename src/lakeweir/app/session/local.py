@@ -129,8 +129,7 @@ class LocalSession:
     def health(self) -> Health:
         from lakeweir.app.local_alerts import failing_channels
         from lakeweir.ingest.ledger.records import LEDGER
-        from lakeweir.pipeline.health import health_of
-        from lakeweir.pipeline.landing_problems import unlisted_problems
+        from lakeweir.pipeline.health import health_of, unlisted_problems
         from lakeweir.pipeline.state.history import inputs_version
         from lakeweir.pipeline.state.ledger_index import find_shortfall
 

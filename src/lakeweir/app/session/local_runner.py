@@ -12,11 +12,11 @@ from lakeweir.core.errors import NothingBuiltError
 from lakeweir.core.records import digest
 from lakeweir.pipeline.export import export
 from lakeweir.pipeline.export_files import Exported
-from lakeweir.pipeline.feed import Everything
 from lakeweir.pipeline.outcome import Outcome
 from lakeweir.pipeline.run import Pipeline
 from lakeweir.pipeline.state.confirmations import Confirmation
 from lakeweir.pipeline.state.lost_records import copying_index
+from lakeweir.pipeline.steps.intake import Everything
 from lakeweir.project.layout import Layout
 from lakeweir.reconcile.memory import MEMORY
 from lakeweir.transform.catalog.applying import apply_catalog

@@ -9,15 +9,15 @@ from lakeweir.ingest.ledger.held import Copy, Holds, describe, stake_of
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted, Attempt
 from lakeweir.ingest.status import Status
-from lakeweir.project.rules.entities import Entity
+from lakeweir.pipeline.holds.typed import TypedRows
 
 
 class Neighbours:
-    def __init__(self, name: str, entity: Entity, batch: Batch) -> None:
-        self.name, self.entity = name, entity
-        self.deliveries = {accepted.delivery: accepted for accepted in batch.of(name)}
+    def __init__(self, rows: TypedRows, batch: Batch) -> None:
+        self.name, self.entity, self.rows = rows.name, rows.entity, rows
+        self.deliveries = {accepted.delivery: accepted for accepted in batch.of(self.name)}
         self.decisions: dict[str, list[DeliveryDecision]] = defaultdict(list)
-        for decision in (each for each in batch.decisions if each.entity == name):
+        for decision in (each for each in batch.decisions if each.entity == self.name):
             self.decisions[decision.delivery].append(decision)
         self.held: set[str] = set()
         self.copies: list[Copy] = []
@@ -25,7 +25,7 @@ class Neighbours:
         self._holds: dict[str, dict[Hold, None]] = defaultdict(dict)
 
     def counted(self) -> list[Accepted]:
-        """As things stand, with the holds that have been placed so far."""
+        """Return the deliveries that count, given the holds that have been placed so far."""
         return [accepted for accepted in self._unretired() if accepted.delivery not in self.held]
 
     def was_decided(self, action: str, delivery: str) -> bool:
@@ -35,14 +35,14 @@ class Neighbours:
         return not unreleased([hold], accepted.manifest, self.decisions[accepted.delivery])
 
     def report(self, accepted: Accepted, hold: Hold) -> bool:
-        """Makes it a problem, and leaves its rows where they are. False if it was released."""
+        """Report a hold as a problem, but let the rows count. Return False if it was released."""
         if self.is_released(accepted, hold):
             return False
         self._holds[accepted.delivery][hold] = None
         return True
 
     def hold(self, accepted: Accepted, hold: Hold) -> bool:
-        """Says whether its rows stop counting."""
+        """Report a hold and keep the delivery's rows out. Return whether they stop counting."""
         is_held = self.report(accepted, hold) and not accepted.predates_holds
         if is_held:
             self.held.add(accepted.delivery)

@@ -1,4 +1,4 @@
-"""How many lines two files have in common, and whether that can be chance."""
+"""Count the lines that two files have in common, and decide whether that can be chance."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -7,15 +7,14 @@ from datetime import date
 from typing import NamedTuple
 
 from lakeweir.pipeline.holds.typed import Clash, Place, Summary, TypedRows
-from lakeweir.project.rules.entities import Entity
 
 
 class Shared(NamedTuple):
     lines: int = 0
     once: int = 0
-    """Those that neither file repeats."""
+    """The shared lines that neither file repeats."""
     rows: tuple[int, int] = (0, 0)
-    """Where one of them stands in each."""
+    """The row of one shared line in each file."""
 
 
 class Pair(NamedTuple):
@@ -34,7 +33,7 @@ class Pair(NamedTuple):
         return sorted((self.one.rows_within(self.other), self.other.rows_within(self.one)))
 
     def repetition(self) -> Clash | None:
-        """Two tills both sell a coffee. They do not agree on most lines of the same days."""
+        """Detect a repeated file. Two tills share a few lines by chance, but not most."""
         (fewer, more), shared = self.in_common_days, self.whole
         is_contained = shared.lines == min(self.one.rows, self.other.rows)
         if shared.lines < 2:
@@ -48,13 +47,13 @@ class Pair(NamedTuple):
         return self._clash(shared) if is_repeat else None
 
     def rewriting(self) -> Clash | None:
-        """The same export with every line worded or dated otherwise."""
+        """Detect the same export with every line worded or dated differently."""
         fewer, more = self.in_common_days
         if 2 * self.whole.lines >= fewer:
             return None
         # Two accounts may have the same few fees. A batch's number tells nothing apart.
         fewest = 8 if self.one.differs_from(self.other) else 3
-        # Standing orders come again on other days, but are not most of a file.
+        # Regular payments come again on other days, but are not most of a file.
         is_shifted = 2 * self.but_time.once > min(self.one.rows, self.other.rows)
         for shared in (self.but_words, self.but_time) if is_shifted else (self.but_words,):
             if shared.once >= fewest and 4 * more <= 5 * shared.once <= 10 * fewer:
@@ -65,17 +64,15 @@ class Pair(NamedTuple):
         return Clash(rows=dict(zip(self.contents, shared.rows, strict=True)), lines=shared.lines)
 
 
-def pairs_with(
-    new: set[str], entity: Entity, rows: TypedRows, places: Mapping[str, Place]
-) -> Iterator[Pair]:
-    """Each two files with anything in common, of which one at least is new."""
+def pairs_with(new: set[str], rows: TypedRows, places: Mapping[str, Place]) -> Iterator[Pair]:
+    """Yield each two files with anything in common, of which at least one is new."""
     summaries = rows.measured.summaries
     near = sharing_days({content: summaries[content].span for content in places}, new)
-    groups = {"whole": list(entity.columns)}
+    groups = {"whole": list(rows.entity.columns)}
     if rows.time and rows.amounts:
         groups["but_words"] = [rows.time, *rows.amounts]
         groups["but_time"] = [*rows.labels, *rows.amounts]
-    if rows.time and rows.labels and entity.may_overlap:
+    if rows.time and rows.labels and rows.entity.may_overlap:
         groups["but_amounts"] = [rows.time, *rows.labels]
     found: dict[tuple[str, str], dict[str, Shared]] = defaultdict(dict)
     files = {content: places[content] for content in sorted(near)}
@@ -90,7 +87,7 @@ def pairs_with(
 
 
 def sharing_days(spans: Mapping[str, tuple[date, date]], new: set[str]) -> set[str]:
-    """The files that have a day in common with another, where either of the two is new."""
+    """Return the files that have a day in common with another, where either of the two is new."""
 
     def counter(contents: Collection[str]) -> Callable[[date, date], int]:
         firsts, lasts = (sorted(spans[content][end] for content in contents) for end in (0, 1))

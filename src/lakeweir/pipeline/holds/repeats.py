@@ -1,21 +1,31 @@
-"""Lines have no key, so only comparing whole files shows that one would count twice."""
+"""Hold files whose lines would count twice. Lines have no key, so whole files are compared."""
 
 from collections import ChainMap, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
+from decimal import Decimal
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from lakeweir.core.causes import Cause
+from lakeweir.core.ports import Row
+from lakeweir.core.records import digest
 from lakeweir.ingest.ledger.held import Copy
-from lakeweir.ingest.ledger.hold import Hold
+from lakeweir.ingest.ledger.hold import Amount, Hold, Stake
 from lakeweir.ingest.ledger.records import Accepted, SourceFile
 from lakeweir.pipeline.holds.neighbours import Neighbours
-from lakeweir.pipeline.holds.pairs import pairs_with
+from lakeweir.pipeline.holds.pairs import pairs_with, sharing_days
 from lakeweir.pipeline.holds.statements import disagreements
-from lakeweir.pipeline.holds.typed import Clash, Overlap, Place, Summary, TypedRows, content_of
-from lakeweir.pipeline.holds.undecided import both_answers, overlaps
+from lakeweir.pipeline.holds.typed import (
+    Answers,
+    Clash,
+    Overlap,
+    Place,
+    Summary,
+    TypedRows,
+    content_of,
+)
 from lakeweir.project.rules.entities import Entity
 
 _IF_DATED = "If files share lines that must count once, set `files_overlap: true`."
@@ -39,25 +49,30 @@ class _File(NamedTuple):
 
     @property
     def events(self) -> str:
-        """The same bytes with the same dates are the same events. One line may be chance."""
+        """An id shared by files of the same events: same bytes, dated, and more than one line."""
         if self.summary.undated:
             return f"{self.content} {self}"
         name = PurePosixPath(self.source.name).name
         return f"{self.content} {name}" if self.summary.rows == 1 else self.content
 
+    def hold(self, cause: Cause, other: "_File", row: int | None, detail: str, remedy: str) -> Hold:
+        file, against = self.source.name, other.accepted.delivery
+        return Hold(cause=cause, file=file, row=row, against=against, detail=detail, remedy=remedy)
+
     def __str__(self) -> str:
         return f"{self.source.name} of the delivery {self.accepted.delivery}"
 
 
-def hold_repeats(neighbours: Neighbours, rows: TypedRows) -> None:
-    """Deliveries are taken in an order that their dates give, each against those that count."""
-    overlap, deliveries = neighbours.entity.files_overlap, neighbours.counted()
+def hold_repeats(neighbours: Neighbours) -> None:
+    """Compare each delivery, in the order of their dates, with those that count so far."""
+    rows, deliveries = neighbours.rows, neighbours.counted()
+    overlap = rows.entity.files_overlap
     neighbours.copies = []
     if sum(len(a.reading.sources) for a in deliveries) < 2 or (overlap and not rows.time):
         return
     rows.measure(deliveries)
     grouped = [files for accepted in deliveries if (files := list(_files(accepted, rows)))]
-    comparison = _Comparison(neighbours, rows, [file for files in grouped for file in files])
+    comparison = _Comparison(neighbours, [file for files in grouped for file in files])
     counted: dict[str, _File] = {}
     for files in sorted(grouped, key=_order):
         seen, copies = ChainMap[str, _File]({}, counted), []
@@ -73,10 +88,10 @@ def hold_repeats(neighbours: Neighbours, rows: TypedRows) -> None:
 
 
 class _Comparison:
-    def __init__(self, neighbours: Neighbours, rows: TypedRows, files: Sequence[_File]) -> None:
-        self._neighbours, self._rows, self._files = neighbours, rows, files
+    def __init__(self, neighbours: Neighbours, files: Sequence[_File]) -> None:
+        self._neighbours, self._files, rows = neighbours, files, neighbours.rows
         self._overlap = neighbours.entity.files_overlap
-        _compare(neighbours.entity, rows, {file.content: file.place for file in files})
+        _compare(rows, {file.content: file.place for file in files})
         self._clashes: dict[str, dict[str, Clash]] = defaultdict(dict)
         for clash in rows.measured.clashes:
             one, other = clash.rows
@@ -109,26 +124,19 @@ class _Comparison:
         return []
 
     def _hold(self, file: _File, hold: Hold) -> None:
-        """Whoever released it while the rule was open has said that its lines are no repeats."""
+        # Whoever released it while the rule was unset has said that its lines are no repeats.
         asked = hold.changed(cause=Cause.OVERLAP_UNDECIDED)
         if self._overlap or not self._neighbours.is_released(file.accepted, asked):
             self._neighbours.hold(file.accepted, hold)
 
     def _undecided(self, ours: _File, theirs: _File, row: int | None = None) -> Hold:
         which = f"lines, such as row {row}," if row else "every line"
-        return Hold(
-            cause=Cause.OVERLAP_UNDECIDED,
-            file=ours.source.name,
-            row=row,
-            against=theirs.accepted.delivery,
-            detail=f"{ours.source.name} has {which} in common with {theirs}",
-            remedy=self._both_answers,
-        )
+        detail = f"{ours.source.name} has {which} in common with {theirs}"
+        return ours.hold(Cause.OVERLAP_UNDECIDED, theirs, row, detail, self._remedy)
 
     @cached_property
-    def _both_answers(self) -> str:
-        places = {file.events: file.place for file in self._files}
-        return both_answers(self._neighbours.entity, self._rows, places)
+    def _remedy(self) -> str:
+        return _both_answers(self._neighbours.rows, {f.events: f.place for f in self._files})
 
 
 def _files(accepted: Accepted, rows: TypedRows) -> Iterator[_File]:
@@ -139,7 +147,7 @@ def _files(accepted: Accepted, rows: TypedRows) -> Iterator[_File]:
 
 
 def _order(files: list[_File]) -> tuple[object, ...]:
-    """A delivery that covers another's days comes before it, and so is the one that counts.
+    """Sort a delivery that covers another's days before it, so that it is the one that counts.
 
     Only where their content puts two in no order does it matter which came first.
     """
@@ -150,43 +158,72 @@ def _order(files: list[_File]) -> tuple[object, ...]:
     return not accepted.predates_holds, first, date.max - last, -size, arrival
 
 
-def _compare(entity: Entity, rows: TypedRows, places: Mapping[str, Place]) -> None:
-    """Only new files are compared, and only with those that cover some of their days."""
+def _compare(rows: TypedRows, places: Mapping[str, Place]) -> None:
+    """Compare the new files with those that cover some of their days, and store the result."""
     known = rows.measured.compared & places.keys()
     if not (new := places.keys() - known):
         return
     clashes = [clash for clash in rows.measured.clashes if clash.rows.keys() <= known]
-    pairs = (
-        list(pairs_with(new, entity, rows, places)) if rows.time or not entity.may_overlap else []
-    )
-    if entity.may_overlap:
-        clashes += disagreements(entity, rows, places, pairs)
+    may_overlap = rows.entity.may_overlap
+    pairs = list(pairs_with(new, rows, places)) if rows.time or not may_overlap else []
+    if may_overlap:
+        clashes += disagreements(rows, places, pairs)
     else:
         clashes += filter(None, (pair.repetition() for pair in pairs))
     clashes += filter(None, (pair.rewriting() for pair in pairs))
-    shared = overlaps(new, rows, places) if entity.files_overlap is None else ()
+    shared = _overlaps(new, rows, places) if rows.entity.files_overlap is None else ()
     rows.remember(compared=frozenset(places), clashes=tuple(clashes), overlaps=tuple(shared))
 
 
 def _repeated(ours: _File, theirs: _File, lines: int, row: int | None = None) -> Hold:
-    return Hold(
-        cause=Cause.REPEATED_ROWS,
-        file=ours.source.name,
-        row=row,
-        against=theirs.accepted.delivery,
-        detail=f"{lines:,} of the {ours.summary.rows:,} rows of {ours.source.name}"
-        f"{f', such as row {row},' if row else ''} are also in {theirs}",
-        remedy=_IF_UNDATED if ours.summary.undated else _IF_DATED,
-    )
+    which = f"{lines:,} of the {ours.summary.rows:,} rows of {ours.source.name}"
+    detail = f"{which}{f', such as row {row},' if row else ''} are also in {theirs}"
+    remedy = _IF_UNDATED if ours.summary.undated else _IF_DATED
+    return ours.hold(Cause.REPEATED_ROWS, theirs, row, detail, remedy)
 
 
 def _reworded(ours: _File, theirs: _File, lines: int, row: int | None = None) -> Hold:
-    return Hold(
-        cause=Cause.OVERLAP_MISMATCH,
-        file=ours.source.name,
-        row=row,
-        against=theirs.accepted.delivery,
-        detail=f"{ours.source.name}, at or near row {row}, differs from {theirs} in {lines:,} "
-        f"line{'s' * (lines > 1)} of the days that both cover",
-        remedy=_IF_REWORDED,
+    which = f"{lines:,} line{'s' * (lines > 1)} of the days that both cover"
+    detail = f"{ours.source.name}, at or near row {row}, differs from {theirs} in {which}"
+    return ours.hold(Cause.OVERLAP_MISMATCH, theirs, row, detail, _IF_REWORDED)
+
+
+def _overlaps(new: set[str], rows: TypedRows, places: Mapping[str, Place]) -> list[Overlap]:
+    """Return all sets of files that share a line, known and new. Pairs would be too many."""
+    summaries = rows.measured.summaries
+    near = sharing_days({content: summaries[content].span for content in places}, new)
+    found: dict[object, Overlap] = defaultdict(dict)
+    for row in rows.query("overlaps", {c: places[c] for c in sorted(near)}) if near else ():
+        found[row["file_set"]][row["content"]] = row["first_row"]
+    added = [each for each in found.values() if not new.isdisjoint(each)]
+    known = (each for each in rows.measured.overlaps if len(each.keys() & places.keys()) > 1)
+    return [old for old in known if not any(old.keys() <= each.keys() for each in added)] + added
+
+
+def _both_answers(rows: TypedRows, places: Mapping[str, Place]) -> str:
+    """Word the remedy for an unset `files_overlap`, with what each answer would give."""
+    entity, answers, files = rows.entity, rows.measured.answers, digest(sorted(places))
+    if answers is None or answers.files != files:
+        groups = rows.query("answers", places, currencies=entity.currency_columns)
+        once = _added_up(entity, [group for group in groups if not group["_is_copy"]])
+        answers = Answers(files=files, once=once, every=_added_up(entity, groups))
+        rows.remember(answers=answers)
+    return (
+        "Say in the rules whether files overlap. If a line that two files have is one event, as "
+        f"in two downloads of a statement, set `files_overlap: true`, which gives {answers.once}. "
+        "If it is two, as in two months of a payroll, set `files_overlap: false`, which gives "
+        f"{answers.every}; a file that mostly repeats another then needs a release too."
     )
+
+
+def _added_up(entity: Entity, groups: Collection[Row]) -> Stake:
+    sums: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
+    for column in entity.amount_columns:
+        if currency := entity.currency_of(column):
+            for group in groups:
+                code = group[currency.column] if currency.column else currency.code
+                sums[column, code or ""] += group[column] or 0
+    # What is computed comes first: it is the signed amount, where there are several.
+    order = sorted(sums, key=lambda each: (each[0] in entity.read_columns, each))
+    amounts = (Amount(column=c, currency=code, sum=sums[c, code]) for c, code in order)
+    return Stake(rows=sum(group["_records"] for group in groups), amounts=tuple(amounts))

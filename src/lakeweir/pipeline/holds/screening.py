@@ -1,8 +1,8 @@
-"""Running every check of an entity's deliveries against each other."""
+"""Run every check of an entity's deliveries against each other."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store, Warehouse
@@ -11,13 +11,11 @@ from lakeweir.ingest.ledger.batch import Batch
 from lakeweir.ingest.ledger.held import Holds
 from lakeweir.ingest.senders import Senders
 from lakeweir.ingest.verify.admit import own_holds
-from lakeweir.pipeline.holds.chains import report_gaps
-from lakeweir.pipeline.holds.conflicts import conflicting_exports
-from lakeweir.pipeline.holds.corrections import hold_corrections
+from lakeweir.pipeline.holds.doubts import report_conflicts, report_gaps
 from lakeweir.pipeline.holds.neighbours import Neighbours
 from lakeweir.pipeline.holds.other_senders import hold_other_senders_keys
 from lakeweir.pipeline.holds.repeats import hold_repeats
-from lakeweir.pipeline.holds.snapshots import hold_future, hold_short_snapshots
+from lakeweir.pipeline.holds.replacements import hold_corrections, hold_future, hold_short_snapshots
 from lakeweir.pipeline.holds.typed import TypedRows
 from lakeweir.project.load import Project
 from lakeweir.reconcile.queries import Queries
@@ -32,24 +30,20 @@ class Screening:
     batch: Batch
     graph: Graph
     build_view: Callable[[str], None]
-    """An entity's staging view is asked for only where typed rows have to be compared."""
+    """Builds an entity's staging view, which is needed only where rows must be compared."""
     senders: Senders
     afresh: bool = False
 
     def before_build(self) -> Batch:
-        """The batch, with the holds that Silver is to be built by."""
+        """Return the batch with the holds that Silver is to be built by."""
         return replace(self.batch, holds=self._holds())
 
     def after_build(self, quarantine: Mapping[str, Collection[str]]) -> Holds:
-        """With what only Silver's ranking shows. `quarantine` has each entity's reasons."""
+        """Add the conflicts that only Silver shows. `quarantine` has each entity's reasons."""
         for name, neighbours in self._entities.items():
-            entity, has_conflicts = (
-                neighbours.entity,
-                Cause.CONFLICTING_DUPLICATE in quarantine.get(name, ()),
-            )
-            if has_conflicts and entity.kind == "events" and not entity.version:
-                for delivery, hold in conflicting_exports(name, entity, self._queries):
-                    neighbours.report(neighbours.deliveries[delivery], hold)
+            is_unversioned = neighbours.entity.kind == "events" and not neighbours.entity.version
+            if is_unversioned and Cause.CONFLICTING_DUPLICATE in quarantine.get(name, ()):
+                report_conflicts(neighbours, self._queries)
         return self._holds()
 
     def _holds(self) -> Holds:
@@ -62,36 +56,33 @@ class Screening:
 
     @cached_property
     def _entities(self) -> dict[str, Neighbours]:
-        return {
-            name: _screen(Neighbours(name, entity, self.batch), self._rows_of(name), self.senders)
-            for name, entity in self.project.entities.items()
-        }
+        return {name: _screen(self._of(name), self.senders) for name in self.project.entities}
 
-    def _rows_of(self, name: str) -> TypedRows:
-        view = self.graph[f"staging.{name}"]
-        given = name, self.project.entities[name], self.lake, self._queries, view.fingerprint
-        return TypedRows(*given, partial(self.build_view, name), afresh=self.afresh)
+    def _of(self, name: str) -> Neighbours:
+        entity, view = self.project.entities[name], self.graph[f"staging.{name}"].fingerprint
+        rows = TypedRows(name, entity, self.lake, self._queries, view, self.build_view, self.afresh)
+        return Neighbours(rows, self.batch)
 
     @cached_property
     def _queries(self) -> Queries:
         return Queries(self.warehouse, __package__)
 
 
-def _screen(neighbours: Neighbours, rows: TypedRows, senders: Senders) -> Neighbours:
-    """Holding a correction brings back what it replaced, which must then be compared too."""
+def _screen(neighbours: Neighbours, senders: Senders) -> Neighbours:
+    """Run the checks until they settle: holding a correction brings back what it replaced."""
     hold_future(neighbours)
     if neighbours.entity.kind == "events":
-        hold_other_senders_keys(neighbours, rows, senders)
+        hold_other_senders_keys(neighbours, senders)
     void = None
     while void != neighbours.void:
-        hold_corrections(neighbours, rows)
+        hold_corrections(neighbours)
         void = neighbours.void
         for delivery, hold in unlike_the_others(neighbours.entity, neighbours.counted()):
             neighbours.hold(neighbours.deliveries[delivery], hold)
         if neighbours.entity.kind == "snapshot":
-            hold_short_snapshots(neighbours, rows)
+            hold_short_snapshots(neighbours)
         elif neighbours.entity.kind == "lines":
-            hold_repeats(neighbours, rows)
+            hold_repeats(neighbours)
     report_gaps(neighbours)
     for accepted in neighbours.counted():  # Intake may have accepted it under other rules.
         for hold in own_holds(neighbours.entity, accepted.reading):

@@ -1,4 +1,4 @@
-"""Overlapping statements must tell one story of the days that both cover.
+"""Find overlapping statements that disagree about the days that both cover.
 
 A line that the later one words, dates or values otherwise is a second line to Silver. A line that
 it only adds is no fault, since banks book some lines late.
@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from lakeweir.pipeline.holds.pairs import Pair
 from lakeweir.pipeline.holds.typed import Clash, Place, Summary, TypedRows
-from lakeweir.project.rules.entities import Entity
 
 
 class Line(NamedTuple):
@@ -24,6 +23,7 @@ class Line(NamedTuple):
     content: int
 
 
+_BY_CONTENT = attrgetter("content")
 _BY_AMOUNT, _BY_WORDS = attrgetter("booked", "amounts"), attrgetter("booked", "labels")
 
 
@@ -32,23 +32,23 @@ class _Statement:
     content: str
     summary: Summary
     constants: Mapping[int, int]
-    """By the position of their label."""
+    """The values that are the same in every line, by the position of their column."""
     lines: Sequence[Line]
-    """Those that another may share, in the file's order."""
+    """The lines that another statement may share, in the file's order."""
 
     def between(self, first: datetime, last: datetime) -> list[Line]:
         return [line for line in self.lines if first <= line.booked <= last]
 
     def could_have(self, line: Line) -> bool:
-        """A statement of one account lacks the lines of another."""
+        # A statement of one account lacks the lines of another.
         is_alone = self.summary.rows == 1
         return is_alone or all(line.labels[at] == value for at, value in self.constants.items())
 
 
 def disagreements(
-    entity: Entity, rows: TypedRows, places: Mapping[str, Place], candidates: Iterable[Pair]
+    rows: TypedRows, places: Mapping[str, Place], candidates: Iterable[Pair]
 ) -> Iterator[Clash]:
-    summaries = rows.measured.summaries
+    entity, summaries = rows.entity, rows.measured.summaries
     accounts = [*entity.currency_columns, *(entity.balance.per if entity.balance else ())]
     pairs = [
         pair.contents
@@ -81,7 +81,7 @@ def disagreements(
 
 
 def _may_disagree(pair: Pair) -> bool:
-    """Most overlapping statements agree in every line, which their counts already show."""
+    # Most overlapping statements agree in every line, which their counts already show.
     has_anything = pair.whole.lines or pair.but_words.lines or pair.but_amounts.lines
     return bool(has_anything) and pair.whole.lines < pair.in_common_days[1]
 
@@ -90,25 +90,26 @@ def _compare(one: _Statement, other: _Statement) -> Clash | None:
     (start_a, end_a), (start_b, end_b) = one.summary.times, other.summary.times
     first, last = max(start_a, start_b), min(end_a, end_b)
     ours, theirs = one.between(first, last), other.between(first, last)
-    only_ours, only_theirs = _lacking(ours, theirs), _lacking(theirs, ours)
+    _, only_ours = _match(ours, theirs, _BY_CONTENT)
+    _, only_theirs = _match(theirs, ours, _BY_CONTENT)
     if not (ours and theirs and (only_ours or only_theirs)):
         return None
     same, (fewer, more) = len(ours) - len(only_ours), sorted((len(ours), len(theirs)))
     if same and first == last and {_side(only_ours, ours), _side(only_theirs, theirs)} == {-1, 1}:
         return None  # One ends and the other starts in the middle of this day.
-    twins = _twins(only_ours, only_theirs, _BY_AMOUNT)
-    revalued = _twins(only_ours, only_theirs, _BY_WORDS) if ours[0].labels else []
+    twins, _ = _match(only_ours, only_theirs, _BY_AMOUNT)
+    revalued = _match(only_ours, only_theirs, _BY_WORDS)[0] if ours[0].labels else []
     if not same:  # They may be of two accounts, or two tills, which agree only by chance.
         is_all = max(len(twins), len(revalued)) == more
         has_constant = max(one.summary.rows, other.summary.rows) > 1
         if has_constant and one.summary.differs_from(other.summary):
-            is_one_story = len(twins) == more > 2 and start_a != start_b and end_a != end_b
+            is_one_account = len(twins) == more > 2 and start_a != start_b and end_a != end_b
         elif start_a == end_a == start_b == end_b:
-            is_one_story = is_all
+            is_one_account = is_all
         else:
-            is_one_story = is_all or len(twins) == fewer or 5 * len(twins) >= 4 * more
+            is_one_account = is_all or len(twins) == fewer or 5 * len(twins) >= 4 * more
         is_one_price = len(twins) > 1 and len({line.amounts for line in twins}) == 1
-        if is_one_price or not (is_one_story and (twins or revalued)):
+        if is_one_price or not (is_one_account and (twins or revalued)):
             return None
     faulty = {
         one.content: twins or revalued or _dropped(one, only_ours, other, only_theirs),
@@ -121,27 +122,17 @@ def _compare(one: _Statement, other: _Statement) -> Clash | None:
 
 
 def _side(own: Sequence[Line], lines: Sequence[Line]) -> int:
-    """-1 where a file's own lines all stand before the shared ones, and 1 where all after."""
+    """Return -1 if a file's own lines all come before the shared ones, and 1 if all after."""
     contents, all_contents = ([line.content for line in each] for each in (own, lines))
     if own and contents == all_contents[: len(own)]:
         return -1
     return int(bool(own) and contents == all_contents[-len(own) :])
 
 
-def _lacking(lines: Sequence[Line], others: Sequence[Line]) -> list[Line]:
-    return _split(lines, others, attrgetter("content"))[1]
-
-
-def _twins(
-    lines: Sequence[Line], others: Sequence[Line], trait: Callable[[Line], Hashable]
-) -> list[Line]:
-    return _split(lines, others, trait)[0]
-
-
-def _split(
+def _match(
     lines: Sequence[Line], others: Sequence[Line], trait: Callable[[Line], Hashable]
 ) -> tuple[list[Line], list[Line]]:
-    """Those that have a partner of their own among the others, and the rest."""
+    """Split lines into those that have a partner of their own among the others, and the rest."""
     left = Counter(map(trait, others))
     paired: list[Line] = []
     alone: list[Line] = []
@@ -154,7 +145,7 @@ def _split(
 def _dropped(
     earlier: _Statement, own: Sequence[Line], later: _Statement, its_own: Sequence[Line]
 ) -> list[Line]:
-    """Lines that a statement of the same time or later lacks, but not because it was cut there."""
+    """Return the lines that a later statement lacks, although it covers their time."""
     (start, end), (its_start, its_end) = earlier.summary.times, later.summary.times
     if end > its_end:
         return []

@@ -1,7 +1,8 @@
-"""What an entity's typed rows show of its files. Each file is measured once, and remembered."""
+"""Measure each file's typed rows once, and store the results for the checks that compare files."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import cached_property
 
@@ -22,19 +23,19 @@ _ANY_TIME = (datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC))
 
 
 class Summary(Value):
-    """Of a file or sheet. But for the faults, it is of the valid rows."""
+    """What a file or sheet holds. Apart from the faults, only valid rows are counted."""
 
     faulty: int = 0
     first_fault: int | None = None
     days: dict[date, int] = Field(default_factory=dict)
     undated: int = 0
     times: tuple[datetime, datetime] = _ANY_TIME
-    """The first and the last."""
+    """The times of its first and last rows."""
     constants: dict[str, int] = Field(default_factory=dict)
     """A hash of the value of each column that has the same one in every row, as an account does."""
     is_newest_first: bool | None = None
     keys: int = 0
-    """The distinct ones that `where` does not exclude, also those of faulty rows."""
+    """How many distinct keys `where` does not exclude, including those of faulty rows."""
     sampled_keys: tuple[int, ...] = ()
     """The smallest of their hashes, so that two files sample the same keys."""
 
@@ -49,7 +50,7 @@ class Summary(Value):
         return (date.min, date.max) if self.undated else (first.date(), last.date())
 
     def differs_from(self, other: "Summary", columns: Collection[str] | None = None) -> bool:
-        """Whether each has one value throughout some column, and not the other's."""
+        """Tell whether some column is constant in both files, with different values."""
         both = self.constants.keys() & other.constants.keys()
         named = both if columns is None else both.intersection(columns)
         return any(self.constants[name] != other.constants[name] for name in named)
@@ -65,79 +66,72 @@ class Clash(Value):
     rows: dict[str, int]
     """By the content of each: the row that shows it best."""
     lines: int
-    """How many are at fault."""
 
 
 class Answers(Value):
     """What Silver would hold if a line that files share counted once, or every time."""
 
     files: str
-    """A digest of those that were added up."""
+    """A digest of the files that were added up."""
     once: Stake
     every: Stake
 
 
 class Measured(Record):
-    """By content. It may be deleted, and is then worked out again."""
+    """A cache of an entity's measurements, by file content. If deleted, it is worked out again."""
 
     rules: str
     summaries: dict[str, Summary] = Field(default_factory=dict)
     compared: frozenset[str] = frozenset()
-    """Each of these has been compared with every other."""
+    """The contents that have each been compared with every other."""
     clashes: tuple[Clash, ...] = ()
     overlaps: tuple[Overlap, ...] = ()
     answers: Answers | None = None
 
 
 def content_of(accepted: Accepted, source: SourceFile) -> str:
-    """The same for the same bytes, read in the same way, whatever their file is called."""
+    """Return a digest of a file's bytes and how they are read, whatever the file is called."""
     files = (f for f in accepted.manifest.files if f"{source.name}#".startswith(f"{f.path}#"))
     file = max(files, key=lambda each: len(each.path))
     sheet = source.name.removeprefix(file.path)
     return digest(file.sha256, sheet, source.rows, accepted.reading.parse_options)
 
 
-def time_column(entity: Entity) -> str | None:
-    """The one that a line is booked by."""
+def _booking_column(entity: Entity) -> str | None:
     declared = entity.balance.order_by if entity.balance else None
     times = (name for name, kind in entity.types.items() if kind in TIMES)
     return next(iter(declared or sorted(times, key=lambda n: not entity.is_required(n))), None)
 
 
+@dataclass
 class TypedRows:
-    def __init__(
-        self,
-        name: str,
-        entity: Entity,
-        lake: Store,
-        queries: Queries,
-        rules: str,
-        build_view: Callable[[], None],
-        *,
-        afresh: bool,
-    ) -> None:
-        """`rules` is a digest of all that decides how a row is typed."""
-        self._name, self._entity, self._lake, self._queries = name, entity, lake, queries
-        self._rules, self._afresh = digest(rules, entity.files_overlap), afresh
-        self._build_view = build_view
-        self._path = f"state/measured/{name}.json"
-        self.time = time_column(entity)
-        self.amounts = entity.amount_columns
-        self.labels = [n for n, kind in entity.types.items() if kind in ("text", "integer")]
+    """An entity's staging view, read file by file, and what has been measured of it so far."""
+
+    name: str
+    entity: Entity
+    lake: Store
+    queries: Queries
+    view_fingerprint: str
+    build_view: Callable[[str], None]
+    afresh: bool
+
+    def __post_init__(self) -> None:
+        self._path = f"state/measured/{self.name}.json"
+        self.time, self.amounts = _booking_column(self.entity), self.entity.amount_columns
+        self.labels = [n for n, kind in self.entity.types.items() if kind in ("text", "integer")]
 
     @cached_property
     def measured(self) -> Measured:
-        stored = None
+        stored, rules = None, digest(self.view_fingerprint, self.entity.files_overlap)
         with suppress(DamagedError):
-            stored = None if self._afresh else read_record(self._lake, self._path, Measured)
-        return stored if stored and stored.rules == self._rules else Measured(rules=self._rules)
+            stored = None if self.afresh else read_record(self.lake, self._path, Measured)
+        return stored if stored and stored.rules == rules else Measured(rules=rules)
 
     def remember(self, **changes: object) -> None:
         self.measured = self.measured.changed(**changes)
-        replace_record(self._lake, self._path, self.measured)
+        replace_record(self.lake, self._path, self.measured)
 
     def summaries(self, accepted: Accepted) -> dict[str, Summary]:
-        """By the name of each file or sheet."""
         known = self.measured.summaries
         return {s.name: known[content_of(accepted, s)] for s in accepted.reading.sources}
 
@@ -149,7 +143,7 @@ class TypedRows:
             for row in self.query("days", new):
                 days[row["content"]].append(row)
             summaries = {content: self._summary(rows) for content, rows in days.items()}
-            key = self._entity.key
+            key = self.entity.key
             for row in self.query("keys", new, key=key, sampled=SAMPLED) if key else ():
                 summary = summaries[row["content"]]
                 sampled = tuple(sorted((*summary.sampled_keys, int(row["hashed"]))))
@@ -157,14 +151,14 @@ class TypedRows:
             self.remember(summaries=known | summaries)
 
     def query(self, template: str, places: Mapping[str, Place], **context: object) -> list[Row]:
-        """The template reads these files as `typed_rows`, each row with its `_content`."""
-        self._build_view()
-        return self._queries.run(
+        """Run a template, which reads these files as `typed_rows`, each row with its `_content`."""
+        self.build_view(self.name)
+        return self.queries.run(
             template,
-            entity=self._name,
+            entity=self.name,
             files=[(content, a.delivery, source.name) for content, (a, source) in places.items()],
-            only=self._queries.among_deliveries({a.delivery for a, _ in places.values()}),
-            columns=list(self._entity.columns),
+            only=self.queries.among_deliveries({a.delivery for a, _ in places.values()}),
+            columns=list(self.entity.columns),
             time=self.time,
             amounts=self.amounts,
             labels=self.labels,

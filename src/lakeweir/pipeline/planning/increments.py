@@ -1,12 +1,15 @@
-"""How much of each entity a plan builds."""
+"""Work out which deliveries of each entity a build must read, and what it may then have written."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 
+from lakeweir.core.ports import Row, Warehouse
 from lakeweir.ingest.ledger.records import Accepted
-from lakeweir.pipeline.planning.plan import Plan
+from lakeweir.pipeline.planning.plan import Plan, tables_of
 from lakeweir.pipeline.state.progress import Progress
+from lakeweir.reconcile.changes import DELIVERY, UNCHANGED, Changes, Slices
+from lakeweir.reconcile.queries import Queries
 from lakeweir.transform.graph import Node
 from lakeweir.transform.silver.increment import Increment, RuleChange
 
@@ -14,7 +17,7 @@ from lakeweir.transform.silver.increment import Increment, RuleChange
 def increments_of(
     plan: Plan, before: Progress, unconfirmed: Mapping[str, Sequence[RuleChange]]
 ) -> dict[str, Increment]:
-    """By node id. `unconfirmed` is by entity."""
+    """Return an increment for each generated node, by its id. `unconfirmed` is by entity."""
     increments: dict[str, Increment] = {}
     for node in (node for node in plan.selected if node.is_generated):
         increment = Increment(is_rebuilt=node.id in plan.rebuilds)
@@ -45,7 +48,7 @@ def _of_entity(node: Node, plan: Plan, before: Progress) -> Increment:
 def _latest_before(
     changed: Sequence[Accepted], node: Node, plan: Plan, before: Progress
 ) -> datetime | None:
-    """The time of the latest snapshot that Silver has, if all that has changed comes after it.
+    """Return the time of Silver's latest snapshot, if all that has changed comes after it.
 
     Otherwise any row's outcome may change, as it may through a parent or after a failed build.
     """
@@ -57,3 +60,52 @@ def _latest_before(
     latest = max((a.as_of for a in counted if a.as_of and a.delivery in known), default=None)
     new = (each.as_of for each in counted if each.delivery not in known)
     return latest if latest and all(time and time > latest for time in new) else None
+
+
+def changes_of(
+    plan: Plan, before: Progress, staged: Mapping[str, Collection[str]], warehouse: Warehouse
+) -> Changes:
+    """Return the change set. `staged` has the deliveries that each entity's merge touched."""
+    if any(node.has_hooks for node in plan.selected):
+        return Changes()
+    has_days = any(node.days and node.id not in plan.rebuilds for node in plan.selected)
+    notes = Queries(warehouse, __package__).run("touched_days") if has_days else []
+    written = {node.id for node in plan.selected}
+    tables: dict[str, Slices] = {}
+    for node in plan.graph.values():
+        if node.kind in ("view", "ephemeral") and _changes_by_itself(node, written):
+            written.add(node.id)
+        if node.id not in written:
+            own = dict.fromkeys(_tables_of(node), UNCHANGED)
+        elif node.id in plan.rebuilds | before.behind:
+            own = {}
+        elif node.kind == "staging":
+            new = frozenset(id_ for entity, id_ in plan.changed if entity == node.entity)
+            own = {f"staging.{node.entity}": Slices(DELIVERY, new)}
+        elif node.kind == "entity" and node.entity in staged:
+            slices = Slices(DELIVERY, frozenset(staged[node.entity]))
+            own = dict.fromkeys(_tables_of(node), slices)
+        else:
+            days = _days_of(node, plan, notes)
+            own = dict.fromkeys(_tables_of(node), days) if days else {}
+        tables |= own
+    return Changes(before.run_id, tables)
+
+
+def _tables_of(node: Node) -> list[str]:
+    # Bronze's rows are counted again whenever it gains any, which finds a damaged file.
+    return tables_of(node) + ([f"bronze.{node.entity}"] if node.kind == "staging" else [])
+
+
+def _changes_by_itself(view: Node, written: Collection[str]) -> bool:
+    is_foreign = not all(source.startswith(("bronze.", "batch.")) for source in view.sources)
+    return is_foreign or any(parent in written for parent in view.parents)
+
+
+def _days_of(node: Node, plan: Plan, notes: Collection[Row]) -> Slices | None:
+    """Return the days that a model rebuilt, from `batch.touched`, or None if it may be all."""
+    own = [n for n in notes if (n["entity"], n["column_name"]) in plan.follows[node.id]]
+    if node.days is None or any(note["day"] == date.min for note in own):
+        return None
+    onwards = min((note["day"] for note in own if note["is_onwards"]), default=None)
+    return Slices(node.days.column, frozenset(str(note["day"]) for note in own), onwards)

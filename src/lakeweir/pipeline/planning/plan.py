@@ -1,16 +1,12 @@
-"""Deciding what to build, from what the warehouse has seen so far."""
+"""Decide which nodes to build, and which from scratch, by what the warehouse has seen so far."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.pipeline.planning.merges import (
-    merging_all_rows,
-    merging_withdrawn_rows,
-    moves_followed,
-)
 from lakeweir.pipeline.state.progress import Progress, Seen, parts_of
+from lakeweir.project.meta import Meta
 from lakeweir.transform.dbt.windows import has_window
 from lakeweir.transform.graph import Graph, Node
 
@@ -22,7 +18,7 @@ class Plan:
     selected: tuple[Node, ...]
     rebuilds: frozenset[str]
     changed: frozenset[tuple[str, str]]
-    """Entities and ids of the deliveries that Silver must judge anew."""
+    """The entities and ids of the deliveries that Silver must process again."""
     follows: Mapping[str, frozenset[tuple[str, str]]]
     """For each node, the entities and columns whose dates decide which of its days are touched."""
 
@@ -31,7 +27,7 @@ class Plan:
         return not all(node.is_generated for node in self.selected)
 
     def below(self, ids: Collection[str]) -> set[str]:
-        """These nodes, and all that are downstream of them."""
+        """Return these nodes, and all that are downstream of them."""
         found = set(ids)
         for node in self.selected:
             if not found.isdisjoint(node.parents):
@@ -43,10 +39,10 @@ class Plan:
         """Models, each with an entity and what Silver is to note of it in `batch.touched`."""
         by_day = (node for node in self.selected if node.days)
         days = ((node.name, *pair) for node in by_day for pair in self.follows[node.id])
-        return [*days, *moves_followed(self.graph)]
+        return [*days, *_moves_followed(self.graph)]
 
     def started(self, before: Progress) -> Progress:
-        """Written before the build starts, so that a crash leaves everything still to be done."""
+        """Return the progress to write before building, so that a crash leaves it all to do."""
         kept = {n: f for n, f in before.fingerprints.items() if n in self.graph}
         return Progress(
             as_of=self.batch.as_of,
@@ -84,7 +80,7 @@ def make_plan(
     if batch.as_of != progress.as_of:
         moved.add("batch.run")
 
-    rebuilds = merging_withdrawn_rows(graph, changed, progress)
+    rebuilds = _merging_withdrawn_rows(graph, changed, progress)
     selected: dict[str, Node] = {}
     for node in graph.values():
         if (
@@ -103,13 +99,13 @@ def make_plan(
             or (reads_batch and changed)
         ):
             selected[node.id] = node
-    rebuilds |= _beyond_their_days(selected, moved) | merging_all_rows(selected.values())
+    rebuilds |= _beyond_their_days(selected, moved) | _merging_all_rows(selected.values())
     follows = _follows(graph)
     return Plan(graph, batch, tuple(selected.values()), frozenset(rebuilds), changed, follows)
 
 
 def _follows(graph: Graph) -> dict[str, frozenset[tuple[str, str]]]:
-    """A summary's days are touched wherever those of its facts are."""
+    # A summary's days are touched wherever those of its facts are.
     follows: dict[str, frozenset[tuple[str, str]]] = {}
     for node in graph.values():
         follows[node.id] = _own_follows(node).union(*(follows[parent] for parent in node.parents))
@@ -122,7 +118,7 @@ def _own_follows(node: Node) -> frozenset[tuple[str, str]]:
 
 
 def _beyond_their_days(selected: Mapping[str, Node], moved: set[str]) -> set[str]:
-    """Models by day that a change reaches by a way that nothing follows: any day may differ.
+    """Find the models by day in which any day may differ, since a change is not followed.
 
     That a fact follows an entity says nothing of a summary's own join to it. So each node hands on
     the changed entities that are still to be followed, or that it may have changed on any day.
@@ -147,7 +143,7 @@ def _beyond_their_days(selected: Mapping[str, Node], moved: set[str]) -> set[str
 
 
 def _spreads_changes(node: Node, changed: Collection[Node]) -> bool:
-    """A snapshot's latest values apply to every day, and a window carries one row into others."""
+    # A snapshot's latest values apply to every day, and a window carries one row into others.
     if node.is_generated:
         return False
     reads_latest = any(parent.is_latest_snapshot for parent in changed)
@@ -160,7 +156,7 @@ def tables_of(node: Node) -> list[str]:
 
 
 def _with_replaced_rows(batch: Batch, seen: Mapping[str, Mapping[str, Seen]]) -> set[str]:
-    """Entities for which Silver has judged rows that Bronze no longer holds."""
+    """Find the entities whose Silver was built from rows that Bronze no longer holds."""
     now = {(a.entity, a.delivery): parts_of(a) for a in batch.deliveries}
     return {
         entity
@@ -168,3 +164,41 @@ def _with_replaced_rows(batch: Batch, seen: Mapping[str, Mapping[str, Seen]]) ->
         for delivery, before in deliveries.items()
         if now.get((entity, delivery)) != before.parts
     }
+
+
+def _merging_withdrawn_rows(
+    graph: Graph, changed: Collection[tuple[str, str]], progress: Progress
+) -> set[str]:
+    """Find the merging models below a built delivery that may no longer count."""
+    known = {entity for entity, id_ in changed if id_ in progress.deliveries.get(entity, ())}
+    return {node.id for node, entities in _merging(graph) if entities & known}
+
+
+def _merging_all_rows(nodes: Iterable[Node]) -> set[str]:
+    """Find the merging models that select every row, where a merge only keeps stale ones."""
+    return {n.id for n in nodes if n.merges and not _removes(n) and "is_incremental" not in n.code}
+
+
+def _moves_followed(graph: Graph) -> Iterator[tuple[str, str, str]]:
+    """Yield each merging model with an entity and a kind of move that Silver must note for it.
+
+    A new version may fall in another group, or fail a filter. See `silver/sql/moved_rows.sql`.
+    """
+    for node, entities in _merging(graph):
+        minds_versions = _removes(node) or Meta.model_validate(node.config["meta"]).mirrors
+        for move in ("_moved",) if minds_versions else ("_moved", "_replaced"):
+            yield from ((node.name, entity, move) for entity in sorted(entities))
+
+
+def _removes(node: Node) -> bool:
+    return "_remove" in node.bare_code
+
+
+def _merging(graph: Graph) -> Iterator[tuple[Node, set[str]]]:
+    """Yield each model that merges on its grain, with all the entities upstream of it."""
+    upstream: dict[str, set[str]] = {}
+    for node in graph.values():
+        own = {s.removeprefix("bronze.") for s in node.sources if s.startswith("bronze.")}
+        upstream[node.id] = own.union(*(upstream[parent] for parent in node.parents))
+        if node.merges:
+            yield node, upstream[node.id]

@@ -1,4 +1,4 @@
-"""What a change to the rules may take out of Silver, and what stays until someone has decided.
+"""Find changes to the rules that could take rows out of Silver, and so need a confirmation.
 
 The gate itself is in `silver/losses.py`, since only staged rows show a loss.
 """
@@ -32,7 +32,7 @@ class Change:
 
     @property
     def described(self) -> str:
-        """Empty where nothing has changed that could lose a row."""
+        """The change in words, or empty text if it could lose no row."""
         return " and ".join(self.before.changes_to(self.after, self.entity))
 
     @property
@@ -43,7 +43,7 @@ class Change:
         )
 
 
-def changes_to(project: Project, progress: Progress) -> list[Change]:
+def _changes_to(project: Project, progress: Progress) -> list[Change]:
     changes = (
         Change(name, built_as, progress.identities[built_as], Identity.of(entity))
         for name, entity in project.entities.items()
@@ -62,10 +62,10 @@ class RuleChanges:
     def unconfirmed(
         self, progress: Progress, given: Confirmation | None
     ) -> dict[str, list[RuleChange]]:
-        """By entity. Only a rebuild asks."""
+        """Return the changes still to be confirmed, by entity. Only a rebuild asks."""
         found = defaultdict(list)
         is_asked = any(self.plan.graph[node].kind == "entity" for node in self.plan.rebuilds)
-        for c in filter(self._may_lose, changes_to(self.project, progress) if is_asked else ()):
+        for c in filter(self._may_lose, _changes_to(self.project, progress) if is_asked else ()):
             if not confirm(self.lake, given, c.code, f"{c.entity}: {c.described}"):
                 found[c.entity].append(
                     RuleChange(c.built_as, c.before.key, c.described, c.remedy, c.code)
@@ -73,7 +73,7 @@ class RuleChanges:
         return found
 
     def _may_lose(self, change: Change) -> bool:
-        """While `files_overlap` is open, only a release puts a shared line into Silver twice."""
+        # While `files_overlap` is unset, only a release puts a shared line into Silver twice.
         lifted = (
             hold for d in self.plan.batch.decisions if d.entity == change.entity for hold in d.holds
         )
@@ -81,7 +81,7 @@ class RuleChanges:
         return is_released or not change.before.is_answered_by(change.after)
 
     def started(self, before: Progress) -> Progress:
-        """The plan's, with the tables of entities that have lost their name or their rules."""
+        """Return the starting progress, keeping the tables of renamed or removed entities."""
         started = self.plan.started(before)
         waiting = {*undeclared(self.project, self.plan.batch), *self.project.renames}
         names = {table for name in waiting for table in _silver_tables(name)}
@@ -92,9 +92,9 @@ class RuleChanges:
         return started.changed(tables=started.tables | kept, identities=identities)
 
     def held_back(self, started: Progress) -> list[Node]:
-        """While an entity's tables wait for rules, an edited model may be reading its successor.
+        """Return the models not to build while a removed entity's tables wait for rules.
 
-        That has only a part of the rows, so the model keeps its figures, as all below it do.
+        An edited model may be reading its successor, which has only a part of the rows.
         """
         kept = set(started.tables.values())
         if all(f"silver.{name}" not in kept for name in undeclared(self.project, self.plan.batch)):
@@ -107,7 +107,7 @@ class RuleChanges:
         return list(held.values())
 
     def finished(self, progress: Progress) -> tuple[Progress, list[str]]:
-        """Notes the rules of what was built. Also gives the tables that new names have replaced."""
+        """Note the rules of what was built, and list the tables that new names have replaced."""
         nodes = (n for n in self.plan.graph.values() if n.id not in progress.behind)
         built = {node.name for node in nodes if node.kind == "entity"}
         earlier = {old for old, new in self.project.renames.items() if new in built}

@@ -1,1 +1,1 @@
-"""Figures of a dry run, which happens in a temporary project."""
+"""Previews of a run or of proposed rules, made in a temporary project."""

@@ -1,4 +1,4 @@
-"""Silver's rows and money, before and after a run that is only tried."""
+"""`weir run --dry-run`: Silver's rows and money, before and after."""
 
 from collections.abc import Iterator
 from decimal import Decimal
@@ -18,7 +18,6 @@ Figures = dict[tuple[str, str | None, str | None], Decimal]
 class Figure(Value):
     entity: str
     column: str | None
-    """None for the number of rows."""
     currency: str | None
     before: Exact
     after: Exact
@@ -26,10 +25,10 @@ class Figure(Value):
 
 class Preview(Value):
     silver: tuple[Figure, ...]
-    """As it would be once everything in `to_confirm` is confirmed."""
+    """Silver as it would be once everything in `to_confirm` is confirmed."""
     to_confirm: tuple[OpenProblem, ...]
     problems: tuple[OpenProblem, ...]
-    """Those that would be open even then."""
+    """The problems that would be open even then."""
 
 
 def silver_figures(project: Project, warehouse: Warehouse) -> Figures:
@@ -43,20 +42,14 @@ def silver_figures(project: Project, warehouse: Warehouse) -> Figures:
 
 def compared(before: Figures, after: Figures) -> list[Figure]:
     places = sorted({*before, *after}, key=lambda place: [part or "" for part in place])
-    return [
-        Figure(
-            **dict(zip(("entity", "column", "currency"), place, strict=True)),
-            before=before.get(place, 0),
-            after=after.get(place, 0),
-        )
-        for place in places
-    ]
+    rows = ((*place, before.get(place, 0), after.get(place, 0)) for place in places)
+    return [Figure(**dict(zip(Figure.model_fields, row, strict=True))) for row in rows]
 
 
 def _of_table(
     queries: Queries, table: str, entity: Entity
 ) -> Iterator[tuple[str | None, str | None, Decimal]]:
-    """The table may have been built under other rules, and lack a column of today's."""
+    # The table may have been built under other rules, and lack a column of today's.
     if not (types := queries.tables.get(table)):
         return
     (row,) = queries.run("silver_figure", table=table, column=None)

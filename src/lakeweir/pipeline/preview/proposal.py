@@ -1,6 +1,7 @@
-"""What proposed rules make of the whole file: a real run, in a project that is thrown away."""
+"""`weir source add`: try proposed rules on the whole file, in a project that is thrown away."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -41,17 +42,16 @@ class Span:
 class Preview:
     records: int
     rows: dict[str, int]
-    """By what became of them: current, quarantined, duplicate and so on."""
+    """Counts by what became of the rows: current, quarantined, duplicate and so on."""
     totals: list[Total]
     spans: list[Span]
     quarantined: list[Row]
-    """The first few."""
     problems: list[OpenProblem]
     warnings: list[str]
 
 
 def stage(project: Project, proposal: Proposal, scratch: Path) -> Layout:
-    """The proposal must load beside the project's own rules, and then runs without them."""
+    """Check that the proposal loads beside the project's rules, and give it a project alone."""
     beside, alone = Layout(scratch / "beside"), Layout(scratch / "alone")
     settings = project.settings.model_dump(include={"name", "timezone", "duckdb"})
     staged = proposal.files | {"weir.yml": json.dumps(settings, ensure_ascii=False).encode()}
@@ -76,7 +76,7 @@ def preview_of(pipeline: Pipeline, request: Request) -> Preview:
     return Preview(
         records=manifest.files[0].rows,
         rows={row["disposition"]: row["records"] for row in counted},
-        totals=_totals(queries, name, entity) if "silver" in built else [],
+        totals=list(_totals(queries, name, entity)) if "silver" in built else [],
         spans=_spans(queries, name, entity) if "silver" in built else [],
         quarantined=quarantined_rows(pipeline.warehouse, Selection(), _EXAMPLES),
         problems=list(health.problems),
@@ -84,17 +84,11 @@ def preview_of(pipeline: Pipeline, request: Request) -> Preview:
     )
 
 
-def _totals(queries: Queries, name: str, entity: Entity) -> list[Total]:
-    return [
-        Total(column, **row)
-        for column in entity.amount_columns
-        for row in queries.run(
-            "totals",
-            entity=name,
-            column=column,
-            currency=entity.columns[column].currency or entity.currency,
-        )
-    ]
+def _totals(queries: Queries, name: str, entity: Entity) -> Iterator[Total]:
+    for column in entity.amount_columns:
+        currency = entity.currency_of(column)
+        for row in queries.run("totals", entity=name, column=column, currency=currency):
+            yield Total(column, **row)
 
 
 def _spans(queries: Queries, name: str, entity: Entity) -> list[Span]:

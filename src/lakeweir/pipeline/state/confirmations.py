@@ -1,4 +1,4 @@
-"""A person's word that figures may go: `weir run --confirm CODE`.
+"""`weir run --confirm CODE`: a person's recorded consent to losing figures.
 
 A code stands for one loss, so a flag that is left in a script confirms nothing else.
 """
@@ -25,7 +25,7 @@ def command_for(code: str) -> str:
 
 
 def confirm(lake: Store, given: Confirmation | None, code: str, *loss: str) -> bool:
-    """Says whether this loss is confirmed, and records it if so."""
+    """Tell whether this loss is confirmed, and record it if so."""
     if given is None or code not in given.codes:
         return False
     given.changed(codes=(code,), confirmed=loss).record(lake)

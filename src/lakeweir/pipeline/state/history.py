@@ -1,4 +1,4 @@
-"""What runs leave in the lake: one record each, and the standing that they add up to."""
+"""What runs write to the lake: one record for each run, and the current state."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -56,7 +56,7 @@ class Run(Record):
 
 
 class CurrentState(Record):
-    """The latest word on everything, so that `weir status` needs no engine."""
+    """The latest results of everything, so that `weir status` needs no engine."""
 
     run_id: str | None = None
     checked_at: datetime | None = None
@@ -69,7 +69,7 @@ class CurrentState(Record):
     """When an item or a delivery will next be overdue, if nothing arrives."""
     inputs: str | None = None
     identities: dict[str, Identity] = Field(default_factory=dict)
-    """A copy of the warehouse's, which outlasts a deleted database."""
+    """A copy of `Progress.identities`, which outlasts a deleted database."""
     models: tuple[Model, ...] = ()
     gates: tuple[GateResult, ...] = ()
     unbuilt: tuple[Step, ...] = ()
@@ -84,7 +84,7 @@ class CurrentState(Record):
 
     @property
     def ladder_of_lake(self) -> list[Result]:
-        """The results about what the lake holds, as opposed to what waits in landing."""
+        """The ladder's results about the lake, without those about what waits in landing."""
         return [result for result in self.ladder if not is_about_open_delivery(result)]
 
     @property
@@ -100,13 +100,13 @@ class CurrentState(Record):
         return not is_held_back and any(map(_is_damage, self.ladder_of_lake))
 
     def holds_at(self, moment: datetime) -> bool:
-        """Whether time alone has changed nothing by then."""
+        """Tell whether this state is still true at that moment, if nothing arrives."""
         is_later = self.as_of is not None and self.as_of <= moment
         return is_later and (self.next_due is None or moment < self.next_due)
 
 
 def _is_damage(result: Result) -> bool:
-    """As opposed to news about the world, which checking again would only repeat."""
+    """Tell damage to our tables from news about the world, which a new check would repeat."""
     news = (
         Cause.DELIVERY_MISSING,
         Cause.NO_FIRST_DAY,
@@ -125,9 +125,9 @@ def read_current_state(lake: Store) -> CurrentState:
 
 
 def inputs_version(layout: Layout, lake: Store, ledger: Iterable[Entry] | None = None) -> str:
-    """Changes with every accepted delivery, every decision, and every edit to the project.
+    """Digest the accepted deliveries, the decisions and the project's files.
 
-    `ledger` is its listing, for a caller who has one.
+    `ledger` is the ledger's listing, for a caller who has one.
     """
     files = (layout.settings, *sorted(layout.rules.rglob("*")), *sorted(layout.dbt.rglob("*")))
     named = ((file.relative_to(layout.root).as_posix(), file) for file in files if file.is_file())
@@ -137,7 +137,7 @@ def inputs_version(layout: Layout, lake: Store, ledger: Iterable[Entry] | None =
 
 
 class Journal:
-    """Collects one run's record."""
+    """The record of a run in progress, and the current state as that run changes it."""
 
     def __init__(
         self,

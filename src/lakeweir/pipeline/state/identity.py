@@ -1,4 +1,4 @@
-"""The rules that say which rows are an entity's, and which of them are one and the same."""
+"""A copy of the rules that identify an entity's rows, kept to detect changes to them."""
 
 from typing import Self
 
@@ -30,12 +30,12 @@ class Identity(Value):
         return cls(**{rule: getattr(entity, rule) for rule in _RULES}, columns=columns)
 
     def is_answered_by(self, after: Self) -> bool:
-        """Whether all that has changed is that `files_overlap`, which was open, is now given."""
+        """Tell whether the only change is that `files_overlap`, which was unset, is now given."""
         is_kept = after.files_overlap is False or self.columns.items() <= after.columns.items()
         return is_kept and self == after.changed(files_overlap=None, columns=self.columns)
 
     def changes_to(self, after: Self, entity: str) -> list[str]:
-        """Those that could lose a row, which one more column or earlier name cannot."""
+        """Describe the changes that could lose a row. A new column or earlier name cannot."""
         rules = [rule for rule in _RULES if getattr(self, rule) != getattr(after, rule)]
         if set(self.renamed_from) <= {entity, *after.renamed_from}:
             rules = [rule for rule in rules if rule != "renamed_from"]

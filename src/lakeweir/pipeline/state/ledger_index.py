@@ -22,7 +22,6 @@ from lakeweir.core.records import (
 from lakeweir.ingest.ledger.decisions import DeliveryDecision
 from lakeweir.ingest.ledger.records import LEDGER, Accepted, Ledger
 from lakeweir.pipeline.state.confirmations import code_for, command_for
-from lakeweir.project.files import write_whole
 from lakeweir.reconcile.matching.decisions import BreakDecision
 
 LEDGER_INDEX = "state/roll.json"
@@ -79,27 +78,21 @@ def find_shortfall(lake: Store, of_warehouse: LedgerIndex | None = None) -> Shor
 
 
 def update_index(lake: Store, *, anew: bool = False) -> LedgerIndex:
-    """Unless `anew`, it keeps whatever was lost while the run was under way."""
+    """Add the lake's records to its index. Lost ones stay listed, unless it starts `anew`."""
     before = None if anew else read_record(lake, LEDGER_INDEX, LedgerIndex)
     contents = {each.path: each.manifest.content for each in Ledger(lake).accepted()}
-    ledger_index = LedgerIndex(
-        paths=sorted(_paths(lake).union(before.paths if before else ())), contents=contents
-    )
+    paths = _paths(lake).union(before.paths if before else ())
+    ledger_index = LedgerIndex(paths=sorted(paths), contents=contents)
     if ledger_index != before:
         replace_record(lake, LEDGER_INDEX, ledger_index)
     return ledger_index
 
 
 def read_copy(file: Path) -> LedgerIndex | None:
-    """Of the warehouse's roll, which `weir status` cannot ask an engine for."""
+    """Read the file copy of the warehouse's index, for `weir status`, which has no engine."""
     with suppress(OSError, DamagedError):  # The next run writes it again.
         return parse_record(LedgerIndex, file.read_bytes(), file.name)
     return None
-
-
-def write_copy(file: Path, ledger_index: LedgerIndex) -> None:
-    if ledger_index != read_copy(file):
-        write_whole(file, ledger_index.model_dump_json())
 
 
 def _paths(lake: Store) -> set[str]:

@@ -1,4 +1,4 @@
-"""What an environment's tables reflect."""
+"""The record of what an Azure environment's job has loaded, written after each batch."""
 
 from datetime import datetime
 
@@ -8,8 +8,6 @@ LOADED = "state/loaded.json"
 
 
 class Loaded(Record):
-    """Written by the job when a batch is done."""
-
     generation: int | None = None
     records: frozenset[str] = frozenset()
     """The paths of the ledger's records, and of the decisions, that the tables reflect."""

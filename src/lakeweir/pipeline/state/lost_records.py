@@ -1,4 +1,4 @@
-"""Before anything changes: does the lake still have all that the tables reflect?"""
+"""Check, before a run changes anything, that the lake has every record that the tables reflect."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -14,17 +14,18 @@ from lakeweir.pipeline.state.ledger_index import (
     LakeBehindError,
     LedgerIndex,
     find_shortfall,
+    read_copy,
     update_index,
-    write_copy,
 )
 from lakeweir.pipeline.state.progress import Progress, read_progress, write_progress
+from lakeweir.project.files import write_whole
 from lakeweir.reconcile.matching.decisions import BreakDecision
 
 
 def check_for_lost_records(
     lake: Store, warehouse: Warehouse, tables: Collection[str], given: Confirmation | None = None
 ) -> Progress:
-    """Raises `LakeBehindError`, having written nothing, unless the loss is confirmed."""
+    """Return the progress, or raise `LakeBehindError` for a loss that is not confirmed."""
     progress = read_progress(warehouse, tables)
     shortfall = find_shortfall(lake, _index_of(lake, warehouse, progress))
     if shortfall is None:
@@ -40,25 +41,26 @@ def check_for_lost_records(
 
 @contextmanager
 def copying_index(lake: Store, warehouse: Warehouse, file: Path) -> Iterator[None]:
-    """However the block ends. The copy only informs `weir status`, so it fails no command."""
+    """Copy the warehouse's index to a file after the block. A failure to do so is ignored."""
     try:
         yield
     finally:
         with suppress(WeirError, OSError):
             progress = read_progress(warehouse, warehouse.tables())
-            write_copy(file, _index_of(lake, warehouse, progress))
+            if (index := _index_of(lake, warehouse, progress)) != read_copy(file):
+                write_whole(file, index.model_dump_json())
 
 
 def _index_of(lake: Store, warehouse: Warehouse, progress: Progress) -> LedgerIndex:
-    """A warehouse of format 1 kept none, but its tables tell what it had seen."""
+    """Return the warehouse's index. Format 1 kept none, so there its tables are read instead."""
     if progress.ledger_index or not progress.tables:
         return progress.ledger_index or LedgerIndex()
-    judged = (accepted_path(e, id_) for e, ids in progress.deliveries.items() for id_ in ids)
-    return LedgerIndex(paths=(*judged, *_decisions_gone(lake, warehouse)))
+    built = (accepted_path(e, id_) for e, ids in progress.deliveries.items() for id_ in ids)
+    return LedgerIndex(paths=(*built, *_decisions_gone(lake, warehouse)))
 
 
 def _decisions_gone(lake: Store, warehouse: Warehouse) -> Iterator[str]:
-    """The copies in `ops` have a decision's time, which is how its path begins."""
+    """Find lost decisions by their times in `ops`, which is how their paths begin."""
     tables = warehouse.tables()
     kinds: dict[str, type[Decision]] = {
         "ops.decisions": DeliveryDecision,

@@ -1,10 +1,10 @@
-"""What the warehouse has seen so far."""
+"""The warehouse's own record of what it has built, and from which deliveries."""
 
 from collections.abc import Collection
 from datetime import datetime
 from typing import Self
 
-from pydantic import AliasChoices, Field
+from pydantic import Field
 
 from lakeweir.core.ports import Warehouse
 from lakeweir.core.records import Record, Value, digest, parse_record
@@ -18,12 +18,12 @@ _PROGRESS, _BY_HAND = "batch.progress", "batch.built_by_hand"
 
 
 def parts_of(accepted: Accepted) -> str:
-    """Changes whenever a delivery's rows in Bronze are replaced."""
+    """Return a digest that changes whenever a delivery's rows in Bronze are replaced."""
     return digest([part.path for part in accepted.reading.parts])
 
 
 class Seen(Value):
-    """A delivery as Silver last judged it."""
+    """A delivery as it was when Silver was last built."""
 
     parts: str
     state: str
@@ -34,27 +34,24 @@ class Seen(Value):
 
 
 class Progress(Record):
-    """Kept in the warehouse itself, so that it is lost together with the tables it describes."""
+    """What has been built. It is kept in the warehouse, and so is lost with the tables."""
 
     inputs: str | None = None
     """A digest of all that the last finished run built from."""
     run_id: str | None = None
     as_of: datetime | None = None
     fingerprints: dict[str, str] = Field(default_factory=dict)
-    """By node. A node without one is built from nothing."""
+    """Each node's definition when it was built. A node without one is built from scratch."""
     behind: frozenset[str] = frozenset()
     """Nodes that have not succeeded since something upstream changed."""
     tables: dict[str, str] = Field(default_factory=dict)
     deliveries: dict[str, dict[str, Seen]] = Field(default_factory=dict)
     identities: dict[str, Identity] = Field(default_factory=dict)
-    """By entity, as its Silver table was last built."""
-    ledger_index: LedgerIndex | None = Field(
-        default=None, validation_alias=AliasChoices("ledger_index", "roll")
-    )
-    """Format version 1 stored it as `roll`."""
+    """Each entity's identifying rules, as they were when its Silver table was last built."""
+    ledger_index: LedgerIndex | None = None
 
     def without(self, nodes: Collection[str]) -> "Progress":
-        """As if these had never been built."""
+        """Return the progress as if these nodes had never been built."""
         kept = {node: value for node, value in self.fingerprints.items() if node not in nodes}
         return self.changed(fingerprints=kept, inputs=None) if nodes else self
 
@@ -76,11 +73,11 @@ def write_progress(warehouse: Warehouse, progress: Progress) -> None:
 
 
 def forget_progress(warehouse: Warehouse) -> None:
-    """Hands the warehouse over to another lake."""
+    """Drop the progress, so that the warehouse can serve another lake."""
     if _PROGRESS in warehouse.tables():
         warehouse.drop(_PROGRESS)
 
 
 def forget_hand_builds(warehouse: Warehouse) -> None:
-    """Only once a progress is written that takes them into account."""
+    """Clear the list of models built by hand. First write a progress that allows for them."""
     warehouse.replace_table(_BY_HAND, table_of([], node=TEXT))

@@ -1,4 +1,4 @@
-"""Rows of our own, typed as a warehouse takes them."""
+"""Build the small Arrow tables that a run writes to the warehouse."""
 
 from collections.abc import Iterable, Sequence
 

@@ -1,1 +1,1 @@
-"""The steps of a run, from Bronze to the ladder and the catalog."""
+"""The steps of a run, from intake to the ladder and the catalog."""

@@ -1,4 +1,4 @@
-"""Keeping the warehouse's copy of the catalog up to date. Nothing here can fail a run."""
+"""Keep the warehouse's copy of the catalog up to date. Nothing here can fail a run."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -38,7 +38,7 @@ class Cataloguer:
     dbt: Dbt
 
     def trace(self, graph: Graph | None = None) -> None:
-        """Only after a change to a model or a rule. That starts dbt, if there are models."""
+        """Trace the lineage again if a model or a rule has changed. That may start dbt."""
         with self._noting("list_error"):
             stored = stored_lineage(self.lake)
             if stored is None or stored.version != lineage_version(self.project):
@@ -49,12 +49,12 @@ class Cataloguer:
 
     def is_listed(self, tables: Collection[str]) -> bool:
         with suppress(OSError):
-            is_current = read_state(self.lake).listed == self._occasion()
+            is_current = read_state(self.lake).listed == self._version()
             return is_current and _VIEW in tables and _LISTING in tables
         return False
 
     def relist(self, current_state: CurrentState, tables: Tables) -> None:
-        """Refreshes `ops.catalog`, with one statement unless the view is missing."""
+        """Refresh `ops.catalog`, with one statement unless the view is missing."""
         with self._noting("list_error", listed=None):
             known, columns = self._known(), dict.fromkeys(own().tables[_VIEW].columns)
             listing = _listing(self.project, known, current_state, {**tables, _VIEW: columns})
@@ -70,15 +70,15 @@ class Cataloguer:
             update_state(
                 self.lake,
                 **({"list_error": None} if is_traced else {}),
-                listed=self._occasion() if is_traced else None,
+                listed=self._version() if is_traced else None,
                 problems=len(problems),
                 first_problem=str(min(problems)) if problems else None,
             )
 
     def apply(self, known: Inheritance | None = None) -> Applied:
-        """Unlike the rest, this raises, since somebody asked for it."""
+        """Write the catalog's comments and tags. This alone raises, since someone asked for it."""
         applied = apply_catalog(known or self._known(), self.lake, self.warehouse)
-        update_state(self.lake, applied=self._occasion(), apply_error=None)
+        update_state(self.lake, applied=self._version(), apply_error=None)
         return applied
 
     def try_to_apply(self) -> Applied | None:
@@ -87,18 +87,18 @@ class Cataloguer:
         return None
 
     def apply_after_change(self, *, unasked: bool) -> None:
-        """To the catalog, or to the tables: one that is replaced loses its comments and tags.
+        """Apply the catalog again if it or the tables have changed: a new table has no tags.
 
         Unless `unasked`, only where somebody has applied the catalog before.
         """
         with self._noting("apply_error"):
             before = read_state(self.lake).applied
             is_wanted = before or (unasked and self.project.layout.catalog.is_dir())
-            if is_wanted and before != self._occasion():
+            if is_wanted and before != self._version():
                 self.apply()
 
     def _known(self) -> Inheritance:
-        """By the lineage of the last build, which is what the tables reflect."""
+        """Read the catalog with the lineage of the last build, which the tables reflect."""
         project, lineage = self.project, stored_lineage(self.lake) or Lineage(version="")
         return Inheritance(
             project.entities, lineage, read_catalog(project.layout, project.entities)
@@ -107,10 +107,8 @@ class Cataloguer:
     def _version(self) -> str:
         folder = self.project.layout.catalog
         files = (f for f in sorted(folder.rglob("*")) if f.suffix.lower() in YAML and f.is_file())
-        return digest([(file.relative_to(folder).as_posix(), file.read_bytes()) for file in files])
-
-    def _occasion(self) -> str:
-        return digest(self._version(), read_current_state(self.lake).run_id)
+        catalog = digest([(f.relative_to(folder).as_posix(), f.read_bytes()) for f in files])
+        return digest(catalog, read_current_state(self.lake).run_id)
 
     @contextmanager
     def _noting(self, field: str, **also: object) -> Iterator[None]:
@@ -129,20 +127,20 @@ def _listing(
     rows = []
     for table in assemble(known, tables).tables:
         shape = known.shapes.get(table.name.lower())
-        stands = statuses.get(table.name.lower(), TableStatus())
+        status = statuses.get(table.name.lower(), TableStatus())
         rows.append(
             (
                 *(table.name, table.meaning, table.owner, table.domain),
                 *(", ".join(table.grain) or None, table.source, table.refresh, table.personal),
-                *(stands.failing_rows, stands.failure_rate, stands.status, stands.is_held_back),
+                *(status.failing_rows, status.failure_rate, status.status, status.is_held_back),
                 model_of(shape) if shape else "reconcile",
                 shape.name if shape and shape.kind == "bronze" else None,
             )
         )
-    said = ("table_name", "meaning", "owner", "domain", "grain", "source", "refresh", "personal")
+    texts = ("table_name", "meaning", "owner", "domain", "grain", "source", "refresh", "personal")
     return table_of(
         rows,
-        **dict.fromkeys(said, TEXT),
+        **dict.fromkeys(texts, TEXT),
         failing_rows=NUMBER,
         failure_rate=pa.float64(),
         reconciliation_status=TEXT,

@@ -1,4 +1,4 @@
-"""The ladder as a step of a run: what it may take from its memory, and what it leaves there."""
+"""The reconcile step: run the ladder, reusing earlier results where nothing has changed."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -28,24 +28,22 @@ class LadderStep:
         self.after(Changes(), rehash=rehash)
 
     def after(self, changes: Changes, *, has_more: bool = False, rehash: bool = False) -> Changes:
-        """Gives the changes that it went by, which may be that anything has."""
-        journal, current_state, now = self.journal, self.journal.current_state, self.clock()
+        """Check these changes. Return those that it went by, which may be that anything has."""
+        journal, state, now = self.journal, self.journal.current_state, self.clock()
         # Damage that only a rehash can see stays open until another rehash clears it.
-        rehash = rehash or any(r.cause == Cause.HASH_MISMATCH for r in current_state.ladder_of_lake)
+        rehash = rehash or any(r.cause == Cause.HASH_MISMATCH for r in state.ladder_of_lake)
         with journal.step("reconcile"):
             memory = Memory.read(self.lake)
             oldest = now - timedelta(days=self.project.settings.reconcile_every_days)
-            if current_state.error or (memory.is_due(oldest) and not has_more):
+            if state.error or (memory.is_due(oldest) and not has_more):
                 changes = Changes()
             kept = Kept(self.queries, memory, changes)
-            unbuilt = frozenset(step.step for step in current_state.unbuilt)
-            ladder = Ladder(
-                self.project, self.lake, kept, self.batch, current_state.models, unbuilt
-            )
+            unbuilt = frozenset(step.step for step in state.unbuilt)
+            ladder = Ladder(self.project, self.lake, kept, self.batch, state.models, unbuilt)
             if has_more:
-                journal.ladder, next_due = ladder.check_batch(current_state.ladder), None
+                journal.ladder, next_due = ladder.check_batch(state.ladder), None
             else:
-                journal.ladder, next_due = ladder.run(current_state.build_id, rehash=rehash)
-            kept.memory(current_state.built_by, now, is_whole=not has_more).save(self.lake)
+                journal.ladder, next_due = ladder.run(state.build_id, rehash=rehash)
+            kept.memory(state.built_by, now, is_whole=not has_more).save(self.lake)
         journal.update(ladder=tuple(journal.ladder), next_due=next_due, shortfall=None)
         return kept.changes

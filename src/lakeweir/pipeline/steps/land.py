@@ -1,4 +1,4 @@
-"""Handing a batch to the warehouse: its files as Bronze, and its facts as the tables of `batch`."""
+"""The land step: put a batch's files into Bronze, and describe the batch in the `batch` tables."""
 
 from collections.abc import Collection, Iterator, Mapping
 
@@ -22,17 +22,14 @@ Landed = Mapping[str, Mapping[str, str]]
 def landed_already(
     progress: Progress, current_state: CurrentState, tables: Collection[str]
 ) -> Landed:
-    """What Silver has judged, unless there is reason for doubt.
-
-    Once the ladder finds damage in Bronze, every entity is landed again.
-    """
+    """Return what Bronze is known to hold: nothing after an error, or damage found there."""
     if current_state.error or any(
         result.is_problem and result.rung == Rung.FILE_TO_BRONZE for result in current_state.ladder
     ):
         return {}
     return {
-        entity: {delivery: seen.parts for delivery, seen in judged.items()}
-        for entity, judged in progress.deliveries.items()
+        entity: {delivery: seen.parts for delivery, seen in built.items()}
+        for entity, built in progress.deliveries.items()
         if f"bronze.{entity}" in tables
     }
 

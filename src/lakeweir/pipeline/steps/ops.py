@@ -1,4 +1,4 @@
-"""The `ops` tables. They are copies of control records, so a lost database loses no history."""
+"""Copy the control records into the `ops` tables, so that a lost database loses no history."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
@@ -30,7 +30,7 @@ _DECISIONS = dict.fromkeys(("action", "entity", "delivery", "reason", "decided_b
 
 
 def refresh_ops(lake: Store, warehouse: Warehouse) -> Mapping[str, Mapping[str, str]]:
-    """Returns the tables that the warehouse then holds, which saves asking again."""
+    """Bring the copies up to date. Return the warehouse's tables, which saves asking again."""
     ledger = Ledger(lake)
     copies = {
         "ops.deliveries": _copied(ledger.attempts(ledger.accepted()), _ATTEMPTS),
@@ -40,41 +40,41 @@ def refresh_ops(lake: Store, warehouse: Warehouse) -> Mapping[str, Mapping[str, 
     # Steps go last: a run that is there is in the other tables too, even after a crash.
     logs = {"ops.dq_results": _gates, "ops.reconciliation_results": _ladder, _STEPS: _steps}
     existing = warehouse.tables()
-    held = _held(warehouse, logs, existing)
+    contents = _contents(warehouse, logs, existing)
 
     versions = {
         table: digest(rows.schema.names, rows.to_pylist()) for table, rows in copies.items()
     }
-    if stale := [t for t in copies if t not in existing or held[t] != {versions[t]}]:
+    if stale := [t for t in copies if t not in existing or contents[t] != {versions[t]}]:
         for table in stale:
             warehouse.replace_table(table, copies[table])
         warehouse.replace_table(_VERSIONS, table_of(versions.items(), copy_of=TEXT, version=TEXT))
 
     is_whole = all(table in existing for table in logs)
-    done = {f"{RUNS}/{id_}.json" for id_ in held[_STEPS]} if is_whole else set()
+    done = {f"{RUNS}/{id_}.json" for id_ in contents[_STEPS]} if is_whole else set()
     entries = sorted(entry.path for entry in lake.list(RUNS) if entry.path not in done)
     runs = [read_entry(lake, entry, Run) for path in entries if (entry := lake.stat(path))]
     for table, rows_of in logs.items():
         write = warehouse.append if table in existing else warehouse.replace_table
-        write(table, rows_of([run for run in runs if run.run_id not in held[table]]))
+        write(table, rows_of([run for run in runs if run.run_id not in contents[table]]))
     return existing if existing.keys() >= {*copies, *logs, _VERSIONS} else warehouse.tables()
 
 
-def _held(
+def _contents(
     warehouse: Warehouse, logs: Iterable[str], existing: Container[str]
 ) -> defaultdict[str, set[str]]:
-    """By table, with one statement: the runs that a log has, or the version that a copy is."""
+    """Read, with one statement, the runs that each log has and the version of each copy."""
     selects = [
-        f"select distinct '{log}' as holder, run_id as held from {log}"
+        f"select distinct '{log}' as copy_of, run_id as version from {log}"
         for log in logs
         if log in existing
     ]
     if _VERSIONS in existing:
-        selects.append(f"select copy_of as holder, version as held from {_VERSIONS}")
-    held = defaultdict(set)
+        selects.append(f"select copy_of, version from {_VERSIONS}")
+    contents = defaultdict(set)
     for row in warehouse.query(" union all ".join(selects)) if selects else ():
-        held[row["holder"]].add(row["held"])
-    return held
+        contents[row["copy_of"]].add(row["version"])
+    return contents
 
 
 def _copied(records: Iterable[Value], columns: dict[str, pa.DataType]) -> pa.Table:
@@ -82,7 +82,7 @@ def _copied(records: Iterable[Value], columns: dict[str, pa.DataType]) -> pa.Tab
 
 
 def _break_decisions(lake: Store) -> pa.Table:
-    """A decision that was taken twice is listed once, and one that was withdrawn is not listed."""
+    # A decision that was taken twice is listed once, and one that was withdrawn is not listed.
     records = BreakDecision.read_all(lake)
     applied = read_applied(lake, records)
     applies = {each.decision.effect: each.applies for each in applied}
@@ -115,30 +115,17 @@ def _steps(runs: list[Run]) -> pa.Table:
         for run in runs
         for s in run.steps
     )
-    return table_of(
-        rows,
-        run_id=TEXT,
-        command=TEXT,
-        as_of=TIME,
-        step=TEXT,
-        status=TEXT,
-        started_at=TIME,
-        seconds=pa.float64(),
-        detail=TEXT,
-        estimated_cost=_FIGURE,
-        currency=TEXT,
-    )
+    of_run = {"run_id": TEXT, "command": TEXT, "as_of": TIME}
+    of_step = {"step": TEXT, "status": TEXT, "started_at": TIME, "seconds": pa.float64()}
+    return table_of(rows, **of_run, **of_step, detail=TEXT, estimated_cost=_FIGURE, currency=TEXT)
 
 
 def _gates(runs: list[Run]) -> pa.Table:
     rows = (
         (
             *(run.run_id, run.steps[0].started_at, gate.model, gate.name, gate.severity),
-            *(
-                "FAIL" if gate.blocks else "WARN" if gate.failing else "PASS",
-                gate.failing,
-                gate.detail,
-            ),
+            "FAIL" if gate.blocks else "WARN" if gate.failing else "PASS",
+            *(gate.failing, gate.detail),
         )
         for run in runs
         for gate in run.gates
@@ -163,5 +150,5 @@ def _ladder(runs: list[Run]) -> pa.Table:
 
 
 def _figure(value: Decimal | None) -> Decimal | None:
-    """The run's record keeps every digit. This copy keeps twelve places, as many as money has."""
+    """Round to the twelve places that money can have. The run's record keeps every digit."""
     return None if value is None or value.adjusted() >= 26 else Decimal(f"{value:.12f}")

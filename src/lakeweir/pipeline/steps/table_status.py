@@ -1,4 +1,4 @@
-"""How each table stands: what failed in it, and what the ladder last said of it."""
+"""Each table's status in `ops.catalog`: its failing rows, and what the ladder last said of it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -22,7 +22,6 @@ class TableStatus:
 
 
 def model_of(shape: Shape) -> str | None:
-    """The dbt model that builds it."""
     if shape.kind == "bronze":
         return None
     return f"{shape.name}_history" if shape.kind == "history" else shape.name
@@ -43,7 +42,7 @@ def table_statuses(
     broken: dict[str, bool] = {}
 
     def is_broken(table: str) -> bool:
-        """What disagrees with its source spoils all that is built on it."""
+        # A table that disagrees with its source spoils all that is built on it.
         if table not in broken:
             own = (r for r in results[table] if r.rung != Rung.BUSINESS and not is_about_export(r))
             above = shapes[table].upstream if table in shapes else ()
@@ -63,7 +62,7 @@ def table_statuses(
 
 
 def _behind(side: str, shapes: Mapping[str, Shape]) -> Iterator[str]:
-    """A working model is compared on behalf of the tables that it reads."""
+    """Yield a side's table and, for a working model, the tables that it reads."""
     yield side
     if side in shapes and not side.startswith(("silver.", "gold.")):
         for table in shapes[side].upstream:
@@ -73,7 +72,7 @@ def _behind(side: str, shapes: Mapping[str, Shape]) -> Iterator[str]:
 def _subjects(
     result: Result, project: Project, current_state: CurrentState, shapes: Mapping[str, Shape]
 ) -> Iterator[str]:
-    """An export that agrees says nothing for its table, and one that does not is its own fault."""
+    """Yield the tables that a result is about. A check of an export is about none."""
     name = result.check_name.removeprefix("landing:").partition(".")[0]
     if result.rung == Rung.BUSINESS:
         if check := project.business_checks.get(result.check_name):
@@ -88,7 +87,7 @@ def _subjects(
 
 
 def _failures(shape: Shape, current_state: CurrentState) -> tuple[int | None, int | None]:
-    """The rows that failed, and all rows, each where it is known."""
+    """Return how many rows failed and how many there are, each where it is known."""
     counts = (r for r in current_state.ladder if r.check_name == f"{shape.name}.rows")
     if shape.kind in ("bronze", "silver"):
         counted = next((r for r in counts if "quarantined" in r.terms), None)

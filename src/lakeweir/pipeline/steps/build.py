@@ -1,16 +1,19 @@
-"""The Silver half of a build. Entities are built side by side, each after its parents."""
+"""The build step: Silver's entities side by side, each after its parents, and then dbt's models."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from threading import Event
 
 from lakeweir.core.dialect import DUCKDB
 from lakeweir.core.errors import ServiceError
 from lakeweir.core.ports import Clock, QueryError, Row, Warehouse
+from lakeweir.pipeline.planning.plan import Plan
 from lakeweir.project.load import Project
 from lakeweir.project.meta import GateResult
+from lakeweir.transform.dbt.runner import Dbt
 from lakeweir.transform.graph import Node
 from lakeweir.transform.results import Built, Step, StepStatus
 from lakeweir.transform.silver.build import Builder
@@ -28,25 +31,25 @@ class _Stoppable:
     stopped: Event = field(default_factory=Event)
 
     def execute(self, *statements: str) -> None:
-        self._require_going()
+        self._refuse_if_stopped()
         self.warehouse.execute(*statements)
 
     def query(self, sql: str) -> list[Row]:
-        self._require_going()
+        self._refuse_if_stopped()
         return self.warehouse.query(sql)
 
     def stop(self) -> None:
         self.stopped.set()
         self.warehouse.interrupt()
 
-    def _require_going(self) -> None:
+    def _refuse_if_stopped(self) -> None:
         if self.stopped.is_set():
             raise ServiceError("The build was stopped.")
 
 
 @dataclass(frozen=True)
 class Silver:
-    """For one build."""
+    """The Silver half of one build."""
 
     project: Project
     warehouse: Warehouse
@@ -58,7 +61,7 @@ class Silver:
     _viewed: set[str] = field(default_factory=set, init=False)
 
     def build_view(self, entity: str) -> None:
-        """Holds may need it before the build does."""
+        """Build an entity's staging view, once. The holds may need it before the build does."""
         if entity not in self._viewed:
             self._builder(entity).build_view(self._existing_views)
             self._viewed.add(entity)
@@ -69,7 +72,7 @@ class Silver:
         increments: Mapping[str, Increment],
         on_done: Callable[[], None],
     ) -> Built:
-        """`nodes` come parents first, and `increments` are by their ids."""
+        """Build the nodes, which come parents first. `increments` are by their ids."""
         running: dict[str, Future[Built]] = {}
         connection = self._connection
         with ThreadPoolExecutor(_THREADS) as pool:
@@ -120,7 +123,7 @@ class Silver:
 
     @cached_property
     def _existing_views(self) -> dict[str, str] | None:
-        """In Unity Catalog, a view that is replaced loses its comments and tags."""
+        """The views to spare: in Unity Catalog, replacing one loses its comments and tags."""
         if self.warehouse.dialect is DUCKDB:
             return None
         return {row["table_name"]: row["ending"] or "" for row in self.warehouse.query(_VIEWS)}
@@ -128,3 +131,41 @@ class Silver:
     @cached_property
     def _connection(self) -> _Stoppable:
         return _Stoppable(self.warehouse)
+
+
+def build_nodes(
+    plan: Plan,
+    silver: Silver,
+    increments: Mapping[str, Increment],
+    dbt: Dbt,
+    held_back: Sequence[Node],
+    report: Callable[[int, int], None],
+) -> Built:
+    """Build Silver, and then each dbt model that is below nothing that failed or is held back."""
+    done, total = count(1), len(plan.selected) - len(held_back)
+
+    def on_done() -> None:
+        report(next(done), total)
+
+    if total:
+        report(0, total)
+    built = silver.build([n for n in plan.selected if n.is_generated], increments, on_done)
+    stopped = plan.below({*built.failed, *(node.id for node in held_back)})
+    own = [node for node in plan.selected if not node.is_generated]
+    skipped = {
+        node.id: Step(step=node.name, status="skipped", started_at=silver.clock(), seconds=0)
+        for node in own
+        if node.id in stopped
+    }
+    parts = [built, Built(skipped, [])]
+    if nodes := [node for node in own if node.id not in stopped]:
+        parts.append(dbt.build(nodes, silver.warehouse, on_done))
+    return Built.together(parts)
+
+
+def drop_tables(warehouse: Warehouse, tables: Iterable[str]) -> None:
+    """Drop tables whose model is gone, which would otherwise go on showing old figures."""
+    for table in tables:
+        warehouse.drop(table)
+        if table.startswith("silver."):
+            warehouse.drop(table.replace("silver.", "set_aside.", 1))

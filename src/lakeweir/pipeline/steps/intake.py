@@ -1,14 +1,51 @@
-"""What intake saw that stops nothing, and that someone should still know."""
+"""The intake step: where a run gets its deliveries, and the warnings that they raise."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
 
+from lakeweir.core.ports import Clock, Store
 from lakeweir.ingest.binding import undeclared_columns
 from lakeweir.ingest.ledger.batch import Batch
 from lakeweir.ingest.ledger.records import Accepted
+from lakeweir.ingest.sweep import Intake, Meanwhile, Progress
+from lakeweir.ingest.sweep_result import Swept
 from lakeweir.ingest.verify.drift import likely_renames
 from lakeweir.project.load import Project
 from lakeweir.project.meta import GateResult
 from lakeweir.project.rules.entities import Entity
+
+
+class Feed(Protocol):
+    def take_in(self, run_id: str, progress: Progress) -> Swept:
+        """Verify what is in landing."""
+
+    def includes(self, accepted: Accepted) -> bool:
+        """Tell whether the tables are to hold this delivery. What they hold, they keep."""
+
+    def has_more(self) -> bool:
+        """Tell whether another batch follows, so that the whole ladder can wait for it."""
+
+
+@dataclass(frozen=True)
+class Everything:
+    """The local feed: all that there is, in one batch."""
+
+    project: Project
+    landing: Store
+    lake: Store
+    clock: Clock
+    meanwhile: Meanwhile = lambda: None
+
+    def take_in(self, run_id: str, progress: Progress) -> Swept:
+        intake = Intake(self.project, self.landing, self.lake, self.clock, run_id)
+        return intake.sweep(progress, self.meanwhile)
+
+    def includes(self, accepted: Accepted) -> bool:
+        return True
+
+    def has_more(self) -> bool:
+        return False
 
 
 def intake_warnings(project: Project, batch: Batch) -> Iterator[GateResult]:

@@ -1,0 +1,70 @@
+"""Report gaps between statements, and conflicting exports. Such deliveries are not held back."""
+
+from collections.abc import Iterator
+
+from lakeweir.core.causes import Cause
+from lakeweir.core.ports import Row, Warehouse
+from lakeweir.ingest.holds.downloads import download_gaps
+from lakeweir.ingest.holds.profile import Profile
+from lakeweir.ingest.holds.statements import Sent, gap_between, gaps
+from lakeweir.ingest.ledger.hold import Hold
+from lakeweir.ingest.ledger.records import Accepted
+from lakeweir.pipeline.holds.neighbours import Neighbours
+from lakeweir.project.rules.entities import Entity
+from lakeweir.reconcile.queries import Queries
+
+_GIVE_A_VERSION = (
+    "Releasing either delivery makes its values stand. To settle it for good, name a column that "
+    "grows with each change as `version`, or set `version: _as_of` and deliver with --as-of."
+)
+
+
+def report_gaps(neighbours: Neighbours) -> None:
+    """Report missing statements. A declared `balance` finds most gaps itself, line by line."""
+    found = list(download_gaps(neighbours.counted()))
+    sent = [each for accepted in neighbours.counted() for each in _statements(accepted)]
+    for before, after in gaps(sent):
+        if not neighbours.entity.balance or any(map(_may_have_no_line, (before, after))):
+            found.append((after.delivery, gap_between(before, after)))
+    for delivery, hold in found:
+        neighbours.report(neighbours.deliveries[delivery], hold)
+
+
+def _may_have_no_line(sent: Sent) -> bool:
+    # Such as a bank's statement of a quiet day, whose balance is then in no row.
+    return bool(sent.statement.days) and sent.statement.opening == sent.statement.closing
+
+
+def _statements(accepted: Accepted) -> Iterator[Sent]:
+    profile = accepted.reading.profile or Profile()
+    spans = {days.file: days.span for days in reversed(profile.days)}
+    for source in accepted.reading.sources:
+        for statement in source.statements:
+            if days := statement.days or spans.get(source.name):
+                yield Sent(days.first, days.last, accepted.delivery, source.name, statement)
+
+
+def report_conflicts(neighbours: Neighbours, queries: Queries) -> None:
+    """Report each pair of deliveries that differ on a key, under the later of the two.
+
+    Without a version, nothing says which export of a row is the newer, so Silver quarantines both.
+    That takes the row's money out of the figures, which is a problem however few rows it concerns.
+    """
+    for row in queries.run("conflicts", entity=neighbours.name, key=neighbours.entity.key):
+        keys = f"{row['keys']:,} key{'s' * (row['keys'] > 1)}"
+        hold = Hold(
+            cause=Cause.CONFLICTING_EXPORT,
+            file=row["_source_file"],
+            row=row["first_row"],
+            against=row["earlier"],
+            detail=f"It gives other values than {row['earlier']} for {keys}, from row "
+            f"{row['first_row']} of {row['_source_file']} on, and neither side's rows count",
+            remedy=_GIVE_A_VERSION,
+        )
+        neighbours.report(neighbours.deliveries[row["_delivery"]], hold)
+
+
+def overruled_by(name: str, entity: Entity, delivery: str, warehouse: Warehouse) -> list[Row]:
+    """Find the other deliveries' rows that must be retired for this one's values to stand."""
+    queries = Queries(warehouse, __package__)
+    return queries.run("overruled", entity=name, key=entity.key, delivery=delivery)
