@@ -77,7 +77,8 @@ format: $(READY)
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
-generated: $(READY)  ## Refresh the golden dbt files, after a change to their templates
+generated: $(READY)  ## Refresh the reference pages and the golden dbt files
+	$(BIN)/python -m tools.reference
 	rm -rf build/golden $(GOLDEN)/models/weir
 	$(WEIR) init build/golden --example online-retail
 	cp -R build/golden/dbt/models/weir $(GOLDEN)/models/

@@ -1,4 +1,4 @@
-"""Every key that people may write is on its page of the manual, as code."""
+"""Every key that people may write is in the reference or a guide, as code."""
 
 import re
 from pathlib import Path
@@ -13,22 +13,21 @@ from lakeweir.project.meta import Meta
 from lakeweir.project.powerbi.reports import PowerBIFile
 from lakeweir.project.pulls.kinds import Pull
 from lakeweir.project.rules.business import BusinessCheck
-from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.entities import Entity, RulesFile
 from lakeweir.project.settings.environments import Settings
 
 DOCS = Path(__file__).parents[3] / "docs"
-PAGES = {
-    "manifests": (Manifest, ["deliveries"]),
-    "rules": (Entity, ["rules", "deliveries", "senders"]),
-    "business checks": (BusinessCheck, ["business-checks"]),
-    "pulls": (Pull, ["pulls", "postgres", "file-pulls"]),
-    "meta": (Meta, ["gold"]),
-    "the catalog": (CatalogFile, ["catalog"]),
-    "powerbi.yml": (PowerBIFile, ["powerbi"]),
-    "weir.yml": (
-        Settings,
-        ["reference", "cloud", "guard", "pulls", "senders", "alerts", "lumen-ridge"],
-    ),
+FOLDERS = ("reference", "guides")
+MODELS = {
+    "manifests": Manifest,
+    "rules": RulesFile,
+    "entities": Entity,
+    "business checks": BusinessCheck,
+    "pulls": Pull,
+    "meta": Meta,
+    "the catalog": CatalogFile,
+    "powerbi.yml": PowerBIFile,
+    "weir.yml": Settings,
 }
 
 
@@ -41,15 +40,15 @@ def keys_of(annotation):
         yield from keys_of(part)
 
 
-def words_in_code(page):
-    spans = re.findall(r"```.*?```|`.*?`", (DOCS / f"{page}.md").read_text("utf-8"), re.DOTALL)
+@pytest.fixture(scope="module")
+def words_in_code():
+    pages = (page.read_text("utf-8") for folder in FOLDERS for page in DOCS.glob(f"{folder}/*.md"))
+    spans = (span for page in pages for span in re.findall(r"(?s)```.*?```|`.*?`", page))
     return set(re.findall(r"\w+", " ".join(spans)))
 
 
-@pytest.mark.parametrize(("model", "pages"), PAGES.values(), ids=PAGES)
-def test_every_key_is_on_a_page_that_the_reference_points_to(model, pages):
+@pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+def test_every_key_is_in_the_reference_or_a_guide(model, words_in_code):
     keys = set(keys_of(model))
     assert keys
-    assert keys.difference(*map(words_in_code, pages)) == set()
-    reference = (DOCS / "reference.md").read_text("utf-8")
-    assert [page for page in pages if page != "reference" and f"({page}.md" not in reference] == []
+    assert keys - words_in_code == set()

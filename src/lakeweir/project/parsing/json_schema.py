@@ -86,7 +86,7 @@ class _AsWritten(GenerateJsonSchema):
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
         # A key with nothing after it counts as absent.
         model, described = schema["cls"], super().model_schema(schema)
-        keys, docstrings = described["properties"], _field_docstrings(model)
+        keys, docstrings = described["properties"], field_docstrings(model)
         kind_alone = keys.get("kind")
         for name, field in model.model_fields.items():
             key = field.alias or name
@@ -111,7 +111,7 @@ def _in_any_case(words: tuple[str, ...] | list[str]) -> JsonSchemaValue:
     return {"type": "string", "pattern": f"^({'|'.join(patterns)})$"}
 
 
-def _field_docstrings(model: type[BaseModel]) -> dict[str, str]:
+def field_docstrings(model: type[BaseModel]) -> dict[str, str]:
     """Read the fields' docstrings. Pydantic could, but would do so at every start."""
     found = {}
     for each in reversed(model.__mro__[: model.__mro__.index(BaseModel)]):

@@ -1,4 +1,4 @@
-"""`budget` in `weir.yml`."""
+"""The `budget` of `weir.yml`: as it is declared, and with its defaults filled in."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -20,31 +20,49 @@ _MAIN_PRICES = ("sql_dbu", "job_dbu", "cluster_dbu", "machine_hour", "fixed_per_
 
 
 class Rates(Declared):
-    """A price that is not given comes from Azure's list. These are the dearest region's, in USD."""
+    """Prices that replace Azure's list. Each default is a fallback, in USD."""
 
     sql_dbu: Rate = Decimal("1.09")
+    """The price of a warehouse's DBU, at the serverless rate."""
     job_dbu: Rate = Decimal("0.65")
+    """The price of a job's or pipeline's DBU."""
     cluster_dbu: Rate = Decimal("0.55")
+    """The price of an all-purpose cluster's DBU."""
     interactive_dbu: Rate = Decimal("1.14")
+    """The price of a serverless notebook's or app's DBU."""
     serving_dbu: Rate = Decimal("0.112")
+    """The price of a serving or vector search DBU."""
     database_dbu: Rate = Decimal("0.45")
+    """The price of a Lakebase DBU."""
     machine_hour: Rate = Decimal("0.47")
+    """The hourly price of a four-core machine, in classic compute or a pool."""
     fixed_per_day: Rate = USUAL_PER_DAY["fixed_per_day"]
+    """The daily idle cost. Each deployment works it out."""
     nat_per_day: Rate = USUAL_PER_DAY["nat_per_day"]
+    """The daily cost of a NAT gateway and its IP. Each deployment works it out."""
     job_dbus_per_hour: Rate = Decimal(4)
-    """A serverless run does not say how many it uses."""
+    """A guess at a serverless run's usage, which Databricks does not report."""
     notebook_dbus_per_hour: Rate = Decimal(4)
-    """Nor does a serverless notebook."""
+    """A guess at a serverless notebook's usage."""
     node_dbus_per_hour: Rate = Decimal(1)
+    """A guess at the usage of each node of a cluster."""
 
 
 class DeclaredBudget(Declared):
+    """What each environment may spend in a calendar month, in UTC."""
+
     monthly: Amount | None = None
+    """The amount. Every budget needs one."""
     currency: Currency | None = None
+    """USD by default. A bill in another currency is converted."""
     alerts: OneOrMore[Amount] | None = None
+    """The amounts that send an alert. By default 50, 75, 88, 95 and 100% of `monthly`."""
     kill_at: Amount | None = None
+    """The amount at which the guard stops compute. By default 95% of `monthly`."""
     pipeline_percent: Annotated[Decimal, Field(gt=0, le=100)] = _PIPELINE_PERCENT
+    """The share that Lakeweir's job may use of `kill_at` minus all other spending."""
     rates: Rates = Rates()
+    """Your own prices."""
 
     def overridden_by(self, other: Self) -> Self:
         rates = self.rates.model_copy(update=_given(other.rates))
@@ -53,19 +71,19 @@ class DeclaredBudget(Declared):
 
 @dataclass(frozen=True)
 class Budget:
-    """One environment's, for each calendar month in UTC."""
+    """One environment's budget, with its defaults filled in."""
 
     monthly: Decimal
     currency: str
     alerts: tuple[Decimal, ...]
     kill_at: Decimal
     rates: Rates
-    """As declared. `guard.prices.rates_of` gives those to go by."""
+    """The declared rates. `guard.prices.rates_of` adds Azure's prices to them."""
     pipeline_percent: Decimal = _PIPELINE_PERCENT
 
     @classmethod
     def of(cls, declared: DeclaredBudget) -> Self:
-        """Raises `ValueError` for one that makes no sense."""
+        """Fill in the defaults. Raises `ValueError` if the amounts or currency cannot work."""
         monthly, rates, currency = declared.monthly, declared.rates, declared.currency or "USD"
         if monthly is None:
             raise ValueError("`monthly` is required")

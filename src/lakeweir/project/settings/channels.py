@@ -1,4 +1,4 @@
-"""`channels` in weir.yml: where an environment's alerts go, and which of them."""
+"""The `channels` of an environment, which say where each alert goes."""
 
 import pkgutil
 import re
@@ -13,13 +13,13 @@ from lakeweir.project.parsing.schema import AnyCase, Declared, OneOrMore
 from lakeweir.project.pulls.parts import Secret
 
 MAIL = "mail"
-"""A type, and the name of the channel that `mail` and `recipients` make."""
+"""A type of channel, and the name of the channel that `mail` and `recipients` imply."""
 Topic = Literal["breaks", "deliveries", "pipeline", "spend"]
 
 
 @cache
 def _types() -> list[str]:
-    """A module each. They are listed, and not imported."""
+    """List the types of channel, one for each module, without importing the modules."""
     modules = pkgutil.iter_modules([str(Path(__file__).parents[2] / "outputs/alerts/channels")])
     return [module.name for module in modules if not module.name.startswith("_")]
 
@@ -40,13 +40,16 @@ Address = Annotated[str, AfterValidator(_mail_address)]
 
 
 class Channel(Declared):
+    """One destination for alerts."""
+
     type: Annotated[AnyCase[str], AfterValidator(_known_type)]
+    """`teams`, `slack`, `webhook` or `mail`."""
     url: Secret | None = None
-    """Whoever has a webhook's address can post to it, so it is only named."""
+    """The secret that holds the webhook's address. Every type but `mail` needs one."""
     to: OneOrMore[Address] = ()
-    """For mail. By default the environment's `recipients`."""
+    """The addresses for `mail`. By default the environment's `recipients`."""
     topics: OneOrMore[Literal[Topic, "rest"]] = ()
-    """By default all. `rest` is those that no channel names."""
+    """The topics to send, by default all. `rest` means those that no channel names."""
 
     @model_validator(mode="before")
     @classmethod

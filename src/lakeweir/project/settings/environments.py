@@ -1,4 +1,4 @@
-"""`weir.yml`."""
+"""The models of `weir.yml` and its environments. Their docstrings are the settings reference."""
 
 import re
 from collections.abc import Iterator
@@ -27,10 +27,12 @@ _NEEDED_BY_A_BUDGET = {
 
 
 class DuckDBSettings(Declared):
-    """Past `memory_limit` the engine spills to disk."""
+    """Limits on the local engine."""
 
     memory_limit: Annotated[str, Field(pattern=r"^[0-9.]+ ?[MG]i?B$")] = "2500MB"
+    """Past this limit, a run spills to disk."""
     threads: PositiveInt | None = None
+    """By default, one for each core."""
 
 
 def _blob_url(storage: str) -> str:
@@ -60,49 +62,72 @@ Host = Annotated[str, Field(pattern=r"^https://[^\s/?#@]+/?$")]
 
 
 class Mail(Declared):
-    """The password is no setting: it comes from WEIR_SMTP_PASSWORD."""
+    """An SMTP server that accepts STARTTLS."""
 
     host: str
+    """The server's name."""
     port: PositiveInt = 587
+    """The server's port."""
     sender: Address
+    """The From address."""
     user: str | None = None
+    """The login. Its password comes from WEIR_SMTP_PASSWORD."""
 
 
 class Batching(Declared):
-    """Every job start costs money, so deliveries wait until there are enough or they are old."""
+    """When a run starts in Azure, and how much it loads."""
 
     rows: PositiveInt = 5_000_000
+    """A run starts once this many rows are waiting."""
     minutes: NonNegativeInt = 240
+    """A run starts once a delivery or decision has waited this long."""
     max_rows: PositiveInt = 50_000_000
+    """The most that one run loads. A single larger delivery still loads whole."""
     attempts: PositiveInt = 3
+    """After this many failed runs in a row, loading stops and an alert goes out."""
 
 
 class Environment(Declared):
+    """One place where the project runs: `local`, or a deployment in Azure."""
+
     storage: Annotated[str, AfterValidator(_blob_url)] | None = None
+    """The lake's storage account: its name, or its https:// Blob address."""
     recipients: OneOrMore[Address] = ()
+    """The mail addresses that get alerts. A budget needs them."""
     mail: Mail | None = None
+    """The mail server."""
     channels: dict[Name, Channel] = Field(default_factory=dict)
+    """Where alerts go."""
     senders: dict[SenderName, Sender] = Field(default_factory=dict)
+    """Who may deliver what."""
     batch: Batching = Batching()
+    """When runs start."""
     function_megabytes: PositiveInt = 4096
     """The largest delivery that a Function verifies. The job verifies larger ones."""
     export: bool = True
+    """Whether the job writes Gold to the `export` container."""
     real_data: bool = True
-    """If false, a delivery needs the fingerprint that generated and masked data carry."""
+    """If false, only generated and masked data is accepted."""
     trial: bool = False
+    """Asks for a trial workspace, whose DBUs are free for 14 days."""
     teardown: bool = False
+    """Lets the guard and `weir teardown` delete the workspace."""
     budget: DeclaredBudget = DeclaredBudget()
-    """Overrides any key of the project's."""
+    """Overrides any key of the project's budget."""
     subscription: Annotated[str, AfterValidator(_subscription_id)] | None = None
+    """The id of the Azure subscription. A budget needs it."""
     region: Annotated[str, AfterValidator(_region)] | None = None
+    """The Azure region, such as `uksouth`."""
     resource_groups: OneOrMore[str] = ()
-    """Whose bill counts, beside Terraform's and those that the generation record names."""
+    """Other resource groups whose bill counts against the budget."""
     management: Host = _MANAGEMENT
+    """The address of Azure Resource Manager."""
     prices: Host | None = None
+    """The price list's address. By default Azure's, or none with another `management`."""
     pulls: dict[Name, Duration] = Field(default_factory=dict)
-    """The sources that the timer pulls, and how often, such as `payments_api: 1h`."""
+    """How often to pull each source, such as `payments_api: 1h`."""
     vault: Host | None = None
-    """The Key Vault with the secrets, if it is not the one that Terraform makes."""
+    """The address of a Key Vault to use in place of the environment's own."""
 
     @model_validator(mode="after")
     def _mail_goes_somewhere(self) -> Self:
@@ -123,7 +148,7 @@ class Environment(Declared):
 
     @property
     def all_channels(self) -> dict[str, Channel]:
-        """The recipients get every alert, unless a channel says which."""
+        """The declared channels, plus one for `recipients` unless a channel already mails them."""
         is_routed = any(each.type == MAIL and not each.to for each in self.channels.values())
         if self.mail and self.recipients and not is_routed:
             return {MAIL: Channel(type=MAIL)} | self.channels
@@ -135,7 +160,7 @@ class Environment(Declared):
 
     @property
     def prices_url(self) -> str | None:
-        """The public list says nothing of another cloud."""
+        """The price list's address. Azure's public list does not apply to another cloud."""
         return self.prices or (_PRICES if self.management.rstrip("/") == _MANAGEMENT else None)
 
     @property
@@ -144,23 +169,37 @@ class Environment(Declared):
 
 
 class Generate(Declared):
+    """What `weir generate` produces."""
+
     start: date
+    """The first day of data."""
     shares: Annotated[dict[Name, Annotated[Decimal, Field(gt=0)]], Field(min_length=1)]
-    """Each generator in `generators/`, and its weight in the rows asked for."""
+    """The weight of each generator in `generators/`, by which `--rows` is divided."""
 
 
 class Settings(Declared):
+    """The settings of a project."""
+
     name: Annotated[str, Field(min_length=1)]
+    """The project's name."""
     timezone: TimeZone = "UTC"
+    """The zone of business days, and of times that have no offset."""
     duckdb: DuckDBSettings = DuckDBSettings()
+    """Memory and threads."""
     holidays: OneOrMore[date] = ()
+    """Days that do not count as business days."""
     reconcile_every_days: Annotated[int, Field(ge=0, le=3660)] = 7
+    """How often a run checks every table in full. 0 means on every run."""
     money_on_one_fact: bool = False
+    """Requires each money column to be on exactly one Gold fact."""
     catalog_complete: bool = False
     """Makes `weir check` fail on a table or column that the catalog does not describe."""
     generate: Generate | None = None
+    """Synthetic data."""
     budget: DeclaredBudget = DeclaredBudget()
+    """The budget of each environment."""
     environments: dict[str, Environment] = Field(default_factory=dict)
+    """Where the project runs."""
 
     def environment(self, name: str) -> Environment:
         if name not in self.environments:
@@ -169,7 +208,7 @@ class Settings(Declared):
         return self.environments[name]
 
     def cloud(self, name: str) -> Environment:
-        """An environment that has a lake in Azure."""
+        """Return an environment, which must have a lake in Azure."""
         if not self.environment(name).storage:
             raise UsageError(
                 f"Name the storage account, as environments.{name}.storage in weir.yml."
@@ -191,7 +230,7 @@ class Settings(Declared):
         return {name: budget for name in names if (budget := self.budget_of(name))}
 
     def faults(self) -> Iterator[tuple[Place, str]]:
-        """What makes no sense once each environment has its budget."""
+        """Yield the errors that show only when environments and budgets are read together."""
         lakes: dict[str, str] = {}
         for name, environment in (self.environments or {LOCAL: Environment()}).items():
             place = ("environments", name)

@@ -1,4 +1,4 @@
-"""What is known of Azure's prices without asking it."""
+"""Built-in list prices and exchange rates, which need no call to Azure."""
 
 from collections.abc import Iterable
 from decimal import Decimal
@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 
 class IdlePrice(NamedTuple):
+    """What one resource costs while nothing runs."""
+
     item: str
     monthly: str
     """In USD at list price, for 730 hours. What is billed by use is an estimate, and says so."""
@@ -27,7 +29,7 @@ IDLE_PRICES = {
     "azurerm_logic_app_workflow": IdlePrice("The second line's looks", "1.10", 1),
     "azurerm_databricks_workspace": IdlePrice("Workspace, with its compute off", "0.00", 1),
 }
-"""By Terraform's type of resource."""
+"""The idle prices, by Terraform resource type."""
 
 ROUGHLY_PER_DOLLAR = {
     "AUD": Decimal("1.5"),
@@ -52,7 +54,7 @@ ROUGHLY_PER_DOLLAR = {
 
 
 def per_day(resources: Iterable[IdlePrice]) -> dict[str, Decimal]:
-    """By their keys in `budget.rates`."""
+    """Add up the resources' daily cost, by its key in `budget.rates`."""
     monthly: dict[str, Decimal] = {}
     for each in resources:
         monthly[each.rate] = monthly.get(each.rate, 0) + Decimal(each.monthly)

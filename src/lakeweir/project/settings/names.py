@@ -1,4 +1,4 @@
-"""What an environment's resources are called. `infra/modules/settings` derives the same names."""
+"""The names of an environment's resources. `infra/modules/settings` derives the same names."""
 
 import hashlib
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 @dataclass(frozen=True)
 class Names:
-    """All follow from the storage account's, since nothing else in Azure can have that one."""
+    """Resource names, derived from the storage account's name, which is unique in Azure."""
 
     storage: str
 
@@ -35,7 +35,7 @@ class Names:
 
     @property
     def state_account(self) -> str:
-        """At most 24 characters, however long the lake's name is."""
+        """The state's storage account, whose name must fit in 24 characters."""
         return f"{self.storage[:14]}tf{self._digest}"
 
     @property
@@ -48,7 +48,7 @@ class Names:
 
     @property
     def nat(self) -> str:
-        """Of the NAT gateway, and of its IP."""
+        """The name of both the NAT gateway and its IP."""
         return f"{self.workspace}-nat"
 
     @property

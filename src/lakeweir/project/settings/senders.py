@@ -1,4 +1,4 @@
-"""An environment's `senders`: who may deliver which entities, and where each one's files lie."""
+"""The `senders` of an environment: who may deliver which entities, and into which folder."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -12,23 +12,23 @@ from lakeweir.project.parsing.schema import Declared, OneOrMore, Place
 from lakeweir.project.rules.entities import Entity
 
 OPERATOR = "operator"
-"""Who sent whatever lies outside the senders' folders: `weir deliver`, a pull or a generator."""
+"""The sender of anything outside the senders' folders: `weir deliver`, a pull or a generator."""
 _NAME = "[a-z](?:-?[a-z0-9]){0,24}"
 _FOLDER = re.compile(f"from-({_NAME})/")
 
 
 def sender_folder(sender: str) -> str:
-    """In landing. In Azure, this path stands for the sender's container."""
+    """Return a sender's folder in landing. In Azure, it stands for the sender's container."""
     return f"from-{sender}/"
 
 
 def sender_container(sender: str) -> str:
-    """Must stay equal to what infra/stacks/foundation/senders.tf makes."""
+    """Return a sender's container, as infra/stacks/foundation/senders.tf names it."""
     return f"landing-{sender}"
 
 
 def split_sender(path: str) -> tuple[str | None, str]:
-    """Whose folder a path in landing is in, declared or not, and the path below that."""
+    """Split a path in landing into its sender, declared or not, and the rest of the path."""
     found = _FOLDER.match(path)
     return (found[1], path[found.end() :]) if found else (None, path)
 
@@ -56,11 +56,14 @@ SenderName = Annotated[str, AfterValidator(_name)]
 
 
 class Sender(Declared):
+    """A system or company that uploads files."""
+
     entities: OneOrMore[str]
+    """The entities that it may deliver."""
     identity: OneOrMore[Annotated[str, AfterValidator(_object_id)]] = ()
-    """In Azure: who may use this sender's container."""
+    """The object ids that may use its container. Azure needs this key, even if empty."""
     earlier_deliveries: OneOrMore[Annotated[str, Field(min_length=1)]] = ()
-    """Patterns of the ids or manifest paths of what it sent before senders were declared."""
+    """Patterns for the ids or manifest paths of what it sent before senders were declared."""
 
 
 def identity_faults(
