@@ -47,7 +47,7 @@
   noticed_by:
     - tests/unit/ingest/ledger/test_ledger.py::test_each_decision_about_rows_adds_to_the_last_and_retires_no_other_row
 
-- mutation: Resolving rows does not make Silver judge their delivery again
+- mutation: Resolving rows does not make Silver process their delivery again
   file: src/lakeweir/ingest/ledger/batch.py
   old: digest(fates, self.resolved_rows(accepted))
   new: digest(fates, [])
@@ -83,13 +83,13 @@
     - tests/integration/ingest/test_interference.py::test_no_crash_leaves_an_accepted_file_in_landing_as_if_it_had_never_loaded
 
 - mutation: A file with more records than its manifest says is accepted
-  file: src/lakeweir/ingest/ledger/counting.py
+  file: src/lakeweir/ingest/ledger/control_totals.py
   old: not self.is_right and
   new: self.difference > sum(self.skipped) and
   noticed_by:
     - tests/unit/ingest/test_verification.py::test_of_several_causes_the_first_is_given
 
-- mutation: A delivery is set aside although its files have changed since the verdict
+- mutation: A delivery is retired although its files have changed since the verdict
   file: src/lakeweir/ingest/ledger/decisions.py
   old: 'if versions(found) != delivery.versions:'
   new: 'if False:'
@@ -152,7 +152,7 @@
   noticed_by:
     - tests/unit/ingest/ledger/test_ledger.py::test_of_two_rivals_for_one_id_the_one_that_came_first_lands
 
-- mutation: A damaged transfer is set aside for an accepted delivery with other content
+- mutation: A damaged transfer is retired for an accepted delivery with other content
   file: src/lakeweir/ingest/sweep.py
   old: ' and whole.manifest.content == delivery.content'
   new: ""
@@ -161,8 +161,8 @@
 
 - mutation: A held delivery is not looked at again when the rules change
   file: src/lakeweir/ingest/sweep.py
-  old: (is_left or delivery.rules == self._rules)
-  new: (is_left or delivery.rules is not None)
+  old: is_left or delivery.rules == self._rules
+  new: is_left or delivery.rules is not None
   noticed_by:
     - tests/unit/ingest/ledger/test_open_deliveries.py::test_an_open_delivery_is_looked_at_again_only_when_its_files_or_the_rules_change
 

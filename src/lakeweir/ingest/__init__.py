@@ -1,1 +1,1 @@
-"""From files in landing to verified deliveries in the ledger. Needs a store, and no engine."""
+"""Intake: turn files in landing into verified deliveries in the ledger. It needs no SQL engine."""

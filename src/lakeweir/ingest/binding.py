@@ -1,4 +1,4 @@
-"""Which of a file's columns each declared column reads."""
+"""Match an entity's declared columns to the columns of a file."""
 
 from collections.abc import Iterable, Sequence
 
@@ -13,7 +13,7 @@ def bound_columns(entity: Entity, name: str, columns: Iterable[str]) -> list[str
 
 
 def is_bound(entity: Entity, name: str, source: SourceFile) -> bool:
-    """Each header that it reads, to exactly one of the file's columns."""
+    """Whether each header of a declared column matches exactly one of the file's columns."""
     return all(len(answering(part, source.columns)) == 1 for part in entity.parts(name))
 
 
@@ -26,11 +26,16 @@ def absent_columns(entity: Entity, columns: Sequence[str]) -> list[str]:
 
 
 def undeclared_columns(entity: Entity, columns: Iterable[str]) -> list[str]:
-    """But for `after`, which is a column only where it is null, if `after.amount` is read."""
+    """Return the file's columns that no declared column reads."""
     wanted = {b for name in entity.read_columns for b in entity.bindings(name)}
+    # If `after.amount` is read, `after` is a column too, but only because it is sometimes null.
     nested = (header.split(".") for each in entity.columns.values() for header in each.headers)
     objects = {normalise(" ".join(keys[:depth])) for keys in nested for depth in range(len(keys))}
     return [c for c in columns if c not in objects and bindings_of_bronze(c).isdisjoint(wanted)]
+
+
+def money_in_files(entity: Entity) -> list[str]:
+    return [name for name in entity.money_columns if name in entity.read_columns]
 
 
 def needed_columns(entity: Entity) -> set[str]:
@@ -43,12 +48,12 @@ def needed_columns(entity: Entity) -> set[str]:
 
 
 def condition_columns(entity: Entity) -> list[str]:
-    """Those that `where` and `deleted_when` read from a file."""
+    """The columns of a file that `where` and `deleted_when` read."""
     return _read_for(entity, filter(None, (entity.where, entity.deleted_when)))
 
 
 def source_columns(entity: Entity, names: Iterable[str | None]) -> list[str]:
-    """Those of a file that these columns are, or are computed from."""
+    """Return these columns, with each computed one replaced by the columns that it reads."""
     declared = [name for name in names if name in entity.columns and name]
     computes = filter(None, (entity.columns[name].compute for name in declared))
     read = (name for name in declared if name in entity.read_columns)
@@ -56,25 +61,25 @@ def source_columns(entity: Entity, names: Iterable[str | None]) -> list[str]:
 
 
 def computed_from(entity: Entity) -> list[str]:
-    """Those of a file that money is computed from."""
+    """The columns of a file that money is computed from."""
     return source_columns(entity, (n for n in entity.money_columns if n not in entity.read_columns))
 
 
 def idle_columns(entity: Entity) -> list[str]:
-    """Those of a file that no currency, condition or computed column reads."""
+    """The columns of a file that no currency, condition or computed column reads."""
     minded = {*entity.currency_columns, *condition_columns(entity)}
     minded |= set(source_columns(entity, entity.columns.keys() - entity.read_columns.keys()))
     return [name for name in entity.read_columns if name not in minded]
 
 
 def marker_columns(entity: Entity) -> set[str]:
-    """All that a delete marker needs."""
+    """The columns that a delete marker needs."""
     deleting = _read_for(entity, filter(None, [entity.deleted_when]))
     return {*source_columns(entity, [*entity.key, entity.version]), *deleting}
 
 
 def is_of_markers(entity: Entity, columns: Sequence[str]) -> bool:
-    """The file has what a delete marker needs, and nothing else."""
+    """Whether a file has the columns that a delete marker needs, and no others."""
     if entity.deleted_when is None or undeclared_columns(entity, columns):
         return False
     present = entity.read_columns.keys() - absent_columns(entity, columns)

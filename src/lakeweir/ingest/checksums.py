@@ -1,4 +1,4 @@
-"""The `sha256sum` files that a sender leaves beside its data."""
+"""Read the checksum files (`sha256sum` and the like) that a sender leaves beside its data."""
 
 import json
 import re
@@ -25,16 +25,16 @@ _LINES = (
 )
 
 Hashes = dict[str, set[str]]
-"""By the name of the file that they are of. A hash that stands alone is under the empty name."""
+"""SHA-256 hashes by file name. A hash that names no file is under the empty name."""
 
 
 def is_checksum_file(name: str) -> bool:
-    """Also one of another algorithm, or a signature of one: those are not read, and are no data."""
+    # Other algorithms and signatures match too. They are never read, but neither are they data.
     return bool(_NAME.fullmatch(name))
 
 
 def is_checksum_list(name: str) -> bool:
-    """Such as `SHA256SUMS`, which is named after no file."""
+    """Whether it is a checksum file that is named after no data file, such as `SHA256SUMS`."""
     return is_checksum_file(name) and not subject_of(name)
 
 
@@ -45,7 +45,7 @@ def subject_of(name: str) -> str | None:
 
 
 class Checksums:
-    """Those of one folder. Each is read at most once, and only if it may speak of a file."""
+    """The checksum files of one folder. Each is read at most once, and only when it is needed."""
 
     def __init__(self, names: Iterable[str], open_file: Callable[[str], BinaryIO]) -> None:
         self._open = open_file
@@ -64,7 +64,7 @@ class Checksums:
         return cls((each.name for each in folder.iterdir()), lambda n: (folder / n).open("rb"))
 
     def stated(self, name: str) -> dict[str, set[str]]:
-        """What each checksum file that speaks of this file says. A list may name it many times."""
+        """Return the hashes that each checksum file gives for a file. A list may give several."""
         stated = {each: self._listed(each, name) for each in self._lists}
         stated = {each: hashes for each, hashes in stated.items() if hashes}
         for own in self._own.get(name.casefold(), ()):
@@ -73,9 +73,9 @@ class Checksums:
         return stated
 
     def verify(self, name: str, sha256: str) -> str | None:
-        """The checksum file that vouches for a file, or None if none speaks of it.
+        """Return the name of the checksum file that confirms a hash, or None if none has the file.
 
-        Raises `NotAcceptedError` if its own disagrees, or if every list that names it does.
+        Raises `NotAcceptedError` if the file's own checksum disagrees, or if every list's does.
         """
         stated = self.stated(name)
         wrong = [each for each, hashes in stated.items() if sha256 not in hashes]
@@ -88,13 +88,10 @@ class Checksums:
         return next((each for each in reversed(stated) if sha256 in stated[each]), None)
 
     def said_by(self, checksum_file: str) -> Hashes:
-        """With what it is named after for a hash that stands alone. Other algorithms say none."""
+        """Return a checksum file's SHA-256 hashes. A bare one is of the file it is named after."""
         hashes = self._hashes(checksum_file) if _may_hold_sha256(checksum_file) else {"": set()}
         subject = (subject_of(checksum_file) or "").casefold()
         return {name or subject: stated for name, stated in hashes.items()}
-
-    def is_of_one_file(self, checksum_file: str) -> bool:
-        return len(self.said_by(checksum_file)) == 1
 
     def _listed(self, checksum_file: str, name: str) -> set[str]:
         hashes, stem = self._hashes(checksum_file), stem_of(name.casefold())

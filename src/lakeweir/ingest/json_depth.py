@@ -1,4 +1,4 @@
-"""How deep and how full JSON text is, told without parsing it.
+"""Check JSON text against the limits on depth and number of values, without parsing it.
 
 Where a parser runs out of stack depends on Python's version, and a verdict must not.
 """
@@ -14,7 +14,7 @@ _STEPS = {"[": 1, "{": 1, ",": 0, "]": -1, "}": -1}
 
 
 def limit_passed(text: str, values: Limit = limits.JSON_VALUES) -> Limit | None:
-    """The text need not be whole, or valid."""
+    """Return the limit that the text exceeds, if any. The text need not be whole or valid."""
     if is_too_deep(text):
         return limits.JSON_DEPTH
     if len(text) <= values.most:

@@ -1,4 +1,4 @@
-"""What a sender says it has delivered."""
+"""The manifest, in which a sender says what it has delivered, and the files that it names."""
 
 import json
 import re
@@ -40,17 +40,17 @@ HIDDEN = re.compile(r"(^|/)(\.|~\$|(thumbs\.db|desktop\.ini)$)", re.IGNORECASE)
 
 
 def is_manifest(path: str) -> bool:
-    """macOS leaves a `._` file of metadata beside each file that it copies to a share."""
+    # macOS leaves a `._` file of metadata beside each file that it copies to a share.
     return path.lower().endswith(SUFFIX) and not path.rpartition("/")[2].startswith("._")
 
 
 def our_folder(entity: str, name: str, *content: object) -> str:
-    """Other content under the same name gets another folder, so nothing is overwritten."""
+    """Name the landing folder of a delivery that we write. Other content gets another folder."""
     return f"{entity}/{safe_name(name)}-{digest(*content)[:8]}"
 
 
 def is_in_our_folder(path: str) -> bool:
-    """Lakeweir put it into landing, and wrote its manifest or is about to."""
+    """Whether Lakeweir put this file into landing, and so writes its manifest."""
     return bool(_OUR_FOLDER.match(split_sender(path)[1]))
 
 
@@ -87,9 +87,9 @@ class ManifestFile(Declared):
     sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$"), AfterValidator(str.lower)]
     rows: NonNegativeInt
     counted_under: Label | None = None
-    """Where Lakeweir counted the rows itself: a digest of the rules that it counted by."""
+    """A digest of the rules that the rows were counted by, if Lakeweir counted them."""
     sha256_from: Text | None = None
-    """Where Lakeweir wrote the manifest: the sender's checksum file that has the same hash."""
+    """The sender's checksum file that has the same hash, if Lakeweir wrote the manifest."""
 
 
 class ManifestTotal(Declared):
@@ -114,7 +114,7 @@ class Manifest(Declared):
     @model_validator(mode="before")
     @classmethod
     def _not_newer(cls, fields: object) -> object:
-        """Said by itself, since a later version's other keys are no mistake of the sender's."""
+        # This is reported alone, since a later version's new keys are not the sender's mistake.
         version = fields.get("manifest_version") if isinstance(fields, dict) else None
         if isinstance(version, int) and version > 1:
             raise ValueError(
@@ -148,8 +148,13 @@ class Manifest(Declared):
 
 
 def manifest_bytes(file: BinaryIO) -> bytes:
-    """No more than it takes to tell that there are too many."""
+    """Read a manifest, stopping one byte past the limit on its size."""
     return file.read(limits.MANIFEST_BYTES.most + 1)
+
+
+def read_manifest(landing: Store, entry: Entry) -> Manifest:
+    with landing.open(entry) as file:
+        return parse_manifest(manifest_bytes(file))
 
 
 def parse_manifest(content: bytes) -> Manifest:
@@ -164,7 +169,7 @@ def parse_manifest(content: bytes) -> Manifest:
 
 
 def claimed_names(content: bytes) -> tuple[str | None, str | None]:
-    """The entity and delivery id of a manifest that may be faulty in other ways."""
+    """Return the entity and delivery id of a manifest that may be invalid in other ways."""
     with suppress(ValueError, NotAcceptedError):
         if isinstance(fields := json.loads(_text(content), parse_int=str, parse_float=str), dict):
             return _label(fields.get("entity")), _label(fields.get("delivery"))
@@ -176,14 +181,14 @@ def landing_path(manifest_path: str, file: ManifestFile) -> str:
 
 
 def awaited_files(landing: Store, paths: Collection[str]) -> set[str]:
-    """Those of these files that a manifest names now, and that must therefore stay in landing."""
+    """Return those of the paths that a manifest names now, which must therefore stay in landing."""
     folders = {"/".join(folder.parts) for path in paths for folder in PurePosixPath(path).parents}
     near = (entry for folder in sorted(folders) for entry in landing.list(folder, deep=False))
     return _named(landing, near).intersection(paths)
 
 
 def strays(listed: Iterable[Entry], named: Collection[str]) -> list[Entry]:
-    """The files that are neither named, nor manifests, nor hidden."""
+    """Return the listed files that are not in `named`, leaving out manifests and hidden files."""
     files = (e for e in listed if not is_manifest(e.path) and not HIDDEN.search(e.path))
     return sorted((entry for entry in files if entry.path not in named), key=lambda e: e.path)
 
@@ -203,10 +208,8 @@ def _named(landing: Store, entries: Iterable[Entry]) -> set[str]:
 
 @lru_cache(maxsize=4096)
 def _named_by(landing: Store, entry: Entry) -> tuple[str, ...]:
-    """Remembered by version: in a backlog, every delivery asks this of every manifest near it."""
-    with landing.open(entry) as file:
-        manifest = parse_manifest(manifest_bytes(file))
-    return tuple(landing_path(entry.path, each) for each in manifest.files)
+    # Cached by version, since in a backlog every delivery asks this of every manifest near it.
+    return tuple(landing_path(entry.path, each) for each in read_manifest(landing, entry).files)
 
 
 def _text(content: bytes) -> str:
@@ -219,7 +222,7 @@ def _text(content: bytes) -> str:
 
 
 def _fraction(text: str) -> Decimal | str:
-    """1e999999999 stays text, which is refused. As a count, it would take hours to write out."""
+    # 1e999999999 stays text, which is refused. As a count, it would take hours to write out.
     return text if re.search("[eE][-+]?[0-9]{3}", text) else Decimal(text)
 
 

@@ -1,4 +1,4 @@
-"""What `weir deliver` has parsed, kept for the laptop's next run, which then need not parse it.
+"""A local cache of the rows that `weir deliver` parsed, so the next run need not parse them.
 
 It lies outside landing, where no sender writes. An entry is found by the file's hash and name, the
 rules and Lakeweir's own code, and the run still hashes what it archives. One that is absent or
@@ -30,7 +30,7 @@ _LAKEWEIR = Path(__file__).parents[1]
 
 
 class _Index(Value):
-    """Beside the rows, which are one Arrow stream for each chunk."""
+    """What is stored beside the cached rows, which are one Arrow stream for each chunk."""
 
     crc32: int
     chunks: list[_Notes]
@@ -42,12 +42,12 @@ class ParseCache:
 
     @classmethod
     def of(cls, project: Project, environment: str = LOCAL) -> "ParseCache | None":
-        """Nothing in the cloud could read it, or would empty it."""
+        # There is none in the cloud, where nothing could read it or would empty it.
         return cls(project.layout.parse_cache) if environment == LOCAL else None
 
     @contextmanager
     def keeping(self, file: ManifestFile, entity: Entity) -> Iterator[Callable[[Chunk], None]]:
-        """The chunks are kept if the block ends well, and if the disk has room."""
+        """Yield a function that caches chunks. They stay if the block ends well and they fit."""
         writer, place = _Writer(self.folder / secrets.token_hex(8)), self._place(file, entity)
         try:
             yield writer.add
@@ -71,7 +71,7 @@ class ParseCache:
 
     @contextmanager
     def used_up(self) -> Iterator[None]:
-        """Whatever it holds now is removed afterwards, so that it never grows."""
+        """When the block ends, remove what was cached before it, so that the cache never grows."""
         held = list(self.folder.glob("*"))
         yield
         for file in held:
@@ -130,5 +130,5 @@ def _read(rows: BinaryIO, index: _Index) -> Iterator[Chunk]:
 
 @cache
 def _code() -> str:
-    """Changes with an upgrade, and with any edit."""
+    """A digest of Lakeweir's own code, which changes with an upgrade and with any edit."""
     return digest(sorted((str(f), f.stat().st_mtime_ns) for f in _LAKEWEIR.rglob("*.py")))

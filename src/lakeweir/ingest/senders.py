@@ -1,4 +1,4 @@
-"""Who sent a delivery follows from where it lies, and decides what it may be.
+"""Tell a delivery's sender from its folder, and check what that sender may deliver.
 
 A sender's ids are kept under its name, as `acme/2026-06-09`. So no sender can take, block or
 supersede another's, and a refusal says nothing of what another has sent.
@@ -17,21 +17,21 @@ from lakeweir.project.settings.senders import OPERATOR, Sender, split_sender
 
 
 def under_sender(sender: str | None, delivery: str) -> str:
-    """The id by which the lake knows it. A sender may leave its own name out."""
+    """Return a delivery's id as the lake knows it. A sender may leave its own name out."""
     if sender in (None, OPERATOR) or delivery.startswith(f"{sender}/"):
         return delivery
     return f"{sender}/{delivery}"
 
 
 def either_form(sender: str | None, delivery: str) -> tuple[str, str]:
-    """With the sender's name, and without it, as an id from before senders were declared is."""
+    """Return an id with the sender's name, and without it as before senders were declared."""
     own = under_sender(sender, delivery)
     return own, own.removeprefix(f"{sender}/") if sender else own
 
 
 @dataclass(frozen=True)
 class Senders:
-    """One environment's. Where it declares none, all of landing is one place."""
+    """The senders of one environment. If it declares none, landing has no folders for them."""
 
     declared: Mapping[str, Sender]
 
@@ -39,23 +39,14 @@ class Senders:
         return (split_sender(path)[0] or OPERATOR) if self.declared else None
 
     def owner_of(self, accepted: Accepted) -> str | None:
-        """For one from before senders were declared, the only sender whose it can be, if any."""
+        """Return a delivery's sender. One that predates senders has one only if just one fits."""
         if accepted.attempt.sender:
             return accepted.attempt.sender
-        names = accepted.delivery, accepted.attempt.manifest_path
-        owners = [
-            name
-            for name, sender in self.declared.items()
-            if any(
-                fnmatchcase(n, pattern)
-                for pattern in self._earlier(sender, accepted)
-                for n in names
-            )
-        ]
+        owners = [name for name, each in self.declared.items() if self._may_own(each, accepted)]
         return owners[0] if len(owners) == 1 else None
 
     def require(self, sender: str | None, entity: str) -> None:
-        """For an operator who delivers on a sender's behalf."""
+        """Check that an operator may deliver for this entity on this sender's behalf."""
         if sender and sender not in self.declared:
             hint = suggest(sender, self.declared) if self.declared else "it declares no `senders`"
             raise UsageError(f"No sender {sender!r} in this environment of weir.yml; {hint}")
@@ -63,7 +54,7 @@ class Senders:
             raise UsageError(f"{entity} is not among the `entities` of {sender} in weir.yml.")
 
     def authorize(self, sender: str | None, manifest: Manifest, ledger: Ledger) -> Manifest:
-        """Gives the manifest with the ids by which the lake knows them, or refuses it."""
+        """Check that the sender may send this manifest, and return it with the lake's own ids."""
         if sender is None:
             return manifest
         if sender == OPERATOR:
@@ -91,9 +82,10 @@ class Senders:
         return manifest.model_copy(update=ids)
 
     def _own_id(self, sender: str, entity: str, given: str, ledger: Ledger) -> str | None:
-        """An id from before senders were declared stays as it was, so a re-send counts once.
+        """Return the id as the lake knows it, or None if this sender may not use it.
 
-        One whose owner is not known is refused, since taking it for new could count it twice.
+        An id from before senders were declared stays as it was, so a re-send counts once. One
+        whose owner is not known is refused, since taking it for new could count it twice.
         """
         own = under_sender(sender, given)
         for name in either_form(sender, given):
@@ -107,9 +99,11 @@ class Senders:
     def _named_in(self, delivery: str) -> str | None:
         return next((name for name in self.declared if delivery.startswith(f"{name}/")), None)
 
-    def _earlier(self, sender: Sender, accepted: Accepted) -> tuple[str, ...]:
-        """An entity's only sender has all its earlier deliveries, unless it lists some."""
-        of_entity = [each for each in self.declared.values() if accepted.entity in each.entities]
+    def _may_own(self, sender: Sender, accepted: Accepted) -> bool:
+        # An entity's only sender owns all its earlier deliveries, unless it lists some.
         if accepted.entity not in sender.entities:
-            return ()
-        return sender.earlier_deliveries or (() if of_entity[1:] else ("*",))
+            return False
+        if not sender.earlier_deliveries:
+            return sum(accepted.entity in each.entities for each in self.declared.values()) == 1
+        names = accepted.delivery, accepted.attempt.manifest_path
+        return any(fnmatchcase(name, each) for each in sender.earlier_deliveries for name in names)

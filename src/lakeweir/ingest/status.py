@@ -1,4 +1,4 @@
-"""What can become of a delivery."""
+"""A delivery's status, and the error that says why one is not accepted."""
 
 from enum import StrEnum
 
@@ -18,7 +18,7 @@ class Status(StrEnum):
 
 
 class NotAcceptedError(Exception):
-    """Ends the verification of one delivery, and of no other."""
+    """Why one delivery is not accepted. It does not affect any other."""
 
     def __init__(self, cause: Cause, detail: str) -> None:
         super().__init__(f"{cause}: {detail}")
@@ -27,5 +27,6 @@ class NotAcceptedError(Exception):
 
 
 def raise_first(faults: list[NotAcceptedError]) -> None:
+    """Raise the fault whose cause comes first in `Cause`, if there is any."""
     if faults:
         raise min(faults, key=lambda fault: list(Cause).index(fault.cause))

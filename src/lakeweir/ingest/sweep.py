@@ -1,4 +1,4 @@
-"""A sweep takes every manifest in landing through intake."""
+"""Sweep landing: verify each manifest that is due, and record the verdict in the ledger."""
 
 import time
 import traceback
@@ -14,9 +14,9 @@ from lakeweir.core.ports import ChangedError, Clock, Entry, Store
 from lakeweir.core.records import digest
 from lakeweir.ingest.ledger.carry_over import carry_over
 from lakeweir.ingest.ledger.clearing import clear, finish_clearing
-from lakeweir.ingest.ledger.decisions import DeliveryDecision, set_aside
 from lakeweir.ingest.ledger.held import HeldError
 from lakeweir.ingest.ledger.records import Accepted, Attempt, Ledger, OpenDelivery
+from lakeweir.ingest.ledger.register import retire_automatically
 from lakeweir.ingest.manifest import Manifest, is_manifest, strays
 from lakeweir.ingest.parse_cache import ParseCache
 from lakeweir.ingest.senders import Senders
@@ -24,17 +24,9 @@ from lakeweir.ingest.status import NotAcceptedError, Status
 from lakeweir.ingest.sweep_result import Swept
 from lakeweir.ingest.verify.admit import admit, refuse_synthetic
 from lakeweir.ingest.verify.bronze import Stamp
-from lakeweir.ingest.verify.delivery import (
-    Arrival,
-    Verified,
-    Verifier,
-    is_unchanged,
-    look_at,
-    versions,
-)
+from lakeweir.ingest.verify.delivery import Arrival, Verified, Verifier, look_at, versions
 from lakeweir.ingest.without_manifest.mover import Mover
 from lakeweir.ingest.without_manifest.selection import never_loading
-from lakeweir.ingest.without_manifest.sweeping import move_all
 from lakeweir.project.layout import LOCAL
 from lakeweir.project.load import Project
 
@@ -43,21 +35,16 @@ _SECONDS_WORTH = 100 * 2**20
 _DAMAGED_ON_THE_WAY = (Cause.SHORT_READ, Cause.SIZE_MISMATCH, Cause.HASH_MISMATCH)
 _UNREAD = (Cause.LEFT_TO_JOB, Cause.NOT_VERIFIED)
 
-
 Progress = Callable[[int, int], None]
 Meanwhile = Callable[[], None]
 
 
-def _unreported(done: int, total: int) -> None:
-    pass
-
-
-def _idle() -> None:
+def _nothing(*_: object) -> None:
     pass
 
 
 def _not_verified(error: Exception) -> NotAcceptedError:
-    """Without the error's message, which may quote a value."""
+    # The error's own message is left out, since it may quote a value.
     frame = traceback.extract_tb(error.__traceback__)[-1]
     detail = f"{type(error).__name__} in {frame.name}, {frame.filename} line {frame.lineno}"
     return NotAcceptedError(Cause.NOT_VERIFIED, detail)
@@ -71,28 +58,28 @@ class Intake:
     clock: Clock
     run_id: str
     environment: str = LOCAL
-    screen: Callable[[Manifest], None] = lambda manifest: None
-    """May refuse a whole delivery before it is read."""
-    announce: Callable[[Accepted], None] = lambda accepted: None
-    """Told of a delivery just before the ledger is."""
+    screen: Callable[[Manifest], None] = _nothing
+    """Called before a delivery is read, and may refuse it."""
+    announce: Callable[[Accepted], None] = _nothing
+    """Called with each delivery just before the ledger accepts it."""
     defers_to_job: bool = False
     pause: Callable[[float], None] = time.sleep
 
-    def sweep(self, progress: Progress = _unreported, meanwhile: Meanwhile = _idle) -> Swept:
-        """`meanwhile` is called if there is so much to verify that this thread would wait."""
+    def sweep(self, progress: Progress = _nothing, meanwhile: Meanwhile = _nothing) -> Swept:
+        """Take in all that is due. `meanwhile` is called if this thread would wait for long."""
         finish_clearing(self.landing, self.lake)
         with self._cache.used_up() if self._cache else nullcontext():
             listed = list(self.landing.list())
-            moved = list(move_all(self.mover, listed, self.pause))
+            moved = list(self.mover.move_all(listed, self.pause))
             listed = list(self.landing.list()) if moved else listed
             arrivals = [Arrival(entry) for entry in self.due(listed)]
             is_long = arrivals and sum(entry.size for entry in listed) > _SECONDS_WORTH
-            attempts = self.take(arrivals, progress, meanwhile if is_long else _idle)
+            attempts = self._take(arrivals, progress, meanwhile if is_long else _nothing)
         attempts = (*(each for each in moved if isinstance(each, Attempt)), *attempts)
         named = {path for arrival in arrivals for path in arrival.files}
         for delivery in Ledger(self.lake).open_deliveries():
             named.update(delivery.files)
-            self.set_aside_if_sent_again(delivery)
+            self.retire_if_sent_again(delivery)
         return Swept(attempts, never_loading(self.project, strays(listed, named)))
 
     @property
@@ -101,7 +88,7 @@ class Intake:
         return Mover(*given, self.screen, self.defers_to_job, self._senders)
 
     def due(self, listed: Iterable[Entry]) -> list[Entry]:
-        """The manifests that have no verdict, or one that may no longer hold, oldest first."""
+        """Return the manifests that have no verdict, or an outdated one, oldest first."""
         ledger = Ledger(self.lake)
         manifests = {entry.path: entry for entry in listed if is_manifest(entry.path)}
         for delivery in ledger.open_deliveries():
@@ -109,24 +96,24 @@ class Intake:
             if path not in manifests:
                 if look_at(self.landing, [path]) == [None]:  # It may have come since the listing.
                     ledger.close(path)  # The sender took it back.
-            elif self._still_holds(delivery):
+            elif self._verdict_stands(delivery):
                 del manifests[path]
         return sorted(manifests.values(), key=lambda entry: (entry.modified, entry.path))
 
     def if_due(self, manifest_path: str) -> Entry | None:
-        """As `due`, for one manifest."""
+        """Return this manifest if it has no verdict, or an outdated one."""
         entry = self.landing.stat(manifest_path)
         delivery = entry and Ledger(self.lake).open_delivery(manifest_path)
-        return None if delivery and self._still_holds(delivery) else entry
+        return None if delivery and self._verdict_stands(delivery) else entry
 
-    def take(
-        self,
-        arrivals: Sequence[Arrival],
-        progress: Progress = _unreported,
-        meanwhile: Meanwhile = _idle,
+    def take(self, manifest: Entry) -> tuple[Attempt, ...]:
+        return self._take([Arrival(manifest)], _nothing, _nothing)
+
+    def _take(
+        self, arrivals: Sequence[Arrival], progress: Progress, meanwhile: Meanwhile
     ) -> tuple[Attempt, ...]:
         ledger, attempts, settled = Ledger(self.lake), [], []
-        if arrivals and self.project.renames:  # A Function may know of one before any run does.
+        if arrivals and self.project.renames:  # A Function may see a rename before any run does.
             carry_over(self.project, self.lake)
         # Files are verified side by side, and admitted in the order in which they came.
         with ExitStack() as cleanup:
@@ -164,9 +151,11 @@ class Intake:
             left_under=self._rules if attempt.cause == Cause.LEFT_TO_JOB else left_under,
         )
 
-    def _still_holds(self, delivery: OpenDelivery) -> bool:
+    def _verdict_stands(self, delivery: OpenDelivery) -> bool:
         is_left = self.defers_to_job and delivery.left_under == self._rules
-        return (is_left or delivery.rules == self._rules) and is_unchanged(self.landing, delivery)
+        has_same_rules = is_left or delivery.rules == self._rules
+        paths = (delivery.attempt.manifest_path, *delivery.files)
+        return has_same_rules and delivery.versions == versions(look_at(self.landing, paths))
 
     @property
     def _cache(self) -> ParseCache | None:
@@ -188,12 +177,12 @@ class Intake:
         try:
             verifier.verify(arrival, Stamp(self.run_id, self.clock()))
         except ChangedError:
-            arrival.drafts.close()  # The sender is still at it; the next sweep looks again.
+            arrival.drafts.close()  # The sender is still writing. The next sweep looks again.
         except (OSError, WeirError):
-            raise  # A full disk is no verdict on a delivery.
+            raise  # A full disk is not the delivery's fault.
         except Exception as error:
             if self.environment != LOCAL:
-                raise  # A Function's message is tried again, and the job has its own way.
+                raise  # A Function's message is retried, and the job handles this itself.
             arrival.drafts.close()
             arrival.outcome = _not_verified(error)
         return arrival
@@ -232,21 +221,14 @@ class Intake:
             run_id=self.run_id,
         )
 
-    def set_aside_if_sent_again(self, delivery: OpenDelivery) -> None:
-        """A damaged transfer needs no one's attention once the very same files have come whole."""
+    def retire_if_sent_again(self, delivery: OpenDelivery) -> None:
+        """Retire a delivery that was damaged in transfer, once the same files have come whole."""
         attempt = delivery.attempt
         if attempt.cause not in _DAMAGED_ON_THE_WAY or attempt.entity is None:
             return
         whole = Ledger(self.lake).find(attempt.entity, attempt.delivery)
         is_later = whole is not None and whole.attempt.recorded_at >= attempt.recorded_at
         if whole and is_later and whole.manifest.content == delivery.content:
-            decision = DeliveryDecision(
-                action="set_aside",
-                entity=attempt.entity,
-                delivery=attempt.delivery,
-                reason="it was sent again, whole",
-                decided_by="weir",
-                decided_at=self.clock(),
-            )
             with suppress(ChangedError):
-                set_aside(self.landing, self.lake, delivery, decision)
+                reason = "it was sent again, whole"
+                retire_automatically(self.landing, self.lake, delivery, reason, self.clock())

@@ -1,4 +1,4 @@
-"""What a sweep found."""
+"""The result of a sweep of landing, apart from `sweep` so that it is cheap to import."""
 
 from dataclasses import dataclass
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store
 from lakeweir.core.records import DamagedError, Value, read_record
-from lakeweir.ingest.ledger.files import originals, parts
+from lakeweir.ingest.integrity import originals, parts
 from lakeweir.ingest.ledger.records import LEDGER, Accepted
 from lakeweir.pipeline.state.ledger_index import LedgerIndex, find_shortfall
 

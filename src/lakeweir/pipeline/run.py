@@ -20,9 +20,8 @@ from lakeweir.ingest.ledger.batch import Batch
 from lakeweir.ingest.ledger.carry_over import carry_over
 from lakeweir.ingest.ledger.held import open_attempts
 from lakeweir.ingest.ledger.records import Ledger
-from lakeweir.ingest.ledger.register import set_aside_superseded
+from lakeweir.ingest.ledger.register import retire_superseded
 from lakeweir.ingest.senders import Senders
-from lakeweir.ingest.verify.bronze import Stamp
 from lakeweir.ingest.verify.reread import refresh_readings, remove_replaced
 from lakeweir.pipeline.holds import Screening
 from lakeweir.pipeline.outcome import Outcome
@@ -159,10 +158,11 @@ class Pipeline:
     ) -> _Landed:
         """Fix the batch of deliveries that this run loads, and make Bronze hold it."""
         self.warehouse.create_schemas(SCHEMAS)
-        stamp = Stamp(journal.run_id, self.clock())
         as_read = Ledger(self.lake).accepted()
-        set_aside_superseded(self.landing, self.lake, as_read, self.clock())
-        read_again = refresh_readings(self.project, self.lake, stamp, rehash=full_refresh)
+        retire_superseded(self.landing, self.lake, as_read, self.clock())
+        read_again = refresh_readings(
+            self.project, self.lake, journal.run_id, self.clock(), rehash=full_refresh
+        )
         # Taken before the batch is: whatever is recorded meanwhile is then seen as new.
         inputs = inputs_version(self.project.layout, self.lake)
         batch = self._read_batch(journal)

@@ -52,7 +52,7 @@ _IN_THE_LAKE = {
     "Switch": "guard/switch.json",
     "Taken": "taken/*",
     "Teardowns": "guard/teardown.json",
-    "Turn": "pulls/turns/*",
+    "PullAttempt": "pulls/turns/*",
     "Usage": "guard/usage.json",
 }
 PLACES = {kind: LAKE + place for kind, place in _IN_THE_LAKE.items()} | {

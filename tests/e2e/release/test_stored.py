@@ -10,7 +10,7 @@ from lakeweir.cloud.runs.backlog import Backlog
 from lakeweir.cloud.runs.launches import Order
 from lakeweir.core.errors import UsageError
 from lakeweir.guard.generation import read_generation
-from lakeweir.ingest.pull.cursor import cursor_path
+from lakeweir.ingest.pull.window import cursor_path
 from lakeweir.transform.dbt.generate import generated_files
 from tests.e2e.release import shelf
 from tests.e2e.release.hosting import Hosting

@@ -5,7 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from lakeweir.ingest.holds.statements import Sent, Statement, gaps
+from lakeweir.ingest.holds.history.statements import Dated, gaps
+from lakeweir.ingest.holds.profile import Statement
 from tests.lakehouse import Lakehouse
 
 RULES = """
@@ -35,7 +36,7 @@ def sent(number, text):
     first, last, opening, closing, *account = text.split()
     balances = {"opening": Decimal(opening), "closing": Decimal(closing)}
     statement = Statement(row=1, account="".join(account) or None, **balances)
-    return Sent(date(2026, 3, int(first)), date(2026, 3, int(last)), str(number), "f", statement)
+    return Dated(date(2026, 3, int(first)), date(2026, 3, int(last)), str(number), "f", statement)
 
 
 @pytest.mark.parametrize("name", CHAINS)

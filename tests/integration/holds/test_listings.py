@@ -2,8 +2,7 @@
 
 import pytest
 
-from lakeweir.ingest.holds.downloads import download_gaps
-from lakeweir.ingest.holds.history.advices import beside_statements
+from lakeweir.ingest.holds.history.statements import beside_statements, download_gaps
 from tests.unit.ingest.dock import Dock
 from tests.unit.ingest.formats.banks.xml_files import (
     balance,

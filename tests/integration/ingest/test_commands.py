@@ -122,7 +122,7 @@ def test_a_command_that_names_no_one_delivery_is_refused(swept, arguments, messa
 
 def test_a_dry_run_records_nothing(swept):
     said = swept.weir("delivery", "retire", "bad", "--reason", "x", "--by", "ada", "--dry-run")
-    assert said.out == "Not recorded: set aside the rejected payment bad.\n"
+    assert said.out == "Not recorded: retire the rejected payment bad.\n"
     assert (DeliveryDecision.read_all(swept.lake), swept.open_ids()) == ([], ["bad"])
 
 

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from lakeweir.core.limits import JSON_DEPTH, JSON_VALUES
-from lakeweir.ingest.ledger.counting import Count
+from lakeweir.ingest.ledger.control_totals import Count
 from lakeweir.ingest.ledger.records import SourceFile
 from lakeweir.ingest.manifest import ManifestFile
 from lakeweir.ingest.readers import UnreadableError, chunk

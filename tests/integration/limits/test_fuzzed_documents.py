@@ -146,7 +146,7 @@ def test_our_own_event_names_its_path(path):
 @fuzz
 @given(value=JSON)
 def test_a_reply_is_spelled_as_it_was_written(value):
-    assert json.loads(exact.spell(exact.parse(json.dumps(value).encode()))) == value
+    assert json.loads(exact.dump(exact.parse(json.dumps(value).encode()))) == value
 
 
 def test_a_reply_too_deep_to_read_is_refused():

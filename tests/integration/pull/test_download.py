@@ -8,7 +8,8 @@ from threading import Thread
 import pytest
 
 from lakeweir.core.errors import ServiceError
-from lakeweir.ingest.pull.download import pull
+from lakeweir.ingest.pull.context import PullContext
+from lakeweir.ingest.pull.download import pull_download
 from lakeweir.project.load import load_project
 from tests.integration.pull.upstream import Reply, Upstream
 from tests.unit.ingest.dock import ACCEPTED, GOOD, RULES, Dock
@@ -53,7 +54,8 @@ def pull_once(dock, pauses, landing=None):
     project = load_project(dock.layout)
     (source,) = project.sources
     stores = (landing or dock.landing, dock.lake)
-    return pull(project, source, source.pulls[0], stores, pauses.append)
+    context = PullContext(project, *stores, None, None, dock.now, pauses.append)
+    return pull_download(context, source, source.pulls[0])
 
 
 def statuses(dock):

@@ -11,7 +11,6 @@ from lakeweir.adapters.local.folder import FolderStore
 from lakeweir.ingest.ledger.batch import Batch
 from lakeweir.ingest.ledger.records import Ledger
 from lakeweir.ingest.sweep import Intake
-from lakeweir.ingest.verify.bronze import Stamp
 from lakeweir.ingest.verify.reread import refresh_readings
 from lakeweir.pipeline.steps.intake import intake_warnings
 from lakeweir.project.layout import Layout
@@ -66,8 +65,7 @@ class Dock(Lakehouse):
         return attempt.status, attempt.cause
 
     def reread(self, lake=None):
-        stamp = Stamp("later", self.now())
-        return refresh_readings(load_project(self.layout), lake or self.lake, stamp)
+        return refresh_readings(load_project(self.layout), lake or self.lake, "later", self.now())
 
     def warnings(self):
         batch = Batch(self.now(), tuple(self.ledger.accepted()), ())

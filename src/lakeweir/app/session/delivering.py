@@ -27,7 +27,7 @@ def deliver_files(
     sender: str | None,
 ) -> tuple[str, Manifest]:
     """Deliver the files as one delivery. Returns its manifest's path, and the manifest."""
-    from lakeweir.ingest.deliver.files import Parcel, deliver
+    from lakeweir.ingest.deliver.files import DeliveryRequest, deliver
     from lakeweir.ingest.parse_cache import ParseCache
     from lakeweir.ingest.senders import under_sender
 
@@ -35,8 +35,8 @@ def deliver_files(
     if absent := [str(file) for file in files if not file.is_file()]:
         raise UsageError(f"Not a file: {', '.join(absent)}")
     moment = session.moment(as_of, project.timezone_of(entity))
-    parcel = Parcel(entity, files, delivery, moment, supersedes, sender=sender)
-    path, manifest = deliver(project, session.landing, parcel, ParseCache.of(project, session.env))
+    request = DeliveryRequest(entity, files, delivery, moment, supersedes, sender=sender)
+    path, manifest = deliver(project, session.landing, request, ParseCache.of(project, session.env))
     _take_strays(session, files)
     return path, manifest.model_copy(update={"delivery": under_sender(sender, manifest.delivery)})
 

@@ -151,7 +151,7 @@ class LocalSession:
         return replace(health, hosting=hosting, current_state=state, is_behind=is_behind)
 
     def _failed_pulls(self) -> list[OpenProblem]:
-        from lakeweir.ingest.pull.status import pull_failures
+        from lakeweir.ingest.pull.result import pull_failures
 
         if failures := pull_failures(self.lake):
             with suppress(UsageError):  # The rules may be half edited.

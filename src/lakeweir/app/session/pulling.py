@@ -53,7 +53,7 @@ def pull(
 def _pull_source(
     session: LocalSession, puller: Puller, source: Source, *, full: bool
 ) -> Iterator[Outcome]:
-    from lakeweir.ingest.pull.status import Turn, record_turn
+    from lakeweir.ingest.pull.result import PullAttempt, record_attempt
 
     began, failures = now(), []
     try:
@@ -65,8 +65,8 @@ def _pull_source(
         yield error
         return
     if session.is_local:  # In Azure, only the timer records its pulls.
-        turn = Turn(began_at=began, failure="\n".join(failures) or None)
-        record_turn(session.lake, source.name, turn)
+        turn = PullAttempt(began_at=began, failure="\n".join(failures) or None)
+        record_attempt(session.lake, source.name, turn)
 
 
 def _chosen(project: Project, name: str | None) -> list[Source]:

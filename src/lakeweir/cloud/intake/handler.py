@@ -22,7 +22,6 @@ from lakeweir.ingest.manifest import Manifest, is_manifest, unnamed_files
 from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.ingest.sweep import Intake
 from lakeweir.ingest.sweep_result import Swept
-from lakeweir.ingest.verify.delivery import Arrival
 from lakeweir.ingest.without_manifest.selection import never_loading
 from lakeweir.project.load import Project
 
@@ -53,7 +52,7 @@ class Handler:
         moved = Unnamed(refusing.mover, self.environment.leases).on_file(path, ANY_VERSION)
         _logged(tuple(each for each in moved if isinstance(each, Attempt)))
         for entry in filter(None, map(self._intake.if_due, self._manifests_naming(path))):
-            _logged(refusing.take([Arrival(entry)]))
+            _logged(refusing.take(entry))
 
     def missed(self) -> list[str]:
         """Tidies up, and gives the files that no event has dealt with."""
@@ -61,7 +60,7 @@ class Handler:
         for delivery in Ledger(self.environment.lake).open_deliveries():
             with self.environment.leases.hold(delivery.attempt.manifest_path) as is_held:
                 if is_held:
-                    self._intake.set_aside_if_sent_again(delivery)
+                    self._intake.retire_if_sent_again(delivery)
         listed = list(self.environment.landing.list())
         return [*(entry.path for entry in self._intake.due(listed)), *self._unnamed.missed(listed)]
 
@@ -93,13 +92,13 @@ class Handler:
 
     def _verify(self, entry: Entry) -> tuple[Attempt, ...]:
         try:
-            return _logged(self._intake.take([Arrival(entry)]))
+            return _logged(self._intake.take(entry))
         except Exception as error:
             if isinstance(error, WeirError) or not self.is_job:
                 raise
             # One that breaks a reader holds up no other.
             refusing = self._refusing(Cause.NOT_VERIFIED, describe(error))
-            return _logged(refusing.take([Arrival(entry)]))
+            return _logged(refusing.take(entry))
 
     def _refusing(self, cause: Cause, detail: str) -> Intake:
         def screen(manifest: Manifest) -> None:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.cloud.logs import describe, log
 from lakeweir.core.errors import WeirError
-from lakeweir.ingest.pull.status import Turn, latest_turn, record_turn
+from lakeweir.ingest.pull.result import PullAttempt, latest_attempt, record_attempt
 
 if TYPE_CHECKING:
     from lakeweir.ingest.pull.puller import Puller
@@ -22,7 +22,7 @@ _RETRY = timedelta(minutes=30)
 _DIED = "The last pull did not end. A Function has 30 minutes and 2 GB for it."
 
 
-def _is_due(turn: Turn, every: timedelta, now: datetime) -> bool:
+def _is_due(turn: PullAttempt, every: timedelta, now: datetime) -> bool:
     wait = min(every, _RETRY) if turn.failure else every
     # Ticks are a little early or late, and a pull must not wait for the next one each time.
     return now + _TICK / 2 >= turn.began_at + (wait if turn.has_ended else _FUNCTION_TIMEOUT)
@@ -31,14 +31,16 @@ def _is_due(turn: Turn, every: timedelta, now: datetime) -> bool:
 def failed_pulls(environment: CloudEnvironment) -> Iterator[tuple[str, str]]:
     """Each scheduled source whose latest pull failed, and why."""
     for source in environment.settings.pulls:
-        if failure := latest_turn(environment.lake, source).failure:
+        if failure := latest_attempt(environment.lake, source).failure:
             yield source, failure
 
 
 def pull_what_is_due(environment: CloudEnvironment, puller: Puller, run_id: str) -> None:
     """The longest waiting first, and none late in a call, so that a slow one starves no other."""
     began = environment.clock()
-    turns = {source: latest_turn(environment.lake, source) for source in environment.settings.pulls}
+    turns = {
+        source: latest_attempt(environment.lake, source) for source in environment.settings.pulls
+    }
     for source, last in sorted(turns.items(), key=lambda named: named[1].began_at):
         if (
             _is_due(last, environment.settings.pulls[source], began)
@@ -48,23 +50,23 @@ def pull_what_is_due(environment: CloudEnvironment, puller: Puller, run_id: str)
 
 
 def _take_turn(
-    environment: CloudEnvironment, puller: Puller, source: str, last: Turn, run_id: str
+    environment: CloudEnvironment, puller: Puller, source: str, last: PullAttempt, run_id: str
 ) -> None:
     from lakeweir.ingest.pull.puller import BusyError
 
     failure = last.failure if last.has_ended else _DIED
-    turn = Turn(began_at=environment.clock(), has_ended=False, failure=failure)
-    record_turn(environment.lake, source, turn)
+    turn = PullAttempt(began_at=environment.clock(), has_ended=False, failure=failure)
+    record_attempt(environment.lake, source, turn)
     try:
         failure = "\n".join(_failures(puller, source, run_id)) or None
     except BusyError:
-        record_turn(environment.lake, source, last)
+        record_attempt(environment.lake, source, last)
         return
     except Exception as error:
         failure = describe(error)
     if failure:
         log("pull_failed", logging.ERROR, source=source, error=failure, run_id=run_id)
-    record_turn(environment.lake, source, turn.changed(has_ended=True, failure=failure))
+    record_attempt(environment.lake, source, turn.changed(has_ended=True, failure=failure))
 
 
 def _failures(puller: Puller, name: str, run_id: str) -> Iterator[str]:

@@ -3,20 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from posixpath import basename
 
 from lakeweir.cloud.intake.events import ANY_VERSION
 from lakeweir.core.ports import Entry, Leases
 from lakeweir.ingest.ledger.records import Attempt, Ledger
-from lakeweir.ingest.without_manifest.folder import Folder
 from lakeweir.ingest.without_manifest.mover import Mover
-from lakeweir.ingest.without_manifest.selection import (
-    file_name,
-    folder_of,
-    folder_rule,
-    is_checksum,
-    is_data,
-)
-from lakeweir.ingest.without_manifest.sweeping import seconds_to_settle
 
 _SETTLE_SECONDS = 300
 """An upload that is flushed as it goes can be seen before the event says that it is closed."""
@@ -30,41 +22,35 @@ class Unnamed:
 
     def missed(self, listed: Sequence[Entry]) -> list[str]:
         """Checksum files come last, so that what they speak of has been taken by then."""
-        project, now = self.mover.project, self.mover.clock()
-        files = [entry for entry in listed if is_data(project, entry)]
+        now, (files, checksum_files) = self.mover.clock(), self.mover.waiting(listed)
         judged = {each.attempt.manifest_path for each in Ledger(self.mover.lake).open_deliveries()}
         due = [file for file in files if file.path in judged or self._has_settled(file)]
-        news = (
-            e for e in listed if is_checksum(project, e) and now - e.modified < _CHECKSUM_IS_NEWS
-        )
+        news = (entry for entry in checksum_files if now - entry.modified < _CHECKSUM_IS_NEWS)
         return [entry.path for entry in (*sorted(due, key=lambda file: file.modified), *news)]
 
     def on_file(self, path: str, closed: str | None) -> Iterator[str | Attempt]:
         """Yields the path of each new manifest, and each new verdict."""
-        if not folder_rule(self.mover.project, path):
+        folder, name = self.mover.folder_around(path), basename(path)
+        if not folder:
             return
-        folder, name = self._folder_of(path), file_name(path)
         if name in folder.data:
             yield from self._move(path, closed)
         elif name in folder.checksum_files:
-            for file in folder.spoken_of_by(name):
+            for file in folder.covered_by(name):
                 yield from self._move(file.path, None)
             with self.leases.hold(path) as is_held:
-                folder = self._folder_of(path)
-                if is_held and (late := folder.checksum_files.get(name)):
+                folder = self.mover.folder_around(path)
+                if is_held and folder and (late := folder.checksum_files.get(name)):
                     yield from filter(None, [self.mover.check_late(folder, late)])
 
     def _move(self, path: str, closed: str | None) -> list[str | Attempt]:
         """Whatever is left because another handler has the lease, the sweep finds."""
         with self.leases.hold(path) as is_held:
-            folder = self._folder_of(path) if is_held else None
-            if not (folder and (file := folder.data.get(file_name(path)))):
+            folder = self.mover.folder_around(path) if is_held else None
+            if not (folder and (file := folder.data.get(basename(path)))):
                 return []
             is_whole = closed in (ANY_VERSION, file.etag) or self._has_settled(file)
             return list(filter(None, [self.mover.move(folder, file, is_whole=is_whole)]))
 
-    def _folder_of(self, path: str) -> Folder:
-        return Folder.read(self.mover.project, self.mover.landing, folder_of(path))
-
     def _has_settled(self, file: Entry) -> bool:
-        return not seconds_to_settle(self.mover.project, file, self.mover.clock(), _SETTLE_SECONDS)
+        return not self.mover.seconds_to_settle(file, self.mover.clock(), _SETTLE_SECONDS)

@@ -10,7 +10,7 @@ from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Entry, Store
 from lakeweir.core.records import read_record
 from lakeweir.guard.generation import read_generation
-from lakeweir.ingest.ledger.decisions import SET_ASIDE
+from lakeweir.ingest.ledger.decisions import RETIRED_UNACCEPTED
 from lakeweir.ingest.ledger.records import LEDGER, Accepted, Ledger
 from lakeweir.pipeline.state.loaded import LOADED, Loaded
 from lakeweir.reconcile.matching.decisions import BreakDecision
@@ -50,7 +50,9 @@ class Backlog:
         accepted = filter(None, (read_record(lake, path, Accepted) for path in deliveries))
         attempts = (delivery.attempt for delivery in Ledger(lake).open_deliveries())
         deferred = (each.recorded_at for each in attempts if each.cause == Cause.LEFT_TO_JOB)
-        decisions = (entry for entry in new("decisions") if not entry.path.startswith(SET_ASIDE))
+        decisions = (
+            entry for entry in new("decisions") if not entry.path.startswith(RETIRED_UNACCEPTED)
+        )
         return cls(
             tuple(sorted(accepted, key=lambda each: (each.attempt.recorded_at, each.path))),
             (*decisions, *new(BreakDecision.folder)),

@@ -1,1 +1,1 @@
-"""`weir deliver`: putting local files into landing with a manifest."""
+"""`weir deliver`: put local files into landing with a manifest."""

@@ -1,4 +1,4 @@
-"""A delivery of each of many files. One that fails stops no other."""
+"""`weir deliver --each`: make one delivery of each file. A file that fails stops no other."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from lakeweir.core.ports import Store
 from lakeweir.core.records import Value
 from lakeweir.ingest.checksums import Checksums
 from lakeweir.ingest.deliver.file_days import as_of_by_name
-from lakeweir.ingest.deliver.files import Hashes, Parcel, data_files
+from lakeweir.ingest.deliver.files import DeliveryRequest, NotDeliveredError, Prepared, data_files
 from lakeweir.ingest.ledger.records import Ledger
 from lakeweir.ingest.parse_cache import ParseCache
 from lakeweir.ingest.senders import under_sender
@@ -25,7 +25,7 @@ class Sent(Value):
     delivery: str | None = None
     as_of: datetime | None = None
     rows: int | None = None
-    """Of one that was delivered now."""
+    """Only for a file that was delivered just now."""
     sha256_from: str | None = None
     error: str | None = None
 
@@ -38,7 +38,7 @@ class EachFile:
     parse_cache: ParseCache | None
     entity: str
     as_of: datetime | str | None
-    """The time of them all, `name`, or a pattern for their names."""
+    """One time for all the files, or `name` or a pattern to take it from each file's name."""
     sender: str | None = None
     _seen: set[str] = field(default_factory=set, init=False)
 
@@ -57,38 +57,35 @@ class EachFile:
             try:
                 yield self._deliver(file)
             except (DataError, UsageError) as error:
-                why = str(error).removesuffix(" Nothing was delivered.")
+                why = error.why if isinstance(error, NotDeliveredError) else str(error)
                 yield Sent(file=file, status="failed", error=why)
 
     def _deliver(self, file: Path) -> Sent:
-        hashes = self._hashes(file)
-        manifest = hashes.manifest
+        prepared = self._prepare(file)
+        manifest = prepared.manifest
         delivery = under_sender(self.sender, manifest.delivery)
         known = {"file": file, "delivery": delivery, "as_of": manifest.as_of}
         known["sha256_from"] = manifest.files[0].sha256_from
         # In this order, since intake may move it from the one to the other meanwhile.
-        if manifest.delivery in self._seen or self.landing.stat(hashes.manifest_path):
+        if manifest.delivery in self._seen or self.landing.stat(prepared.manifest_path):
             self._seen.add(manifest.delivery)
             return Sent(status="in landing", **known)
         if Ledger(self.lake).find(self.entity, delivery):
             return Sent(status="accepted", **known)
-        rows = hashes.deliver(self.landing, self.parse_cache).files[0].rows
+        rows = prepared.deliver(self.landing, self.parse_cache).files[0].rows
         self._seen.add(manifest.delivery)
         return Sent(status="delivered", rows=rows, **known)
 
-    def _hashes(self, file: Path) -> Hashes:
-        """A sender's file that cannot be opened is its own fault. A full disk is everyone's."""
+    def _prepare(self, file: Path) -> Prepared:
+        # A file that cannot be opened fails alone, while a full disk stops them all.
         if not file.is_file():
             raise UsageError(f"{file} is not a file.")
-        parcel = Parcel(
-            self.entity,
-            [file],
-            as_of=self._time_of(file),
-            checksums=self._checksums,
-            sender=self.sender,
+        as_of = self._time_of(file)
+        request = DeliveryRequest(
+            self.entity, [file], as_of=as_of, checksums=self._checksums, sender=self.sender
         )
         try:
-            return Hashes.of(self.project, parcel)
+            return Prepared.of(self.project, request)
         except OSError as error:
             raise DataError(f"{error.filename} cannot be read ({error.strerror}).") from error
 
@@ -98,6 +95,5 @@ class EachFile:
         try:
             return as_of_by_name(self.project, self.entity, file.name, self.as_of)
         except ValueError as error:
-            raise UsageError(
-                f"{error}. Say where its day stands, as in --as-of %d.%m.%Y, or deliver it alone."
-            ) from error
+            advice = "Give the date's pattern, as in --as-of %d.%m.%Y, or deliver the file alone."
+            raise UsageError(f"{error}. {advice}") from error

@@ -1,4 +1,4 @@
-"""The day, and perhaps the time, in a file's name."""
+"""Read a date, and perhaps a time, from a file's name."""
 
 import re
 from contextlib import suppress
@@ -16,7 +16,7 @@ _YEAR_FIRST = re.compile(
 
 
 def time_in_name(name: str, zone: str, pattern: str | None = None) -> datetime:
-    """In UTC, or raises `ValueError`. A day alone is its start in the zone, as for `--as-of`.
+    """Return the time in a name in UTC, or raise `ValueError`. A date alone means its midnight.
 
     Without a pattern the year must come first, since 03-04-2026 is two different days.
     """
@@ -29,7 +29,10 @@ def time_in_name(name: str, zone: str, pattern: str | None = None) -> datetime:
 
 
 def as_of_by_name(project: Project, entity: str, name: str, how: str | None) -> datetime | None:
-    """`how` is `name` or a pattern. Without it, the name counts where the entity goes by days."""
+    """Return a file's as-of time, from its name. `how` is `name` or a pattern.
+
+    Without `how`, the name is read only if the entity needs an as-of time or has `expected`.
+    """
     rules = project.entities[entity]
     if not (how or rules.needs_as_of or rules.expected):
         return None

@@ -1,4 +1,4 @@
-"""Putting local files into landing as one delivery, with a manifest made from them."""
+"""Put local files into landing as one delivery, with a manifest made from them."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -14,7 +14,8 @@ from lakeweir.core.ports import Draft, Store
 from lakeweir.core.records import digest, drafted
 from lakeweir.ingest.checksums import Checksums, is_checksum_file, subject_of
 from lakeweir.ingest.formats import read_chunks
-from lakeweir.ingest.ledger.counting import counting_rules
+from lakeweir.ingest.integrity import Hashed
+from lakeweir.ingest.ledger.control_totals import counting_rules
 from lakeweir.ingest.manifest import (
     OUR_MANIFEST,
     Manifest,
@@ -27,34 +28,38 @@ from lakeweir.ingest.manifest import (
 from lakeweir.ingest.parse_cache import ParseCache
 from lakeweir.ingest.readers import UnreadableError
 from lakeweir.ingest.status import NotAcceptedError
-from lakeweir.ingest.verify.hashing import Hashed
 from lakeweir.project.load import Project
 from lakeweir.project.parsing.schema import dotted, explain
 from lakeweir.project.rules.entities import TIMES, Entity
 from lakeweir.project.settings.senders import sender_folder
 
 
+class NotDeliveredError(DataError):
+    def __init__(self, why: str) -> None:
+        super().__init__(f"{why} Nothing was delivered.")
+        self.why = why
+
+
 @dataclass(frozen=True)
-class Parcel:
+class DeliveryRequest:
     entity: str
     files: Sequence[Path]
     delivery: str | None = None
     as_of: datetime | None = None
     supersedes: str | None = None
     rows: int | None = None
-    """Of a single file, where they have been counted already."""
+    """The count of a single file's rows, if it is known already."""
     totals: Sequence[ManifestTotal] = ()
     is_senders_count: bool = True
     """False where a pull has counted `rows` itself, since its source gives no count."""
     checksums: Callable[[Path], Checksums] = Checksums.in_folder
-    """Those that lie beside a file, by its folder."""
+    """Returns the checksum files in a folder."""
     sender: str | None = None
-    """On whose behalf it is delivered."""
 
 
 @dataclass(frozen=True)
-class Hashes:
-    """A parcel whose files have been hashed and held against their checksums, but not yet read."""
+class Prepared:
+    """A delivery whose files are hashed and checked against their checksums, but not yet parsed."""
 
     entity: Entity
     files: Sequence[Path]
@@ -63,27 +68,26 @@ class Hashes:
     is_counted: bool
 
     @classmethod
-    def of(cls, project: Project, parcel: Parcel) -> "Hashes":
-        entity = project.entity(parcel.entity)
-        if entity.needs_as_of and parcel.as_of is None:
+    def of(cls, project: Project, request: DeliveryRequest) -> "Prepared":
+        entity = project.entity(request.entity)
+        if entity.needs_as_of and request.as_of is None:
             why = "is a snapshot" if entity.kind == "snapshot" else "has `version: _as_of`"
-            raise UsageError(f"{parcel.entity} {why}: say when it was taken, with --as-of.")
-        if parcel.supersedes and parcel.supersedes == parcel.delivery:
+            raise UsageError(f"{request.entity} {why}: say when it was taken, with --as-of.")
+        if request.supersedes and request.supersedes == request.delivery:
             raise UsageError("A delivery cannot supersede itself. Give the correction a new --id.")
-        files = data_files(parcel.files)
+        files = data_files(request.files)
         names = _distinct_names(files)
-        claims = [_claim(*pair, entity, parcel) for pair in zip(names, files, strict=True)]
+        claims = [_claim(*pair, entity, request) for pair in zip(names, files, strict=True)]
         hashes = {str(claim["path"]): str(claim["sha256"]) for claim in claims}
-        content = content_id(entity, hashes, parcel.as_of, parcel.supersedes)
-        manifest = _manifest(
-            parcel, content if parcel.delivery is None else parcel.delivery, claims
-        )
-        folder = our_folder(parcel.entity, manifest.delivery, content, names)
-        folder = sender_folder(parcel.sender) + folder if parcel.sender else folder
-        return cls(entity, files, manifest, f"{folder}/{OUR_MANIFEST}", parcel.rows is not None)
+        content = content_id(entity, hashes, request.as_of, request.supersedes)
+        delivery = content if request.delivery is None else request.delivery
+        manifest = _manifest(request, delivery, claims)
+        folder = our_folder(request.entity, manifest.delivery, content, names)
+        folder = sender_folder(request.sender) + folder if request.sender else folder
+        return cls(entity, files, manifest, f"{folder}/{OUR_MANIFEST}", request.rows is not None)
 
     def deliver(self, landing: Store, cache: ParseCache | None = None) -> Manifest:
-        """The manifest is written last."""
+        """Copy the files into landing, and publish the manifest last."""
         with ExitStack() as drafts:
             copies, claims = [], []
             for claim, file in zip(self.manifest.files, self.files, strict=True):
@@ -99,7 +103,7 @@ class Hashes:
     def _copy(
         self, file: Path, claim: ManifestFile, copy: Draft, cache: ParseCache | None
     ) -> ManifestFile:
-        """Counts its records on the way."""
+        """Copy one file, and return its manifest entry with the records counted on the way."""
         keeping = cache.keeping(claim, self.entity) if cache else nullcontext()
         with file.open("rb") as source, keeping as keep:
             hashed, rows = Hashed(source, copy), claim.rows
@@ -110,18 +114,18 @@ class Hashes:
                     if keep:
                         keep(chunk)
             except UnreadableError as error:
-                raise DataError(f"{file} {error}. Nothing was delivered.") from error
+                raise NotDeliveredError(f"{file} {error}.") from error
             if hashed.finish() != claim.sha256:
                 raise DataError(f"{file} changed while it was being delivered. Try again.")
         return claim.model_copy(update={"rows": rows})
 
 
 def deliver(
-    project: Project, landing: Store, parcel: Parcel, cache: ParseCache | None = None
+    project: Project, landing: Store, request: DeliveryRequest, cache: ParseCache | None = None
 ) -> tuple[str, Manifest]:
-    """Returns the manifest, and its path in landing. `cache` is for the laptop's own landing."""
-    hashes = Hashes.of(project, parcel)
-    return hashes.manifest_path, hashes.deliver(landing, cache)
+    """Return the new manifest's path, and the manifest. `cache` is for local landing only."""
+    prepared = Prepared.of(project, request)
+    return prepared.manifest_path, prepared.deliver(landing, cache)
 
 
 def content_id(
@@ -136,14 +140,14 @@ def content_id(
 
 
 def data_files(files: Sequence[Path]) -> list[Path]:
-    """Without the checksum files that a pattern such as `inbox/*` has swept in."""
+    """Drop the checksum files that a pattern such as `inbox/*` has matched along with the data."""
     if data := [file for file in files if not is_checksum_file(file.name)]:
         return data
     raise UsageError("Those are checksum files. Name the data, and they are checked with it.")
 
 
 def take_strays(landing: Store, folder: Path, delivered: Sequence[Path]) -> None:
-    """A file that lay in landing without a manifest is moved, or it would be sent again."""
+    """Delete delivered files that lay in landing without a manifest, so they are not sent again."""
     root, paths = folder.resolve(), {file.resolve() for file in delivered}
     if any(path.is_relative_to(root) for path in paths):
         for entry in unnamed_files(landing):
@@ -162,32 +166,30 @@ def _distinct_names(files: Sequence[Path]) -> list[str]:
     ]
 
 
-def _claim(name: str, file: Path, entity: Entity, parcel: Parcel) -> dict[str, object]:
+def _claim(name: str, file: Path, entity: Entity, request: DeliveryRequest) -> dict[str, object]:
     with file.open("rb") as source:
         hashed = Hashed(source)
         sha256 = hashed.finish()
     try:
-        sha256_from = parcel.checksums(file.parent).verify(file.name, sha256)
+        sha256_from = request.checksums(file.parent).verify(file.name, sha256)
     except NotAcceptedError as refusal:
-        raise DataError(f"{refusal.detail}. Nothing was delivered.") from refusal
-    is_senders_count = parcel.rows is not None and parcel.is_senders_count
+        raise NotDeliveredError(f"{refusal.detail}.") from refusal
+    is_senders_count = request.rows is not None and request.is_senders_count
     return {
         "path": name,
         "bytes": hashed.size,
         "sha256": sha256,
         "sha256_from": sha256_from,
-        "rows": parcel.rows or 0,
+        "rows": request.rows or 0,
         "counted_under": None if is_senders_count else counting_rules(entity),
     }
 
 
-def _manifest(parcel: Parcel, delivery: str, files: list[dict[str, object]]) -> Manifest:
-    fields = {"entity": parcel.entity, "as_of": parcel.as_of, "supersedes": parcel.supersedes}
-    claims = {"files": files, "totals": parcel.totals}
+def _manifest(request: DeliveryRequest, delivery: str, files: list[dict[str, object]]) -> Manifest:
+    fields = {"entity": request.entity, "as_of": request.as_of, "supersedes": request.supersedes}
+    claims = {"delivery": delivery, "files": files, "totals": request.totals}
     try:
-        return Manifest.model_validate(
-            {"manifest_version": 1, "delivery": delivery, **claims, **fields}
-        )
+        return Manifest.model_validate({"manifest_version": 1, **claims, **fields})
     except ValidationError as error:
         faults = (f"{dotted(at)}: {why}" for at, why in explain(error, Manifest))
         raise UsageError("\n".join(faults)) from error

@@ -9,8 +9,7 @@ import pyarrow as pa
 
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.formats._format import File
-from lakeweir.ingest.holds.profile import Span
-from lakeweir.ingest.holds.statements import Listing, Statement
+from lakeweir.ingest.holds.profile import Listing, Span, Statement
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import SkippedRow
 from lakeweir.ingest.readers.chunk import ROWS_PER_CHUNK, Chunk, number_text, pages, records, texts

@@ -1,1 +1,1 @@
-"""Checks that hold a delivery whose values may be misread."""
+"""Checks that hold a delivery whose values may be misread: by its content, or by its history."""

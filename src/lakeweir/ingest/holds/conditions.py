@@ -1,4 +1,4 @@
-"""What `where` and `deleted_when` make of a few values, where that is plain without an engine."""
+"""Evaluate `where` and `deleted_when` for a few values in Python, where no engine is needed."""
 
 import operator
 from collections.abc import Callable, Iterator, Mapping
@@ -33,7 +33,7 @@ _MAY_OUTLIVE_NULL = (
     *(exp.NullSafeEQ, exp.NullSafeNEQ),
 )
 _FILLED = object()
-"""A value of which only that much is known."""
+"""Stands for a value that is known only to be not null."""
 
 
 class Outcome(Enum):
@@ -44,19 +44,19 @@ class Outcome(Enum):
 
 
 def outcome(entity: Entity, condition: str, texts: Mapping[str, str | None]) -> Outcome:
-    """For a row that has these texts, whatever its other columns hold."""
+    """Evaluate a condition for a row with these texts, whatever its other columns hold."""
     values = {name: _typed(entity, name, text) for name, text in texts.items()}
     found = _value(_tree(condition, tuple(entity.types.items())), values)
     return Outcome.UNKNOWN if found is _FILLED else Outcome(found)
 
 
 def drops_rows_without(entity: Entity, name: str) -> bool:
-    """`where` excludes a row in which this column is empty, and does not say that it means to."""
+    """Whether `where` drops rows in which this column is empty only because it gives null."""
     return bool(entity.where and outcome(entity, entity.where, {name: None}) is Outcome.NULL)
 
 
 def is_flag(entity: Entity, name: str, text: str) -> bool:
-    """This value deletes or excludes its row, so ordinary rows may well do without any."""
+    """Whether this value deletes or excludes its row, so that ordinary rows may have no value."""
     keeps = entity.where and outcome(entity, entity.where, {name: text})
     return deletes(entity, name, text) or keeps is Outcome.FALSE
 
@@ -66,7 +66,7 @@ def deletes(entity: Entity, name: str, text: str) -> bool:
 
 
 class Comparisons:
-    """Of one text with words: in `where`, in `deleted_when`, and wherever money is computed."""
+    """The tests of one text column against words, in `where`, `deleted_when` and computed money."""
 
     def __init__(self, entity: Entity, name: str) -> None:
         self._entity, self._name = entity, name
@@ -83,7 +83,7 @@ class Comparisons:
         self.words = [literal.name for literal in literals if literal.is_string]
 
     def names(self, text: str) -> bool:
-        """The rules know this very value: they compare with it, or list it as `allowed`."""
+        """Whether the rules know this very value: they compare with it, or list it as `allowed`."""
         allowed = self._entity.columns[self._name].allowed
         return text in self.words or text.lower() in map(str.lower, allowed)
 

@@ -1,16 +1,16 @@
-"""How a delivery writes its values, in a few figures that can be held against its neighbours'."""
+"""A delivery's profile: a few stored figures on how it writes values, for the history checks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
-from typing import Literal, get_args
+from typing import Literal, TypeVar, get_args
 
 from lakeweir.core.causes import Cause
-from lakeweir.core.records import Value
+from lakeweir.core.records import Exact, Value
 from lakeweir.ingest.ledger.hold import Hold
 
 
 class Stretch(Value):
-    """A sample of one declared column in one file, or in a part that is unlike the rest."""
+    """A sample of one declared column, from a file or from a part of it that is unlike the rest."""
 
     file: str
     column: str
@@ -22,6 +22,13 @@ class Stretch(Value):
         return Hold(
             cause=cause, detail=detail, remedy=remedy, file=self.file, row=self.row, against=against
         )
+
+
+S = TypeVar("S", bound=Stretch)
+Column = Sequence[tuple[str, S]]
+"""The samples of one column from many deliveries, each with its delivery's id."""
+Findings = Iterator[tuple[str, Hold]]
+"""Holds, each with the id of the delivery that it holds."""
 
 
 class Ids(Stretch):
@@ -36,19 +43,17 @@ class Ids(Stretch):
 
 
 class Keys(Stretch):
-    """Keys that are all spelled in one way."""
+    """Keys that all have the same case and punctuation."""
 
     case: Literal["upper", "lower", "mixed"] | None
-    """None without letters."""
     punctuation: str
-    """What each has beside letters and digits."""
     least: str
     greatest: str
-    """Without either, and so as any spelling would have them."""
+    """The ends of their range, in lower case and without punctuation."""
 
     @staticmethod
     def rank(key: str) -> tuple[int, str]:
-        """9 comes before 10."""
+        """Sort key that puts 9 before 10."""
         return len(key), key
 
 
@@ -56,21 +61,20 @@ class Dashed(Stretch):
     """Keys such as `3-1`, which a spreadsheet takes for dates."""
 
     are_dates: bool
-    """They are written as dates already."""
 
 
 class Filled(Stretch):
-    """A column that money is read from. `count` is of the file's rows."""
+    """How full a column that money is read from is. `count` is the number of the file's rows."""
 
     filled: int
     is_paid: bool
-    """Something in it is not zero."""
+    """Some value in it is not zero."""
     undeclared: tuple[str, ...]
     """The file's columns to which the money may have moved."""
 
 
 class Signs(Stretch):
-    """The entity's first amount."""
+    """The signs of the entity's first amount."""
 
     negative: int
     switches: tuple[str, ...]
@@ -80,17 +84,16 @@ class Signs(Stretch):
 
 
 class Side(Stretch):
-    """One of a debit and a credit, from which money is computed. `count` leaves out zeros."""
+    """The signs of a debit or a credit that money is computed from. `count` leaves out zeros."""
 
     negative: int
 
 
 class States(Stretch):
-    """A text that a condition or computed money reads. `count` is of the rows that have one."""
+    """The values of a text that a condition or computed money reads. `count` leaves out blanks."""
 
     values: tuple[str, ...]
     are_excluded: bool
-    """All of them, by `where`."""
 
 
 class Amounts(Stretch):
@@ -101,13 +104,12 @@ class Amounts(Stretch):
     """How many are written with a decimal mark."""
     fractional: int
     is_one_price: bool = False
-    """They are all the same."""
     hundreds: int
     """How many are a whole number of hundreds."""
     grouped: int
     """How many are text such as 1.250, whose decimal mark could as well group thousands."""
     median: int
-    """Of their sizes as written, in hundredths."""
+    """The median of their sizes as written, in hundredths."""
 
 
 class Span(Value):
@@ -120,16 +122,16 @@ class Span(Value):
 
 
 class Days(Stretch):
-    """`count` is of different days."""
+    """The dates in a column. `count` is the number of different days."""
 
     span: Span
     other_order: str | None = None
-    """One in which every value is a date too."""
+    """Another order of day, month and year in which every value is a date too."""
     other_span: Span | None = None
 
 
 class Filling(Value):
-    """Of the columns that a condition or a line's identity reads."""
+    """Which of the columns that a condition or a line's identity reads are full, and empty."""
 
     file: str
     rows: int
@@ -151,7 +153,42 @@ class Profile(Value):
     states: tuple[States, ...] = ()
 
     @classmethod
-    def of(cls, habits: Sequence[Value]) -> "Profile":
-        """Each goes into the field of its type."""
+    def of(cls, parts: Sequence[Value]) -> "Profile":
+        """Sort the parts into the fields by their types."""
         kinds = {name: get_args(field.annotation)[0] for name, field in cls.model_fields.items()}
-        return cls(**{n: tuple(h for h in habits if isinstance(h, k)) for n, k in kinds.items()})
+        return cls(**{n: tuple(p for p in parts if isinstance(p, k)) for n, k in kinds.items()})
+
+
+class Statement(Value):
+    """A bank statement whose lines lead from its opening balance to its closing one."""
+
+    row: int
+    opening: Exact
+    closing: Exact
+    account: str | None = None
+    """None in a table, which has no place for one."""
+    currency: str | None = None
+    days: Span | None = None
+    """None in a table, where the rows' dates give the period."""
+    is_ordered: bool = True
+    """False where the file does not say which balance is which."""
+
+    @property
+    def openings(self) -> set[Exact]:
+        return {self.opening} if self.is_ordered else {self.opening, self.closing}
+
+    @property
+    def closings(self) -> set[Exact]:
+        return {self.closing} if self.is_ordered else {self.opening, self.closing}
+
+
+class Listing(Value):
+    """A bank's entries that have no running balance, as in an advice or an OFX download."""
+
+    row: int
+    account: str | None
+    currency: str | None
+    days: Span
+    moved: Exact
+    ledger: Exact | None = None
+    """The balance that it gives for its last day, which cannot be checked against its entries."""

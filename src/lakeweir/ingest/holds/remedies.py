@@ -1,4 +1,4 @@
-"""Advice that fits whether a file gives itself away, or its neighbours do."""
+"""The advice that both the content checks and the history checks give with a hold."""
 
 from lakeweir.project.rules.entities import Entity
 
@@ -12,7 +12,7 @@ UNLISTED_SHEET = (
 
 
 def other_format(option: str, value: str) -> str:
-    """A rule covers every delivery of its entity, the earlier ones too."""
+    # A rule covers every delivery of its entity, the earlier ones too.
     return (
         f"If all of this entity's files are written so, set `{option}: {value}`. "
         "If only this one is, have it exported like the others."

@@ -1,1 +1,1 @@
-"""The record of every delivery, and of what people decided about it."""
+"""The ledger: the record of every delivery, and of what people decided about it."""

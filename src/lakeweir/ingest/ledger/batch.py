@@ -1,4 +1,4 @@
-"""A batch freezes what one run builds from: the deliveries, the decisions and the as-of time."""
+"""A batch: the fixed set of deliveries, decisions and holds that one run builds from."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -25,7 +25,6 @@ class Batch:
 
     @classmethod
     def read(cls, lake: Store, as_of: datetime) -> "Batch":
-        """The whole ledger, with the holds that the last build found."""
         deliveries = tuple(Ledger(lake).accepted())
         return cls(as_of, deliveries, tuple(DeliveryDecision.read_all(lake)), read_holds(lake))
 
@@ -45,31 +44,31 @@ class Batch:
     def left_out_as(
         self, accepted: Accepted, file: str
     ) -> Literal["retired", "held", "duplicate"] | None:
-        """What becomes of every row of a file or sheet, whatever the rows hold."""
+        """Why all rows of a file or sheet are left out, if they are."""
         if not self.counts(accepted):
             return "held" if self.is_held(accepted) else "retired"
         return "duplicate" if (accepted.entity, accepted.delivery, file) in self._copies else None
 
     def resolved_rows(self, accepted: Accepted) -> list[SourceRow]:
-        """But for those that are no longer records, such as a total that is now skipped."""
+        """The rows that decisions resolved, except those that are now skipped, such as a total."""
         skipped = {s.name: {each.row for each in s.skipped_rows} for s in accepted.reading.sources}
         resolved = self._resolved.get((accepted.entity, accepted.delivery), ())
         rows = (r for r in resolved if r.file in skipped and r.row not in skipped[r.file])
         return sorted(rows, key=lambda row: (row.file, row.row))
 
     def has_decisions(self, accepted: Accepted) -> bool:
-        """Whether any of its rows is left out, whatever the row holds."""
+        """Whether a decision or a hold leaves out any of the delivery's rows."""
         files = (self.left_out_as(accepted, source.name) for source in accepted.reading.sources)
         return any(files) or bool(self.resolved_rows(accepted))
 
     def state_of(self, accepted: Accepted) -> str:
-        """Changes whenever Silver has to judge a delivery's rows anew."""
+        """A digest that changes whenever Silver has to process the delivery's rows again."""
         fates = [self.left_out_as(accepted, source.name) for source in accepted.reading.sources]
         return digest(fates, self.resolved_rows(accepted))
 
     @cached_property
     def _retirements(self) -> dict[_Name, str]:
-        """What a correction replaced does not come back when the correction is retired."""
+        # What a correction replaced does not come back when the correction is retired.
         void = set(self.holds.void)
         replaces = {(a.entity, a.delivery): a.manifest.supersedes for a in self.deliveries}
         superseded: dict[_Name, str] = {}

@@ -1,4 +1,4 @@
-"""Bringing the lake's record of renames in line with the rules."""
+"""Update the lake's record of renamed entities from `renamed_from` in the rules."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from lakeweir.project.load import Project
 
 
 def carry_over(project: Project, lake: Store) -> Renames:
-    """An entity waits while two of its names have one id for different files."""
+    """Store the renames. One is put off while its two names have one id for different files."""
     before = read_renames(lake)
     names: dict[str, str] = {}
     repeats: set[tuple[str, str]] = set()
@@ -28,14 +28,12 @@ def carry_over(project: Project, lake: Store) -> Renames:
 
 
 def clashing_ids(project: Project, lake: Store, name: str) -> list[str]:
-    renames = read_renames(lake)
-    return [
-        each[0].delivery for each in _twins(project, lake, name) if _differ(lake, each, renames)
-    ]
+    renames, twins = read_renames(lake), _twins(project, lake, name)
+    return [each[0].delivery for each in twins if _differ(lake, each, renames)]
 
 
 def _twins(project: Project, lake: Store, name: str) -> Iterator[list[Accepted]]:
-    """Each id that was accepted under several names, as when the rules lacked `renamed_from`."""
+    """Yield the records of each id that was accepted under several of an entity's names."""
     earlier, paths = project.entities[name].renamed_from, defaultdict(list)
     for each in (*earlier, name) if earlier else ():
         for entry in lake.list(f"{LEDGER}/{each}"):
@@ -51,7 +49,7 @@ def _is_void(lake: Store, accepted: Accepted, renames: Renames) -> bool:
 
 
 def _by_rank(lake: Store, twins: list[Accepted], renames: Renames) -> list[Accepted]:
-    """The first is the one that counts. A repeat stays one, even if the first is retired."""
+    """Put the record that counts first. A repeat stays a repeat, even if the first is retired."""
     return sorted(
         twins,
         key=lambda a: (

@@ -1,4 +1,4 @@
-"""Taking what the lake now holds out of landing.
+"""Delete files from landing once the lake holds them, in a way that survives a crash.
 
 Manifests go first, since one without its files would wait for them. But a file without its manifest
 looks like one that never loaded, and invites sending it twice. So a note under `clearing/` says
@@ -24,7 +24,7 @@ class _Note(Record):
 def clear(
     landing: Store, lake: Store, manifests: Iterable[Entry], files: Iterable[Entry], now: datetime
 ) -> None:
-    """These versions only, and no file that another manifest names."""
+    """Delete exactly these versions, except for files that another manifest still names."""
     note, path = _Note(manifests=manifests, files=files), f"{CLEARING}/{timed_name(now)}.json"
     if note.manifests:
         create_record(lake, path, note)
@@ -50,6 +50,6 @@ def _carry_out(landing: Store, note: _Note) -> None:
 
 
 def remove(landing: Store, entry: Entry) -> None:
-    """What a sender has put out of reach stays, as a re-send, and holds up no other delivery."""
+    # A file that a sender has put out of reach stays, as a re-send, and blocks no other delivery.
     with suppress(OutsideStoreError, PermissionError):
         landing.delete(entry)

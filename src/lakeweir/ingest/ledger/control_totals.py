@@ -1,17 +1,93 @@
-"""Comparing a manifest's totals with those that intake counted."""
+"""Compare a manifest's row counts and totals with those that intake counted."""
 
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
+from itertools import product
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.errors import suggest
 from lakeweir.core.records import digest
-from lakeweir.ingest.ledger.records import Total
-from lakeweir.ingest.manifest import Manifest, ManifestTotal
+from lakeweir.ingest.binding import needed_columns
+from lakeweir.ingest.ledger.records import SourceFile, Total, sources_by_file
+from lakeweir.ingest.manifest import Manifest, ManifestFile, ManifestTotal
+from lakeweir.ingest.readers.table.columns import record_options
 from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.project.rules.entities import NUMBERS, Entity
 from lakeweir.project.rules.headers import binding
 from lakeweir.project.values.currencies import EXPONENTS
 from lakeweir.project.values.numbers import in_major_units
+
+NOT_COUNTED = "not counted"
+"""The value of `counted_under` when we wrote a manifest without parsing its file."""
+
+
+def counting_rules(entity: Entity) -> str:
+    """A digest of the rules that decide what a record is. The columns decide the header's row."""
+    headers = {name: entity.parts(name) for name in entity.read_columns}
+    return digest(
+        entity.file.parsing, headers, sorted(needed_columns(entity)), record_options(entity)
+    )
+
+
+@dataclass(frozen=True)
+class Count:
+    """The records that were read from one file, beside its manifest's claim."""
+
+    claim: ManifestFile
+    records: int
+    skipped: tuple[int, ...]
+    """The number of skipped lines of each kind, such as totals."""
+
+    @classmethod
+    def of(cls, claim: ManifestFile, own: Sequence[SourceFile]) -> "Count":
+        kinds = Counter(line.kind for source in own for line in source.skipped_rows)
+        return cls(claim, sum(source.rows for source in own), tuple(kinds.values()))
+
+    @classmethod
+    def each(cls, claims: Sequence[ManifestFile], sources: Sequence[SourceFile]) -> list["Count"]:
+        return list(map(cls.of, claims, sources_by_file(claims, sources)))
+
+    @property
+    def difference(self) -> int:
+        return self.claim.rows - self.records
+
+    @property
+    def is_right(self) -> bool:
+        """Whether the counts agree. A sender may count all or none of each kind of skipped line."""
+        return self.difference in map(sum, product(*((0, count) for count in self.skipped)))
+
+    @property
+    def explanation(self) -> str | None:
+        """Why the manifest's count differs although nothing is lost."""
+        if self.difference and self.is_right:
+            return "its manifest counts lines that are not records, such as totals"
+        if self.difference and self.claim.counted_under:
+            return "it was counted under earlier rules"
+        return None
+
+    def faults(self, entity: Entity) -> Iterator[NotAcceptedError]:
+        # A sender's count is always binding. Ours is binding only while the rules are the same.
+        if not self.is_right and self.claim.counted_under in (None, counting_rules(entity)):
+            beside = f", beside {sum(self.skipped)} skipped lines" * bool(self.skipped)
+            yield NotAcceptedError(
+                Cause.ROW_COUNT_MISMATCH,
+                f"{self.claim.path} has {self.records} records{beside}, "
+                f"and its manifest says {self.claim.rows}",
+            )
+
+
+def with_counts(manifest: Manifest, sources: Sequence[SourceFile], entity: Entity) -> Manifest:
+    """Fill in the row counts of a manifest that we wrote without counting."""
+    if any(file.counted_under != NOT_COUNTED for file in manifest.files):
+        return manifest
+    under = counting_rules(entity)
+    files = tuple(
+        count.claim.model_copy(update={"rows": count.records, "counted_under": under})
+        for count in Count.each(manifest.files, sources)
+    )
+    return manifest.model_copy(update={"files": files})
 
 
 def total_options(entity: Entity) -> str:
@@ -23,7 +99,7 @@ def total_options(entity: Entity) -> str:
 
 
 def _how_totalled(entity: Entity, name: str) -> tuple[object, ...]:
-    """An option that is not used adds nothing, so that it changes no lake's digest."""
+    # An option that is not used adds nothing, so that a new option changes no lake's digest.
     column, own = entity.columns[name], entity.columns[name].currency
     optional = {
         "join": bool(column.join),
@@ -58,7 +134,7 @@ def _numeric(entity: Entity) -> list[str]:
 
 
 def counted_total(entity: Entity, claim: ManifestTotal, totals: tuple[Total, ...]) -> list[Total]:
-    """The totals that a manifest's total speaks of: several, if it leaves the currency open."""
+    """Return the counted totals that a manifest's total means: several, if it has no currency."""
     name = totalled_column(entity, claim)
     is_money = name in entity.money_columns
     return [
@@ -69,7 +145,7 @@ def counted_total(entity: Entity, claim: ManifestTotal, totals: tuple[Total, ...
 
 
 def claimed_sum(entity: Entity, claim: ManifestTotal, counted: Total) -> Decimal:
-    """In major units. A sender of minor units may have added those up, which gives no fraction."""
+    """Return a manifest's total in major units. Without a fraction, it may be in minor units."""
     name, exponent = totalled_column(entity, claim), EXPONENTS.get(counted.currency or "", 0)
     may_be_minor = name and entity.columns[name].minor_units and "." not in f"{claim.sum:f}"
     is_minor = may_be_minor and in_major_units(claim.sum, exponent) == counted.sum

@@ -1,4 +1,4 @@
-"""Decisions about deliveries and their quarantined rows."""
+"""Recorded decisions about deliveries and quarantined rows: retire, resolve and release."""
 
 import shutil
 from collections.abc import Iterable
@@ -8,12 +8,7 @@ from typing import Literal, Self
 
 from lakeweir.core.decisions import Decision
 from lakeweir.core.ports import ChangedError, Entry, OutsideStoreError, Store
-from lakeweir.core.records import (
-    Value,
-    drafted,
-    safe_name,
-    timed_name,
-)
+from lakeweir.core.records import Value, drafted, safe_name, timed_name
 from lakeweir.ingest.ledger.clearing import clear
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Ledger, OpenDelivery
@@ -22,8 +17,8 @@ from lakeweir.ingest.manifest import Manifest
 from lakeweir.ingest.verify.delivery import look_at, versions
 
 RETIRED = "decisions/retired"
-SET_ASIDE = "decisions/set-aside"
-"""These change no figure."""
+RETIRED_UNACCEPTED = "decisions/set-aside"
+"""Decisions that retire a delivery that was never accepted, and so change no figure."""
 
 
 class SourceRow(Value):
@@ -35,31 +30,30 @@ class DeliveryDecision(Decision):
     folder = "decisions"
 
     action: Literal["retire", "set_aside", "resolve", "release"]
-    """Retire an accepted delivery, set aside one that was not, resolve quarantined rows, or
-    release a delivery that is held."""
+    """`set_aside` retires a delivery that was never accepted, and `retire` one that was."""
     entity: str | None
     delivery: str
     rows: tuple[SourceRow, ...] = ()
     kept_in: str | None = None
     content: str | None = None
     holds: tuple[str, ...] = ()
-    """A release lifts these holds, on this content."""
+    """The holds that a release lifts, for this `content` only."""
 
     @classmethod
     def read_all(cls, lake: Store) -> list[Self]:
         return read_renames(lake).apply(super().read_all(lake))
 
     def record(self, lake: Store) -> None:
-        """Store it under the name that its delivery is stored under, whatever the rules say now."""
+        """Store the decision under the entity name that its delivery is stored under."""
         accepted = Ledger(lake).find(self.entity, self.delivery) if self.entity else None
         entity = (accepted and accepted.earlier_name) or self.entity
         Decision.record(self.changed(entity=entity), lake)
 
     def _new_path(self) -> str:
-        """A retirement has a fixed path, so that intake finds it without reading every decision."""
+        # A retirement has a fixed path, so that intake finds it without reading every decision.
         if self.action == "retire" and self.entity:
             return retirement_path(self.entity, self.delivery)
-        folder = SET_ASIDE if self.action == "set_aside" else self.folder
+        folder = RETIRED_UNACCEPTED if self.action == "set_aside" else self.folder
         return f"{folder}/{timed_name(self.decided_at)}.json"
 
 
@@ -77,19 +71,19 @@ def is_retired(lake: Store, entity: str, delivery: str) -> bool:
     return any(lake.stat(retirement_path(name, delivery)) for name in names)
 
 
-def set_aside(
+def retire_from_landing(
     landing: Store, lake: Store, delivery: OpenDelivery, decision: DeliveryDecision
-) -> str:
-    """Move a delivery that was not accepted into the lake, as it is. Returns its new folder."""
+) -> None:
+    """Move the files of a delivery that was not accepted into the lake, and record the decision."""
     manifest_path = delivery.attempt.manifest_path
-    found = look_at(landing, (manifest_path, *delivery.files))
+    paths = (manifest_path, *delivery.files)
+    found = look_at(landing, paths)
     if versions(found) != delivery.versions:
         raise ChangedError(
             f"The files of {delivery.attempt.delivery} have changed since it was "
-            f"{delivery.attempt.status}, so nothing was set aside. `weir run` judges them again."
+            f"{delivery.attempt.status}, so nothing was retired. `weir run` verifies them again."
         )
     listed = {entry.path: entry for entry in landing.list()}
-    paths = (manifest_path, *delivery.files)
     # What is out of reach, such as a link, is only in the listing.
     entries = list(filter(None, (e or listed.get(p) for p, e in zip(paths, found, strict=True))))
 
@@ -102,7 +96,6 @@ def set_aside(
     files = [entry for entry in entries if entry.path != manifest_path]
     clear(landing, lake, manifests, files, decision.decided_at)
     Ledger(lake).close(manifest_path)
-    return folder
 
 
 def _copy(landing: Store, entry: Entry, lake: Store, folder: str) -> None:

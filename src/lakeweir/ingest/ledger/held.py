@@ -1,6 +1,6 @@
-"""Which deliveries are held, and what is said of each.
+"""The stored list of held deliveries, and the text that explains a hold to a person.
 
-One that contradicts the rules by itself stays in landing. One that contradicts its neighbours is
+A delivery that contradicts the rules stays in landing. One that contradicts other deliveries is
 in the ledger, and each run works out anew whether its rows count.
 """
 
@@ -16,7 +16,7 @@ from lakeweir.ingest.status import NotAcceptedError, Status
 from lakeweir.project.rules.entities import Entity
 
 _PATH = "state/holds.json"
-_MOST_TOLD = 3
+_MOST_SHOWN = 3
 
 
 class HeldError(NotAcceptedError):
@@ -32,14 +32,14 @@ class Copy(Value):
     delivery: str
     file: str
     hold: Hold
-    """What a release would lift, to count it again."""
+    """The hold that a release would lift, to count the file again."""
 
 
 class Holds(Record):
-    """What the last build found of the deliveries in the ledger."""
+    """The holds that the last build found on deliveries in the ledger."""
 
     attempts: tuple[Attempt, ...] = ()
-    """The rows of a `held` one do not count. Those of an `accepted` one do, and are in doubt."""
+    """If the status is `held` the rows do not count. If `accepted` they do, but are in doubt."""
     copies: tuple[Copy, ...] = ()
     void: tuple[tuple[str, str], ...] = ()
     """The entity and id of each correction that replaces nothing, since it is or was held."""
@@ -65,15 +65,15 @@ def stake_of(entity: Entity, reading: Reading) -> Stake:
 
 
 def describe(holds: Sequence[Hold], stake: Stake) -> str:
-    told = holds[:_MOST_TOLD]
-    more = [f"{len(holds) - len(told):,} more like it are not shown."] if holds[len(told) :] else []
-    evidence = (f"{hold.detail}." for hold in told)
-    remedies = dict.fromkeys(hold.remedy for hold in told)
-    return " ".join([*evidence, *more, *remedies, f"At stake: {stake}."])
+    shown, hidden = holds[:_MOST_SHOWN], len(holds) - _MOST_SHOWN
+    more = [f"{hidden:,} more like it are not shown."] if hidden > 0 else []
+    details = (f"{hold.detail}." for hold in shown)
+    remedies = dict.fromkeys(hold.remedy for hold in shown)
+    return " ".join([*details, *more, *remedies, f"At stake: {stake}."])
 
 
 def without_values(attempt: Attempt) -> str | None:
-    """A hold's place, remedy and stake, for mail and the report. Its evidence may quote a row."""
+    """Describe a hold for mail and the report, without its detail, which may quote a row."""
     if not attempt.holds:
         return None
     hold = attempt.holds[0]
@@ -85,7 +85,7 @@ def without_values(attempt: Attempt) -> str | None:
 
 
 def ways_out(attempt: Attempt) -> str:
-    """The two decisions that settle any hold, as they are typed."""
+    """Give the two commands that settle any hold: release and retire."""
     names = f"{attempt.entity} {shlex.quote(attempt.delivery)} --reason TEXT"
     keeps = "loads it as it is" if attempt.status == Status.HELD else "keeps it as it is"
     return f"`weir delivery release {names}` {keeps}; `weir delivery retire {names}` leaves it out."

@@ -10,7 +10,7 @@ _MOST_AMOUNTS = 6
 class Hold(Value):
     cause: Cause
     detail: str
-    """The evidence, as a sentence without its full stop. It names the file and row."""
+    """What was found, as a sentence without its full stop. It names the file and row."""
     remedy: str
     """The rule to write or the thing to do, as whole sentences. It never quotes a row."""
     file: str | None = None
@@ -18,11 +18,11 @@ class Hold(Value):
     against: str | None = None
     """The other delivery, where the two contradict each other and either may be wrong."""
     is_of_earlier_rules: bool = False
-    """The delivery keeps the rows that earlier rules read, since today's cannot read it."""
+    """True if the current rules cannot read the delivery, so it keeps the rows of earlier ones."""
 
     @property
     def identity(self) -> str:
-        """What a release names, so that it lifts no hold that the person did not see."""
+        """The name by which a release lifts this hold, and no hold that the person did not see."""
         return f"{self.cause} {self.against or ''}".rstrip()
 
 
@@ -44,9 +44,9 @@ class Stake(Value):
 
     @property
     def money(self) -> str:
-        """Only real currencies are named: in a row whose fields slipped, one may be any value."""
-        told = [
+        # Only real currencies are named, since a row with shifted fields may have any value there.
+        shown = [
             f"{each.sum:,f}{f' {each.currency}' * (each.currency in EXPONENTS)} of {each.column}"
             for each in self.amounts[:_MOST_AMOUNTS]
         ]
-        return ", ".join(told) + (" and more" if self.amounts[_MOST_AMOUNTS:] else "")
+        return ", ".join(shown) + (" and more" if self.amounts[_MOST_AMOUNTS:] else "")

@@ -1,4 +1,4 @@
-"""The ledger decides what is new. A delivery is its entity and id; its hashes only compare.
+"""The ledger's records. A delivery is known by its entity and id, and never by its hashes.
 
 ledger/<entity>/<delivery>.json   an accepted delivery; creating it is the acceptance
 attempts/<time>.json              each time that a delivery was not accepted
@@ -29,10 +29,9 @@ from lakeweir.core.records import (
     safe_name,
     timed_name,
 )
-from lakeweir.ingest.holds.profile import Profile
-from lakeweir.ingest.holds.statements import Listing, Statement
+from lakeweir.ingest.holds.profile import Listing, Profile, Statement
 from lakeweir.ingest.ledger.hold import Hold, Stake
-from lakeweir.ingest.ledger.renames import Renames, read_renames
+from lakeweir.ingest.ledger.renames import read_renames
 from lakeweir.ingest.manifest import Manifest, ManifestFile
 from lakeweir.ingest.status import Status
 
@@ -63,17 +62,17 @@ class SourceFile(Value):
     """The distinct columns of its sections, where a repeated header changes them."""
     skipped_rows: tuple[SkippedRow, ...] = ()
     doubts: tuple[str, ...] = ()
-    """Why rows are malformed, where the cause is the file's."""
+    """Why rows are malformed, where the fault lies with the whole file."""
     has_padded_ids: bool = False
-    """Some have leading zeros that the workbook only displays."""
+    """Some ids have leading zeros that the workbook displays but does not store."""
     sheets_left_out: tuple[str, ...] = ()
-    """The workbook's visible sheets with the same header and records, which `file.sheet` omits."""
+    """The visible sheets that `file.sheet` omits, although they have the header and records."""
     statements: tuple[Statement, ...] = ()
     listings: tuple[Listing, ...] = ()
     verified: tuple[str, ...] = ()
-    """Its own figures that its records were checked against, such as `balances`."""
+    """The file's own figures that its records were checked against, such as `balances`."""
     format: str | None = None
-    """None where it was read by a release that went by its name."""
+    """None if it was read by 0.1.0, which took the format from the file's name."""
 
     @property
     def is_json(self) -> bool:
@@ -84,7 +83,7 @@ class SourceFile(Value):
 def sources_by_file(
     claims: Sequence[ManifestFile], sources: Sequence[SourceFile]
 ) -> list[list[SourceFile]]:
-    """For each file, itself or its sheets."""
+    """Return the sources of each file of a manifest: the file itself, or its sheets."""
     whole = {source.name: [source] for source in sources}
     sheets = defaultdict(list)
     for source in sources:
@@ -107,7 +106,7 @@ class Total(Value):
     column: str
     currency: str | None
     sum: Exact = Decimal(0)
-    """Of every readable value."""
+    """The sum of every readable value."""
     unfit: Exact = Decimal(0)
     """The share of that sum in values with more digits than their column holds."""
     unreadable: int = 0
@@ -123,9 +122,9 @@ class Reading(Value):
     totals: tuple[Total, ...]
     record_options: str | None = None
     has_earlier_rows: bool = False
-    """Its rows are those that an earlier release took, and this one would take others."""
+    """True if it keeps the rows that an earlier release read, where this one would read others."""
     evidence_options: str | None = None
-    """None where the files were read by a release that held none for their content."""
+    """A digest of the rules for the content checks. None if 0.1.0 read it, without any."""
     holds: tuple[Hold, ...] = ()
     """How the files' own content contradicts the rules."""
     profile: Profile | None = None
@@ -136,7 +135,7 @@ class Reading(Value):
 
 
 class Rereading(Value):
-    """The archive was read again. On failure, the reading before it stays in force."""
+    """One later reading of the archive. If it failed, the reading before it stays in force."""
 
     at: datetime
     options: str
@@ -151,16 +150,11 @@ class Attempt(Record):
     cause: Cause | None = None
     detail: str
     sender: str | None = None
-    """None where no senders were declared."""
     manifest_path: str
     recorded_at: datetime
     run_id: str
     holds: tuple[Hold, ...] = ()
     stake: Stake | None = None
-
-    def renamed(self, renames: Renames) -> "Attempt":
-        name = renames.names.get(self.entity or "")
-        return self.changed(entity=name) if name else self
 
 
 class Accepted(Record):
@@ -172,7 +166,7 @@ class Accepted(Record):
     rereadings: tuple[Rereading, ...] = ()
     attempt: Attempt
     earlier_name: str | None = Field(default=None, exclude=True)
-    """Of its entity, where the record is stored under that."""
+    """The entity's earlier name, if the record is stored under that."""
 
     @property
     def entity(self) -> str:
@@ -184,16 +178,15 @@ class Accepted(Record):
 
     @property
     def predates_holds(self) -> bool:
-        """Accepted by a release that had none. It may have been reported, so it still counts."""
+        """Whether 0.1.0 accepted it. It may have been reported, so no hold stops it counting."""
         return self.format_version == 1
 
     @property
     def path(self) -> str:
-        """Of this record."""
         return accepted_path(self.earlier_name or self.entity, self.delivery)
 
     def under(self, entity: str) -> "Accepted":
-        """The same record, with this name for its entity."""
+        """Return the same record with this name for its entity."""
         if entity == self.entity:
             return self
         return self.changed(
@@ -210,11 +203,11 @@ class OpenDelivery(Record):
     content: str | None = None
     """A digest of what its manifest promises, if that could be read."""
     versions: str
-    """Of the manifest and those files. While they and the rules stay, so does the verdict."""
+    """A digest of the versions of the manifest and those files. A change voids the verdict."""
     rules: str | None
-    """A digest of those that it was judged by. None if it has yet to be read."""
+    """A digest of the rules that it was verified by. None if it has yet to be read."""
     left_under: str | None = None
-    """The rules of the Function that left it to the job, whose own may differ for a while."""
+    """The rules of the Function that left it to the job. The job's may differ for a while."""
 
 
 class Fingerprint(Record):
@@ -222,7 +215,7 @@ class Fingerprint(Record):
 
 
 _READ: WeakKeyDictionary[Store, dict[Entry, Accepted]] = WeakKeyDictionary()
-"""Each step of a run lists the ledger afresh, and only the first reads a version of a record."""
+"""The records read so far. Each step of a run lists the ledger, but reads each version once."""
 
 
 class Ledger:
@@ -230,7 +223,7 @@ class Ledger:
         self._lake = lake
 
     def version(self, listed: Iterable[Entry] | None = None) -> str:
-        """Changes with every acceptance, amendment and decision, and costs only listings."""
+        """A digest of listings alone, which any acceptance, amendment or decision changes."""
         listed = self._lake.list(LEDGER) if listed is None else listed
         entries = (*listed, *self._lake.list("decisions"))
         return digest(sorted((entry.path, entry.size) for entry in entries))
@@ -253,11 +246,11 @@ class Ledger:
         return sorted(deliveries, key=lambda accepted: (accepted.entity, accepted.delivery))
 
     def accept(self, accepted: Accepted) -> bool:
-        """False when someone else has just accepted this id."""
+        """Create the delivery's record. Return False if someone else has just accepted this id."""
         return create_record(self._lake, accepted.path, accepted)
 
     def amend(self, accepted: Accepted) -> None:
-        """Only a run amends, and runs take turns."""
+        # No lock is needed: only a run amends, and only one run goes on at a time.
         as_stored = accepted.under(accepted.earlier_name or accepted.entity)
         replace_record(self._lake, accepted.path, as_stored)
 
@@ -265,9 +258,8 @@ class Ledger:
         create_record(self._lake, f"attempts/{timed_name(attempt.recorded_at)}.json", attempt)
 
     def attempts(self, accepted: list[Accepted]) -> list[Attempt]:
-        """Every attempt, oldest first."""
-        renames = read_renames(self._lake)
-        attempts = [each.renamed(renames) for each in read_records(self._lake, "attempts", Attempt)]
+        stored = read_records(self._lake, "attempts", Attempt)
+        attempts = list(map(read_renames(self._lake).renamed, stored))
         attempts += [each.attempt for each in accepted]
         return sorted(attempts, key=lambda attempt: attempt.recorded_at)
 
@@ -290,7 +282,7 @@ class Ledger:
         return record.fingerprint if record else None
 
     def claim_fingerprint(self, generator: str, fingerprint: str) -> bool:
-        """True when the lake holds this fingerprint of the generator, from now on or already."""
+        """Tie the lake to this fingerprint of a generator. Return False if it has another."""
         record = Fingerprint(fingerprint=fingerprint)
         created = create_record(self._lake, _fingerprint_path(generator), record)
         return created or self.fingerprint(generator) == fingerprint

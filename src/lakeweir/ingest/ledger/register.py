@@ -1,22 +1,24 @@
-"""Deliveries as people ask about them: listed, told as a story, and retired."""
+"""`weir delivery list`, `show` and `retire`: look deliveries up, and retire one."""
 
 from collections.abc import Iterable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from difflib import get_close_matches
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.errors import ServiceError, UsageError, suggest
 from lakeweir.core.ports import ChangedError, Leases, Store
 from lakeweir.core.records import Value
 from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.decisions import DeliveryDecision, is_retired, set_aside
+from lakeweir.ingest.ledger.decisions import DeliveryDecision, is_retired, retire_from_landing
 from lakeweir.ingest.ledger.held import read_holds
 from lakeweir.ingest.ledger.hold import Hold, Stake
 from lakeweir.ingest.ledger.records import Accepted, Attempt, Ledger, OpenDelivery
 from lakeweir.ingest.ledger.verification import verified_against
 from lakeweir.ingest.status import Status
 
+_Name = tuple[str | None, str]
 STATUSES = (Status.ACCEPTED, Status.WAITING, Status.REJECTED, Status.HELD)
 
 
@@ -34,12 +36,14 @@ class Known(Value):
     recorded_at: datetime
     rows: int | None = None
     verified_against: tuple[str, ...] | None = None
-    """The sender's own figures. Empty if it was only counted, and None if it was not accepted."""
+    """The sender's figures that it matched. Empty if it was only counted, None if not accepted."""
     retirement: str | None = None
     record: Accepted | OpenDelivery
 
 
 class Story(Value):
+    """Everything that is recorded about one delivery."""
+
     entity: str | None
     delivery: str
     sender: str | None
@@ -56,7 +60,8 @@ class Story(Value):
             rows = f" ({len(decision.rows):,} rows)" if decision.rows else ""
             kept = f"; kept in {lake}/{decision.kept_in}" if decision.kept_in else ""
             detail = f"{decision.decided_by}: {decision.reason}{rows}{kept}"
-            events.append((decision.decided_at, decision.action.replace("_", " "), detail))
+            action = "retire" if decision.action == "set_aside" else decision.action
+            events.append((decision.decided_at, action, detail))
         for again in self.accepted.rereadings if self.accepted else ():
             done = "rows replaced" if again.replaced_rows else "totals taken again"
             events.append((again.at, "read again", again.failure or done))
@@ -84,13 +89,21 @@ def known_deliveries(
     return sorted(wanted, key=lambda each: each.recorded_at)
 
 
+def look_up(lake: Store, entity: str | None, delivery: str) -> list[Known]:
+    """Return the deliveries with this id, of which there is at least one, oldest first."""
+    known = known_deliveries(lake)
+    entity = _entity_of(entity, delivery, [(each.entity, each.delivery) for each in known])
+    return [each for each in known if (each.entity, each.delivery) == (entity, delivery)]
+
+
 def story_of(lake: Store, entity: str | None, delivery: str) -> Story:
     ledger = Ledger(lake)
     every = [*ledger.attempts(ledger.accepted()), *read_holds(lake).attempts]
-    entity = entity_of(entity, delivery, [(attempt.entity, attempt.delivery) for attempt in every])
+    entity = _entity_of(entity, delivery, [(each.entity, each.delivery) for each in every])
     attempts = [a for a in every if (a.entity, a.delivery) == (entity, delivery)]
     known = [k for k in known_deliveries(lake, entity, delivery) if k.entity == entity]
     accepted = next((k.record for k in known if isinstance(k.record, Accepted)), None)
+    decisions = DeliveryDecision.read_all(lake)
     return Story(
         entity=entity,
         delivery=delivery,
@@ -100,11 +113,7 @@ def story_of(lake: Store, entity: str | None, delivery: str) -> Story:
         verified_against=verified_against(accepted) if accepted else None,
         accepted=accepted,
         attempts=tuple(attempts),
-        decisions=tuple(
-            d
-            for d in DeliveryDecision.read_all(lake)
-            if (d.entity, d.delivery) == (entity, delivery)
-        ),
+        decisions=tuple(d for d in decisions if (d.entity, d.delivery) == (entity, delivery)),
     )
 
 
@@ -119,9 +128,8 @@ class Retirement:
 
     @classmethod
     def of(cls, lake: Store, entity: str | None, delivery: str) -> "Retirement":
-        known = known_deliveries(lake)
-        entity = entity_of(entity, delivery, [(each.entity, each.delivery) for each in known])
-        records = [k.record for k in known if (k.entity, k.delivery) == (entity, delivery)]
+        known = look_up(lake, entity, delivery)
+        entity, records = known[0].entity, [each.record for each in known]
         in_landing = tuple(record for record in records if isinstance(record, OpenDelivery))
         if entity and not in_landing and is_retired(lake, entity, delivery):
             raise UsageError(f"{entity} {delivery} is retired already.")
@@ -133,7 +141,7 @@ class Retirement:
         if self.accepted and not self.in_landing:
             return f"retire {name} and its {self.accepted.reading.rows:,} records"
         stays = "; the accepted delivery with this id stays" if self.accepted else ""
-        return f"set aside the {self.in_landing[0].attempt.status} {name}{stays}"
+        return f"retire the {self.in_landing[0].attempt.status} {name}{stays}"
 
     def decision(self, reason: str, who: str, when: datetime) -> DeliveryDecision:
         return DeliveryDecision(
@@ -148,42 +156,52 @@ class Retirement:
     def carry_out(
         self, landing: Store, lake: Store, decision: DeliveryDecision, leases: Leases | None = None
     ) -> None:
-        """Where handlers are at work, `leases` keeps them from accepting it meanwhile."""
+        """Retire the delivery. `leases` keeps cloud handlers from accepting it meanwhile."""
         for delivery in self.in_landing:
             path = delivery.attempt.manifest_path
             with leases.hold(path) if leases else nullcontext(True) as is_held:
                 if not is_held:
                     raise ServiceError(f"{path} is being verified. Try again when that is done.")
-                set_aside(landing, lake, delivery, decision)
+                retire_from_landing(landing, lake, delivery, decision)
         if not self.in_landing:
             decision.record(lake)
 
 
-def set_aside_superseded(
+def retire_automatically(
+    landing: Store,
+    lake: Store,
+    delivery: OpenDelivery,
+    reason: str,
+    now: datetime,
+    leases: Leases | None = None,
+) -> None:
+    retirement = Retirement(delivery.attempt.entity, delivery.attempt.delivery, None, (delivery,))
+    retirement.carry_out(landing, lake, retirement.decision(reason, "weir", now), leases)
+
+
+def retire_superseded(
     landing: Store, lake: Store, accepted: Iterable[Accepted], now: datetime
 ) -> None:
-    """A rejected or held delivery needs no one's attention once its correction has come."""
+    """Retire each rejected or held delivery in landing whose correction has been accepted."""
     corrections = {(a.entity, a.manifest.supersedes): a for a in accepted if a.manifest.supersedes}
-    ledger = Ledger(lake)
-    for delivery in ledger.open_deliveries() if corrections else ():
+    for delivery in Ledger(lake).open_deliveries() if corrections else ():
         attempt = delivery.attempt
         correction = corrections.get((str(attempt.entity), attempt.delivery))
         if correction and attempt.status != Status.WAITING:
-            retirement = Retirement(attempt.entity, attempt.delivery, None, (delivery,))
-            decision = retirement.decision(f"{correction.delivery} supersedes it", "weir", now)
             with suppress(ChangedError, PermissionError):
-                retirement.carry_out(landing, lake, decision)
+                reason = f"{correction.delivery} supersedes it"
+                retire_automatically(landing, lake, delivery, reason, now)
 
 
-def entity_of(entity: str | None, delivery: str, names: list[tuple[str | None, str]]) -> str | None:
-    """An id is enough to name a delivery, unless two entities have it."""
-    candidates = [(owner, name) for owner, name in names if entity in (None, owner)]
+def _entity_of(entity: str | None, delivery: str, known: list[_Name]) -> str | None:
+    """Find a delivery's entity. Its id is enough, unless two entities have that id."""
+    candidates = [(owner, name) for owner, name in known if entity in (None, owner)]
     owners = {owner for owner, name in candidates if name == delivery}
     if not owners:
-        near = suggest(delivery, {name for _, name in candidates})
-        hint = (
-            near if near.endswith("?") else "`weir delivery list` shows those that a run has seen"
-        )
+        ids = {name for _, name in candidates}
+        hint = "`weir delivery list` shows those that a run has seen"
+        if get_close_matches(delivery.lower(), map(str.lower, ids)):
+            hint = suggest(delivery, ids)
         raise UsageError(f"No delivery {delivery!r}{f' of {entity}' if entity else ''}; {hint}")
     if len(owners) > 1:
         listed = " and ".join(sorted(map(str, owners)))

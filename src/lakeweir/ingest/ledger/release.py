@@ -11,12 +11,12 @@ from lakeweir.ingest.ledger.decisions import DeliveryDecision
 from lakeweir.ingest.ledger.held import read_holds
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Ledger, OpenDelivery
-from lakeweir.ingest.ledger.register import entity_of, known_deliveries
+from lakeweir.ingest.ledger.register import look_up
 
 
 @dataclass(frozen=True)
 class _Lifted:
-    """Holds on one content of one delivery."""
+    """The holds that a release lifts from one delivery, for one version of its files."""
 
     delivery: str
     content: str | None
@@ -31,9 +31,8 @@ class Release:
 
     @classmethod
     def of(cls, lake: Store, entity: str | None, delivery: str) -> "Release":
-        known = known_deliveries(lake)
-        entity = entity_of(entity, delivery, [(each.entity, each.delivery) for each in known])
-        named = [each for each in known if (each.entity, each.delivery) == (entity, delivery)]
+        named = look_up(lake, entity, delivery)
+        entity = named[0].entity
         in_landing = [
             _Lifted(delivery, each.content, each.attempt.holds, each)
             for each in (each.record for each in named)
@@ -72,18 +71,18 @@ class Release:
         ]
 
     def carry_out(self, lake: Store, decisions: list[DeliveryDecision]) -> None:
-        """The same release twice is recorded once."""
+        """Record the decisions, except for any that are recorded already."""
         identity = attrgetter("entity", "delivery", "content", "holds", "rows")
         recorded = set(map(identity, DeliveryDecision.read_all(lake)))
         for decision in decisions:
             if identity(decision) not in recorded:
                 decision.record(lake)
         for waiting in filter(None, (each.in_landing for each in self.lifted)):
-            Ledger(lake).keep_open(waiting.changed(rules=None))  # So that it is judged again.
+            Ledger(lake).keep_open(waiting.changed(rules=None))  # So that it is verified again.
 
 
 def _in_ledger(lake: Store, entity: str, delivery: str) -> list[_Lifted]:
-    """Its own holds. Failing those, a release of either of two deliveries counts both."""
+    """Find the holds on an accepted delivery, or else those that it causes on other deliveries."""
     state = read_holds(lake)
     found = [(a.delivery, hold) for a in state.attempts if a.entity == entity for hold in a.holds]
     found += [(copy.delivery, copy.hold) for copy in state.copies if copy.entity == entity]

@@ -1,6 +1,6 @@
-"""Entities' earlier names. No record is moved or rewritten: each is read under today's name.
+"""The stored map from entities' earlier names to their current ones.
 
-So a rename is one write, a crash cannot leave half of it, and taking it back loses nothing.
+No other record is moved, so a crash cannot leave half a rename, and undoing one loses nothing.
 """
 
 from collections.abc import Iterable
@@ -31,20 +31,20 @@ class Renames(Record):
     """The rules' `renamed_from`, for the commands that read the lake without the rules."""
 
     names: dict[str, str] = Field(default_factory=dict)
-    """Today's name, by each earlier one."""
+    """The current name for each earlier one."""
     repeats: frozenset[tuple[str, str]] = frozenset()
-    """Names and ids of deliveries that do not count, since another name has the same id."""
+    """The entity and id of each delivery that does not count, since another name has that id."""
 
     def current(self, entity: str) -> str:
         return self.names.get(entity, entity)
 
+    def renamed(self, record: R) -> R:
+        name = self.names.get(record.entity or "")
+        return record.changed(entity=name) if name else record
+
     def apply(self, records: Iterable[R]) -> list[R]:
-        """Those that count, each under today's name."""
-        counting = (each for each in records if (each.entity, each.delivery) not in self.repeats)
-        return [
-            r.changed(entity=self.names[r.entity]) if r.entity in self.names else r
-            for r in counting
-        ]
+        """Return the records that count, each under its entity's current name."""
+        return [self.renamed(r) for r in records if (r.entity, r.delivery) not in self.repeats]
 
     def places(self, entity: str, delivery: str) -> list[str]:
         """The names that a delivery of this entity, or a decision on it, may be filed under."""

@@ -1,4 +1,4 @@
-"""Whether a delivery was verified against its sender's own figures, or only counted by us."""
+"""Say whether a delivery was verified against its sender's own figures, or only counted by us."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ _DISAGREEING = (Cause.FILE_TOTAL_MISMATCH, Cause.CUT_SHORT)
 
 
 class Verification(Value):
-    """Of several deliveries."""
+    """How many deliveries were verified and how many only counted, and against which figures."""
 
     verified: int = 0
     only_counted: int = 0
@@ -40,7 +40,7 @@ class Verification(Value):
 
 
 def verified_against(accepted: Accepted) -> tuple[str, ...]:
-    """Such as `manifest`, `checksum` or `balances`. Empty unless every file has one."""
+    """Name the figures that it matched, such as `checksum`. Empty unless every file has some."""
     files = accepted.manifest.files
     sources = sources_by_file(files, accepted.reading.sources)
     figures = [set(_of_file(accepted, *pair)) for pair in zip(files, sources, strict=True)]
@@ -64,6 +64,6 @@ def _of_file(accepted: Accepted, file: ManifestFile, sources: list[SourceFile]) 
 
 
 def _may_be_our_count(accepted: Accepted, file: ManifestFile) -> bool:
-    """Records of the first format do not say whether an API counted what was pulled from it."""
+    # The records of 0.1.0 do not say whether an API counted what was pulled from it.
     is_ours = accepted.format_version == 1 and is_in_our_folder(accepted.attempt.manifest_path)
     return is_ours and file.path.endswith(".jsonl")

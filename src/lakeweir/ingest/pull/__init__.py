@@ -1,1 +1,1 @@
-"""Fetching from declared sources into landing."""
+"""`weir pull`: fetch data from the declared sources into landing."""

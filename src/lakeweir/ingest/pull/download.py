@@ -1,9 +1,8 @@
-"""A pinned download: it is exactly the file that the rules name, or it is not delivered."""
+"""Pull a pinned download, and deliver it only if it has the size and hash in the rules."""
 
 import hashlib
 import shutil
 import tempfile
-import time
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -14,61 +13,50 @@ from urllib.parse import unquote, urlsplit
 import requests
 
 from lakeweir.core.errors import DataError, ServiceError, UsageError, suggest
-from lakeweir.core.ports import Store
 from lakeweir.core.records import digest
-from lakeweir.ingest.deliver.files import Parcel, deliver
+from lakeweir.ingest.deliver.files import DeliveryRequest, deliver
 from lakeweir.ingest.ledger.records import Ledger
-from lakeweir.ingest.manifest import landing_path, parse_manifest
-from lakeweir.ingest.parse_cache import ParseCache
-from lakeweir.ingest.pull.result import Pulled, manifests_in_landing
-from lakeweir.ingest.pull.transient import TIMEOUT_SECONDS, TransientError, may_pass, retrying
+from lakeweir.ingest.manifest import landing_path, read_manifest
+from lakeweir.ingest.pull.context import PullContext
+from lakeweir.ingest.pull.result import Pulled
+from lakeweir.ingest.pull.transient import TIMEOUT_SECONDS, TransientError, is_transient, retrying
 from lakeweir.ingest.status import NotAcceptedError, Status
-from lakeweir.project.load import Project, Source
+from lakeweir.project.load import Source
 from lakeweir.project.parsing.schema import in_utc
 from lakeweir.project.pulls.kinds import Download
 
 _TRIES = 4
 
 
-def pull(
-    project: Project,
-    source: Source,
-    download: Download,
-    stores: tuple[Store, Store],
-    pause: Callable[[float], None] = time.sleep,
-    cache: ParseCache | None = None,
-) -> Pulled:
-    """`stores` are landing and the lake. What is in either already is not fetched again."""
-    landing, lake = stores
-    entity = download.entity
+def pull_download(context: PullContext, source: Source, download: Download) -> Pulled:
+    """Fetch and deliver the file, unless it is in landing or in the ledger already."""
+    project, entity = context.project, download.entity
     as_of = download.as_of and in_utc(download.as_of, project.timezone_of(entity))
     delivery = f"{source.name}-{digest(download.sha256, download.member, as_of)[:12]}"
-    ledger = Ledger(lake)
+    ledger = Ledger(context.lake)
     if ledger.find(entity, delivery):
         return Pulled(source.name, entity, delivery, "accepted")
-    if _is_in_landing(landing, entity, delivery, download) and not _was_rejected(
-        ledger, entity, delivery
-    ):
+    if _is_in_landing(context, delivery, download) and not _was_rejected(ledger, entity, delivery):
         return Pulled(source.name, entity, delivery, "in landing")
 
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, _file_name(unquote(urlsplit(download.url).path)))
-        _fetch_with_retries(download, file, pause)
+        _fetch_with_retries(download, file, context.pause)
         if download.member:
             file = _extract(file, download.member)
         elif file.suffix.lower() == ".zip":
             raise UsageError(f"{file.name} is a zip file. Name the file to take, with `member`.")
-        parcel = Parcel(entity, [file], delivery, as_of, rows=download.rows)
-        deliver(project, landing, parcel, cache)
+        request = DeliveryRequest(entity, [file], delivery, as_of, rows=download.rows)
+        deliver(project, context.landing, request, context.cache)
     return Pulled(source.name, entity, delivery, "delivered")
 
 
-def _is_in_landing(landing: Store, entity: str, delivery: str, download: Download) -> bool:
-    """Whole, and with today's row count. Anything else is fixed by fetching it again."""
-    for entry in manifests_in_landing(landing, entity, delivery):
-        with landing.open(entry) as file, suppress(NotAcceptedError):
-            claim = parse_manifest(file.read()).files[0]
-            landed = landing.stat(landing_path(entry.path, claim))
+def _is_in_landing(context: PullContext, delivery: str, download: Download) -> bool:
+    """Whether it is in landing, whole and with the declared rows. If not, it is fetched again."""
+    for entry in context.manifests_in_landing(download.entity, delivery):
+        with suppress(NotAcceptedError):
+            claim = read_manifest(context.landing, entry).files[0]
+            landed = context.landing.stat(landing_path(entry.path, claim))
             is_whole = landed is not None and landed.size == claim.bytes
             return is_whole and download.rows in (None, claim.rows)
     return False
@@ -101,7 +89,7 @@ def _fetch(download: Download, file: Path) -> None:
     sha256, size = hashlib.sha256(), 0
     headers = {"Accept-Encoding": "identity"}
     with requests.get(download.url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS) as reply:
-        if may_pass(reply.status_code):
+        if is_transient(reply.status_code):
             raise TransientError(f"HTTP {reply.status_code}")
         if not reply.ok:
             raise ServiceError(
@@ -152,6 +140,6 @@ def _file_name(path: str) -> str:
 
 
 def _shown(url: str) -> str:
-    """Without the parts in which people keep passwords and signatures."""
+    """Return a URL without the parts in which people keep passwords and signatures."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"

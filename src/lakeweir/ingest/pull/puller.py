@@ -1,30 +1,25 @@
-"""Pulling a source: read a window, deliver it, and only then move the cursor."""
+"""Run each pull of a source. A window is read and delivered before its cursor moves."""
 
 import hashlib
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from lakeweir.core.errors import ServiceError, WeirError
-from lakeweir.core.ports import Clock, Leases, Store
 from lakeweir.core.records import digest, read_record, replace_record
-from lakeweir.ingest.deliver.files import Parcel, deliver
+from lakeweir.ingest.deliver.files import DeliveryRequest, deliver
 from lakeweir.ingest.ledger.records import Ledger
-from lakeweir.ingest.parse_cache import ParseCache
-from lakeweir.ingest.pull import download
-from lakeweir.ingest.pull.cursor import Cursor, Sent, cursor_in_use
-from lakeweir.ingest.pull.extract import Extract, Window
-from lakeweir.ingest.pull.files.folder import LocalOutbox
-from lakeweir.ingest.pull.files.outbox import Outbox
-from lakeweir.ingest.pull.files.round import Round
-from lakeweir.ingest.pull.result import Outcome, Pulled, clear_unfinished, manifests_in_landing
-from lakeweir.ingest.pull.secrets import Secrets, Vault
-from lakeweir.project.load import Project, Source
+from lakeweir.ingest.pull.context import PullContext
+from lakeweir.ingest.pull.download import pull_download
+from lakeweir.ingest.pull.files.outbox import LocalOutbox, Outbox
+from lakeweir.ingest.pull.files.poll import Poll
+from lakeweir.ingest.pull.result import Outcome, Pulled
+from lakeweir.ingest.pull.secrets import Secrets
+from lakeweir.ingest.pull.window import Cursor, Extract, Sent, Window, cursor_in_use
+from lakeweir.project.load import Source
 from lakeweir.project.pulls.files import Folder, Sftp
 from lakeweir.project.pulls.kinds import Download, Postgres, Pull
 from lakeweir.project.pulls.rest import Rest
@@ -34,20 +29,9 @@ class BusyError(ServiceError):
     """Someone else is pulling this source."""
 
 
-@dataclass(frozen=True)
-class Puller:
-    project: Project
-    landing: Store
-    lake: Store
-    leases: Leases
-    vault: Vault
-    clock: Clock
-    pause: Callable[[float], None] = time.sleep
-    cache: ParseCache | None = None
-    """On a laptop, so that the run need not parse a pulled file again."""
-
+class Puller(PullContext):
     def pull(self, source: Source, *, full: bool = False) -> Iterator[Outcome]:
-        """What became of each of its pulls: one that fails holds up no other."""
+        """Yield the outcome of each of the source's pulls. One that fails holds up no other."""
         with self.leases.hold(f"pull-{source.name}") as is_held:
             if not is_held:
                 raise BusyError(f"{source.name} is being pulled already. Let that pull end.")
@@ -58,17 +42,14 @@ class Puller:
                     yield outcome
 
     def _outcomes(self, source: Source, pull: Pull, *, full: bool) -> Iterator[Outcome]:
-        stores = self.landing, self.lake
         try:
             match pull:
                 case Download():
-                    yield download.pull(self.project, source, pull, stores, self.pause, self.cache)
+                    yield pull_download(self, source, pull)
                 case Folder() | Sftp():
                     secrets = Secrets(self.vault)
                     with secrets.kept_out_of_errors(), self._outbox(pull, secrets) as outbox:
-                        places = *stores, self.leases, self.clock, self.cache
-                        files = Round(self.project, pull, outbox, *places)
-                        yield from files.run(self.pause, full=full)
+                        yield from Poll(self, pull, outbox).run(full=full)
                 case _:
                     yield self._pull_window(source, pull, full=full)
         except WeirError as error:
@@ -82,9 +63,9 @@ class Puller:
         return sftp_outbox(pull, secrets)
 
     def _pull_window(self, source: Source, pull: Rest | Postgres, *, full: bool) -> Pulled:
-        path, began = self._cursor_path(pull), self.clock()
-        clear_unfinished(self.landing, pull.entity, source.name)
-        cursor = self._cursor(pull)
+        path, began = cursor_in_use(self.lake, pull, self.names_of(pull.entity)), self.clock()
+        self.clear_unfinished(pull.entity, source.name)
+        cursor = self._cursor(pull, path)
         zone = self.project.timezone_of(pull.entity)
         with tempfile.TemporaryDirectory(prefix="weir-") as folder:
             window = Window(
@@ -96,7 +77,7 @@ class Puller:
                 next_since=lambda at: cursor.moved_to(at, began, zone).since(pull.incremental),
             )
             extract = self._read(pull, window)
-            sent = self._name(source, pull, extract, began, cursor.last, anew=full)
+            sent = self._name(source, path, extract.file, began, cursor.last, anew=full)
             cursor = cursor.changed(last=sent)
             replace_record(self.lake, path, cursor)
             pulled = self._deliver(source, pull.entity, extract, sent)
@@ -105,22 +86,18 @@ class Puller:
         replace_record(self.lake, path, cursor.moved_to(extract.newest, began, zone))
         return pulled
 
-    def _cursor(self, pull: Rest | Postgres) -> Cursor:
-        cursor = read_record(self.lake, self._cursor_path(pull), Cursor) or Cursor()
-        names = (pull.entity, *self.project.entities[pull.entity].renamed_from)
-        ledger = Ledger(self.lake)
+    def _cursor(self, pull: Rest | Postgres, path: str) -> Cursor:
+        cursor = read_record(self.lake, path, Cursor) or Cursor()
+        names, ledger = self.names_of(pull.entity), Ledger(self.lake)
         return cursor.confirmed(
             lambda delivery: any(ledger.find(name, delivery) for name in names),
-            lambda delivery: any(manifests_in_landing(self.landing, n, delivery) for n in names),
+            lambda delivery: any(self.manifests_in_landing(n, delivery) for n in names),
         )
-
-    def _cursor_path(self, pull: Rest | Postgres) -> str:
-        return cursor_in_use(self.lake, pull, self.project.entities[pull.entity].renamed_from)
 
     def _read(self, pull: Rest | Postgres, window: Window) -> Extract:
         with window.secrets.kept_out_of_errors():
             if isinstance(pull, Rest):
-                from lakeweir.ingest.pull.rest import read_rest
+                from lakeweir.ingest.pull.rest.read import read_rest
 
                 return read_rest(pull, window, self.clock, self.pause)
             from lakeweir.ingest.pull.postgres.read import read_postgres
@@ -128,21 +105,13 @@ class Puller:
             return read_postgres(pull, window)
 
     def _name(
-        self,
-        source: Source,
-        pull: Rest | Postgres,
-        extract: Extract,
-        began: datetime,
-        last: Sent | None,
-        *,
-        anew: bool,
+        self, source: Source, path: str, rows: Path, as_of: datetime, last: Sent | None, anew: bool
     ) -> Sent:
-        """The same rows as last time are the same delivery, but each day is owed one of its own."""
-        as_of = began
+        """Choose the delivery's id. The same rows as last time keep theirs, but only for a day."""
         day = as_of.astimezone(ZoneInfo(self.project.settings.timezone)).date()
-        with extract.file.open("rb") as file:
+        with rows.open("rb") as file:
             sha256 = hashlib.file_digest(file, "sha256").digest()
-        content = digest(self._cursor_path(pull), day, sha256)
+        content = digest(path, day, sha256)
         if last and last.content == content and not anew:
             return last
         if last:  # Whatever the clocks say, what was pulled later is the newer.
@@ -152,11 +121,11 @@ class Puller:
 
     def _deliver(self, source: Source, entity: str, extract: Extract, sent: Sent) -> Pulled:
         # In this order, since intake may move it from the one to the other meanwhile.
-        if manifests_in_landing(self.landing, entity, sent.delivery):
+        if self.manifests_in_landing(entity, sent.delivery):
             return Pulled(source.name, entity, sent.delivery, "in landing")
         if Ledger(self.lake).find(entity, sent.delivery):
             return Pulled(source.name, entity, sent.delivery, "accepted")
         claims = extract.rows, extract.totals, extract.is_senders_count
-        parcel = Parcel(entity, [extract.file], sent.delivery, sent.as_of, None, *claims)
-        deliver(self.project, self.landing, parcel)
+        request = DeliveryRequest(entity, [extract.file], sent.delivery, sent.as_of, None, *claims)
+        deliver(self.project, self.landing, request)
         return Pulled(source.name, entity, sent.delivery, "delivered")

@@ -1,12 +1,16 @@
-"""What became of a pull."""
+"""The outcomes that a pull reports, and the stored record of each source's latest pull."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import PurePosixPath
 from typing import Literal
 
 from lakeweir.core.errors import WeirError
-from lakeweir.core.ports import Entry, Store
-from lakeweir.core.records import safe_name
-from lakeweir.ingest.manifest import is_in_our_folder, is_manifest
+from lakeweir.core.ports import Store
+from lakeweir.core.records import Record, read_record, replace_record
+
+_FOLDER = "pulls/turns"
+_NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class PulledFile(Pulled):
 
 @dataclass(frozen=True)
 class Passed:
-    """Nothing was delivered, and nothing is wrong."""
+    """A pull or a file that delivered nothing, although nothing is wrong."""
 
     source: str
     entity: str
@@ -48,16 +52,22 @@ class Passed:
 Outcome = Pulled | Passed | WeirError
 
 
-def manifests_in_landing(landing: Store, entity: str, delivery: str) -> list[Entry]:
-    folder = f"{entity}/{safe_name(delivery)}-"
-    return [e for e in landing.list(entity) if e.path.startswith(folder) and is_manifest(e.path)]
+class PullAttempt(Record):
+    began_at: datetime = _NEVER
+    has_ended: bool = True
+    """Stored as false first, since a Function that runs out of time leaves no other trace."""
+    failure: str | None = None
 
 
-def clear_unfinished(landing: Store, entity: str, source: str) -> None:
-    """A pull that died before its manifest left a file that would never load."""
-    own = (entry for entry in landing.list(entity) if is_in_our_folder(entry.path))
-    start = f"{entity}/{source[:40]}-"  # As much as `safe_name` keeps.
-    files = {entry: entry.path.split("/")[1] for entry in own if entry.path.startswith(start)}
-    finished = {folder for entry, folder in files.items() if is_manifest(entry.path)}
-    for entry in (entry for entry, folder in files.items() if folder not in finished):
-        landing.delete(entry)
+def latest_attempt(lake: Store, source: str) -> PullAttempt:
+    return read_record(lake, f"{_FOLDER}/{source}.json", PullAttempt) or PullAttempt()
+
+
+def record_attempt(lake: Store, source: str, attempt: PullAttempt) -> None:
+    replace_record(lake, f"{_FOLDER}/{source}.json", attempt)
+
+
+def pull_failures(lake: Store) -> dict[str, str]:
+    """Return the latest failure of each source, including any that the rules no longer have."""
+    sources = (PurePosixPath(entry.path).stem for entry in lake.list(_FOLDER))
+    return {source: why for source in sources if (why := latest_attempt(lake, source).failure)}

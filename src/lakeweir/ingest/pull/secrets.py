@@ -1,4 +1,4 @@
-"""Secrets are read when they are needed, and taken out of whatever is reported."""
+"""Read a pull's secrets when they are needed, and mask them in every error."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,20 +20,20 @@ class Secrets:
         self._hidden: set[str] = set()
 
     def reveal(self, secret: Secret) -> str:
-        """Without the line break that `echo` and editors leave at the end."""
+        """Return a secret's value, without the line break that `echo` and editors leave."""
         if not (value := self._vault.read(secret.secret).strip("\r\n")):
             raise UsageError(f"The secret {secret.secret} is empty. Give it its value.")
         return self.hide(value)
 
     def hide(self, value: str) -> str:
-        """For what is made of a secret, or got with one: a password in a URI, an access token."""
-        spellings = value, repr(value)[1:-1], quote(value, safe=""), quote_plus(value)
-        self._hidden.update(filter(None, spellings))
+        """Mask this value too, such as a password in a URI or an access token, and return it."""
+        forms = value, repr(value)[1:-1], quote(value, safe=""), quote_plus(value)
+        self._hidden.update(filter(None, forms))
         return value
 
     @contextmanager
     def kept_out_of_errors(self) -> Iterator[None]:
-        """A library's error may quote what it was given, so none leaves here as a cause."""
+        """Mask secrets in errors, and drop their causes, since a library may quote its input."""
         try:
             yield
         except WeirError as error:

@@ -1,4 +1,4 @@
-"""Failures of a request that may not happen again, and so are worth another try."""
+"""Retry a request after a failure that may not happen again."""
 
 from collections.abc import Callable
 
@@ -19,7 +19,7 @@ class TransientError(Exception):
         self.retry_after = retry_after
 
 
-def may_pass(status: int) -> bool:
+def is_transient(status: int) -> bool:
     return status >= 500 or status in (408, 425, 429)
 
 
@@ -28,7 +28,7 @@ def retrying(
     pause: Callable[[float], None],
     asked_for: Callable[[str | None], float] = lambda _: 0,
 ) -> Retrying:
-    """Pauses for 1, 2, 4 seconds and so on, or for longer if Retry-After asks for that."""
+    """Retry after 1, 2, 4 seconds and so on, or later if Retry-After asks for that."""
 
     def wait(state: RetryCallState) -> float:
         error = state.outcome and state.outcome.exception()

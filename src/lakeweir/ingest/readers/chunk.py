@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lakeweir.ingest.holds.statements import Listing, Statement
+from lakeweir.ingest.holds.profile import Listing, Statement
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import SkippedRow
 from lakeweir.ingest.readers.buffers import Characters

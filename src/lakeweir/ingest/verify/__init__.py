@@ -1,1 +1,1 @@
-"""Verifying a delivery against its manifest, and writing its archive and Bronze."""
+"""Verify a delivery against its manifest, and write its archive copy and its Bronze files."""

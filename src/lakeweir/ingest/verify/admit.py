@@ -1,4 +1,4 @@
-"""Admitting a verified delivery: what the ledger has to say, then data first and record second."""
+"""Accept a verified delivery: check it against the ledger, publish its files, then record it."""
 
 from collections.abc import Callable
 
@@ -23,7 +23,7 @@ def admit(
     attempt: Attempt,
     announce: Callable[[Accepted], None],
 ) -> None:
-    """Raises `NotAcceptedError`, for a re-send too."""
+    """Accept the delivery, or raise `NotAcceptedError`, as it does for a re-send too."""
     ledger, manifest = Ledger(lake), verified.manifest
     if is_retired(lake, manifest.entity, manifest.delivery):
         raise _conflict("this id was retired; send the files under a new id")
@@ -49,7 +49,7 @@ def admit(
     )
     announce(accepted)
     if not ledger.accept(accepted):
-        # Another handler won. Bronze takes only the parts that the ledger names, so ours are idle.
+        # Another handler won. Bronze takes only parts that the ledger names, so ours are unused.
         raise _repeat(verified, ledger.find(manifest.entity, manifest.delivery) or accepted)
 
 
@@ -70,13 +70,13 @@ def _require_no_hold(entity: Entity, lake: Store, verified: Verified) -> None:
 
 
 def own_holds(entity: Entity, reading: Reading) -> list[Hold]:
-    """How a delivery contradicts the rules by itself, in the order in which causes apply."""
+    """Return the holds that a delivery earns by itself, in the order of their causes."""
     holds = (*drift(entity, reading.sources), *reading.holds)
     return sorted(holds, key=lambda hold: list(Cause).index(hold.cause))
 
 
 def _repeat(verified: Verified, earlier: Accepted) -> NotAcceptedError:
-    """A known id is a re-send if nothing but its files' names differs, and otherwise a conflict."""
+    """Classify a known id: a re-send if only its files' names differ, and otherwise a conflict."""
     manifest, when = verified.manifest, f"{earlier.attempt.recorded_at:%Y-%m-%d %H:%M} UTC"
     same = {
         "other bytes": manifest.content == earlier.manifest.content,
@@ -103,7 +103,7 @@ def _require_no_circle(ledger: Ledger, manifest: Manifest) -> None:
 
 
 def _generator(project: Project, manifest: Manifest) -> str | None:
-    """A fingerprint is `generator:digest`. Without a generator's name, it is its source's."""
+    """Name a fingerprint's generator: the part before its colon, or else the entity's source."""
     if manifest.fingerprint is None:
         return None
     named, _, _ = manifest.fingerprint.rpartition(":")

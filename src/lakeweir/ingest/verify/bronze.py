@@ -1,4 +1,4 @@
-"""Writes a delivery's rows as the all-text Parquet that both engines load."""
+"""Write a delivery's rows to Bronze, as the all-text Parquet that both engines load."""
 
 import hashlib
 import io
@@ -19,7 +19,7 @@ from lakeweir.ingest.readers import Chunk
 
 @dataclass(frozen=True)
 class Stamp:
-    """Which run took a delivery in, and when."""
+    """The run that took a delivery in, and when."""
 
     run_id: str
     at: datetime
@@ -41,7 +41,7 @@ class _Sink(io.RawIOBase):
 
 
 class BronzeWriter:
-    """Nothing is visible before `publish`. A new part starts wherever the columns change."""
+    """Drafts Parquet files, a new one whenever the columns change. `publish` makes them visible."""
 
     def __init__(self, lake: Store, manifest: Manifest, stamp: Stamp) -> None:
         self._lake = lake
@@ -66,6 +66,7 @@ class BronzeWriter:
                 name, constant if text else pa.nulls(len(rows), constant.type)
             )
         rows = rows.append_column("_ingested_at", pa.repeat(self._ingested_at, rows.num_rows))
+        constants = [*self._lineage, "_source_file", "_ingested_at"]
         if self._writer is None or self._sinks[-1].columns != chunk.columns:
             self._end_part()
             path = f"{self._prefix}-{len(self._sinks)}.parquet"
@@ -75,14 +76,9 @@ class BronzeWriter:
                 rows.schema,
                 compression="zstd",
                 store_schema=False,
-                use_dictionary=[
-                    *self._lineage,
-                    "_source_file",
-                    "_ingested_at",
-                    *_repetitive(chunk),
-                ],
+                use_dictionary=[*constants, *_repetitive(chunk)],
                 column_encoding={"_source_row": "DELTA_BINARY_PACKED"},
-                # Those of the sender's text cost more than they save.
+                # Statistics of the sender's text cost more than they save.
                 write_statistics=["_delivery", "_source_file", "_source_row"],
             )
         self._writer.write_table(rows)

@@ -1,4 +1,4 @@
-"""Verifying one delivery against its manifest. This only drafts; `admit` makes it count."""
+"""Verify one delivery against its manifest. This only writes drafts, which `admit` publishes."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -11,9 +11,8 @@ from lakeweir.core.causes import Cause
 from lakeweir.core.errors import suggest
 from lakeweir.core.ports import Draft, Entry, OutsideStoreError, Store
 from lakeweir.core.records import digest, drafted, safe_name
-from lakeweir.ingest.ledger.control_totals import require_known_totals
-from lakeweir.ingest.ledger.counting import with_counts
-from lakeweir.ingest.ledger.records import Ledger, OpenDelivery, Reading
+from lakeweir.ingest.ledger.control_totals import require_known_totals, with_counts
+from lakeweir.ingest.ledger.records import Ledger, Reading
 from lakeweir.ingest.manifest import (
     SUFFIX,
     Manifest,
@@ -53,14 +52,14 @@ class Arrival:
     sender: str | None = None
     content: bytes = b""
     manifest: Manifest | None = None
-    """Once its sender is known to be allowed it."""
+    """Set once its sender is known to be allowed to send it."""
     files: dict[str, Entry | None] = field(default_factory=dict)
     outcome: Verified | NotAcceptedError | None = None
     drafts: ExitStack = field(default_factory=ExitStack)
 
     @property
     def names(self) -> tuple[str | None, str]:
-        """Entity and id. A manifest too broken to give an id is known by its path."""
+        """The entity and id. A manifest that is too broken to give an id is known by its path."""
         if self.manifest:
             return self.manifest.entity, self.manifest.delivery
         entity, delivery = claimed_names(self.content)
@@ -72,7 +71,7 @@ def archive_folder(manifest: Manifest) -> str:
 
 
 def look_at(landing: Store, paths: Iterable[str]) -> list[Entry | None]:
-    """Each file as it is now. None stands for one that is absent, or out of our reach."""
+    """Return each file's current version, or None if it is absent or out of our reach."""
     entries: dict[str, Entry | None] = dict.fromkeys(paths)
     for path in entries:
         with suppress(OutsideStoreError, PermissionError):
@@ -84,31 +83,18 @@ def versions(entries: Iterable[Entry | None]) -> str:
     return digest([entry and entry.etag for entry in entries])
 
 
-def is_unchanged(landing: Store, delivery: OpenDelivery) -> bool:
-    paths = (delivery.attempt.manifest_path, *delivery.files)
-    return delivery.versions == versions(look_at(landing, paths))
-
-
+@dataclass(frozen=True)
 class Verifier:
-    def __init__(
-        self,
-        project: Project,
-        landing: Store,
-        lake: Store,
-        screen: Callable[[Manifest], None],
-        cache: ParseCache | None,
-        senders: Senders,
-    ) -> None:
-        self._senders = senders
-        self._cache = cache
-        self._screen = screen
-        self._project = project
-        self._landing = landing
-        self._lake = lake
+    project: Project
+    landing: Store
+    lake: Store
+    screen: Callable[[Manifest], None]
+    cache: ParseCache | None
+    senders: Senders
 
     def verify(self, arrival: Arrival, stamp: Stamp) -> None:
-        """Sets the arrival's outcome. Raises `ChangedError` if a file changes meanwhile."""
-        arrival.sender = self._senders.at(arrival.entry.path)
+        """Set the arrival's outcome. Raise `ChangedError` if a file changes meanwhile."""
+        arrival.sender = self.senders.at(arrival.entry.path)
         try:
             arrival.outcome = self._verify(arrival, stamp)
         except NotAcceptedError as refusal:
@@ -119,46 +105,46 @@ class Verifier:
             arrival.drafts.close()
 
     def _verify(self, arrival: Arrival, stamp: Stamp) -> Verified:
-        with open_sent(self._landing, arrival.entry) as file:
+        with open_sent(self.landing, arrival.entry) as file:
             arrival.content = manifest_bytes(file)
         manifest = parse_manifest(arrival.content)
-        if name := self._project.renames.get(manifest.entity):
+        if name := self.project.renames.get(manifest.entity):
             manifest = manifest.model_copy(update={"entity": name})
         paths = [landing_path(arrival.entry.path, file) for file in manifest.files]
-        arrival.files = dict(zip(paths, look_at(self._landing, paths), strict=True))
-        manifest = self._senders.authorize(arrival.sender, manifest, Ledger(self._lake))
+        arrival.files = dict(zip(paths, look_at(self.landing, paths), strict=True))
+        manifest = self.senders.authorize(arrival.sender, manifest, Ledger(self.lake))
         arrival.manifest = manifest
         for path in (path for path, entry in arrival.files.items() if entry is None):
             with _permitted(path):
-                self._landing.stat(path)  # Raises for one that is out of reach, and not just late.
+                self.landing.stat(path)  # Raises for one that is out of reach, and not just late.
         as_of = self._check_against_rules(manifest)
         present = _require_whole(manifest, list(arrival.files.values()))
-        self._screen(manifest)
+        self.screen(manifest)
 
-        entity = self._project.entities[manifest.entity]
-        bronze = BronzeWriter(self._lake, manifest, stamp)
+        entity = self.project.entities[manifest.entity]
+        bronze = BronzeWriter(self.lake, manifest, stamp)
         arrival.drafts.callback(bronze.discard)
-        scan = Scan(entity, manifest, bronze, self._cache)
+        scan = Scan(entity, manifest, bronze, self.cache)
         originals = {}
         for claim, entry in present:
             path = _archive_path(manifest, claim)
-            originals[path] = arrival.drafts.enter_context(drafted(self._lake, path))
-            with open_sent(self._landing, entry) as source:
+            originals[path] = arrival.drafts.enter_context(drafted(self.lake, path))
+            with open_sent(self.landing, entry) as source:
                 scan.read(claim, source, originals[path])
         reading = scan.finish()
         scan.compare_totals()
         raise_first(scan.faults)
         manifest = with_counts(manifest, reading.sources, entity)
         path = f"{archive_folder(manifest)}/{digest(arrival.content)}{SUFFIX}"
-        sent = arrival.drafts.enter_context(drafted(self._lake, path, arrival.content))
-        sent.close()  # Waits for the disk here, where deliveries do so side by side.
+        sent = arrival.drafts.enter_context(drafted(self.lake, path, arrival.content))
+        sent.close()  # Wait for the disk here, where deliveries run in parallel.
         return Verified(manifest, as_of, reading, sent, originals, bronze)
 
     def _check_against_rules(self, manifest: Manifest) -> datetime | None:
-        """Returns the delivery's as-of time, in UTC."""
-        entity = self._project.entities.get(manifest.entity)
+        """Check the manifest against the rules, and return its as-of time in UTC."""
+        entity = self.project.entities.get(manifest.entity)
         if entity is None:
-            hint = suggest(manifest.entity, self._project.entities)
+            hint = suggest(manifest.entity, self.project.entities)
             detail = f"entity: no {manifest.entity!r} in the rules; {hint}"
             raise NotAcceptedError(Cause.BAD_MANIFEST, detail)
         require_known_totals(entity, manifest)
@@ -168,7 +154,7 @@ class Verifier:
                 raise NotAcceptedError(Cause.BAD_MANIFEST, detail)
             return None
         try:
-            return in_utc(manifest.as_of, self._project.timezone_of(manifest.entity))
+            return in_utc(manifest.as_of, self.project.timezone_of(manifest.entity))
         except ValueError as error:
             raise NotAcceptedError(Cause.BAD_MANIFEST, f"as_of: {error}") from error
 
@@ -180,7 +166,7 @@ def open_sent(landing: Store, entry: Entry) -> BinaryIO:
 
 @contextmanager
 def _permitted(path: str) -> Iterator[None]:
-    """A sender's file that we may not read is that delivery's fault. Our own lake's is not."""
+    """Reject the delivery if we may not read its file. Never use this for the lake's own files."""
     try:
         yield
     except PermissionError as error:
@@ -191,7 +177,7 @@ def _permitted(path: str) -> Iterator[None]:
 def _require_whole(
     manifest: Manifest, entries: list[Entry | None]
 ) -> list[tuple[ManifestFile, Entry]]:
-    """What can be told without reading: every file is there, and of the right size."""
+    """Check, without reading them, that all files are there and of the right size."""
     pairs = list(zip(manifest.files, entries, strict=True))
     if missing := [file.path for file, entry in pairs if entry is None]:
         raise NotAcceptedError(Cause.FILE_MISSING, f"not in landing yet: {', '.join(missing[:20])}")
@@ -201,7 +187,7 @@ def _require_whole(
 
 
 def _archive_path(manifest: Manifest, file: ManifestFile) -> str:
-    """Named by its hash too, so that a path which is taken already holds these very bytes."""
+    # The path holds the file's hash, so a path that is taken already has these very bytes.
     suffixes = PurePosixPath(file.path).suffixes[-2:]
     ending = "".join(s for s in suffixes if s[1:].isascii() and s[1:].isalnum() and len(s) < 10)
     return f"{archive_folder(manifest)}/{file.sha256[:32]}/{safe_name(file.path)}{ending}"

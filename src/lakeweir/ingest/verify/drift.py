@@ -1,4 +1,4 @@
-"""When a file's columns no longer fit the rules, and what has probably become of them."""
+"""Detect schema drift: a file's columns no longer fit the rules. Suggest what was renamed."""
 
 import json
 import re
@@ -11,6 +11,7 @@ from lakeweir.ingest.binding import (
     bound_columns,
     condition_columns,
     is_of_markers,
+    money_in_files,
     needed_columns,
     source_columns,
     undeclared_columns,
@@ -27,19 +28,19 @@ ALIKE = 0.6
 
 
 def drift(entity: Entity, sources: Sequence[SourceFile]) -> Iterator[Hold]:
-    """Why these files cannot be read by these rules, if they cannot."""
+    """Yield a hold for each way in which these files' columns do not fit the rules."""
     for source in sources:
         if not source.columns and not source.rows:
-            continue  # JSON without a record has no header to judge.
+            continue  # JSON without a record has no header to check.
         for section in sections(source):
             yield from _doubled(entity, section)
             if lacked := _lacked(entity, section):
                 yield lacking(entity, section, lacked)
-            yield from _headed_otherwise(entity, section)
+            yield from _header_currencies(entity, section)
 
 
 def sections(source: SourceFile) -> list[SourceFile]:
-    """The file as it is under each of its headers."""
+    """Return a copy of the source for each of its distinct headers."""
     return [source.changed(columns=layout) for layout in source.layouts] or [source]
 
 
@@ -54,8 +55,8 @@ def lacking(entity: Entity, section: SourceFile, lacked: list[str]) -> Hold:
     )
 
 
-def _headed_otherwise(entity: Entity, source: SourceFile) -> Iterator[Hold]:
-    for name in (name for name in entity.money_columns if name in entity.read_columns):
+def _header_currencies(entity: Entity, source: SourceFile) -> Iterator[Hold]:
+    for name in money_in_files(entity):
         for header in bound_columns(entity, name, source.columns):
             if code := other_currency(entity, name, header):
                 yield Hold(
@@ -76,15 +77,15 @@ def _lacked(entity: Entity, source: SourceFile) -> list[str]:
     renamed = likely_renames(entity, source.columns)
     absent = [name for name in absent if name in renamed or not entity.columns[name].default]
     needed = needed_columns(entity) | set(source_columns(entity, [*entity.key, entity.version]))
-    steering = [name for name in condition_columns(entity) if name in absent]
-    if steering and source.is_json:
+    tested = [name for name in condition_columns(entity) if name in absent]
+    if tested and source.is_json:
         # JSON may leave out a key that is empty, as `deleted` is in most files.
-        steering = [n for n in steering if n in renamed or drops_rows_without(entity, n)]
-    return [name for name in absent if name in needed or name in steering]
+        tested = [n for n in tested if n in renamed or drops_rows_without(entity, n)]
+    return [name for name in absent if name in needed or name in tested]
 
 
 def likely_renames(entity: Entity, columns: Sequence[str]) -> dict[str, str]:
-    """For declared columns that a file lacks, the undeclared one that each has probably become."""
+    """Map each declared column that a file lacks to the undeclared one that it probably became."""
     absent = [name for name in absent_columns(entity, columns) if not entity.columns[name].join]
     spare = undeclared_columns(entity, columns)
     pairs = [
@@ -100,7 +101,7 @@ def likely_renames(entity: Entity, columns: Sequence[str]) -> dict[str, str]:
 
 
 def likeness(old: str, new: str) -> float:
-    """From 0 to 2. A word added or dropped, and an abbreviation, count for more than spelling."""
+    """Score two names from 0 to 2. A word added or dropped, or an abbreviation, scores highest."""
     short, long = sorted((normalise(old), normalise(new)), key=len)
     shares_words = set(short.split("_")) <= set(long.split("_"))
     abbreviates = len(short) > 2 and re.match(".*".join(binding(short)[:12]), long[:40])
@@ -152,7 +153,7 @@ def renaming(entity: Entity, name: str, header: str) -> str:
 
 
 def other_currency(entity: Entity, name: str, header: str) -> str | None:
-    """One that the header names, where the rules would book the column in another."""
+    """Return the currency that a header names, if the rules book the column in another."""
     currency = entity.currency_of(name) if name in entity.money_columns else None
     named = named_in(header)
     return min(named) if named and currency and currency.code not in (None, *named) else None

@@ -1,8 +1,9 @@
-"""Reading the archive again, when the rules for reading have changed or Bronze has lost a file."""
+"""Read archived deliveries again, when the rules have changed or Bronze has lost a file."""
 
 import shlex
 from collections.abc import Iterable
 from contextlib import ExitStack
+from datetime import datetime
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -11,9 +12,9 @@ from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store
 from lakeweir.core.records import digest
 from lakeweir.ingest.binding import is_bound
-from lakeweir.ingest.holds.content import evidence_options
+from lakeweir.ingest.holds.content import content_options
+from lakeweir.ingest.integrity import parts
 from lakeweir.ingest.ledger.control_totals import total_options
-from lakeweir.ingest.ledger.files import parts
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted, Ledger, Reading, Rereading, SourceFile, Total
 from lakeweir.ingest.readers.table.columns import record_options
@@ -25,13 +26,13 @@ from lakeweir.project.load import Project
 from lakeweir.project.rules.entities import Entity
 
 _OF_THE_ARCHIVE = (Cause.FILE_MISSING, Cause.SHORT_READ, Cause.SIZE_MISMATCH, Cause.HASH_MISMATCH)
-"""The ladder reports these by itself."""
+"""Causes that mean damage to the archive, which the ladder reports by itself."""
 
 
 def refresh_readings(
-    project: Project, lake: Store, stamp: Stamp, *, rehash: bool = False
+    project: Project, lake: Store, run_id: str, now: datetime, *, rehash: bool = False
 ) -> list[Accepted]:
-    """Every accepted delivery, read as the rules now say wherever that is possible.
+    """Return every accepted delivery, read again by the current rules where that is needed.
 
     Damage to Bronze shows in its files' sizes; `rehash` reads them through as well.
     """
@@ -41,25 +42,24 @@ def refresh_readings(
     deliveries = []
     for accepted in ledger:
         if entity := project.entities.get(accepted.entity):
-            damaged = any(
-                p.damage(lake, entries.get(p.path), rehash=rehash) for p in parts([accepted])
-            )
+            own = parts([accepted])
+            damaged = any(part.damage(lake, entries.get(part.path), rehash=rehash) for part in own)
             is_unfit = any(hold.is_of_earlier_rules for hold in accepted.reading.holds)
             if damaged or is_unfit or _read_with(accepted.reading) != options[accepted.entity]:
-                accepted = _refresh(accepted, entity, lake, stamp, damaged=damaged)
+                accepted = _refresh(accepted, entity, lake, Stamp(run_id, now), damaged=damaged)
         deliveries.append(accepted)
     return deliveries
 
 
 def remove_replaced(lake: Store, before: Iterable[Accepted], after: Iterable[Accepted]) -> None:
-    """Only parts that the ledger has named: any other may be on its way into it."""
+    """Delete the Bronze files that a rereading replaced. Any other may belong to a new delivery."""
     for path in {part.path for part in parts(before)} - {part.path for part in parts(after)}:
         if entry := lake.stat(path):
             lake.delete(entry)
 
 
 def _options(entity: Entity) -> tuple[str, ...]:
-    digests = (parse_options, total_options, record_options, evidence_options)
+    digests = (parse_options, total_options, record_options, content_options)
     return tuple(of(entity) for of in digests)
 
 
@@ -90,9 +90,7 @@ def _refresh(
     note = Rereading(
         at=stamp.at, options=options, replaced_rows=reading.parts != before.parts, failure=failure
     )
-    amended = accepted.model_copy(
-        update={"reading": reading, "rereadings": (*accepted.rereadings, note)}
-    )
+    amended = accepted.changed(reading=reading, rereadings=(*accepted.rereadings, note))
     Ledger(lake).amend(amended)
     return amended
 
@@ -123,7 +121,7 @@ def _read(
         return reading.changed(parts=before.parts)
     if before.record_options and not before.has_earlier_rows:
         return _read(accepted, entity, lake, stamp, replace_rows=True)
-    # An upgrade changes no figure behind anyone's back.
+    # An upgrade must not change a figure silently, so the earlier rows stay and a hold says so.
     hold = Hold(
         cause=Cause.DOUBTFUL_ROW,
         detail=_how_it_differs(changed, before),
@@ -140,7 +138,7 @@ def _read(
 
 
 def _other_records(before: Reading, after: Reading) -> SourceFile | None:
-    """The first file or sheet of which other rows are records, or whose ids read otherwise."""
+    """Find the first file or sheet whose records or ids differ between two readings."""
 
     def records(source: SourceFile) -> tuple[object, ...]:
         skipped = sorted(line.row for line in source.skipped_rows)
@@ -182,7 +180,7 @@ def _totals_of_bronze(accepted: Accepted, entity: Entity, lake: Store) -> tuple[
 
 
 def _kept_for(refusal: NotAcceptedError, accepted: Accepted) -> Reading:
-    """Rows that were read by other rules may be other rows, or mean other amounts."""
+    """Keep the earlier reading, with a hold, since other rules may mean other rows or amounts."""
     holds = [hold for hold in accepted.reading.holds if not hold.is_of_earlier_rules]
     if refusal.cause not in _OF_THE_ARCHIVE:
         remedy = f"Put the rules back, or save its files as they now say and {_again(accepted)}."
@@ -193,14 +191,12 @@ def _kept_for(refusal: NotAcceptedError, accepted: Accepted) -> Reading:
 
 
 def _again(accepted: Accepted) -> str:
-    earlier = shlex.quote(accepted.delivery)
-    return (
-        f"deliver it again: `weir deliver {accepted.entity} FILE --id NEW --supersedes {earlier}`"
-    )
+    names = f"{accepted.entity} FILE --id NEW --supersedes {shlex.quote(accepted.delivery)}"
+    return f"deliver it again: `weir deliver {names}`"
 
 
 def _require_same_columns(entity: Entity, before: Reading, after: Reading) -> None:
-    """With the wrong delimiter a file has as many records as ever, and none of its columns."""
+    # With the wrong delimiter a file has as many records as ever, and none of its columns.
     earlier = {source.name: source for source in before.sources}
     new_sheets = [source for source in after.sources if source.name not in earlier]
     if hold := next(drift(entity, new_sheets), None):

@@ -1,4 +1,4 @@
-"""The one pass over a delivery: hash, copy, count, total and convert, all from the same bytes."""
+"""Read a delivery's files once, to hash, copy, count, total and convert the same bytes."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,16 +11,17 @@ from lakeweir.core import limits
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Draft
 from lakeweir.core.records import digest
-from lakeweir.ingest.binding import needed_columns
+from lakeweir.ingest.binding import money_in_files, needed_columns
 from lakeweir.ingest.formats import read_chunks
-from lakeweir.ingest.holds.content import Evidence, evidence_options
+from lakeweir.ingest.holds.content import ContentChecks, content_options
+from lakeweir.ingest.integrity import Hashed
 from lakeweir.ingest.ledger.control_totals import (
+    Count,
     claimed_sum,
     counted_total,
     total_options,
     totalled_column,
 )
-from lakeweir.ingest.ledger.counting import Count
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Reading, SourceFile, Total
 from lakeweir.ingest.manifest import Manifest, ManifestFile
@@ -31,7 +32,6 @@ from lakeweir.ingest.readers.table.columns import record_options
 from lakeweir.ingest.readers.table.extents import Extent, GrandTotal, unmet
 from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.ingest.verify.bronze import BronzeWriter
-from lakeweir.ingest.verify.hashing import Hashed
 from lakeweir.ingest.verify.totals import Tally
 from lakeweir.project.rules.entities import Entity
 from lakeweir.project.rules.headers import answering
@@ -52,12 +52,11 @@ def size_fault(file: ManifestFile, size: int) -> Iterator[NotAcceptedError]:
 
 def new_tally(entity: Entity, manifest: Manifest) -> Tally:
     claimed = filter(None, (totalled_column(entity, total) for total in manifest.totals))
-    money = (name for name in entity.money_columns if name in entity.read_columns)
-    return Tally(entity, [*money, *claimed])
+    return Tally(entity, [*money_in_files(entity), *claimed])
 
 
 class Scan:
-    """Collects every way in which the files differ from their manifest, in `faults`."""
+    """One pass over a delivery. `faults` collects every way that it differs from its manifest."""
 
     def __init__(
         self,
@@ -71,7 +70,7 @@ class Scan:
         self._manifest = manifest
         self._bronze = bronze
         self._tally = new_tally(entity, manifest)
-        self._evidence = Evidence(entity)
+        self._content = ContentChecks(entity)
         self._holds: dict[tuple[str, Cause], Hold] = {}
         self._extents: dict[str, list[Extent]] = defaultdict(list)
         self._grand_totals: list[tuple[str, str, GrandTotal]] = []
@@ -109,7 +108,7 @@ class Scan:
         for path, hold in unmet(self._extents, records, self._manifest.entity):
             self._hold(path, path, hold)
         for path, name, total in self._grand_totals:
-            # A table by itself has been held against its total already, and more exactly.
+            # A table by itself has been checked against its total already, and more exactly.
             is_alone = len(self._sources) == 1 and not total.beside
             sums = [] if is_alone else [*self._sums_of[path], *self._sums().values()]
             if total.disagrees(sums):
@@ -121,9 +120,9 @@ class Scan:
             parts=self._bronze.finish() if self._bronze else (),
             totals=self._tally.totals,
             record_options=record_options(self._entity),
-            evidence_options=evidence_options(self._entity),
-            holds=(*self._holds.values(), *self._evidence.holds),
-            profile=self._evidence.profile,
+            evidence_options=content_options(self._entity),
+            holds=(*self._holds.values(), *self._content.holds),
+            profile=self._content.profile,
         )
 
     def compare_totals(self) -> None:
@@ -153,7 +152,7 @@ class Scan:
         return defaultdict(Decimal, {(t.column, t.currency): t.sum for t in self._tally.totals})
 
     def _can_compare(self, name: str | None) -> bool:
-        """Not where its columns have drifted: the delivery is then held, which says it better."""
+        # No total is compared where columns have drifted, since the hold for that says more.
         entity = self._entity
         names = [name, name and entity.currency_column_of(name)]
         sources = [source for source in self._sources.values() if source.rows]
@@ -166,7 +165,7 @@ class Scan:
         )
 
     def _take(self, file: ManifestFile, path: str, chunk: Chunk) -> str:
-        """Returns the name of its source."""
+        """Add one chunk, and return the name of its source."""
         name = f"{file.path}#{chunk.sheet}" if chunk.sheet else file.path
         source = self._sources.get(name) or SourceFile(name=name, rows=0, columns=())
         count: int = chunk.rows.num_rows
@@ -192,7 +191,7 @@ class Scan:
         )
         self._malformed += count - chunk.rows["_malformed"].null_count
         self._tally.add(chunk.rows)
-        self._evidence.add(name, chunk)
+        self._content.add(name, chunk)
         for hold in chunk.holds:
             # A sender's own count of bytes and rows shows a cut better than a last line can.
             if hold.cause is not Cause.CUT_SHORT or file.counted_under:
@@ -204,7 +203,7 @@ class Scan:
         return name
 
     def _verified(self, name: str, chunk: Chunk) -> tuple[str, ...]:
-        """Nothing, if some of its records had no figures of the file's to be checked against."""
+        """Name the figures that a source was checked against: none, if any record was unchecked."""
         said = self._figures.setdefault(name, set())
         if chunk.verified is not None:
             said.add(chunk.verified)

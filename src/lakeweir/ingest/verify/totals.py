@@ -1,4 +1,4 @@
-"""Exact totals of a delivery's numbers, by currency, taken as its rows stream past."""
+"""Add up a delivery's numbers exactly, by currency, as its rows stream past."""
 
 from collections.abc import Iterable
 from decimal import Decimal
@@ -73,9 +73,9 @@ class Tally:
     def _add_others(self, name: str, values: pa.Table, exponent: int) -> None:
         column = self._entity.columns[name]
         may_have_sign = column.type == "money" and not column.minor_units
-        respelled = _respell(values, self._entity.file.decimal_mark, money=may_have_sign)
-        self._add_unreadable(name, values["currency"].filter(pc.is_null(respelled)))
-        plain = values.set_column(0, "text", respelled)
+        rewritten = _as_plain(values, self._entity.file.decimal_mark, money=may_have_sign)
+        self._add_unreadable(name, values["currency"].filter(pc.is_null(rewritten)))
+        plain = values.set_column(0, "text", rewritten)
         fitting, unfit = _split(plain, _fitting(column, ".", exponent))
         self._add_fitting(name, fitting, exponent)
         for group in unfit.group_by("currency").aggregate([("text", "list")]).to_pylist():
@@ -92,24 +92,22 @@ class Tally:
         if key not in self._totals and len(self._totals) == limits.TOTALS.most:
             raise UnreadableError(f"has {limits.TOTALS}, one for each currency of {more.column}")
         total = self._totals.get(key) or Total(column=more.column, currency=more.currency)
-        self._totals[key] = total.model_copy(
-            update={
-                "sum": numbers.exact_sum([total.sum, more.sum]),
-                "unfit": numbers.exact_sum([total.unfit, more.unfit]),
-                "unreadable": total.unreadable + more.unreadable,
-            }
+        self._totals[key] = total.changed(
+            sum=numbers.exact_sum([total.sum, more.sum]),
+            unfit=numbers.exact_sum([total.unfit, more.unfit]),
+            unreadable=total.unreadable + more.unreadable,
         )
 
 
 def text_of(entity: Entity, rows: pa.Table, name: str) -> pa.Array:
-    """A declared column's, as Silver will bind it."""
+    """Return a declared column's text, as Silver will read it."""
     column = entity.columns[name]
     text = _signed(reduce(_joined, (_bound(rows, part) for part in entity.parts(name))), column)
     return text.fill_null(column.default) if column.default else text
 
 
 def with_signs(entity: Entity, rows: pa.Table) -> pa.Table:
-    """With a plus or a minus in the place of each word that `signs` lists."""
+    """Replace each word that `signs` lists with a plus or a minus."""
     for name, column in entity.read_columns.items():
         for bound in bound_columns(entity, name, rows.column_names[2:]) if column.signs else ():
             at = rows.column_names.index(bound)
@@ -143,7 +141,7 @@ def _joined(first: pa.Array, second: pa.Array) -> pa.Array:
 
 
 def _fitting(column: Column, mark: str, exponent: int) -> str:
-    """A plain number that the column's type holds exactly."""
+    """Return a pattern for the plain numbers that the column's type holds exactly."""
     whole = column.precision - column.decimals
     if not column.minor_units:
         return numbers.plain(mark, column.decimals, f"0*[0-9]{{1,{whole}}}")
@@ -152,7 +150,7 @@ def _fitting(column: Column, mark: str, exponent: int) -> str:
 
 
 def _are_regular(text: Characters, column: Column, mark: str) -> bool:
-    """All are plain, with just their column's decimals. Each then fits, and needs no pattern."""
+    """Whether all values are plain and have just the column's decimals: a fast proof they fit."""
     if column.minor_units or not len(text.codes):
         return False
     is_negative, fraction = text.firsts == ord("-"), column.decimals and column.decimals + 1
@@ -166,15 +164,15 @@ def _are_regular(text: Characters, column: Column, mark: str) -> bool:
 
 
 def _split(values: pa.Table, pattern: str) -> tuple[pa.Table, pa.Table]:
-    """The values that match, and those that do not. Empty ones are in neither."""
+    """Split the values into those that match and those that do not. Empty ones are in neither."""
     matches = _matches(values["text"], pattern)
     if pc.all(matches, skip_nulls=False).as_py():
         return values, values.slice(0, 0)
     return values.filter(matches), values.filter(pc.invert(matches))
 
 
-def _respell(values: pa.Table, mark: str, *, money: bool) -> pa.Array:
-    """Each value as a plain number, or null. `weir_plain_number` is the same rule in SQL."""
+def _as_plain(values: pa.Table, mark: str, *, money: bool) -> pa.Array:
+    """Rewrite each value as a plain number, or null. `weir_plain_number` does the same in SQL."""
     text, currency = values["text"], values["currency"]
     shape = pc.replace_substring_regex(text, numbers.digits(mark), "0")
     readable = _matches(shape, numbers.shapes(money=money))

@@ -1,4 +1,4 @@
-"""Files that senders leave in an entity's landing folder, where its rules say `without_manifest`.
+"""Make deliveries of files that come without a manifest, where the rules say `without_manifest`.
 
 Each is moved into a folder of our own, with a manifest, and is a delivery like any other from then
 on. That frees its name for tomorrow's file, even while it is held.

@@ -1,8 +1,9 @@
-"""Which files in landing are to get a manifest from us."""
+"""Select the files in landing that Lakeweir should write a manifest for."""
 
 import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
+from posixpath import basename
 
 from lakeweir.core.ports import Entry, Store
 from lakeweir.ingest.checksums import is_checksum_file
@@ -18,7 +19,7 @@ UNFINISHED = re.compile(
 
 
 def split_entity(project: Project, path: str) -> tuple[str, str, str]:
-    """The sender's folder or nothing, the entity's folder, and the path below that."""
+    """Split a path into the sender's folder (or nothing), the entity's folder, and the rest."""
     sender, rest = split_sender(path)
     if not any(sender in each.senders for each in project.settings.environments.values()):
         rest = path
@@ -27,7 +28,7 @@ def split_entity(project: Project, path: str) -> tuple[str, str, str]:
 
 
 def folder_rule(project: Project, path: str) -> tuple[str, WithoutManifest] | None:
-    """The entity in whose folder a file lies, also under an earlier name, if it has this rule."""
+    """Return the entity whose folder a file is in, and its `without_manifest`, if it has one."""
     _, folder, below = split_entity(project, path)
     name = project.renames.get(folder, folder)
     entity = project.entities.get(name) if below and not is_in_our_folder(path) else None
@@ -35,13 +36,16 @@ def folder_rule(project: Project, path: str) -> tuple[str, WithoutManifest] | No
 
 
 def is_data(project: Project, entry: Entry) -> bool:
-    found, name = _of_finished(project, entry), file_name(entry.path)
-    patterns = found.files if found and not is_checksum_file(name) else ()
+    found, name = _rule_if_finished(project, entry), basename(entry.path)
+    return bool(found and not is_checksum_file(name) and matches_any(name, found.files))
+
+
+def matches_any(name: str, patterns: Iterable[str]) -> bool:
     return any(fnmatchcase(name.casefold(), pattern.casefold()) for pattern in patterns)
 
 
 def is_checksum(project: Project, entry: Entry) -> bool:
-    return bool(_of_finished(project, entry)) and is_checksum_file(file_name(entry.path))
+    return bool(_rule_if_finished(project, entry)) and is_checksum_file(basename(entry.path))
 
 
 def to_be_taken(project: Project, landing: Store, listed: Sequence[Entry]) -> list[str]:
@@ -51,20 +55,16 @@ def to_be_taken(project: Project, landing: Store, listed: Sequence[Entry]) -> li
 
 
 def never_loading(project: Project, unnamed: Iterable[Entry]) -> tuple[str, ...]:
-    """Of files that no manifest names, those that are to get none from us either."""
+    """Of the files that no manifest names, return those that will get none from us either."""
     return tuple(e.path for e in unnamed if not (is_data(project, e) or is_checksum(project, e)))
-
-
-def file_name(path: str) -> str:
-    return path.rpartition("/")[2]
 
 
 def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
 
 
-def _of_finished(project: Project, entry: Entry) -> WithoutManifest | None:
-    """An empty file is a placeholder for an upload, or a marker such as `_SUCCESS`."""
+def _rule_if_finished(project: Project, entry: Entry) -> WithoutManifest | None:
+    # An empty file is a placeholder for an upload, or a marker such as `_SUCCESS`.
     found = folder_rule(project, entry.path)
     is_finished = entry.size and not UNFINISHED.search(split_entity(project, entry.path)[2])
     return found[1] if found and is_finished and strays([entry], named=()) else None

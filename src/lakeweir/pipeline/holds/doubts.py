@@ -1,14 +1,9 @@
 """Report gaps between statements, and conflicting exports. Such deliveries are not held back."""
 
-from collections.abc import Iterator
-
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Row, Warehouse
-from lakeweir.ingest.holds.downloads import download_gaps
-from lakeweir.ingest.holds.profile import Profile
-from lakeweir.ingest.holds.statements import Sent, gap_between, gaps
+from lakeweir.ingest.holds.history.statements import statement_gaps
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.ingest.ledger.records import Accepted
 from lakeweir.pipeline.holds.neighbours import Neighbours
 from lakeweir.project.rules.entities import Entity
 from lakeweir.reconcile.queries import Queries
@@ -20,28 +15,8 @@ _GIVE_A_VERSION = (
 
 
 def report_gaps(neighbours: Neighbours) -> None:
-    """Report missing statements. A declared `balance` finds most gaps itself, line by line."""
-    found = list(download_gaps(neighbours.counted()))
-    sent = [each for accepted in neighbours.counted() for each in _statements(accepted)]
-    for before, after in gaps(sent):
-        if not neighbours.entity.balance or any(map(_may_have_no_line, (before, after))):
-            found.append((after.delivery, gap_between(before, after)))
-    for delivery, hold in found:
+    for delivery, hold in statement_gaps(neighbours.entity, neighbours.counted()):
         neighbours.report(neighbours.deliveries[delivery], hold)
-
-
-def _may_have_no_line(sent: Sent) -> bool:
-    # Such as a bank's statement of a quiet day, whose balance is then in no row.
-    return bool(sent.statement.days) and sent.statement.opening == sent.statement.closing
-
-
-def _statements(accepted: Accepted) -> Iterator[Sent]:
-    profile = accepted.reading.profile or Profile()
-    spans = {days.file: days.span for days in reversed(profile.days)}
-    for source in accepted.reading.sources:
-        for statement in source.statements:
-            if days := statement.days or spans.get(source.name):
-                yield Sent(days.first, days.last, accepted.delivery, source.name, statement)
 
 
 def report_conflicts(neighbours: Neighbours, queries: Queries) -> None:

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.errors import nearest_name
-from lakeweir.ingest.holds.history.snapshots import unlike_the_last
+from lakeweir.ingest.holds.history.amounts import unlike_the_last
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted
 from lakeweir.pipeline.holds.neighbours import Neighbours

@@ -8,7 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from lakeweir.core.ports import Row
-from lakeweir.ingest.deliver.files import Parcel, deliver
+from lakeweir.ingest.deliver.files import DeliveryRequest, deliver
 from lakeweir.ingest.infer.proposal import Proposal, Request
 from lakeweir.ingest.parse_cache import ParseCache
 from lakeweir.pipeline.health import read_health
@@ -63,9 +63,9 @@ def stage(project: Project, proposal: Proposal, scratch: Path) -> Layout:
 
 def preview_of(pipeline: Pipeline, request: Request) -> Preview:
     name, entity = request.entity, pipeline.project.entity(request.entity)
-    parcel = Parcel(name, [request.file], "sample", pipeline.clock())
+    sample = DeliveryRequest(name, [request.file], "sample", pipeline.clock())
     _, manifest = deliver(
-        pipeline.project, pipeline.landing, parcel, ParseCache.of(pipeline.project)
+        pipeline.project, pipeline.landing, sample, ParseCache.of(pipeline.project)
     )
     pipeline.run()
     health = read_health(pipeline.landing, pipeline.lake, pipeline.clock())

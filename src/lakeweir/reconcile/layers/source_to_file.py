@@ -6,9 +6,8 @@ from decimal import Decimal
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store
-from lakeweir.ingest.ledger.control_totals import claimed_sum, counted_total, totalled_column
-from lakeweir.ingest.ledger.counting import Count
-from lakeweir.ingest.ledger.files import originals
+from lakeweir.ingest.integrity import originals
+from lakeweir.ingest.ledger.control_totals import Count, claimed_sum, counted_total, totalled_column
 from lakeweir.ingest.ledger.records import Accepted
 from lakeweir.ingest.ledger.verification import Verification
 from lakeweir.project.rules.entities import Entity

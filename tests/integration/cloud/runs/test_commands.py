@@ -50,7 +50,7 @@ def test_status_and_the_register_wake_nothing(cloud):
     said = cloud.dev("status")
     assert (said.status, "ROW_COUNT_MISMATCH" in said.out) == (1, True)
     assert cloud.dev("delivery", "retire", "1", "--reason", "a test").status == 0
-    assert "set aside" in cloud.dev("delivery", "show", "1").out
+    assert " retire " in cloud.dev("delivery", "show", "1").out
     assert (cloud.dev("status").status, cloud.server.requests) == (0, [])
 
 

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 from lakeweir.core.errors import WeirError
 from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.pull.files.folder import LocalOutbox
+from lakeweir.ingest.pull.files.outbox import LocalOutbox
 from lakeweir.ingest.pull.files.sftp import SftpOutbox
 
 _IN_JUNE = 1_780_300_000

@@ -7,7 +7,7 @@ from itertools import cycle
 import pytest
 
 from lakeweir.ingest.holds.history import unlike_the_others
-from lakeweir.ingest.holds.history.snapshots import unlike_the_last
+from lakeweir.ingest.holds.history.amounts import unlike_the_last
 from tests.unit.ingest.files import workbook
 from tests.unit.ingest.values import accepted, causes, entity, json_lines, table, unlike
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from lakeweir.ingest.holds.content import evidence_options
+from lakeweir.ingest.holds.content import content_options
 from tests.unit.ingest.files import parquet, workbook
 from tests.unit.ingest.values import causes, entity, holds, json_lines, table
 
@@ -178,7 +178,7 @@ def test_text_that_is_no_part_of_any_key_may_look_rounded():
 def test_values_are_judged_again_only_when_a_rule_that_they_depend_on_changes(
     columns, more, changes
 ):
-    assert (evidence_options(entity(columns, more)) != evidence_options(AMOUNT)) == changes
+    assert (content_options(entity(columns, more)) != content_options(AMOUNT)) == changes
 
 
 def test_a_dash_for_no_cents_agrees_with_the_total_below_it():

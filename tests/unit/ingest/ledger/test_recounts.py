@@ -6,7 +6,7 @@ import pytest
 
 from lakeweir.core.records import digest
 from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.counting import counting_rules
+from lakeweir.ingest.ledger.control_totals import counting_rules
 from lakeweir.ingest.ledger.decisions import DeliveryDecision, SourceRow
 from lakeweir.ingest.verify.scan import parse_options
 from lakeweir.project.load import load_project

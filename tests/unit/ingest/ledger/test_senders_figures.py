@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from lakeweir.ingest.deliver.files import Parcel, deliver
+from lakeweir.ingest.deliver.files import DeliveryRequest, deliver
 from lakeweir.ingest.ledger.verification import Verification, verified_against
 from lakeweir.project.load import load_project
 from lakeweir.reconcile.layers.source_to_file import check_accepted
@@ -57,8 +57,8 @@ def test_a_checksum_file_vouches_for_its_data(dock):
 @pytest.mark.parametrize(("is_senders_count", "figures"), [(True, ["count"]), (False, [])])
 def test_the_count_of_a_pull_vouches_only_if_the_source_gave_it(dock, is_senders_count, figures):
     files = [dock.write("payment.jsonl", '{"id": "a", "amount": 1}\n')]
-    parcel = Parcel("payment", files, rows=1, is_senders_count=is_senders_count)
-    deliver(load_project(dock.layout), dock.landing, parcel)
+    request = DeliveryRequest("payment", files, rows=1, is_senders_count=is_senders_count)
+    deliver(load_project(dock.layout), dock.landing, request)
     assert against(dock) == figures
     (accepted,) = dock.ledger.accepted()
     assert verified_against(accepted.changed(format_version=1)) == ()

@@ -1,19 +1,17 @@
-"""What a delivery's values show of how they are written, gathered as its rows stream past.
+"""The content checks, which look for signs that a file's values would be misread.
 
-Each witness first asks something cheap of a whole column, such as whether any of its bytes is a
+Each detector first asks something cheap of a whole column, such as whether any of its bytes is a
 comma. Where the answer is plain, it looks at a small sample and no more.
 """
 
-from collections.abc import Iterator
 from itertools import chain, islice
 
 from lakeweir.core.records import digest
 from lakeweir.ingest.holds.content.amounts import Units
 from lakeweir.ingest.holds.content.currencies import Currencies
-from lakeweir.ingest.holds.content.dates import DateOrder
-from lakeweir.ingest.holds.content.detector import Detector, Page, Source
-from lakeweir.ingest.holds.content.epochs import Epochs
-from lakeweir.ingest.holds.content.headings import headed_otherwise
+from lakeweir.ingest.holds.content.dates import DateOrder, Epochs
+from lakeweir.ingest.holds.content.detector import Detector, Page
+from lakeweir.ingest.holds.content.headings import heading_holds
 from lakeweir.ingest.holds.content.ids import IdDigits
 from lakeweir.ingest.holds.content.marks import DecimalMark
 from lakeweir.ingest.holds.content.presence import Presence
@@ -34,8 +32,8 @@ _DETECTORS = (
 _FIRST_SAMPLE, _LATER_SAMPLES = 100, 20
 
 
-def evidence_options(entity: Entity) -> str:
-    """A digest of the rules that the values are held against."""
+def content_options(entity: Entity) -> str:
+    """A digest of the rules that the values are checked against."""
     of_column = {"type", "scale", "allowed", "headers", "join", "compute", "epoch", "minor_units"}
     rules = entity.model_dump(
         exclude_defaults=True,
@@ -50,14 +48,15 @@ def evidence_options(entity: Entity) -> str:
     return digest(rules)
 
 
-class Evidence:
+class ContentChecks:
     def __init__(self, entity: Entity) -> None:
         self._entity = entity
         self._detectors: dict[str, list[Detector]] = {}
-        self._headed: list[Hold] = []
+        self._headings: list[Hold] = []
 
     def add(self, source: str, chunk: Chunk) -> None:
-        self._headed = self._headed or [*islice(headed_otherwise(self._entity, source, chunk), 1)]
+        if not self._headings:
+            self._headings += islice(heading_holds(self._entity, source, chunk), 1)
         rows = chunk.rows
         if rows["_malformed"].null_count < rows.num_rows:
             rows = rows.filter(rows["_malformed"].is_null())
@@ -65,22 +64,20 @@ class Evidence:
             return
         is_first = source not in self._detectors
         if is_first:
-            watched = Source(source, chunk.format, chunk.has_typed_numbers)
-            self._detectors[source] = [detector(self._entity, watched) for detector in _DETECTORS]
+            self._detectors[source] = [kind(self._entity, source, chunk) for kind in _DETECTORS]
         headers = [section.row for section in chunk.sections]
         page = Page(self._entity, rows, headers, _FIRST_SAMPLE if is_first else _LATER_SAMPLES)
         for detector in self._detectors[source]:
-            detector.add(page)
+            detector.read(page)
 
     @property
     def holds(self) -> list[Hold]:
-        """The first of each cause."""
-        found = [hold for detector in self._all() for hold in detector.holds()] + self._headed
+        """The first hold of each cause."""
+        detectors = chain.from_iterable(self._detectors.values())
+        found = [hold for detector in detectors for hold in detector.holds()] + self._headings
         return list({hold.cause: hold for hold in reversed(found)}.values())[::-1]
 
     @property
     def profile(self) -> Profile:
-        return Profile.of([habit for detector in self._all() for habit in detector.habits()])
-
-    def _all(self) -> Iterator[Detector]:
-        return chain.from_iterable(self._detectors.values())
+        detectors = chain.from_iterable(self._detectors.values())
+        return Profile.of([part for detector in detectors for part in detector.profile()])

@@ -1,4 +1,4 @@
-"""Pounds where the rules count pence, and the size of the amounts, which shows the reverse."""
+"""Detect amounts in the wrong unit, such as pounds for pence, and profile their sizes."""
 
 import re
 from collections import defaultdict
@@ -14,15 +14,13 @@ from lakeweir.ingest.holds.content.detector import (
     Detector,
     Page,
     Seen,
-    Source,
-    are_a_habit,
+    are_systematic,
     pick,
     stretches,
     together,
 )
 from lakeweir.ingest.holds.profile import Amounts
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.project.rules.entities import Entity
 from lakeweir.project.values import numbers
 from lakeweir.project.values.currencies import EXPONENTS, ISO_CODES
 
@@ -37,7 +35,7 @@ class _Amount(NamedTuple):
     row: int
     whole: int
     decimals: str | None
-    """As written. None without a decimal mark."""
+    """The digits after the decimal mark, as written. None if there is no mark."""
 
     @property
     def hundredths(self) -> int:
@@ -45,26 +43,22 @@ class _Amount(NamedTuple):
 
 
 class Units(Detector):
-    def __init__(self, entity: Entity, source: Source) -> None:
-        super().__init__(entity, source)
-        self._mark = entity.file.decimal_mark
+    def start(self) -> None:
+        self._mark = self.entity.file.decimal_mark
         self._number = re.compile(f"[^0-9.,]*({numbers.digits(self._mark)})[^0-9.,]*")
-        self._names = [name for name in entity.money_columns if name in entity.read_columns]
-        self._rows = 0
         self._headers: list[str] = []
         self._exponents: set[str] = set()
         self._major: dict[str, Seen] = defaultdict(Seen)
         self._samples: dict[str, dict[str | None, list[_Amount]]] = {
-            name: defaultdict(list) for name in self._names
+            name: defaultdict(list) for name in self.money
         }
 
     def add(self, page: Page) -> None:
-        self._rows += page.rows.num_rows
-        self._headers = page.rows.column_names[2:]
+        self._headers = page.columns
         for column in filter(_EXPONENT.search, page.undeclared):
             if any(seen.text in ("2", "-2", "100") for seen in page.undeclared[column].sample):
                 self._exponents.add(column)
-        for name in self._names:
+        for name in self.money:
             cells = page.declared(name)
             if self.entity.columns[name].minor_units and cells.may_hold(self._mark.encode()):
                 # 1050.0 is a count that went through a float, and 10.50 or 1050.00 is none.
@@ -79,25 +73,23 @@ class Units(Detector):
 
     def holds(self) -> Iterator[Hold]:
         for name, major in self._major.items():
-            if are_a_habit(major, self._rows) or (major and self._rows <= _FEW_ROWS):
+            if are_systematic(major, self.rows.times) or (major and self.rows.times <= _FEW_ROWS):
                 detail = (
                     f"{name} is {major.said}, which is no count of minor units, "
                     "so its whole numbers would be read too small"
                 )
                 remedy = remedies.other_unit(self.entity, name)
                 yield self.hold(Cause.OTHER_UNIT, major.row, detail, remedy)
-        for name in self._names:
+        for name in self.money:
             yield from self._headed_as_minor(name)
             yield from self._thousands_for_decimals(name)
 
     def _thousands_for_decimals(self, name: str) -> Iterator[Hold]:
-        """A database may write 1.25 pounds as 1.250, but there are no 1.25 yen."""
+        # A database may write 1.25 pounds as 1.250, but there are no 1.25 yen.
         fixed = self.entity.currency_of(name)
         for code, sample in self._samples[name].items():
-            if (
-                self.entity.columns[name].decimals <= 2
-                and EXPONENTS.get(code or (fixed and fixed.code) or "") == 0
-            ):
+            has_no_fractions = EXPONENTS.get(code or (fixed and fixed.code) or "") == 0
+            if has_no_fractions and self.entity.columns[name].decimals <= 2:
                 found = self._summary(name, code, sample)
                 if found.fractional and found.grouped == found.marked:
                     detail = f"{name} has three decimals, in a currency that has none"
@@ -105,7 +97,7 @@ class Units(Detector):
                     yield self.hold(Cause.OTHER_DECIMAL_MARK, found.row, detail, remedy)
 
     def _headed_as_minor(self, name: str) -> Iterator[Hold]:
-        """Money that is computed from it may be scaled already."""
+        """Hold whole amounts whose header says minor units, unless `compute` may scale them."""
         entity, sample = self.entity, [*chain.from_iterable(self._samples[name].values())]
         if entity.columns[name].minor_units or name in computed_from(entity):
             return
@@ -116,12 +108,12 @@ class Units(Detector):
                 remedy = remedies.other_unit(entity, name)
                 yield self.hold(Cause.OTHER_UNIT, sample[0].row, detail, remedy)
 
-    def habits(self) -> Iterator[Amounts]:
+    def profile(self) -> Iterator[Amounts]:
         for name, samples in self._samples.items():
             for code in sorted(samples, key=lambda code: -len(samples[code]))[:_CURRENCIES_KEPT]:
                 sample = sorted(samples[code], key=lambda amount: amount.row)
-                # Only one who keeps the zero of 12.50 would not write a bare 1250.
-                # Nor do many fractions stand together by chance.
+                # Bare numbers are a different part of the file only if the others keep the zero
+                # of 12.50, or have too many fractions to stand together by chance.
                 is_fixed = any(amount.decimals and amount.decimals[-1] == "0" for amount in sample)
                 is_fixed |= sum(bool(amount.decimals) for amount in sample) >= _FEW_FRACTIONS
                 parts = stretches(sample, lambda a: a.decimals is None) if is_fixed else [sample]

@@ -1,4 +1,4 @@
-"""Dates that show another order of day and month, so that an 06/01 beside them is misread."""
+"""Detect misread dates: day and month in the other order, or an epoch in the wrong unit."""
 
 import re
 from collections import defaultdict
@@ -10,28 +10,22 @@ import pyarrow.compute as pc
 
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.holds import remedies
-from lakeweir.ingest.holds.content.detector import (
-    Cells,
-    Detector,
-    Page,
-    Seen,
-    Source,
-    are_typos,
-    together,
-)
+from lakeweir.ingest.holds.content.detector import Cells, Detector, Page, Seen, are_typos, together
 from lakeweir.ingest.holds.content.orders import Written, are_daily, are_firsts, read, span, swapped
 from lakeweir.ingest.holds.profile import Days
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.project.rules.entities import TIMES, Entity
+from lakeweir.project.rules.entities import TIMES
 
 _ISO = re.compile("[0-9]{4}-(?:0|1[0-2]).*")
 _NEAR_DAYS = 62
 _RESAVED = "Deliver the original export, which no spreadsheet has saved."
+_OUR_TIME = {"s": r"[12][0-9]{9}(?:[.,][0-9]*)?", "ms": r"[12][0-9]{12}(?:[.,][0-9]*)?"}
+_COARSER = {"ms": ["s"], "us": ["s", "ms"]}
 
 
 @dataclass
 class _Dates:
-    """A column's dates by what they say of one order. Each is kept as the day that it can be."""
+    """A column's dates, split by whether they prove an order, contradict it, or read both ways."""
 
     order: str
     proof: dict[date, Seen] = field(default_factory=dict)
@@ -44,18 +38,17 @@ class _Dates:
         for written, seen in dates.items():
             own, other = read(written, order, century), read(written, swapped(order), century)
             if own != other and (day := own or other):
-                sort = found.doubtful if own and other else found.proof if own else found.against
-                sort[day] = together([sort.get(day, Seen()), seen])
+                group = found.doubtful if own and other else found.proof if own else found.against
+                group[day] = together([group.get(day, Seen()), seen])
         return found
 
 
 class DateOrder(Detector):
-    def __init__(self, entity: Entity, source: Source) -> None:
-        super().__init__(entity, source)
-        self._order, self._century = entity.file.date_order, entity.file.century
+    def start(self) -> None:
+        self._order, self._century = self.entity.file.date_order, self.entity.file.century
         self._columns: dict[str, dict[Written, Seen]] = {
             name: defaultdict(Seen)
-            for name, column in entity.read_columns.items()
+            for name, column in self.entity.read_columns.items()
             if column.type in TIMES and not column.epoch
         }
 
@@ -82,7 +75,7 @@ class DateOrder(Detector):
                 yield self._hold(seen, detail, _RESAVED)
             yield from self._of_order(name, local)
 
-    def habits(self) -> Iterator[Days]:
+    def profile(self) -> Iterator[Days]:
         for name, dates in self._columns.items():
             own = self._read(dates, self._order or "ymd")
             if not (days := set(filter(None, own))):
@@ -108,12 +101,12 @@ class DateOrder(Detector):
         return [read(each, "ymd" if each.is_iso else order, self._century) for each in dates]
 
     def _local(self, dates: dict[Written, Seen]) -> _Dates:
-        """By the declared order, or else by the one that most of them show."""
+        """Read dates that are not ISO by the declared order, or else by the one that most show."""
         if self._order == "ymd":
             return _Dates("ymd")
         orders = [self._order] if self._order else ["dmy", "mdy"]
-        sorts = (_Dates.of(dates, order, self._century) for order in orders)
-        return max(sorts, key=lambda found: together(found.proof.values()).times)
+        readings = (_Dates.of(dates, order, self._century) for order in orders)
+        return max(readings, key=lambda found: together(found.proof.values()).times)
 
     def _of_order(self, name: str, dates: _Dates) -> Iterator[Hold]:
         proof, against = together(dates.proof.values()), together(dates.against.values())
@@ -140,7 +133,7 @@ class DateOrder(Detector):
 
 
 def _days(cells: Cells) -> list[Seen]:
-    """A sample of the ISO dates, which has their last year, and every other day."""
+    """Return every date that is not ISO, and a sample of the ISO ones that has their last year."""
     if not cells.filled:
         return []
     sample = [seen for seen in cells.sample if _ISO.match(seen.text)]
@@ -158,7 +151,7 @@ def _days(cells: Cells) -> list[Seen]:
 
 
 def _out_of_place(dates: _Dates) -> Seen:
-    """Doubtful dates that lie near the certain ones only once day and month change places."""
+    """Find ambiguous dates that lie near the certain ones only with day and month swapped."""
     if _are_plainly_monthly(dates):
         return Seen()
     certain = dates.proof | dates.against
@@ -173,7 +166,7 @@ def _out_of_place(dates: _Dates) -> Seen:
 
 
 def _are_plainly_monthly(dates: _Dates) -> bool:
-    """Rent on the 1st is likelier than a few days running, unless the other dates run so too."""
+    # Rent on the 1st is likelier than a few days running, unless the other dates run so too.
     proof, doubtful = dates.proof, dates.doubtful
     if dates.against or not proof or not doubtful:
         return False
@@ -181,7 +174,7 @@ def _are_plainly_monthly(dates: _Dates) -> bool:
 
 
 def _were_half_converted(iso: _Dates, local: _Dates) -> bool:
-    """A spreadsheet in the other order makes dates of the days up to 12, and leaves the rest."""
+    # A spreadsheet in the other order makes dates of the days up to 12, and leaves the rest.
     texts = [*local.proof, *local.against]
     if iso.proof or local.doubtful or len(iso.doubtful) < 2:
         return False
@@ -191,3 +184,25 @@ def _were_half_converted(iso: _Dates, local: _Dates) -> bool:
 def _fit_swapped(certain: list[date], doubtful: list[date]) -> bool:
     other = span(certain + [day.replace(month=day.day, day=day.month) for day in doubtful]).days
     return bool(certain) and other <= _NEAR_DAYS and 3 * other < span(certain + doubtful).days
+
+
+class Epochs(Detector):
+    """Finds times since 1970 in a coarser unit than declared, which would fall in early 1970."""
+
+    def start(self) -> None:
+        epochs = {name: column.epoch or "" for name, column in self.entity.read_columns.items()}
+        self._seen = {(n, unit): Seen() for n in epochs for unit in _COARSER.get(epochs[n], ())}
+
+    def add(self, page: Page) -> None:
+        for (name, unit), seen in self._seen.items():
+            sample = page.declared(name).sample
+            fitting = (each for each in sample if re.fullmatch(_OUR_TIME[unit], each.text))
+            self._seen[name, unit] = together([seen, *fitting])
+
+    def holds(self) -> Iterator[Hold]:
+        for (name, unit), seen in self._seen.items():
+            # Someone may be born in January 1970, but nothing was last changed then.
+            if seen and (name == self.entity.version or 4 * seen.times > self.rows.times):
+                detail = f"{name} is {seen.said}, which the rules read as a time in early 1970"
+                remedy = remedies.other_format(f"columns.{name}.epoch", unit)
+                yield self.hold(Cause.OTHER_UNIT, seen.row, detail, remedy)

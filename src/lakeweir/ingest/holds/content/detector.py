@@ -1,4 +1,4 @@
-"""What the witnesses share: cheap questions to a column, and how sightings are weighed."""
+"""The base of the content checks: cheap queries on a column, and rules for what is a typo."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
@@ -13,21 +13,22 @@ import pyarrow.compute as pc
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.records import Value
-from lakeweir.ingest.binding import undeclared_columns
+from lakeweir.ingest.binding import bound_columns, money_in_files, undeclared_columns
 from lakeweir.ingest.ledger.hold import Hold
+from lakeweir.ingest.readers import Chunk
 from lakeweir.ingest.readers.buffers import characters
 from lakeweir.ingest.verify.totals import text_of
 from lakeweir.project.rules.entities import Entity
 
 _LONGEST = 60
-"""No number, date or currency is longer."""
+"""Characters. No number, date or currency is longer."""
 _FIRST = 1000
 
 T = TypeVar("T")
 
 
 class Seen(NamedTuple):
-    """Values of one sort: the first of them, how many they are, and the row of the last."""
+    """A group of values: the first one and its row, how many there are, and the last one's row."""
 
     text: str = ""
     row: int = 0
@@ -43,8 +44,8 @@ class Seen(NamedTuple):
         return f"{self.text[:_LONGEST]!r}{more}"
 
 
-def together(sightings: Iterable[Seen]) -> Seen:
-    seen = list(filter(None, sightings))
+def together(groups: Iterable[Seen]) -> Seen:
+    seen = list(filter(None, groups))
     if not seen:
         return Seen()
     first = min(seen, key=lambda each: each.row)
@@ -52,27 +53,25 @@ def together(sightings: Iterable[Seen]) -> Seen:
 
 
 def are_typos(against: Seen, proof: Seen) -> bool:
-    """One typo, or a few that are far apart, among values that prove the declared format."""
+    """Whether there is one stray value, or a few far apart, among many that prove the format."""
     are_scattered = against.last - against.row >= 25 * against.times
     are_few = against.times == 1 or (are_scattered and against.times * 100 <= proof.times)
     return proof.times > 1 and are_few
 
 
-def are_a_habit(against: Seen, rows: int) -> bool:
-    """Where no value can prove the declared format, only their number tells them from typos."""
+def are_systematic(against: Seen, rows: int) -> bool:
+    """Whether stray values are too many to be typos, where no value can prove the format."""
     return against.times > 1 and against.times * 1000 > rows
 
 
-def stretches(sample: Sequence[T], sort: Callable[[T], object]) -> list[Sequence[T]]:
-    """Its two parts, if it changes sort once, as where two exports were joined."""
-    parts: list[Sequence[T]] = [list(part) for _, part in groupby(sample, sort)]
+def stretches(sample: Sequence[T], kind: Callable[[T], object]) -> list[Sequence[T]]:
+    """Split a sample in two if it changes kind exactly once, as where two exports were joined."""
+    parts: list[Sequence[T]] = [list(part) for _, part in groupby(sample, kind)]
     return parts if len(parts) == 2 and min(map(len, parts)) > 2 else [sample]
 
 
 @dataclass(frozen=True)
 class Cells:
-    """A column's texts and their row numbers."""
-
     text: pa.ChunkedArray
     rows: pa.ChunkedArray
     sample_size: int
@@ -83,7 +82,7 @@ class Cells:
 
     @cached_property
     def places(self) -> list[int]:
-        """Of an even sample of those that are not empty, with the first and the last."""
+        """The positions of an even sample of the filled cells, with the first and the last."""
         size = min(self.filled, self.sample_size)
         ranks = [at * (self.filled - 1) // max(size - 1, 1) for at in range(size)]
         if not ranks or not self.text.null_count:
@@ -92,13 +91,13 @@ class Cells:
 
     @cached_property
     def sample(self) -> list[Seen]:
-        """Each stands for its share of the column."""
+        """The sampled values, each of which counts for its share of the column."""
         share = self.filled // max(len(self.places), 1)
         pairs = zip(pick(self.text, self.places), pick(self.rows, self.places), strict=True)
         return [Seen(text[:_LONGEST], row, share, row) for text, row in pairs]
 
     def is_within(self, least: str, most: str) -> bool:
-        """Every character is."""
+        """Whether every character lies in this range."""
         return all(ord(least) <= low and high <= ord(most) for _, low, high in self._bytes)
 
     def may_hold(self, *parts: bytes) -> bool:
@@ -114,7 +113,7 @@ class Cells:
         return self.where(found if matches else pc.invert(found))
 
     def any_matches(self, *patterns: str) -> bool:
-        """One value matches them all. As a rule one of the first does, or none."""
+        """Whether one value matches all patterns. The first rows usually tell, so they go first."""
         for part in (slice(_FIRST), slice(_FIRST, None)):
             cells = Cells(self.text[part], self.rows[part], self.sample_size)
             if cells.filled and reduce(Cells.matching, patterns, cells).filled:
@@ -125,7 +124,6 @@ class Cells:
         return Cells(self.text.filter(mask), self.rows.filter(mask), self.sample_size)
 
     def seen(self) -> Seen:
-        """All that are not empty, as one sort."""
         if not self.filled:
             return Seen()
         first, last = self.places[0], self.places[-1]
@@ -146,7 +144,7 @@ class Cells:
 
 
 def pick(column: pa.ChunkedArray, places: list[int]) -> list[Any]:
-    """One by one, since `take` would first copy the whole column."""
+    # One by one, since `take` would first copy the whole column.
     if len(places) == len(column):
         return list(column.to_pylist())
     return [column[at].as_py() for at in places]
@@ -159,8 +157,11 @@ class Page:
         self, entity: Entity, rows: pa.Table, headers: Sequence[int], sample_size: int
     ) -> None:
         self.rows = rows
+        self.columns: list[str] = rows.column_names[2:]
         self.headers = headers
         """The rows at which its sections start."""
+        numbers = rows["_source_row"]
+        self.extent = Seen("", numbers[0].as_py(), len(numbers), numbers[-1].as_py())
         self._entity = entity
         self._sample_size = sample_size
         self._declared: dict[str, Cells] = {}
@@ -172,39 +173,48 @@ class Page:
 
     @cached_property
     def undeclared(self) -> dict[str, Cells]:
-        columns = undeclared_columns(self._entity, self.rows.column_names[2:])
+        columns = undeclared_columns(self._entity, self.columns)
         return {column: self._cells(self.rows[column]) for column in columns}
+
+    def undeclared_and(self, names: Iterable[str]) -> dict[str, Cells]:
+        """Return the undeclared columns and these declared ones, by the file's names for them."""
+        bound = ((n, c) for n in names for c in bound_columns(self._entity, n, self.columns))
+        return self.undeclared | {column: self.declared(name) for name, column in bound}
 
     def _cells(self, text: pa.Array | pa.ChunkedArray) -> Cells:
         chunked = text if isinstance(text, pa.ChunkedArray) else pa.chunked_array([text])
         return Cells(chunked, self.rows["_source_row"], self._sample_size)
 
 
-class Source(NamedTuple):
-    """A file or sheet."""
-
-    name: str
-    format: str
-    has_typed_numbers: bool
-
-
 class Detector(ABC):
-    """Watches one file or sheet for one kind of mishap."""
+    """Checks one file or sheet for one kind of fault, a page at a time."""
 
-    def __init__(self, entity: Entity, source: Source) -> None:
+    def __init__(self, entity: Entity, source: str, first: Chunk) -> None:
         self.entity = entity
-        self.source = source.name
-        self.has_types = source.has_typed_numbers
+        self.money = money_in_files(entity)
+        self.source = source
+        self.is_json = first.format == "JSON"
+        self.has_types = first.has_typed_numbers
         """Its numbers may have come as numbers, whose decimal mark is in no doubt."""
+        self.rows = Seen()
+        """All intact rows so far."""
+        self.found: list[Hold] = []
+        self.start()
+
+    def read(self, page: Page) -> None:
+        self.rows = together([self.rows, page.extent])
+        self.add(page)
+
+    @abstractmethod
+    def start(self) -> None: ...
 
     @abstractmethod
     def add(self, page: Page) -> None: ...
 
     def holds(self) -> Iterable[Hold]:
-        return ()
+        return self.found
 
-    def habits(self) -> Iterable[Value]:
-        """For the profile."""
+    def profile(self) -> Iterable[Value]:
         return ()
 
     def hold(self, cause: Cause, row: int, detail: str, remedy: str) -> Hold:

@@ -1,4 +1,4 @@
-"""A currency or a unit that a file names outside its records: in a header, title or footer."""
+"""Detect another currency or unit that a file names in a header, a title or a footer."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -33,13 +33,13 @@ _MULTIPLES = re.compile(
 _MINOR_UNITS = re.compile(r"(?i)(?:\b(?:in|en|em) |\()(?:pence|cents?|centimes|centavos)\b")
 
 
-def headed_otherwise(entity: Entity, source: str, chunk: Chunk) -> Iterator[Hold]:
+def heading_holds(entity: Entity, source: str, chunk: Chunk) -> Iterator[Hold]:
     yield from _other_currency(entity, source, chunk)
     yield from _other_unit(entity, source, chunk)
 
 
 def _other_unit(entity: Entity, source: str, chunk: Chunk) -> Iterator[Hold]:
-    """Money that is computed may be scaled already."""
+    # Computed money is not checked, since `compute` may scale it already.
     if not entity.money_columns or not set(entity.money_columns) <= entity.read_columns.keys():
         return
     name = entity.money_columns[0]
@@ -93,19 +93,19 @@ def _other_currency(entity: Entity, source: str, chunk: Chunk) -> Iterator[Hold]
 
 
 def _said(row: int, text: str) -> str:
-    """What stands around the array of a JSON file has no row."""
+    # The text around the array of a JSON file has no row.
     return f"{f'row {row}' if row else 'the file'} says {text!r}"
 
 
 def _remarks(chunk: Chunk) -> Iterator[list[tuple[int, str]]]:
-    """The titles of each section, and then the footer."""
+    """Yield the titles of each section, and then the footer."""
     for section in chunk.sections:
         yield [(row, " ".join(cells).strip()[:200]) for row, cells in section.titles]
     yield [(line.row, line.text) for line in chunk.skipped_rows if line.kind == Role.NOTE]
 
 
 def _states_a_currency(title: str) -> bool:
-    """As `Currency: EUR` and `All amounts in €` do, and a rate or a firm's name does not."""
+    """Whether a title is like `Currency: EUR` or `All amounts in €`, and not a rate or a name."""
     is_labelled = HEADER_WORDS.search(normalise(title)) and not re.search("[0-9][.,][0-9]", title)
     is_plain = _AS_A_UNIT.search(title) or _AS_A_NAME.fullmatch(title)
     return bool(is_plain or (is_labelled and _SIGN_OR_CODE.search(title)))

@@ -1,33 +1,35 @@
-"""Ids that a spreadsheet or a float has rounded, so that two of them may have become one."""
+"""Detect ids that a spreadsheet or a float has rounded, and profile how they are written."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import source_columns
 from lakeweir.ingest.holds import remedies
-from lakeweir.ingest.holds.content.detector import Detector, Page, Seen, Source, stretches, together
-from lakeweir.ingest.holds.content.keys import dashed, spellings
+from lakeweir.ingest.holds.content.detector import Detector, Page, Seen, stretches, together
 from lakeweir.ingest.holds.profile import Dashed, Ids, Keys
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.project.rules.entities import Entity
+from lakeweir.project.values.shapes import MOMENT, MONTH
 
 _EXPONENT = "[0-9](?:[.,][0-9]+)?[Ee][+][0-9]{2,3}|[0-9][.,][0-9]+[Ee][0-9]{2}"
 _DIGITS = re.compile("([0-9]+)([.,]0)?")
 _NANOSECONDS = re.compile("1[4-9][0-9]{11}0{6}|1[4-9][0-9]{11}0{3}")
-"""Or microseconds, since 1970, from a clock that has only milliseconds."""
+"""Also matches microseconds. Both count from 1970, on a clock that has only milliseconds."""
 _SHOWN, _KEPT_BY_EXCEL, _KEPT_BY_FLOAT = 6, 15, 17
-"""How many digits of a number."""
+"""The digits of a number that a spreadsheet shows, that Excel keeps and that a float keeps."""
 _TELLING_ZEROS = 3
-"""So many come by chance once in a thousand."""
+"""This many zeros come by chance only once in a thousand times."""
 
 _Id = tuple[int, re.Match[str]]
+_LIKE_A_DATE = re.compile("[0-9]{1,4}[-/][0-9]{1,4}")
+_MONTH_IN_WORDS = re.compile(f"(?i)[0-9]{{1,2}}-{MONTH}|{MONTH}-[0-9]{{2}}")
 
 
 class IdDigits(Detector):
-    def __init__(self, entity: Entity, source: Source) -> None:
-        super().__init__(entity, source)
+    def start(self) -> None:
+        entity = self.entity
         references = (name for parent in entity.parents for name in parent.columns)
         self._keys = source_columns(entity, [*entity.key, *references])
         kinds = {name: column.type for name, column in entity.read_columns.items()}
@@ -44,9 +46,8 @@ class IdDigits(Detector):
         for name in self._names:
             cells = page.declared(name)
             self._samples[name] += cells.sample
-            is_sampled = any(
-                "." in s.text and re.fullmatch(_EXPONENT, s.text) for s in cells.sample
-            )
+            pointed = (seen.text for seen in cells.sample if "." in seen.text)
+            is_sampled = any(re.fullmatch(_EXPONENT, text) for text in pointed)
             if is_sampled or cells.may_hold(b"E+", b"e+"):
                 rounded = cells.matching(_EXPONENT).seen()
                 self._rounded[name] = together([self._rounded[name], rounded])
@@ -61,18 +62,16 @@ class IdDigits(Detector):
                 continue
             yield self.hold(Cause.DAMAGED_IDS, seen.row, detail, remedies.ORIGINAL_IDS)
 
-    def habits(self) -> Iterator[Ids | Keys | Dashed]:
-        """Only of text: as an integer, 007 is 7."""
+    def profile(self) -> Iterator[Ids | Keys | Dashed]:
+        # Only text is profiled, since as an integer 007 is 7.
         for name, sample in self._samples.items():
             in_order = sorted(sample, key=lambda seen: seen.row)
-            ids = [
-                (seen.row, found) for seen in in_order if (found := _DIGITS.fullmatch(seen.text))
-            ]
+            ids = [(s.row, found) for s in in_order if (found := _DIGITS.fullmatch(s.text))]
             if self.entity.columns[name].type == "text" and 2 * len(ids) > len(sample):
                 yield from (self._summary(name, part) for part in _by_padding(ids))
             if self._is_compared_as_written(name):
-                yield from spellings(self.source, name, in_order)
-                yield from dashed(self.source, name, in_order)
+                yield from _key_styles(self.source, name, in_order)
+                yield from _dashed(self.source, name, in_order)
 
     def _is_compared_as_written(self, name: str) -> bool:
         column = self.entity.columns[name]
@@ -92,9 +91,7 @@ class IdDigits(Detector):
         )
 
     def _ending_in_zeros(self, name: str) -> Seen:
-        numbers = [
-            seen for seen in self._samples[name] if re.fullmatch("[1-9][0-9]{11,}", seen.text)
-        ]
+        numbers = [s for s in self._samples[name] if re.fullmatch("[1-9][0-9]{11,}", s.text)]
         long = [seen for seen in numbers if len(seen.text) > _KEPT_BY_EXCEL]
         if all(_NANOSECONDS.fullmatch(seen.text) for seen in numbers):
             return Seen()
@@ -102,8 +99,10 @@ class IdDigits(Detector):
         lost = [min(_zeros(text), len(text) - _KEPT_BY_EXCEL) for text in ids]
         are_cut = all(lost) and all(len(text) - _zeros(text) <= _KEPT_BY_FLOAT for text in ids)
         # Without a version, a key has no reason to come twice.
-        have_met = len(ids) < len(long) and self.entity.key == (name,) and not self.entity.version
-        if are_cut and (have_met or sum(lost) >= _TELLING_ZEROS):
+        have_merged = (
+            len(ids) < len(long) and self.entity.key == (name,) and not self.entity.version
+        )
+        if are_cut and (have_merged or sum(lost) >= _TELLING_ZEROS):
             return together(long)
         # 1.23457E+11, written out again.
         is_as_shown = max((len(s.text) - _zeros(s.text) for s in numbers), default=0) == _SHOWN
@@ -121,3 +120,38 @@ def _is_padded(digits: str) -> bool:
 
 def _zeros(digits: str) -> int:
     return len(digits) - len(digits.rstrip("0"))
+
+
+def _key_styles(source: str, name: str, sample: Sequence[Seen]) -> Iterator[Keys]:
+    """Profile keys that share one case and punctuation, as random keys and names do not."""
+    for part in stretches(sample, _style):
+        found = set(map(_style, part))
+        if len(found) == 1:
+            ((case, punctuation),) = found
+            bare = ["".join(filter(str.isalnum, seen.text)).lower() for seen in part]
+            yield Keys(
+                file=source,
+                column=name,
+                row=part[0].row,
+                count=len(part),
+                case=case,
+                punctuation=punctuation,
+                least=min(bare, key=Keys.rank),
+                greatest=max(bare, key=Keys.rank),
+            )
+
+
+def _dashed(source: str, name: str, sample: Sequence[Seen]) -> Iterator[Dashed]:
+    for are_dates, patterns in ((False, [_LIKE_A_DATE]), (True, [MOMENT, _MONTH_IN_WORDS])):
+        if rows := [s.row for s in sample if any(each.fullmatch(s.text) for each in patterns)]:
+            yield Dashed(
+                file=source, column=name, row=rows[0], count=len(rows), are_dates=are_dates
+            )
+
+
+def _style(seen: Seen) -> tuple[Literal["upper", "lower", "mixed"] | None, str]:
+    text = seen.text
+    punctuation = "".join(sorted({each for each in text if not each.isalnum()}))
+    if text.upper() == text.lower():
+        return None, punctuation
+    return "upper" if text.isupper() else "lower" if text.islower() else "mixed", punctuation

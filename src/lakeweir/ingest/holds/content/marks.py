@@ -1,4 +1,4 @@
-"""Numbers that show the other decimal mark, so that a 1.250 beside them is misread."""
+"""Detect numbers with the other decimal mark, beside which 1.250 would be misread."""
 
 import re
 from collections import defaultdict
@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.holds import remedies
-from lakeweir.ingest.holds.content.detector import Detector, Page, Seen, Source, are_typos, together
+from lakeweir.ingest.holds.content.detector import Detector, Page, Seen, are_typos, together
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.project.rules.entities import NUMBERS, Entity
+from lakeweir.project.rules.entities import NUMBERS
 from lakeweir.project.values import numbers
 
 _AROUND = "[^0-9.,]*"
@@ -22,11 +22,11 @@ def _number(mark: str) -> str:
 
 class _Numbers(NamedTuple):
     proof: Seen = Seen()
-    """Numbers with the declared mark only."""
+    """Numbers that read only with the declared mark."""
     against: Seen = Seen()
-    """With the other only."""
+    """Numbers that read only with the other mark."""
     doubtful: Seen = Seen()
-    """With both, but a thousand times apart."""
+    """Numbers that read with either, a thousand times apart."""
     bare: Seen = Seen()
     """Whole numbers, without any mark."""
 
@@ -36,11 +36,10 @@ class _Numbers(NamedTuple):
 
 
 class DecimalMark(Detector):
-    def __init__(self, entity: Entity, source: Source) -> None:
-        super().__init__(entity, source)
-        self._mark = entity.file.decimal_mark
+    def start(self) -> None:
+        self._mark = self.entity.file.decimal_mark
         self._other = "," if self._mark == "." else "."
-        self._names = [name for name, c in entity.read_columns.items() if c.type in NUMBERS]
+        self._names = [name for name, c in self.entity.read_columns.items() if c.type in NUMBERS]
         self._columns: dict[str, _Numbers] = defaultdict(_Numbers)
         self._grouped: dict[str, list[str]] = defaultdict(list)
 
@@ -68,11 +67,11 @@ class DecimalMark(Detector):
     def holds(self) -> Iterator[Hold]:
         whole_file = _Numbers.of(self._columns.values())
         for name, found in self._columns.items():
-            judged = found if whole_file.proof else whole_file
-            if found.against and self._is_contradicted(judged):
+            basis = found if whole_file.proof else whole_file
+            if found.against and self._is_contradicted(basis):
                 detail = f"{name} is {found.against.said}, with the decimal mark {self._other!r}"
-                if judged.doubtful:
-                    detail += f", so {judged.doubtful.said} would be a thousand times out"
+                if basis.doubtful:
+                    detail += f", so {basis.doubtful.said} would be a thousand times out"
                 yield self._hold(found.against, detail)
             elif self._groups_thousands(name, found):
                 detail = (
@@ -84,12 +83,12 @@ class DecimalMark(Detector):
     def _is_contradicted(self, found: _Numbers) -> bool:
         if not found.doubtful:
             return found.against.times > max(1, found.proof.times)
-        # Where such values are as rare as the stray ones, they came from the same hand.
+        # Where such values are as rare as the stray ones, they were written the same way.
         are_rare = not self.has_types and found.doubtful.times <= 3 * found.against.times
         return are_rare or not are_typos(found.against, found.proof)
 
     def _groups_thousands(self, name: str, found: _Numbers) -> bool:
-        """Whoever keeps the last zero of 1.250 as a decimal would write 300 as 300.000."""
+        # Whoever keeps the last zero of 1.250 as a decimal would write 300 as 300.000.
         column = self.entity.columns[name]
         if self.has_types or found.proof or not found.bare or column.decimals > 2:
             return False

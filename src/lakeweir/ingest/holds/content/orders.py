@@ -1,4 +1,4 @@
-"""Dates that are written as three numbers, read in any order. `times.sql` reads them in one."""
+"""Read a date of three numbers in any order of day, month and year. `times.sql` reads only one."""
 
 import re
 from collections.abc import Collection
@@ -24,13 +24,13 @@ class Written(NamedTuple):
 
     @property
     def is_iso(self) -> bool:
-        """It starts with a year, whatever order the rules give."""
+        """Whether it starts with a year, whatever order the rules give."""
         return len(self.first) == 4
 
 
 @lru_cache(maxsize=4096)
 def read(written: Written, order: str, century: int | None) -> date | None:
-    """`order` is such as dmy."""
+    """Return the date in an order such as `dmy`, or None if it is no date in that order."""
     part = dict(zip(order, written, strict=True))
     if len(part["y"]) == 1:
         return None
@@ -50,7 +50,7 @@ def span(days: Collection[date]) -> Span:
 
 
 def are_firsts(days: Span, count: int) -> bool:
-    """The 1st of each month or quarter. In the other order, these are days in early January."""
+    """Whether these are the 1st of each month or quarter: early January, in the other order."""
     months = 12 * (days.last.year - days.first.year) + days.last.month - days.first.month
     return days.first.day == days.last.day == 1 and months in (count - 1, 3 * (count - 1))
 

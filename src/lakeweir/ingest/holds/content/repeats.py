@@ -1,4 +1,4 @@
-"""Lines that one file holds twice, as when an export was appended to itself."""
+"""Detect a run of lines that a file holds twice, as when an export was appended to itself."""
 
 from collections.abc import Iterator
 
@@ -7,27 +7,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lakeweir.core.causes import Cause
-from lakeweir.ingest.holds.content.detector import Detector, Page, Source
+from lakeweir.ingest.holds.content.detector import Detector, Page
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.verify.totals import text_of
-from lakeweir.project.rules.entities import TIMES, Entity
+from lakeweir.project.rules.entities import TIMES
 
 _KEPT = 20_000
-"""Of a file's first rows. Further down, only its very first are looked for."""
+"""How many of a file's first rows are kept. Further down, only the very first is looked for."""
 _LONG = 20
-"""So many different rows never come again in order by chance."""
+"""This many different rows never come again in the same order by chance."""
 _TELLING = 7
 _ORDER = 4
-"""Different lines of one date, which two customers may well both order."""
+"""Two customers may well order this many of the same things on one date."""
 _TRIED = 10
 _REMEDY = "Have the file exported again, with each line once."
 
 
 class Repeats(Detector):
-    """Two like coffees are ordinary, and so are two like baskets. A run of lines is weighed."""
+    """Weighs each repeated run of lines, since two equal coffees or baskets are ordinary."""
 
-    def __init__(self, entity: Entity, source: Source) -> None:
-        super().__init__(entity, source)
+    def start(self) -> None:
         self._kept: list[pa.Table] = []
         self._headers: list[int] = []
         self._wanted = _KEPT
@@ -37,7 +36,7 @@ class Repeats(Detector):
         if self.entity.key:
             return
         self._headers += page.headers
-        self._last = page.rows["_source_row"][-1].as_py()
+        self._last = page.extent.last
         rest = self._keep(page.rows)
         for _ in range(_TRIED):
             if (at := _place_of(self._kept[0], rest)) < 0:
@@ -63,7 +62,7 @@ class Repeats(Detector):
                 return
 
     def _keep(self, rows: pa.Table) -> pa.Table:
-        """Returns the rest. What is kept is copied, so that its chunk can be freed."""
+        """Keep a copy of the rows that are wanted, so the chunk can be freed. Return the rest."""
         count = min(self._wanted, rows.num_rows)
         if count:
             self._kept.append(rows[:count].take(pa.arange(0, count)))
@@ -71,7 +70,7 @@ class Repeats(Detector):
         return rows[count:]
 
     def _weight(self, rows: pa.Table, start: int, copy: int, length: int, different: int) -> int:
-        """In different rows: what else shows that a run and its copy are two exports."""
+        """Score, in rows, the other signs that a run and its copy are two exports."""
         numbers = rows["_source_row"].to_numpy()
 
         def follows_header(at: int) -> bool:
@@ -88,7 +87,7 @@ class Repeats(Detector):
 
 
 def _place_of(first: pa.Table, rows: pa.Table) -> int:
-    """Where the first row of one is among the others, or -1."""
+    """Find the first row of `first` among `rows`, or return -1."""
     (wanted,) = first[:1].drop_columns("_source_row").to_pylist()
     same = None
     for name in (name for name in rows.column_names if wanted.get(name)):
@@ -108,7 +107,7 @@ def _identities(rows: pa.Table) -> np.ndarray:
 
 
 def _runs(lines: np.ndarray) -> Iterator[tuple[int, int, int]]:
-    """Where a run starts, where its copy does, and how long it is. The longest come first."""
+    """Yield each repeated run's start, its copy's start and its length, the longest first."""
     distances = np.arange(len(lines)) - lines
     found, times = np.unique(distances[distances > 0], return_counts=True)
     for distance in found[np.argsort(-times, kind="stable")[:_TRIED]].tolist():

@@ -1,14 +1,14 @@
-"""A column that no rule reads, which gives the amounts' unit: `kEUR`, `in thousands`, `cents`."""
+"""Detect an unread column that gives the amounts another unit: `kEUR`, `in thousands`, `cents`."""
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import bound_columns, computed_from, idle_columns
 from lakeweir.ingest.holds import remedies
-from lakeweir.ingest.holds.content.detector import Cells, Detector, Page, Source, together
+from lakeweir.ingest.holds.content.detector import Cells, Detector, Page, together
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.project.rules.entities import Entity
 from lakeweir.project.values.currencies import FAMILIAR, meant_by
 
 _MULTIPLIER = "scale|scaling|multiplier|unit_mult"
@@ -29,34 +29,26 @@ _MULTIPLES = re.compile(
 _SHORT_MULTIPLES = re.compile(
     "[ktm]|mm|[mb]n|mio|mrd|mln|tsd|tys|miles?|mil|thousand|[mb]illion|000|千|百万|万"
 )
-"""These mean other things too, unless a currency stands with them."""
+"""Short forms, which mean a multiple only beside a currency."""
 _MINOR = re.compile("cents|pence|pennies|centimes|centavos|rappen|minorunits?|gbx")
 _SHORT_MINOR = re.compile("cent|ct|minor")
 
 
 class Scales(Detector):
-    def __init__(self, entity: Entity, source: Source) -> None:
-        super().__init__(entity, source)
+    def start(self) -> None:
         # Money that is computed from an amount may be scaled already.
-        read = entity.read_columns.keys() - computed_from(entity)
-        self._money = [name for name in entity.money_columns if name in read]
-        idle = (name for name in idle_columns(entity) if not name.startswith("noted_"))
+        computed = computed_from(self.entity)
+        self._money = [name for name in self.money if name not in computed]
+        idle = (name for name in idle_columns(self.entity) if not name.startswith("noted_"))
         self._idle = [*filter(_HEADER.fullmatch, idle)]
-        self._found: Hold | None = None
 
     def add(self, page: Page) -> None:
-        if self._money and not self._found:
-            self._found = next(self._contradictions(page), None)
-
-    def holds(self) -> Iterator[Hold]:
-        yield from filter(None, [self._found])
+        if self._money and not self.found:
+            self.found += islice(self._contradictions(page), 1)
 
     def _contradictions(self, page: Page) -> Iterator[Hold]:
-        headers = page.rows.column_names[2:]
-        idle = {
-            c: page.declared(n) for n in self._idle for c in bound_columns(self.entity, n, headers)
-        }
-        for column, cells in (page.undeclared | idle).items():
+        headers = page.columns
+        for column, cells in page.undeclared_and(self._idle).items():
             if not (_holds_units(column, cells) and (name := self._labelled(column, headers))):
                 continue
             at = headers.index(column)
@@ -76,7 +68,7 @@ class Scales(Detector):
                 yield self.hold(Cause.OTHER_UNIT, seen.row, detail, remedy)
 
     def _labelled(self, column: str, headers: list[str]) -> str | None:
-        """`budget_unit` is of `budget`, which may be no money of ours."""
+        """Find the amount that a unit is for. `budget_unit` is for `budget` alone."""
         stem = (found := _HEADER.fullmatch(column)) and found[1]
         named = [stem] if stem and stem in headers else headers
         return next((n for n in self._money if bound_columns(self.entity, n, named)), None)
@@ -94,7 +86,7 @@ class Scales(Detector):
 
 
 def _holds_units(column: str, cells: Cells) -> bool:
-    """By its header, or since most of its values are units, a plain `EUR` among them."""
+    """Whether the header says so, or most values are units, counting a plain `EUR` as one."""
     if _HEADER.fullmatch(column):
         return True
     texts = [seen.text for seen in cells.sample]
@@ -108,7 +100,7 @@ def _holds_units(column: str, cells: Cells) -> bool:
 
 
 def _is_multiple(column: str, text: str, *, may_count: bool = False) -> bool:
-    """Beside a quantity, a bare `thousands` may count goods."""
+    """Whether a text means thousands or more. Beside a quantity, `thousands` may count goods."""
     unit, has_currency = _without_currency(text)
     if has_currency:
         return bool(_MULTIPLES.fullmatch(unit) or _SHORT_MULTIPLES.fullmatch(unit))
@@ -127,6 +119,6 @@ def _is_minor(column: str, text: str) -> bool:
 
 
 def _without_currency(text: str) -> tuple[str, bool]:
-    """`000` of `in EUR '000`, and whether a currency stood with it."""
+    """Return `000` for `in EUR '000`, and whether the text named a currency."""
     rest, found = _CURRENCY.subn(" ", text[:60], count=1)
     return _FILLER.sub("", rest.lower()), bool(found)

@@ -1,4 +1,4 @@
-"""An amount that has slipped into the next column, whole or from a comma on."""
+"""Detect an amount that has shifted into the next column, whole or from its comma on."""
 
 import re
 from collections.abc import Iterator
@@ -7,9 +7,8 @@ import pyarrow.compute as pc
 
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import bound_columns
-from lakeweir.ingest.holds.content.detector import Cells, Detector, Page, Seen, Source
+from lakeweir.ingest.holds.content.detector import Cells, Detector, Page, Seen
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.project.rules.entities import Entity
 from lakeweir.project.values import numbers
 
 _OF_WORDS = re.compile("^#|note|memo|comment|remark|descr|name")
@@ -17,27 +16,21 @@ _REMEDY = "Have the file exported again, with each value in its own column."
 
 
 class Shifts(Detector):
-    def __init__(self, entity: Entity, source: Source) -> None:
-        super().__init__(entity, source)
-        self._names = [name for name in entity.money_columns if name in entity.read_columns]
-        self._amount = f"-?(?:{numbers.digits(entity.file.decimal_mark)})"
-        self._cents = f".*[{entity.file.decimal_mark}][0-9]{{2}}"
-        self._found: list[Hold] = []
+    def start(self) -> None:
+        self._amount = f"-?(?:{numbers.digits(self.entity.file.decimal_mark)})"
+        self._cents = f".*[{self.entity.file.decimal_mark}][0-9]{{2}}"
 
     def add(self, page: Page) -> None:
-        headers = page.rows.column_names[2:]
-        for name in () if self._found else self._names:
+        headers = page.columns
+        for name in () if self.found else self.money:
             for header in bound_columns(self.entity, name, headers[:-1]):
                 after = headers[headers.index(header) + 1]
                 if (cells := self._words(page, after)) and cells.filled:
-                    self._found += self._slipped(name, page.declared(name), after, cells)
-                    self._found += self._split(name, page.declared(name), after, cells)
-
-    def holds(self) -> Iterator[Hold]:
-        return iter(self._found)
+                    self.found += self._shifted(name, page.declared(name), after, cells)
+                    self.found += self._split(name, page.declared(name), after, cells)
 
     def _words(self, page: Page, header: str) -> Cells | None:
-        """Unless it may be a column of amounts, as a credit that no rule reads is."""
+        """Return a column of text, or None if it may hold amounts, as an unread credit does."""
         if cells := page.undeclared.get(header):
             has_words = any(seen.text[0].isalpha() for seen in cells.sample)
             return cells if has_words or _OF_WORDS.search(header) else None
@@ -45,7 +38,7 @@ class Shifts(Detector):
         name = next((name for name in texts if bound_columns(self.entity, name, [header])), None)
         return page.declared(name) if name else None
 
-    def _slipped(self, name: str, amounts: Cells, after: str, cells: Cells) -> Iterator[Hold]:
+    def _shifted(self, name: str, amounts: Cells, after: str, cells: Cells) -> Iterator[Hold]:
         if not cells.may_hold(self.entity.file.decimal_mark.encode()):
             return
         is_short = pc.fill_null(pc.less_equal(pc.binary_length(amounts.text), 4), True)
@@ -61,7 +54,7 @@ class Shifts(Detector):
             yield self.hold(Cause.SCHEMA_DRIFT, seen.row, detail, _REMEDY)
 
     def _split(self, name: str, amounts: Cells, after: str, cells: Cells) -> Iterator[Hold]:
-        """At a decimal comma without quotes, which leaves the cents where words belong."""
+        """Find amounts split at an unquoted decimal comma, which leaves cents in a text column."""
         are_cents = all(re.fullmatch("[0-9]{2}", seen.text) for seen in cells.sample)
         are_whole = not any(re.search("[.,][0-9]{1,2}$", seen.text) for seen in amounts.sample)
         is_every_row = cells.filled == amounts.filled > 2

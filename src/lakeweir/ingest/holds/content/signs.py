@@ -1,4 +1,4 @@
-"""Which way amounts go: by their sign, by a column beside them, or by the column they are in."""
+"""Detect amounts whose sign is in a column that no rule reads, and profile their signs."""
 
 import re
 from collections import defaultdict
@@ -10,18 +10,10 @@ import pyarrow.compute as pc
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import computed_from, source_columns
 from lakeweir.ingest.holds import remedies
-from lakeweir.ingest.holds.content.detector import (
-    Cells,
-    Detector,
-    Page,
-    Seen,
-    Source,
-    pick,
-    together,
-)
+from lakeweir.ingest.holds.content.detector import Cells, Detector, Page, Seen, pick, together
 from lakeweir.ingest.holds.profile import Side, Signs
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.project.rules.entities import NUMBERS, Entity
+from lakeweir.project.rules.entities import NUMBERS
 from lakeweir.project.values import numbers
 
 _WORDS = {"d", "c", "s", "h", "in", "out", "debit", "credit", "débit", "crédit"}.union(
@@ -33,13 +25,12 @@ Values = set[str | None]
 
 
 class Direction(Detector):
-    def __init__(self, entity: Entity, source: Source) -> None:
-        super().__init__(entity, source)
+    def start(self) -> None:
         # Rules that compute from the amount may give it its sign.
-        as_read = entity.read_columns.keys() - computed_from(entity)
-        self._name = next((name for name in entity.money_columns[:1] if name in as_read), "")
+        as_read = self.entity.read_columns.keys() - computed_from(self.entity)
+        self._name = next((name for name in self.entity.money_columns[:1] if name in as_read), "")
         self._sample: list[Seen] = []
-        self._rows = self._filled = 0
+        self._filled = 0
         self._has_minus = False
         self._values: dict[str, Values] = defaultdict(set)
 
@@ -48,7 +39,6 @@ class Direction(Detector):
             return
         amounts = page.declared(self._name)
         self._sample += amounts.sample
-        self._rows += page.rows.num_rows
         self._filled += amounts.filled
         self._has_minus = self._has_minus or _has_minus(amounts)
         for column, cells in () if self._has_minus else page.undeclared.items():
@@ -62,7 +52,7 @@ class Direction(Detector):
                 remedy = remedies.other_sign(self._name, column)
                 yield self.hold(Cause.SCHEMA_DRIFT, together(self._sample).row, detail, remedy)
 
-    def habits(self) -> Iterator[Signs]:
+    def profile(self) -> Iterator[Signs]:
         if self._sample:
             columns = self._unsigned.items()
             yield Signs(
@@ -77,19 +67,19 @@ class Direction(Detector):
 
     @property
     def _unsigned(self) -> dict[str, Values]:
-        """Nothing where the amount is often empty or zero, as a debit is beside a credit."""
+        """The columns that may give the sign. Empty if the amount is only a debit or a credit."""
         paid = sum(_is_paid(seen.text) for seen in self._sample)
         is_one_side = len(self.entity.money_columns) > 1 and (
-            self._filled < self._rows or paid < len(self._sample)
+            self._filled < self.rows.times or paid < len(self._sample)
         )
         return {} if self._has_minus or is_one_side or not paid else self._values
 
 
 class Sides(Detector):
-    """Money that is computed from two amounts of which a row has one, and so by their signs."""
+    """Profiles the signs of a debit and a credit, when each row has one and money is computed."""
 
-    def __init__(self, entity: Entity, source: Source) -> None:
-        super().__init__(entity, source)
+    def start(self) -> None:
+        entity = self.entity
         read = (source_columns(entity, [name]) for name in entity.money_columns)
         amounts = ([name for name in each if entity.columns[name].type in NUMBERS] for each in read)
         self._pair = next((each for each in amounts if len(each) == 2), [])
@@ -99,14 +89,13 @@ class Sides(Detector):
         for name, other in permutations(self._pair, 2):
             cells = page.declared(name)
             beside = pick(page.declared(other).text, cells.places)
-            paid = [
-                (s, text) for s, text in zip(cells.sample, beside, strict=True) if _is_paid(s.text)
-            ]
+            pairs = zip(cells.sample, beside, strict=True)
+            paid = [(seen, text) for seen, text in pairs if _is_paid(seen.text)]
             self._samples[name] += (seen for seen, _ in paid)
             if any(_is_paid(text or "") for _, text in paid):
                 self._pair = []
 
-    def habits(self) -> Iterator[Side]:
+    def profile(self) -> Iterator[Side]:
         for name in self._pair:
             if sample := self._samples[name]:
                 row, count, negative = sample[0].row, len(sample), _negatives(sample)
@@ -127,7 +116,7 @@ def _has_minus(amounts: Cells) -> bool:
 
 
 def _values_of(cells: Cells) -> Values:
-    """Up to three, of which empty is one. A rare credit is looked for beyond the sample."""
+    """Return a few of a column's values, with None for empty. A rare credit is found too."""
     texts = {seen.text for seen in cells.sample}
     if len(texts) == 1 and _are_words({text.lower() for text in texts}):
         texts = set(pc.unique(cells.text).drop_null()[:3].to_pylist())

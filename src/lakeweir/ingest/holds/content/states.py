@@ -1,4 +1,4 @@
-"""The words that conditions and computed money go by, when a sender spells them otherwise."""
+"""Detect a status that the rules would not recognise as written, such as `Voided` for `void`."""
 
 import re
 from collections import defaultdict
@@ -9,22 +9,20 @@ import pyarrow.compute as pc
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import computed_from, condition_columns
 from lakeweir.ingest.holds.conditions import Comparisons, Outcome, outcome
-from lakeweir.ingest.holds.content.detector import Detector, Page, Seen, Source, together
+from lakeweir.ingest.holds.content.detector import Detector, Page, Seen, together
 from lakeweir.ingest.holds.profile import States
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.project.rules.entities import Entity
 
 _MOST_WATCHED, _MOST_KEPT = 100, 30
-"""Different values. A column with more holds no states."""
+"""Distinct values. A column with more is not a column of states."""
 _ENDING = re.compile("(?<=[a-z]{4})(?:(?<=l)led|ed|e)$")
-"""Void is voided, delete is deleted, and canceled is cancelled."""
+"""Without these endings, void is voided, delete is deleted, and canceled is cancelled."""
 
 
 class Wording(Detector):
-    def __init__(self, entity: Entity, source: Source) -> None:
-        super().__init__(entity, source)
-        read = (*condition_columns(entity), *computed_from(entity))
-        texts = [name for name in read if entity.columns[name].type == "text"]
+    def start(self) -> None:
+        read = (*condition_columns(self.entity), *computed_from(self.entity))
+        texts = [name for name in read if self.entity.columns[name].type == "text"]
         self._states: dict[str, dict[str, Seen]] = {name: defaultdict(Seen) for name in texts}
 
     def add(self, page: Page) -> None:
@@ -40,7 +38,7 @@ class Wording(Detector):
         for name, states in self._states.items():
             yield from self._misspelled(name, states)
 
-    def habits(self) -> Iterator[States]:
+    def profile(self) -> Iterator[States]:
         for name, states in self._states.items():
             if (seen := together(states.values())) and len(states) <= _MOST_KEPT:
                 yield States(

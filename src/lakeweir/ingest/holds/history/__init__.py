@@ -1,34 +1,30 @@
-"""Deliveries that write their values unlike the entity's others, which no file shows by itself."""
+"""The history checks, which compare how a delivery writes its values with the entity's others."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Sequence
 
-from lakeweir.ingest.holds.history.advices import beside_statements
-from lakeweir.ingest.holds.history.amounts import swapped_amounts, unlike_amounts
-from lakeweir.ingest.holds.history.blanks import emptied_amounts
-from lakeweir.ingest.holds.history.columns import lacking_columns
+from lakeweir.ingest.holds.history.amounts import (
+    flipped_signs,
+    lost_signs,
+    swapped_amounts,
+    unlike_amounts,
+)
+from lakeweir.ingest.holds.history.columns import emptied_amounts, lacking_columns
 from lakeweir.ingest.holds.history.days import future_versions, unlike_days
-from lakeweir.ingest.holds.history.endings import lost_endings
-from lakeweir.ingest.holds.history.ids import turned_into_dates, unlike_ids
-from lakeweir.ingest.holds.history.keys import respelled_keys
-from lakeweir.ingest.holds.history.names import named_otherwise
-from lakeweir.ingest.holds.history.sheets import new_sheets
-from lakeweir.ingest.holds.history.signs import flipped_signs, lost_signs
+from lakeweir.ingest.holds.history.ids import restyled_keys, turned_into_dates, unlike_ids
+from lakeweir.ingest.holds.history.names import currency_in_name, new_sheets
+from lakeweir.ingest.holds.history.statements import beside_statements, lost_endings
 from lakeweir.ingest.holds.history.states import reworded_states
-from lakeweir.ingest.holds.profile import Profile, Stretch
-from lakeweir.ingest.ledger.hold import Hold
+from lakeweir.ingest.holds.profile import Column, Findings, Profile, S
 from lakeweir.ingest.ledger.records import Accepted
 from lakeweir.project.rules.entities import Entity
 
-S = TypeVar("S", bound=Stretch)
 
-
-def unlike_the_others(entity: Entity, deliveries: Sequence[Accepted]) -> Iterator[tuple[str, Hold]]:
-    """Of one entity's live deliveries, by id, and with one hold of a cause at most for each."""
+def unlike_the_others(entity: Entity, deliveries: Sequence[Accepted]) -> Findings:
+    """Compare one entity's live deliveries. Yield at most one hold of each cause for each."""
     deliveries = sorted(deliveries, key=lambda accepted: accepted.delivery)
 
-    def by_column(pick: Callable[[Profile], Sequence[S]]) -> list[list[tuple[str, S]]]:
+    def by_column(pick: Callable[[Profile], Sequence[S]]) -> list[Column[S]]:
         columns = defaultdict(list)
         for accepted in deliveries:
             for stretch in pick(profile) if (profile := accepted.reading.profile) else ():
@@ -41,20 +37,20 @@ def unlike_the_others(entity: Entity, deliveries: Sequence[Accepted]) -> Iterato
         lost_endings(deliveries),
         beside_statements(deliveries),
         *(unlike_ids(entity, column) for column in by_column(lambda profile: profile.ids)),
-        *(respelled_keys(column) for column in by_column(lambda profile: profile.keys)),
+        *(restyled_keys(column) for column in by_column(lambda profile: profile.keys)),
         *(turned_into_dates(column) for column in by_column(lambda profile: profile.dashed)),
         emptied_amounts(entity, by_column(lambda profile: profile.filled)),
         *(lost_signs(column, deliveries) for column in by_column(lambda profile: profile.signs)),
         *(flipped_signs(column) for column in by_column(lambda profile: profile.sides)),
         *(reworded_states(entity, column) for column in by_column(lambda profile: profile.states)),
-        named_otherwise(entity, deliveries),
+        currency_in_name(entity, deliveries),
         future_versions(entity, deliveries),
         swapped_amounts(entity, by_column(lambda profile: profile.amounts)),
         *(unlike_days(column) for column in by_column(lambda profile: profile.days)),
         *(unlike_amounts(entity, column) for column in by_column(lambda profile: profile.amounts)),
     ]
-    said = set()
+    reported = set()
     for delivery, hold in (found for each in findings for found in each):
-        if (delivery, hold.cause) not in said:
-            said.add((delivery, hold.cause))
+        if (delivery, hold.cause) not in reported:
+            reported.add((delivery, hold.cause))
             yield delivery, hold

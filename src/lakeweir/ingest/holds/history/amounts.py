@@ -1,4 +1,4 @@
-"""Amounts that are a hundred or a thousand times out, by how the entity's others are written."""
+"""Find amounts whose size or sign is unlike those in the entity's other files."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,32 +8,35 @@ from itertools import combinations
 
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.holds import remedies
-from lakeweir.ingest.holds.profile import Amounts
+from lakeweir.ingest.holds.profile import Amounts, Column, Findings, Profile, Side, Signs
 from lakeweir.ingest.ledger.hold import Hold
+from lakeweir.ingest.ledger.records import Accepted
 from lakeweir.project.rules.entities import Entity
 
 _MANY = 20
-"""So many amounts have a median that means something by itself."""
+"""This many amounts have a median that means something by itself."""
 _FAR_APART = 10
-
-Column = Sequence[tuple[str, Amounts]]
+_ENOUGH, _JUMP = 5, 50
+"""How many amounts two snapshots need to be compared, and the factor in size that holds one."""
+_LIKE_THE_OTHERS = "Have it exported like the others."
+_CHANCE = 0.01
 
 
 @dataclass(frozen=True)
 class _Usual:
-    """What some files have in common."""
+    """The usual size and form of the amounts in a group of files."""
 
     delivery: str
     low: int
     median: int
     high: int
-    """Of their medians, leaving out a tenth at either end."""
+    """`low`, `median` and `high` are of the files' medians, without a tenth at either end."""
     marked: float
     fractional: float
-    """Shares of their amounts."""
+    """The shares of the amounts that have a decimal mark, and a fraction."""
 
     @classmethod
-    def of(cls, column: Column) -> "_Usual":
+    def of(cls, column: Column[Amounts]) -> "_Usual":
         ranked = sorted(column, key=lambda each: each[1].median)
         (delivery, middle), tenth = ranked[len(ranked) // 2], len(ranked) // 10
         count = sum(amounts.count for _, amounts in column)
@@ -47,7 +50,7 @@ class _Usual:
         )
 
 
-def unlike_amounts(entity: Entity, column: Column) -> Iterator[tuple[str, Hold]]:
+def unlike_amounts(entity: Entity, column: Column[Amounts]) -> Findings:
     rules = entity.columns[column[0][1].column]
     currencies = defaultdict(list)
     for delivery, amounts in column:
@@ -61,8 +64,8 @@ def unlike_amounts(entity: Entity, column: Column) -> Iterator[tuple[str, Hold]]
             yield from _by_size_alone(entity, alike)
 
 
-def swapped_amounts(entity: Entity, columns: Sequence[Column]) -> Iterator[tuple[str, Hold]]:
-    """Without a header, only their sizes show that an amount and its fee have changed places."""
+def swapped_amounts(entity: Entity, columns: Sequence[Column[Amounts]]) -> Findings:
+    """Find, by their sizes, two amounts that have changed places in a file without a header."""
     for one, other in combinations(columns, 2) if entity.file.header else ():
         # Only amounts of the same rows: a debit and a credit may be of any size.
         beside = {(d, a.file, a.currency, a.row, a.count): a.median for d, a in other}
@@ -78,7 +81,7 @@ def swapped_amounts(entity: Entity, columns: Sequence[Column]) -> Iterator[tuple
             yield delivery, own.hold(Cause.SCHEMA_DRIFT, detail, remedy, usual[0][0])
 
 
-def _beside_decimals(entity: Entity, column: Column, usual: _Usual) -> Iterator[tuple[str, Hold]]:
+def _beside_decimals(entity: Entity, column: Column[Amounts], usual: _Usual) -> Findings:
     for delivery, amounts in column:
         has_two_places = entity.columns[amounts.column].decimals <= 2
         is_small = amounts.median * 20 <= usual.low
@@ -91,7 +94,7 @@ def _beside_decimals(entity: Entity, column: Column, usual: _Usual) -> Iterator[
 
 
 def _are_minor_units(amounts: Amounts, usual: _Usual) -> bool:
-    """They are whole and far larger, and have lost the fractions or the mark that others have."""
+    """Whether they are whole and far larger, and lack the others' fractions or decimal mark."""
     is_larger = 20 * usual.high <= amounts.median <= 1000 * usual.median
     if amounts.fractional or amounts.count < 2 or not is_larger:
         return False
@@ -103,8 +106,8 @@ def _are_minor_units(amounts: Amounts, usual: _Usual) -> bool:
     return all_whole_by_chance < 0.01 or (not amounts.marked and usual.marked >= 0.5)
 
 
-def _by_size_alone(entity: Entity, column: Column) -> Iterator[tuple[str, Hold]]:
-    """Where all are whole numbers, the rules say which way a hundredfold gap is wrong."""
+def _by_size_alone(entity: Entity, column: Column[Amounts]) -> Findings:
+    """Find a hundredfold gap between files of whole numbers. The rules say which side is wrong."""
     is_minor = entity.columns[column[0][1].column].minor_units
     large = [each for each in column if each[1].count >= _MANY]
     ranked = sorted(large, key=lambda each: each[1].median)
@@ -126,3 +129,67 @@ def _other_unit(entity: Entity, amounts: Amounts, usual: _Usual) -> Hold:
     )
     remedy = remedies.other_unit(entity, amounts.column)
     return amounts.hold(Cause.OTHER_UNIT, detail, remedy, usual.delivery)
+
+
+def unlike_the_last(snapshot: Accepted, before: Accepted) -> Hold | None:
+    """Hold a snapshot whose amounts differ from the last one's in size or sign."""
+    now, last = (each.reading.profile or Profile() for each in (snapshot, before))
+    return next(_changes(now, last, before.delivery), None)
+
+
+def _changes(now: Profile, last: Profile, before: str) -> Iterator[Hold]:
+    """Compare each file's first amount with all the files of the last snapshot."""
+    first = {signs.column for signs in now.signs}
+    for own in (each for each in now.amounts if each.column in first and each.count >= _ENOUGH):
+        alike = (a for a in last.amounts if (a.column, a.currency) == (own.column, own.currency))
+        sizes = [sorted((own.median, each.median)) for each in alike if each.count >= _ENOUGH]
+        if sizes and all(small * _JUMP <= large for small, large in sizes):
+            detail = (
+                f"is over {_JUMP} times as large or as small as in {before}, as in another unit"
+            )
+            yield own.hold(Cause.OTHER_UNIT, detail, _LIKE_THE_OTHERS, before)
+    negative, count = sum(s.negative for s in last.signs), sum(s.count for s in last.signs)
+    for signs in now.signs if count >= _ENOUGH else ():
+        is_flipped = abs(signs.negative / signs.count - negative / count) >= 0.8
+        if is_flipped and signs.count >= _ENOUGH:
+            detail = f"has the opposite signs of those in {before}"
+            yield signs.hold(Cause.SCHEMA_DRIFT, detail, _LIKE_THE_OTHERS, before)
+
+
+def lost_signs(column: Column[Signs], deliveries: Sequence[Accepted]) -> Findings:
+    signed = [(delivery, signs) for delivery, signs in column if signs.negative]
+    if not signed:
+        return
+    headers = {(a.delivery, s.name): s.columns for a in deliveries for s in a.reading.sources}
+    known = {name for delivery, signs in signed for name in headers[delivery, signs.file]}
+    positive = 1 - sum(s.negative for _, s in signed) / (sum(s.count for _, s in signed) + 1)
+    other, usual = signed[0]
+    for delivery, signs in column:
+        is_no_chance = positive**signs.count < _CHANCE
+        suspects = [n for n in signs.directions if n not in known or n in signs.switches]
+        suspects += [name for name in signs.switches if name not in known and is_no_chance]
+        if suspects:
+            detail = (
+                f"is never negative, unlike in {usual.file} of {other}, "
+                f"and no rule reads {suspects[0]}, which may give its sign"
+            )
+            remedy = remedies.other_sign(signs.column, suspects[0])
+            yield delivery, signs.hold(Cause.SCHEMA_DRIFT, detail, remedy, other)
+
+
+def flipped_signs(column: Column[Side]) -> Findings:
+    """Hold the files with the rarer sign, or in a tie the negative ones."""
+    telling = [(d, side) for d, side in column if side.count > 2]  # One or two may be reversals.
+    ways = {
+        "positive": [(delivery, side) for delivery, side in telling if not side.negative],
+        "negative": [(delivery, side) for delivery, side in telling if side.negative == side.count],
+    }
+    usual, odd = sorted(ways, key=lambda way: -len(ways[way]))
+    for delivery, side in ways[odd]:
+        other, example = ways[usual][0]
+        detail = f"is always {odd}, and in {example.file} of {other} always {usual}"
+        remedy = (
+            "Have it exported like the others. "
+            f"A rule that computes with abs({side.column}) reads both, if no row is a reversal."
+        )
+        yield delivery, side.hold(Cause.SCHEMA_DRIFT, detail, remedy, other)

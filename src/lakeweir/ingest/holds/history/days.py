@@ -1,7 +1,7 @@
-"""Days that do not fit: with the entity's other days, or with the day on which they came."""
+"""Find dates that do not fit the entity's other dates, or the day on which they were delivered."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date
 from itertools import pairwise
 from statistics import median_low
@@ -9,7 +9,7 @@ from statistics import median_low
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.content.orders import WEEKEND, are_daily, are_firsts
-from lakeweir.ingest.holds.profile import Days, Span
+from lakeweir.ingest.holds.profile import Column, Days, Findings, Span
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted
 from lakeweir.project.rules.entities import Entity
@@ -20,8 +20,8 @@ Ends = Sequence[tuple[date, str]]
 """First and last days, in order, each with its delivery."""
 
 
-def future_versions(entity: Entity, deliveries: Sequence[Accepted]) -> Iterator[tuple[str, Hold]]:
-    """A price may start next month, and 9999 means no end. Synthetic data keeps its own time."""
+def future_versions(entity: Entity, deliveries: Sequence[Accepted]) -> Findings:
+    """Hold versions over a year ahead, except the year 9999 (no end) and synthetic data."""
     for accepted in deliveries:
         profile, came = accepted.reading.profile, accepted.attempt.recorded_at.date()
         for days in profile.days if profile and not accepted.manifest.fingerprint else ():
@@ -36,8 +36,8 @@ def future_versions(entity: Entity, deliveries: Sequence[Accepted]) -> Iterator[
                 yield accepted.delivery, hold
 
 
-def unlike_days(column: Sequence[tuple[str, Days]]) -> Iterator[tuple[str, Hold]]:
-    """Files whose every date reads both ways, and follows the other days in only one."""
+def unlike_days(column: Column[Days]) -> Findings:
+    """Hold files whose dates all read both ways, and fit the rest only in the other order."""
     certain = [(delivery, days) for delivery, days in column if _is_certain(days)]
     ends = sorted({(day, d) for d, days in certain for day in (days.span.first, days.span.last)})
     steps = [(later - earlier).days for (earlier, _), (later, _) in pairwise(ends)]
@@ -68,23 +68,23 @@ def unlike_days(column: Sequence[tuple[str, Days]]) -> Iterator[tuple[str, Hold]
 
 
 def _is_certain(days: Days) -> bool:
-    """It reads one way only, or its days lie closer together as the rules read them."""
+    """Whether it reads one way only, or its days lie closer together as the rules read them."""
     return days.other_span is None or 2 * days.other_span.days > days.span.days > 0
 
 
 def _run_by_days(certain: list[Days], between: list[int]) -> bool:
-    """Where the entity's own dates go by months, the 1st of each month is nothing odd."""
+    """Whether the dates go by days or weeks. If by months, the 1st of each is nothing odd."""
     within = (days.span.days / (days.count - 1) for days in certain if days.count > 1)
     return any(0 < step <= 2 * _WEEK for steps in (within, between) for step in steps)
 
 
-def _is_covered(certain: Sequence[tuple[str, Days]], span: Span) -> bool:
-    """Another file has those days already, so they fill no gap."""
+def _is_covered(certain: Column[Days], span: Span) -> bool:
+    """Whether another file has those days already, so that they fill no gap."""
     return any(days.span.first <= span.first and span.last <= days.span.last for _, days in certain)
 
 
 def _nearest(ends: Ends, span: Span) -> tuple[int, str]:
-    """How many days away another delivery starts or ends, and which."""
+    """Return the days to the nearest start or end of another delivery, and that delivery."""
     at = bisect_left(ends, (span.first, ""))
     return min(
         (max(0, (span.first - day).days, (day - span.last).days), delivery)
@@ -93,7 +93,7 @@ def _nearest(ends: Ends, span: Span) -> tuple[int, str]:
 
 
 def _follows(ends: Ends, span: Span) -> bool:
-    """It is the next day, or the next after a weekend."""
+    """Whether it starts on the day after another delivery, or the next day after a weekend."""
     at = bisect_left(ends, (span.first, ""))
     return at > 0 and (span.first - ends[at - 1][0]).days <= WEEKEND
 

@@ -1,11 +1,13 @@
-"""Files and sheets whose names give another currency than the rules book their amounts in."""
+"""Check the names of files and sheets: for another currency, and for a new unread sheet."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 
 from lakeweir.core.causes import Cause
-from lakeweir.ingest.binding import bound_columns
+from lakeweir.ingest.binding import bound_columns, money_in_files
 from lakeweir.ingest.holds import remedies
+from lakeweir.ingest.holds.profile import Findings
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted
 from lakeweir.project.rules.entities import Entity
@@ -14,9 +16,9 @@ from lakeweir.project.values.currencies import FAMILIAR, meant_by, named_in
 _WORD = re.compile(r"[^\W\d_]+|[£€$¥₹₩₺₪]")
 
 
-def named_otherwise(entity: Entity, deliveries: Sequence[Accepted]) -> Iterator[tuple[str, Hold]]:
-    """`CAD licences` names none. `EUR` does, and so does `EUR sales` beside `GBP sales`."""
-    name = next((name for name in entity.money_columns if name in entity.read_columns), None)
+def currency_in_name(entity: Entity, deliveries: Sequence[Accepted]) -> Findings:
+    """Hold a file named `EUR`, or `EUR sales` beside `GBP sales`, but not `CAD licences`."""
+    name = next(iter(money_in_files(entity)), None)
     currency = entity.currency_of(name) if name else None
     if not (name and currency and currency.code):
         return
@@ -48,3 +50,19 @@ def _parts(source: str) -> tuple[set[str], tuple[str, ...]]:
             codes = {code for sign in signs for code in meant_by(sign)}
             return codes, tuple(word for word in words if word not in signs)
     return set(), ()
+
+
+def new_sheets(deliveries: Sequence[Accepted]) -> Findings:
+    """Hold only the first delivery with a new sheet left out, so one release settles it."""
+    workbooks = [each for each in deliveries if any("#" in s.name for s in each.reading.sources)]
+    found = [
+        (each.delivery, title)
+        for each in workbooks
+        for title in sorted({t for source in each.reading.sources for t in source.sheets_left_out})
+    ]
+    times = Counter(title for _, title in found)
+    for delivery, title in found:
+        if times.pop(title, len(workbooks)) < len(workbooks):
+            detail = f"its sheet {title} has the header and records, and other deliveries lack it"
+            remedy = remedies.UNLISTED_SHEET
+            yield delivery, Hold(cause=Cause.UNREAD_ROWS, detail=detail, remedy=remedy)

@@ -1,42 +1,36 @@
-"""A file with new words in a column that the rules compare with words."""
+"""Find files with new words in a column that the rules compare with words, such as a status."""
 
 import re
-from collections.abc import Iterator, Sequence
 
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.holds.conditions import Comparisons, deletes
-from lakeweir.ingest.holds.profile import States
-from lakeweir.ingest.ledger.hold import Hold
+from lakeweir.ingest.holds.profile import Column, Findings, States
 from lakeweir.project.rules.entities import Entity
 
 _MANY_ROWS = 10
-"""A few may well be the first that were ever cancelled."""
+"""Fewer rows may well be the first that were ever cancelled."""
 _CODE, _CLIPPED = 2, 3
-"""Letters, as in DR and in del."""
+"""The most letters in a code such as DR, and in a clipped word such as del."""
 _UNFINISHED = re.compile(
     "(?<![a-z])(pend|open|activ|await|waiting|draft|queued|scheduled|processing|in.progress"
     "|on.hold|overdue|fail|declin|reject|refus|cancel|void|expir|un(paid|settled|confirmed)"
     "|not[ _-]|offen|ausstehend|storn|abgelehnt|fehlgeschlagen|en.attente|annul|rechaz|in.attesa)"
 )
-"""Only its meaning tells a day of `pending` rows from one on which `paid` became `settled`."""
+"""Words for unfinished business. A day of only `pending` rows does not show a renamed state."""
 _REMEDY = (
     "If it means what a word in the rules means, name it beside that word. "
     "If not, list the column's values under `allowed`."
 )
 
-Column = Sequence[tuple[str, States]]
 
-
-def reworded_states(entity: Entity, column: Column) -> Iterator[tuple[str, Hold]]:
+def reworded_states(entity: Entity, column: Column[States]) -> Findings:
     compared = Comparisons(entity, column[0][1].column)
     yield from _in_another_form(entity, compared, column)
     yield from _in_other_words(compared, column)
 
 
-def _in_another_form(
-    entity: Entity, compared: Comparisons, column: Column
-) -> Iterator[tuple[str, Hold]]:
-    """DELETE for D. Where a file has both they are two states, unless a delete is at stake."""
+def _in_another_form(entity: Entity, compared: Comparisons, column: Column[States]) -> Findings:
+    """Find DELETE for D. If one file has both they are two states, unless the word deletes."""
     name = column[0][1].column
     files = {frozenset(_words(states)) for _, states in column}
     meant = {
@@ -56,8 +50,8 @@ def _in_another_form(
             yield delivery, states.hold(Cause.SCHEMA_DRIFT, detail, _REMEDY, None)
 
 
-def _in_other_words(compared: Comparisons, column: Column) -> Iterator[tuple[str, Hold]]:
-    """Values that never stand beside one that the rules name, and so may have taken its place."""
+def _in_other_words(compared: Comparisons, column: Column[States]) -> Findings:
+    """Find values that never come beside one that the rules name, and so may have replaced it."""
     named = {word.lower() for word in compared.words if word}
     usual = [(d, states) for d, states in column if named & _words(states)]
     known = named.union(*(_words(states) for _, states in usual))
@@ -88,7 +82,7 @@ def _is_code(text: str) -> bool:
 
 
 def _abbreviates(one: str, other: str) -> bool:
-    """Either way round, as D does del, del does deleted, and DR does debit."""
+    """Whether either abbreviates the other, as D does del, del does deleted, and DR does debit."""
     short, long = sorted((one, other), key=len)
     if not short.isalpha() or len(short) > _CLIPPED or len(long) < len(short) + 2:
         return False

@@ -1,4 +1,4 @@
-"""One downloaded file becomes a delivery, unless it is one already."""
+"""Deliver one downloaded file, unless it has been delivered already. Decide what it supersedes."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
@@ -7,16 +7,14 @@ from itertools import count
 from pathlib import Path
 
 from lakeweir.core.errors import DataError
-from lakeweir.core.ports import Clock, Leases, Store
 from lakeweir.core.records import digest
 from lakeweir.ingest.checksums import Checksums
 from lakeweir.ingest.deliver.file_days import as_of_by_name
-from lakeweir.ingest.deliver.files import Parcel, deliver
+from lakeweir.ingest.deliver.files import DeliveryRequest, deliver
 from lakeweir.ingest.ledger.records import Ledger
-from lakeweir.ingest.ledger.register import Retirement
-from lakeweir.ingest.parse_cache import ParseCache
-from lakeweir.ingest.pull.files.cursor import Taken, origin_of
-from lakeweir.ingest.pull.files.history import History, delivery_id, origin_in
+from lakeweir.ingest.ledger.register import retire_automatically
+from lakeweir.ingest.pull.context import PullContext
+from lakeweir.ingest.pull.files.history import History, Taken, delivery_id, origin_in, origin_of
 from lakeweir.ingest.pull.files.outbox import Listed
 from lakeweir.ingest.pull.files.replacing import (
     doubt_of_correction,
@@ -24,7 +22,6 @@ from lakeweir.ingest.pull.files.replacing import (
     is_next_statement,
 )
 from lakeweir.ingest.readers import UnreadableError
-from lakeweir.project.load import Project
 from lakeweir.project.pulls.files import Folder, Sftp
 from lakeweir.project.rules.entities import TIMES, Entity
 from lakeweir.project.rules.without_manifest import MODIFIED
@@ -40,33 +37,28 @@ class Download:
     copy: Path
     sha256: str
     day: datetime | None
-    """From its name."""
+    """The date in its name."""
 
 
 @dataclass(frozen=True)
-class Courier:
-    project: Project
+class Deliverer:
+    context: PullContext
     pull: Folder | Sftp
-    landing: Store
-    lake: Store
-    leases: Leases
-    clock: Clock
-    cache: ParseCache | None
     history: History
     checksums: Checksums
     is_claimed: Callable[[Taken], bool]
-    """Whether another file that is in the folder now stands for it."""
+    """Whether a taken file belongs to another file that is in the folder now."""
 
     def day_of(self, name: str) -> datetime | None:
         if self.pull.as_of in (None, MODIFIED):
             return None
         try:
-            return as_of_by_name(self.project, self.pull.entity, name, self.pull.as_of)
+            return as_of_by_name(self.context.project, self.pull.entity, name, self.pull.as_of)
         except ValueError as error:
             raise DataError(f"{error}. Correct `as_of`, or list it under `ignore`.") from error
 
     def recognise(self, file: Download) -> Taken | None:
-        """It was touched or renamed, or delivered by hand, or the cursor does not know of it."""
+        """Find this file among those taken, even if it was touched, renamed or sent by hand."""
         name, modified = file.listed.name, file.listed.modified
         # Last month's payroll, or a table's earlier state, may come again to the byte.
         is_undated = set(self._entity.types.values()).isdisjoint(TIMES)
@@ -84,7 +76,7 @@ class Courier:
         return taken
 
     def deliver(self, file: Download) -> tuple[Taken, bool]:
-        """Also says whether it landed: what a person has set aside stays aside."""
+        """Deliver the file, and say whether it landed. One that a person retired stays retired."""
         name = file.listed.name
         earlier = self.history.latest(name)
         earlier = None if earlier is None or self.is_claimed(earlier) else earlier
@@ -98,7 +90,7 @@ class Courier:
             is_ours=True,
             modified=file.listed.modified,
         )
-        if lands := taken.delivery not in self.history.set_aside:
+        if lands := taken.delivery not in self.history.retired_unaccepted:
             if earlier and supersedes not in (None, earlier.delivery):
                 self._withdraw(earlier, taken)
             self._land(file, taken)
@@ -106,7 +98,7 @@ class Courier:
         return taken, lands
 
     def _corrected(self, file: Download, earlier: Taken) -> str | None:
-        """The delivery that it supersedes."""
+        """Return the id of the delivery that this file supersedes, if any."""
         is_next_state = self._entity.needs_as_of and not file.day
         if self.pull.replaced == "next" or (is_next_state and not self.pull.replaced):
             return None
@@ -148,53 +140,54 @@ class Courier:
                 )
 
     def _withdraw(self, void: Taken, successor: Taken) -> None:
-        """Or it could yet be accepted, and both would count."""
+        """Retire a correction that is still in landing, or it might count beside its successor."""
         if void.delivery not in self.history.in_landing:
             return
         path, _ = self.history.in_landing[void.delivery]
-        if not (judged := Ledger(self.lake).open_delivery(path)):
+        if not (unaccepted := Ledger(self.context.lake).open_delivery(path)):
             raise NotYetError("its last correction has yet to be verified, by `weir run`")
-        retirement = Retirement(self.pull.entity, void.delivery, None, (judged,))
-        decision = retirement.decision(f"{successor.delivery} replaces it", "weir", self.clock())
-        retirement.carry_out(self.landing, self.lake, decision, self.leases)
+        reason = f"{successor.delivery} replaces it"
+        stores = self.context.landing, self.context.lake
+        retire_automatically(*stores, unaccepted, reason, self.context.clock(), self.context.leases)
 
     def _land(self, file: Download, taken: Taken) -> None:
-        names = taken.delivery, taken.as_of, taken.supersedes
-        parcel = Parcel(self.pull.entity, [file.copy], *names, checksums=lambda _: self.checksums)
+        names = self.pull.entity, [file.copy], taken.delivery, taken.as_of, taken.supersedes
+        request = DeliveryRequest(*names, checksums=lambda _: self.checksums)
+        project, landing = self.context.project, self.context.landing
         try:
-            deliver(self.project, self.landing, parcel, self.cache)
+            deliver(project, landing, request, self.context.cache)
         except DataError as error:
             if not isinstance(error.__cause__, UnreadableError):
                 raise
             # Intake rejects it, keeps it in view, and reads it again when the rules change.
-            deliver(self.project, self.landing, replace(parcel, rows=0, is_senders_count=False))
+            deliver(project, landing, replace(request, rows=0, is_senders_count=False))
 
     def _new_id(self, file: Download, supersedes: str | None) -> str:
-        """The same after a crash, and another where the same bytes do come again."""
-        source, name = self.project.source_of(self.pull.entity).name, file.listed.name
+        """Choose an id that is the same after a crash, but new if the same bytes come again."""
+        source, name = self.context.project.source_of(self.pull.entity).name, file.listed.name
         used = {each.delivery for each in self.history.taken}
-        contents = (digest(name, file.sha256, supersedes, turn) for turn in count())
+        contents = (digest(name, file.sha256, supersedes, number) for number in count())
         ids = (delivery_id(source, name, origin_of(self.pull), content) for content in contents)
         return next(each for each in ids if each not in used)
 
     def _time_of(self, file: Download) -> datetime | None:
-        """After the earlier files of its name, and at a moment of its own."""
+        """Choose an as-of time that is unique, and later than that of earlier files of its name."""
         if self.pull.as_of != MODIFIED:
             return None
         dated = [(t.name, t.as_of) for t in self.history.taken if t.is_ours and t.as_of]
         used = {as_of for _, as_of in dated}
         earlier = (as_of for name, as_of in dated if name == file.listed.name)
-        as_of = max([file.listed.modified_by(self.clock()), *earlier])
+        as_of = max([file.listed.modified_by(self.context.clock()), *earlier])
         while as_of in used:
             as_of += timedelta(seconds=1)
         return as_of
 
     @property
     def _entity(self) -> Entity:
-        return self.project.entities[self.pull.entity]
+        return self.context.project.entities[self.pull.entity]
 
     @property
     def _other_origins(self) -> Collection[str]:
-        pulls = self.project.source_of(self.pull.entity).pulls
+        pulls = self.context.project.source_of(self.pull.entity).pulls
         others = (each for each in pulls if isinstance(each, Folder | Sftp))
         return set(map(origin_of, others)) - {origin_of(self.pull)}

@@ -1,4 +1,7 @@
-"""Which files an entity has had, so that none is taken twice whatever became of the cursor."""
+"""What a file pull has seen and taken, so that no file is taken twice.
+
+The cursor, pulls/files/<entity>/<origin>.json, only saves downloads. The ledger and landing decide.
+"""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -7,34 +10,78 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from pydantic import Field
+
 from lakeweir.core.ports import ChangedError, Entry, Store
-from lakeweir.core.records import read_record
+from lakeweir.core.records import Record, Value, digest, read_record
 from lakeweir.ingest.ledger.decisions import DeliveryDecision
 from lakeweir.ingest.ledger.records import LEDGER, Accepted, Ledger, accepted_path
-from lakeweir.ingest.manifest import (
-    Manifest,
-    is_manifest,
-    landing_path,
-    manifest_bytes,
-    parse_manifest,
-)
-from lakeweir.ingest.pull.files.cursor import Taken
+from lakeweir.ingest.manifest import Manifest, is_manifest, landing_path, read_manifest
+from lakeweir.ingest.pull.context import PullContext
 from lakeweir.ingest.status import NotAcceptedError
+from lakeweir.project.pulls.files import Folder, Sftp
 from lakeweir.project.settings.senders import OPERATOR
 
 
+class SeenFile(Value):
+    """One version of a file in the sender's folder."""
+
+    version: str
+    since: datetime
+    """When it was first seen, by our own clock."""
+    sha256: str | None = None
+    delivery: str | None = None
+    is_doubted: bool = False
+    """A checksum file disagrees with it."""
+
+
+class Taken(Value):
+    """A file of one of the entity's deliveries."""
+
+    delivery: str
+    name: str
+    """The name that the sender last gave it."""
+    sha256: str
+    as_of: datetime | None
+    supersedes: str | None
+    is_ours: bool
+    """It came from this folder, or has been found there."""
+    is_alone: bool = True
+    """Its delivery has no other file."""
+    modified: float | None = None
+
+
+class FileCursor(Record):
+    files: dict[str, SeenFile] = Field(default_factory=dict)
+    checksums: dict[str, str] = Field(default_factory=dict)
+    """The version of each checksum file that the files have been checked against."""
+    taken: tuple[Taken, ...] = ()
+    """Oldest first."""
+
+
+def origin_of(pull: Folder | Sftp) -> str:
+    """A short digest of the folder. It goes into each id, so two folders may use the same names."""
+    return digest(pull.kind, pull.origin)[:6]
+
+
+def cursor_path(pull: Folder | Sftp) -> str:
+    return f"pulls/files/{pull.entity}/{origin_of(pull)}.json"
+
+
 class History:
-    def __init__(self, stores: tuple[Store, Store], names: tuple[str, ...], origin: str) -> None:
-        """`stores` are landing and the lake, and `names` the entity's, with today's first."""
-        (self._landing, self._lake), self._names, self._origin = stores, names, origin
+    """The files of an entity's deliveries, from the cursor, the ledger and landing together."""
+
+    def __init__(self, context: PullContext, pull: Folder | Sftp) -> None:
+        self._landing, self._lake = context.landing, context.lake
+        self._names, self._origin = context.names_of(pull.entity), origin_of(pull)
         self.taken: list[Taken] = []
         # In this order, since intake may move a delivery from the one to the other meanwhile.
         self.in_landing = {sent.delivery: (path, sent) for path, sent in self._manifests()}
-        folders = (f"{LEDGER}/{name}" for name in names)
+        folders = (f"{LEDGER}/{name}" for name in self._names)
         self._in_ledger = {entry.path for folder in folders for entry in self._lake.list(folder)}
 
     def recall(self, remembered: Iterable[Taken]) -> None:
-        """Forgets what was lost from landing, and reads only the records that are new to it."""
+        """Fill `taken` from the cursor, dropping what was lost and adding what the cursor lacks."""
         self.taken = [each for each in remembered if self._has_come(each.delivery)]
         known = {each.delivery for each in self.taken}
         unread = self._in_ledger - {path for each in known for path in self._records(each)}
@@ -53,13 +100,13 @@ class History:
             self.taken.append(taken)
 
     def latest(self, name: str) -> Taken | None:
-        """What was last taken from this folder under this name."""
+        """Return the file that was last taken from this folder under this name."""
         named = [each for each in self.taken if each.is_ours and each.name == name]
         superseded = {each.supersedes for each in named}
         return next((each for each in reversed(named) if each.delivery not in superseded), None)
 
     def same_bytes(self, name: str, sha256: str, is_fit: Callable[[Taken], bool]) -> Taken | None:
-        """Under this name if need be, but not a version that the sender has gone back to."""
+        """Find a taken file with these bytes, but not an old version that the sender restored."""
         same = [each for each in reversed(self.taken) if each.sha256 == sha256 and is_fit(each)]
         latest = self.latest(name) if same else None
         own = (each for each in same if each.name == name and latest in (None, each))
@@ -69,14 +116,12 @@ class History:
         return not self._in_ledger.isdisjoint(self._records(delivery))
 
     @cached_property
-    def set_aside(self) -> Collection[str]:
-        decisions = (
-            each for each in DeliveryDecision.read_all(self._lake) if each.action == "set_aside"
-        )
+    def retired_unaccepted(self) -> Collection[str]:
+        decisions = (d for d in DeliveryDecision.read_all(self._lake) if d.action == "set_aside")
         return {each.delivery for each in decisions if each.entity in self._names}
 
     def original(self, delivery: str) -> tuple[Store, Entry] | None:
-        """Of a delivery of one file."""
+        """Find the file of a one-file delivery, in landing or in the archive."""
         if delivery in self.in_landing:
             path, manifest = self.in_landing[delivery]
             if entry := self._landing.stat(landing_path(path, manifest.files[0])):
@@ -87,7 +132,7 @@ class History:
 
     def _has_come(self, delivery: str) -> bool:
         is_there = delivery in self.in_landing or self.is_accepted(delivery)
-        return is_there or delivery in self.set_aside
+        return is_there or delivery in self.retired_unaccepted
 
     def _records(self, delivery: str) -> Iterator[str]:
         return (accepted_path(name, delivery) for name in self._names)
@@ -96,8 +141,8 @@ class History:
         listed = (entry for name in self._names for entry in self._landing.list(name))
         for entry in sorted(listed, key=lambda entry: entry.modified):
             if is_manifest(entry.path):
-                with suppress(NotAcceptedError, ChangedError), self._landing.open(entry) as file:
-                    yield entry.path, parse_manifest(manifest_bytes(file))
+                with suppress(NotAcceptedError, ChangedError):
+                    yield entry.path, read_manifest(self._landing, entry)
 
     def _files_of(
         self, manifest: Manifest, as_of: datetime | None, sender: str | None = None

@@ -1,16 +1,22 @@
-"""The folder in which a sender leaves its files. It is only ever listed and read."""
+"""The outbox: the folder in which a sender leaves its files. `sftp` has the remote kind."""
 
+import os
 import re
+import stat
 from collections.abc import Generator
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import Protocol
 from urllib.parse import quote
 
-from lakeweir.core.errors import DataError
+from lakeweir.core.errors import DataError, ServiceError, UsageError
+from lakeweir.project.layout import Layout
+from lakeweir.project.pulls.files import Folder
 
 # What could lead out of a folder on some system, or cannot stand in a manifest.
 _UNFIT = re.compile(r"[/\\\x00-\x1f\x7f-\x9f\udc80-\udcff]|(?<=^.):")
+_BLOCK = 2**20
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,7 @@ class Listed:
 
     @property
     def name(self) -> str:
-        """As text that is safe as the name of a file here."""
+        """The name as text that is safe for a file on this machine."""
         text = self.raw_name.decode(errors="surrogateescape")
         return _UNFIT.sub(lambda found: quote(found[0], safe="", errors="surrogateescape"), text)
 
@@ -34,23 +40,76 @@ class Listed:
         return f"{self.size}-{self.modified}-{self.changed}"
 
     def modified_by(self, now: datetime) -> datetime:
-        """Never later than now, however far ahead the sender's clock is."""
+        """Return the time of the last change, capped at now in case the sender's clock is ahead."""
         return datetime.fromtimestamp(max(0, min(self.modified, now.timestamp())), now.tzinfo)
 
 
 class NotReadError(DataError):
-    """One file cannot be read, and the others may be."""
+    """One file cannot be read, although the others may be."""
 
     def __init__(self, file: Listed, why: str) -> None:
         super().__init__(f"{file.name} cannot be read ({why}). Ask its sender to fix that.")
 
 
 class Outbox(Protocol):
+    """A sender's folder. A pull only ever lists and reads it."""
+
     def list(self) -> list[Listed]:
-        """Its files and links. A folder that is missing raises, and is never taken for empty."""
+        """List the files and links. A missing folder raises, and is never taken for empty."""
 
     def look(self, file: Listed) -> Listed | None:
-        """As it is now."""
+        """Return the file as it is now, or None if it is gone."""
 
     def read(self, file: Listed) -> Generator[bytes]:
-        """No more than was listed. Raises `NotReadError`."""
+        """Read no more bytes than were listed, or raise `NotReadError`."""
+
+
+@dataclass(frozen=True)
+class LocalOutbox:
+    """A folder on this machine, or on a share that it has mounted."""
+
+    folder: Path
+
+    @classmethod
+    def of(cls, pull: Folder, layout: Layout) -> "LocalOutbox":
+        folder = (layout.root / Path(pull.folder).expanduser()).resolve()
+        if folder.is_relative_to(layout.landing.resolve()):
+            raise UsageError(
+                f"{pull.folder} is in landing, whose files are moved away. Name another folder."
+            )
+        return cls(folder)
+
+    def list(self) -> list[Listed]:
+        try:
+            return list(filter(None, map(_listed, self.folder.iterdir())))
+        except OSError as error:
+            raise ServiceError(
+                f"{self.folder} cannot be listed ({error.strerror}). Check `folder`, and that it "
+                "is mounted."
+            ) from error
+
+    def look(self, file: Listed) -> Listed | None:
+        return _listed(self._path(file))
+
+    def read(self, file: Listed) -> Generator[bytes]:
+        try:
+            with self._path(file).open("rb") as source:
+                while block := source.read(min(_BLOCK, file.size - source.tell())):
+                    yield block
+        except OSError as error:
+            raise NotReadError(file, str(error.strerror)) from error
+
+    def _path(self, file: Listed) -> Path:
+        return self.folder / os.fsdecode(file.raw_name)
+
+
+def _listed(path: Path) -> Listed | None:
+    try:
+        status = path.lstat()
+    except FileNotFoundError:
+        return None
+    is_link = stat.S_ISLNK(status.st_mode)
+    if not (is_link or stat.S_ISREG(status.st_mode)):
+        return None
+    times = status.st_mtime, status.st_ctime_ns
+    return Listed(os.fsencode(path.name), status.st_size, *times, is_link)

@@ -1,7 +1,6 @@
-"""New content under an old name: it may correct the old file, or be the next export."""
+"""Tell whether new content under an old name corrects the old file, or is the next export."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
@@ -23,7 +22,7 @@ class _Period(NamedTuple):
 
 
 def doubt_of_correction(entity: Entity, name: str, old: BinaryIO, new: BinaryIO) -> str | None:
-    """Why it may be the next export, so that superseding the old file would lose its records."""
+    """Say why the new file may be the next export, so that superseding would lose records."""
     dates = [column for column in entity.read_columns if entity.types[column] in TIMES]
     key = list(entity.key) if entity.read_columns.keys() >= set(entity.key) else []
     if not (columns := key or dates[:1]):
@@ -54,7 +53,7 @@ def is_next_statement(entity: Entity, name: str, old: BinaryIO, new: BinaryIO) -
 
 
 def has_only_grown(old: BinaryIO, new: BinaryIO) -> bool:
-    """As a log does, or an upload that had stalled."""
+    """Whether the new file starts with the whole old one, as a log or a stalled upload does."""
     return all(new.read(len(block)) == block for block in iter(lambda: old.read(2**20), b""))
 
 
@@ -62,14 +61,10 @@ def _distinct(entity: Entity, columns: list[str], file: BinaryIO, name: str) -> 
     schema = pa.schema(dict.fromkeys(columns, pa.string()))
     parts = [schema.empty_table()]
     for chunk in read_chunks(file, name, entity):
-        parts.append(pa.table(list(_values(entity, columns, chunk.rows)), schema=schema))
+        rows, absent = chunk.rows, pa.nulls(chunk.rows.num_rows, pa.string())
+        bound = (bound_columns(entity, column, rows.column_names) for column in columns)
+        parts.append(pa.table([rows[each[0]] if each else absent for each in bound], schema=schema))
     return pa.concat_tables(parts).group_by(columns).aggregate([])
-
-
-def _values(entity: Entity, columns: list[str], rows: pa.Table) -> Iterator[pa.Array]:
-    for column in columns:
-        bound = bound_columns(entity, column, rows.column_names)
-        yield rows[bound[0]] if bound else pa.nulls(rows.num_rows, pa.string())
 
 
 def _lost_and_gained(had: pa.Table, has: pa.Table, columns: list[str]) -> tuple[int, int]:
@@ -79,7 +74,7 @@ def _lost_and_gained(had: pa.Table, has: pa.Table, columns: list[str]) -> tuple[
 
 
 def _by_account(entity: Entity, file: BinaryIO, name: str) -> dict[object, _Period]:
-    """Empty unless all its records are of statements that give their own days."""
+    """Return each account's period, or nothing unless all records are in dated statements."""
     periods: dict[object, list[_Period]] = defaultdict(list)
     for chunk in read_chunks(file, name, entity):
         dated = [(each, each.days) for each in chunk.statements if each.days]
@@ -97,7 +92,7 @@ def _joined(periods: list[_Period]) -> _Period:
 
 
 def _follows(old: _Period, new: _Period) -> bool:
-    """A correction opens where the old one opened. One may be missing in between."""
+    # A correction opens where the old statement opened. A statement may be missing in between.
     is_joined, ends_later = new.opening == old.closing, new.last > old.last
     if new.opening == old.opening:
         return new.first >= old.last and is_joined and ends_later

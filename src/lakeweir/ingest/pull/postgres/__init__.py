@@ -1,1 +1,1 @@
-"""Pulling a table from PostgreSQL."""
+"""Pull a table from PostgreSQL."""

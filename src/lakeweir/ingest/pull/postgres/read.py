@@ -1,13 +1,12 @@
-"""A window of a PostgreSQL table: its rows, their count and their totals, from one snapshot."""
+"""Read a window of a PostgreSQL table, with its count and its totals, from one snapshot."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from psycopg.sql import Identifier
 
-from lakeweir.ingest.pull.extract import Behind, Extract, Position, Window
-from lakeweir.ingest.pull.postgres.control_totals import take_control
-from lakeweir.ingest.pull.postgres.rows import Rows, table_of
+from lakeweir.ingest.pull.postgres.rows import Rows, count_and_total, table_of
 from lakeweir.ingest.pull.postgres.session import (
     Session,
     connected,
@@ -15,6 +14,7 @@ from lakeweir.ingest.pull.postgres.session import (
     statement,
     writers_have_ended,
 )
+from lakeweir.ingest.pull.window import Behind, Extract, Position, Window
 from lakeweir.project.pulls.kinds import Postgres
 
 _STILL_WRITING = (
@@ -31,18 +31,18 @@ def read_postgres(pull: Postgres, window: Window) -> Extract:
         with snapshot(session, table_of(pull)):
             since = None if _has_missed_rows(session, pull, window) else window.since
             rows = Rows.of(session, pull, since)
-            control = take_control(session, rows, window.entity)
+            extract = count_and_total(session, rows, window.entity, file)
             _copy(session, rows, file)
-            newest = control.newest if may_move else None
+            newest = extract.newest if may_move else None
             start = window.next_since(newest)
             behind = None if start is None else _behind(session, pull, start)
     if not may_move:
         logging.getLogger(__name__).warning(_STILL_WRITING, pull.entity)
-    return Extract(file, control.rows, newest, control.totals, behind)
+    return replace(extract, newest=newest, behind=behind)
 
 
 def _has_missed_rows(session: Session, pull: Postgres, window: Window) -> bool:
-    """Rows have come that no window will reach: they were late, or the numbering began again."""
+    """Whether rows have come that no window will reach: late ones, or after numbering restarted."""
     if window.since is None or window.behind is None:
         return False
     has_grown = _behind(session, pull, window.behind.before).rows > window.behind.rows
@@ -61,6 +61,6 @@ def _ask(session: Session, name: str, pull: Postgres, position: Position) -> int
 
 
 def _copy(session: Session, rows: Rows, file: Path) -> None:
-    """The server writes the text, so no value ever becomes a Python number or time."""
+    # The server writes the text, so no value ever becomes a Python number or time.
     with file.open("wb") as csv, session.cursor().copy(rows.as_csv) as lines:
         csv.writelines(lines)

@@ -1,4 +1,4 @@
-"""A read-only session in a source's PostgreSQL database."""
+"""A read-only session in PostgreSQL, with errors that quote no row or secret."""
 
 import re
 import time
@@ -51,7 +51,7 @@ def statement(name: str) -> SQL:
 
 
 def writers_have_ended(session: Session) -> bool:
-    """Waits a little for the transactions that are writing now, but not for any that follow."""
+    """Wait briefly for the transactions that are writing now, and say whether they all ended."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     session.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
     with session.transaction():
@@ -64,7 +64,7 @@ def writers_have_ended(session: Session) -> bool:
 
 @contextmanager
 def snapshot(session: Session, table: Composable) -> Iterator[None]:
-    """Every query in it sees the same rows."""
+    """Open a transaction in which every query sees the same rows."""
     session.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
     with session.transaction():
         session.execute(statement("settings"))
@@ -83,7 +83,7 @@ def _settings(secret: Secret, secrets: Secrets) -> dict[str, str]:
 
 
 def _parsed(secret: Secret, secrets: Secrets) -> dict[str, str]:
-    """Where a password is not escaped, libpq takes part of it for an address, and quotes that."""
+    # If a password is not escaped, libpq takes part of it for an address, and quotes it in errors.
     with suppress(psycopg.ProgrammingError):
         given = {key: str(value) for key, value in conninfo_to_dict(secrets.reveal(secret)).items()}
         address = given.get("host", "") + given.get("dbname", "")

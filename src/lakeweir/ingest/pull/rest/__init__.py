@@ -1,5 +1,1 @@
-"""Reading a window of a REST API into JSON Lines."""
-
-from lakeweir.ingest.pull.rest.read import read_rest
-
-__all__ = ["read_rest"]
+"""Pull records from a REST API, as JSON Lines."""

@@ -1,15 +1,59 @@
-"""An API, signed in to as its pull declares."""
+"""Build the request for each page of an API, and send it signed in as the pull declares."""
 
 from base64 import b64encode
-from dataclasses import replace
-from urllib.parse import quote
+from dataclasses import dataclass, replace
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from lakeweir.core.errors import ServiceError, UsageError
+from lakeweir.ingest.pull.rest import exact
 from lakeweir.ingest.pull.rest.client import Client, NotSignedInError, Reply
 from lakeweir.ingest.pull.rest.exact import at_or_none
-from lakeweir.ingest.pull.rest.request import Request
 from lakeweir.ingest.pull.secrets import Secrets
 from lakeweir.project.pulls.rest import BasicAuth, OAuth, Rest, TokenAuth
+
+
+@dataclass(frozen=True)
+class Request:
+    url: str
+    body: str | None = None
+    """JSON, which makes it a POST."""
+    sets_body: bool = False
+    """Whether the window and the page go into the body, and not into the query."""
+
+    @classmethod
+    def of(cls, pull: Rest) -> "Request":
+        url = _with_query(pull.url, pull.params)
+        return cls(url, pull.body, sets_body=pull.body is not None and pull.send_in != "query")
+
+    @property
+    def query(self) -> dict[str, str]:
+        return _query(self.url)
+
+    def number(self, param: str) -> int:
+        return int(str(exact.at(self._json, param)) if self.sets_body else self.query[param])
+
+    def setting(self, param: str, value: str | int) -> "Request":
+        """Return a copy with this parameter. In a body, `param` is a path."""
+        if not self.sets_body:
+            return replace(self, url=_with_query(self.url, {param: str(value)}))
+        body = self._json
+        try:
+            exact.put(body, param, exact.Number(value) if isinstance(value, int) else value)
+        except KeyError:
+            raise UsageError(f"`body` has no place for {param!r}. Check `param`.") from None
+        return replace(self, body=exact.dump(body))
+
+    @property
+    def _json(self) -> object:
+        return exact.parse((self.body or "{}").encode())
+
+
+def _with_query(url: str, params: dict[str, str]) -> str:
+    return urlsplit(url)._replace(query=urlencode(_query(url) | params)).geturl()
+
+
+def _query(url: str) -> dict[str, str]:
+    return dict(parse_qsl(urlsplit(url).query, keep_blank_values=True))
 
 
 class Api:
@@ -51,9 +95,8 @@ class Api:
 
     def _access_token(self, oauth: OAuth) -> str:
         secret, headers = self._secrets.reveal(oauth.client_secret), {}
-        form = {"grant_type": "client_credentials"} | (
-            {"scope": oauth.scope} if oauth.scope else {}
-        )
+        scope = {"scope": oauth.scope} if oauth.scope else {}
+        form = {"grant_type": "client_credentials", **scope}
         if oauth.send_in == "body":
             form |= {"client_id": oauth.client_id, "client_secret": secret}
         else:  # RFC 6749, 2.3.1: both are form-encoded first.

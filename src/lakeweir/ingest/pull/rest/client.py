@@ -1,9 +1,9 @@
-"""Asking one host for JSON, patiently. Nothing is ever sent to another."""
+"""An HTTP client that asks one host for JSON, with retries, and sends nothing to any other."""
 
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from urllib.parse import urljoin, urlsplit
@@ -13,7 +13,7 @@ import requests
 from lakeweir.core.errors import ServiceError
 from lakeweir.core.ports import Clock, RefusedError
 from lakeweir.ingest.pull.rest import exact
-from lakeweir.ingest.pull.transient import TIMEOUT_SECONDS, TransientError, may_pass, retrying
+from lakeweir.ingest.pull.transient import TIMEOUT_SECONDS, TransientError, is_transient, retrying
 
 _TRIES = 7
 _LONGEST_PAUSE = 300
@@ -31,17 +31,17 @@ class Reply:
     url: str
     body: object
     next_link: str | None
-    headers: Mapping[str, str] = field(default_factory=dict)
-    """By their names in lower case."""
+    headers: Mapping[str, str]
+    """The names are in lower case."""
 
 
 class NotSignedInError(RefusedError):
-    """The credentials were not taken."""
+    """The server refused the credentials."""
 
 
 @dataclass(frozen=True)
 class Client:
-    """No error quotes a reply or a query: either may repeat a credential, or hold a row's data."""
+    # No error quotes a reply or a query, since either may hold a credential or a row's data.
 
     home: str
     session: requests.Session
@@ -49,10 +49,10 @@ class Client:
     pause: Callable[[float], None]
 
     def ask(self, url: str, headers: Mapping[str, str], content: Content = None) -> Reply:
-        """A GET, or with content a POST."""
-        patiently = retrying(_TRIES, self.pause, self._asked_for)
+        """Send a GET, or a POST if there is content."""
+        retry = retrying(_TRIES, self.pause, self._asked_for)
         try:
-            return patiently(lambda: _read(self._send(url, headers, content)))
+            return retry(lambda: _read(self._send(url, headers, content)))
         except TransientError as error:
             raise ServiceError(
                 f"{self.home} failed {_TRIES} times ({error}). "
@@ -82,7 +82,7 @@ class Client:
         raise RefusedError(f"{self.home} redirects in a circle. Check the url.")
 
     def _only_at_home(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
-        """Judges the address as it will be sent. As `auth`, it also keeps ~/.netrc out."""
+        """Refuse any other host, by the address as it is sent. As `auth`, it keeps ~/.netrc out."""
         if (origin := _origin(str(request.url))) != _origin(self.home):
             raise RefusedError(
                 f"{self.home} points on to {origin}, which is not followed: credentials go only to "
@@ -99,7 +99,7 @@ class Client:
             seconds = (until.replace(tzinfo=until.tzinfo or UTC) - self.clock()).total_seconds()
         if seconds > _LONGEST_PAUSE:
             raise ServiceError(
-                f"{self.home} asks to be left alone for {seconds:,.0f} seconds. "
+                f"{self.home} asks for a pause of {seconds:,.0f} seconds. "
                 "Nothing was delivered; try again after that."
             )
         return seconds
@@ -107,7 +107,7 @@ class Client:
 
 def _read(response: requests.Response) -> Reply:
     status, retry_after = response.status_code, response.headers.get("Retry-After")
-    if may_pass(status) or (status == 403 and retry_after):
+    if is_transient(status) or (status == 403 and retry_after):
         raise TransientError(f"HTTP {status}", retry_after)
     answered = f"{_origin(response.url)}{urlsplit(response.url).path} answered HTTP {status}"
     if status in (401, 403):
@@ -127,7 +127,7 @@ def _read(response: requests.Response) -> Reply:
 
 
 def _is_range_of_records(headers: Mapping[str, str]) -> bool:
-    """As in `Content-Range: 0-24/319`, whose count then vouches for the rest."""
+    """Whether a partial reply counts all records, as in `Content-Range: 0-24/319`."""
     return bool(RANGE_OF_RECORDS.fullmatch(headers.get("content-range", "")))
 
 

@@ -1,4 +1,4 @@
-"""JSON whose numbers keep their digits, and never pass through a float."""
+"""Parse, write and navigate JSON whose numbers keep their digits and never become floats."""
 
 import json
 from contextlib import suppress
@@ -8,11 +8,11 @@ from lakeweir.ingest.json_depth import is_too_deep
 
 
 class Number(str):
-    """As it was written."""
+    """A JSON number, as it was written."""
 
 
 class TooDeepError(ValueError):
-    """The message continues a sentence about the reply."""
+    """The JSON is nested too deeply. The message continues a sentence about the reply."""
 
 
 def parse(content: bytes) -> object:
@@ -22,19 +22,19 @@ def parse(content: bytes) -> object:
     return json.loads(text, parse_int=Number, parse_float=Number, parse_constant=Number)
 
 
-def spell(value: object) -> str:
+def dump(value: object) -> str:
     match value:
         case Number():
             return value
         case dict():
-            return "{" + ",".join(f"{json.dumps(k)}:{spell(v)}" for k, v in value.items()) + "}"
+            return "{" + ",".join(f"{json.dumps(k)}:{dump(v)}" for k, v in value.items()) + "}"
         case list():
-            return "[" + ",".join(map(spell, value)) + "]"
+            return "[" + ",".join(map(dump, value)) + "]"
     return json.dumps(value)
 
 
 def at(value: object, path: str) -> object:
-    """What stands at a path such as `meta.next`. A key may hold dots too: `@odata.nextLink`."""
+    """Return the value at a path such as `meta.next`. A key may hold dots: `@odata.nextLink`."""
     members = _members(value)
     if path in members:
         return members[path]
@@ -46,7 +46,7 @@ def at(value: object, path: str) -> object:
 
 
 def put(holder: object, path: str, value: object) -> None:
-    """Objects on the way are made. A list must have its place already, as in `filters.0.from`."""
+    """Set the value at a path such as `filters.0.from`. Missing objects are made, but not lists."""
     members = _members(holder)
     step, _, rest = (path, "", "") if path in members else path.partition(".")
     if isinstance(holder, dict) and rest:

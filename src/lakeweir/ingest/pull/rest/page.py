@@ -1,4 +1,4 @@
-"""One reply: its records, and where the next page is."""
+"""One page of an API's reply: its records, its counts, and the request for the next page."""
 
 import re
 from collections.abc import Iterator
@@ -8,9 +8,9 @@ from urllib.parse import urljoin
 
 from lakeweir.core.errors import ServiceError, UsageError
 from lakeweir.core.records import digest
+from lakeweir.ingest.pull.rest.api import Request
 from lakeweir.ingest.pull.rest.client import RANGE_OF_RECORDS, Reply
-from lakeweir.ingest.pull.rest.exact import at, at_or_none, spell
-from lakeweir.ingest.pull.rest.request import Request
+from lakeweir.ingest.pull.rest.exact import at, at_or_none, dump
 from lakeweir.project.pulls.rest import (
     CursorPaging,
     Header,
@@ -42,7 +42,7 @@ class Page:
     request: Request
     reply: Reply
     most: int | None = None
-    """The records that are taken of it. The next offset fetches the others."""
+    """How many of its records are taken. The next offset fetches the others."""
 
     @cached_property
     def records(self) -> list[dict[str, object]]:
@@ -64,7 +64,7 @@ class Page:
 
     @cached_property
     def lines(self) -> list[str]:
-        return [spell(record) for record in self.records]
+        return [dump(record) for record in self.records]
 
     @cached_property
     def content(self) -> str:
@@ -72,7 +72,7 @@ class Page:
 
     @cached_property
     def total(self) -> int | None:
-        """Where the rules say that it is. Some APIs give it on their first page only."""
+        """The count at the place that `total` declares. It may be on the first page only."""
         match self.pull.total:
             case Header(header=name):
                 count = self._count_in_header(name)
@@ -87,7 +87,7 @@ class Page:
 
     @property
     def evident_total(self) -> int | None:
-        """As declared, or else under a name that can mean nothing but that."""
+        """The declared count of all records, or one under a name that can mean nothing else."""
         if self.pull.total:
             return self.total
         top = self.reply.body if isinstance(self.reply.body, dict) else {}
@@ -108,7 +108,7 @@ class Page:
         return next((int(count) for count in self._named(_COUNTS_PAGES) if count.isdecimal()), None)
 
     def require_currency(self, code: str) -> None:
-        """Only the records are delivered, so what the reply says around them is checked here."""
+        """Check a currency that the reply names around its records, which intake will never see."""
         for named in map(str.upper, self._named(_CURRENCY)):
             if named in ISO_CODES and named != code:
                 raise UsageError(
@@ -134,7 +134,7 @@ class Page:
 
     @property
     def is_numbered(self) -> bool:
-        """Whether the next page is found by counting, as behind many links it is too."""
+        """Whether the next page is found by counting, as it also is behind many links."""
         if isinstance(self.pull.paging, LinkPaging) and self.following:
             changed = self.following.query.items() - self.request.query.items()
             return any(value.isdecimal() for _, value in changed)
@@ -142,11 +142,11 @@ class Page:
 
     @property
     def may_shift(self) -> bool:
-        """When a record leaves a numbered page, another moves onto it, and is never seen."""
+        """Whether a record that leaves this page would let another move onto it unseen."""
         return self.is_numbered and len(self.records) != self.total
 
     def require_no_sign_of_more(self, *, may_point_on: bool) -> None:
-        """For a page that seems the last, as it would if `paging` were misspelt or had changed."""
+        """Check that a page that seems the last is, since `paging` may be wrong or out of date."""
         leaves = [(path, value) for path, value in _leaves(self.reply.body) if value]
         signs = [path for path, value in leaves if value is True and _HAS_MORE.fullmatch(path)]
         if not may_point_on:

@@ -1,26 +1,30 @@
-"""A window is read whole, and again if its pages could have shifted meanwhile."""
+"""Read a window of a REST API, and read it again if its pages could have shifted meanwhile."""
 
 import hashlib
 import math
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from pathlib import Path
 
 import requests
 
 from lakeweir.core.errors import DataError, ServiceError, UsageError
 from lakeweir.core.ports import Clock
-from lakeweir.ingest.pull.extract import Extract, Position, Window
-from lakeweir.ingest.pull.rest.api import Api
+from lakeweir.ingest.pull.rest.api import Api, Request
 from lakeweir.ingest.pull.rest.client import Client
+from lakeweir.ingest.pull.rest.exact import at_or_none
 from lakeweir.ingest.pull.rest.page import Page
-from lakeweir.ingest.pull.rest.positions import as_param, order, position_of
-from lakeweir.ingest.pull.rest.request import Request
 from lakeweir.ingest.pull.rest.walk import Walk
-from lakeweir.project.pulls.rest import NumberedPaging, OffsetPaging, Rest
+from lakeweir.ingest.pull.window import Extract, Position, Window
+from lakeweir.project.pulls.rest import NumberedPaging, OffsetPaging, Rest, RestIncremental
 
 _MOST_READINGS = 4
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_UNITS = {"s": timedelta(seconds=1), "ms": timedelta(milliseconds=1)}
 
 
 @dataclass
@@ -33,25 +37,23 @@ class _Reading:
     """The API counts as many records as it gave."""
     newest: Position | None = None
     records: Counter[tuple[bytes, float]] = field(default_factory=Counter)
-    """Each one's hash, and the order of its position."""
+    """Counts each record by its hash and the sort order of its position."""
 
     def add(self, page: Page) -> None:
         self.may_have_shifted |= page.may_shift
         incremental, marks = page.pull.incremental, []
         for record, line in zip(page.records, page.lines, strict=True):
-            position = position_of(record, incremental) if incremental else None
-            if position is not None and (
-                self.newest is None or order(position) > order(self.newest)
-            ):
+            position = _position_of(record, incremental) if incremental else None
+            place = -math.inf if position is None else _order(position)
+            if position is not None and (self.newest is None or place > _order(self.newest)):
                 self.newest = position
-            mark = hashlib.blake2b(line.encode(), digest_size=16).digest()
-            marks.append((mark, -math.inf if position is None else order(position)))
+            marks.append((hashlib.blake2b(line.encode(), digest_size=16).digest(), place))
         self.has_repeats |= any(mark in self.records for mark in marks)
         self.records.update(marks)
 
-    def is_borne_out_by(self, later: "_Reading", *, has_keys: bool) -> bool:
-        """It missed nothing but what the next window holds, and has no line twice."""
-        reach = math.inf if self.newest is None else order(self.newest)
+    def is_confirmed_by(self, later: "_Reading", *, has_keys: bool) -> bool:
+        """Whether it missed only what the next window holds, and has no line twice."""
+        reach = math.inf if self.newest is None else _order(self.newest)
         missed = [place for _, place in later.records - self.records if place < reach]
         return not missed and (has_keys or not self.records - later.records)
 
@@ -85,7 +87,7 @@ def _settled(pull: Rest, window: Window, walk: Callable[[], Walk]) -> _Reading:
         # ends of pages. Ending them elsewhere tells that from records that do come twice.
         stagger += reading.has_repeats and isinstance(pull.paging, OffsetPaging)
         later = _read(pull, window, replace(walk(), stagger=stagger), number)
-        if reading.is_borne_out_by(later, has_keys=bool(window.entity.key)):
+        if reading.is_confirmed_by(later, has_keys=bool(window.entity.key)):
             return reading
         reading = later
     raise ServiceError(
@@ -111,7 +113,39 @@ def _read(pull: Rest, window: Window, walk: Walk, number: int) -> _Reading:
 def _first_page(pull: Rest, since: Position | None) -> Request:
     request = Request.of(pull)
     if pull.incremental and since is not None:
-        request = request.setting(pull.incremental.param, as_param(since, pull.incremental))
+        request = request.setting(pull.incremental.param, _as_param(since, pull.incremental))
     if isinstance(pull.paging, NumberedPaging | OffsetPaging):
         request = request.setting(pull.paging.param, pull.paging.first)
     return request
+
+
+def _position_of(record: object, incremental: RestIncremental) -> Position | None:
+    """Read a record's incremental column. One without is delivered too, but moves no cursor."""
+    text = str(at_or_none(record, incremental.column))
+    with suppress(ValueError, ArithmeticError):
+        if not incremental.is_by_time:
+            return int(text)
+        if incremental.format in _UNITS:
+            return _EPOCH + int(Decimal(text)) * _UNITS[incremental.format]
+        return datetime.fromisoformat(text)
+    return None
+
+
+def _order(position: Position) -> float:
+    """A sort key that also works when only some of the times have an offset."""
+    if isinstance(position, int):
+        return position
+    return position.replace(tzinfo=position.tzinfo or UTC).timestamp()
+
+
+def _as_param(since: Position, incremental: RestIncremental) -> str | int:
+    """Format a position as the API takes it. It is rounded down, which only widens the window."""
+    if isinstance(since, int):
+        return since
+    if incremental.format in _UNITS:
+        return (since - _EPOCH) // _UNITS[incremental.format]
+    if incremental.format == "date":
+        return since.date().isoformat()
+    if since.tzinfo:
+        return f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    return since.isoformat(timespec="seconds")

@@ -1,4 +1,4 @@
-"""From the first page to the last, past pages that are empty or that repeat an earlier one."""
+"""Walk an API's pages from first to last, past any that are empty or repeat an earlier one."""
 
 import re
 from collections import defaultdict
@@ -8,9 +8,8 @@ from decimal import Decimal
 
 from lakeweir.core.errors import ServiceError, UsageError
 from lakeweir.core.ports import RefusedError
-from lakeweir.ingest.pull.rest.api import Api
+from lakeweir.ingest.pull.rest.api import Api, Request
 from lakeweir.ingest.pull.rest.page import Page
-from lakeweir.ingest.pull.rest.request import Request
 from lakeweir.project.pulls.rest import CursorPaging, NumberedPaging, OffsetPaging, Rest
 
 _MOST_IDLE_PAGES = 100
@@ -24,20 +23,20 @@ class Walk:
     pause: Callable[[float], None]
     has_keys: bool
     stagger: int = 0
-    """Offsets only: the first page is ended this many records early, and so every other."""
+    """With offsets, the first page is cut this many records short, which moves all page ends."""
     rows: int = 0
     totals: list[int] = field(default_factory=list)
     """The count of all records, from each page that gave one."""
     _bare_totals: set[int] = field(default_factory=set)
     _sums: defaultdict[str, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
-    """Of each field of the records, to tell whether a bare total is money."""
+    """The sum of each field of the records, to tell whether a bare total is money."""
     _idle: int = 0
     """Pages in a row that brought nothing."""
     _asked: set[Request] = field(default_factory=set)
     _contents: set[str] = field(default_factory=set)
 
     def pages(self, request: Request | None) -> Iterator[Page]:
-        """Those that bring records. Raises at the end unless they can be all there are."""
+        """Yield the pages that bring records. Raise at the end if some may be missing."""
         while request:
             page = self._fetch(request)
             if len(self._asked) == 1:
@@ -67,7 +66,7 @@ class Walk:
                     self._sums[name] += Decimal(value)
 
     def _require_counted(self) -> None:
-        """Between the least and the most, since records may come and go while pages are read."""
+        """Check the rows against the range of the counts, as records may come and go meanwhile."""
         money = {abs(each) * unit for each in self._sums.values() for unit in (1, 100)}
         if len(self._contents) > 1 and len(self._bare_totals) == 1:  # The same on every page.
             self.totals += (each for each in self._bare_totals if each not in money)
@@ -80,7 +79,7 @@ class Walk:
             raise self._failure(f"counts {total:,} records, and its pages held {self.rows:,}")
 
     def _require_one_page(self, first: Page) -> None:
-        """A `total` that counts one page, or an offset that counts pages, ends them after one."""
+        """Check that there is no second page, which a wrong `total` or `kind` would hide."""
         paging = self.pull.paging
         if not isinstance(paging, NumberedPaging | OffsetPaging):
             return
@@ -109,7 +108,7 @@ class Walk:
         return replace(page, most=kept) if self.stagger and kept > 0 else page
 
     def _fetch(self, request: Request) -> Page:
-        """An empty or a repeated page may be a passing fault, so it is asked for once more."""
+        # An empty or a repeated page may be a transient fault, so it is asked for once more.
         self._asked.add(request)
         self._idle += 1
         page = Page(self.pull, request, self.api.ask(request))
@@ -120,7 +119,7 @@ class Walk:
         return Page(self.pull, request, self.api.ask(request))
 
     def _pass_over(self, repeated: Page) -> None:
-        """It may stand in a lost page's place, unless a cursor or the total says otherwise."""
+        """Skip a repeated page, but raise if it may stand in the place of a lost one."""
         if not self.has_keys or (repeated.is_numbered and self.pull.total is None):
             raise self._failure("keeps giving a page that it gave before")
 

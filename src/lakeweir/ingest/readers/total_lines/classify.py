@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from lakeweir.core.causes import Cause
-from lakeweir.ingest.holds.statements import Statement
+from lakeweir.ingest.holds.profile import Statement
 from lakeweir.ingest.readers.table.labels import Role, is_bare_total
 from lakeweir.ingest.readers.table.lines import Line, LinePattern
 from lakeweir.ingest.readers.total_lines.arithmetic import is_about, is_near

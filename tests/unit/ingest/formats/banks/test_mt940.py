@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from lakeweir.ingest.holds.statements import Sent, gaps
+from lakeweir.ingest.holds.history.statements import Dated, gaps
 from lakeweir.ingest.readers import UnreadableError
 from tests.unit.ingest.files import chunks
 from tests.unit.ingest.formats.banks.swift_files import (
@@ -268,7 +268,7 @@ def test_a_statement_follows_the_one_whose_closing_day_it_opens_with(opening, cl
         ":61:260305C10,NTRF", opening=f"F:C260304EUR{opening}", closing=f"F:C260305EUR{closing}"
     )
     stated = [chunks(content)[0].statements[0] for content in (WHOLE, later)]
-    sent = [Sent(each.days.first, each.days.last, "d", "f", each) for each in stated]
+    sent = [Dated(each.days.first, each.days.last, "d", "f", each) for each in stated]
     assert len(list(gaps(sent))) == count
 
 

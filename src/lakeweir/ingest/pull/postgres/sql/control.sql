@@ -1,5 +1,5 @@
 select
-    count(*) filter (where coalesce({texts}) is not null) as records,    -- an empty row is none
+    count(*) filter (where coalesce({texts}) is not null) as records,    -- not empty rows
     {newest} as newest,
     array[{currencies}]::text[] as currencies,
     array[{sums}]::numeric[] as sums

@@ -1,4 +1,4 @@
--- Values are spelled the same whatever the server or the role prefers.
+-- Values are formatted the same whatever the server or the role prefers.
 set local timezone = 'UTC';
 set local datestyle = 'ISO';
 set local intervalstyle = 'iso_8601';

@@ -1,15 +1,57 @@
-"""How far a pull has come: pulls/cursors/<entity>/<origin>.json in the lake."""
+"""The window of rows that a pull reads from an API or a database, and the cursor that moves it."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from lakeweir.core.ports import Store
 from lakeweir.core.records import Record, Value, digest
-from lakeweir.ingest.pull.extract import Behind, Position
+from lakeweir.ingest.manifest import ManifestTotal
+from lakeweir.ingest.pull.secrets import Secrets
 from lakeweir.project.pulls.kinds import Postgres
 from lakeweir.project.pulls.parts import Incremental
 from lakeweir.project.pulls.rest import Rest
+from lakeweir.project.rules.entities import Entity
+
+Position = datetime | int
+"""A value of the incremental column. A time has an offset only if the source gives one."""
+
+
+class Behind(Value):
+    """How many rows lay before the next window. If that grows, some rows came too late for it."""
+
+    before: Position
+    rows: int
+
+
+@dataclass(frozen=True)
+class Window:
+    """What a reader of an API or a database is asked for."""
+
+    entity: Entity
+    since: Position | None
+    """Rows at or after this are wanted, or all rows if it is None. It includes the overlap."""
+    folder: Path
+    """An empty folder for the reader's files, which is removed afterwards."""
+    secrets: Secrets
+    behind: Behind | None
+    next_since: Callable[[Position | None], Position | None]
+    """Where the next window will start, given the newest position of this one."""
+
+
+@dataclass(frozen=True)
+class Extract:
+    """The rows of a whole window. A reader that cannot be sure it has them all raises instead."""
+
+    file: Path
+    rows: int
+    newest: Position | None = None
+    totals: tuple[ManifestTotal, ...] = ()
+    behind: Behind | None = None
+    is_senders_count: bool = True
+    """False where the source gave no count, or another, so that `rows` is only our own."""
 
 
 class Sent(Value):
@@ -26,18 +68,20 @@ class Step(Value):
 
 
 class Cursor(Record):
+    """How far a pull has come, stored as pulls/cursors/<entity>/<origin>.json."""
+
     position: Position | None = None
-    """Moves only once a manifest names every row up to it."""
+    """It moves only once a manifest names every row up to it."""
     last: Sent | None = None
-    """Written before its manifest, so that a pull that was killed is finished under its id."""
+    """The last delivery. It is stored before its manifest, so a killed pull ends under its id."""
     unconfirmed: tuple[Step, ...] = ()
-    """Oldest first, until they are seen to be accepted."""
+    """The deliveries that have not yet been seen accepted, oldest first."""
     behind: Behind | None = None
 
     def confirmed(
         self, is_accepted: Callable[[str], bool], is_in_landing: Callable[[str], bool]
     ) -> "Cursor":
-        """It goes back to before a delivery that was set aside or lost, whose rows never came."""
+        """Drop the accepted steps. Go back to before one that was retired unaccepted, or lost."""
         waiting: list[Step] = []
         for step in self.unconfirmed:
             # In this order, since intake may move it from the one to the other meanwhile.
@@ -61,7 +105,7 @@ class Cursor(Record):
         return None
 
     def moved_to(self, newest: Position | None, began: datetime, zone: str) -> "Cursor":
-        """Never past the pull's start, or a row dated next year would hide all before it."""
+        # Never past the pull's start, or a row dated next year would hide all rows before it.
         if isinstance(newest, datetime):
             local = began.astimezone(ZoneInfo(zone)).replace(tzinfo=None)
             newest = min(newest, began if newest.tzinfo else local)
@@ -73,8 +117,7 @@ def cursor_path(pull: Rest | Postgres) -> str:
     return f"pulls/cursors/{pull.entity}/{digest(pull.kind, pull.origin, column)}.json"
 
 
-def cursor_in_use(lake: Store, pull: Rest | Postgres, earlier_names: Iterable[str]) -> str:
-    """A renamed entity's cursor stays where it was."""
-    own = cursor_path(pull)
-    earlier = (cursor_path(pull.model_copy(update={"entity": name})) for name in earlier_names)
-    return next(filter(lake.stat, (own, *earlier)), own)
+def cursor_in_use(lake: Store, pull: Rest | Postgres, names: Iterable[str]) -> str:
+    """Return the cursor's path. A renamed entity's cursor stays under its earlier name."""
+    paths = (cursor_path(pull.model_copy(update={"entity": name})) for name in names)
+    return next(filter(lake.stat, paths), cursor_path(pull))

@@ -1,26 +1,23 @@
-"""One round of a sender's folder: each file that is new, whole and still is fetched."""
+"""Poll a sender's folder once, and fetch each file that is new, whole and no longer changing."""
 
 import hashlib
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from lakeweir.core.errors import DataError, ServiceError, UsageError, WeirError
-from lakeweir.core.ports import ChangedError, Clock, Leases, Store
+from lakeweir.core.ports import ChangedError
 from lakeweir.core.records import read_record, replace_record
-from lakeweir.ingest.parse_cache import ParseCache
-from lakeweir.ingest.pull.files.checksums import OutboxChecksums
-from lakeweir.ingest.pull.files.cursor import FileCursor, Taken, cursor_path, origin_of
-from lakeweir.ingest.pull.files.delivery import Courier, Download, NotYetError
-from lakeweir.ingest.pull.files.history import History
+from lakeweir.ingest.pull.context import PullContext
+from lakeweir.ingest.pull.files.delivery import Deliverer, Download, NotYetError
+from lakeweir.ingest.pull.files.history import FileCursor, History, Taken, cursor_path
 from lakeweir.ingest.pull.files.outbox import Listed, NotReadError, Outbox
-from lakeweir.ingest.pull.files.watch import Survey, survey
-from lakeweir.ingest.pull.result import Outcome, Passed, PulledFile, clear_unfinished
+from lakeweir.ingest.pull.files.watch import OutboxChecksums, Survey, survey
+from lakeweir.ingest.pull.result import Outcome, Passed, PulledFile
 from lakeweir.ingest.status import NotAcceptedError
-from lakeweir.project.load import Project
 from lakeweir.project.pulls.files import Folder, Sftp
 
 _SAVE_EVERY = 100
@@ -29,28 +26,23 @@ _CHANGING = "it is still changing"
 
 
 @dataclass
-class Round:
-    project: Project
+class Poll:
+    context: PullContext
     pull: Folder | Sftp
     outbox: Outbox
-    landing: Store
-    lake: Store
-    leases: Leases
-    clock: Clock
-    cache: ParseCache | None
     _cursor: FileCursor = field(init=False)
     _history: History = field(init=False)
     _survey: Survey = field(init=False)
 
-    def run(self, pause: Callable[[float], None], *, full: bool) -> Iterator[Outcome]:
-        """With `full`, every file is read again. What has been taken still is not taken twice."""
-        entity = self.pull.entity
-        self._cursor = read_record(self.lake, cursor_path(self.pull), FileCursor) or FileCursor()
+    def run(self, *, full: bool) -> Iterator[Outcome]:
+        """Take what is new. With `full` every file is read again, but none is taken twice."""
+        stored = read_record(self.context.lake, cursor_path(self.pull), FileCursor)
+        self._cursor = stored or FileCursor()
         before = {} if full else self._cursor.files
-        self._survey = survey(self.pull, self.outbox, before, self.clock, pause)
+        self._survey = survey(self.context, self.pull, self.outbox, before)
         self._recall()
         listed = self._survey.listed
-        names = sorted(self._survey.sightings, key=lambda name: (listed[name].modified, name))
+        names = sorted(self._survey.wanted, key=lambda name: (listed[name].modified, name))
         has_news = False
         try:
             for done, name in enumerate(filter(self._is_due, names), start=1):
@@ -65,22 +57,20 @@ class Round:
         self._save(self._checksums.versions)
         if not has_news:
             why = f"nothing new among {len(names):,} files" if names else "no file matches `files`"
-            yield Passed(self._source, entity, "unchanged", why)
+            yield Passed(self._source, self.pull.entity, "unchanged", why)
 
     def _recall(self) -> None:
-        entity = self.pull.entity
-        names = (entity, *self.project.entities[entity].renamed_from)
-        clear_unfinished(self.landing, entity, self._source)
-        self._history = History((self.landing, self.lake), names, origin_of(self.pull))
+        self.context.clear_unfinished(self.pull.entity, self._source)
+        self._history = History(self.context, self.pull)
         self._history.recall(self._cursor.taken)
         come = {None, *(each.delivery for each in self._history.taken)}
-        for name, seen in self._survey.sightings.items():
+        for name, seen in self._survey.wanted.items():
             if seen.delivery not in come:
                 self._note(name, delivery=None)
 
     def _is_due(self, name: str) -> bool:
-        seen = self._survey.sightings[name]
-        return not seen.delivery or seen.is_doubted or self._checksums.speak_of(name, anew=True)
+        seen = self._survey.wanted[name]
+        return not seen.delivery or seen.is_doubted or self._checksums.cover(name, only_new=True)
 
     def _outcome(self, name: str) -> Outcome | None:
         try:
@@ -96,7 +86,7 @@ class Round:
             return failure.with_traceback(error.__traceback__)
 
     def _take(self, name: str) -> PulledFile | None:
-        listed, seen = self._survey.listed[name], self._survey.sightings[name]
+        listed, seen = self._survey.listed[name], self._survey.wanted[name]
         if listed.is_link:
             raise DataError(f"{name} is a link, which is not followed. List it under `ignore`.")
         if len(name.encode()) > _LONGEST_NAME:
@@ -107,16 +97,16 @@ class Round:
             self._verify(name, seen.sha256)
         if seen.delivery:
             return None
-        day = self._courier.day_of(name)
-        if self.pull.wait_for_checksum and not self._checksums.speak_of(name):
+        day = self._deliverer.day_of(name)
+        if self.pull.wait_for_checksum and not self._checksums.cover(name):
             raise NotYetError("its checksum file has not come")
         with tempfile.TemporaryDirectory(prefix="weir-") as folder:
             copy = Path(folder, name)
             file = Download(listed, copy, self._download(listed, copy), day)
             self._note(name, sha256=file.sha256)
             self._verify(name, file.sha256)
-            known = self._courier.recognise(file)
-            taken, is_new = (known, False) if known else self._courier.deliver(file)
+            known = self._deliverer.recognise(file)
+            taken, is_new = (known, False) if known else self._deliverer.deliver(file)
         self._note(name, delivery=taken.delivery)
         sent = self._source, self.pull.entity, taken.delivery
         return PulledFile(*sent, "delivered", name, taken.supersedes) if is_new else None
@@ -138,39 +128,38 @@ class Round:
         return sha256.hexdigest()
 
     def _verify(self, name: str, sha256: str) -> None:
-        """Also a file that was taken before its checksum came."""
+        """Check a file against its checksum, even if it was taken before the checksum came."""
         self._note(name, is_doubted=True)
         try:
             self._checksums.all.verify(name, sha256)
         except NotAcceptedError as refusal:
-            delivery = self._survey.sightings[name].delivery
+            delivery = self._survey.wanted[name].delivery
             fate = f"It was taken already, as {delivery}" if delivery else "It was not taken"
             raise DataError(f"{refusal.detail}. {fate}. Have both sent again.") from refusal
         self._note(name, is_doubted=False)
 
     def _save(self, checksums: dict[str, str]) -> None:
-        files, taken = self._survey.sightings, tuple(self._history.taken)
+        files, taken = self._survey.wanted, tuple(self._history.taken)
         cursor = FileCursor(files=files, checksums=checksums, taken=taken)
         if cursor != self._cursor:
-            replace_record(self.lake, cursor_path(self.pull), cursor)
+            replace_record(self.context.lake, cursor_path(self.pull), cursor)
 
     def _note(self, name: str, **changes: object) -> None:
-        self._survey.sightings[name] = self._survey.sightings[name].changed(**changes)
+        self._survey.wanted[name] = self._survey.wanted[name].changed(**changes)
 
     def _is_claimed(self, taken: Taken) -> bool:
-        sightings = self._survey.sightings.values()
-        return any(s.sha256 == taken.sha256 and s.delivery == taken.delivery for s in sightings)
+        files = self._survey.wanted.values()
+        return any(s.sha256 == taken.sha256 and s.delivery == taken.delivery for s in files)
 
     @cached_property
     def _checksums(self) -> OutboxChecksums:
         return OutboxChecksums(self.outbox, self._survey.listed, self._cursor.checksums)
 
     @cached_property
-    def _courier(self) -> Courier:
-        places = self.landing, self.lake, self.leases, self.clock, self.cache
-        known = self._history, self._checksums.all, self._is_claimed
-        return Courier(self.project, self.pull, *places, *known)
+    def _deliverer(self) -> Deliverer:
+        checksums = self._checksums.all
+        return Deliverer(self.context, self.pull, self._history, checksums, self._is_claimed)
 
     @property
     def _source(self) -> str:
-        return self.project.source_of(self.pull.entity).name
+        return self.context.project.source_of(self.pull.entity).name
