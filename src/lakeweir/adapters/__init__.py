@@ -1,1 +1,1 @@
-"""The outside world, behind the protocols in `lakeweir.core.ports`."""
+"""Adapters for Azure, Databricks, DuckDB and the local machine, behind the core's protocols."""

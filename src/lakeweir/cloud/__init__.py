@@ -1,1 +1,1 @@
-"""An environment that runs by itself: events, batches, the job and alerts."""
+"""An environment that runs by itself in Azure: intake, the job, monitoring and deployment."""

@@ -1,4 +1,4 @@
-"""What the Functions, the job and `--env` all work on."""
+"""A cloud environment's settings and storage, shared by the Functions, the job and `--env`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -16,7 +16,6 @@ from lakeweir.project.settings.environments import Environment
 
 @dataclass(frozen=True)
 class CloudEnvironment:
-    """One environment's settings and storage, which outlast any workspace."""
 
     name: str
     settings: Environment
@@ -46,5 +45,5 @@ class CloudEnvironment:
         return NO_JOB_YET if generation and not generation.has_job else None
 
     def why_nothing_may_be_built(self, generation: Generation | None) -> str | None:
-        """The second line holds up no deployment, since that is how a silent guard is fixed."""
+        """Return what blocks a deployment. The second line does not: deploying fixes the guard."""
         return why_nothing_may_start(InLake(self.lake), generation)

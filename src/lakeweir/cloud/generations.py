@@ -1,4 +1,4 @@
-"""An environment's workspaces, one after another."""
+"""Recording and numbering an environment's successive workspaces."""
 
 from contextlib import suppress
 from datetime import datetime
@@ -16,7 +16,7 @@ def has_had_a_workspace(lake: Store) -> bool:
 
 
 def record_generation(lake: Store, current_state: Generation, now: datetime) -> Generation:
-    """The guard and a deployment may both do this at once."""
+    """Record the workspace that exists now. The guard and a deployment may both do so at once."""
     while True:
         seen, recorded = read_version(lake, GENERATION, Generation)
         generation = _after(lake, recorded, current_state.changed(guarded_since=now), now)
@@ -27,7 +27,7 @@ def record_generation(lake: Store, current_state: Generation, now: datetime) -> 
 
 
 def admin_names(environment: str, guard: str | None, second_line: str | None) -> dict[str, str]:
-    """By client id. A project's own infra/ may have no second line, as `weir doctor` reports."""
+    """Return the admins' names by client id. A project's own infra/ may have no second line."""
     ids = {"guard": guard, "second-line": second_line}
     return {id_: f"lakeweir-{environment}-{name}" for name, id_ in ids.items() if id_}
 
@@ -35,7 +35,7 @@ def admin_names(environment: str, guard: str | None, second_line: str | None) ->
 def _after(
     lake: Store, recorded: Generation | None, current_state: Generation, now: datetime
 ) -> Generation:
-    """The same workspace keeps its number and job. Azure never gives a new one an old one's URL."""
+    """Number a workspace. The same URL keeps its number and job: Azure never reuses a URL."""
     if recorded and recorded.workspace_url == current_state.workspace_url:
         return (
             current_state if current_state.has_job else current_state.with_job_of(recorded)

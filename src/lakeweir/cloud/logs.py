@@ -1,4 +1,4 @@
-"""One JSON object for each line of the log. It holds ids and codes, and never a row's data."""
+"""Structured logs: one JSON object a line, with ids and codes, and never a row's data."""
 
 import json
 import logging
@@ -19,7 +19,7 @@ def log(event: str, level: int = logging.INFO, **ids: object) -> None:
 
 
 def describe(error: Exception) -> str:
-    """Our own messages are safe to show. A library's may quote the value that it choked on."""
+    """Describe an error safely. A library's message may quote the value that it failed on."""
     if isinstance(error, QueryError):
         return "The warehouse refused a statement. `weir status` has its message."
     if isinstance(error, WeirError):
@@ -31,7 +31,7 @@ def describe(error: Exception) -> str:
 
 @contextmanager
 def logged_failure(doing: str, **ids: object) -> Iterator[None]:
-    """The host logs whatever is raised, so only the description is."""
+    """Log a failure, and raise only its safe description, since the host logs what is raised."""
     try:
         yield
     except Exception as error:

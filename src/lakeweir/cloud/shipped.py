@@ -1,4 +1,4 @@
-"""Which of a project's files go to the cloud. Picked by place and kind, so data stays home."""
+"""Choosing the project files that go to the cloud, by folder and suffix, so that no data does."""
 
 import posixpath
 import tempfile
@@ -29,13 +29,13 @@ _DBT_FOLDERS = {
 
 
 def rules_files(project: Project) -> Files:
-    """All that intake needs of a project."""
+    """Return the files that intake needs."""
     layout = project.layout
     return named(layout.root, (layout.settings.name, *(each.file for each in project.sources)))
 
 
 def project_files(project: Project) -> Files:
-    """With models generated afresh, in a copy, so that packaging changes nothing."""
+    """Return the files that the job needs. Models are generated in a copy, so nothing changes."""
     with tempfile.TemporaryDirectory() as scratch:
         copy = Layout(Path(scratch))
         write(_dbt_files(project.layout.dbt), copy.dbt)
@@ -46,12 +46,12 @@ def project_files(project: Project) -> Files:
 
 
 def project_version(project: Project) -> str:
-    """The same for a project and for what was shipped of it."""
+    """Return a digest that is the same for a project and for what was shipped of it."""
     return digest(project_files(project))
 
 
 def _dbt_files(dbt: Path) -> Files:
-    """What dbt would read, and not the profiles, logs and extracts that gather beside it."""
+    """Return what dbt would read, and not the profiles, logs and extracts that gather beside it."""
     files = named(dbt, [name for name in _DBT_FILES if (dbt / name).is_file()])
     settings = yaml.safe_load(files.get("dbt_project.yml", b"")) or {}
     for setting, (default, suffixes) in _DBT_FOLDERS.items():

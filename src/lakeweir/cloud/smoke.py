@@ -1,4 +1,4 @@
-"""Where a smoke test happens: the real Functions and job, on a project and a lake of its own."""
+"""The separate project, lake and catalog on which `weir smoke` runs the real Functions and job."""
 
 import re
 from collections.abc import Iterator
@@ -37,14 +37,14 @@ def smoke_generation(generation: Generation, test: str) -> Generation:
 
 
 def split_smoke(path: str) -> tuple[str | None, str]:
-    """The test that a file in landing belongs to, if any, and its path in that test's landing."""
+    """Return the smoke test that a file in landing belongs to, if any, and its path in that."""
     found = re.fullmatch(f"{SMOKE}/([0-9a-f]{{32}})/(.+)", path)
     return (found[1], found[2]) if found else (None, path)
 
 
 @dataclass(frozen=True)
 class WithoutSmoke:
-    """Landing, as the project sees it."""
+    """Landing, without the smoke tests' files."""
 
     store: Store
 

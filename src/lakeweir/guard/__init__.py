@@ -1,1 +1,1 @@
-"""The spend guard: what is spent, what to do about it, and doing it."""
+"""The spend guard: it estimates cloud spend, and stops compute before the budget is passed."""

@@ -1,4 +1,4 @@
-"""The one record by which the permanent parts know of the disposable workspace."""
+"""The generation record, which identifies an environment's current workspace and its job."""
 
 import re
 from typing import Annotated, Self
@@ -19,7 +19,7 @@ NO_JOB_YET = f"{UNFINISHED} {TO_FINISH}"
 
 
 def _id_of(kind: str) -> AfterValidator:
-    """A teardown deletes what these name, so a typo must not be able to name the lake."""
+    """Check a resource id's shape. A teardown deletes these, so a typo must not name the lake."""
     shape = f"/subscriptions/ID/resourceGroups/NAME{kind and f'/providers/{kind}/NAME'}"
 
     def check(text: str) -> str:
@@ -47,13 +47,13 @@ class Generation(Record):
     trial_ends_at: AwareDatetime | None = None
     smoke_catalog: str | None = None
     replaces: str | None = None
-    """The path of the teardown's record that its first load is compared with."""
+    """The path of the last workspace's final totals, which the first load is compared with."""
     guarded_since: AwareDatetime | None = None
     """From then on, the second line expects a heartbeat."""
 
     @model_validator(mode="after")
     def _has_all_of_a_job_or_none(self) -> Self:
-        """A misspelt key must not pass for a job that is not published yet."""
+        """Check the job's keys, so that a misspelt one does not pass for an unpublished job."""
         missing = [name for name in _OF_THE_JOB if name not in self.model_fields_set]
         if missing and any(getattr(self, name) for name in _OF_THE_JOB):
             raise PydanticCustomError("missing", "{name}: Field required", {"name": missing[0]})

@@ -1,4 +1,4 @@
-"""Budgets go by calendar month in UTC. A month is known by its first day."""
+"""Dates for budgets, which go by calendar month in UTC. A month is given by its first day."""
 
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal

@@ -1,4 +1,4 @@
-"""What the guard needs from Azure and Databricks. Every call may raise `ServiceError`."""
+"""The guard's interfaces to Azure and Databricks. Every call may raise `ServiceError`."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -43,24 +43,24 @@ class ThrottledError(ServiceError):
 
 
 class NoChargesError(ServiceError):
-    """The query was answered, and the answer is empty."""
+    """Azure answered the cost query with no rows."""
 
 
 class CostFeed(Protocol):
     def charges(self, groups: Collection[str], first: date, last: date) -> Charges:
-        """All that these resource groups were billed. An empty answer raises: it is not zero."""
+        """Return what these resource groups were billed. An empty answer raises: it is not zero."""
 
 
 class PriceList(Protocol):
     def prices(self, region: str, currency: str) -> dict[str, Decimal]:
-        """By their keys in `budget.rates`. One that is not listed for the region is left out."""
+        """Return the prices that are listed for the region, by their keys in `budget.rates`."""
 
     def per_dollar(self, currency: str) -> Decimal:
-        """The exchange rate at which Azure bills."""
+        """Return the exchange rate at which Azure bills."""
 
 
 class Kind(StrEnum):
-    """In the order of stopping: whatever can start another thing goes before it."""
+    """The kinds of compute, in the order of stopping: what can start another goes before it."""
 
     JOB = "job"
     RUN = "run"
@@ -82,7 +82,7 @@ class Kind(StrEnum):
 
 
 ENDPOINTS = (Kind.SERVING, Kind.VECTOR_SEARCH)
-"""Only a serving endpoint of custom models has a stop. The others can only be deleted."""
+"""These can only be deleted, except a serving endpoint of custom models, which has a stop."""
 
 
 State = Literal["running", "stopping", "stopped"]
@@ -104,7 +104,7 @@ catalog              predictive_optimization: ENABLE, INHERIT or DISABLE
 """
 
 Definition = dict[str, Any]
-"""All that it takes to make a deleted thing again, with its grants, as JSON."""
+"""All that it takes to create a deleted thing again, with its grants, as JSON."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,15 +117,15 @@ class Compute:
     since: datetime | None = None
     """When it last started, where the API says."""
     size: str = ""
-    """Of a warehouse: 2X-Small, X-Small, and so on."""
+    """A warehouse's size: 2X-Small, X-Small, and so on."""
     units: int = 1
-    """A warehouse's clusters. Of a cluster, or idle in a pool, machines of four cores."""
+    """A warehouse's clusters, or the four-core machines in a cluster or idle in a pool."""
     idle_minutes: int = 0
-    """After which a warehouse stops itself. 0 is never."""
+    """How long a warehouse idles before it stops itself. 0 is for ever."""
     dbus: Decimal = Decimal(0)
-    """An hour's, of an app, an endpoint or a database. Where they vary, the least."""
+    """DBUs an hour of an app, an endpoint or a database. Where they vary, the least."""
     machines: int = 0
-    """That Azure bills beside the DBUs of a classic warehouse or pipeline."""
+    """The machines that Azure bills beside the DBUs of a classic warehouse or pipeline."""
     key: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -140,49 +140,49 @@ class Activity:
     """A job's run, or a query."""
 
     owner: str
-    """The job's or the run's name. Of a query, the `key` of its warehouse or notebook."""
+    """The job's or the run's name. For a query, the `key` of its warehouse or notebook."""
     start: datetime
     end: datetime | None
     job_id: int | None = None
     machines: int = 0
-    """Of a run's own classic clusters."""
+    """The machines of a run's own classic clusters."""
 
 
 class ComputeApi(Protocol):
-    """All the compute of a workspace. Nothing here wakes any."""
+    """Lists, stops and restores all the compute of a workspace. No call wakes any."""
 
     def require_full_view(self) -> None:
-        """Raises unless this login is an admin. Any other is shown only a part, and not told."""
+        """Check that this login is an admin. Any other is silently shown only a part."""
 
     def survey(self, kind: Kind) -> list[Compute]:
-        """Of runs, only those that have not ended. Of clusters, not those that a run owns.
+        """List one kind. Runs that have ended, and clusters that a run owns, are left out.
 
         Of endpoints, only those that can bill by the hour. A feature that is off has none.
         """
 
     def runs(self, since: datetime) -> list[Activity]:
-        """At least every run that started since then, or that ended since then, or is going."""
+        """List at least every run that is going, or that started or ended since then."""
 
     def queries(self, since: datetime) -> list[Activity]:
-        """At least every query that started since then."""
+        """List at least every query that started since then."""
 
     def controls(self, compute: Compute) -> Controls:
-        """Empty for a thing that no longer exists."""
+        """Return its controls, or none if it no longer exists."""
 
     def change(self, compute: Compute, controls: Mapping[str, Any]) -> None:
-        """Sets these, and leaves all else as it is. What was stopped stays stopped."""
+        """Set these controls, and leave all else as it is. What was stopped stays stopped."""
 
     def stop(self, compute: Compute) -> None:
-        """Asks, and does not wait."""
+        """Ask it to stop, without waiting."""
 
     def definition(self, compute: Compute) -> Definition | None:
-        """Of a warehouse or an endpoint. None if deleting it would lose data or a secret."""
+        """Describe a warehouse or an endpoint. None if deleting it would lose data or a secret."""
 
     def delete(self, compute: Compute) -> None:
-        """Asks, and does not wait. One that is gone already is no failure."""
+        """Ask for its deletion, without waiting. It is no failure if it is gone already."""
 
     def create(self, compute: Compute, definition: Definition) -> str:
-        """Gives the new id, or that of the one which has this name. A warehouse is left stopped."""
+        """Create it unless one has its name, and return the id. A warehouse is left stopped."""
 
 
 Presence = Literal["present", "deleting", "gone"]
@@ -190,7 +190,7 @@ Presence = Literal["present", "deleting", "gone"]
 
 @dataclass(frozen=True)
 class Workspace:
-    """As Azure lists it."""
+    """A Databricks workspace, as Azure lists it."""
 
     id: str
     host: str
@@ -203,15 +203,15 @@ class Workspace:
 
 
 class Resources(Protocol):
-    """Azure resources, by id."""
+    """Reads and deletes Azure resources by id."""
 
     def is_trial(self, workspace_id: str) -> bool: ...
 
     def presence(self, resource_id: str) -> Presence:
-        """Gone only on a 404 for this resource or its group."""
+        """Return whether it exists. It is gone only on a 404 for this resource or its group."""
 
     def detach(self, nat_gateway_id: str) -> bool:
-        """Takes it off one more subnet, changing nothing else there. True once none is left."""
+        """Take the gateway off one more subnet, changing nothing else. True once none is left."""
 
     def delete(self, resource_id: str) -> None:
-        """Asks, without force, and does not wait."""
+        """Ask for its deletion, without force and without waiting."""

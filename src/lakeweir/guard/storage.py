@@ -1,4 +1,4 @@
-"""Where the guard keeps its records: in the lake, or for a rehearsal only in memory."""
+"""Where the guard keeps its records: in the lake, or in memory for a dry run or a simulation."""
 
 from dataclasses import dataclass, field
 from typing import Protocol, cast
@@ -20,12 +20,12 @@ class Memory(Protocol):
     def write(self, path: str, record: Record) -> None: ...
 
     def forget(self, path: str, record: Record) -> None:
-        """Unless another record has taken its place."""
+        """Delete the record, unless another has taken its place."""
 
 
 @dataclass(frozen=True)
 class InLake:
-    """Writes only over what it has read, so a tick that outlasts its lease cannot lift a latch."""
+    """Records in the lake. It overwrites only what it read, so a stalled tick lifts no latch."""
 
     lake: Store
     _seen: dict[str, Entry | None] = field(default_factory=dict)
@@ -48,7 +48,7 @@ class InLake:
 
 @dataclass(frozen=True)
 class Scratch:
-    """Reads through to another memory, if it has one, and never writes to that."""
+    """Records in memory. It reads through to `under`, if given, and never writes to that."""
 
     under: Memory | None = None
     _records: dict[str, Record | None] = field(default_factory=dict)

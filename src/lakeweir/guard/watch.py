@@ -1,4 +1,4 @@
-"""The guard's turn: look, decide, latch, enforce, and only then tell."""
+"""One tick of the guard: read usage, decide, store the decision, enforce it, and then alert."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -52,14 +52,14 @@ class Turn:
     facts: Facts
     actions: list[Action]
     spend: Decimal | None = None
-    """This month's, after a tick."""
+    """This month's spend, after a tick."""
     unsent_because: dict[str, str] = field(default_factory=dict)
     """By channel."""
 
 
 @dataclass(frozen=True)
 class Guard:
-    """Its caller holds the lease."""
+    """The spend guard of one environment. The caller holds the lease."""
 
     policy: Policy
     memory: Memory
@@ -75,11 +75,11 @@ class Guard:
     is_dry_run: bool = False
 
     def dry_run(self) -> "Guard":
-        """It looks and decides, and changes nothing."""
+        """Return a guard that reads and decides, and changes nothing."""
         return replace(self, memory=Scratch(self.memory), post=None, is_dry_run=True)
 
     def facts(self) -> Facts:
-        """As the last tick left them."""
+        """Return the facts as the last tick left them."""
         return Facts.read(self.memory, self.policy, self.clock())
 
     def tick(self) -> Turn:
@@ -131,7 +131,7 @@ class Guard:
         return self._carry_out(facts, self._compute_api(facts), actions)
 
     def _firing(self, facts: Facts) -> Firing | None:
-        """Notes that cannot be read must not cost the tick."""
+        """Return what the second line has done. Unreadable notes must not fail the tick."""
         with suppress(ServiceError):
             if self.second_line and facts.generation:
                 return self.second_line.firing(facts.generation)
@@ -166,7 +166,7 @@ class Guard:
         self.memory.write(USAGE, usage)
 
     def _stopped_by(self, firing: Firing, now: datetime) -> datetime | None:
-        """What the second line spared at first, it stopped once the safe time was up."""
+        """Return by when the second line had stopped everything, even what it spared at first."""
         with suppress(DamagedError):
             if last := self.memory.read(HEARTBEAT, Heartbeat):
                 return min(now, max(last.safe_until, firing.at))
@@ -189,7 +189,7 @@ class Guard:
             self.memory.write(BILL, facts.bill)
 
     def _free_until(self, facts: Facts, generation: Generation | None) -> datetime | None:
-        """The last reading of the SKU holds for a while. After that, nothing is free."""
+        """Return the trial's end. If the SKU is unreadable, its last reading holds for a while."""
         usage, free = facts.usage, None
         try:
             if generation and (end := generation.trial_ends_at) and usage.read_at < end:
@@ -254,14 +254,14 @@ class Guard:
             self.memory.write(USAGE, facts.usage)
 
     def _follow(self, facts: Facts, old: Compute, new_id: str) -> None:
-        """The job finds its warehouse through the generation record."""
+        """Put a recreated warehouse's id in the generation record, where the job looks for it."""
         generation = facts.generation
         if generation and (old.kind, old.id) == (Kind.WAREHOUSE, generation.warehouse_id):
             facts.generation = generation.changed(warehouse_id=new_id)
             self.memory.write(GENERATION, facts.generation)
 
     def _take(self, turn: Turn, actions: list[Action]) -> None:
-        """The latch and its message are stored together, before anything is stopped."""
+        """Store the actions. A latch and its alert are stored together, before anything stops."""
         if actions:
             switch = turn.facts.switch
             kills = (
@@ -292,12 +292,13 @@ class Guard:
 
 
 def woken_under(facts: Facts, latch: Latch) -> list[str]:
+    """Return the keys of the warehouses that were queried after they were locked."""
     since = (latch.locked_at or facts.now) + STOPPING_MAY_TAKE
     return [key for key, at in facts.usage.queried_at.items() if at > since]
 
 
 def report(switch: Switch) -> str:
-    """What the kill switch has achieved."""
+    """Describe what the kill switch has stopped, and what it could not."""
     if switch.latch is None:
         return "\n".join(switch.trouble) or "The kill switch has been lifted."
     others = switch.latch.unstoppable

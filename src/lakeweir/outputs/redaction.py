@@ -1,4 +1,4 @@
-"""What may be said of a problem in mail and logs. They name files, and never quote a row."""
+"""Removing from a problem whatever may quote a row, before it goes into an alert or a log."""
 
 from lakeweir.core.causes import Cause
 from lakeweir.pipeline.verdict import OpenProblem

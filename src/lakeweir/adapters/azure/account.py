@@ -1,4 +1,4 @@
-"""An environment's storage account. It is reached with tokens, and never with a key."""
+"""An environment's storage account and its containers. It is reached with tokens, never a key."""
 
 import logging
 from collections.abc import Iterable
@@ -12,13 +12,13 @@ from lakeweir.adapters.azure.sender_containers import SenderContainers
 
 
 def quiet_sdk_logs() -> None:
-    """At their default level the SDKs log every request, and logs are billed by volume."""
+    """Keep the SDKs from logging every request, since logs are billed by volume."""
     for name in ("azure.core", "azure.identity", "azure.storage", "urllib3"):
         logging.getLogger(name).setLevel(logging.ERROR)
 
 
 class StorageAccount:
-    """Containers of their own, so that each sender and each reader needs a role on only one."""
+    """Separate containers, so that each sender and each reader needs a role on only one."""
 
     def __init__(self, url: str, credential: TokenCredential, senders: Iterable[str] = ()) -> None:
         service = BlobServiceClient(url, credential, initial_backoff=1, increment_base=2)

@@ -1,4 +1,4 @@
-"""A store in a Blob container, with or without a hierarchical namespace."""
+"""A `Store` in a Blob container, with or without a hierarchical namespace."""
 
 import io
 import re
@@ -61,7 +61,7 @@ class BlobStore:
 
 
 class BlobLanding(BlobStore):
-    """Each delivery may bring a folder, which a hierarchical namespace would list for ever."""
+    """A store that also deletes emptied folders, which a hierarchical namespace would keep."""
 
     def delete(self, entry: Entry) -> None:
         super().delete(entry)
@@ -77,7 +77,7 @@ class BlobLanding(BlobStore):
 
 
 class _Download(io.RawIOBase):
-    """One block at a time, each of the same version."""
+    """A stream that fetches one block at a time, all from the same version of the blob."""
 
     def __init__(self, blob: BlobClient, entry: Entry) -> None:
         self._blob, self._entry, self._fetched = blob, entry, 0
@@ -106,7 +106,7 @@ class _Download(io.RawIOBase):
 
 
 class BlobDraft:
-    """Staged as blocks, which nobody sees until they are committed. Azure drops idle ones."""
+    """A blob staged as blocks, which nobody sees until the commit. Azure drops idle ones."""
 
     def __init__(self, blob: BlobClient) -> None:
         self._blob = blob
@@ -168,12 +168,12 @@ class BlobDraft:
 
 
 def _is_addressable(path: str) -> bool:
-    """A URL resolves `..` before it is sent, so that `../lake/x` would be in another container."""
+    """Whether a path stays in its container. A URL resolves `..` before it is sent."""
     return {"", ".", ".."}.isdisjoint(re.split(r"[/\\]", path))
 
 
 def _is_whole_file(blob: BlobProperties) -> bool:
-    """A hierarchical namespace lists its folders, and a copy shows from the moment it starts."""
+    """Whether it is neither a folder nor an unfinished copy, both of which Azure lists."""
     return not _is_folder(blob) and blob.copy.status != "pending"
 
 

@@ -11,6 +11,7 @@ from lakeweir.core.errors import ServiceError
 
 @contextmanager
 def storage_failures(client: BlobClient | ContainerClient) -> Iterator[None]:
+    """Turn the SDK's errors into a `ServiceError` that says what to do."""
     try:
         yield
     except AzureError as error:
@@ -32,7 +33,7 @@ def error_code(error: AzureError) -> str:
 
 @contextmanager
 def unless_gone() -> Iterator[None]:
-    """A blob may be gone. A container that is gone must never look like an empty one."""
+    """Ignore a missing blob, but not a missing container, which must never look empty."""
     try:
         yield
     except ResourceNotFoundError as error:

@@ -1,4 +1,4 @@
-"""The bill, from Azure Cost Management."""
+"""Reading the bill from Azure Cost Management."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -37,7 +37,6 @@ _METERS = {  # Patterns for "category/meter". The first that fits decides.
 }
 
 _Row = dict[str, Any]
-"""By column name, in lower case."""
 
 
 class CostManagement:
@@ -73,7 +72,7 @@ class CostManagement:
         raise ServiceError(f"The bill had not ended after {_MOST_PAGES} pages.")
 
     def _follow(self, link: str, query: models.QueryDefinition) -> models.QueryResult:
-        """The SDK stops at the first page."""
+        """Fetch the next page, which the SDK does not do."""
         if origin(link) != origin(self._endpoint):  # The request would carry our token.
             raise ServiceError(f"The bill goes on at {urlsplit(link).netloc}, which is not Azure.")
         request = HttpRequest("POST", link, json=query.as_dict(), headers=_CALLER)
@@ -85,7 +84,7 @@ class CostManagement:
 
 
 def _periods(first: date, last: date) -> Iterator[tuple[date, date]]:
-    """The latest first. Azure may cut a daily query down to a month without saying so."""
+    """Split the days, latest first, since Azure may silently cut a daily query to one month."""
     while first <= last:
         start = max(first, min(last.replace(day=1), last - timedelta(days=27)))
         yield start, last

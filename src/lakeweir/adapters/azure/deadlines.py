@@ -1,4 +1,4 @@
-"""Bounds on a reading that a kill may be waiting for."""
+"""A time limit for calls to Azure that a kill may be waiting for, and a check of their links."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 def within(seconds: float, what: str, read: Callable[[], T]) -> T:
-    """A socket's timeout bounds neither sign-in nor paging."""
+    """Call `read` with a time limit. A socket's timeout bounds neither sign-in nor paging."""
     reader = ThreadPoolExecutor(1)
     try:
         return reader.submit(read).result(seconds)

@@ -1,4 +1,4 @@
-"""Taking turns by Blob leases, on empty blobs under `leases/`."""
+"""Locks that work across machines, as leases on empty blobs under `leases/`."""
 
 import threading
 from collections.abc import Iterator

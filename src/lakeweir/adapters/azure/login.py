@@ -10,7 +10,7 @@ from lakeweir.core.errors import ServiceError
 
 
 class AzureLogin:
-    """The user's `az login`. Storage would retry the SDK's own error for a quarter of a minute."""
+    """The user's `az login`. It raises our error, since Storage would retry the SDK's for 15 s."""
 
     def get_token(self, *scopes: str, **options: Any) -> AccessToken:
         try:

@@ -1,4 +1,4 @@
-"""What calls to Azure's management endpoint share, whether they read the bill or delete."""
+"""The client options, paging and error handling for all calls to Azure Resource Manager."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,7 +30,7 @@ def token_scopes() -> list[str]:
 
 
 def one_attempt(credential: TokenCredential) -> dict[str, Any]:
-    """Options for a client that sends what it is asked to, and no more.
+    """Return options for a client that sends each request once, and nothing else.
 
     The next tick is the retry. Left to themselves, the SDKs sleep for as long as the service tells
     them to, follow redirects, and register any resource provider that a call turns out to need.
@@ -48,14 +48,14 @@ def management_client(
 
 
 def answer(client: ResourceManagementClient, request: HttpRequest) -> Any:
-    """For the calls that the SDK has no method for."""
+    """Send a request that the SDK has no method for, and return the reply's JSON."""
     reply = client.send_request(request)
     reply.raise_for_status()
     return reply.json()
 
 
 def listed(client: ResourceManagementClient, path: str) -> list[dict[str, Any]]:
-    """From every page. A resource group that does not exist holds nothing."""
+    """Return the items of every page. A resource group that does not exist holds none."""
     items: list[dict[str, Any]] = []
     for _ in range(_MOST_PAGES):
         try:
@@ -78,7 +78,7 @@ def raise_unless_gone(error: HttpResponseError) -> None:
 
 @contextmanager
 def management_failures(doing: str, *, needs: str, otherwise: str = "") -> Iterator[None]:
-    """`needs` is what a refused login lacks, and `otherwise` explains any other refusal."""
+    """Turn errors into ours. `needs` is what a refused login lacks, `otherwise` other advice."""
     try:
         yield
     except HttpResponseError as error:
@@ -99,7 +99,7 @@ def management_failures(doing: str, *, needs: str, otherwise: str = "") -> Itera
 
 
 def _longest_wait(error: HttpResponseError) -> int:
-    """Each quota has a header of its own, and the standard one is often missing."""
+    """Return the longest Retry-After. Each quota has its own, and the usual one may be absent."""
     headers: dict[str, str] = getattr(error.response, "headers", {})
     waits = (value for name, value in headers.items() if name.lower().endswith("retry-after"))
     return max(map(int, filter(str.isdecimal, waits)), default=_UNSTATED_WAIT_SECONDS)

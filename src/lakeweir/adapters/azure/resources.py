@@ -1,4 +1,4 @@
-"""Looking at and deleting a generation's resources, through Azure Resource Manager."""
+"""Reading and deleting a workspace and its network resources, through Azure Resource Manager."""
 
 from contextlib import AbstractContextManager
 from datetime import datetime, timedelta
@@ -56,7 +56,7 @@ class ResourceManager:
             ]
 
     def existing(self, names: Names) -> Generation | None:
-        """What the workspace stack has made, found by its names. It has no number or job."""
+        """Find the workspace stack's resources by name. The result has no number or job."""
 
         def if_there(kind: str, name: str) -> str | None:
             path = self._path(names.workspace_group, f"{kind}/{name}")
@@ -88,7 +88,7 @@ class ResourceManager:
             return "deleting" if _state(resource) == "Deleting" else "present"
 
     def detach(self, nat_gateway_id: str) -> bool:
-        """One at a time, because a network takes no change while another is under way."""
+        """Detach one subnet at a time: a network takes no change while another is under way."""
         needs = "to read the gateway, to read and write its subnets, and to join what they link to"
         with management_failures(f"detach {nat_gateway_id}", needs=needs):
             subnets = {name: self._read(name) or {} for name in self._subnets(nat_gateway_id)}
@@ -125,7 +125,7 @@ class ResourceManager:
         return [s["id"] for s in gateway["properties"].get("subnets") or []] if gateway else []
 
     def _replace(self, subnet_id: str, subnet: dict[str, Any]) -> None:
-        """Whatever a PUT leaves out is removed, so all goes back as it came, if still current."""
+        """Write a subnet back whole, if it is unchanged. A PUT removes whatever it leaves out."""
         self._resources.begin_create_or_update_by_id(
             **self._address(subnet_id, _READABLE),
             parameters=subnet,
@@ -141,7 +141,7 @@ class ResourceManager:
             return None
 
     def _address(self, resource_id: str, versions: dict[str, str]) -> dict[str, Any]:
-        """A wrong id in a record must not reach the lake, a whole group or another subscription."""
+        """Check an id's type and subscription, so that a wrong one cannot reach the lake."""
         match resource_id.lower().split("/"):
             case ["", "subscriptions", owner, "resourcegroups", _, "providers", provider, *path]:
                 version = versions.get("/".join([provider, *path[::2]]))

@@ -32,7 +32,7 @@ _METERS = {
 }
 _YARDSTICK_REGION, _YARDSTICK = "eastus", "sql_dbu"
 _BELIEVABLE = 5
-"""Times more or less than in the dearest region. The cheapest is at two fifths of that."""
+"""How many times off the dearest region's a price may be. The cheapest is at two fifths of it."""
 
 _Item = dict[str, Any]
 
@@ -50,7 +50,7 @@ class RetailPrices:
         return _bounded(read)
 
     def per_dollar(self, currency: str) -> Decimal:
-        """The API has no rate, but converts every price at the one that Azure bills at."""
+        """Work out Azure's exchange rate from one price in both currencies. It lists no rates."""
 
         def price_in(each: str) -> Decimal:
             return self._dearest(_DATABRICKS, _YARDSTICK_REGION, each)[_YARDSTICK]

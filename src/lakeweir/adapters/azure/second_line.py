@@ -1,4 +1,4 @@
-"""What the second line did, read from its notes."""
+"""Reading what the second line did from the notes that it left in the lake."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -36,7 +36,7 @@ class NotesInLake:
         )
 
     def forget(self) -> None:
-        """An earlier workspace's notes go too."""
+        """Delete the notes that were last seen, including those about earlier workspaces."""
         replace_record(self.lake, CLEARED, Cleared(at=self.clock()))
         while self._seen:
             self.lake.delete(self._seen.pop())

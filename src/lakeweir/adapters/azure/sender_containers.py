@@ -24,7 +24,7 @@ _OUT_OF_REACH = (
 
 
 class SenderContainers:
-    """One that is out of reach holds up no other, as with a locked folder on a laptop."""
+    """Landing as one store. A sender's container that cannot be reached holds up no other."""
 
     def __init__(self, service: BlobServiceClient, senders: Iterable[str]) -> None:
         self._own = BlobLanding(service.get_container_client("landing"))
@@ -72,7 +72,7 @@ class SenderContainers:
             store.delete(replace(entry, path=below))
 
     def _find(self, path: str) -> tuple[str, BlobLanding, str]:
-        """The sender's folder, if any, its container, and the path in that."""
+        """Return the sender's folder, if any, its container, and the path in that."""
         sender, below = split_sender(path)
         if sender and (prefix := sender_folder(sender)) in self._of_senders:
             return prefix, self._of_senders[prefix], below

@@ -1,4 +1,4 @@
-"""What a subscription offers, and what this login may do in it. Nothing here changes anything."""
+"""Read-only checks of what a subscription offers, and of what this login may do in it."""
 
 import base64
 import json
@@ -36,7 +36,7 @@ class LogicApp(NamedTuple):
 
 
 def object_id(credential: TokenCredential) -> str | None:
-    """Signs in, and gives whom as. A token need not be readable, though Entra's are."""
+    """Sign in, and return the login's object id if the token is readable, as Entra's are."""
     token = credential.get_token(*token_scopes()).token
     with suppress(LookupError, ValueError):
         return str(json.loads(base64.urlsafe_b64decode(token.split(".")[1] + "=="))["oid"])
@@ -56,13 +56,13 @@ class Subscription:
             return Account(found["displayName"], found["state"], offer, limit)
 
     def groups(self) -> dict[str, dict[str, str]]:
-        """Those that this login can see, each with its tags."""
+        """Return the tags of each resource group that this login can see."""
         with management_failures("list the resource groups", needs=_READER):
             groups = self._list("/resourcegroups?api-version=2025-04-01")
             return {group["name"]: group.get("tags") or {} for group in groups}
 
     def lacks(self, scope: str, actions: Iterable[str], *, on_data: bool = False) -> list[str]:
-        """A role's exceptions take nothing away from another role."""
+        """Return the actions that no role allows. One role's exceptions do not limit another."""
         given, excepted = (
             ("dataActions", "notDataActions") if on_data else ("actions", "notActions")
         )

@@ -1,4 +1,4 @@
-"""An environment's secrets: its Key Vault."""
+"""Reading an environment's secrets from its Key Vault."""
 
 from azure.core.credentials import TokenCredential
 from azure.core.exceptions import AzureError, HttpResponseError, ResourceNotFoundError
@@ -12,7 +12,7 @@ class KeyVault:
         self._url, self._client = url, SecretClient(url, credential)
 
     def read(self, name: str) -> str:
-        """Its current version each time, so that a rotation needs no restart."""
+        """Fetch the secret's current version each time, so that a rotation needs no restart."""
         stored_as = name.lower().replace("_", "-")
         try:
             return self._client.get_secret(stored_as).value or ""

@@ -1,4 +1,4 @@
-"""What a deployment does to a workspace itself: naming admins, and taking back what survived."""
+"""Setting up a workspace in a deployment: adding admins, and reclaiming its catalog objects."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -38,7 +38,7 @@ class Administration:
     client: WorkspaceClient
 
     def make_admin(self, application_id: str, name: str) -> None:
-        """Each step is taken only if it is still needed, so a second call finishes the first."""
+        """Make a service principal an admin. A second call finishes an interrupted one."""
         with workspace_failures(f"make {name} an admin"):
             principal = self._principal(application_id) or self.client.service_principals.create(
                 application_id=application_id, display_name=name, active=True
@@ -61,7 +61,7 @@ class Administration:
         return False
 
     def confine_starter_warehouse(self) -> None:
-        """Every workspace comes with one, which any user may start."""
+        """Shrink and lock the warehouse that every workspace comes with, which anyone may start."""
         with workspace_failures("confine the Starter Warehouse"):
             for each in self.client.warehouses.list():
                 if each.name in _STARTERS and each.state != State.DELETED:
@@ -69,7 +69,7 @@ class Administration:
                     self._make_small(str(each.id))
 
     def reclaim(self, resource_type: str, name: str) -> bool:
-        """Whether the metastore holds this object of the catalog stack, now within our reach.
+        """Bind an object of the catalog stack to this workspace. Return whether it exists.
 
         A schema is out of reach until its catalog has been reclaimed.
         """
@@ -95,7 +95,7 @@ class Administration:
         return True
 
     def warehouses(self) -> dict[str, str]:
-        """Their names, by id."""
+        """Return the warehouses' names, by id."""
         with workspace_failures("list its warehouses"):
             going = (State.DELETING, State.DELETED)
             return {
@@ -124,7 +124,7 @@ class Administration:
         raise ServiceError(f"The workspace shows no group `{_ADMINS}`. Are you in it yourself?")
 
     def _find(self, kind: str, name: str) -> _Bindable:
-        """Only a list shows what is bound elsewhere. Only a `get` tells absent from forbidden."""
+        """Find an object. Only a list shows one bound elsewhere; only `get` shows a refusal."""
         client = self.client
         calls: dict[str, tuple[Callable[..., Iterable[_Bindable]], Callable[[str], _Bindable]]] = {
             "catalog": (client.catalogs.list, client.catalogs.get),
@@ -155,7 +155,7 @@ def _lacking(principal: ServicePrincipal) -> Iterator[Patch]:
 
 
 def _require_own(found: _Bindable, described: str) -> None:
-    """Bindings cannot tell: a deleted workspace's stay, and look like a live one's.
+    """Check that an object belongs to this environment, by the lake that it leads to.
 
     But the stack starts each name with its lake's, and no two environments have the same lake.
     """
@@ -169,7 +169,7 @@ def _require_own(found: _Bindable, described: str) -> None:
 
 
 def _target(found: _Bindable) -> str | None:
-    """A path in the lake, or the access connector in the group that is named after the lake."""
+    """Return its path in the lake, or its access connector, whose group is named after the lake."""
     if isinstance(found, CatalogInfo):
         return found.storage_root
     if isinstance(found, ExternalLocationInfo):

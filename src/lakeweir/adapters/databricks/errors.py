@@ -1,4 +1,4 @@
-"""What the Databricks SDK's errors mean."""
+"""Turning the Databricks SDK's errors into ours."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

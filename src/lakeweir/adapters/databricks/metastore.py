@@ -1,4 +1,4 @@
-"""Whether a workspace has a Unity Catalog metastore, and what this login may make in it."""
+"""Checking that a workspace has a Unity Catalog metastore, and what this login may create in it."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress

@@ -26,7 +26,7 @@ def workspace_client(
     retry_seconds: int | None = None,
     workspace_id: str | None = None,
 ) -> WorkspaceClient:
-    """With its id in Azure, a workspace takes in as an admin whoever has the role for that."""
+    """Sign in. Given its Azure id, a workspace adds as an admin whoever has the role for that."""
     config = _KnownHost(
         host=url,
         credentials_strategy=_ByEntra(credential, workspace_id),
@@ -39,7 +39,7 @@ class _KnownHost(Config):
     attributes = Config.attributes  # It looks for them on the class itself, and not on its bases.
 
     def _resolve_host_metadata(self) -> None:
-        """The SDK would ask the host what it is, for five minutes if it has been deleted."""
+        """Skip the SDK's look-up of the host, which takes five minutes if it has been deleted."""
 
 
 class _ByEntra(CredentialsStrategy):
@@ -67,7 +67,7 @@ class _ByEntra(CredentialsStrategy):
 
 @dataclass(frozen=True)
 class ServiceCredential:
-    """The job's way to the lake: Unity Catalog lends it the access connector's identity."""
+    """The job's credential for the lake: Unity Catalog lends the access connector's identity."""
 
     client: WorkspaceClient
     name: str

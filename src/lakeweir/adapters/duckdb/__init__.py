@@ -1,1 +1,1 @@
-"""DuckDB as the warehouse."""
+"""The `Warehouse` adapter for DuckDB."""

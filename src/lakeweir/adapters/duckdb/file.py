@@ -16,7 +16,7 @@ from lakeweir.core.errors import NothingBuiltError, ServiceError
 CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False}
 _PATIENCE_SECONDS = 10.0
 _READERS_SECONDS = 2.0
-"""A query is waited for. A reader that stays longer is taken for one that stays connected."""
+"""How long a writer waits for readers. One that stays longer is taken to stay connected."""
 
 
 def connect(file: Path, *, read_only: bool) -> duckdb.DuckDBPyConnection:
@@ -44,7 +44,7 @@ def connect(file: Path, *, read_only: bool) -> duckdb.DuckDBPyConnection:
 
 
 def _leave_to_its_readers(file: Path) -> None:
-    """Puts a copy in its place. They go on reading the old one, until they connect again.
+    """Replace the file with a copy. Its readers keep the old one until they connect again.
 
     Reading it meanwhile shows that it has no writer. Windows does not replace an open file.
     """

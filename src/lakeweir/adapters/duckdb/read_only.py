@@ -1,4 +1,4 @@
-"""Which of a person's queries only read, going by DuckDB's own parse of them.
+"""Checking that a query for `weir sql` only reads, by DuckDB's own parse of it.
 
 A read-only database protects its tables and no file: wherever a query may read, it may write.
 """
@@ -22,7 +22,7 @@ _READING_FUNCTIONS = re.compile(
 
 
 def reading_query(connection: duckdb.DuckDBPyConnection, sql: str) -> str:
-    """The text to run, or `UsageError`."""
+    """Return the SQL to run, or raise `UsageError` if it could do more than read."""
     kinds = [statement.type.name for statement in connection.extract_statements(sql)]
     if kinds not in (["SELECT"], ["MULTI"]):
         raise UsageError(_ONLY_QUERIES)
@@ -45,7 +45,7 @@ def _require_reading(node: dict[str, Any]) -> dict[str, Any]:
 
 
 def _pivots(sql: str) -> tuple[str, str]:
-    """Written out twice, the second time with a value for each pivot that lists none.
+    """Return a pivot query to run, and one to check that lists a value for each pivot.
 
     To find the values, DuckDB makes several statements of it, and shows no parse of those.
     """

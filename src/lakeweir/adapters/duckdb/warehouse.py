@@ -1,4 +1,4 @@
-"""The laptop's warehouse. Its file lock is also what makes runs take turns."""
+"""The laptop's warehouse, in a DuckDB file. The file's lock also keeps runs from overlapping."""
 
 import threading
 from collections import defaultdict
@@ -120,7 +120,7 @@ class DuckDBWarehouse:
         self._run(f"drop {kind} if exists {self._name(table)}")
 
     def land(self, entity: str, files: Sequence[BronzeFile]) -> None:
-        """Bronze is a view. Files with the same columns are one scan, which opens them lazily."""
+        """Make Bronze a view of the files. Those with the same columns are one lazy scan."""
         alike: dict[tuple[str, ...], list[str]] = defaultdict(list)
         for file in files:
             alike[file.columns].append(_text((self._lake / file.path).as_posix()))
@@ -154,7 +154,7 @@ class DuckDBWarehouse:
         return statements
 
     def relabel(self, statements: Sequence[str]) -> None:
-        """As one change, since each commit waits for the disk."""
+        """Run the statements in one transaction, since each commit waits for the disk."""
         if statements:
             self.execute(*statements)
 
@@ -171,7 +171,7 @@ class DuckDBWarehouse:
         return f"read_parquet({_text(str(file))}, hive_partitioning = false)"
 
     def _confined(self, sql: str) -> str:
-        """The text to run, on a connection that can from now on only read the lake."""
+        """Limit the connection to reading the lake from now on, and return the SQL to run."""
         lake = [f"{self._layout.lake}/", f"{self._lake.as_posix()}/"]
         self._run(f"set allowed_directories = [{', '.join(map(_text, lake))}]")
         self._run("set preserve_insertion_order = true")
@@ -180,7 +180,7 @@ class DuckDBWarehouse:
 
     @property
     def _connection(self) -> duckdb.DuckDBPyConnection:
-        """Each thread has its own."""
+        """This thread's own connection."""
         if (thread := threading.get_ident()) not in self._connections:
             self._connections[thread] = self._database.cursor()
             self._set(_session(self._layout) | {"enable_progress_bar": False})
@@ -204,7 +204,7 @@ class DuckDBWarehouse:
 
 
 def dbt_target(layout: Layout) -> Mapping[str, object]:
-    """The entry of a dbt profile that connects to this warehouse."""
+    """Return the entry of a dbt profile that connects to this warehouse."""
     return {
         "type": "duckdb",
         "path": str(layout.database),

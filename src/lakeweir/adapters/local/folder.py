@@ -1,4 +1,4 @@
-"""A store in a folder."""
+"""A `Store` in a local folder."""
 
 import errno
 import os
@@ -29,7 +29,7 @@ _RAW_BYTES = {stand_in: raw for raw, stand_in in _STAND_INS.items()}
 
 
 class FolderStore:
-    """Its paths are plain text inside, since `pathlib` costs more than the system calls do."""
+    """Files below a folder. Paths are strings, as `pathlib` costs more than the system calls."""
 
     def __init__(self, root: Path) -> None:
         self._root = root.resolve()
@@ -84,7 +84,7 @@ class FolderStore:
                 folder = folder.rpartition("/")[0]
 
     def forget_old_drafts(self) -> None:
-        """A killed process leaves its own behind."""
+        """Delete the drafts that killed processes have left behind."""
         if os.path.islink(folder := self._prefix + _DRAFTS):
             return
         with suppress(OSError):
@@ -103,7 +103,7 @@ class FolderStore:
             return []
 
     def _not_listed(self, path: str, error: OSError) -> None:
-        """A ledger that cannot be read must never look like an empty one."""
+        """Raise unless the path is gone: an unreadable ledger must never look like an empty one."""
         if error.errno not in _NO_SUCH_FILE:
             raise error
 
@@ -124,7 +124,7 @@ class FolderStore:
 
 
 class LenientFolderStore(FolderStore):
-    """For landing, where one sender's locked folder must hold up no other's."""
+    """A store for landing, which skips what it cannot list so that no sender holds up another."""
 
     def __init__(self, root: Path) -> None:
         super().__init__(root)
@@ -137,7 +137,7 @@ class LenientFolderStore(FolderStore):
 
 
 class FolderDraft:
-    """Written beside the store's files, flushed to disk, and then linked into place."""
+    """A file that is written beside the store's, flushed to disk, and then linked into place."""
 
     def __init__(self, scratch: str, target: str) -> None:
         _make_folder_for(scratch)
@@ -165,7 +165,7 @@ class FolderDraft:
         return True
 
     def replace(self, only: Entry | None = None) -> None:
-        """Looking and replacing are two steps, since a lock on one machine never runs out."""
+        """Check and then replace. Two steps are safe, since a local lock never runs out."""
         self._prepare()
         if only is None or _entry_at(only.path, self._target) == only:
             os.replace(self._scratch, self._target)
@@ -183,7 +183,7 @@ class FolderDraft:
 
 @contextmanager
 def _unless_gone() -> Iterator[None]:
-    """A folder or a socket may have taken the file's place, too."""
+    """Ignore a file that is gone, or whose place a folder or a socket has taken."""
     try:
         yield
     except OSError as error:
@@ -211,7 +211,7 @@ def _entry_at(path: str, file: str) -> Entry | None:
 
 
 def _as_text(path: str) -> str:
-    """A name that is not UTF-8 reaches Python as half characters, which no record can hold."""
+    """Replace the surrogates in a name that is not UTF-8, since no record can hold them."""
     return path if path.isascii() else path.translate(_STAND_INS)
 
 

@@ -1,4 +1,4 @@
-"""Taking turns on one machine, by locks that the system frees when their holder dies."""
+"""Locks on one machine, which the system frees when their holder dies."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager

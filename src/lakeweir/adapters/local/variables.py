@@ -1,4 +1,4 @@
-"""A laptop's secrets: environment variables."""
+"""Reading a laptop's secrets from environment variables."""
 
 import os
 

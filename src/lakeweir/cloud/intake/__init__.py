@@ -1,1 +1,1 @@
-"""Verifying deliveries as events announce them."""
+"""Intake in the cloud: verifying deliveries as events announce them, and scheduled pulls."""

@@ -1,4 +1,7 @@
-"""Queue messages: Event Grid's blob events, and the sweep's own. Each is only a hint."""
+"""Queue messages about files in landing: parsing them, and recording those that always fail.
+
+They come from Event Grid or from the sweep. Each is only a hint, so losing one loses no delivery.
+"""
 
 import base64
 import json
@@ -24,11 +27,11 @@ class Landed(NamedTuple):
 
 
 class BadMessageError(ValueError):
-    """It is no event at all."""
+    """The message is not an event."""
 
 
 def landed_path(message: bytes) -> str | None:
-    """The file in landing that an event says is complete, if it says that of any."""
+    """Return the file in landing that an event says is complete, if any."""
     found = landed(message)
     return found.path if found else None
 

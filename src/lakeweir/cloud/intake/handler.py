@@ -1,4 +1,4 @@
-"""Intake by event. Events come twice, late or never, and many handlers run at once.
+"""Verifying the delivery that an event names. Events come twice, late, never, or many at once.
 
 The ledger alone keeps a delivery from landing twice. A lease on each manifest only saves the work
 of verifying it twice, and keeps the losers from recording a re-send that never happened.
@@ -39,7 +39,7 @@ class Handler:
     """The job verifies whatever it finds. A Function leaves to it what is too much for one."""
 
     def on_file(self, path: str, closed: str | None = ANY_VERSION) -> list[Attempt]:
-        """`closed` is the version that an event says is whole."""
+        """Verify the deliveries that a file belongs to. An event says `closed` is complete."""
         attempts: list[Attempt] = []
         for each in (*self._unnamed.on_file(path, closed), *self._manifests_naming(path)):
             attempts += self._take(each) if isinstance(each, str) else _logged((each,))
@@ -55,7 +55,7 @@ class Handler:
             _logged(refusing.take(entry))
 
     def missed(self) -> list[str]:
-        """Tidies up, and gives the files that no event has dealt with."""
+        """Finish interrupted clean-ups, and return the files that no event has dealt with."""
         finish_clearing(self.environment.landing, self.environment.lake)
         for delivery in Ledger(self.environment.lake).open_deliveries():
             with self.environment.leases.hold(delivery.attempt.manifest_path) as is_held:
@@ -71,14 +71,14 @@ class Handler:
         )
 
     def _manifests_naming(self, path: str) -> list[str]:
-        """A file that comes before its manifest is found by the manifest's own event."""
+        """Return the manifests that wait for this file. A later one has an event of its own."""
         if is_manifest(path):
             return [path]
         waiting = Ledger(self.environment.lake).open_deliveries()
         return [delivery.attempt.manifest_path for delivery in waiting if path in delivery.files]
 
     def _take(self, manifest_path: str) -> list[Attempt]:
-        """Whoever held the lease looks again after letting go, so the others can simply leave."""
+        """Verify a delivery. The lease's holder looks again afterwards, so the others can leave."""
         attempts: list[Attempt] = []
         for _ in range(_LOOKS):
             if not self._intake.if_due(manifest_path):

@@ -1,4 +1,4 @@
-"""As much of the ledger as a schedule needs, in one record that the job keeps for the sweep."""
+"""A one-record summary of the ledger, from which the sweep finds overdue deliveries."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -18,7 +18,7 @@ LEDGER_SUMMARY = "state/abstract.json"
 
 
 class Heading(Value):
-    """What never changes in an accepted delivery, and says which day it counts for."""
+    """The fields of an accepted delivery that say which day it counts for. They never change."""
 
     entity: str
     delivery: str
@@ -33,7 +33,7 @@ class Heading(Value):
         return cls.model_validate(dict(accepted.manifest) | recorded)
 
     def as_accepted(self) -> Accepted:
-        """Asking it for anything else is an error."""
+        """Return an `Accepted` that has only these fields. Reading any other is an error."""
         return Accepted.model_construct(  # type: ignore[call-arg]
             manifest=Manifest.model_construct(**dict(self)),
             as_of=self.as_of,
@@ -42,7 +42,7 @@ class Heading(Value):
 
 
 class LedgerSummary(Record):
-    """Both are by the path of their record."""
+    """Accepted deliveries and retirements, each by the path of its record."""
 
     headings: dict[str, Heading] = Field(default_factory=dict)
     retirements: dict[str, DeliveryDecision] = Field(default_factory=dict)
@@ -55,7 +55,7 @@ class LedgerSummary(Record):
 
 
 def read_ledger_summary(lake: Store, pending: Iterable[str] | None = None) -> LedgerSummary:
-    """As of now. Given what was pending just before, it does without listing the ledger."""
+    """Return an up-to-date summary. Given what was just pending, it need not list the ledger."""
     stored = read_record(lake, LEDGER_SUMMARY, LedgerSummary)
     if stored is None or pending is None:
         stored, paths = stored or LedgerSummary(), {entry.path for entry in lake.list(LEDGER)}
@@ -74,7 +74,7 @@ def read_ledger_summary(lake: Store, pending: Iterable[str] | None = None) -> Le
 
 
 def refresh_ledger_summary(lake: Store) -> LedgerSummary:
-    """Before any note of what is pending is deleted, so that no delivery is in neither."""
+    """Store a new summary. Call it before deleting pending notes, or a delivery is in neither."""
     replace_record(lake, LEDGER_SUMMARY, ledger_summary := read_ledger_summary(lake))
     return ledger_summary
 

@@ -1,4 +1,4 @@
-"""What spares the timers the ledger, which grows for ever. The job and people read it whole.
+"""An index of unloaded deliveries, so that the timers need not scan the ledger.
 
 pending/<record>       written before a delivery is accepted, and deleted once it is loaded
 state/caught-up.json   the job's word that each delivery was either loaded or had such a note
@@ -20,7 +20,7 @@ class CaughtUp(Record):
     """The version of the `Loaded` that this is true of."""
     generation: int | None
     decisions: frozenset[str]
-    """The paths of those that are loaded."""
+    """The paths of the decisions that are loaded."""
 
 
 def note_pending(lake: Store, accepted: Accepted) -> None:
@@ -28,12 +28,12 @@ def note_pending(lake: Store, accepted: Accepted) -> None:
 
 
 def pending_paths(lake: Store) -> list[str]:
-    """In the ledger. After a crash, a record may be missing there, or be loaded already."""
+    """Return the ledger paths that have a note. After a crash, one may be missing or loaded."""
     return sorted(entry.path.removeprefix(f"{_PENDING}/") for entry in lake.list(_PENDING))
 
 
 def read_caught_up(lake: Store) -> CaughtUp | None:
-    """None unless the notes can stand for the ledger."""
+    """Return the job's record, or None if the notes cannot be used in place of the ledger."""
     caught_up, loaded = read_record(lake, _CAUGHT_UP, CaughtUp), lake.stat(LOADED)
     if caught_up is None or loaded is None or caught_up.loaded != loaded.etag:
         return None
@@ -42,7 +42,7 @@ def read_caught_up(lake: Store) -> CaughtUp | None:
 
 
 def catch_up(lake: Store, loaded: Loaded) -> None:
-    """Once the job has recorded `loaded`."""
+    """Delete the notes of loaded deliveries. Call it once the job has recorded `loaded`."""
     # The ledger is listed first, since a note is older than its record.
     unloaded = refresh_ledger_summary(lake).headings.keys() - loaded.records
     for note in list(lake.list(_PENDING)):

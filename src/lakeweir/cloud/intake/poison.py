@@ -10,6 +10,7 @@ _KEPT_CHARACTERS = 4000
 
 
 class Poisoned(Record):
+    """A queue message that failed every time."""
     path: str | None
     """The file in landing that it was about, if it could be read."""
     message: str

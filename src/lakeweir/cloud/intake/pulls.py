@@ -1,4 +1,4 @@
-"""Scheduled pulls."""
+"""Running the pulls that an environment schedules."""
 
 from __future__ import annotations
 
@@ -29,14 +29,14 @@ def _is_due(turn: PullAttempt, every: timedelta, now: datetime) -> bool:
 
 
 def failed_pulls(environment: CloudEnvironment) -> Iterator[tuple[str, str]]:
-    """Each scheduled source whose latest pull failed, and why."""
+    """Yield each scheduled source whose latest pull failed, and why."""
     for source in environment.settings.pulls:
         if failure := latest_attempt(environment.lake, source).failure:
             yield source, failure
 
 
 def pull_what_is_due(environment: CloudEnvironment, puller: Puller, run_id: str) -> None:
-    """The longest waiting first, and none late in a call, so that a slow one starves no other."""
+    """Run due pulls, longest waiting first. None starts late in a call, so none is starved."""
     began = environment.clock()
     turns = {
         source: latest_attempt(environment.lake, source) for source in environment.settings.pulls

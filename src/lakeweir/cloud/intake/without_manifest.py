@@ -1,4 +1,4 @@
-"""Files without a manifest, by event. A lease on each keeps two handlers from moving it."""
+"""Handling events for files without a manifest. A lease keeps two handlers from moving one."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Unnamed:
     leases: Leases
 
     def missed(self, listed: Sequence[Entry]) -> list[str]:
-        """Checksum files come last, so that what they speak of has been taken by then."""
+        """Return the files that are due. Checksum files come last, after the files they cover."""
         now, (files, checksum_files) = self.mover.clock(), self.mover.waiting(listed)
         judged = {each.attempt.manifest_path for each in Ledger(self.mover.lake).open_deliveries()}
         due = [file for file in files if file.path in judged or self._has_settled(file)]
@@ -29,7 +29,7 @@ class Unnamed:
         return [entry.path for entry in (*sorted(due, key=lambda file: file.modified), *news)]
 
     def on_file(self, path: str, closed: str | None) -> Iterator[str | Attempt]:
-        """Yields the path of each new manifest, and each new verdict."""
+        """Yield the path of each new manifest, and each new attempt."""
         folder, name = self.mover.folder_around(path), basename(path)
         if not folder:
             return
@@ -44,7 +44,7 @@ class Unnamed:
                     yield from filter(None, [self.mover.check_late(folder, late)])
 
     def _move(self, path: str, closed: str | None) -> list[str | Attempt]:
-        """Whatever is left because another handler has the lease, the sweep finds."""
+        """Move a file into a delivery. If another handler has the lease, leave it to the sweep."""
         with self.leases.hold(path) as is_held:
             folder = self.mover.folder_around(path) if is_held else None
             if not (folder and (file := folder.data.get(basename(path)))):

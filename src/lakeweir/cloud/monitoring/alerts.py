@@ -1,4 +1,4 @@
-"""Which of an environment's problems the timer tells people of, and the log's line for each."""
+"""The alert timer: it chooses which problems to alert on, and logs each alert."""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
@@ -38,13 +38,13 @@ def send_alerts(environment: CloudEnvironment, routes: Sequence[Route]) -> None:
 
 
 def log_trouble(trouble: Mapping[str, str], **ids: object) -> None:
-    """Azure Monitor's `mail-failed` fires on this, whatever the channel's type."""
+    """Log each failing channel. Azure Monitor's `mail-failed` fires on this, whatever its type."""
     for channel, why in trouble.items():
         log("mail_failed", logging.ERROR, channel=channel, error=why, **ids)
 
 
 def _log(alert: Alert) -> None:
-    """Azure Monitor's `page` and `forwarded` read these lines."""
+    """Log an alert, for Azure Monitor's `page` and `forwarded` rules."""
     subject, runbook = escape(alert.subject), alert.runbook
     if alert.cause:
         codes = {"cause": alert.cause, "topic": alert.topic, "runbook": runbook}
@@ -57,7 +57,7 @@ TO_THE_LOG = Route(LOG, _log)
 
 
 def _of_health(health: Health) -> Iterator[Found]:
-    """What a retry may fix waits for the last one, and what follows from a gate is the gate's."""
+    """Yield the problems to alert on, except what a retry may fix or a failed gate explains."""
     problems = health.problems
     retried = [problem for problem in problems if problem.kind in _RETRIED]
     causes = {problem.cause for problem in problems}

@@ -1,4 +1,4 @@
-"""An environment's health: that of its data, and that of its own running. Wakes no compute."""
+"""The health of an environment's data and of its services, read without waking any compute."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""From open problems to alerts: one when a problem is new, and one when it has closed."""
+"""Turning open problems into alerts: one when a problem is new, and one when it has closed."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -32,16 +32,15 @@ _OF_LOADING = (
 )
 """The health shows only the first of these that holds."""
 _TOPICS: dict[str, Topic] = {Group.REJECTED.runbook: "deliveries", "budget-alert": "spend"}
-"""By runbook."""
 _MOST_REMEMBERED = 50
 _CLOSING = "`weir status` lists all that is open, with the details."
 
 
 @dataclass(frozen=True)
 class Found:
+    """An open problem, and how long it has to clear by itself before it is alerted on."""
     problem: OpenProblem
     grace: timedelta = timedelta()
-    """How long it has to come right by itself."""
 
     @classmethod
     def of(cls, problem: OpenProblem) -> "Found":
@@ -60,7 +59,7 @@ def follows_from_a_gate(problem: OpenProblem) -> bool:
 
 
 def tell(lake: Store, post: Post, found: Sequence[Found], health: Health | None) -> dict[str, str]:
-    """Stored first and sent second. Without the health, nothing is taken to have closed."""
+    """Store the new alerts, and then send them. Without `health`, nothing counts as closed."""
     before = read_raised(lake)
     raised = _with_news(before, found, _is_open_in(health, found), post.clock())
     if raised != before:
@@ -119,7 +118,7 @@ def _matter_of(problem: OpenProblem) -> str:
 
 
 def _is_open_in(health: Health | None, found: Iterable[Found]) -> Callable[[str, Matter], bool]:
-    """What could not be looked at has not closed."""
+    """Return a test of whether an incident is open. What could not be checked stays open."""
     if health is None or any(each.cause == Cause.RECORD_DAMAGED for each in health.hosting):
         return lambda name, matter: True
     names = set(map(_matter_of, (*health.problems, *(each.problem for each in found))))
@@ -150,7 +149,7 @@ def _alert(problem: OpenProblem, key: str, now: datetime) -> Alert:
 
 
 def _recoveries(matter: Matter, now: datetime) -> Iterator[Alert]:
-    """One for each topic that it has had, so that all who heard of it hear of its end."""
+    """Yield a resolution for each topic it has had, so that all who heard of it hear of its end."""
     for topic in dict.fromkeys(each.topic for each in matter.alerts):
         told = [each for each in matter.alerts if each.topic == topic]
         yield told[-1].changed(

@@ -1,4 +1,4 @@
-"""Deliveries that never came. The ledger alone says so, and no job has to start."""
+"""Finding expected deliveries that never came, from the ledger alone, without starting the job."""
 
 from datetime import datetime
 
@@ -21,7 +21,7 @@ _OVERDUE = "state/overdue.json"
 
 class Overdue(Record):
     inputs: str
-    """With the deadline, this spares most sweeps from reading the abstract."""
+    """A digest. Until it changes or the deadline passes, sweeps skip the ledger summary."""
     next_deadline: datetime | None
     results: tuple[Result, ...]
 
@@ -57,6 +57,6 @@ def refresh_overdue(project: Project, environment: CloudEnvironment) -> None:
 
 
 def _news(lake: Store, pending: list[str]) -> list[str]:
-    """Changes with every acceptance and retirement."""
+    """Return a list that changes with every acceptance and retirement."""
     entries = (*map(lake.stat, (LEDGER_SUMMARY, *pending)), *lake.list(RETIRED))
     return sorted(f"{entry.path} {entry.etag}" for entry in entries if entry)

@@ -1,4 +1,4 @@
-"""Which problems people have been told of, and the channels that take nothing."""
+"""The record of which problems have been alerted on, and of which channels are failing."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -18,30 +18,30 @@ RAISED = "state/alerts.json"
 
 
 class Matter(Value):
-    """Something that is wrong. It stays one matter when its cause changes or it gets worse."""
+    """One thing that is wrong. It stays one incident when its cause changes or it gets worse."""
 
     of: str
     """The kind of its problems."""
     alerts: tuple[Alert, ...]
-    """Without their text: the first, and the latest few."""
+    """Its first alert and its latest few, without their text."""
     keys: frozenset[str]
     check: tuple[str, str] | None = None
     """The rung and the table or business check, where the ladder found it."""
 
 
 class Raised(Record):
-    """By key. A problem that closes is forgotten, and so is news if it comes back."""
+    """The alerts raised so far. A problem that closes is forgotten, and is new if it comes back."""
 
     first_seen: dict[str, datetime] = Field(default_factory=dict)
     sent: frozenset[str] = frozenset()
-    """Handed to the outbox."""
+    """The keys of the problems that were handed to the outbox."""
     open: dict[str, Matter] = Field(default_factory=dict)
     outbox: Outbox = Outbox()
 
     @model_validator(mode="before")
     @classmethod
     def _with_the_mails_failure(cls, stored: object) -> object:
-        """An earlier release had only mail, and kept its failure here, with no time."""
+        """Read release 0.1.0's record, which had only mail and kept its failure with no time."""
         if isinstance(stored, dict) and (why := stored.get("failure")):
             failure = Failure(why=why, since=datetime.fromtimestamp(0, UTC))
             return stored | {"outbox": Outbox(failures={MAIL: failure})}

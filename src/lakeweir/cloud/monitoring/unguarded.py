@@ -1,4 +1,4 @@
-"""Workspaces that can spend, and that the guard does not know: it goes by the generation record."""
+"""Finding workspaces that can spend money, but that the generation record does not name."""
 
 import logging
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ from lakeweir.guard.ports import Workspace
 SIGHTINGS = "guard/unguarded.json"
 
 TIME_TO_DEPLOY = timedelta(hours=1)
-"""A workspace that has no address yet cannot be recorded."""
+"""The wait before an alert, since a workspace cannot be recorded until it has an address."""
 
 
 class Sighting(Value):
@@ -31,7 +31,7 @@ def is_unguarded(workspace: Workspace, generation: Generation | None) -> bool:
 
 
 def note_unguarded(environment: CloudEnvironment, workspaces: Iterable[Workspace]) -> None:
-    """Logged on every tick for Azure Monitor, and stored for the alert."""
+    """Log each unguarded workspace for Azure Monitor, and store it for the alert."""
     generation, now = read_generation(environment.lake), environment.clock()
     found = [each for each in workspaces if is_unguarded(each, generation)]
     for workspace in found:
@@ -44,7 +44,7 @@ def note_unguarded(environment: CloudEnvironment, workspaces: Iterable[Workspace
 
 
 def still_unguarded(environment: CloudEnvironment) -> list[Sighting]:
-    """Not fixed since the last tick."""
+    """Return the workspaces that the last tick found unguarded, and that still are."""
     with suppress(DamagedError):  # A damaged generation record has an alert of its own.
         seen = _read_sightings(environment)
         return [
@@ -54,14 +54,14 @@ def still_unguarded(environment: CloudEnvironment) -> list[Sighting]:
 
 
 def _names(generation: Generation, workspace: Workspace) -> bool:
-    """One that has no address yet can run nothing."""
+    """Whether the generation is this workspace. One with no address yet can run nothing."""
     host = generation.workspace_url.partition("://")[2].rstrip("/")
     is_same = workspace.id.lower() == generation.workspace_id.lower()
     return is_same and workspace.host.lower() in (host.lower(), "")
 
 
 def _read_sightings(environment: CloudEnvironment) -> tuple[Sighting, ...]:
-    """Damaged ones are as good as none, since the next tick sees them again."""
+    """Read the sightings. Damaged ones count as none, since the next tick sees them again."""
     with suppress(DamagedError):
         return (read_record(environment.lake, SIGHTINGS, Sightings) or Sightings()).unguarded
     return ()

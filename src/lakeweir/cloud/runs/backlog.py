@@ -1,4 +1,4 @@
-"""What the lake holds that no batch has loaded."""
+"""The backlog: deliveries and decisions in the lake that no run has loaded yet."""
 
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
@@ -37,7 +37,7 @@ class Backlog:
 
     @classmethod
     def glance(cls, lake: Store) -> "Backlog":
-        """For the timers: the same, at a cost that does not grow with what has been loaded."""
+        """Like `read`, at a cost that does not grow with the ledger. The timers use this."""
         if caught_up := read_caught_up(lake):
             return cls._of(lake, pending_paths(lake), caught_up.decisions)
         return cls.read(lake)
@@ -65,7 +65,7 @@ class Backlog:
 
     @property
     def since(self) -> datetime | None:
-        """When its oldest part came. None if it is empty."""
+        """When its oldest part arrived, or None if it is empty."""
         times = [
             *(accepted.attempt.recorded_at for accepted in self.deliveries),
             *(decision.modified for decision in self.decisions),
@@ -73,7 +73,7 @@ class Backlog:
         return min(filter(None, (*times, self.deferred_since)), default=None)
 
     def reaching(self, rows: int) -> datetime | None:
-        """When it came to have so many."""
+        """Return when the backlog reached this many rows."""
         totals = accumulate(accepted.reading.rows for accepted in self.deliveries)
         enough = (
             each for each, total in zip(self.deliveries, totals, strict=True) if total >= rows
@@ -84,6 +84,6 @@ class Backlog:
         return replace(self, deliveries=tuple(a for a in self.deliveries if a.path in records))
 
     def next_batch(self, max_rows: int) -> tuple[Accepted, ...]:
-        """The oldest deliveries that fit, and always at least one."""
+        """Return the oldest deliveries that fit, and always at least one."""
         totals = accumulate(accepted.reading.rows for accepted in self.deliveries)
         return self.deliveries[: max(1, sum(total <= max_rows for total in totals))]

@@ -1,4 +1,4 @@
-"""Carrying an export between a folder and the container that its readers use."""
+"""Copying an export between a folder and the container that its readers use."""
 
 import shutil
 from contextlib import suppress
@@ -20,14 +20,14 @@ def is_intact(current_state: CurrentState) -> bool:
 
 
 def is_current(environment: CloudEnvironment) -> bool:
-    """Whether it was made from the tables as they are, and nothing is known against it."""
+    """Whether the export was made from the current tables, and no check of it has failed."""
     return _made_at(read_current_state(environment.lake), environment.export) is not None
 
 
 def reusable(
     container: Store, before: CurrentState, changes: Changes
 ) -> dict[ExportedTable, Result]:
-    """The files that a run has not outdated, each with its check from `before` that run."""
+    """Return the files that a run has not outdated, each with its check from `before` that run."""
     exported = _made_at(before, container)
     if exported is None or changes.since is None or changes.since != before.built_by:
         return {}
@@ -50,7 +50,7 @@ def _made_at(current_state: CurrentState, container: Store) -> Exported | None:
 
 
 def upload(folder: Path, container: Store) -> None:
-    """The totals go first and come back last, so they never vouch for half an export."""
+    """Upload an export. The totals are deleted first and written last, so never cover half."""
     names = sorted((file.name for file in folder.iterdir()), key=lambda name: name == TOTALS_FILE)
     refuse_if_newer(container, TOTALS_FILE)
     exported = parse_record(Exported, (folder / TOTALS_FILE).read_bytes(), TOTALS_FILE)
@@ -67,7 +67,7 @@ def upload(folder: Path, container: Store) -> None:
 
 
 def download(container: Store, folder: Path) -> None:
-    """The files as they are, for the ladder to judge."""
+    """Download the files unchecked, for the ladder to check."""
     for entry in container.list():
         if _is_ours(entry.path):
             folder.mkdir(parents=True, exist_ok=True)
@@ -76,7 +76,7 @@ def download(container: Store, folder: Path) -> None:
 
 
 def fetch(container: Store, folder: Path) -> Exported:
-    """For a person, who gets the totals only beside the very files that they vouch for."""
+    """Download an export for a person. The totals are kept only if every file matches them."""
     totals = folder / TOTALS_FILE
     totals.unlink(missing_ok=True)
     download(container, folder)

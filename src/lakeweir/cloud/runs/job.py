@@ -40,7 +40,7 @@ _WHOLE_LADDER_EVERY = timedelta(hours=24)
 
 @dataclass
 class NextBatch:
-    """The job's feed: what has been loaded, and the oldest of the backlog."""
+    """The job's feed: what has been loaded, plus the oldest part of the backlog."""
 
     project: Project
     environment: CloudEnvironment
@@ -91,7 +91,7 @@ class Job:
     tariff: Tariff | None = None
 
     def run(self, order: Order, token: str) -> None:
-        """Data that needs attention fails no run: trying again would only cost money."""
+        """Carry out an order. Bad data fails no run, since a retry would only cost money."""
         lake = self.environment.lake
         if why := self.environment.why_nothing_may_start(self.generation):
             raise ServiceError(why)
@@ -202,7 +202,7 @@ class Job:
         )
 
     def _stop_warehouse(self) -> None:
-        """If others use it, or this fails, the warehouse stops itself once it is idle."""
+        """Stop the warehouse unless others use it. Otherwise it stops itself once it is idle."""
         try:
             if not self.workspace.stop_unshared_warehouse(self.generation.warehouse_id):
                 log("warehouse_left_running", reason="Others may be using it.")

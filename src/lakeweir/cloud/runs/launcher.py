@@ -1,4 +1,4 @@
-"""Starting the job when a batch is worth it, one run at a time, and following each to its end."""
+"""The launcher: it starts the job when a batch is due, one run at a time, and follows each run."""
 
 import logging
 import secrets
@@ -28,7 +28,7 @@ from lakeweir.guard.generation import Generation
 from lakeweir.pipeline.state.history import read_current_state
 
 _FIRST_PAUSE = timedelta(minutes=10)
-"""Before a failed run is tried again. It doubles each time."""
+"""The wait before a failed run is tried again. It doubles each time."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Launcher:
     workspace: Workspace
 
     def tick(self) -> None:
-        """The timer's turn."""
+        """Follow the current run, and start the next one if it is due."""
         with self.environment.leases.hold("launcher") as is_held:
             if is_held:
                 launches = self._follow(self._read())
@@ -47,7 +47,7 @@ class Launcher:
                     self._start(launches, Order(), reason)
 
     def carry_out(self, order: Order, pause: Callable[[], None]) -> Receipt:
-        """A person's order. It waits for its turn, even past the last attempt, and for its end."""
+        """Run a person's order once no other run is going, and wait. No attempt limit applies."""
         token = None
         while True:
             with self.environment.leases.hold("launcher") as is_held:
@@ -72,7 +72,7 @@ class Launcher:
         return self.environment.why_nothing_may_start(self.generation)
 
     def _read(self) -> Launches:
-        """A new workspace knows nothing of the old one's runs, and has not failed yet."""
+        """Read this workspace's launches. A new workspace starts with no runs and no failures."""
         launches, number = read_launches(self.environment.lake), self.generation.number
         return launches if launches.generation == number else Launches(generation=number)
 

@@ -1,4 +1,4 @@
-"""What the launcher and the job tell each other."""
+"""The records that the launcher and the job exchange: orders, launches and receipts."""
 
 from datetime import datetime
 from typing import Literal
@@ -42,9 +42,9 @@ class Launches(Record):
     generation: int | None = None
     current: Launch | None = None
     launched_at: datetime | None = None
-    """Of the last run that loaded."""
+    """When the last run that loaded was launched."""
     failures: int = 0
-    """Of runs in a row."""
+    """How many runs in a row have failed."""
     retry_at: datetime | None = None
     failure: str = ""
     silent_since: datetime | None = None
@@ -55,7 +55,7 @@ class Launches(Record):
 
 
 class Receipt(Record):
-    """The job's last act. Without it, a run that Databricks calls a success did nothing."""
+    """What the job writes last. Without it, a run that Databricks calls a success did nothing."""
 
     token: str
     run_id: str | None = None
@@ -75,7 +75,7 @@ def read_launches(lake: Store) -> Launches:
 
 
 def read_order(lake: Store, token: str) -> Order:
-    """A run that was started by hand has none, and loads."""
+    """Return the order for this token. A run that was started by hand has none, and loads."""
     current = read_launches(lake).current
     return current.order if current and current.token == token else Order()
 

@@ -15,7 +15,7 @@ from lakeweir.pipeline.state.history import CurrentState
 def next_run(
     environment: CloudEnvironment, launches: Launches, backlog: Backlog, current_state: CurrentState
 ) -> NextRun | None:
-    """None if nothing waits for a run, or only a person can start one."""
+    """Return the next run, or None if nothing waits for one or only a person can start it."""
     wanted = _wanted(environment, launches, backlog, current_state)
     if wanted is None or environment.budget is None:
         return wanted

@@ -1,4 +1,4 @@
-"""A new workspace first loads just what the last one held, so that their totals can be compared."""
+"""Verifying a rebuild: a new workspace first loads what the last one held, and compares totals."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Difference(Value):
 
 class Comparison(Record):
     teardown: str
-    """The path of its record."""
+    """The path of the final totals that it was compared with."""
     compared: int
     differences: tuple[Difference, ...]
     changes: tuple[str, ...] = ()

@@ -1,1 +1,1 @@
-"""The kill switch and the teardown."""
+"""Acting on the guard's decisions: the kill switch, the teardown and the second line's records."""

@@ -9,6 +9,7 @@ from lakeweir.guard.watch import woken_under
 
 
 def would_delete(compute_api: ComputeApi, facts: Facts) -> list[Compute]:
+    """Return what the kill switch would delete now, without changing anything."""
     if (latch := facts.switch.latch) is None:
         return []
     enforcer = Enforcer(

@@ -1,4 +1,4 @@
-"""What a workspace's tables last added up to, for a rebuild to be held against."""
+"""Table totals saved before a teardown, used to verify a rebuild."""
 
 from datetime import datetime
 

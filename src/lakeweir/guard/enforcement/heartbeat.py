@@ -1,4 +1,4 @@
-"""What each tick leaves for the second line, which acts once no new one comes."""
+"""The heartbeat that each tick of the guard writes. The second line fires when it stops."""
 
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -16,21 +16,21 @@ LOOKS_EVERY = timedelta(minutes=3)
 
 _ONE_MISSED_TICK = timedelta(minutes=7)
 _TO_STOP_FOR_GOOD = Decimal("0.1")
-"""Hours: a look that stops a warehouse, and one that finds it on again."""
+"""Hours for two runs of the second line: one stops a warehouse, and one finds it restarted."""
 _LONGEST_GRACE = Decimal(7 * 24)
 
 
 class Heartbeat(Record):
     at: datetime
-    """Of the last tick that could read the workspace."""
+    """The time of the last tick that could read the workspace."""
     silent_at: datetime
     """When the second line starts to fire. That is sooner if `safe_until` is near."""
     safe_until: datetime
-    """Even with all of `spared` on, and a job, the month is below the kill point until then."""
+    """Until then the month stays below the kill point, even with all of `spared` and a job on."""
     spared: tuple[str, ...] = ()
-    """Keys. Until `safe_until`, the second line does no more to these than to stop a warehouse."""
+    """Compute keys. Until `safe_until` the second line only stops these, if they are warehouses."""
     stopped: tuple[str, ...] = ()
-    """Keys of what the kill switch has stopped. Such a warehouse that runs has been restarted."""
+    """Keys of what the kill switch has stopped. If one of these runs, it has been restarted."""
 
 
 def heartbeat_of(facts: Facts, committed: Decimal) -> Heartbeat:

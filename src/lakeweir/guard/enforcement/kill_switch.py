@@ -1,4 +1,4 @@
-"""Stopping a workspace's compute, keeping it stopped, and putting back what that changed."""
+"""The kill switch: it stops a workspace's compute, keeps it stopped, and later restores it."""
 
 import json
 from collections.abc import Callable, Container, Iterable, Iterator
@@ -29,7 +29,7 @@ _LONGEST_STALL = timedelta(days=1)
 
 
 def adopt(switch: Switch, firing: Firing) -> Switch:
-    """What the second line changed is restored like what the guard did."""
+    """Add the second line's changes to the switch, so that they are restored like the guard's."""
     originals = dict(switch.originals)
     for each in firing.originals:
         earlier = originals.get(key := each.compute.key)
@@ -40,7 +40,7 @@ def adopt(switch: Switch, firing: Firing) -> Switch:
 
 
 class Enforcer:
-    """One pass. Every step can be repeated, and one that fails spares no other."""
+    """One pass of stopping or restoring. Any step can be repeated, and a failure skips no other."""
 
     def __init__(
         self,
@@ -60,7 +60,7 @@ class Enforcer:
         unlisted: Iterable[str] = (),
         woken: Container[str] = (),
     ) -> Switch:
-        """`unlisted` costs money too, and the workspace neither lists nor stops it.
+        """Stop all compute, block it from starting, and delete what will not stay stopped.
 
         `woken` has the keys of what was used under the latch, if only between two ticks.
         """
@@ -91,7 +91,7 @@ class Enforcer:
         return self._finish()
 
     def restore(self, remade: Callable[[Compute, str], None]) -> Switch:
-        """`remade` is told each new id. Jobs come last, after their warehouses."""
+        """Undo the kill, and call `remade` with each new id. Jobs come after their warehouses."""
         with self._noting("Nothing was restored"):
             self._compute_api.require_full_view()
             for deleted in self._switch.deleted.values():
@@ -104,7 +104,7 @@ class Enforcer:
         return self._finish()
 
     def _needs_more_than_a_stop(self, compute: Compute, latch: Latch) -> bool:
-        """It has none, or was restarted, or is woken so soon that it is never seen off."""
+        """Whether it has no stop, was restarted, or is woken so soon that it is never seen off."""
         trouble, since = self._switch.trouble, self._switch.trouble_since or self._now
         was_on = any(each.startswith(f"{compute} is still running") for each in trouble)
         is_stuck = was_on and self._now - since >= STOPPING_MAY_TAKE
@@ -112,7 +112,7 @@ class Enforcer:
         return has_none or compute.key in latch.stopped or is_stuck
 
     def _delete(self, compute: Compute) -> bool:
-        """Only what can be made again, and only once it is known how."""
+        """Delete it if it can be created again, after saving how. Return whether it was deleted."""
         if compute.kind not in (Kind.WAREHOUSE, *ENDPOINTS):
             return False
         with self._noting(f"{compute} {NOT_DELETED}"):
@@ -145,6 +145,7 @@ class Enforcer:
             self._save(deleted=left, originals=originals, outbox=outbox)
 
     def _undo_late_changes(self) -> None:
+        """Restore what a stalled tick blocked after the resume."""
         for each in self._switch.doubted.values():
             still_open = _other_than(_BLOCKED, self._compute_api.controls(each.compute))
             if not still_open.keys() & each.was.keys():
@@ -170,7 +171,7 @@ class Enforcer:
         return found
 
     def _block(self, compute: Compute) -> bool:
-        """Says whether anything had to change."""
+        """Change its settings so that it cannot start. Return whether any had to change."""
         try:
             if not (was := _other_than(_BLOCKED, self._compute_api.controls(compute))):
                 return False
@@ -233,7 +234,7 @@ class Enforcer:
 
 
 def _other_than(wanted: Controls, controls: Controls) -> Controls:
-    """Whatever is a switch is wanted off."""
+    """Return the controls that differ from `wanted`. Every on/off control is wanted off."""
     return {
         name: value
         for name, value in controls.items()
@@ -242,7 +243,7 @@ def _other_than(wanted: Controls, controls: Controls) -> Controls:
 
 
 def _combined(older: Controls, newer: Controls) -> Controls:
-    """The newer of each setting, and every grant of either."""
+    """Return the newer value of each setting, and every grant of either."""
 
     def both(old: Any, new: Any) -> Any:
         is_grants = isinstance(old, list) and isinstance(new, list)

@@ -1,4 +1,4 @@
-"""The notes that the Logic App of infra/stacks/foundation leaves in the lake when it fires."""
+"""The notes that the second line (a Logic App in infra/stacks/foundation) writes when it fires."""
 
 from datetime import datetime
 from typing import Any, Literal
@@ -12,7 +12,7 @@ CLEARED = "guard/second-line-cleared.json"
 
 
 class FiringNote(Record):
-    """That it fired, or one thing as the API gave it just before a change."""
+    """A note that it fired, or of one resource as the API gave it just before a change."""
 
     at: datetime
     cause: Literal["heartbeat", "budget"]
@@ -33,7 +33,7 @@ def is_about(note: Entry, generation: Generation) -> bool:
 
 
 def has_fired(lake: Store, generation: Generation) -> bool:
-    """And the guard has not taken over since."""
+    """Whether the second line has fired, and the guard has not taken over since."""
     return any(is_about(note, generation) for note in lake.list(NOTES))
 
 

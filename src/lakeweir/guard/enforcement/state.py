@@ -1,4 +1,4 @@
-"""What the kill switch and the teardown remember between ticks."""
+"""The stored state of the kill switch and of the teardown."""
 
 from datetime import date, datetime
 from typing import Literal, Protocol
@@ -19,10 +19,11 @@ NOT_DELETED = "was not deleted"
 
 
 class Latch(Value):
+    """A kill that is in force. Only `weir guard resume` lifts it."""
     at: datetime
     reason: str
     stopped: frozenset[str] = frozenset()
-    """What has been seen off. If it runs again, somebody restarted it."""
+    """Keys of what has been seen stopped. If one runs again, somebody restarted it."""
     locked_at: datetime | None = None
     """When the warehouses were first locked. Whoever queries later cannot be locked out."""
     unstoppable: tuple[str, ...] = ()
@@ -48,27 +49,26 @@ class Deleted(_Saved):
 
 
 class Firing(Value):
-    """What the second line did by itself."""
+    """What the second line changed and deleted when it fired."""
 
     at: datetime
-    """When it began."""
     cause: Literal["heartbeat", "budget"]
     originals: tuple[Original, ...] = ()
     deleted: tuple[Deleted, ...] = ()
 
 
 class SecondLine(Protocol):
-    """It stops compute when the guard is silent, or Azure's own budget is spent."""
+    """The backstop that stops compute when the guard is silent, or Azure's own budget is spent."""
 
     def firing(self, generation: Generation) -> Firing | None:
-        """All that it has done in this workspace, and that has not been forgotten."""
+        """Return all that it has done in this workspace, and that has not been forgotten."""
 
     def forget(self) -> None:
-        """What `firing` last gave, and nothing that it has done since."""
+        """Forget what `firing` last returned, and nothing that it has done since."""
 
 
 class Allowance(Value):
-    """A person has raised the budget, up to the end of a day in UTC."""
+    """A budget that a person has raised, up to the end of a day in UTC."""
 
     monthly: Exact
     until: date
@@ -79,9 +79,9 @@ class Switch(Record):
     originals: dict[str, Original] = Field(default_factory=dict)
     """Stored before each change. Once the latch is lifted, this is what is left to restore."""
     deleted: dict[str, Deleted] = Field(default_factory=dict)
-    """Stored before each deletion. These are made again."""
+    """Stored before each deletion. These are created again on resume."""
     doubted: dict[str, Original] = Field(default_factory=dict)
-    """Changes that a tick began and never saw done. If it only stalled, one may follow a resume."""
+    """Changes that a tick began and never confirmed. If it stalled, one may land after a resume."""
     doubted_at: datetime | None = None
     generation: int | None = None
     trouble: tuple[str, ...] = ()
@@ -96,12 +96,12 @@ class Switch(Record):
 
     @property
     def gone(self) -> list[Deleted]:
-        """Without those whose deletion failed."""
+        """What the kill switch has deleted, without the deletions that failed."""
         failed = {each.partition(f" {NOT_DELETED}: ")[0] for each in self.trouble}
         return [each for each in self.deleted.values() if str(each.compute) not in failed]
 
     def for_generation(self, generation: Generation | None) -> "Switch":
-        """The latch outlasts a workspace. What it changed there does not."""
+        """Return the switch for this workspace. The latch outlasts an old one; changes do not."""
         number = generation.number if generation else None
         if number == self.generation:
             return self
@@ -110,7 +110,7 @@ class Switch(Record):
 
 
 class Order(Value):
-    """To tear down one generation. Any change to the generation record voids it."""
+    """An order to tear down one generation. Any change to the generation record voids it."""
 
     generation: Generation
     cause: Literal["trial", "budget", "person"]
@@ -122,7 +122,7 @@ class Order(Value):
 class Teardowns(Record):
     order: Order | None = None
     bill_reached: dict[str, str | None] = Field(default_factory=dict)
-    """By month and budget: the workspace that stood then. One that is built later is wanted."""
+    """By month and budget, the workspace that existed when the bill reached it. Later ones stay."""
     failing_since: datetime | None = None
     failure: str = ""
     outbox: StoredOutbox = Outbox()

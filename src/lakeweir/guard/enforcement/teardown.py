@@ -1,4 +1,4 @@
-"""Deleting a workspace, after its endpoints and before its NAT gateway and IP, a step each tick."""
+"""The teardown: deleting a workspace's endpoints, then it, then its NAT gateway and public IP."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,7 +25,7 @@ _MAY_TAKE = timedelta(hours=3)
 
 @dataclass(frozen=True)
 class Teardown:
-    """Its caller holds the lease."""
+    """Takes a teardown one step further on each tick. The caller holds the lease."""
 
     policy: Policy
     memory: Memory
@@ -134,7 +134,7 @@ class Step:
         self._save(order=None)
 
     def _is_emptied(self, order: Order) -> bool:
-        """Endpoints outlive their workspace, and can be deleted only through it."""
+        """Delete the endpoints, which would outlive the workspace. Return whether to go on."""
         compute_api, why = self._teardown.compute_api_of(order.generation), ""
         try:
             compute_api.require_full_view()

@@ -1,1 +1,1 @@
-"""What has been spent, by the bill and by our own estimate."""
+"""What has been spent, according to Azure's bill and to our own estimate."""

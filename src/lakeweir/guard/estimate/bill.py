@@ -1,4 +1,4 @@
-"""What Azure has billed, as far as it is known."""
+"""Azure's bill for this month and the last, as the guard last read it."""
 
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
@@ -26,28 +26,27 @@ def total_of(days: Iterable[dict[Meter, Decimal]]) -> Decimal:
 
 class Bill(Record):
     days: Days = Field(default_factory=dict)
-    """Of this month and the last."""
     months: dict[date, Decimal] = Field(default_factory=dict)
     read_at: datetime | None = None
     configured: tuple[str, ...] = ()
     """The resource groups that weir.yml named."""
     remembered: frozenset[str] = frozenset()
-    """Those of every generation: a deleted workspace's group is still on this month's bill."""
+    """The groups of every generation: a deleted workspace's is still on this month's bill."""
     next_read: datetime | None = None
     failing_since: datetime | None = None
     failure: str = ""
     has_no_charges: bool = False
-    """The failure is only that: Azure answers, and has billed nothing yet."""
+    """The only failure is that Azure has billed nothing yet."""
     currency: str | None = None
-    """Of the amounts here."""
+    """The currency of the amounts here."""
     other_currency: str | None = None
-    """The bill's, when it is not the budget's. The amounts here are converted."""
+    """The currency that Azure bills in, if the amounts were converted from it."""
     is_rough: bool = False
-    """They are, at a rate that did not come from Azure."""
+    """The amounts were converted at a rate that did not come from Azure."""
 
     @property
     def settled_before(self) -> date:
-        """Earlier days were read more than 72 hours after they ended."""
+        """The first day that may still change. Earlier ones were read over 72 hours after."""
         return (
             (self.read_at - _LONGEST_LAG - timedelta.resolution).date()
             if self.read_at
@@ -65,7 +64,7 @@ class Bill(Record):
         return self.next_read is None or self.next_read <= now
 
     def read_again(self, feed: CostFeed, currency: str, prices: Prices, now: datetime) -> "Bill":
-        """If that fails, what was known stays known."""
+        """Return the bill as Azure has it now. After a failure, the known amounts are kept."""
         try:
             charges = feed.charges(self.groups, month_before(month_of(now)), now.date())
         except ServiceError as error:
@@ -102,7 +101,7 @@ class Bill(Record):
 
 
 def _next(now: datetime, every: timedelta) -> datetime:
-    """By the clock, so that a tick which comes a moment early does not skip its turn."""
+    """Return the next whole interval by the clock, so that a slightly early tick skips no read."""
     return now + every - (now - start_of(now.date())) % every
 
 

@@ -1,4 +1,4 @@
-"""What the bill has shown of the estimate's errors, for each meter."""
+"""Corrections to the estimate for each meter, learned by comparing it with the bill."""
 
 from collections.abc import Iterable
 from datetime import date, timedelta
@@ -12,13 +12,13 @@ from lakeweir.guard.ports import Meter
 _DAYS_COMPARED = 7
 _DAYS_OF_RECURRENCE = 4
 _HIGHEST_FACTOR = Decimal(2)
-"""Beyond this, it is not a wrong price, but something that the guard does not see."""
+"""A larger difference is not a wrong price, but usage that the guard does not see."""
 _RERATED_BY = Decimal("1.05")
 _ZERO, _ONE, _PLACES = Decimal(0), Decimal(1), Decimal("0.0001")
 
 
 def calibrate(bill: Bill, usage: Usage, least: Decimal) -> dict[Meter, Correction]:
-    """A day's cost under `least` is evidence of nothing."""
+    """Return the correction of each meter that needs one. A day's cost under `least` is ignored."""
     settled_before, (settled, recent) = bill.settled_before, _days(bill, usage)
     used = {
         meter for day in (*settled, *recent) for meter in (*bill.days[day], *usage.payable[day])
@@ -65,7 +65,7 @@ def may_be_a_price(bill: Bill, usage: Usage, meter: Meter, least: Decimal) -> bo
 
 
 def _days(bill: Bill, usage: Usage) -> tuple[list[date], list[date]]:
-    """The last that are settled, and the last of all, of those that were watched throughout."""
+    """Return the latest settled days and the latest of all, among those watched throughout."""
     first, settled_before = usage.watched_since.date() + timedelta(days=1), bill.settled_before
     days = sorted(day for day in bill.days if day >= first and day in usage.payable)
     settled = [day for day in days if day < settled_before]
@@ -75,7 +75,7 @@ def _days(bill: Bill, usage: Usage) -> tuple[list[date], list[date]]:
 def _factor(
     bill: Bill, usage: Usage, meter: Meter, days: list[date], least: Decimal
 ) -> Decimal | None:
-    """Against only what surely ran, so that a generous estimate cannot hide a higher price."""
+    """Return billed over estimated cost, without unsure usage, which could hide a dearer price."""
     ratios = [
         bill.days[day].get(meter, _ZERO) / sure
         for day in days

@@ -59,7 +59,7 @@ def run_draws(name: str, machines: int, rates: Rates) -> list[Draw]:
 def tariff_of(
     compute_api: ComputeApi, warehouse_id: str, rates: Rates, currency: str
 ) -> Tariff | None:
-    """Of the job on its warehouse. None where the workspace will not say the size."""
+    """Return the hourly cost of the job and its warehouse, or None if the size cannot be read."""
     with suppress(ServiceError):
         for warehouse in compute_api.survey(Kind.WAREHOUSE):
             if warehouse.id == warehouse_id:

@@ -1,4 +1,4 @@
-"""What Databricks itself has metered. Asking wakes a warehouse, so only a running job does."""
+"""Usage as Databricks meters it. Only a running job reads it, since that wakes a warehouse."""
 
 from datetime import datetime, timedelta
 
@@ -23,7 +23,7 @@ class MeteredLine(Value):
 
 
 class Metered(Record):
-    """Of the month in which it was read."""
+    """The usage of the month in which it was read."""
 
     read_at: datetime
     lines: tuple[MeteredLine, ...] = ()

@@ -1,4 +1,4 @@
-"""Bringing the estimate up to now, from what the workspace says without waking anything."""
+"""Updating the usage estimate from the workspace's APIs, without waking any compute."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -32,7 +32,7 @@ def measure(
     job_id: int | None = None,
     stopped_by: datetime | None = None,
 ) -> Usage:
-    """What cannot be read now is not zero: it is read from the history once that answers.
+    """Return the usage up to now. What cannot be read is counted later, from the history.
 
     What has no history and is off now counts until now, or until `stopped_by` if that is known.
     """
@@ -65,7 +65,7 @@ def measure(
 
 
 class _Look:
-    """What was on between the last look and now."""
+    """One reading of the workspace: what was on between the last reading and now."""
 
     def __init__(self, before: Usage, rates: Rates, now: datetime, stopped_by: datetime) -> None:
         self._before, self._rates, self._since, self._now = before, rates, before.read_at, now
@@ -127,7 +127,7 @@ class _Look:
         self._count(draws, on)
 
     def _meter_all(self, compute_api: ComputeApi, kind: Kind) -> None:
-        """A list that fails must not blind the guard to the rest. What was on is taken to be on."""
+        """Count all of one kind. If it cannot be listed, what was on is taken to be on still."""
         try:
             found = [each for each in compute_api.survey(kind) if each.state == "running"]
             running = [(c.key, tuple(draws_of(c, self._rates)), self._seen_on(c)) for c in found]
@@ -139,7 +139,7 @@ class _Look:
             self._count(draws, [on])
 
     def _meter_unlisted(self, key: str, queries: list[Activity]) -> None:
-        """A notebook, a warehouse that was deleted, or whatever else is no longer on."""
+        """Count a notebook, a deleted warehouse, or anything else that is no longer on."""
         kind, id_ = _kind_of(key), key.partition("/")[2]
         least = Compute(kind, id_, id_, size="2X-Small")
         draws = self._before.known.get(key) or tuple(draws_of(least, self._rates))
@@ -153,7 +153,7 @@ class _Look:
         self._count(draws, on)
 
     def _kept_on(self, key: str, queries: list[Activity], idle: timedelta) -> list[_Period]:
-        """A query keeps its compute on until that stops itself, unless it was seen off since."""
+        """Return when queries kept compute on: until it idles, unless it was seen off since."""
         since, was_until = self._since, self._before.awake_until.get(key)
         on = [
             (q.start, (q.end or self._now) + idle) for q in queries if was_until or q.start >= since
@@ -182,7 +182,7 @@ def _kind_of(key: str) -> Kind:
 
 
 def _merged(periods: Iterable[_Period], first: datetime, last: datetime) -> Iterator[_Period]:
-    """Each moment between those two that any of the periods covers, once."""
+    """Yield the periods without overlaps, cut to between `first` and `last`."""
     for start, end in sorted(periods):
         start, end = max(start, first), min(end, last)
         if start < end:

@@ -1,4 +1,4 @@
-"""What things cost: as weir.yml says, else as Azure lists them, else as where they are dearest."""
+"""Prices: from weir.yml, else from Azure's price list, else those of the dearest region."""
 
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -44,7 +44,7 @@ class Prices(Record):
     failure: str = ""
 
     def is_due(self, region: str | None, currencies: tuple[str, ...], now: datetime) -> bool:
-        """The first of the currencies is the budget's."""
+        """Whether to read the prices again. The first of the currencies is the budget's."""
         if self.failed_at and now - self.failed_at < _RETRY_AFTER:
             return False
         is_fresh = self.read_at is not None and month_of(self.read_at) == month_of(now)
@@ -54,7 +54,7 @@ class Prices(Record):
     def read_again(
         self, source: PriceList, region: str | None, currencies: tuple[str, ...], now: datetime
     ) -> "Prices":
-        """If that fails, what was known stays known."""
+        """Return the prices as Azure lists them now. After a failure, the known ones are kept."""
         region, currency = region or self.region, _listed_in(currencies)
         try:
             listed = source.prices(region, currency) if region else {}
@@ -65,15 +65,15 @@ class Prices(Record):
         return self.changed(**read, read_at=now, failed_at=None, failure="")
 
     def listed_for(self, region: str | None) -> dict[str, Decimal]:
-        """Where weir.yml names no region, it is still the one that was deployed."""
+        """Return the region's list prices. No region in weir.yml means the deployed one."""
         return self.listed if region in (None, self.region) else {}
 
     def knows(self, currency: str) -> bool:
-        """Whether its exchange rate is Azure's own."""
+        """Whether the currency's exchange rate came from Azure."""
         return currency == "USD" or currency in self.per_dollar
 
     def exchange(self, source: str, target: str) -> Decimal | None:
-        """What one unit of the source is worth in the target."""
+        """Return what one unit of the source currency is worth in the target."""
         if source == target:
             return Decimal(1)
         old, new = map((ROUGHLY_PER_DOLLAR | self.per_dollar).get, (source, target))
@@ -81,7 +81,7 @@ class Prices(Record):
 
 
 def rates_of(budget: Budget, region: str | None, prices: Prices) -> Rates:
-    """In the budget's currency."""
+    """Return every rate, in the budget's currency."""
     declared, listed = budget.rates, prices.listed_for(region)
     # In a currency that Azure does not list, a dollar is worth no more than `sql_dbu` implies.
     per_dollar = prices.exchange("USD", budget.currency) or declared.sql_dbu / _CHEAPEST_SQL_DBU
@@ -98,7 +98,7 @@ def rates_of(budget: Budget, region: str | None, prices: Prices) -> Rates:
 
 
 def sources_of(budget: Budget, region: str | None, prices: Prices) -> dict[str, str]:
-    """Where `rates_of` takes each price from."""
+    """Return where `rates_of` takes each price from."""
     is_usable = prices.exchange(prices.currency, budget.currency)
     sources = {
         "weir.yml": budget.rates.model_fields_set,

@@ -1,4 +1,4 @@
-"""The estimate: what has run, at list price, by day."""
+"""The usage estimate: what has run and what it cost at list price, by day and meter."""
 
 from collections.abc import Container, Iterable, Iterator
 from datetime import date, datetime, timedelta
@@ -13,15 +13,15 @@ from lakeweir.guard.ports import Days, Meter
 
 USAGE = "guard/usage.json"
 FIXED = frozenset((Meter.NAT, Meter.OTHER))
-"""What a kill does not stop."""
+"""The meters that a kill does not stop."""
 DBUS = frozenset(Meter) - FIXED - {Meter.MACHINES}
-"""What a trial makes free."""
+"""The meters that a trial makes free."""
 
 _PLACES = Decimal("0.000001")
 
 
 class Draw(NamedTuple):
-    """Something that costs money while it is on."""
+    """The hourly cost of one thing, while it is on."""
 
     meter: Meter
     name: str
@@ -35,14 +35,14 @@ class Correction(NamedTuple):
     """How a meter's bill has differed from its estimate."""
 
     factor: Decimal = Decimal(1)
-    """By how much its prices are higher."""
+    """How many times higher the billed prices are."""
     beyond: Decimal = Decimal(0)
     """What a day is billed on top of that. Below zero, by how much a typical day is cheaper."""
     typical: Decimal = Decimal(0)
-    """That day's estimate."""
+    """The estimate of a typical day."""
 
     def of(self, estimate: Decimal, part_of_day: Decimal) -> Decimal:
-        """A discount is trusted only for as much as a typical day has: a runaway gets none."""
+        """Return the corrected estimate. A discount is capped at a typical day's."""
         share = part_of_day if self.beyond >= 0 else min(estimate / self.typical, Decimal(1))
         return estimate * self.factor + self.beyond * share
 
@@ -55,11 +55,11 @@ _UNSTORED = {Meter.SQL: "0.70", Meter.JOBS: "0.45", Meter.CLUSTERS: "0.55", Mete
 class Usage(Record):
     payable: Days = Field(default_factory=dict)
     listed: dict[date, dict[Meter, dict[str, Decimal]]] = Field(default_factory=dict)
-    """At list price, whether or not a trial makes it free, by what drew it."""
+    """At list price, whether or not a trial makes it free, by the name of what ran."""
     unsure: Days = Field(default_factory=dict)
-    """The part of `payable` that lies between a last sign of life and the look that saw it off."""
+    """The part of `payable` between a thing's last sign of life and the tick that saw it off."""
     prices: dict[Meter, Decimal] = Field(default_factory=dict)
-    """That `payable` is at."""
+    """The prices at which `payable` is counted."""
     corrections: dict[Meter, Correction] = Field(default_factory=dict)
     watched_since: datetime
     ticked_at: datetime
@@ -77,11 +77,11 @@ class Usage(Record):
     """The start and end of the pipeline's own runs, in this month and the last."""
     oldest_open_query: datetime | None = None
     free_until: datetime | None = None
-    """The trial's end, if the workspace's SKU read trial at the last look."""
+    """The trial's end, if the workspace's SKU was `trial` when last read."""
     sku_failing_since: datetime | None = None
     sku_failure: str = ""
     largest: Draw | None = None
-    """Of the warehouses, whether on or off."""
+    """The dearest warehouse, whether on or off."""
     failing_since: datetime | None = None
     failure: str = ""
 
@@ -96,7 +96,7 @@ class Usage(Record):
         doubtful: Iterable[Span] = (),
         **changes: object,
     ) -> "Usage":
-        """The doubtful spans are parts of the others."""
+        """Return the usage with these spans added. The doubtful ones are parts of the others."""
         payable, listed, unsure = dict(self.payable), dict(self.listed), self.unsure
         for day, (meter, name, _), cost, owed in _priced(spans, free_until):
             owing, meters = payable.get(day, {}), listed.get(day, {})
@@ -115,7 +115,7 @@ class Usage(Record):
         return self.changed(**sums, free_until=free_until, **changes)
 
     def at_prices(self, prices: dict[Meter, Decimal], declared: Container[Meter]) -> "Usage":
-        """Past days follow a new price. Else the bill would correct for the old one as well."""
+        """Reprice past days too, or calibration would also correct for the old prices."""
         if prices == self.prices:
             return self
         before = self.prices or {m: Decimal(p) for m, p in _UNSTORED.items() if m not in declared}
@@ -146,7 +146,7 @@ class Usage(Record):
 def _priced(
     spans: Iterable[Span], free_until: datetime | None
 ) -> Iterator[tuple[date, Draw, Decimal, Decimal]]:
-    """For each day, at list price and as it is payable."""
+    """Yield each span's cost by day, at list price and as it is payable."""
     for draw, first, last in spans:
         for day, start, end in _by_day(first, last):
             cost = owed = (draw.per_hour * hours_between(start, end)).quantize(_PLACES)

@@ -1,4 +1,4 @@
-"""What the guard decides. Each is taken once, and each is told to people."""
+"""The guard's decisions. Each is taken once, and is sent to people as an alert."""
 
 from datetime import datetime
 from typing import Annotated, Literal
@@ -58,7 +58,7 @@ class Action(Value):
 
 
 def _with_alerts(stored: object) -> object:
-    """An earlier release stored the unsent actions themselves."""
+    """Convert the unsent actions that release 0.1.0 stored to alerts."""
     if not (isinstance(stored, dict) and isinstance(unsent := stored.get("unsent"), list)):
         return stored
     alerts = [

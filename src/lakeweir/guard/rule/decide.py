@@ -1,4 +1,4 @@
-"""The guard's rule. It reads facts and gives actions, and does nothing itself."""
+"""The guard's main rule: when spend calls for an alert or a kill."""
 
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -20,7 +20,7 @@ from lakeweir.guard.rule.warnings import (
 
 
 def decide(facts: Facts, spend: Decimal) -> list[Action]:
-    """Those that have not been taken yet, given this month's spend. A kill comes first."""
+    """Return the new actions that this month's spend calls for. A kill comes first."""
     actions = [
         *(() if facts.switch.latch else _kill(facts, spend)),
         *_alerts(facts, facts.month, spend),
@@ -120,7 +120,7 @@ def after_allowance(facts: Facts) -> str:
 
 
 def _lapse(facts: Facts) -> Iterator[Action]:
-    """At a month's end the spend starts again too, and nothing happens."""
+    """Warn that a raised budget ends soon, unless the month, and so the spend, ends with it."""
     allowance = facts.allowance
     end = start_of(allowance.until + timedelta(days=1)) if allowance else facts.month_end
     if end < facts.month_end and (left := end - facts.now) <= timedelta(hours=72):
@@ -131,7 +131,7 @@ def _lapse(facts: Facts) -> Iterator[Action]:
 
 
 def of_a_firing(facts: Facts, firing: Firing) -> Action:
-    """Azure's budget is believed over the guard's own figures, unless it means something else."""
+    """Warn that the second line fired. Kill if Azure's budget is spent and means what ours does."""
     is_comparable = not (facts.allowance or facts.bill.other_currency)
     if firing.cause == "budget" and is_comparable and month_of(firing.at) == facts.month:
         return kill_action(facts, "Azure's own budget is spent")

@@ -1,4 +1,4 @@
-"""All that a decision goes by, and the sums that follow from it."""
+"""The inputs of the guard's decisions, and the spend figures that follow from them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -86,12 +86,12 @@ class Facts:
 
     @property
     def kill_point(self) -> Decimal:
-        """As far below a raised budget as below the usual one."""
+        """The committed spend that kills. It is as far below a raised budget as the usual one."""
         return self.limit - (self.budget.monthly - self.budget.kill_at)
 
     @property
     def thresholds(self) -> tuple[Decimal, ...]:
-        """A raised budget has its own, in the same proportions."""
+        """The alert thresholds. A raised budget adds its own, in the same proportions."""
         alerts, monthly, limit = self.budget.alerts, self.budget.monthly, self.limit
         if limit == monthly:
             return alerts
@@ -100,7 +100,7 @@ class Facts:
 
     @property
     def negligible(self) -> Decimal:
-        """A day's cost under this is evidence of nothing."""
+        """A daily cost too small to draw conclusions from."""
         return self.budget.monthly / 10_000
 
     @property
@@ -113,7 +113,7 @@ class Facts:
         return trial_end - BEFORE_TRIAL_ENDS if trial_end and self.policy.tears_down else None
 
     def spend(self, month: date) -> Decimal:
-        """For each day and meter, the larger of billed and estimated, until the bill is settled."""
+        """Sum, by day and meter, the larger of billed and estimated, until the bill is settled."""
         end, settled_before, bill = month_after(month), self.bill.settled_before, self.bill.days
         total = self.bill.of_month(month)
         for day in self.usage.payable:
@@ -125,7 +125,7 @@ class Facts:
         return total
 
     def estimate(self, day: date) -> dict[Meter, Decimal]:
-        """Corrected by what the bill has shown."""
+        """Return a day's estimate by meter, corrected by what the bill has shown."""
         estimated, corrections = self.usage.payable[day], self.usage.corrections
         if not corrections:
             return estimated
@@ -150,7 +150,7 @@ class Facts:
         return self.usage.corrections.get(meter, UNCORRECTED).of(estimate, _WHOLE)
 
     def burn_of(self, draws: Iterable[Draw]) -> Decimal:
-        """An hour of them, at the prices that the bill has shown."""
+        """Return their cost for an hour, at the prices that the bill has shown."""
         corrections = self.usage.corrections
         return sum(
             (d.per_hour * corrections.get(d.meter, UNCORRECTED).factor for d in draws), _ZERO
@@ -166,7 +166,7 @@ class Facts:
         ]
 
     def cost_of(self, draws: Iterable[Draw], until: datetime) -> Decimal:
-        """What is payable, within this month, if these stay on."""
+        """Return what is payable, within this month, if these stay on until then."""
         now, until = self.now, min(until, self.month_end)
         paid_from = max(now, self.usage.free_until or now)
         costs = (

@@ -1,4 +1,4 @@
-"""What could still be spent between a decision to stop and the moment that all has stopped."""
+"""The safety margin: what could still be spent between a kill and the moment all has stopped."""
 
 from datetime import date, timedelta
 from decimal import Decimal
@@ -19,13 +19,13 @@ def cost_of_stopping(facts: Facts) -> Decimal:
 
 
 def room_for_the_unseen(facts: Facts) -> Decimal:
-    """Capped, since a kill that comes much sooner would stop only what is not the trouble."""
+    """Return the margin for unseen usage. It is capped: a much earlier kill would not stop that."""
     unexplained = facts.cost_of(facts.unexplained, facts.now + _A_DAY)
     return min(unexplained + _room_for_notebooks(facts), facts.limit / 10)
 
 
 def _room_for_notebooks(facts: Facts) -> Decimal:
-    """A day of them. Until some have settled, also as much again as was seen, which is a floor."""
+    """Return a day of notebooks' cost, plus this month's again until a few days have settled."""
     if not (costs := _notebooks_by_day(facts.usage)):
         return _ZERO
     recent = (cost for day, cost in costs.items() if (facts.now.date() - day).days < _NOTEBOOK_DAYS)
@@ -37,7 +37,7 @@ def _room_for_notebooks(facts: Facts) -> Decimal:
 
 
 def _notebooks_by_day(usage: Usage) -> dict[date, Decimal]:
-    """Not of the days that a trial made free."""
+    """Return the cost of notebooks on each day that a trial did not make free."""
     costs: dict[date, Decimal] = {}
     for day, meters in usage.listed.items():
         if Meter.INTERACTIVE in meters and usage.payable[day][Meter.INTERACTIVE]:

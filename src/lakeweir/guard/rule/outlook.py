@@ -1,4 +1,4 @@
-"""The month so far and where it is heading, for people."""
+"""The month's spend so far and its forecast, for `weir guard status` and for alerts."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -27,7 +27,7 @@ class MeterFigures(Value):
     estimated: Exact
     at_list_price: Exact
     factor: Exact
-    """By which the bill has shown its prices to be higher. `estimated` includes it."""
+    """How many times higher the bill has shown its prices to be. `estimated` includes it."""
 
 
 class Outlook(Value):
@@ -42,7 +42,7 @@ class Outlook(Value):
     spend: Exact
     committed: Exact
     burn_per_hour: Exact
-    """Of the compute that is running, and of what only the bill shows."""
+    """The cost of the compute that is running, and of what only the bill shows."""
     forecast: Exact
     """At the pace of the last three days, if nothing stops it."""
     kill_expected_at: datetime | None
@@ -91,7 +91,7 @@ def drivers_of(facts: Facts, month: date) -> tuple[Driver, ...]:
 
 
 def describe(facts: Facts, month: date, *, forecasts: bool = True) -> str:
-    """The body of a message about a month."""
+    """Return the body of an alert about a month's spend."""
     money, bill = facts.budget.money, facts.bill
     billed = money(bill.of_month(month)) if bill.days else "unknown"
     read = f", as read at {when(bill.read_at)}" if bill.read_at else ""

@@ -22,7 +22,7 @@ class Pace(NamedTuple):
 
 
 def pace_of(facts: Facts, last_launch: datetime | None = None) -> Pace | None:
-    """None while runs cost nothing, or none has shown what they cost."""
+    """Return when the next run may start. None while runs are free, or their cost is unknown."""
     loads, now, money = facts.usage.loads, facts.now, facts.budget.money
     if not (loads and facts.generation) or now < (facts.usage.free_until or now):
         return None

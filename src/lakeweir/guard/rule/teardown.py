@@ -1,4 +1,4 @@
-"""When a workspace is to be deleted. Never on an estimate, and never in doubt."""
+"""When to delete a workspace: by the bill or a trial's end, and never on an estimate."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -13,6 +13,7 @@ _WARNINGS = (timedelta(hours=24), timedelta(hours=72))
 
 
 def noting_the_bill(facts: Facts, teardowns: Teardowns) -> Teardowns:
+    """Record which workspace exists when the bill first reaches the budget."""
     is_reached = facts.bill.of_month(facts.month) >= facts.limit
     if not is_reached or (key := _budget_key(facts)) in teardowns.bill_reached:
         return teardowns

@@ -1,4 +1,4 @@
-"""What people are told when the guard cannot see, or cannot stop."""
+"""Warnings and pages for when the guard cannot read something, or cannot stop something."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
@@ -79,7 +79,7 @@ def _burning(facts: Facts, latch: Latch) -> Iterator[Action]:
 
 
 def _key_of_news(facts: Facts, topic: str, subjects: Iterable[str]) -> str | None:
-    """None if each was told of today, so a list that shrinks or flickers wakes nobody again."""
+    """Return a key if any subject is new today, so that a list which shrinks pages nobody again."""
     news = {digest([each]) for each in subjects} - _told_today(facts, topic)
     return " ".join((_today(facts, topic), *sorted(news))) if news else None
 
@@ -90,13 +90,13 @@ def _told_today(facts: Facts, topic: str) -> set[str]:
 
 
 def _today(facts: Facts, topic: str) -> str:
-    """A second kill on one day starts afresh."""
+    """Return the prefix of today's keys. A second kill on one day starts afresh."""
     latch = facts.switch.latch
     return f"{topic} on {facts.now.date()} under {latch.at if latch else 'no latch'}:"
 
 
 def unseen_under(facts: Facts, latch: Latch) -> list[Draw]:
-    """Unexplained cost that is no wrong price, until the bill shows that the kill has ended it."""
+    """Return the compute that only the bill shows, until the bill shows that the kill ended it."""
     since = _billed_under(facts, latch)
     return [
         draw
@@ -107,7 +107,7 @@ def unseen_under(facts: Facts, latch: Latch) -> list[Draw]:
 
 
 def _a_day_under(facts: Facts, latch: Latch) -> Decimal:
-    """What compute was billed on at least two of the bill's last three days, under the latch."""
+    """Return the compute cost that two of the bill's last three days under the latch reached."""
     days = _billed_under(facts, latch)
     costs = (sum(cost for meter, cost in day.items() if meter not in FIXED) for day in days)
     return Decimal(sorted([0, 0, *costs])[-2])
@@ -136,7 +136,7 @@ def of_failures(facts: Facts) -> Iterator[Action]:
 
 
 def of_recoveries(facts: Facts) -> Iterator[Action]:
-    """An outage that nobody was told of ends without a word."""
+    """Yield a resolution for each outage that was reported and has ended."""
     taken = facts.switch.outbox.taken
     for outage, goes_on in (
         (_BILL, facts.bill.failing_since),
@@ -156,7 +156,7 @@ def of_recoveries(facts: Facts) -> Iterator[Action]:
 
 
 def _unresolved(taken: Mapping[str, datetime], outage: _Outage) -> list[str]:
-    """The warnings since its last recovery. Keys are in the order in which they were taken."""
+    """Return the keys of its warnings since its last recovery. `taken` is in order of time."""
     told = [key for key in taken if key.startswith(outage.key)]
     ended = [n for n, key in enumerate(told, 1) if f"end of {key}" in taken]
     return told[max(ended, default=0) :]

@@ -1,1 +1,1 @@
-"""The real guard against a simulated cloud, on a simulated clock."""
+"""`weir guard simulate`: the real guard against a simulated cloud, on a simulated clock."""

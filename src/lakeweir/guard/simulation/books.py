@@ -1,4 +1,4 @@
-"""The true cost, and the late and provisional bill that Azure would give for it."""
+"""Simulated billing: the true cost, and the late and provisional bill that Azure would give."""
 
 import random
 from collections import defaultdict, deque

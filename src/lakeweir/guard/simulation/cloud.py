@@ -1,4 +1,4 @@
-"""A workspace and its Azure resources, which cost what they truly cost."""
+"""A simulated workspace and its Azure resources, which are charged for as they run."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -21,7 +21,7 @@ _DELETING_TAKES = 8 * MINUTE
 
 
 class Cloud:
-    """A `Fleet`. Its `resources` are Azure's side."""
+    """A simulated `ComputeApi`."""
 
     def __init__(self, timeline: Timeline, budget: Budget) -> None:
         self._timeline, scenario = timeline, timeline.scenario

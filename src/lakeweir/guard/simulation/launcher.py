@@ -10,6 +10,7 @@ from lakeweir.guard.storage import Memory
 
 
 class Launcher:
+    """The launcher's timer, for deliveries that come all day. It uses the real pacing rule."""
     def __init__(
         self,
         deliveries: Deliveries,
@@ -23,7 +24,7 @@ class Launcher:
         self._last = self._free_at = timeline.start
 
     def tick(self) -> int:
-        """Gives when it may next have something to do."""
+        """Start a run if one is due, and return when there may next be something to do."""
         now, deliveries = self._timeline.seconds, self._deliveries
         if now < (ready := max(self._free_at, self._last + deliveries.batch_minutes * MINUTE)):
             return ready

@@ -9,18 +9,18 @@ from lakeweir.guard.simulation.books import PUBLISHED_EVERY
 from lakeweir.guard.simulation.timeline import DAY, HOUR, NEVER
 
 _SLACK = 3
-"""The burn is taken to be this many times what it is, which covers all that grows with it."""
+"""The hourly cost is multiplied by this, to cover all that grows with it."""
 
 
 def next_news(now: int) -> int:
-    """The bill is published, or the hour comes at which one more of its days is settled."""
+    """Return when the bill is next published, or one more of its days is settled."""
     return min(
         (now // PUBLISHED_EVERY + 1) * PUBLISHED_EVERY, ((now - HOUR) // DAY + 1) * DAY + HOUR
     )
 
 
 def next_limit(facts: Facts, spend: Decimal) -> int:
-    """The soonest that spend could reach an alert or the kill, or a failure be told."""
+    """Return the soonest that spend could reach an alert or the kill, or a failure be reported."""
     usage, switch, now = facts.usage, facts.switch, int(facts.now.timestamp())
     if usage.failing_since or switch.trouble or (switch.originals and not switch.latch):
         return now

@@ -36,7 +36,7 @@ _SAMPLE_EVERY = 6 * HOUR
 
 
 class Sample(Value):
-    """The month so far."""
+    """The month's spend up to one moment."""
 
     at: datetime
     true: Exact
@@ -46,13 +46,14 @@ class Sample(Value):
 
 @dataclass
 class Story:
+    """What happened in a simulation."""
     events: list[Action] = field(default_factory=list)
     mailed: dict[str, datetime] = field(default_factory=dict)
-    """By an event's key."""
+    """When each event was mailed, by its key."""
     spent_by: dict[str, Decimal] = field(default_factory=dict)
-    """Likewise: the month's true spend when it was mailed."""
+    """The month's true spend when each event was mailed, by its key."""
     months: dict[str, Decimal] = field(default_factory=dict)
-    """What was truly payable."""
+    """What was truly payable for each month."""
     loads: list[datetime] = field(default_factory=list)
     """When the pipeline ran, in a scenario with deliveries."""
     samples: list[Sample] = field(default_factory=list)
@@ -68,7 +69,7 @@ def simulate(scenario: Scenario, budget: Budget, *, every_tick: bool = False) ->
 
 
 def simulate_bill_only(scenario: Scenario, budget: Budget) -> Story:
-    """The same guard with every rate at zero, no calibration and no second line."""
+    """Simulate a guard that sees only the bill: zero rates, no calibration and no second line."""
     blind = replace(budget, rates=Rates(**dict.fromkeys(Rates.model_fields, Decimal(0))))
     return _Simulation(scenario, budget, blind, is_blind=True).run(every_tick=False)
 
@@ -116,7 +117,7 @@ class _Simulation:
         return story
 
     def _tick(self) -> int:
-        """Gives when the next one could find something new."""
+        """Run the timers once, and return when they could next find something new."""
         now, story, appointments = self._timeline.seconds, self._story, self._appointments
         turn, step = self._guard.tick(), self._teardown.tick()
         story.events += turn.actions + step.actions
@@ -176,7 +177,7 @@ class _Simulation:
 
 
 def _appointments(timeline: Timeline) -> Iterator[int]:
-    """What the scenario has set for a time. Around an outage's edge, retries keep their own."""
+    """Yield the times that the scenario sets, with an hour of ticks for retries around outages."""
     scenario = timeline.scenario
     yield from (edge + offset for edge in timeline.edges for offset in range(-_TICK, HOUR, _TICK))
     days = (*(resume.on_day for resume in scenario.resumes), scenario.upgraded_on_day or 1)

@@ -1,4 +1,4 @@
-"""A scenario file: what runs, and what goes wrong."""
+"""Scenario files for the simulation: what runs, and what goes wrong."""
 
 from datetime import date
 from decimal import Decimal
@@ -53,7 +53,7 @@ def _region(text: str) -> str:
 
 
 class Workload(Declared):
-    """It tries again for as long as it is scheduled."""
+    """Compute that somebody wants on a schedule, and restarts for as long as it is scheduled."""
 
     kind: AnyCase[Literal["warehouse", "job", "notebook", "app", "serving"]]
     name: str | None = None
@@ -63,12 +63,12 @@ class Workload(Declared):
     hours_per_day: Annotated[float, Field(gt=0, le=24)]
     times_per_day: Annotated[int, Field(ge=1, le=288)] = 1
     idle_minutes: Annotated[int, Field(ge=1, le=1440)] | None = None
-    """After which a warehouse stops itself. Without it, its user stops it."""
+    """How long a warehouse idles before it stops itself. Without it, its user stops it."""
     admin: bool = False
     """Its user cannot be locked out."""
     dbus_per_hour: Annotated[float, Field(gt=0, le=10_000)] | None = None
     sql_percent: Annotated[float, Field(ge=0, le=100)] = 50
-    """Of each half hour of a notebook. The rest is plain Python, and leaves no query."""
+    """The share of each half hour that a notebook queries. The rest is Python, which is unseen."""
 
     @model_validator(mode="after")
     def _has_only_its_own_keys(self) -> Self:
@@ -79,7 +79,7 @@ class Workload(Declared):
 
 
 class Deliveries(Declared):
-    """They come all day, and the launcher starts the pipeline for them at the pace that it sets."""
+    """Deliveries that come all day. The launcher starts the pipeline for them at its own pace."""
 
     batch_minutes: Annotated[int, Field(ge=0, le=10_000)] = Batching().minutes
     run_minutes: Annotated[float, Field(gt=0, le=600)] = 10
@@ -135,7 +135,7 @@ def built_in() -> dict[str, Path]:
 
 
 def load_scenario(name: str) -> Scenario:
-    """A file, or else a built-in one."""
+    """Load a scenario from a file, or else a built-in one by its name."""
     file = Path(name)
     if not file.is_file():
         file = built_in().get(name.lower().replace("_", "-").replace(" ", "-"), file)

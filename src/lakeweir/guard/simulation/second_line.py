@@ -1,4 +1,4 @@
-"""What the Logic App of infra/stacks/foundation does, to a simulated workspace."""
+"""A simulation of the second line, the Logic App of infra/stacks/foundation."""
 
 from contextlib import suppress
 
@@ -23,7 +23,7 @@ class LogicApp:
         self._stopped: set[str] = set()
 
     def next_look(self) -> int:
-        """Those at which the guard has just ticked find nothing to do, and are left out."""
+        """Return when it next runs. Runs while the guard works find nothing, and are skipped."""
         timeline = self._timeline
         if not (timeline.down & {"guard", "workspace_api"}):
             return NEVER

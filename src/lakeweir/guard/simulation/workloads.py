@@ -1,4 +1,4 @@
-"""Each kind of compute, with a user who wants it on a schedule."""
+"""Each kind of simulated compute, with a user who wants it on a schedule."""
 
 from abc import ABC, abstractmethod
 from collections import deque
@@ -17,14 +17,14 @@ _USUAL_IDLE_MINUTES = 10
 _A_NOTEBOOKS_CYCLE = 30 * MINUTE
 
 listed = lru_cache(Compute)
-"""Most ticks see the same things."""
+"""A cached `Compute`, since most ticks see the same things."""
 
 
 class Scheduled(ABC):
     kind: Kind
     meter: Meter
     price: str
-    """The name of its DBU's."""
+    """The name of its DBU's price."""
     usual_dbus = 4.0
 
     def __init__(self, id_: str, workload: Workload, timeline: Timeline) -> None:
@@ -39,7 +39,7 @@ class Scheduled(ABC):
         self.is_on = self._is_busy = self.is_deleted = False
 
     def run(self, start: int, end: int) -> int:
-        """Lets that time pass, and gives for how many seconds of it this was on."""
+        """Let that time pass, and return for how many seconds of it this was on."""
         wanted, self._is_busy = self.wanted, False
         counted = max(start, min(self._on_until, end))
         seconds = counted - start
@@ -60,7 +60,7 @@ class Scheduled(ABC):
         return seconds
 
     def next_change(self, now: int) -> int:
-        """No look before then sees anything new of it."""
+        """Return the first time at which a tick could see it change."""
         if self._is_busy:
             goes_on = self.wanted and self.wanted[0][0] < now
             return self.wanted[0][1] if goes_on else now
@@ -124,7 +124,7 @@ class Warehouse(Scheduled):
 
 
 class Notebook(Scheduled):
-    """Its controls are its user's right to start it. A session that is under way goes on."""
+    """A notebook, whose control is its user's right to start it. A running session goes on."""
 
     kind, meter, price = Kind.ACCESS, Meter.INTERACTIVE, "interactive_dbu"
 
@@ -139,7 +139,7 @@ class Notebook(Scheduled):
         return listed(self.kind, self.id, self.name)
 
     def next_change(self, now: int) -> int:
-        """Its queries come and go, and it is taken to be on for a while after the last."""
+        """Skip no tick soon after a session, since it counts as on for a while after a query."""
         is_recent = self.history and now - self.history[-1][1] < _A_NOTEBOOKS_CYCLE
         return now if is_recent else super().next_change(now)
 
@@ -166,7 +166,7 @@ class App(Scheduled):
         return self.workload.admin or bool(self.controls["permissions"])
 
     def stop(self, now: int) -> None:
-        """No request wakes it, so it stays off until its user notices."""
+        """Stop it until its user notices, since no request wakes it."""
         super().stop(now)
         self._not_before = now + _NOTICED_AFTER
 

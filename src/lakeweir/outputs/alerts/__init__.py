@@ -1,1 +1,1 @@
-"""What people are told, by the pipeline and the guard alike, and how it gets to them."""
+"""Alerts from the pipeline and the guard, and sending them to mail, chat and webhooks."""

@@ -1,4 +1,4 @@
-"""One piece of news. It names deliveries, files and checks, and holds no row."""
+"""An alert. It may name deliveries, files and checks, and never holds a row's data."""
 
 from datetime import datetime
 from typing import Annotated
@@ -16,7 +16,7 @@ _Text = Annotated[str, BeforeValidator(lambda text: str(text).encode(errors="rep
 
 class Alert(Value):
     key: str
-    """No other alert in its outbox has it."""
+    """Unique in its outbox."""
     at: datetime
     kind: str
     """One of those above, or the kind of the guard's action."""
@@ -31,4 +31,4 @@ class Alert(Value):
     resolves: tuple[str, ...] = ()
     """The keys of the alerts whose problem has closed."""
     about_channel: str | None = None
-    """It is not sent there."""
+    """The failing channel that it reports, and so is not sent to."""

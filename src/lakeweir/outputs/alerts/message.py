@@ -1,4 +1,4 @@
-"""An alert in the words that every channel shows. Senders name deliveries, so all text is inert."""
+"""An alert's text as every channel shows it, escaped because senders choose the names in it."""
 
 import re
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _TAG = re.compile(r"<(?=\S)")
 
 
 def inert(text: str) -> str:
-    """Apps make links of whatever looks like an address, even in plain text.
+    """Break up links, mentions and card functions, which apps find even in plain text.
 
     Slack's and Teams' mentions open with `<`, and a card's functions with two braces.
     """
@@ -28,7 +28,7 @@ def inert(text: str) -> str:
 
 
 def clipped(text: str, most_bytes: int) -> str:
-    """In UTF-8, which is no less than any way to count characters."""
+    """Cut text to a length in UTF-8 bytes, which is safe however a service counts characters."""
     if len(encoded := text.encode()) <= most_bytes:
         return text
     return encoded[: most_bytes - 3].decode(errors="ignore") + "…"
@@ -37,7 +37,7 @@ def clipped(text: str, most_bytes: int) -> str:
 @dataclass(frozen=True)
 class Message:
     alert: Alert
-    """For its codes. Its text is as the sender wrote it."""
+    """Use only its codes: its text is not escaped."""
     project: str
     environment: str
     title: str

@@ -1,4 +1,4 @@
-"""Alerts that are stored and not yet sent, with how far each channel has come."""
+"""The outbox: alerts that are stored until every channel has had them."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -16,7 +16,7 @@ class Failure(Value):
     why: str
     since: datetime
     not_before: datetime | None = None
-    """If the channel has asked to be left alone."""
+    """Set if the channel has asked for a pause."""
 
     def is_trouble(self, now: datetime) -> bool:
         return self.not_before is None or now - self.since >= _MAY_BE_BUSY_FOR
@@ -24,9 +24,9 @@ class Failure(Value):
 
 class Outbox(Value):
     taken: dict[str, datetime] = Field(default_factory=dict)
-    """By key, whether sent or not."""
+    """When each alert was added, by its key, whether it has been sent or not."""
     unsent: tuple[Alert, ...] = ()
-    """Some channel still lacks each."""
+    """The alerts that some channel has not had yet."""
     sent_to: dict[str, frozenset[str]] = Field(default_factory=dict)
     """By the key of an unsent alert, the channels that have it."""
     failures: dict[str, Failure] = Field(default_factory=dict)
@@ -53,5 +53,5 @@ class Outbox(Value):
         return self.changed(sent_to=sent_to, failures=failures)
 
     def trouble(self, now: datetime) -> dict[str, str]:
-        """By channel, why it takes nothing."""
+        """Return why each failing channel fails."""
         return {name: each.why for name, each in self.failures.items() if each.is_trouble(now)}

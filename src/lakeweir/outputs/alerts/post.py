@@ -1,4 +1,4 @@
-"""Emptying an outbox: each channel by itself, and in the order in which things happened."""
+"""Routing an outbox's alerts to channels, and sending them: in order, each channel by itself."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class Post:
         store: Callable[[Outbox], None],
         amend: Callable[[Alert], Alert] = lambda alert: alert,
     ) -> dict[str, str]:
-        """Gives the channels in trouble. A crash may repeat one message, and never loses one."""
+        """Send what waits, and return the failing channels. A crash may repeat, but never lose."""
 
         def keep(changed: Outbox) -> None:
             nonlocal outbox
@@ -62,7 +62,7 @@ class Post:
         return outbox.trouble(self.clock())
 
     def lacking(self, outbox: Outbox, alert: Alert) -> set[str]:
-        """By today's routes, so a channel that has been removed keeps nothing waiting."""
+        """Return the channels that still need an alert. One that has been removed needs none."""
         return names_for(alert, self.routes).difference(outbox.sent_to.get(alert.key, ()))
 
     def _tidied(self, outbox: Outbox) -> Outbox:

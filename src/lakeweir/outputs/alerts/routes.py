@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lakeweir.outputs.alerts.alert import Alert
 
 LOG = "(log)"
-"""It takes every alert, and counts as nobody. No declared channel can have this name."""
+"""The route that logs every alert, and counts as telling nobody. No channel can have its name."""
 Send = Callable[[Alert], None]
 
 
@@ -19,7 +19,7 @@ class Route:
 
 
 def names_for(alert: Alert, routes: Sequence[Route]) -> set[str]:
-    """An alert that no channel asks for goes to all of them."""
+    """Return the channels that an alert goes to. If none asks for its topic, it goes to all."""
     people = [each for each in routes if each.name not in (LOG, alert.about_channel)]
     asked = alert.topic if any(alert.topic in each.topics for each in people) else "rest"
     takers = [each for each in people if asked in each.topics or not each.topics] or people

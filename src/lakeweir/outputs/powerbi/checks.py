@@ -1,4 +1,4 @@
-"""The Reconciliation page's model: each of `meta.sums` worked out again from the loaded facts."""
+"""The Reconciliation page's measures, which recompute each of `meta.sums` from the loaded facts."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ class Check:
 
 
 def load_facts(star: Star) -> None:
-    """A row is loaded if it counts on a day of the window in any summary."""
+    """Load the summaries' facts: each row that counts on a day of the window in any summary."""
     days: dict[str, dict[str, None]] = defaultdict(dict)
     for summary in star.summaries.values():
         for declared in summary.gold.model.sums:
@@ -40,7 +40,7 @@ def load_facts(star: Star) -> None:
 
 
 def checks_of(star: Star) -> Iterator[Check]:
-    """A summary over all time cannot be held against a window, only against the export."""
+    """Yield a check for each figure by day. An all-time summary is checked only by the export."""
     for name, summary in star.dated.items():
         figures: list[str] = []
         for declared in summary.gold.model.sums:
@@ -138,7 +138,7 @@ def _check(
 def _currencies_differ(
     summary: GoldTable, fact: GoldTable, declared: Sum, used: Translator
 ) -> bool:
-    """The Currency table must filter both sides as the ladder groups them."""
+    """Whether the Currency table would not filter both sides as the ladder groups them."""
     if bool(summary.currency) != bool(fact.currency) or set(used.reads) & set(fact.foreign):
         return True
     theirs = fact.currency and fact.currency.column

@@ -1,4 +1,4 @@
-"""From one declared report to its semantic model and pages."""
+"""Designing the semantic model and the pages of one declared report."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -73,7 +73,7 @@ def design(
 
 
 def _headlines(star: Star, made: Mapping[str, Made]) -> list[Measure]:
-    """Without any declared: the declared measures, then money, then counts."""
+    """Return the headline measures. By default: the declared ones, then money, then counts."""
     dated = {name: each for name, each in made.items() if each.models <= star.dated.keys()}
     chosen = [find(name, dated) for name in star.report.headlines]
     if not star.faults:

@@ -1,4 +1,4 @@
-"""The folder of projects, which also holds what people and Power BI Desktop have put there."""
+"""Writing projects to their folder, without losing what people and Power BI Desktop changed."""
 
 import hashlib
 import re
@@ -25,7 +25,7 @@ class Written(Record):
     files: dict[str, str] = Field(default_factory=dict)
     """Digests, which line endings and the values of parameters do not change."""
     parameters: dict[str, dict[str, str]] = Field(default_factory=dict)
-    """As generated, by file."""
+    """The parameters' values as they were generated, by file."""
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,13 @@ class Plan:
     changed: Files
     stale: tuple[str, ...]
     edited: tuple[str, ...]
-    """Those of both that are not as they were generated."""
+    """The changed and stale files that somebody has edited since they were generated."""
     foreign: tuple[str, ...]
     """Tables, pages and visuals that someone added. They stay, and Power BI will load them."""
     record: Written
 
     def carry_out(self) -> None:
-        """The record goes last. A file that already is as it should be never counts as edited."""
+        """Write the files, then the record. A file that is up to date never counts as edited."""
         for path in self.stale:
             (self.folder / path).unlink()
             with suppress(OSError):
@@ -77,7 +77,7 @@ def plan(folder: Path, files: Files) -> Plan:
 
 
 def _with_choices(content: bytes, there: bytes, generated: dict[str, str]) -> bytes:
-    """A parameter that someone has set keeps its value."""
+    """Return the content with the parameter values that someone has set in the existing file."""
     chosen = {n: v for n, v in _values(there).items() if generated.get(n, v) != v}
 
     def kept(found: re.Match[bytes]) -> bytes:
@@ -96,5 +96,5 @@ def _digest(content: bytes) -> str:
 
 
 def _unix(content: bytes) -> bytes:
-    """Git on Windows changes line endings."""
+    """Undo the line endings of Git on Windows."""
     return content.replace(b"\r\n", b"\n")

@@ -1,4 +1,4 @@
-"""The SQL of `meta.sums` as M, so that a fact's rows are added up as the ladder adds them.
+"""Translating the SQL of `meta.sums` to M, so that Power BI adds up a fact as the ladder does.
 
 M, not DAX: DAX ignores case in text, takes a blank for zero, and would need every column that a
 condition reads to be loaded, personal ones too.
@@ -37,7 +37,7 @@ class Translator:
     reads: list[str] = field(default_factory=list)
 
     def share(self, amount: str, where: str | None) -> str:
-        """What one row adds to a sum."""
+        """Return M for what one row adds to a sum."""
         value = self._number(_parse(amount))
         return f"if {self._holds(_parse(where))} then {value} else null" if where else value
 
@@ -56,7 +56,7 @@ class Translator:
         return m_field(name)
 
     def _number(self, node: exp.Expr) -> str:
-        """Arithmetic on null gives null in both languages."""
+        """Translate a numeric expression. Arithmetic on null gives null in both languages."""
         match node:
             case exp.Paren():
                 return self._number(node.this)
@@ -89,7 +89,7 @@ class Translator:
         return f"({branches}{self._number(node.args.get('default') or exp.Null())})"
 
     def _holds(self, node: exp.Expr, wanted: bool = True) -> str:
-        """M that is true where SQL gives `wanted`, and false where it gives the other or null."""
+        """Return M that is true where SQL gives `wanted`, and false for the opposite or null."""
         match node:
             case exp.Paren():
                 return self._holds(node.this, wanted)

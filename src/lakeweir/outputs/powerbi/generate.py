@@ -1,4 +1,4 @@
-"""`weir powerbi`: every declared report as a project in memory."""
+"""`weir powerbi`: generating the project files of every declared report, in memory."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

@@ -20,11 +20,11 @@ class GoldTable:
     described: Table
     currency: Currency | None = None
     foreign: tuple[str, ...] = ()
-    """Amounts whose currency is another than that, or is no longer known."""
+    """Amounts that are not in `currency`, or whose currency is no longer known."""
 
     @property
     def name(self) -> str:
-        """In the `gold` schema and in the export, which need not be its model's."""
+        """Its name in the `gold` schema and in the export, which need not be its model's."""
         return self.model.table.removeprefix("gold.")
 
     @cached_property
@@ -33,7 +33,7 @@ class GoldTable:
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
-        """Of the columns that Power BI has a type for."""
+        """The type of each column that Power BI has a type for."""
         return {n: kind for n, column in self.columns.items() if (kind := kind_of(column.type))}
 
     @cached_property
@@ -61,7 +61,7 @@ def read_gold(
     described: Described,
     warehouse: Warehouse,
 ) -> dict[str, GoldTable]:
-    """By model name. Currencies are those that the ladder and the export count in."""
+    """Return Gold's tables by model name, with the currencies that the ladder counts them in."""
     gold = Gold({model.table: model for model in models}, entities, Queries(warehouse))
     tables = {table.name: table for table in described.tables}
     return {

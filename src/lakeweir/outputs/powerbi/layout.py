@@ -11,6 +11,7 @@ _GAP = 16
 
 @dataclass(frozen=True)
 class Row:
+    """Visuals side by side, which share the page's width."""
     visuals: Sequence[Visual]
     height: int | None = None
     """Rows without one share what the others leave."""
@@ -27,7 +28,7 @@ class Page:
 
 
 def placed(page: Page) -> Iterator[tuple[Visual, Json]]:
-    """In reading order, which is also the order of the Tab key."""
+    """Yield each visual with its position, in reading order, which is also the Tab key's."""
     rows = [row for row in page.rows if row.visuals]
     free = HEIGHT - _GAP - sum(_GAP + (row.height or 0) for row in rows)
     share = free // sum(row.height is None for row in rows)

@@ -19,7 +19,7 @@ class Naming:
 
 @dataclass
 class Loading:
-    """Gathers columns as the model's parts ask for them."""
+    """One table's query, which gathers columns as the model's parts ask for them."""
 
     gold: GoldTable
     name: str
@@ -56,7 +56,7 @@ class Loading:
         return self.columns[name]
 
     def add(self, caption: str, kind: Kind, formula: str, places: int = 0) -> Column:
-        """One column for each formula, however often it is asked for."""
+        """Add a computed column, or return the one that has this formula already."""
         for column in self.columns.values():
             if (column.formula, column.kind) == (formula, kind):
                 return column
@@ -74,7 +74,7 @@ class Loading:
         return self.add("Currency", Kind.TEXT, m_text(currency.code or ""))
 
     def table(self, key: str | None = None, latest: str | None = None) -> Table:
-        """With a key, a dimension that has one row for each."""
+        """Return the model's table. With a key, it is a dimension that has one row for each."""
         columns = self.columns
         plain = [name for name, column in columns.items() if column.source]
         reads = list(dict.fromkeys([*plain, *self.reads, *filter(None, [latest])]))
@@ -94,7 +94,7 @@ class Loading:
         return Table(self.name, query, tuple(columns.values()), "\n".join(filter(None, meaning)))
 
     def _free(self, caption: str, own: str | None = None) -> str:
-        """Not a measure's name either, which DAX could take for the column."""
+        """Return a name that no column has, and no measure, which DAX could take for the column."""
         loaded = (column.name for column in self.columns.values())
         others = (name for name in self.gold.columns if name != own)
         return unique(caption, (*loaded, *others, *self.naming.measures), "value")

@@ -1,4 +1,4 @@
-"""Measures: sums, balances, distinct counts and their quotients. None adds two currencies."""
+"""DAX measures: sums, balances, distinct counts and their quotients. None adds two currencies."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ from lakeweir.transform.catalog.described import Term
 class Made:
     measure: Measure
     models: frozenset[str]
-    """Those that it reads."""
+    """The models that the measure reads."""
     currencies: tuple[Column, ...] = ()
     places: int = 0
 
@@ -29,7 +29,7 @@ class Measures:
     made: dict[str, Made] = field(default_factory=dict)
 
     def make(self, figures: Mapping[str, Figure]) -> None:
-        """A sum that nobody declared is passed over if its column was left out."""
+        """Make each figure's measure. An undeclared sum is skipped if its column was left out."""
         made = self.made
         for name, figure in sorted(figures.items(), key=lambda item: bool(item[1].operands)):
             place = ("measures", name)
@@ -40,7 +40,7 @@ class Measures:
         self.made = {name: made[name] for name in figures if name in made}
 
     def of_detail(self, model: str) -> Iterator[Measure]:
-        """A fact's rows and amounts. A balance among them is blank over several days."""
+        """Yield measures of a fact's rows and amounts. A balance is blank over several days."""
         fact = self.star.facts[model]
         amounts = [fact.columns[name] for name in fact.gold.model.amounts if name in fact.columns]
         taken = list(self.star.naming.measures)
@@ -138,7 +138,7 @@ def labels() -> list[Measure]:
 
 
 def _is_money(loading: Loading, column: Column) -> bool:
-    """A whole number among the amounts may be pence, and is kept to one currency too."""
+    """Whether a column is kept to one currency. A whole number among the amounts may be pence."""
     is_amount = column.kind is Kind.FIXED or column.source in loading.gold.model.amounts
     return is_amount and loading.gold.currency is not None
 

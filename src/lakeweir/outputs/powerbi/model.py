@@ -1,4 +1,4 @@
-"""A semantic model, before it is written down."""
+"""The parts of a semantic model: tables, columns, measures, relationships and parameters."""
 
 import re
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from enum import Enum
 from lakeweir.outputs.powerbi.quoting import dax_column
 
 FIXED_PLACES = 4
-"""All that Power BI's fixed decimal holds."""
+"""The decimal places of Power BI's fixed decimal."""
 CALENDAR, CURRENCY, FIGURES = "Calendar", "Currency", "Figures"
 CHECKS, TOTALS, STANDING = "Checks", "Exported totals", "Export standing"
 
@@ -39,7 +39,7 @@ _KINDS = {
 
 
 def kind_of(sql_type: str | None) -> Kind | None:
-    """None for what Power BI has no type for, such as a list."""
+    """Return the Power BI type of a SQL type, or None if it has none, as for a list."""
     return next((k for shape, k in _KINDS.items() if re.fullmatch(shape, sql_type or "")), None)
 
 

@@ -74,13 +74,13 @@ def currencies(summaries: Sequence[GoldTable]) -> Table:
 
 
 def figures(measures: Sequence[Measure]) -> Table:
-    """A table needs a column. With none to be seen, Power BI lists it first."""
+    """Return the table of measures. With its one column hidden, Power BI lists it first."""
     nothing = Column(FIGURES, PLACEHOLDER, Kind.TEXT, is_hidden=True)
     return Table(FIGURES, render("figures.m"), (nothing,), measures=tuple(measures))
 
 
 def checks(names: Sequence[tuple[str, str, str | None]]) -> Table:
-    """Of each: its summary, its column, and why it cannot be compared."""
+    """Return the table of checks, from each one's summary, column, and why it is not compared."""
     columns = (
         Column(CHECKS, "Number", Kind.INTEGER, is_hidden=True),
         *(Column(CHECKS, name, Kind.TEXT) for name in ("Summary", "Figure")),
@@ -90,7 +90,7 @@ def checks(names: Sequence[tuple[str, str, str | None]]) -> Table:
 
 
 def totals(tables: Sequence[str], loaded: Sequence[tuple[str, str | None]]) -> Table:
-    """`loaded` are the totals that the model can repeat, by table and column; None for rows."""
+    """Return the exported totals. `loaded` are those to recompute, by table and column or None."""
     columns = (
         *(Column(TOTALS, name, Kind.TEXT) for name in ("Table", "Figure", "Currency")),
         Column(TOTALS, "Total", Kind.FIXED, places=FIXED_PLACES, is_hidden=True),

@@ -130,7 +130,7 @@ class Pages:
         return Row([visuals.cards([*currency, *measures[:MOST_HEADLINES]])], _CARDS)
 
     def _axes(self, models: Collection[str]) -> list[Axis]:
-        """Only those that filter them all: any other would show a total as each member's."""
+        """Return the axes that filter all these models. Another would repeat the total."""
         return [axis for axis in self.star.axes if set(models) <= set(axis.filters)]
 
     def _only_of(self, model: str) -> list[Made]:
@@ -142,7 +142,7 @@ class Pages:
 
     @staticmethod
     def _id(kind: str, name: str, among: Collection[str]) -> str:
-        """It is a folder's name, and stays the same when other pages come and go."""
+        """Return a page's id: a folder's name, which stays the same as other pages come and go."""
         is_plain = re.fullmatch(r"[a-z0-9_]{1,34}", name)
         return f"{kind}_{name}" if is_plain else f"{kind}-{list(among).index(name)}"
 

@@ -1,4 +1,4 @@
-"""A design as the files of a Power BI project."""
+"""Writing a design as the files of a Power BI project (PBIP)."""
 
 import json
 import re
@@ -36,7 +36,7 @@ def schema_of(path: str) -> str | None:
 
 
 def project_files(name: str, design: Design, parameters: Sequence[Parameter]) -> Files:
-    """Ids are made from names, so the same design always gives the same bytes."""
+    """Return the files. Ids are made from names, so the same design always gives the same bytes."""
     report, model = f"{name}.Report", f"{name}.SemanticModel"
     documents: dict[str, Json] = {
         f"{name}.pbip": {"version": "1.0", "artifacts": [{"report": {"path": report}}]},
@@ -106,7 +106,7 @@ def _report() -> Json:
 
 
 def _themes() -> Files:
-    """Power BI may put a base theme of its own in place of ours, but keeps a custom one."""
+    """Return the theme as base and as custom, since Power BI may replace a base theme."""
     theme = json.loads(render("theme.json"))
     return {
         f"SharedResources/BaseThemes/{_THEME}.json": _json(theme),

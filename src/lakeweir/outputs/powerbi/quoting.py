@@ -1,4 +1,4 @@
-"""Names and text in TMDL, DAX and M, and the templates that hold those languages."""
+"""Quoting names and text for TMDL, DAX and M, and rendering the templates in those languages."""
 
 import re
 from functools import cache
@@ -33,7 +33,7 @@ def dax_column(table: str, column: str) -> str:
 
 
 def m_text(text: str) -> str:
-    """Always one line, and without the backticks that would end an expression in TMDL."""
+    """Quote text for M, on one line and without the backticks that end an expression in TMDL."""
     plain = text.replace('"', '""').replace("#(", "#(#)(")
     return '"' + "".join(c if c.isprintable() and c != "`" else _escape(c) for c in plain) + '"'
 
@@ -52,7 +52,7 @@ def _escape(character: str) -> str:
 
 @cache
 def _templates() -> Environment:
-    """M's lists of lists are written with the braces that Jinja would take for its own."""
+    """Return Jinja with other delimiters, since M's lists of lists use double braces."""
     templates = Environment(
         *("<%", "%>", "<<", ">>", "<#", "#>"),
         loader=PackageLoader(__package__),

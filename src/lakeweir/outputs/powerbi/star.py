@@ -1,4 +1,4 @@
-"""A report's tables as a star: summaries and facts, filtered by days, currency and dimensions."""
+"""A report's star schema: summaries and facts, filtered by days, currency and dimensions."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -27,7 +27,7 @@ class Axis:
 
 @dataclass
 class Star:
-    """Faults stop the generation. Notes say what it left out."""
+    """The schema while it is built. `faults` stop the generation; `notes` say what was left out."""
 
     report: Report
     gold: Mapping[str, GoldTable]
@@ -50,7 +50,7 @@ class Star:
 
     @property
     def balances(self) -> list[tuple[str, str]]:
-        """By model and column: those declared, and the amounts of facts that they are made of."""
+        """The declared balances and the fact amounts that they are made of, by model and column."""
         figures = self.report.measures.values()
         declared = [split_link(figure.balance) for figure in figures if figure.balance]
         return declared + [
@@ -61,7 +61,7 @@ class Star:
         ]
 
     def load_summaries(self) -> None:
-        """Other numbers stay out until a measure asks for them: they may be distinct counts."""
+        """Load the summaries. Other numbers wait for a measure, as they may be distinct counts."""
         for index, name in enumerate(self.report.summaries):
             if not self._is_built(name, ("summaries", index)):
                 continue
@@ -100,7 +100,7 @@ class Star:
                 loading.load(column)
 
     def has(self, loading: Loading, column: str, place: Place) -> bool:
-        """Notes a fault unless the column can be loaded."""
+        """Return whether the column can be loaded, and note a fault if not."""
         link = f"{loading.gold.model.name}.{column}"
         if column not in loading.gold.columns:
             fault = f"Gold has no {link}; {suggest(column, loading.gold.columns)}"

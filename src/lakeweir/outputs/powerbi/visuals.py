@@ -1,4 +1,4 @@
-"""The few kinds of visual that pages are made of, as PBIR."""
+"""The kinds of visual that pages are made of, as PBIR, and their layout on a page."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ def heading(text: str) -> Visual:
 
 
 def slicer(name: str, column: Column, title: str, mode: str, *, only_one: bool = False) -> Visual:
-    """Slicers of one column hold the same choice on every page."""
+    """Return a slicer. Those of one column hold the same choice on every page."""
     objects = {"data": _set(mode=mode), "header": _set(show=True, text=title)}
     if only_one:
         objects["selection"] = _set(strictSingleSelect=True)
@@ -35,7 +35,7 @@ def slicer(name: str, column: Column, title: str, mode: str, *, only_one: bool =
 
 
 def cards(measures: Sequence[Measure]) -> Visual:
-    """In full: a controller cannot agree 1.2M with anything."""
+    """Return cards that show every digit, since 1.2M cannot be reconciled with anything."""
     (value,), (layout,) = _set(labelDisplayUnits=1, fontSize=14), _set(maxTiles=len(measures))
     every = {"selector": {"id": "default"}}
     objects = {"value": [value | every], "layout": [layout | every]}
@@ -64,7 +64,7 @@ def table(
 
 
 def only_where_true(name: str, column: Column) -> Json:
-    """A page's filter."""
+    """Return a page filter on a boolean column."""
     aliased = {"Expression": {"SourceRef": {"Source": "t"}}, "Property": column.name}
     among = {"Expressions": [{"Column": aliased}], "Values": [[_literal(True)]]}
     query = {

@@ -1,1 +1,1 @@
-"""One HTML file that says whether the figures can be trusted, and shows them."""
+"""`weir report`: one HTML file that shows the figures, and says whether they can be trusted."""

@@ -1,4 +1,4 @@
-"""Where every row and every amount went, from delivered to current."""
+"""The report's account of where every delivered row and amount went."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

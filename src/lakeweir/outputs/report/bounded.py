@@ -1,4 +1,4 @@
-"""A report is mailed, so no list in it grows with the data."""
+"""Lists with a length limit, so that the report stays small enough to mail."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Breaks by cause and age, and each check's way from our figure to theirs."""
+"""The report's breaks by cause and age, and each check's bridge from our figure to theirs."""
 
 import re
 from collections import Counter, defaultdict
@@ -33,7 +33,7 @@ class Aged:
     cause: str
     not_due: int
     due: tuple[int, ...]
-    """For each of `AGES`. One without a day counts as oldest."""
+    """A count for each of `AGES`. A break without a day counts as oldest."""
     sizes: Mapping[str, Decimal]
     """By currency, without their signs."""
 
@@ -58,7 +58,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Bridge:
-    """One check in one currency."""
+    """The steps from our figure to theirs, for one check in one currency."""
 
     check: str
     currency: str | None
@@ -101,7 +101,7 @@ def _aged(cause: str, rows: list[Row]) -> Aged:
 
 
 def worst_first(bridge: Bridge) -> tuple[int, int]:
-    """By how often it is over its limit, since amounts in two currencies cannot be compared."""
+    """Sort by status, then by breaches of the limit: two currencies' amounts cannot be compared."""
     return -list(Verdict).index(bridge.status), -bridge.over_limit.total
 
 

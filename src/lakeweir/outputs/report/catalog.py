@@ -25,11 +25,11 @@ class Catalog:
     entries: Bounded[Entry]
     glossary: Bounded[Term]
     anchors: Mapping[str, str]
-    """For each table that is shown. A name may hold anything, and so makes no anchor."""
+    """An HTML id for each table that is shown. A name could hold anything, and so is not used."""
     meanings: Mapping[str, str]
     """By table, and by `schema.table.column`."""
     problems: tuple[str, ...]
-    """Why it does not load."""
+    """Why the catalog does not load."""
 
     @property
     def layers(self) -> dict[str, list[Entry]]:
@@ -39,14 +39,14 @@ class Catalog:
         return layers
 
     def label(self, column: str) -> str:
-        """As the glossary spells it, which knows an abbreviation from a word."""
+        """Return a column's label as the glossary writes it, which keeps abbreviations."""
         words = column.replace("_", " ")
         terms = (term.name for term in self.glossary.shown if term.name.lower() == words.lower())
         return next(terms, words.capitalize())
 
 
 def without_undeclared(described: Described, entities: Mapping[str, Entity]) -> Described:
-    """A header that no rule reads may be data, as where a file came without its header."""
+    """Hide Bronze columns that no rule reads. In a file without a header, their names are data."""
     hidden = set()
     for table in described.tables:
         layer, _, name = table.name.partition(".")

@@ -71,13 +71,13 @@ def _by_name(dated: tuple[Model, str]) -> str:
 
 
 def _largest_first(series: Series) -> tuple[Decimal, str]:
-    """By rows, since amounts in two currencies cannot be compared."""
+    """Sort by rows, since amounts in two currencies cannot be compared."""
     counted = (figures[-1] or 0 for _, figures in series.days.shown) if series.counts else ()
     return -Decimal(sum(counted)), series.currency or ""
 
 
 def _series(gold: Gold, model: Model, day: str, *, mixes_currencies: bool) -> Iterator[Series]:
-    """Amounts that take their currency from different columns are asked for apart."""
+    """Yield a series for each currency, with one query for each column that gives a currency."""
     present = gold.queries.tables[model.table]
     by_currency = defaultdict(list)
     for amount in () if mixes_currencies else model.amounts:

@@ -7,7 +7,7 @@ from lakeweir.reconcile.gold import Gold
 
 
 def day_column(model: Model, gold: Gold) -> str | None:
-    """As `days` says. Else the one date that a summary goes by, or that a fact is summed by."""
+    """Return a model's business day: `days`, or else the one date that its sums are grouped by."""
     candidates = {model.days.column} if model.days else set(_implied(model, gold))
     dates = [column for column in candidates if _is_date(gold, model.table, column)]
     return dates[0] if len(dates) == 1 else None

@@ -1,4 +1,4 @@
-"""What arrived on which day, what was turned away, and what never came."""
+"""The report's deliveries: what arrived on which day, what was refused, and what never came."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -55,11 +55,11 @@ class Arrivals:
         return Batch.read(self.lake, self.as_of)
 
     def day_of(self, accepted: Accepted) -> date:
-        """That of its `as_of`, or else that of its arrival."""
+        """Return the business day of a delivery's `as_of`, or else of its arrival."""
         return self._calendar.day_of(accepted.as_of or accepted.attempt.recorded_at)
 
     def was_checked(self, accepted: Accepted) -> bool:
-        """One that was accepted while the last run was under way may have missed it."""
+        """Whether the last run covered it. One accepted during that run may have missed it."""
         run, attempt = self._last_run, accepted.attempt
         if self.health.current_state.error:
             return False
@@ -80,7 +80,7 @@ class Arrivals:
 
     @cached_property
     def turned_away(self) -> list[TurnedAway]:
-        """The open ones first, and then the latest."""
+        """The attempts that were not accepted: the open ones first, and then the latest."""
         accepted = {(each.entity, each.delivery): each for each in self.batch.deliveries}
         open_ones = {(a.manifest_path, a.recorded_at): a for a in self.health.open_deliveries}
         recorded = {(a.manifest_path, a.recorded_at): a for a in Ledger(self.lake).attempts([])}

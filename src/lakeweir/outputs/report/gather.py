@@ -1,4 +1,4 @@
-"""Every figure of a report, read once and masked. What follows only lays them out."""
+"""Reading and masking every figure of the report. Rendering only lays them out."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -134,7 +134,7 @@ def gather(
 def _described(
     project: Project, lake: Store, warehouse: Warehouse
 ) -> tuple[Described, tuple[str, ...]]:
-    """A fault in the catalog holds up no figures. Without it, every value is masked."""
+    """Return the catalog, or its faults. Those stop no report, but then every value is masked."""
     try:
         if (known := inherit(project, lake)).catalog.problems:
             raise ConfigError(known.catalog.problems)

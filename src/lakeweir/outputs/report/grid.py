@@ -1,4 +1,4 @@
-"""Statuses by day, for the ladder and for the calendar of deliveries."""
+"""The report's grid of statuses by day, for the ladder and for the calendar of deliveries."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ _LONGEST_GAP = 7
 
 
 class Mark(StrEnum):
-    """From best to worst. Where several fall on one day, the worst is shown."""
+    """A cell's status, from best to worst. Where several fall on one day, the worst is shown."""
 
     PASS = "pass"
     EXPLAINED = "explained"
@@ -72,7 +72,7 @@ def _grid(
 
 
 def _unbroken(days: set[date]) -> set[date]:
-    """A day on which nothing happened keeps its column, unless the silence is long."""
+    """Add the empty days between these, unless the gap is long."""
     gaps = ((day, (later - day).days) for day, later in pairwise(sorted(days)))
     short = ((day, gap) for day, gap in gaps if gap <= _LONGEST_GAP)
     return days | {day + timedelta(days=number) for day, gap in short for number in range(gap)}

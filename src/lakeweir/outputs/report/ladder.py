@@ -1,4 +1,4 @@
-"""The ladder by rung and day. A day is green only where a check that covers it passed."""
+"""The report's ladder by rung and day. A day is green only where a check that covers it passed."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -36,7 +36,7 @@ class LadderByDay:
         return calendar_of(list(Rung), [*findings, *held])
 
     def _results(self) -> dict[tuple[Rung, str], list[Result]]:
-        """By rung, and by the entity or model that they are about."""
+        """Group the results by rung, and by the entity or model that they are about."""
         results = defaultdict(list)
         for result in self.arrivals.health.ladder:
             if not is_about_open_delivery(result) and not result.check_name.endswith(".expected"):
@@ -91,7 +91,7 @@ class LadderByDay:
             yield from (Finding(rung, day, Mark.FAIL, name) for day in failing)
 
     def _differing_days(self, model: Model, column: str) -> set[date]:
-        """Empty unless every difference has a day. A fact is compared by key, and so has none."""
+        """Return the days on which a summary differs, or none if any difference has no day."""
         if not model.sums or any(column not in declared.by for declared in model.sums):
             return set()
         days = set()
@@ -131,7 +131,7 @@ class LadderByDay:
 
 
 def _named(result: Result, deliveries: Sequence[Accepted]) -> set[str]:
-    """The deliveries in which a check found its differences. Empty unless it names one for each."""
+    """Return the deliveries in which a check found differences, or none unless each names one."""
     named = set()
     for place in result.differences:
         ids = {

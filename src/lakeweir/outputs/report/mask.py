@@ -1,4 +1,4 @@
-"""What may be shown. A value is masked unless the catalog says that its column holds no person."""
+"""Masking in the report: a value is hidden unless the catalog says its column is not personal."""
 
 import re
 from collections.abc import Iterable
@@ -34,7 +34,7 @@ class Mask:
         return name if not name or self.shows_counterparty(check) else MASKED
 
     def key(self, check: BusinessCheck, key: str) -> str:
-        """Part by part, so that the account is masked and the day beside it is not."""
+        """Mask a key part by part, so that an account is hidden and the day beside it is not."""
         if keyless := KEYLESS.match(key):
             return keyless[0].rstrip(": ")
         is_plain = [
@@ -48,10 +48,10 @@ class Mask:
         return "/".join(p if shown else MASKED for p, shown in zip(parts, is_plain, strict=True))
 
     def _shows_sql(self, table: str, sql: str) -> bool:
-        """A column or a constant. What an expression gives away cannot be known."""
+        """Whether it is a plain column or a constant. An expression could give anything away."""
         return (table, sql) in self.plain or bool(re.fullmatch("'[^']*'", sql))
 
 
 def currency(code: str | None) -> str | None:
-    """In a row whose fields have slipped, anything may stand where the currency should."""
+    """Mask what is not a currency code. In a row with shifted fields, it could be anything."""
     return code if code is None or _CURRENCY.fullmatch(code) else MASKED

@@ -1,4 +1,4 @@
-"""The pipeline's own messages may quote rows. Only those known not to are passed on."""
+"""Masking the pipeline's messages for the report. Only those that cannot quote a row are kept."""
 
 from dataclasses import dataclass, replace
 
@@ -64,7 +64,7 @@ class _Masker:
         )
 
     def _shows_example(self, gate: GateResult) -> bool:
-        """An example is a file and row, or a grain's values. A dbt test's could be anything."""
+        """Whether a gate's example is safe: a file and row, or a plain grain. No dbt test's is."""
         if gate.node != gate.model:
             return False
         if entity := self.project.entities.get(gate.model):

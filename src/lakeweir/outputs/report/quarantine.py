@@ -1,4 +1,4 @@
-"""Quarantine by reason, with the first rows of each."""
+"""The report's quarantine by reason, with the first rows of each."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class Reason:
 
 
 def quarantine_counts(gold: Gold) -> list[Row]:
-    """By entity, delivery and reason."""
+    """Count the quarantined rows by entity, delivery and reason."""
     queries = gold.queries
     return queries.run("quarantine_by_delivery") if "silver.quarantine" in queries.tables else []
 

@@ -1,4 +1,4 @@
-"""A quarantined row, masked. It failed its rules, so its fields may not be what they are called."""
+"""Masking a quarantined row. It failed its rules, so a field may hold another column's value."""
 
 import json
 import re
@@ -71,7 +71,7 @@ def masked_record(
 
 
 def _without_value(detail: str) -> str:
-    """A fault's detail is the rule's own words, perhaps after a value in quotes."""
+    """Return a fault's detail without the quoted value that may open it."""
     if not detail.startswith('"'):
         return detail
     words = re.fullmatch(r'".*" ([a-z].*)', detail, re.DOTALL)
@@ -102,7 +102,7 @@ def _is_free(entity: Entity, column: str) -> bool:
 
 
 def _shape(text: str) -> str:
-    """`1,5O` is `9,9A`: enough to see what is wrong with it, and nothing of what it says."""
+    """Return a value's shape, such as `9,9A` for `1,5O`, which shows only what is wrong with it."""
 
     def stand_in(character: str) -> str:
         if character.isdigit():

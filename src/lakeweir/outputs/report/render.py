@@ -1,4 +1,4 @@
-"""The figures as one HTML document, which may load nothing and run only its own scripts."""
+"""Rendering the report as one HTML document, which loads nothing and runs only its own scripts."""
 
 import base64
 import hashlib
@@ -51,7 +51,7 @@ def render(report: Report) -> str:
 
 
 def figure(number: Decimal | int | None, *, signed: bool = False) -> str:
-    """Every digit, and a true minus sign."""
+    """Format a number with every digit, and a true minus sign."""
     if number is None:
         return ""
     sign = "−" if number < 0 else "+" if signed and number else ""
@@ -63,7 +63,7 @@ class _Own(Markup):
 
 
 def _visible(value: object) -> object:
-    """A control character could hide or reorder the text around it."""
+    """Escape control characters, which could hide or reorder the text around them."""
     if not isinstance(value, str) or isinstance(value, _Own):
         return value
     shown = escape_lines(str(value))
@@ -87,13 +87,13 @@ def _day(day: date) -> str:
 
 
 def _prose(text: str, environment: str) -> Markup:
-    """Lakeweir's own messages put commands between backticks. Any others are somebody's text."""
+    """Format a message: `weir` commands become code, and digests are shortened."""
     parts = enumerate(_COMMAND.split(_DIGEST.sub(r"\1…", in_environment(text, environment))))
     return Markup().join(Markup("<code>%s</code>") % part if n % 2 else part for n, part in parts)
 
 
 def _runs_of(days: list[date], pattern: str) -> list[tuple[str, int]]:
-    """The headings above a row of days, and how many days each spans."""
+    """Return the headings above a row of days, and how many days each spans."""
     return [(label, len(list(run))) for label, run in groupby(format(d, pattern) for d in days)]
 
 

@@ -1,4 +1,4 @@
-"""The answer that the report opens with."""
+"""The verdict that the report opens with, and the problems behind it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class RungLine:
     status: Verdict
     checks: int
     wanting: int
-    """Those that failed or, where none did, those that did not run."""
+    """How many checks failed or, where none did, did not run."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Answer:
 
 
 def answer_of(health: Health, comparisons: Sequence[str]) -> Answer:
-    """`health` is masked already. Business checks come last, in the order of `comparisons`."""
+    """Build the verdict from masked health. Business checks come last, as in `comparisons`."""
     order = {f"{Rung.BUSINESS} {name}": place for place, name in enumerate(comparisons)}
     problems = sorted(health.problems, key=lambda problem: order.get(problem.subject, -1))
     by_rung = {rung: [result for result in health.ladder if result.rung == rung] for rung in Rung}

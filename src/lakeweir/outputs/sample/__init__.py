@@ -1,1 +1,1 @@
-"""Getting the figures to the people who use them."""
+"""`weir sample --masked`: a copy of a lake's rows without personal data, for development."""

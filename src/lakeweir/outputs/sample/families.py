@@ -1,4 +1,4 @@
-"""A share of the rows that still adds up: rows that depend on each other go or stay together.
+"""Choosing a share of the rows that still reconciles, by keeping related rows together.
 
 A row names its ties: its own key, its parents' keys, its account, and its item in each business
 check. Rows with a tie in common are one family.
@@ -21,7 +21,7 @@ _ALL_ROWS = "''"
 
 
 def ties_sql(name: str, checks: Sequence[TracedCheck], gold: Gold) -> list[str]:
-    """Over an entity's typed rows. The first is never null."""
+    """Return SQL for each tie of an entity's typed rows. The first is never null."""
     entity = gold.entities[name]
 
     def tie(kind: str, columns: Sequence[str]) -> str:
@@ -39,7 +39,7 @@ def ties_sql(name: str, checks: Sequence[TracedCheck], gold: Gold) -> list[str]:
 
 
 def _items(entity: str, traced: TracedCheck, gold: Gold) -> Iterator[str]:
-    """By as much of the key as every entity has. An account's days carry on from each other."""
+    """Yield SQL for a row's item: the key parts that all entities have, less a balance's day."""
     check, feeds = traced.check, [feed for side in traced.sides for feed in side.feeds]
     for side in traced.sides:
         if not (side.feeds and all(feed.key for feed in side.feeds)):
@@ -61,7 +61,7 @@ def _tie(kind: str, key: Sequence[KeyPart], gold: Gold) -> str:
 
 
 class Families:
-    """Each is drawn by lot. No entity is left empty, and those in `whole` lose no row."""
+    """Picks families by a keyed hash. No entity is left empty, and those in `whole` lose no row."""
 
     def __init__(
         self, rows: Iterable[tuple[str, Ties]], whole: Container[str], key: MaskKey, percent: float

@@ -1,4 +1,4 @@
-"""Things that are tied together, directly or through others."""
+"""Union-find: groups of names that are tied together, directly or through others."""
 
 from collections.abc import Iterable
 

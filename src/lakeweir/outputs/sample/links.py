@@ -1,4 +1,4 @@
-"""Where one value turns up in several columns, and which rules look at a column's value."""
+"""Finding the columns that share values, and the rules that read a column's value."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -42,7 +42,7 @@ class Use:
     spot: Spot
     by: str
     sees_value: bool = True
-    """If not, it only asks whether there is one."""
+    """False if the rule only asks whether there is a value."""
 
 
 def links(entities: Mapping[str, Entity], checks: Sequence[TracedCheck]) -> Iterator[Link]:

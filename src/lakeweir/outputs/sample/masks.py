@@ -1,4 +1,4 @@
-"""What takes a personal value's place."""
+"""The masks that replace a personal value: dropped, fixed or hashed."""
 
 import hmac
 from collections.abc import Iterator
@@ -48,7 +48,7 @@ class Hashed:
     key: MaskKey
     shape: Shape
     is_joined: bool
-    """Then no two values may share a mask, however few the rules allow."""
+    """If so, no two values may share a mask, however few the rules allow."""
     references: list[tuple[Burial, "Hashed"]] = field(default_factory=list)
     _masks: dict[str, str] = field(default_factory=dict, repr=False)
     _taken: set[str] = field(default_factory=set, repr=False)

@@ -1,4 +1,4 @@
-"""Text made up to match a regular expression. It owes nothing to the value that it replaces.
+"""Making up text that matches a regular expression, without using the value that it replaces.
 
 Python has no public parser of patterns. This one reads what both engines accept, and takes for
 granted that `re` has compiled the pattern.
@@ -45,7 +45,7 @@ class _Part:
 
 
 def made_up(pattern: str, draw: Random, first_group: str | None = None) -> str:
-    """A likely match, which the caller checks. Its first group is `first_group`, if given."""
+    """Return a likely match, for the caller to check, with `first_group` as its first group."""
 
     def spell(part: _Part) -> str:
         if first_group and part.is_first_group:
@@ -64,7 +64,7 @@ def _parse(pattern: str) -> _Part:
 
 
 def _group(tokens: Iterator[re.Match[str]], numbers: Iterator[int], *, is_first: bool) -> _Part:
-    """Takes the tokens up to its closing bracket."""
+    """Parse a group, taking the tokens up to its closing bracket."""
     alternatives: list[list[_Part]] = [[]]
     while (token := next(tokens, None)) and token[0] != ")":
         parts = alternatives[-1]
@@ -103,7 +103,7 @@ def _class(members: str, *, is_negated: bool) -> _Part:
 
 
 def _code(character: str) -> int:
-    """Those escapes of letters and digits that are characters mean the same as in a string."""
+    """Return a character's code point. Escapes such as `\\x41` mean the same as in a string."""
     if character[1:2].isalnum() and character.isascii():
         return ord(character.encode().decode("unicode_escape")[-1])
     return ord(character[-1])

@@ -1,4 +1,4 @@
-"""A mask for each column that needs one, or every reason why the rules allow none."""
+"""Choosing a mask for each column that needs one, or listing why the rules allow none."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -77,7 +77,7 @@ class _Planner:
             yield "holds a reference in which another check looks for a reference"
 
     def _faults_of_computed(self) -> Iterator[str]:
-        """They follow their masked inputs, which will do where nothing depends on the result."""
+        """Yield a fault for each computed column that reads a mask, if the rules rely on it."""
         for name, entity in self.entities.items():
             for column, rules in entity.columns.items():
                 read = inputs(entity, rules.compute) if rules.compute else ()

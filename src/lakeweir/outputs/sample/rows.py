@@ -1,4 +1,4 @@
-"""One entity's valid rows, masked, in the spelling that its rules read."""
+"""Reading one entity's valid rows, masked, as the text that its rules expect."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class EntityRows:
             yield from map(self._ties, self._query("sample_valid", accepted, source, typed=()))
 
     def table(self, accepted: Accepted, source: SourceFile, families: Families | None) -> pa.Table:
-        """Only declared columns. A mask is of the typed value, however the sender spelled it."""
+        """Return a file's declared columns. Masks go by the typed value, not the sender's text."""
         # Where two columns read one header, the one that a delete marker needs has the last word.
         readers = {
             header: name
@@ -51,7 +51,7 @@ class EntityRows:
 
     @cached_property
     def _in_a_delete(self) -> set[str]:
-        """The rest of a delete marker was never judged, so nobody knows what it holds."""
+        """The columns that a delete marker needs. Its others were never validated."""
         entity = self.entity
         names = [name for name in entity.columns if name in (*entity.key, entity.version)]
         read = (entity.deleted_when, entity.where, *(entity.columns[n].compute for n in names))

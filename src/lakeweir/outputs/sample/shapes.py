@@ -18,12 +18,12 @@ _TRIES_IN_A_TEXT = 6
 @dataclass(frozen=True)
 class Shape:
     columns: tuple[Column, ...]
-    """Those that hold the value whole."""
+    """The columns that hold the whole value."""
     burials: tuple["Burial", ...] = ()
     """The longer texts that hold it as a reference."""
 
     def propose(self, draw: Random, attempt: int) -> str:
-        """Plain letters or digits at first, and then each pattern's in turn."""
+        """Propose a value: plain letters or digits at first, and then a match of each pattern."""
         patterns = [column.pattern for column in self.columns if column.pattern]
         turn = attempt % (1 + len(patterns) + len(self.burials))
         if turn > len(patterns):
@@ -46,7 +46,7 @@ class Shape:
 
 @dataclass(frozen=True)
 class Burial:
-    """Where a business check's `extract` finds a reference in a text."""
+    """A longer text in which a business check's `extract` finds a reference."""
 
     extract: str
     text: Shape
@@ -56,7 +56,7 @@ class Burial:
         return (found[self._group] or None) if found else None
 
     def bury(self, reference: str, text: str, draw: Random, attempt: int) -> str:
-        """Before the text, after it, or in place of what the pattern finds there."""
+        """Put a reference before the text, after it, or in place of what the pattern finds."""
         alone = made_up(self.extract, draw, reference) if self._group else reference
         found = re.search(self.extract, text, re.ASCII)
         start, end = found.span(self._group) if found else (0, 0)

@@ -1,4 +1,4 @@
-"""The sides of business checks, traced back to the entities that a sample delivers."""
+"""Tracing the sides of business checks back to the entities that a sample delivers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

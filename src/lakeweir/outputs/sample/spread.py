@@ -1,4 +1,4 @@
-"""Which columns are masked: the personal ones, and every one that their values reach."""
+"""Finding the columns to mask: the personal ones, and every one that their values reach."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
@@ -53,7 +53,7 @@ def spreads(
 
 
 def _near(spot: Spot, spots: Iterable[Spot], entities: Mapping[str, Entity]) -> list[Spot]:
-    """What would give a masked spot away: its text, the references in it, and its inputs."""
+    """Return what would give a masked spot away: its text, the references in it, and its inputs."""
     entity = entities[spot.entity]
     compute = entity.columns[spot.column].compute
     computed_from = inputs(entity, compute) if compute else ()
@@ -62,7 +62,7 @@ def _near(spot: Spot, spots: Iterable[Spot], entities: Mapping[str, Entity]) -> 
 
 
 def _pseudonyms(entities: Mapping[str, Entity], personal: Mapping[Spot, Personal]) -> list[Link]:
-    """Gold joins on them even if no rule does. Namesakes are one, unless their rules clash."""
+    """Link pseudonym columns of one name, as Gold may join on them, unless their rules clash."""
     namesakes = defaultdict(list)
     for spot, kind in personal.items():
         if kind == "pseudonym":

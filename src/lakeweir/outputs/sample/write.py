@@ -1,4 +1,4 @@
-"""`weir sample --masked`: a lake's valid rows as deliveries for dev, with no person in them."""
+"""Writing a masked sample as deliveries, with their manifests."""
 
 import hashlib
 import re
@@ -58,7 +58,7 @@ class _Renamed:
 
 
 class Sampler:
-    """Making one reads no row, and raises if the rules and the catalog allow no safe sample."""
+    """Plans the masks when created, and raises if the rules and catalog allow no safe sample."""
 
     def __init__(
         self, project: Project, catalog: Catalog, gold: Gold, key: MaskKey, percent: float
@@ -78,7 +78,7 @@ class Sampler:
         }
 
     def write(self, batch: Batch, folder: Path) -> Sample:
-        """The folder appears whole, or not at all."""
+        """Write the sample. The folder appears whole, or not at all."""
         deliveries = {name: list(_renamed(name, r.entity, batch)) for name, r in self._rows.items()}
         families, fingerprint = self._families(deliveries), self._fingerprint(batch)
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -139,7 +139,7 @@ class Sampler:
         return Families(ties, snapshots, self._key, self._percent)
 
     def _fingerprint(self, batch: Batch) -> str:
-        """Two samples that differ would not reconcile, so a lake takes only one."""
+        """Identify the sample. Two different ones would not reconcile, so a lake takes only one."""
         content = digest(
             [
                 (a.entity, a.delivery, a.manifest.content, batch.state_of(a))
@@ -153,7 +153,7 @@ class Sampler:
 
 
 def _renamed(name: str, entity: Entity, batch: Batch) -> Iterator[_Renamed]:
-    """Each keeps the day and the sender that it counts for. Retired ones are left out."""
+    """Yield the deliveries that count under new ids, each keeping its day and its sender."""
     deliveries = {accepted.delivery: accepted for accepted in batch.of(name)}
     senders = entity.expected.senders if entity.expected else ()
     sent: Counter[str] = Counter()
@@ -167,14 +167,14 @@ def _renamed(name: str, entity: Entity, batch: Batch) -> Iterator[_Renamed]:
 
 
 def _id(sender: str, number: int) -> str:
-    """The sender's pattern, with the number's digits for its wildcards."""
+    """Return the sender's pattern, with the number's digits for its wildcards."""
     pattern = sender.replace("*", "??????", 1).replace("*", "")
     digits = iter(str(number).zfill(pattern.count("?")))
     return re.sub("[?]", lambda _: next(digits), pattern)
 
 
 def _write_file(table: pa.Table, file: Path) -> ManifestFile:
-    """Parquet, which no encoding, delimiter or title line in the rules can misread."""
+    """Write Parquet, which no encoding, delimiter or title line in the rules can misread."""
     pq.write_table(table, file, compression="zstd")
     content = file.read_bytes()
     sha256 = hashlib.sha256(content).hexdigest()

@@ -1,4 +1,4 @@
-"""Calls in plain JSON, through the SDK's client.
+"""Calls to the workspace's API in plain JSON, through the SDK's client.
 
 An edit replaces whole fields, and the SDK's classes drop what they do not know. So settings are
 read as JSON, and go back as they came.
@@ -17,7 +17,7 @@ def get(client: WorkspaceClient, path: str, **query: object) -> Json:
 
 
 def listed(client: WorkspaceClient, things: str, key: str, version: str = "2.0") -> Iterator[Json]:
-    """Every page. A feature that the region or the tier lacks has nothing to list."""
+    """Yield the items of every page. A feature that the region or the tier lacks has none."""
     query: Json = {}
     while True:
         try:
@@ -40,7 +40,7 @@ def send(client: WorkspaceClient, method: str, path: str, body: Json | None = No
 
 
 def send_each(client: WorkspaceClient, method: str, path: str, bodies: Iterable[Json]) -> None:
-    """One that is refused does not hold up the others."""
+    """Send each body, even after a refusal, and then raise the first refusal."""
     refusals = []
     for body in bodies:
         try:

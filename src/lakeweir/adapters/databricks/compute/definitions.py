@@ -1,4 +1,4 @@
-"""What it takes to make a warehouse or an endpoint again, from the API's replies about it.
+"""Building the definition from which a deleted warehouse or endpoint can be created again.
 
 A definition has `settings`, the body of the call that creates the thing, and `grants`.
 """
@@ -30,7 +30,7 @@ _NO_SECRET = re.compile(r"\{\{secrets/[^{}]+\}\}|true|false|", re.IGNORECASE)
 
 
 def definition_of(kind: Kind, thing: Json, permissions: Json) -> Definition | None:
-    """From the replies to a GET of the thing and of its permissions.
+    """Build a definition from the replies to a GET of the thing and of its permissions.
 
     None if deleting it would lose data, or if making it again needs what may be a secret.
     """
@@ -39,7 +39,7 @@ def definition_of(kind: Kind, thing: Json, permissions: Json) -> Definition | No
 
 
 def direct_grants(permissions: Json) -> list[list[str]]:
-    """Each as [kind of principal, name, level]. The owner's is one of them."""
+    """Return the grants that are not inherited, the owner's too, as [kind, name, level]."""
     return sorted(
         [kind, entry[f"{kind}_name"], permission["permission_level"]]
         for entry in permissions.get("access_control_list", [])

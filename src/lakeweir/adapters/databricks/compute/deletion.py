@@ -1,4 +1,4 @@
-"""Deleting warehouses and endpoints, and making them again. An endpoint's id is its name."""
+"""Deleting warehouses and endpoints, and creating them again. An endpoint's id is its name."""
 
 from contextlib import suppress
 
@@ -35,7 +35,7 @@ def delete(client: WorkspaceClient, compute: Compute) -> None:
 
 
 def create(client: WorkspaceClient, compute: Compute, definition: Definition) -> str:
-    """Every step can be repeated, so the next try finishes one that was cut short."""
+    """Create it and restore its grants. A second call finishes an interrupted one."""
     (path, things), settings = _APIS[compute.kind], dict(definition["settings"])
     tags = settings.pop("custom_tags", None)  # A vector search endpoint's have their own call.
     thing = _named(client, compute) or send(client, "POST", _creator(path, settings), settings)

@@ -1,4 +1,4 @@
-"""When a workspace's jobs ran, and when its warehouses and notebooks were queried."""
+"""Reading the history of a workspace's job runs and queries."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -25,7 +25,7 @@ _ENDED = {"FINISHED", "FAILED", "CANCELED"}
 
 
 def moment(milliseconds: int | None) -> datetime | None:
-    """What has not happened yet is 0."""
+    """Convert an API time, in which 0 means that it has not happened yet."""
     return datetime.fromtimestamp(milliseconds / 1000, UTC) if milliseconds else None
 
 
@@ -49,12 +49,12 @@ def runs(client: WorkspaceClient, since: datetime) -> list[Activity]:
 
 
 def _started(run: BaseRun) -> datetime | None:
-    """Time in the queue is not billed."""
+    """Return when a run left the queue, since time in the queue is not billed."""
     return moment(run.start_time and run.start_time + (run.queue_duration or 0))
 
 
 def _activity(run: BaseRun, start: datetime, end: datetime | None) -> Activity:
-    """Shared clusters are up together. Of the tasks' own, at least the largest is."""
+    """Describe a run. Its shared clusters are all up, and at least its largest task's own."""
     shared = [each.new_cluster for each in run.job_clusters or []]
     own = [task.new_cluster for task in run.tasks or []]
     machines = sum(map(_machines, shared)) + max(map(_machines, own), default=0)
@@ -78,7 +78,7 @@ def queries(client: WorkspaceClient, since: datetime) -> list[Activity]:
 
 
 def _owner(query: Json) -> str | None:
-    """A serverless job's or pipeline's queries are counted with it, even those of its notebook.
+    """Return the key of a query's warehouse or notebook. None if a job or a pipeline pays for it.
 
     The history holds none of a classic cluster's.
     """
@@ -98,7 +98,7 @@ def _periods(start: datetime) -> Iterator[TimeRange]:
 
 
 def matching_queries(client: WorkspaceClient, wanted: QueryFilter) -> Iterator[Json]:
-    """As JSON, since the SDK's class drops the pipeline that a query came from."""
+    """Yield queries as JSON, since the SDK's class drops the pipeline that a query came from."""
     history = partial(get, client, "/api/2.0/sql/history/queries", max_results=_QUERIES_A_PAGE)
     page = history(filter_by=wanted.as_dict())
     yield from page.get("res", [])

@@ -1,4 +1,4 @@
-"""All the compute of a Databricks workspace, through APIs that wake none of it."""
+"""The guard's `ComputeApi` for a Databricks workspace. None of its calls wakes any compute."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -91,7 +91,7 @@ class DatabricksComputeApi:
 def _unless_gone(
     client: WorkspaceClient, compute: Compute, *, or_stopped: bool = False
 ) -> Iterator[None]:
-    """Each API has its own way to say that it is too late, so a refusal is checked by looking."""
+    """Ignore a refusal if a fresh listing shows that it is gone. Each API says so differently."""
     try:
         yield
     except (BadRequest, NotFound, ResourceConflict):

@@ -6,7 +6,7 @@ from lakeweir.guard.ports import Controls
 
 
 class Panel:
-    """One thing's controls, as they were just read. Runs and pipelines have none."""
+    """One thing's controls, as they were just read. This base class is for what has none."""
 
     def __init__(self, client: WorkspaceClient, thing_id: str) -> None:
         self._client, self._id = client, thing_id
@@ -15,4 +15,4 @@ class Panel:
         return {}
 
     def change(self, changes: Controls) -> None:
-        """Takes only controls that it has, and that differ."""
+        """Apply the changes, which hold only controls that it has and that differ."""

@@ -1,4 +1,4 @@
-"""The direct grants on one thing."""
+"""Reading and changing the direct grants on a warehouse, a cluster, an app or an endpoint."""
 
 from collections.abc import Iterable, Sequence
 
@@ -11,7 +11,7 @@ Grant = Sequence[str]
 
 
 class Permissions:
-    """As just read. The owner's and the admins' cannot be taken away, nor can inherited ones."""
+    """One thing's grants. The owner's, the admins' and inherited ones cannot be taken away."""
 
     def __init__(self, client: WorkspaceClient, things: str, thing_id: str) -> None:
         self._client, self._path = client, f"/api/2.0/permissions/{things}/{thing_id}"
@@ -29,7 +29,7 @@ class Permissions:
         self.add(grant for grant in wanted if grant not in kept)
 
     def add(self, grants: Iterable[Grant]) -> None:
-        """One by one, because a grant to somebody who has since left is refused."""
+        """Add grants one by one, because a grant to somebody who has since left is refused."""
         send_each(self._client, "PATCH", self._path, map(_access, grants))
 
     def hand_over(self, owner: Grant) -> None:
@@ -40,7 +40,7 @@ class Permissions:
         send(self._client, "PUT", self._path, _access(*self._admins, *grants))
 
     def _new_owner(self) -> list[list[str]]:
-        """No grant can be taken from a warehouse without an owner. An admin gains nothing by it."""
+        """Make this admin the owner of an ownerless warehouse, or no grant could be taken away."""
         if not self._needs_owner:
             return []
         name = str(self._client.current_user.me().user_name)

@@ -1,4 +1,4 @@
-"""What lets compute start that no API lists: notebooks' users, and predictive optimization."""
+"""Rights that start compute which no API lists: to run notebooks, and predictive optimization."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,7 +20,7 @@ _PATCH = [PatchSchema.URN_IETF_PARAMS_SCIM_API_MESSAGES_2_0_PATCH_OP]
 
 
 def holders(client: WorkspaceClient) -> Iterator[Compute]:
-    """No admin, and no service principal: the guard, the deployer and the job hold their own."""
+    """Yield who may start notebooks, except admins and service principals such as the guard."""
     for group in client.groups.list(attributes="id,displayName,entitlements,groups"):
         if group.display_name != "admins" and _is_entitled(group) and not _is_admin(group):
             yield Compute(Kind.ACCESS, f"groups/{group.id}", f"of the group {group.display_name}")
@@ -55,7 +55,7 @@ class Access(Panel):
 
 
 def optimized_catalogs(client: WorkspaceClient) -> Iterator[Compute]:
-    """Only those that this login may change. One that is open to all workspaces is not ours."""
+    """Yield the optimized catalogs that this login may change, and no other workspace shares."""
     for catalog in listed(client, "unity-catalog/catalogs", "catalogs", "2.1"):
         is_on = catalog.get("effective_predictive_optimization_flag", {}).get("value") == "ENABLE"
         if is_on and catalog.get("isolation_mode") == "ISOLATED" and _may_change(client, catalog):
@@ -63,7 +63,7 @@ def optimized_catalogs(client: WorkspaceClient) -> Iterator[Compute]:
 
 
 def _may_change(client: WorkspaceClient, catalog: Json) -> bool:
-    """The workspace's own catalog belongs to its admins, through a group that is not listed."""
+    """Whether this login owns or manages it. The admins own the workspace's via a hidden group."""
     me, name = client.current_user.me(), catalog["name"]
     names, owner = {me.user_name, *(g.display for g in me.groups or [])}, catalog.get("owner", "")
     if owner in names or owner.startswith(f"_workspace_admins_{name}"):
@@ -76,7 +76,7 @@ def _may_change(client: WorkspaceClient, catalog: Json) -> bool:
 
 
 class Catalog(Panel):
-    """Whoever resumes may have fewer rights than whoever killed, and is then told what to do."""
+    """A catalog's predictive optimization. Whoever resumes may lack the right, and is told so."""
 
     def __init__(self, client: WorkspaceClient, name: str) -> None:
         super().__init__(client, name)

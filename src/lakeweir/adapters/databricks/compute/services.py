@@ -1,4 +1,4 @@
-"""Apps, Lakebase and endpoints: what bills by the hour without a query or a run."""
+"""Listing apps, Lakebase and endpoints, which bill by the hour without a query or a run."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,7 +24,7 @@ def app_state(app: Json) -> State:
 
 
 def databases(client: WorkspaceClient) -> Iterator[Compute]:
-    """Each one's id is its path."""
+    """Yield Lakebase instances and project endpoints. Each one's id is its API path."""
     for instance in listed(client, "database/instances", "database_instances"):
         name, dbus = instance["name"], fleet_sizes.instance_dbus(instance)
         state = instance_state(instance)
@@ -58,7 +58,7 @@ def serving_endpoints(client: WorkspaceClient) -> Iterator[Compute]:
 
 
 def serving_state(endpoint: Json) -> State:
-    """One that has scaled to zero is not stopped: a request wakes it."""
+    """Return an endpoint's state. One scaled to zero is not stopped: a request wakes it."""
     suspension = endpoint.get("state", {}).get("suspend")
     if suspension == "IN_PROGRESS":
         return "stopping"
@@ -66,7 +66,7 @@ def serving_state(endpoint: Json) -> State:
 
 
 def deployed(endpoint: Json) -> list[Json]:
-    """The served models that have compute of their own, or are getting it."""
+    """Return the served models that have compute of their own, or are getting it."""
     is_updating = endpoint.get("state", {}).get("config_update") == "IN_PROGRESS"
     config = endpoint.get("pending_config" if is_updating else "config") or endpoint.get("config")
     ended = ("DEPLOYMENT_STOPPED", "DEPLOYMENT_FAILED", "DEPLOYMENT_ABORTED")
@@ -93,7 +93,7 @@ def _awake(endpoint: Json) -> Iterator[Json]:
 
 
 def _is_paid_by_token(endpoint: Json) -> bool:
-    """Every workspace comes with such models. One that somebody made is provisioned."""
+    """Whether it serves only external models, or those that every workspace comes with."""
     served = endpoint.get("config", {}).get("served_entities", [])
     return bool(served) and all(
         "external_model" in each or ("foundation_model" in each and not endpoint.get("creator"))

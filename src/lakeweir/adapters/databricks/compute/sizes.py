@@ -1,4 +1,4 @@
-"""How much an hour of each thing uses: DBUs on Azure, and machines of four cores."""
+"""The size of each kind of compute, in DBUs an hour on Azure or in machines of four cores."""
 
 import re
 from decimal import Decimal
@@ -37,13 +37,13 @@ def project_endpoint_dbus(status: Json) -> Decimal:
 
 
 def vector_search_dbus(endpoint: Json) -> Decimal:
-    """One unit. An endpoint that has had no index for a day is free."""
+    """Return the DBUs of one unit. An endpoint that has had no index for a day is free."""
     dbus = _SEARCH_DBUS.get(endpoint.get("endpoint_type", ""), _SEARCH_DBUS["STANDARD"])
     return dbus if endpoint.get("num_indexes") else Decimal(0)
 
 
 def entity_dbus(entity: Json) -> Decimal:
-    """Of a served model that is awake."""
+    """Return the DBUs of a served model that is awake."""
     if has_provisioned_throughput(entity):  # The figure is the model's own, and no API gives it.
         return _LEAST_THROUGHPUT_DBUS
     by_size = _LEAST_CONCURRENCY.get(entity.get("workload_size", ""), 4)
@@ -60,7 +60,7 @@ def has_provisioned_throughput(entity: Json) -> bool:
 
 
 def cluster_machines(cluster: Json) -> int:
-    """Of a cluster or its specification. One that scales, and does not say how far, the least."""
+    """Count a cluster's or a specification's machines: the least, if it scales and lists none."""
     wanted = cluster.get("autoscale", {}).get("min_workers", cluster.get("num_workers", 0))
     workers: int = max(wanted, len(cluster.get("executors", [])))
     worker = cluster.get("node_type_id")
@@ -68,7 +68,7 @@ def cluster_machines(cluster: Json) -> int:
 
 
 def machines_of(node_type: str | None) -> int:
-    """Azure's names hold the number of cores, but for the oldest of the D series."""
+    """Count a node's machines. Azure's names hold its cores, except in the oldest D series."""
     if not (found := re.match(r"Standard_([A-Z]+)(\d+)(.*)", node_type or "")):
         return 1
     series, number, rest = found[1], int(found[2]), found[3]

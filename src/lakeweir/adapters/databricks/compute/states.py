@@ -11,5 +11,5 @@ _STATES: dict[str, State] = {
 
 
 def state_of(state: Enum | str | None) -> State:
-    """The SDK gives None for a state that is newer than itself, and that one may well be billed."""
+    """Map an API's state to the guard's. One unknown to the SDK is None, and may well be billed."""
     return _STATES.get(state.name if isinstance(state, Enum) else state or "", "running")

@@ -1,4 +1,4 @@
-"""What compute a workspace has, and which of it is running."""
+"""Listing a workspace's compute of each kind, with its state and size."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -55,7 +55,7 @@ def _pipelines(client: WorkspaceClient) -> Iterator[Compute]:
 
 
 def _machines_of(client: WorkspaceClient, cluster_id: str | None) -> int:
-    """A serverless pipeline has no cluster, or one that the workspace does not know."""
+    """Count a pipeline's machines. A serverless one has no cluster that the workspace knows."""
     with suppress(BadRequest, NotFound):
         if cluster_id:
             return cluster_machines(client.clusters.get(cluster_id).as_dict())

@@ -24,6 +24,7 @@ def database(client: WorkspaceClient, path: str) -> Panel:
 
 
 class _Switch(Panel):
+    """Something that stays off once it is turned off: an app, Lakebase or a serving endpoint."""
     _state: State
 
     def controls(self) -> Controls:
@@ -70,7 +71,7 @@ class _Instance(_Switch):
 
 
 class _ProjectEndpoint(_Switch):
-    """One that is idle counts as started, since a connection wakes it."""
+    """A Lakebase project's endpoint. An idle one counts as started, since a connection wakes it."""
 
     def __init__(self, client: WorkspaceClient, path: str) -> None:
         endpoint = get(client, f"/api/2.0/{path}")
@@ -85,7 +86,7 @@ class _ProjectEndpoint(_Switch):
 
 
 class ServingEndpoint(_Switch):
-    """Only one of custom models has a stop. Databricks documents it, and the SDK lacks it."""
+    """A serving endpoint. Only one of custom models has a stop: documented, but not in the SDK."""
 
     def __init__(self, client: WorkspaceClient, name: str) -> None:
         super().__init__(client, name)

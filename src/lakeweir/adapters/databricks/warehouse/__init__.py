@@ -1,1 +1,1 @@
-"""A Databricks SQL warehouse as the warehouse."""
+"""The `Warehouse` adapter for a Databricks SQL warehouse."""

@@ -1,4 +1,4 @@
-"""How dbt-databricks reaches the warehouse, with no token in any file."""
+"""The dbt profile for a Databricks warehouse, which puts no token in any file."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -12,7 +12,7 @@ _TOKEN = "DBT_ENV_SECRET_WEIR_TOKEN"
 
 
 def dbt_target(client: WorkspaceClient, warehouse_id: str, catalog: str) -> Mapping[str, object]:
-    """The entry of a dbt profile that connects to this warehouse."""
+    """Return the entry of a dbt profile that connects to this warehouse."""
     settings = {
         "type": "databricks",
         "host": client.config.host.removeprefix("https://"),
@@ -28,7 +28,7 @@ def dbt_target(client: WorkspaceClient, warehouse_id: str, catalog: str) -> Mapp
 
 
 class _Target(Mapping[str, object]):
-    """Tokens expire, and intake may take long. So one is fetched whenever a profile is written."""
+    """Settings that fetch a fresh token whenever they are read, since intake may outlast one."""
 
     def __init__(self, client: WorkspaceClient, settings: Mapping[str, object]) -> None:
         self._client = client

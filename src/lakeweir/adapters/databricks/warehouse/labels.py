@@ -8,7 +8,7 @@ from lakeweir.core.ports import Label, Labelled, Relabel, Row
 
 
 def labels_of(rows: Iterable[Row]) -> dict[str, Labelled]:
-    """From the rows of `labels.sql`."""
+    """Return each table's comments and tags, from the rows of `labels.sql`."""
     by_table = defaultdict(list)
     for row in rows:
         by_table[f"{row['table_schema']}.{row['table_name']}"].append(row)
@@ -32,7 +32,7 @@ def _labelled(rows: list[Row]) -> Labelled:
 
 
 def relabelling(change: Relabel) -> Iterator[str]:
-    """Tags go first, since a policy may hide personal data by them."""
+    """Yield a change's statements. Tags go first, since a policy may hide personal data by them."""
     for column, tags in (*change.tags.items(), *change.untagged.items()):
         yield render("tags", table=change.table, is_view=change.is_view, column=column, tags=tags)
     together = {c: text for c, text in change.comments.items() if c and not change.is_view}

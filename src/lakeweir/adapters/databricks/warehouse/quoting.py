@@ -1,4 +1,4 @@
-"""Names, values and parameter markers, as Databricks reads them."""
+"""Quoting names, values and parameters for Databricks, and rendering this adapter's SQL."""
 
 import re
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ def type_name(kind: pa.DataType) -> str:
 def with_named_markers(
     sql: str, values: Sequence[object]
 ) -> tuple[str, list[StatementParameterListItem]]:
-    """The Statement Execution API has `:name` markers, and no `?`."""
+    """Replace `?` markers with the `:name` ones that the Statement Execution API takes."""
     if not values:
         return sql, []
     position = count()
@@ -59,7 +59,7 @@ def _type_of(value: object) -> str:
 
 
 def _as_text(value: object) -> str | None:
-    """Text that casts back to the same value."""
+    """Return text that casts back to the same value."""
     match value:
         case None:
             return None

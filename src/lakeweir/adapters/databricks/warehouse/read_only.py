@@ -1,4 +1,4 @@
-"""Which of a person's queries only read. This stops mistakes, and grants stop the rest."""
+"""Checking that a query for `weir sql` only reads. This stops mistakes; grants stop the rest."""
 
 import sqlglot
 from sqlglot import exp

@@ -1,4 +1,4 @@
-"""Statements, through the Statement Execution API of a SQL warehouse.
+"""Running SQL through the Statement Execution API of a SQL warehouse.
 
 The SDK sends a request again after a 429, a 503, a timeout or a lost connection, whether or not the
 first was carried out. So every statement that passes through here must be harmless to run twice.
@@ -50,7 +50,7 @@ class Statements:
         self._awaited: set[str] = set()
 
     def run(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
-        """A reply holds 25 MiB, and what grows with each delivery will outgrow that one day."""
+        """Return a statement's rows. A result over the inline limit of 25 MiB is streamed."""
         self._require_utc()
         try:
             return self._inline(sql, parameters)
@@ -63,7 +63,7 @@ class Statements:
     def stream(
         self, sql: str, parameters: Sequence[object] = ()
     ) -> tuple[list[str], Iterator[pa.Table]]:
-        """The column names, and a result of any size in pieces. An empty one may have no piece."""
+        """Return the column names, and a result of any size in pieces: perhaps none, if empty."""
         self._require_utc()
         response = self._execute(sql, parameters, Disposition.EXTERNAL_LINKS, Format.ARROW_STREAM)
         return [column.name or "" for column in _columns(response)], self._pieces(response)
@@ -77,7 +77,7 @@ class Statements:
             self._api.cancel_execution(id_)
 
     def _require_utc(self) -> None:
-        """Asked before the first statement and no sooner, since asking starts the warehouse."""
+        """Check the time zone, at the first statement only, since asking starts the warehouse."""
         if self._is_in_utc:
             return
         (row,) = self._inline("select current_timezone() as zone", ())
@@ -113,7 +113,7 @@ class Statements:
         _require_all(response, rows)
 
     def _download(self, response: StatementResponse, link: ExternalLink) -> pa.Table:
-        """The link is itself a credential: it gets no other, and no message may quote it."""
+        """Fetch one piece. The link is a credential: send no other with it, and never quote it."""
         for _ in range(_DOWNLOAD_TRIES):
             try:
                 reply = requests.get(
@@ -171,7 +171,7 @@ class Statements:
         return response
 
     def _await(self, response: StatementResponse) -> StatementResponse:
-        """A statement that nobody waits for any longer is cancelled, or it would go on costing."""
+        """Wait for a statement. Cancel it if the wait is given up, or it would go on costing."""
         id_, pause = response.statement_id or "", 0.05
         deadline = time.monotonic() + self._patience_seconds
         self._awaited.add(id_)
@@ -195,7 +195,7 @@ class Statements:
 
 
 def _service_failures() -> AbstractContextManager[None]:
-    """A refused request is no verdict on its statement."""
+    """Report a refused request as the service's failure, and not as the statement's."""
     return workspace_failures("take a request", refusals=())
 
 

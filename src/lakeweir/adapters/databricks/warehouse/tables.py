@@ -90,7 +90,7 @@ class DatabricksWarehouse:
         return dict(tables)
 
     def create_schemas(self, schemas: Sequence[str]) -> None:
-        """Even `if not exists` takes the right to create schemas, which a job need not have."""
+        """Create only those missing: even `if not exists` takes a right that a job may lack."""
         if self._schemas.issuperset(schemas):
             return
         found = self.query("select schema_name from information_schema.schemata")
@@ -104,7 +104,7 @@ class DatabricksWarehouse:
         self.query(f"create or replace table {relation(table)} as\n{select}")
 
     def append(self, table: str, rows: pa.Table) -> None:
-        """A row that the table holds already, alike in every column, is not added again."""
+        """Add the rows, except those that the table holds already, alike in every column."""
         if rows.num_rows:
             select = self._select(rows)
             self.query(render("append", table=table, names=rows.column_names, rows=select))
@@ -127,7 +127,7 @@ class DatabricksWarehouse:
         return list(relabelling(change))
 
     def relabel(self, statements: Sequence[str]) -> None:
-        """One refusal leaves no other table untagged. Several mean that the rest would fail too."""
+        """Run the statements past a refusal, but stop after several, as the rest would fail too."""
         refusals = []
         for statement in statements:
             try:
@@ -157,7 +157,7 @@ class DatabricksWarehouse:
             return self._in_scratch(content)
 
     def _no_rows_of(self, table: str) -> pa.Table:
-        """An empty result brings no Arrow schema. A row of nulls does."""
+        """Return an empty table with its schema. An empty result has none; a row of nulls does."""
         nulls = (
             f"select typed.* from (select 1) as one left join {relation(table)} as typed on false"
         )

@@ -1,4 +1,4 @@
-"""A result's values, as the same Python and Arrow types that DuckDB gives."""
+"""Converting a result's values to the Python and Arrow types that DuckDB gives."""
 
 from collections.abc import Callable
 from datetime import UTC, date, datetime
@@ -15,7 +15,7 @@ def as_on_duckdb(piece: pa.Table) -> pa.Table:
 
 
 def _type_on_duckdb(kind: pa.DataType) -> pa.DataType:
-    """Times have no zone, and any field of a struct may be null, as all are where the struct is."""
+    """Return the type without time zones, and with every field of a struct nullable."""
     if pa.types.is_struct(kind):
         return pa.struct((field.name, _type_on_duckdb(field.type)) for field in kind)
     return pa.timestamp(kind.unit) if pa.types.is_timestamp(kind) else kind
@@ -37,5 +37,5 @@ _READERS: dict[str, Callable[[str], Any]] = {
 
 
 def reader_of(column: ColumnInfo) -> Callable[[str], Any]:
-    """By the type's SQL name, since the SDK's list of types lacks some."""
+    """Return a column's parser, by its type's SQL name, since the SDK's enum lacks some."""
     return _READERS.get((column.type_text or "").partition("(")[0].lower(), str)

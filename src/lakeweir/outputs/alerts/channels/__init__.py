@@ -1,4 +1,4 @@
-"""One module for each `type` of channel, with a function `send(message, destination)`.
+"""The alert channels: one module for each `type`, with a function `send(message, destination)`.
 
 It raises `ServiceError`, and quotes no reply. A new module needs no mention anywhere else.
 """
@@ -28,13 +28,13 @@ class Destination:
 
     @property
     def url(self) -> str:
-        """Read each time, so that a new one needs no restart."""
+        """The channel's address. It is read each time, so that a new one needs no restart."""
         return self.secrets.reveal(self.channel.url).strip() if self.channel.url else ""
 
 
 @dataclass(frozen=True)
 class Channels:
-    """An environment's."""
+    """An environment's channels."""
 
     project: str
     environment: str
@@ -47,7 +47,7 @@ class Channels:
         return [Route(name, self._sender(each), each.topics) for name, each in declared]
 
     def read(self, name: str) -> str:
-        """As a vault that is opened only if a secret is needed."""
+        """Read a secret. The vault is opened only when one is needed."""
         return self.open_vault().read(name)
 
     def _sender(self, channel: Channel) -> Callable[[Alert], None]:
@@ -61,7 +61,7 @@ class Channels:
 
 
 def _in_time(work: Callable[[], None]) -> None:
-    """A socket's timeout bounds neither a name's lookup nor a reply that trickles."""
+    """Do the work with a time limit. A socket's timeout bounds neither DNS nor a slow reply."""
     done: Future[None] = Future()
 
     def run() -> None:

@@ -1,4 +1,4 @@
-"""Posting JSON to an address that is a secret. With urllib, since urllib3 logs addresses."""
+"""Posting JSON to a secret address. It uses urllib, since urllib3 logs addresses."""
 
 import json
 import ssl
@@ -38,14 +38,14 @@ def post_json(url: str, document: object) -> None:
 
 
 def _is_address(url: str) -> bool:
-    """A port above 65535 would wrap round to another."""
+    """Whether it is an HTTPS URL with a valid port. One above 65535 would wrap round to another."""
     with suppress(ValueError):
         return url.startswith("https://") and urlsplit(url).port != 0
     return False
 
 
 def _post(url: str, body: bytes) -> tuple[int, float]:
-    """The reply's body is not read: it may repeat the address."""
+    """Return the status and the pause asked for. The body is not read: it may quote the address."""
     context = ssl.create_default_context()
     context.load_verify_locations(certifi.where())
     opener = request.OpenerDirector()  # It has no handler for redirects.

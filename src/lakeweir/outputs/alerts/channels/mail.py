@@ -1,4 +1,4 @@
-"""Plain text by SMTP, always over TLS."""
+"""Sending alerts as plain-text mail by SMTP, always over TLS."""
 
 import os
 import smtplib
@@ -55,7 +55,7 @@ class SmtpServer:
             server.send_message(letter)
 
     def try_out(self) -> bool:
-        """Sends nothing. False if the login could not be tried, for want of the password."""
+        """Connect and sign in, but send nothing. False if there was no password to try."""
         with self._connection():
             return not self.lacks_password
 

@@ -1,4 +1,4 @@
-"""Slack's incoming webhooks, with blocks of plain text."""
+"""Sending alerts to a Slack incoming webhook, as blocks of plain text."""
 
 import html
 

@@ -1,4 +1,4 @@
-"""Microsoft Teams, through a Workflows webhook, which takes an Adaptive Card of up to 28 KB."""
+"""Sending alerts to a Microsoft Teams Workflows webhook, as an Adaptive Card of up to 28 KB."""
 
 from lakeweir.outputs.alerts.alert import RESOLVED, TEST
 from lakeweir.outputs.alerts.channels import Destination
@@ -29,6 +29,6 @@ def send(message: Message, destination: Destination) -> None:
 
 
 def _line(text: str, spacing: str, **style: str) -> dict[str, object]:
-    """A TextRun is not read as Markdown, as a TextBlock would be."""
+    """Return a line as a TextRun, which is not read as Markdown as a TextBlock would be."""
     run = {"type": "TextRun", "text": text, **style}
     return {"type": "RichTextBlock", "spacing": spacing, "inlines": [run]}

@@ -1,4 +1,4 @@
-"""Any HTTPS endpoint, which gets the alert as one JSON object."""
+"""Sending alerts to any HTTPS endpoint, each as one JSON object."""
 
 from lakeweir.core.records import digest
 from lakeweir.outputs.alerts.channels import Destination
