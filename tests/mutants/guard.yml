@@ -34,7 +34,7 @@
     - tests/unit/guard/test_rule.py::test_the_kill_counts_the_fixed_costs_still_to_come
 
 - mutation: The kill looks ahead one tick, and not three
-  file: src/lakeweir/guard/rule/margin.py
+  file: src/lakeweir/guard/rule/decide.py
   old: _LOOK_AHEAD = timedelta(minutes=15)
   new: _LOOK_AHEAD = timedelta(minutes=5)
   noticed_by:
@@ -223,7 +223,7 @@
     - tests/integration/cloud/guard/test_pace.py::test_a_larger_share_loads_sooner
 
 - mutation: The margin trusts notebooks that no bill has shown
-  file: src/lakeweir/guard/rule/margin.py
+  file: src/lakeweir/guard/rule/decide.py
   old: if day >= facts.month), _ZERO)
   new: if day >= facts.month), _ZERO) * 0
   noticed_by:

@@ -14,8 +14,8 @@ from lakeweir.app.bootstrap.azure import open_environment, open_launcher, open_p
 from lakeweir.cloud.deploy.adoption import adopt_unguarded
 from lakeweir.cloud.generations import admin_names
 from lakeweir.cloud.intake import events
+from lakeweir.cloud.intake.events import record_poison
 from lakeweir.cloud.intake.handler import Handler
-from lakeweir.cloud.intake.poison import record_poison
 from lakeweir.cloud.intake.pulls import pull_what_is_due
 from lakeweir.cloud.logs import log, logged_failure
 from lakeweir.cloud.monitoring.alerts import TO_THE_LOG, log_trouble, send_alerts

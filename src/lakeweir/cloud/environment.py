@@ -16,7 +16,6 @@ from lakeweir.project.settings.environments import Environment
 
 @dataclass(frozen=True)
 class CloudEnvironment:
-
     name: str
     settings: Environment
     landing: Store

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from lakeweir.core.ports import ChangedError, Store
 from lakeweir.core.records import read_records, read_version, replace_version
-from lakeweir.guard.enforcement.final_totals import TEARDOWNS, FinalTotals, take_leave
+from lakeweir.guard.enforcement.final_totals import TEARDOWNS, FinalTotals, save_final_totals
 from lakeweir.guard.enforcement.state import Order
 from lakeweir.guard.generation import GENERATION, Generation, read_generation
 from lakeweir.guard.storage import InLake
@@ -15,11 +15,11 @@ def has_had_a_workspace(lake: Store) -> bool:
     return bool(read_generation(lake) or _last_final_totals(lake))
 
 
-def record_generation(lake: Store, current_state: Generation, now: datetime) -> Generation:
+def record_generation(lake: Store, found: Generation, now: datetime) -> Generation:
     """Record the workspace that exists now. The guard and a deployment may both do so at once."""
     while True:
         seen, recorded = read_version(lake, GENERATION, Generation)
-        generation = _after(lake, recorded, current_state.changed(guarded_since=now), now)
+        generation = _after(lake, recorded, found.changed(guarded_since=now), now)
         with suppress(ChangedError):
             if generation != recorded:
                 replace_version(lake, GENERATION, generation, seen)
@@ -33,25 +33,21 @@ def admin_names(environment: str, guard: str | None, second_line: str | None) ->
 
 
 def _after(
-    lake: Store, recorded: Generation | None, current_state: Generation, now: datetime
+    lake: Store, recorded: Generation | None, found: Generation, now: datetime
 ) -> Generation:
     """Number a workspace. The same URL keeps its number and job: Azure never reuses a URL."""
-    if recorded and recorded.workspace_url == current_state.workspace_url:
-        return (
-            current_state if current_state.has_job else current_state.with_job_of(recorded)
-        ).changed(
-            number=recorded.number,
-            replaces=recorded.replaces,
-            guarded_since=recorded.guarded_since or now,
-        )
-    if last := _leave_of(lake, recorded, now) if recorded else _last_final_totals(lake):
-        return current_state.changed(number=last.order.generation.number + 1, replaces=last.path)
-    return current_state.changed(number=1)
+    if recorded and recorded.workspace_url == found.workspace_url:
+        kept = found if found.has_job else found.with_job_of(recorded)
+        since = recorded.guarded_since or now
+        return kept.changed(number=recorded.number, replaces=recorded.replaces, guarded_since=since)
+    if last := _save_totals_of(lake, recorded, now) if recorded else _last_final_totals(lake):
+        return found.changed(number=last.order.generation.number + 1, replaces=last.path)
+    return found.changed(number=1)
 
 
-def _leave_of(lake: Store, gone: Generation, now: datetime) -> FinalTotals:
+def _save_totals_of(lake: Store, gone: Generation, now: datetime) -> FinalTotals:
     order = Order(generation=gone, cause="person", reason="it was found replaced", at=now)
-    return take_leave(InLake(lake), order)
+    return save_final_totals(InLake(lake), order)
 
 
 def _last_final_totals(lake: Store) -> FinalTotals | None:

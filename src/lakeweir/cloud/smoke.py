@@ -16,14 +16,14 @@ SMOKE = "_smoke"
 """The folder, in each container, that holds one folder for each test, named by a UUID."""
 
 
-def smoke_environment(environment: CloudEnvironment, test: str) -> CloudEnvironment:
-    folder = f"{SMOKE}/{test}"
+def smoke_environment(env: CloudEnvironment, test: str) -> CloudEnvironment:
+    folder = f"{SMOKE}/{test}/"
     return replace(
-        environment,
-        settings=environment.settings.model_copy(update={"export": False, "real_data": True}),
-        landing=_Folder(environment.landing, folder),
-        lake=_Folder(environment.lake, folder),
-        export=_Folder(environment.export, folder),
+        env,
+        settings=env.settings.model_copy(update={"export": False, "real_data": True}),
+        landing=_Folder(env.landing, folder),
+        lake=_Folder(env.lake, folder),
+        export=_Folder(env.export, folder),
         budget=None,
         unlisted={},
     )
@@ -43,52 +43,39 @@ def split_smoke(path: str) -> tuple[str | None, str]:
 
 
 @dataclass(frozen=True)
-class WithoutSmoke:
-    """Landing, without the smoke tests' files."""
-
-    store: Store
-
-    def list(self, folder: str = "", *, deep: bool = True) -> Iterator[Entry]:
-        entries = self.store.list(folder, deep=deep)
-        return (each for each in entries if folder or split_smoke(each.path)[0] is None)
-
-    def stat(self, path: str) -> Entry | None:
-        return self.store.stat(path)
-
-    def open(self, entry: Entry) -> BinaryIO:
-        return self.store.open(entry)
-
-    def draft(self, path: str) -> Draft:
-        return self.store.draft(path)
-
-    def delete(self, entry: Entry) -> None:
-        self.store.delete(entry)
-
-
-@dataclass(frozen=True)
 class _Folder:
+    """The files of a store whose paths start with a prefix."""
+
     store: Store
-    name: str
+    prefix: str = ""
 
     def list(self, folder: str = "", *, deep: bool = True) -> Iterator[Entry]:
-        entries = self.store.list(f"{self.name}/{folder}".rstrip("/"), deep=deep)
+        entries = self.store.list((self.prefix + folder).rstrip("/"), deep=deep)
         return map(self._inside, entries)
 
     def stat(self, path: str) -> Entry | None:
-        entry = self.store.stat(f"{self.name}/{path}")
+        entry = self.store.stat(self.prefix + path)
         return entry and self._inside(entry)
 
     def open(self, entry: Entry) -> BinaryIO:
         return self.store.open(self._outside(entry))
 
     def draft(self, path: str) -> Draft:
-        return self.store.draft(f"{self.name}/{path}")
+        return self.store.draft(self.prefix + path)
 
     def delete(self, entry: Entry) -> None:
         self.store.delete(self._outside(entry))
 
     def _inside(self, entry: Entry) -> Entry:
-        return replace(entry, path=entry.path.removeprefix(f"{self.name}/"))
+        return replace(entry, path=entry.path.removeprefix(self.prefix))
 
     def _outside(self, entry: Entry) -> Entry:
-        return replace(entry, path=f"{self.name}/{entry.path}")
+        return replace(entry, path=self.prefix + entry.path)
+
+
+class WithoutSmoke(_Folder):
+    """Landing, without the smoke tests' files."""
+
+    def list(self, folder: str = "", *, deep: bool = True) -> Iterator[Entry]:
+        entries = self.store.list(folder, deep=deep)
+        return (each for each in entries if folder or split_smoke(each.path)[0] is None)

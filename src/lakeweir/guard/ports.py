@@ -203,7 +203,7 @@ class Workspace:
 
 
 class Resources(Protocol):
-    """Reads and deletes Azure resources by id."""
+    """Azure resources, by id."""
 
     def is_trial(self, workspace_id: str) -> bool: ...
 

@@ -3,15 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Protocol, cast
 
+from lakeweir.core import records
 from lakeweir.core.ports import Entry, Store
-from lakeweir.core.records import (
-    R,
-    Record,
-    read_entry,
-    read_version,
-    refuse_if_newer,
-    replace_version,
-)
+from lakeweir.core.records import R, Record
 
 
 class Memory(Protocol):
@@ -31,18 +25,18 @@ class InLake:
     _seen: dict[str, Entry | None] = field(default_factory=dict)
 
     def read(self, path: str, kind: type[R]) -> R | None:
-        self._seen[path], record = read_version(self.lake, path, kind)
+        self._seen[path], record = records.read_version(self.lake, path, kind)
         return record
 
     def write(self, path: str, record: Record) -> None:
         if path not in self._seen:
-            refuse_if_newer(self.lake, path)
+            records.refuse_if_newer(self.lake, path)
         seen = self._seen[path] if path in self._seen else self.lake.stat(path)
-        self._seen[path] = replace_version(self.lake, path, record, seen)
+        self._seen[path] = records.replace_version(self.lake, path, record, seen)
 
     def forget(self, path: str, record: Record) -> None:
         entry = self.lake.stat(path)
-        if entry and read_entry(self.lake, entry, type(record)) == record:
+        if entry and records.read_entry(self.lake, entry, type(record)) == record:
             self.lake.delete(entry)
 
 

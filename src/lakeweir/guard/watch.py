@@ -10,16 +10,9 @@ from lakeweir.core.errors import ServiceError, UsageError
 from lakeweir.core.ports import Clock
 from lakeweir.core.records import DamagedError
 from lakeweir.guard.enforcement.heartbeat import HEARTBEAT, Heartbeat, heartbeat_of
-from lakeweir.guard.enforcement.kill_switch import STOPPING_MAY_TAKE, Enforcer, adopt
-from lakeweir.guard.enforcement.state import (
-    SWITCH,
-    Allowance,
-    Firing,
-    Latch,
-    SecondLine,
-    Switch,
-    read_teardowns,
-)
+from lakeweir.guard.enforcement.kill_switch import Enforcer, adopt, woken_under
+from lakeweir.guard.enforcement.second_line import Firing, SecondLine
+from lakeweir.guard.enforcement.state import SWITCH, Allowance, Latch, Switch, read_teardowns
 from lakeweir.guard.estimate.bill import BILL, Bill
 from lakeweir.guard.estimate.calibration import calibrate
 from lakeweir.guard.estimate.hourly_cost import draws_of
@@ -28,15 +21,8 @@ from lakeweir.guard.estimate.prices import PRICE_OF, PRICES
 from lakeweir.guard.estimate.usage import USAGE, Correction, Draw, Usage
 from lakeweir.guard.generation import GENERATION, Generation
 from lakeweir.guard.ports import Compute, ComputeApi, CostFeed, Kind, Meter, PriceList, Resources
+from lakeweir.guard.rule import decide as rule
 from lakeweir.guard.rule.actions import Action
-from lakeweir.guard.rule.decide import (
-    after_allowance,
-    after_enforcing,
-    decide,
-    kill_action,
-    of_a_firing,
-    reason_to_kill,
-)
 from lakeweir.guard.rule.facts import Facts, Policy
 from lakeweir.guard.rule.warnings import unseen_under
 from lakeweir.guard.storage import Memory, Scratch
@@ -48,7 +34,9 @@ _SKU_HOLDS_FOR = timedelta(hours=6)
 
 
 @dataclass(slots=True)
-class Turn:
+class Outcome:
+    """What a tick, a kill or a resume did."""
+
     facts: Facts
     actions: list[Action]
     spend: Decimal | None = None
@@ -82,19 +70,19 @@ class Guard:
         """Return the facts as the last tick left them."""
         return Facts.read(self.memory, self.policy, self.clock())
 
-    def tick(self) -> Turn:
+    def tick(self) -> Outcome:
         facts = self.facts()
-        compute_api = self._compute_api(facts)
-        firing = self._firing(facts) if compute_api else None
-        self._look(facts, compute_api, firing)
+        api = self._compute_api(facts)
+        firing = self._firing(facts) if api else None
+        self._look(facts, api, firing)
         spend, has_seen = facts.spend(facts.month), facts.usage.read_at == facts.now
-        actions = decide(facts, spend)
-        if firing and has_seen:  # A guard that is still blind undoes nothing.
-            facts.switch, action = adopt(facts.switch, firing), of_a_firing(facts, firing)
+        actions = rule.decide(facts, spend)
+        if firing and has_seen:  # Undo nothing while the workspace cannot be read.
+            facts.switch, action = adopt(facts.switch, firing), rule.of_a_firing(facts, firing)
             is_killed = facts.switch.latch or any(each.kind == "kill" for each in actions)
             actions += [] if is_killed and action.kind == "kill" else [action]
-        turn = Turn(facts, [], spend)
-        self._take(turn, actions)
+        outcome = Outcome(facts, [], spend)
+        self._take(outcome, actions)
         beat = heartbeat_of(facts, spend + facts.fixed_to_come()) if has_seen else None
         if beat:
             self.memory.write(HEARTBEAT, beat)
@@ -102,33 +90,32 @@ class Guard:
             self._store(facts.switch)
             self.second_line.forget()
         try:
-            return self._enforce(turn, compute_api)
+            return self._enforce(outcome, api)
         except Exception as error:
             # A fault of the guard's own comes again on each tick, so the second line takes over.
             if beat and facts.switch.latch and not isinstance(error, ServiceError):
                 self.memory.write(HEARTBEAT, beat.changed(silent_at=facts.now))
             raise
 
-    def kill(self, reason: str) -> Turn:
+    def kill(self, reason: str) -> Outcome:
         facts = self.facts()
-        actions = [] if facts.switch.latch else [kill_action(facts, reason)]
-        return self._carry_out(facts, self._compute_api(facts), actions)
+        actions = [] if facts.switch.latch else [rule.kill_action(facts, reason)]
+        return self._carry_out(facts, actions)
 
-    def resume(self, reason: str, allowance: Allowance | None) -> Turn:
+    def resume(self, reason: str, allowance: Allowance | None) -> Outcome:
         facts = self.facts()
         before = facts.switch
         facts.switch = before.changed(latch=None, allowance=allowance or before.allowance)
         facts.usage = facts.usage.changed(running=()) if before.latch else facts.usage
-        if again := reason_to_kill(facts, facts.spend(facts.month)):
+        if again := rule.reason_to_kill(facts, facts.spend(facts.month)):
             raise UsageError(
                 f"The next tick would stop compute again: {again}. Raise the budget for a while "
                 "with `weir guard resume --budget N`, or wait for the next month."
             )
         key = f"resume {facts.now} after {len(before.outbox.taken)}"
-        detail = after_allowance(facts) if facts.allowance else ""
-        action = Action(kind="resume", key=key, at=facts.now, reason=reason, detail=detail)
-        actions = [action] if before.latch or allowance else []
-        return self._carry_out(facts, self._compute_api(facts), actions)
+        detail = rule.after_allowance(facts) if facts.allowance else ""
+        actions = [facts.action("resume", key, reason, detail)] if before.latch or allowance else []
+        return self._carry_out(facts, actions)
 
     def _firing(self, facts: Facts) -> Firing | None:
         """Return what the second line has done. Unreadable notes must not fail the tick."""
@@ -137,16 +124,13 @@ class Guard:
                 return self.second_line.firing(facts.generation)
         return None
 
-    def _look(self, facts: Facts, compute_api: ComputeApi | None, firing: Firing | None) -> None:
+    def _look(self, facts: Facts, api: ComputeApi | None, firing: Firing | None) -> None:
         now, generation = facts.now, facts.generation
         self._read_prices(facts)
-        earlier = facts.bill
+        earlier = facts.bill.days, facts.bill.settled_before
         self._read_bill(facts)
-        is_news = (earlier.days, earlier.settled_before) != (
-            facts.bill.days,
-            facts.bill.settled_before,
-        )
-        free = self._free_until(facts, generation if compute_api else None)
+        is_news = earlier != (facts.bill.days, facts.bill.settled_before)
+        free = self._free_until(facts, generation if api else None)
         rates, declared = facts.rates, facts.budget.rates.model_fields_set
         prices = {meter: getattr(rates, name) for meter, name in PRICE_OF.items()}
         is_repriced = prices != facts.usage.prices
@@ -154,7 +138,7 @@ class Guard:
             given = [meter for meter, name in PRICE_OF.items() if name in declared]
             facts.usage = facts.usage.at_prices(prices, given)
         usage = measure(
-            *(facts.usage, compute_api, rates, now),
+            *(facts.usage, api, rates, now),
             has_nat=facts.has_nat,
             free_until=free,
             job_id=generation.job_id if generation else None,
@@ -181,10 +165,8 @@ class Guard:
 
     def _read_bill(self, facts: Facts) -> None:
         if facts.bill.is_due(facts.now):
-            groups = facts.bill.remembered.union(
-                facts.generation.groups if facts.generation else ()
-            )
-            bill = facts.bill.changed(remembered=groups)
+            groups = facts.generation.groups if facts.generation else ()
+            bill = facts.bill.changed(remembered=facts.bill.remembered.union(groups))
             facts.bill = bill.read_again(self.feed, facts.budget.currency, facts.prices, facts.now)
             self.memory.write(BILL, facts.bill)
 
@@ -208,26 +190,24 @@ class Guard:
             return None
         return self.compute_api_of(facts.generation)
 
-    def _carry_out(
-        self, facts: Facts, compute_api: ComputeApi | None, actions: list[Action]
-    ) -> Turn:
-        turn = Turn(facts, [])
-        self._take(turn, actions)
-        return self._enforce(turn, compute_api)
+    def _carry_out(self, facts: Facts, actions: list[Action]) -> Outcome:
+        api, outcome = self._compute_api(facts), Outcome(facts, [])
+        self._take(outcome, actions)
+        return self._enforce(outcome, api)
 
-    def _enforce(self, turn: Turn, compute_api: ComputeApi | None) -> Turn:
-        facts = turn.facts
-        if compute_api and not facts.switch.is_at_rest and not self.is_dry_run:
-            enforcer = Enforcer(compute_api, facts.switch, self._store, facts.now)
+    def _enforce(self, outcome: Outcome, api: ComputeApi | None) -> Outcome:
+        facts = outcome.facts
+        if api and not facts.switch.is_at_rest and not self.is_dry_run:
+            enforcer = Enforcer(api, facts.switch, self._store, facts.now)
             if latch := facts.switch.latch:
                 self._hold(facts, enforcer, latch)
             else:
                 facts.switch = enforcer.restore(lambda old, id_: self._follow(facts, old, id_))
-                turn.actions += enforcer.warnings
-        self._take(turn, after_enforcing(facts))
+                outcome.actions += enforcer.warnings
+        self._take(outcome, rule.after_enforcing(facts))
         if self.post and facts.switch.outbox.unsent:
-            self._send(turn, self.post)
-        return turn
+            self._send(outcome, self.post)
+        return outcome
 
     def _hold(self, facts: Facts, enforcer: Enforcer, latch: Latch) -> None:
         def cost(*draws: Draw) -> str:
@@ -238,11 +218,9 @@ class Guard:
             *(f"{d.name} ({cost(d)})" for d in usage.running if d.name.startswith(Kind.NOTEBOOK)),
             *(f"{d.meter} compute that only the bill shows ({cost(d)})" for d in unseen),
         ]
+        woken = woken_under(facts, latch)
         facts.switch = enforcer.hold(
-            latch,
-            lambda each: cost(*draws_of(each, facts.rates)),
-            unlisted,
-            woken_under(facts, latch),
+            latch, lambda each: cost(*draws_of(each, facts.rates)), unlisted, woken
         )
         if usage.running and not facts.switch.trouble:
             left = (facts.switch.latch or latch).unstoppable
@@ -260,21 +238,19 @@ class Guard:
             facts.generation = generation.changed(warehouse_id=new_id)
             self.memory.write(GENERATION, facts.generation)
 
-    def _take(self, turn: Turn, actions: list[Action]) -> None:
+    def _take(self, outcome: Outcome, actions: list[Action]) -> None:
         """Store the actions. A latch and its alert are stored together, before anything stops."""
         if actions:
-            switch = turn.facts.switch
-            kills = (
-                Latch(at=each.at, reason=each.reason) for each in actions if each.kind == "kill"
-            )
+            switch = outcome.facts.switch
+            kills = (Latch(at=a.at, reason=a.reason) for a in actions if a.kind == "kill")
             outbox = switch.outbox.plus(action.alert for action in actions)
             switch = switch.changed(latch=next(kills, switch.latch), outbox=outbox)
             self._store(switch)
-            turn.facts.switch = switch
-            turn.actions += actions
+            outcome.facts.switch = switch
+            outcome.actions += actions
 
-    def _send(self, turn: Turn, post: Post) -> None:
-        facts = turn.facts
+    def _send(self, outcome: Outcome, post: Post) -> None:
+        facts = outcome.facts
 
         def amend(alert: Alert) -> Alert:
             if alert.kind != "kill":
@@ -285,16 +261,10 @@ class Guard:
             facts.switch = facts.switch.changed(outbox=outbox)
             self._store(facts.switch)
 
-        turn.unsent_because = post.send(facts.switch.outbox, store, amend)
+        outcome.unsent_because = post.send(facts.switch.outbox, store, amend)
 
     def _store(self, switch: Switch) -> None:
         self.memory.write(SWITCH, switch)
-
-
-def woken_under(facts: Facts, latch: Latch) -> list[str]:
-    """Return the keys of the warehouses that were queried after they were locked."""
-    since = (latch.locked_at or facts.now) + STOPPING_MAY_TAKE
-    return [key for key, at in facts.usage.queried_at.items() if at > since]
 
 
 def report(switch: Switch) -> str:

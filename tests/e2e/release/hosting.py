@@ -16,8 +16,7 @@ from lakeweir.guard.simulation.scenario import Scenario
 from lakeweir.guard.simulation.timeline import Timeline
 from lakeweir.guard.storage import InLake
 from lakeweir.guard.watch import Guard
-from lakeweir.outputs.alerts.post import Post
-from lakeweir.outputs.alerts.routes import Route
+from lakeweir.outputs.alerts.post import Post, Route
 from lakeweir.project.layout import Layout
 from lakeweir.project.load import load_project
 from lakeweir.transform.dbt.runner import Dbt

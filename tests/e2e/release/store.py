@@ -20,7 +20,7 @@ from unittest.mock import Mock, patch
 
 from lakeweir.adapters.local.variables import Variables
 from lakeweir.cloud.generations import record_generation
-from lakeweir.cloud.intake.poison import record_poison
+from lakeweir.cloud.intake.events import record_poison
 from lakeweir.cloud.intake.pulls import pull_what_is_due
 from lakeweir.cloud.monitoring.alerts import send_alerts
 from lakeweir.cloud.monitoring.unguarded import note_unguarded

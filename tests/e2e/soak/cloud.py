@@ -17,7 +17,7 @@ from lakeweir.cloud.runs.launcher import Launcher
 from lakeweir.cloud.runs.launches import read_order
 from lakeweir.guard.generation import GENERATION, require_generation
 from lakeweir.guard.ports import Charges, Meter
-from lakeweir.outputs.alerts.routes import Route
+from lakeweir.outputs.alerts.post import Route
 from lakeweir.project.settings.environments import Batching
 from tests.e2e.soak.scheduler import MINUTE, START
 from tests.e2e.soak.senders import LARGEST_FOR_A_FUNCTION

@@ -5,8 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from lakeweir.app.bootstrap.management import Guarding
 from lakeweir.guard.ports import Meter
-from lakeweir.outputs.alerts.post import Post
-from lakeweir.outputs.alerts.routes import Route
+from lakeweir.outputs.alerts.post import Post, Route
 from tests.integration.cloud.harness import WAREHOUSE, Cloud
 from tests.standins.azure import arm
 from tests.standins.azure.cost import Bill

@@ -9,8 +9,7 @@ from lakeweir.adapters.local.folder import FolderStore
 from lakeweir.cloud.monitoring.news import Found, tell
 from lakeweir.cloud.monitoring.raised import RAISED
 from lakeweir.core.causes import Cause
-from lakeweir.outputs.alerts.post import Post
-from lakeweir.outputs.alerts.routes import Route
+from lakeweir.outputs.alerts.post import Post, Route
 from lakeweir.pipeline.health import Health
 from lakeweir.pipeline.state.history import CurrentState
 from lakeweir.pipeline.verdict import OpenProblem

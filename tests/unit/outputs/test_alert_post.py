@@ -9,8 +9,7 @@ from lakeweir.core.errors import ServiceError
 from lakeweir.guard.enforcement.state import Switch, Teardowns
 from lakeweir.outputs.alerts.alert import Alert
 from lakeweir.outputs.alerts.outbox import Outbox
-from lakeweir.outputs.alerts.post import BusyError, Post
-from lakeweir.outputs.alerts.routes import LOG, Route, names_for
+from lakeweir.outputs.alerts.post import LOG, BusyError, Post, Route, names_for
 from lakeweir.project.settings.environments import Environment
 
 NOW = datetime(2026, 6, 10, 12, tzinfo=UTC)

@@ -4,20 +4,22 @@ import io
 import re
 import secrets
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC
 from typing import Any, BinaryIO
 
 from azure.core import MatchConditions
 from azure.core.exceptions import (
     AzureError,
+    ClientAuthenticationError,
     HttpResponseError,
     ResourceExistsError,
     ResourceModifiedError,
+    ResourceNotFoundError,
 )
 from azure.storage.blob import BlobBlock, BlobClient, BlobProperties, ContainerClient
 
-from lakeweir.adapters.azure.blob_errors import error_code, storage_failures, unless_gone
+from lakeweir.core.errors import ServiceError
 from lakeweir.core.ports import ChangedError, Entry, OutsideStoreError
 
 _BLOCK = 8 * 2**20
@@ -165,6 +167,38 @@ class BlobDraft:
         if self._unsent:
             self._stage()
         self._blob.commit_block_list(self._blocks, **options)
+
+
+@contextmanager
+def storage_failures(client: BlobClient | ContainerClient) -> Iterator[None]:
+    """Turn the SDK's errors into a `ServiceError` that says what to do."""
+    try:
+        yield
+    except AzureError as error:
+        code, place = error_code(error), f"{client.account_name}/{client.container_name}"
+        if code.startswith("Authorization"):
+            advice = "This login needs the role Storage Blob Data Contributor there."
+        elif isinstance(error, ClientAuthenticationError):
+            advice = "Sign in with `az login`."
+        else:
+            advice = "Check the environment's `storage` in weir.yml, and try again."
+        reason = code or str(error).partition("\n")[0]
+        raise ServiceError(f"Storage {place} cannot be used ({reason}). {advice}") from error
+
+
+def error_code(error: AzureError) -> str:
+    code = getattr(error, "error_code", None) or ""
+    return str(getattr(code, "value", code))
+
+
+@contextmanager
+def unless_gone() -> Iterator[None]:
+    """Ignore a missing blob, but not a missing container, which must never look empty."""
+    try:
+        yield
+    except ResourceNotFoundError as error:
+        if error_code(error) != "BlobNotFound":
+            raise
 
 
 def _is_addressable(path: str) -> bool:

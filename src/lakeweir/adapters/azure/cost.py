@@ -11,8 +11,7 @@ from azure.core.credentials import TokenCredential
 from azure.core.rest import HttpRequest
 from azure.mgmt.costmanagement import CostManagementClient, models
 
-from lakeweir.adapters.azure.deadlines import origin, within
-from lakeweir.adapters.azure.management import management_failures, one_attempt
+from lakeweir.adapters.azure import management
 from lakeweir.core.errors import ServiceError
 from lakeweir.guard.ports import Charges, Days, Meter, NoChargesError
 
@@ -37,19 +36,24 @@ _METERS = {  # Patterns for "category/meter". The first that fits decides.
 }
 
 _Row = dict[str, Any]
+"""By column name, in lower case."""
 
 
 class CostManagement:
     def __init__(self, credential: TokenCredential, subscription: str, endpoint: str) -> None:
         self._scope, self._endpoint = f"subscriptions/{subscription}", endpoint.rstrip("/")
-        self._client = CostManagementClient(credential, self._endpoint, **one_attempt(credential))
+        self._client = CostManagementClient(
+            credential, self._endpoint, **management.one_attempt(credential)
+        )
 
     def charges(self, groups: Collection[str], first: date, last: date) -> Charges:
-        return within(_PATIENCE_SECONDS, "the bill", lambda: self._read(groups, first, last))
+        return management.within(
+            _PATIENCE_SECONDS, "the bill", lambda: self._read(groups, first, last)
+        )
 
     def _read(self, groups: Collection[str], first: date, last: date) -> Charges:
         rows: list[_Row] = []
-        with management_failures("read the bill", needs=_ROLE, otherwise=_OFFERS):
+        with management.failures("read the bill", needs=_ROLE, otherwise=_OFFERS):
             for start, end in _periods(first, last):
                 rows += self._rows(_query(groups, start, end))
                 if not rows:  # Only the latest period must have any: the groups may be new.
@@ -73,7 +77,9 @@ class CostManagement:
 
     def _follow(self, link: str, query: models.QueryDefinition) -> models.QueryResult:
         """Fetch the next page, which the SDK does not do."""
-        if origin(link) != origin(self._endpoint):  # The request would carry our token.
+        if management.origin(link) != management.origin(
+            self._endpoint
+        ):  # The request would carry our token.
             raise ServiceError(f"The bill goes on at {urlsplit(link).netloc}, which is not Azure.")
         request = HttpRequest("POST", link, json=query.as_dict(), headers=_CALLER)
         reply = self._client.send_request(request)

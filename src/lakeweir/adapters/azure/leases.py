@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from azure.core.exceptions import AzureError, HttpResponseError, ResourceExistsError
 from azure.storage.blob import BlobClient, BlobLeaseClient, ContainerClient
 
-from lakeweir.adapters.azure.blob_errors import error_code, storage_failures
+from lakeweir.adapters.azure.blob import error_code, storage_failures
 from lakeweir.core.errors import ServiceError
 from lakeweir.core.records import safe_name
 

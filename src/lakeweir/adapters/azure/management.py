@@ -1,9 +1,10 @@
-"""The client options, paging and error handling for all calls to Azure Resource Manager."""
+"""Client options, paging, time limits and error handling for Azure's management and price APIs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from azure.core.credentials import TokenCredential
@@ -23,6 +24,7 @@ _UNSTATED_WAIT_SECONDS = 60
 _MOST_PAGES = 20
 _GONE = {"ResourceNotFound", "ResourceGroupNotFound", "NotFound"}
 """An unknown subscription or API version is a 404 too, while the resource goes on billing."""
+T = TypeVar("T")
 
 
 def token_scopes() -> list[str]:
@@ -40,7 +42,7 @@ def one_attempt(credential: TokenCredential) -> dict[str, Any]:
     return {"policies": policies, "connection_timeout": 10, "read_timeout": 30}
 
 
-def management_client(
+def resource_client(
     credential: TokenCredential, subscription: str, endpoint: str
 ) -> ResourceManagementClient:
     options = one_attempt(credential)
@@ -77,7 +79,7 @@ def raise_unless_gone(error: HttpResponseError) -> None:
 
 
 @contextmanager
-def management_failures(doing: str, *, needs: str, otherwise: str = "") -> Iterator[None]:
+def failures(doing: str, *, needs: str, otherwise: str = "") -> Iterator[None]:
     """Turn errors into ours. `needs` is what a refused login lacks, `otherwise` other advice."""
     try:
         yield
@@ -103,3 +105,19 @@ def _longest_wait(error: HttpResponseError) -> int:
     headers: dict[str, str] = getattr(error.response, "headers", {})
     waits = (value for name, value in headers.items() if name.lower().endswith("retry-after"))
     return max(map(int, filter(str.isdecimal, waits)), default=_UNSTATED_WAIT_SECONDS)
+
+
+def within(seconds: float, what: str, read: Callable[[], T]) -> T:
+    """Call `read` with a time limit. A socket's timeout bounds neither sign-in nor paging."""
+    reader = ThreadPoolExecutor(1)
+    try:
+        return reader.submit(read).result(seconds)
+    except TimeoutError:
+        raise ServiceError(f"Azure did not give {what} within {seconds:g} seconds.") from None
+    finally:
+        reader.shutdown(wait=False)
+
+
+def origin(url: str) -> tuple[str, str | None, int]:
+    parts = urlsplit(url)
+    return parts.scheme, parts.hostname, parts.port or 443

@@ -7,12 +7,7 @@ from typing import Any
 from azure.core.credentials import TokenCredential
 from azure.core.exceptions import ResourceNotFoundError
 
-from lakeweir.adapters.azure.management import (
-    listed,
-    management_client,
-    management_failures,
-    raise_unless_gone,
-)
+from lakeweir.adapters.azure import management
 from lakeweir.core.errors import ServiceError
 from lakeweir.guard.generation import Generation
 from lakeweir.guard.ports import Presence, Workspace
@@ -34,7 +29,7 @@ _TRIAL = timedelta(days=14)
 
 class ResourceManager:
     def __init__(self, credential: TokenCredential, subscription: str, endpoint: str) -> None:
-        self._client = management_client(credential, subscription, endpoint)
+        self._client = management.resource_client(credential, subscription, endpoint)
         self._subscription, self._resources = subscription, self._client.resources
 
     def is_trial(self, workspace_id: str) -> bool:
@@ -52,7 +47,7 @@ class ResourceManager:
         with _failures("read", path):
             return [
                 Workspace(each["id"], _host(each), is_deleting=_state(each) == "Deleting")
-                for each in listed(self._client, f"{path}?api-version={_DATABRICKS}")
+                for each in management.listed(self._client, f"{path}?api-version={_DATABRICKS}")
             ]
 
     def existing(self, names: Names) -> Generation | None:
@@ -90,7 +85,7 @@ class ResourceManager:
     def detach(self, nat_gateway_id: str) -> bool:
         """Detach one subnet at a time: a network takes no change while another is under way."""
         needs = "to read the gateway, to read and write its subnets, and to join what they link to"
-        with management_failures(f"detach {nat_gateway_id}", needs=needs):
+        with management.failures(f"detach {nat_gateway_id}", needs=needs):
             subnets = {name: self._read(name) or {} for name in self._subnets(nat_gateway_id)}
             if not subnets:
                 return True
@@ -110,7 +105,7 @@ class ResourceManager:
                     **self._address(resource_id, _DELETABLE), polling=False
                 )
             except ResourceNotFoundError as error:
-                raise_unless_gone(error)
+                management.raise_unless_gone(error)
 
     def _path(self, group: str, rest: str) -> str:
         return f"/subscriptions/{self._subscription}/resourceGroups/{group}/providers/{rest}"
@@ -137,7 +132,7 @@ class ResourceManager:
         try:
             return self._resources.get_by_id(**self._address(resource_id, _READABLE)).as_dict()
         except ResourceNotFoundError as error:
-            raise_unless_gone(error)
+            management.raise_unless_gone(error)
             return None
 
     def _address(self, resource_id: str, versions: dict[str, str]) -> dict[str, Any]:
@@ -155,7 +150,7 @@ class ResourceManager:
 
 
 def _failures(verb: str, resource_id: str) -> AbstractContextManager[None]:
-    return management_failures(f"{verb} {resource_id}", needs=f"a role that may {verb} it")
+    return management.failures(f"{verb} {resource_id}", needs=f"a role that may {verb} it")
 
 
 def _state(resource: dict[str, Any]) -> Any:

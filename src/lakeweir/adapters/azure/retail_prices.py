@@ -3,17 +3,15 @@
 import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
 import requests
 
-from lakeweir.adapters.azure.deadlines import origin, within
+from lakeweir.adapters.azure.management import T, origin, within
 from lakeweir.core.errors import ServiceError
 from lakeweir.project.settings.budget import Rates
 from lakeweir.project.settings.list_prices import ROUGHLY_PER_DOLLAR
-
-T = TypeVar("T")
 
 _PATIENCE_SECONDS = 15.0
 _MOST_PAGES = 10

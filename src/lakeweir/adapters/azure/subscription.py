@@ -5,22 +5,16 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Any, NamedTuple
 
 from azure.core.credentials import TokenCredential
 from azure.core.exceptions import HttpResponseError
 from azure.core.rest import HttpRequest
 
-from lakeweir.adapters.azure.management import (
-    answer,
-    listed,
-    management_client,
-    management_failures,
-    raise_unless_gone,
-    token_scopes,
-)
+from lakeweir.adapters.azure import management
 
-_READER = "the role Reader on the subscription"
+_failures = partial(management.failures, needs="the role Reader on the subscription")
 
 
 class Account(NamedTuple):
@@ -37,7 +31,7 @@ class LogicApp(NamedTuple):
 
 def object_id(credential: TokenCredential) -> str | None:
     """Sign in, and return the login's object id if the token is readable, as Entra's are."""
-    token = credential.get_token(*token_scopes()).token
+    token = credential.get_token(*management.token_scopes()).token
     with suppress(LookupError, ValueError):
         return str(json.loads(base64.urlsafe_b64decode(token.split(".")[1] + "=="))["oid"])
     return None
@@ -46,10 +40,10 @@ def object_id(credential: TokenCredential) -> str | None:
 class Subscription:
     def __init__(self, credential: TokenCredential, subscription: str, endpoint: str) -> None:
         self.scope = f"/subscriptions/{subscription}"
-        self._client = management_client(credential, subscription, endpoint)
+        self._client = management.resource_client(credential, subscription, endpoint)
 
     def account(self) -> Account:
-        with management_failures("show the subscription", needs=_READER):
+        with _failures("show the subscription"):
             found = self._get("?api-version=2022-12-01")
             policies = found.get("subscriptionPolicies", {})
             offer, limit = policies.get("quotaId", ""), policies.get("spendingLimit", "")
@@ -57,7 +51,7 @@ class Subscription:
 
     def groups(self) -> dict[str, dict[str, str]]:
         """Return the tags of each resource group that this login can see."""
-        with management_failures("list the resource groups", needs=_READER):
+        with _failures("list the resource groups"):
             groups = self._list("/resourcegroups?api-version=2025-04-01")
             return {group["name"]: group.get("tags") or {} for group in groups}
 
@@ -67,8 +61,8 @@ class Subscription:
             ("dataActions", "notDataActions") if on_data else ("actions", "notActions")
         )
         path = f"{scope}/providers/Microsoft.Authorization/permissions?api-version=2022-04-01"
-        with management_failures(f"list this login's rights on {scope}", needs="a role there"):
-            roles = listed(self._client, path)
+        with _failures(f"list this login's rights on {scope}", needs="a role there"):
+            roles = management.listed(self._client, path)
             return [
                 action
                 for action in actions
@@ -79,34 +73,36 @@ class Subscription:
             ]
 
     def is_registered(self, provider: str) -> bool:
-        with management_failures(f"read the provider {provider}", needs=_READER):
+        with _failures(f"read the provider {provider}"):
             return bool(self._provider(provider)["registrationState"] == "Registered")
 
     def databricks_regions(self) -> set[str]:
-        with management_failures("list the regions of Databricks", needs=_READER):
+        with _failures("list the regions of Databricks"):
             types = self._provider("Microsoft.Databricks")["resourceTypes"]
             (workspaces,) = (each for each in types if each["resourceType"] == "workspaces")
             return set(map(_region, workspaces["locations"]))
 
     def flex_regions(self) -> set[str]:
         path = "/providers/Microsoft.Web/geoRegions?api-version=2023-01-01&sku=FlexConsumption"
-        with management_failures("list the regions of Flex Consumption", needs=_READER):
+        with _failures("list the regions of Flex Consumption"):
             return {_region(region["name"]) for region in self._list(path)}
 
     def why_unavailable(self, storage_account: str) -> str | None:
         path = "/providers/Microsoft.Storage/checkNameAvailability?api-version=2025-08-01"
         question = {"name": storage_account, "type": "Microsoft.Storage/storageAccounts"}
-        with management_failures(f"check the name {storage_account}", needs=_READER):
-            found = answer(self._client, HttpRequest("POST", self.scope + path, json=question))
+        with _failures(f"check the name {storage_account}"):
+            found = management.answer(
+                self._client, HttpRequest("POST", self.scope + path, json=question)
+            )
             return None if found["nameAvailable"] else str(found["message"])
 
     def logic_app(self, group: str, name: str) -> LogicApp | None:
         path = f"/resourceGroups/{group}/providers/Microsoft.Logic/workflows/{name}"
-        with management_failures(f"read the Logic App {name}", needs=_READER):
+        with _failures(f"read the Logic App {name}"):
             try:
                 app = self._get(f"{path}?api-version=2019-05-01")
             except HttpResponseError as error:
-                raise_unless_gone(error)
+                management.raise_unless_gone(error)
                 return None
             properties = app["properties"]
             has_timer = "timer" in properties["definition"].get("triggers", {})
@@ -118,10 +114,10 @@ class Subscription:
         return self._get(f"/providers/{name}?api-version=2022-09-01")
 
     def _get(self, path: str) -> Any:
-        return answer(self._client, HttpRequest("GET", self.scope + path))
+        return management.answer(self._client, HttpRequest("GET", self.scope + path))
 
     def _list(self, path: str) -> list[dict[str, Any]]:
-        return listed(self._client, self.scope + path)
+        return management.listed(self._client, self.scope + path)
 
 
 def _covers(patterns: list[str] | None, action: str) -> bool:

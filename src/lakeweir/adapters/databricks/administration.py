@@ -14,10 +14,11 @@ from databricks.sdk.service.catalog import (
     WorkspaceBinding,
     WorkspaceBindingBindingType,
 )
-from databricks.sdk.service.iam import Patch, PatchOp, PatchSchema, ServicePrincipal, User
+from databricks.sdk.service.iam import Patch, PatchOp, ServicePrincipal
 from databricks.sdk.service.sql import State
 
-from lakeweir.adapters.databricks.compute.calls import get, send
+from lakeweir.adapters.databricks.compute import rights
+from lakeweir.adapters.databricks.compute.calls import SCIM_PATCH, get, send
 from lakeweir.adapters.databricks.compute.definitions import warehouse_settings
 from lakeweir.adapters.databricks.compute.permissions import Permissions
 from lakeweir.adapters.databricks.errors import workspace_failures
@@ -28,7 +29,6 @@ _ADMINS = "admins"
 _ENTITLEMENTS = ("workspace-access", "databricks-sql-access")
 _STARTERS = ("Starter Warehouse", "Serverless Starter Warehouse")
 _SMALLEST = {"cluster_size": "2X-Small", "min_num_clusters": 1, "max_num_clusters": 1}
-_PATCH = [PatchSchema.URN_IETF_PARAMS_SCIM_API_MESSAGES_2_0_PATCH_OP]
 
 _Bindable = CatalogInfo | CredentialInfo | ExternalLocationInfo | StorageCredentialInfo
 
@@ -45,18 +45,18 @@ class Administration:
             )
             if changes := list(_lacking(principal)):
                 self.client.service_principals.patch(
-                    str(principal.id), operations=changes, schemas=_PATCH
+                    str(principal.id), operations=changes, schemas=SCIM_PATCH
                 )
-            if not _in_admins(principal):
+            if not rights.is_admin(principal):
                 joining = Patch(PatchOp.ADD, "members", [{"value": principal.id}])
-                self.client.groups.patch(self._admins(), operations=[joining], schemas=_PATCH)
+                self.client.groups.patch(self._admins(), operations=[joining], schemas=SCIM_PATCH)
 
     def is_admin(self, application_id: str) -> bool:
         with workspace_failures("list its service principals"):
             principal = self._principal(application_id)
-            if principal and _in_admins(principal):
+            if principal and rights.is_admin(principal):
                 return not any(_lacking(principal))
-            if not _in_admins(self.client.current_user.me()):
+            if not rights.is_admin(self.client.current_user.me()):
                 raise ServiceError("Only a workspace admin is shown who the others are.")
         return False
 
@@ -98,16 +98,13 @@ class Administration:
         """Return the warehouses' names, by id."""
         with workspace_failures("list its warehouses"):
             going = (State.DELETING, State.DELETED)
-            return {
-                str(w.id): str(w.name)
-                for w in self.client.warehouses.list()
-                if w.state not in going
-            }
+            listed = self.client.warehouses.list()
+            return {str(each.id): str(each.name) for each in listed if each.state not in going}
 
     def _make_small(self, warehouse_id: str) -> None:
         path = f"/api/2.0/sql/warehouses/{warehouse_id}"
         settings = warehouse_settings(get(self.client, path))
-        soonest = 1 if settings.get("enable_serverless_compute") else 10  # That each kind allows.
+        soonest = 1 if settings.get("enable_serverless_compute") else 10  # The least allowed.
         if (small := settings | _SMALLEST | {"auto_stop_mins": soonest}) != settings:
             try:
                 send(self.client, "POST", f"{path}/edit", small)
@@ -140,10 +137,6 @@ class Administration:
         here = self.client.metastores.current().workspace_id
         binding = WorkspaceBinding(here, WorkspaceBindingBindingType.BINDING_TYPE_READ_WRITE)
         self.client.workspace_bindings.update_bindings(kind, name, add=[binding])
-
-
-def _in_admins(principal: ServicePrincipal | User) -> bool:
-    return any(group.display == _ADMINS for group in principal.groups or ())
 
 
 def _lacking(principal: ServicePrincipal) -> Iterator[Patch]:

@@ -51,10 +51,7 @@ def _leave_to_its_readers(file: Path) -> None:
     copy = file.with_suffix(".copy")
     try:
         # Closing any handle of the file would give up the lock, so this one closes last.
-        with (
-            file.open("rb") as old,
-            duckdb.connect(file, read_only=True, config=dict(CONFIG)),
-        ):
+        with file.open("rb") as old, duckdb.connect(file, read_only=True, config=dict(CONFIG)):
             with copy.open("wb") as new:
                 shutil.copyfileobj(old, new)
                 new.flush()

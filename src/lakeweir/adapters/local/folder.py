@@ -171,7 +171,7 @@ class FolderDraft:
             os.replace(self._scratch, self._target)
 
     def discard(self) -> None:
-        with suppress(OSError):  # A full disk fails the flush too; the first error is the news.
+        with suppress(OSError):  # A full disk fails the flush too; report the first error.
             self._file.close()
         with suppress(FileNotFoundError):
             os.unlink(self._scratch)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from lakeweir.cloud.runs.launcher import Launcher
     from lakeweir.ingest.pull.puller import Puller
     from lakeweir.ingest.pull.secrets import Vault
-    from lakeweir.outputs.alerts.routes import Route
+    from lakeweir.outputs.alerts.post import Route
     from lakeweir.project.load import Project
 
 

@@ -18,7 +18,7 @@ from lakeweir.project.layout import LOCAL, Layout
 if TYPE_CHECKING:
     from lakeweir.adapters.duckdb.warehouse import DuckDBWarehouse
     from lakeweir.ingest.pull.puller import Puller
-    from lakeweir.outputs.alerts.routes import Route
+    from lakeweir.outputs.alerts.post import Route
     from lakeweir.project.load import Project
     from lakeweir.project.settings.environments import Settings
 

@@ -21,8 +21,7 @@ from lakeweir.guard.enforcement.teardown import Teardown
 from lakeweir.guard.generation import Generation
 from lakeweir.guard.storage import InLake
 from lakeweir.guard.watch import Guard
-from lakeweir.outputs.alerts.post import Post
-from lakeweir.outputs.alerts.routes import Route
+from lakeweir.outputs.alerts.post import Post, Route
 from lakeweir.project.settings.environments import Environment
 
 # A tick makes dozens of calls, and the next one comes in five minutes anyway.

@@ -7,7 +7,7 @@ from decimal import Decimal
 from lakeweir.cli.output import count, figure, print_json, print_table, say
 from lakeweir.cli.render.guard_prices import price_warnings, prices_document, print_prices
 from lakeweir.cli.session import CloudSession
-from lakeweir.guard.enforcement.dry_run import would_delete
+from lakeweir.guard.enforcement.kill_switch import would_delete
 from lakeweir.guard.enforcement.state import Teardowns, read_teardowns
 from lakeweir.guard.estimate.metered import Metered, read_metered
 from lakeweir.guard.estimate.usage import USAGE
@@ -17,10 +17,9 @@ from lakeweir.guard.ports import Compute
 from lakeweir.guard.rule.facts import Facts
 from lakeweir.guard.rule.outlook import Outlook, outlook_of
 from lakeweir.guard.storage import InLake
-from lakeweir.guard.watch import Turn, report
+from lakeweir.guard.watch import Outcome, report
 from lakeweir.outputs.alerts.outbox import Outbox
-from lakeweir.outputs.alerts.post import Post
-from lakeweir.outputs.alerts.routes import LOG, Route
+from lakeweir.outputs.alerts.post import LOG, Post, Route
 from lakeweir.project.settings.environments import Environment
 
 _STALE_AFTER = timedelta(minutes=15)
@@ -71,7 +70,7 @@ def _failing_channels(trouble: dict[str, str]) -> list[str]:
     return [f"Alerts cannot be sent to {name}. {why}" for name, why in trouble.items()]
 
 
-def print_turn(session: CloudSession, turn: Turn) -> None:
+def print_turn(session: CloudSession, turn: Outcome) -> None:
     facts, dry_run = turn.facts, session.dry_run
     warnings = [*_warnings(facts, Teardowns()), *_failing_channels(turn.unsent_because)]
     would_go = _would_delete(session, facts) if dry_run else []

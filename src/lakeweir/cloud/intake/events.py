@@ -6,8 +6,11 @@ They come from Event Grid or from the sweep. Each is only a hint, so losing one 
 import base64
 import json
 import re
+from datetime import datetime
 from typing import NamedTuple
 
+from lakeweir.core.ports import Store
+from lakeweir.core.records import Record, read_record, replace_record, safe_name
 from lakeweir.project.settings.senders import sender_folder
 
 ANY_VERSION = "*"
@@ -18,6 +21,7 @@ _RENAMED = "Microsoft.Storage.BlobRenamed"
 _CREATED = "Microsoft.Storage.BlobCreated"
 # A hierarchical namespace also announces the empty new file, as CreateFile or SftpCreate.
 _WRITTEN = ("PutBlob", "PutBlockList", "CopyBlob", "FlushWithClose", "SftpCommit")
+_KEPT_CHARACTERS = 4000
 
 
 class Landed(NamedTuple):
@@ -54,3 +58,28 @@ def landed(message: bytes) -> Landed | None:
 
 def missed(path: str) -> str:
     return json.dumps({"eventType": _MISSED, "subject": _LANDING + path})
+
+
+class Poisoned(Record):
+    """A queue message that failed every time."""
+
+    path: str | None
+    """The file in landing that it was about, if it could be read."""
+    message: str
+    recorded_at: datetime
+
+
+def record_poison(lake: Store, message: bytes, now: datetime) -> Poisoned:
+    try:
+        path = landed_path(message)
+    except BadMessageError:
+        path = None
+    text = message.decode(errors="replace")[:_KEPT_CHARACTERS]
+    poisoned = Poisoned(path=path, message=text, recorded_at=now)
+    replace_record(lake, f"poison/{safe_name(path or text)}.json", poisoned)
+    return poisoned
+
+
+def poisoned_since(lake: Store, since: datetime) -> list[Poisoned]:
+    recent = (entry for entry in lake.list("poison") if entry.modified >= since)
+    return list(filter(None, (read_record(lake, entry.path, Poisoned) for entry in recent)))

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.cloud.intake.events import ANY_VERSION
 from lakeweir.cloud.intake.pending import note_pending
-from lakeweir.cloud.intake.without_manifest import Unnamed
+from lakeweir.cloud.intake.without_manifest import FilesWithoutManifest
 from lakeweir.cloud.logs import describe, log
 from lakeweir.core.causes import Cause
 from lakeweir.core.errors import WeirError
@@ -28,6 +28,7 @@ from lakeweir.project.load import Project
 # A sender that is still writing raises another event, or is found by the sweep.
 _LOOKS = 3
 _GZIP_GROWS = 8
+_LOGGED = {"entity", "delivery", "sender", "status", "cause", "run_id"}
 
 
 @dataclass(frozen=True)
@@ -41,15 +42,14 @@ class Handler:
     def on_file(self, path: str, closed: str | None = ANY_VERSION) -> list[Attempt]:
         """Verify the deliveries that a file belongs to. An event says `closed` is complete."""
         attempts: list[Attempt] = []
-        for each in (*self._unnamed.on_file(path, closed), *self._manifests_naming(path)):
+        for each in (*self._without_manifest.on_file(path, closed), *self._manifests_naming(path)):
             attempts += self._take(each) if isinstance(each, str) else _logged((each,))
         return attempts
 
     def leave_to_job(self, path: str) -> None:
-        refusing = self._refusing(
-            Cause.LEFT_TO_JOB, "a Function failed on it, so the job verifies it"
-        )
-        moved = Unnamed(refusing.mover, self.environment.leases).on_file(path, ANY_VERSION)
+        detail = "a Function failed on it, so the job verifies it"
+        refusing = self._refusing(Cause.LEFT_TO_JOB, detail)
+        moved = replace(self._without_manifest, mover=refusing.mover).on_file(path, ANY_VERSION)
         _logged(tuple(each for each in moved if isinstance(each, Attempt)))
         for entry in filter(None, map(self._intake.if_due, self._manifests_naming(path))):
             _logged(refusing.take(entry))
@@ -62,13 +62,13 @@ class Handler:
                 if is_held:
                     self._intake.retire_if_sent_again(delivery)
         listed = list(self.environment.landing.list())
-        return [*(entry.path for entry in self._intake.due(listed)), *self._unnamed.missed(listed)]
+        due = [entry.path for entry in self._intake.due(listed)]
+        return due + self._without_manifest.missed(listed)
 
     def sweep(self) -> Swept:
         attempts = [attempt for path in self.missed() for attempt in self.on_file(path, None)]
-        return Swept(
-            tuple(attempts), never_loading(self.project, unnamed_files(self.environment.landing))
-        )
+        strays = never_loading(self.project, unnamed_files(self.environment.landing))
+        return Swept(tuple(attempts), strays)
 
     def _manifests_naming(self, path: str) -> list[str]:
         """Return the manifests that wait for this file. A later one has an event of its own."""
@@ -96,7 +96,7 @@ class Handler:
         except Exception as error:
             if isinstance(error, WeirError) or not self.is_job:
                 raise
-            # One that breaks a reader holds up no other.
+            # A delivery that crashes a reader must not hold up the others.
             refusing = self._refusing(Cause.NOT_VERIFIED, describe(error))
             return _logged(refusing.take(entry))
 
@@ -115,21 +115,14 @@ class Handler:
             raise NotAcceptedError(Cause.LEFT_TO_JOB, detail)
 
     @property
-    def _unnamed(self) -> Unnamed:
-        return Unnamed(self._intake.mover, self.environment.leases)
+    def _without_manifest(self) -> FilesWithoutManifest:
+        return FilesWithoutManifest(self._intake.mover, self.environment.leases)
 
     @cached_property
     def _intake(self) -> Intake:
-        environment = self.environment
-        given = (
-            self.project,
-            environment.landing,
-            environment.lake,
-            environment.clock,
-            self.run_id,
-            environment.name,
-        )
-        announce = partial(note_pending, environment.lake)
+        env = self.environment
+        given = self.project, env.landing, env.lake, env.clock, self.run_id, env.name
+        announce = partial(note_pending, env.lake)
         return Intake(*given, self._screen, announce, defers_to_job=not self.is_job)
 
 
@@ -147,8 +140,5 @@ def _fits(manifest: Manifest, megabytes: int) -> bool:
 
 def _logged(attempts: tuple[Attempt, ...]) -> tuple[Attempt, ...]:
     for attempt in attempts:
-        ids = attempt.model_dump(
-            include={"entity", "delivery", "sender", "status", "cause", "run_id"}
-        )
-        log("delivery", **ids)
+        log("delivery", **attempt.model_dump(include=_LOGGED))
     return attempts

@@ -75,8 +75,8 @@ def read_ledger_summary(lake: Store, pending: Iterable[str] | None = None) -> Le
 
 def refresh_ledger_summary(lake: Store) -> LedgerSummary:
     """Store a new summary. Call it before deleting pending notes, or a delivery is in neither."""
-    replace_record(lake, LEDGER_SUMMARY, ledger_summary := read_ledger_summary(lake))
-    return ledger_summary
+    replace_record(lake, LEDGER_SUMMARY, summary := read_ledger_summary(lake))
+    return summary
 
 
 def _heading(lake: Store, path: str) -> Heading | None:

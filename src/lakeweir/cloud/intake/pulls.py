@@ -1,4 +1,4 @@
-"""Running the pulls that an environment schedules."""
+"""Running the pulls that an env schedules."""
 
 from __future__ import annotations
 
@@ -22,51 +22,46 @@ _RETRY = timedelta(minutes=30)
 _DIED = "The last pull did not end. A Function has 30 minutes and 2 GB for it."
 
 
-def _is_due(turn: PullAttempt, every: timedelta, now: datetime) -> bool:
-    wait = min(every, _RETRY) if turn.failure else every
+def _is_due(attempt: PullAttempt, every: timedelta, now: datetime) -> bool:
+    wait = min(every, _RETRY) if attempt.failure else every
     # Ticks are a little early or late, and a pull must not wait for the next one each time.
-    return now + _TICK / 2 >= turn.began_at + (wait if turn.has_ended else _FUNCTION_TIMEOUT)
+    return now + _TICK / 2 >= attempt.began_at + (wait if attempt.has_ended else _FUNCTION_TIMEOUT)
 
 
-def failed_pulls(environment: CloudEnvironment) -> Iterator[tuple[str, str]]:
+def failed_pulls(env: CloudEnvironment) -> Iterator[tuple[str, str]]:
     """Yield each scheduled source whose latest pull failed, and why."""
-    for source in environment.settings.pulls:
-        if failure := latest_attempt(environment.lake, source).failure:
+    for source in env.settings.pulls:
+        if failure := latest_attempt(env.lake, source).failure:
             yield source, failure
 
 
-def pull_what_is_due(environment: CloudEnvironment, puller: Puller, run_id: str) -> None:
+def pull_what_is_due(env: CloudEnvironment, puller: Puller, run_id: str) -> None:
     """Run due pulls, longest waiting first. None starts late in a call, so none is starved."""
-    began = environment.clock()
-    turns = {
-        source: latest_attempt(environment.lake, source) for source in environment.settings.pulls
-    }
-    for source, last in sorted(turns.items(), key=lambda named: named[1].began_at):
-        if (
-            _is_due(last, environment.settings.pulls[source], began)
-            and environment.clock() < began + _TICK
-        ):
-            _take_turn(environment, puller, source, last, run_id)
+    began = env.clock()
+    latest = {source: latest_attempt(env.lake, source) for source in env.settings.pulls}
+    for source, last in sorted(latest.items(), key=lambda named: named[1].began_at):
+        if _is_due(last, env.settings.pulls[source], began) and env.clock() < began + _TICK:
+            _attempt(env, puller, source, last, run_id)
 
 
-def _take_turn(
-    environment: CloudEnvironment, puller: Puller, source: str, last: PullAttempt, run_id: str
+def _attempt(
+    env: CloudEnvironment, puller: Puller, source: str, last: PullAttempt, run_id: str
 ) -> None:
     from lakeweir.ingest.pull.puller import BusyError
 
     failure = last.failure if last.has_ended else _DIED
-    turn = PullAttempt(began_at=environment.clock(), has_ended=False, failure=failure)
-    record_attempt(environment.lake, source, turn)
+    attempt = PullAttempt(began_at=env.clock(), has_ended=False, failure=failure)
+    record_attempt(env.lake, source, attempt)
     try:
         failure = "\n".join(_failures(puller, source, run_id)) or None
     except BusyError:
-        record_attempt(environment.lake, source, last)
+        record_attempt(env.lake, source, last)
         return
     except Exception as error:
         failure = describe(error)
     if failure:
         log("pull_failed", logging.ERROR, source=source, error=failure, run_id=run_id)
-    record_attempt(environment.lake, source, turn.changed(has_ended=True, failure=failure))
+    record_attempt(env.lake, source, attempt.changed(has_ended=True, failure=failure))
 
 
 def _failures(puller: Puller, name: str, run_id: str) -> Iterator[str]:

@@ -16,15 +16,15 @@ _CHECKSUM_IS_NEWS = timedelta(days=1)
 
 
 @dataclass(frozen=True)
-class Unnamed:
+class FilesWithoutManifest:
     mover: Mover
     leases: Leases
 
     def missed(self, listed: Sequence[Entry]) -> list[str]:
         """Return the files that are due. Checksum files come last, after the files they cover."""
         now, (files, checksum_files) = self.mover.clock(), self.mover.waiting(listed)
-        judged = {each.attempt.manifest_path for each in Ledger(self.mover.lake).open_deliveries()}
-        due = [file for file in files if file.path in judged or self._has_settled(file)]
+        tried = {each.attempt.manifest_path for each in Ledger(self.mover.lake).open_deliveries()}
+        due = [file for file in files if file.path in tried or self._has_settled(file)]
         news = (entry for entry in checksum_files if now - entry.modified < _CHECKSUM_IS_NEWS)
         return [entry.path for entry in (*sorted(due, key=lambda file: file.modified), *news)]
 

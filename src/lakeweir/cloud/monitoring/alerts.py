@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 
 from lakeweir.cloud.environment import CloudEnvironment
-from lakeweir.cloud.intake.poison import poisoned_since
+from lakeweir.cloud.intake.events import poisoned_since
 from lakeweir.cloud.logs import log
 from lakeweir.cloud.monitoring.health import environment_health
 from lakeweir.cloud.monitoring.news import TIME_TO_PASS, Found, follows_from_a_gate, tell
@@ -16,25 +16,23 @@ from lakeweir.core.errors import in_environment
 from lakeweir.core.escaping import escape
 from lakeweir.guard.months import when
 from lakeweir.outputs.alerts.alert import Alert
-from lakeweir.outputs.alerts.post import Post
-from lakeweir.outputs.alerts.routes import LOG, Route
+from lakeweir.outputs.alerts.post import LOG, Post, Route
 from lakeweir.outputs.redaction import without_values
 from lakeweir.pipeline.health import Health
 from lakeweir.pipeline.verdict import OpenProblem
 
 _RETRIED = ("run", "model")
 _NO_NEWS = (Cause.RUN_FAILED, Cause.STOPPED_BY_GUARD, Cause.DEPLOYING)
+_HANDLED_ELSEWHERE = (Cause.RUN_FAILED, Cause.LOADING_HALTED, Cause.STOPPED_BY_GUARD)
 _POISON_IS_NEWS = timedelta(hours=24)
 
 
-def send_alerts(environment: CloudEnvironment, routes: Sequence[Route]) -> None:
-    with environment.leases.hold("alerts") as is_held:
+def send_alerts(env: CloudEnvironment, routes: Sequence[Route]) -> None:
+    with env.leases.hold("alerts") as is_held:
         if is_held:
-            health = environment_health(
-                environment, list(environment.landing.list()), Backlog.glance
-            )
-            found = [*_of_unguarded(environment), *_of_health(health), *_of_poison(environment)]
-            log_trouble(tell(environment.lake, Post(routes, environment.clock), found, health))
+            health = environment_health(env, list(env.landing.list()), Backlog.glance)
+            found = [*_of_unguarded(env), *_of_health(health), *_of_poison(env)]
+            log_trouble(tell(env.lake, Post(routes, env.clock), found, health))
 
 
 def log_trouble(trouble: Mapping[str, str], **ids: object) -> None:
@@ -63,22 +61,17 @@ def _of_health(health: Health) -> Iterator[Found]:
     causes = {problem.cause for problem in problems}
     for problem in problems:
         if problem.cause == Cause.LOADING_HALTED:
-            details = (
-                problem.detail,
-                *(f"{p.subject}: {p.detail}" for p in map(without_values, retried)),
-            )
-            yield Found(problem.changed(detail="\n".join(details)))
+            details = (f"{p.subject}: {p.detail}" for p in map(without_values, retried))
+            yield Found(problem.changed(detail="\n".join((problem.detail, *details))))
         elif problem in retried:
-            if causes.isdisjoint(
-                (Cause.RUN_FAILED, Cause.LOADING_HALTED, Cause.STOPPED_BY_GUARD)
-            ):  # Nobody is going to try again.
+            if causes.isdisjoint(_HANDLED_ELSEWHERE):  # Nobody is going to try again.
                 yield Found(problem, TIME_TO_PASS)
         elif problem.cause not in _NO_NEWS and not follows_from_a_gate(problem):
             yield Found.of(problem)
 
 
-def _of_unguarded(environment: CloudEnvironment) -> Iterator[Found]:
-    for sighting in still_unguarded(environment):
+def _of_unguarded(env: CloudEnvironment) -> Iterator[Found]:
+    for sighting in still_unguarded(env):
         workspace = sighting.workspace
         problem = OpenProblem(
             kind="hosting",
@@ -86,16 +79,15 @@ def _of_unguarded(environment: CloudEnvironment) -> Iterator[Found]:
             cause=Cause.UNGUARDED,
             detail=f"Since {when(sighting.since)} the generation record has not named "
             f"{workspace.id}, so nothing stops its compute.",
-            next_step=in_environment(Cause.UNGUARDED.remedy, environment.name),
+            next_step=in_environment(Cause.UNGUARDED.remedy, env.name),
             parts=(workspace.host,),
         )
-        yield Found(
-            problem, TIME_TO_DEPLOY * (environment.clock() < sighting.since + TIME_TO_DEPLOY)
-        )
+        may_be_deploying = env.clock() < sighting.since + TIME_TO_DEPLOY
+        yield Found(problem, TIME_TO_DEPLOY * may_be_deploying)
 
 
-def _of_poison(environment: CloudEnvironment) -> Iterator[Found]:
-    for poisoned in poisoned_since(environment.lake, environment.clock() - _POISON_IS_NEWS):
+def _of_poison(env: CloudEnvironment) -> Iterator[Found]:
+    for poisoned in poisoned_since(env.lake, env.clock() - _POISON_IS_NEWS):
         problem = OpenProblem(
             kind="hosting",
             subject=f"the event for {poisoned.path} kept failing"

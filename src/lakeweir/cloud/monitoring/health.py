@@ -9,8 +9,8 @@ from lakeweir.cloud.intake.pulls import failed_pulls
 from lakeweir.cloud.monitoring.overdue import read_overdue
 from lakeweir.cloud.monitoring.raised import channel_problems
 from lakeweir.cloud.runs.backlog import Backlog
-from lakeweir.cloud.runs.launches import Launches, read_launches
-from lakeweir.cloud.runs.next_run import next_run
+from lakeweir.cloud.runs.launcher import next_run
+from lakeweir.cloud.runs.launches import Launches
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Entry, Store
 from lakeweir.core.records import DamagedError, read_record
@@ -29,67 +29,59 @@ _LONGEST_RUN = timedelta(hours=6)
 _TIME_TO_VERIFY = _TIME_TO_DEPLOY = timedelta(hours=1)
 
 
-def read_environment_health(environment: CloudEnvironment) -> Health:
-    return environment_health(environment, list(environment.landing.list()), Backlog.read)
+def read_environment_health(env: CloudEnvironment) -> Health:
+    return environment_health(env, list(env.landing.list()), Backlog.read)
 
 
 def environment_health(
-    environment: CloudEnvironment,
-    in_landing: Sequence[Entry],
-    read_backlog: Callable[[Store], Backlog],
+    env: CloudEnvironment, in_landing: Sequence[Entry], read_backlog: Callable[[Store], Backlog]
 ) -> Health:
-    health = health_of(
-        environment.landing,
-        in_landing,
-        environment.lake,
-        Ledger(environment.lake).count,
-        environment.clock(),
-    )
+    lake = env.lake
+    health = health_of(env.landing, in_landing, lake, Ledger(lake).count, env.clock())
     ladder, is_behind = health.ladder, health.is_behind
-    if overdue := read_overdue(environment.lake):  # It is newer than what the last batch found.
+    if overdue := read_overdue(lake):  # It is newer than what the last batch found.
         ladder = (*overdue.results, *health.without(_is_about_expected).ladder)
-    hosting, run = [*_of_landing(environment, in_landing, health)], None
+    hosting, run = [*_of_landing(env, in_landing, health)], None
     try:
-        backlog = read_backlog(environment.lake)
+        backlog = read_backlog(lake)
         is_behind |= backlog.since is not None
-        generation, launches = read_generation(environment.lake), read_launches(environment.lake)
-        if generation is None or launches.generation != generation.number:
-            launches = Launches()
-        held_back = environment.why_nothing_may_start(generation)
+        generation = read_generation(lake)
+        launches = Launches.of(lake, generation)
+        held_back = env.why_nothing_may_start(generation)
         if not (held_back or launches.current):
-            run = next_run(environment, launches, backlog, health.current_state)
-        hosting += _of_loading(environment, generation, launches, run, held_back)
-        hosting += (*_of_guard(environment), *_of_pulls(environment))
+            run = next_run(env, launches, backlog, health.current_state)
+        hosting += _of_loading(env, generation, launches, run, held_back)
+        hosting += (*_of_guard(env), *_of_pulls(env))
     except DamagedError as error:
         hosting.append(_problem("nothing can load", Cause.RECORD_DAMAGED, str(error), ""))
-    hosting += channel_problems(environment.lake, environment.settings, environment.clock())
+    hosting += channel_problems(lake, env.settings, env.clock())
     found = replace(health, ladder=ladder, is_behind=is_behind, next_run=run)
-    return replace(found, hosting=tuple(hosting), environment=environment.name)
+    return replace(found, hosting=tuple(hosting), environment=env.name)
 
 
 def _of_landing(
-    environment: CloudEnvironment, in_landing: Sequence[Entry], health: Health
+    env: CloudEnvironment, in_landing: Sequence[Entry], health: Health
 ) -> Iterator[OpenProblem]:
-    for folder, reason in sorted(environment.unlisted.items()):
+    for folder, reason in sorted(env.unlisted.items()):
         subject = f"the container {sender_container(str(split_sender(folder)[0]))} cannot be read"
         detail, next_step = f"{reason}. No delivery in it is loaded.", "`weir deploy` makes it."
         yield _problem(subject, Cause.UNREADABLE_FILE, detail, next_step)
-    long_ago = environment.clock() - _TIME_TO_VERIFY
+    long_ago = env.clock() - _TIME_TO_VERIFY
     old = {e.path for e in in_landing if is_manifest(e.path) and e.modified < long_ago}
-    judged = (attempt.manifest_path for attempt in health.open_deliveries)
-    if unseen := old and sorted(old.difference(judged)):
+    tried = (attempt.manifest_path for attempt in health.open_deliveries)
+    if unseen := old and sorted(old.difference(tried)):
         detail = f"{len(unseen):,} in landing for over an hour, such as {unseen[0]}."
         yield _problem("nothing has verified some deliveries", Cause.NOT_HANDLED, detail)
 
 
 def _of_loading(
-    environment: CloudEnvironment,
+    env: CloudEnvironment,
     generation: Generation | None,
     launches: Launches,
     run: NextRun | None,
     held_back: str | None,
 ) -> Iterator[OpenProblem]:
-    batching, now, launch = environment.settings.batch, environment.clock(), launches.current
+    batching, now, launch = env.settings.batch, env.clock(), launches.current
     is_late = run and run.at < now - _PATIENCE
     waiting = f"A run has been due since {when(run.at)}." if run else ""
     if generation and held_back == NO_JOB_YET:
@@ -117,15 +109,15 @@ def _of_loading(
         yield _problem("the last run failed", Cause.RUN_FAILED, launches.failure)
 
 
-def _of_guard(environment: CloudEnvironment) -> Iterator[OpenProblem]:
-    usage = read_record(environment.lake, USAGE, Usage) if environment.budget else None
-    if usage and usage.ticked_at < environment.clock() - _PATIENCE:
+def _of_guard(env: CloudEnvironment) -> Iterator[OpenProblem]:
+    usage = read_record(env.lake, USAGE, Usage) if env.budget else None
+    if usage and usage.ticked_at < env.clock() - _PATIENCE:
         detail = f"Its last tick was at {when(usage.ticked_at)}."
         yield _problem("the spend guard is not running", Cause.GUARD_SILENT, detail)
 
 
-def _of_pulls(environment: CloudEnvironment) -> Iterator[OpenProblem]:
-    for source, failure in failed_pulls(environment):
+def _of_pulls(env: CloudEnvironment) -> Iterator[OpenProblem]:
+    for source, failure in failed_pulls(env):
         next_step = f"The timer tries again, from where it was. `weir pull {source}` tries now."
         yield _problem(f"{source} could not be pulled", Cause.PULL_FAILED, failure, next_step)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from lakeweir.cloud.monitoring.raised import RAISED, Matter, Raised, channel_of, read_raised
+from lakeweir.cloud.monitoring.raised import RAISED, Incident, Raised, channel_of, read_raised
 from lakeweir.core.causes import Cause, Group
 from lakeweir.core.ports import Store
 from lakeweir.core.records import digest, replace_record
@@ -21,17 +21,13 @@ TIME_TO_PASS = timedelta(hours=1)
 
 _STILL_ARRIVING = (Cause.FILE_MISSING, Cause.SHORT_READ, Cause.LEFT_TO_JOB)
 _OF_LOADING = (
-    *(
-        Cause.STOPPED_BY_GUARD,
-        Cause.LOADING_HALTED,
-        Cause.WORKSPACE_SILENT,
-        Cause.RUN_STUCK,
-        Cause.NO_WORKSPACE,
-    ),
-    *(Cause.BUDGET_SPENT, Cause.NOT_LAUNCHED, Cause.RUN_FAILED, Cause.DEPLOYING, Cause.NO_JOB),
+    *(Cause.STOPPED_BY_GUARD, Cause.LOADING_HALTED, Cause.WORKSPACE_SILENT, Cause.RUN_STUCK),
+    *(Cause.NO_WORKSPACE, Cause.BUDGET_SPENT, Cause.NOT_LAUNCHED, Cause.RUN_FAILED),
+    *(Cause.DEPLOYING, Cause.NO_JOB),
 )
 """The health shows only the first of these that holds."""
 _TOPICS: dict[str, Topic] = {Group.REJECTED.runbook: "deliveries", "budget-alert": "spend"}
+"""By runbook."""
 _MOST_REMEMBERED = 50
 _CLOSING = "`weir status` lists all that is open, with the details."
 
@@ -39,6 +35,7 @@ _CLOSING = "`weir status` lists all that is open, with the details."
 @dataclass(frozen=True)
 class Found:
     """An open problem, and how long it has to clear by itself before it is alerted on."""
+
     problem: OpenProblem
     grace: timedelta = timedelta()
 
@@ -70,45 +67,45 @@ def tell(lake: Store, post: Post, found: Sequence[Found], health: Health | None)
 
 
 def _with_news(
-    before: Raised, found: Sequence[Found], is_open: Callable[[str, Matter], bool], now: datetime
+    before: Raised, found: Sequence[Found], is_open: Callable[[str, Incident], bool], now: datetime
 ) -> Raised:
-    matters = {name: each for name, each in before.open.items() if is_open(name, each)}
+    incidents = {name: each for name, each in before.open.items() if is_open(name, each)}
     occasion = now, len(before.outbox.taken)
-    closed = (each for name, each in before.open.items() if name not in matters)
+    closed = (each for name, each in before.open.items() if name not in incidents)
     news = [alert for each in closed for alert in _recoveries(each, now)]
-    showing = {_matter_of(each.problem) for each in found}
-    hidden = (key for name, each in matters.items() if name not in showing for key in each.keys)
+    showing = {_incident_of(each.problem) for each in found}
+    hidden = (key for name, each in incidents.items() if name not in showing for key in each.keys)
     keys = (*hidden, *(key for each in found for key in each.keys))
     seen = {key: before.first_seen.get(key, now) for key in keys}
     sent = set(before.sent.intersection(seen))
     for each in found:
-        name = _matter_of(each.problem)
+        name = _incident_of(each.problem)
         is_due = any(key not in sent and seen[key] + each.grace <= now for key in each.keys)
-        # The second is of a lake from before recoveries were sent.
-        if is_due or (name not in matters and not sent.isdisjoint(each.keys)):
+        # Release 0.1.0 stored what it had sent, but no incident, so one is opened for that too.
+        if is_due or (name not in incidents and not sent.isdisjoint(each.keys)):
             alert = _alert(each.problem, digest(each.keys, occasion), now)
             if is_due:
                 news.append(alert)
                 sent.update(each.keys)
             if each.problem.cause != Cause.POISON_MESSAGE:
-                matters[name] = _noted(matters.get(name), each, alert, sent)
+                incidents[name] = _noted(incidents.get(name), each, alert, sent)
     outbox = before.outbox.plus(news)
-    return Raised(first_seen=seen, sent=frozenset(sent), open=matters, outbox=outbox)
+    return Raised(first_seen=seen, sent=frozenset(sent), open=incidents, outbox=outbox)
 
 
-def _noted(matter: Matter | None, found: Found, alert: Alert, sent: set[str]) -> Matter:
-    first, *later = (*(matter.alerts if matter else ()), alert.changed(detail="", next_step=""))
-    keys = sent.intersection((*found.keys, *(matter.keys if matter else ())))
+def _noted(incident: Incident | None, found: Found, alert: Alert, sent: set[str]) -> Incident:
+    first, *later = (*(incident.alerts if incident else ()), alert.changed(detail="", next_step=""))
+    keys = sent.intersection((*found.keys, *(incident.keys if incident else ())))
     problem, alerts = found.problem, (first, *later[-_MOST_REMEMBERED:])
     check = _check_of(problem.result) if problem.result else None
-    return Matter(of=problem.kind, alerts=alerts, keys=keys, check=check)
+    return Incident(of=problem.kind, alerts=alerts, keys=keys, check=check)
 
 
 def _check_of(result: Result) -> tuple[str, str]:
     return str(result.rung), result.check_name.partition(".")[0]
 
 
-def _matter_of(problem: OpenProblem) -> str:
+def _incident_of(problem: OpenProblem) -> str:
     match problem.kind:
         case "hosting" if problem.cause in _OF_LOADING:
             return "loading"
@@ -117,15 +114,15 @@ def _matter_of(problem: OpenProblem) -> str:
     return digest(problem.kind, problem.subject)
 
 
-def _is_open_in(health: Health | None, found: Iterable[Found]) -> Callable[[str, Matter], bool]:
+def _is_open_in(health: Health | None, found: Iterable[Found]) -> Callable[[str, Incident], bool]:
     """Return a test of whether an incident is open. What could not be checked stays open."""
     if health is None or any(each.cause == Cause.RECORD_DAMAGED for each in health.hosting):
-        return lambda name, matter: True
-    names = set(map(_matter_of, (*health.problems, *(each.problem for each in found))))
+        return lambda name, incident: True
+    names = set(map(_incident_of, (*health.problems, *(each.problem for each in found))))
     unchecked = {_check_of(each) for each in health.ladder if each.status == Verdict.NOT_CHECKED}
 
-    def is_open(name: str, matter: Matter) -> bool:
-        hiding = (matter.check, (matter.check[0], "backlog")) if matter.check else ()
+    def is_open(name: str, incident: Incident) -> bool:
+        hiding = (incident.check, (incident.check[0], "backlog")) if incident.check else ()
         return name in names or not unchecked.isdisjoint(hiding)
 
     return is_open
@@ -148,10 +145,10 @@ def _alert(problem: OpenProblem, key: str, now: datetime) -> Alert:
     )
 
 
-def _recoveries(matter: Matter, now: datetime) -> Iterator[Alert]:
+def _recoveries(incident: Incident, now: datetime) -> Iterator[Alert]:
     """Yield a resolution for each topic it has had, so that all who heard of it hear of its end."""
-    for topic in dict.fromkeys(each.topic for each in matter.alerts):
-        told = [each for each in matter.alerts if each.topic == topic]
+    for topic in dict.fromkeys(each.topic for each in incident.alerts):
+        told = [each for each in incident.alerts if each.topic == topic]
         yield told[-1].changed(
             key=f"{told[-1].key} resolved",
             at=now,

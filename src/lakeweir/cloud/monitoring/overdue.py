@@ -30,8 +30,8 @@ def read_overdue(lake: Store) -> Overdue | None:
     return read_record(lake, _OVERDUE, Overdue)
 
 
-def refresh_overdue(project: Project, environment: CloudEnvironment) -> None:
-    lake, now, settings = environment.lake, environment.clock(), project.settings
+def refresh_overdue(project: Project, env: CloudEnvironment) -> None:
+    lake, now, settings = env.lake, env.clock(), project.settings
     expected = {name: each.expected for name, each in project.entities.items() if each.expected}
     rules = {name: each.model_dump() for name, each in expected.items()}
     pending = pending_paths(lake) if rules else []
@@ -39,14 +39,11 @@ def refresh_overdue(project: Project, environment: CloudEnvironment) -> None:
     renames = carry_over(project, lake) if rules and project.renames else Renames()
     inputs = digest(news, rules, renames.names, settings.timezone, settings.holidays)
     known = read_overdue(lake)
-    if (
-        known
-        and known.inputs == inputs
-        and not (known.next_deadline and known.next_deadline <= now)
-    ):
+    is_past = known and known.next_deadline and known.next_deadline <= now
+    if known and known.inputs == inputs and not is_past:
         return
-    ledger_summary = read_ledger_summary(lake, pending) if rules else LedgerSummary()
-    batch, calendar = ledger_summary.batch(now, renames, read_holds(lake)), Calendar.of(settings)
+    summary = read_ledger_summary(lake, pending) if rules else LedgerSummary()
+    batch, calendar = summary.batch(now, renames, read_holds(lake)), Calendar.of(settings)
     schedules = [schedule_of(name, each, batch, calendar) for name, each in expected.items()]
     overdue = Overdue(
         inputs=inputs,

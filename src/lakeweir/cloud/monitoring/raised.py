@@ -17,7 +17,7 @@ from lakeweir.project.settings.environments import Environment
 RAISED = "state/alerts.json"
 
 
-class Matter(Value):
+class Incident(Value):
     """One thing that is wrong. It stays one incident when its cause changes or it gets worse."""
 
     of: str
@@ -35,7 +35,7 @@ class Raised(Record):
     first_seen: dict[str, datetime] = Field(default_factory=dict)
     sent: frozenset[str] = frozenset()
     """The keys of the problems that were handed to the outbox."""
-    open: dict[str, Matter] = Field(default_factory=dict)
+    open: dict[str, Incident] = Field(default_factory=dict)
     outbox: Outbox = Outbox()
 
     @model_validator(mode="before")

@@ -30,26 +30,24 @@ def is_unguarded(workspace: Workspace, generation: Generation | None) -> bool:
     return not (workspace.is_deleting or (generation and _names(generation, workspace)))
 
 
-def note_unguarded(environment: CloudEnvironment, workspaces: Iterable[Workspace]) -> None:
+def note_unguarded(env: CloudEnvironment, workspaces: Iterable[Workspace]) -> None:
     """Log each unguarded workspace for Azure Monitor, and store it for the alert."""
-    generation, now = read_generation(environment.lake), environment.clock()
+    generation, now = read_generation(env.lake), env.clock()
     found = [each for each in workspaces if is_unguarded(each, generation)]
     for workspace in found:
         log("unguarded", logging.ERROR, workspace=workspace.id)
-    before = _read_sightings(environment)
+    before = _read_sightings(env)
     since = {sighting.workspace: sighting.since for sighting in before}
     seen = tuple(Sighting(workspace=each, since=since.get(each, now)) for each in found)
     if seen != before:
-        replace_record(environment.lake, SIGHTINGS, Sightings(unguarded=seen))
+        replace_record(env.lake, SIGHTINGS, Sightings(unguarded=seen))
 
 
-def still_unguarded(environment: CloudEnvironment) -> list[Sighting]:
+def still_unguarded(env: CloudEnvironment) -> list[Sighting]:
     """Return the workspaces that the last tick found unguarded, and that still are."""
     with suppress(DamagedError):  # A damaged generation record has an alert of its own.
-        seen = _read_sightings(environment)
-        return [
-            each for each in seen if is_unguarded(each.workspace, read_generation(environment.lake))
-        ]
+        seen = _read_sightings(env)
+        return [each for each in seen if is_unguarded(each.workspace, read_generation(env.lake))]
     return []
 
 
@@ -60,8 +58,8 @@ def _names(generation: Generation, workspace: Workspace) -> bool:
     return is_same and workspace.host.lower() in (host.lower(), "")
 
 
-def _read_sightings(environment: CloudEnvironment) -> tuple[Sighting, ...]:
+def _read_sightings(env: CloudEnvironment) -> tuple[Sighting, ...]:
     """Read the sightings. Damaged ones count as none, since the next tick sees them again."""
     with suppress(DamagedError):
-        return (read_record(environment.lake, SIGHTINGS, Sightings) or Sightings()).unguarded
+        return (read_record(env.lake, SIGHTINGS, Sightings) or Sightings()).unguarded
     return ()

@@ -1,6 +1,6 @@
 """The backlog: deliveries and decisions in the lake that no run has loaded yet."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import accumulate
@@ -74,16 +74,15 @@ class Backlog:
 
     def reaching(self, rows: int) -> datetime | None:
         """Return when the backlog reached this many rows."""
-        totals = accumulate(accepted.reading.rows for accepted in self.deliveries)
-        enough = (
-            each for each, total in zip(self.deliveries, totals, strict=True) if total >= rows
-        )
-        return next((each.attempt.recorded_at for each in enough), None)
+        running = zip(self.deliveries, self._running_rows(), strict=True)
+        return next((each.attempt.recorded_at for each, total in running if total >= rows), None)
 
     def within(self, records: Container[str]) -> "Backlog":
         return replace(self, deliveries=tuple(a for a in self.deliveries if a.path in records))
 
     def next_batch(self, max_rows: int) -> tuple[Accepted, ...]:
         """Return the oldest deliveries that fit, and always at least one."""
-        totals = accumulate(accepted.reading.rows for accepted in self.deliveries)
-        return self.deliveries[: max(1, sum(total <= max_rows for total in totals))]
+        return self.deliveries[: max(1, sum(total <= max_rows for total in self._running_rows()))]
+
+    def _running_rows(self) -> Iterator[int]:
+        return accumulate(accepted.reading.rows for accepted in self.deliveries)

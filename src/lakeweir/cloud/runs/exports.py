@@ -15,13 +15,13 @@ from lakeweir.reconcile.layers.exports import TOTALS_FILE, is_about_export, sha2
 from lakeweir.reconcile.results import Result
 
 
-def is_intact(current_state: CurrentState) -> bool:
-    return not any(result.is_problem and is_about_export(result) for result in current_state.ladder)
+def is_intact(state: CurrentState) -> bool:
+    return not any(result.is_problem and is_about_export(result) for result in state.ladder)
 
 
-def is_current(environment: CloudEnvironment) -> bool:
+def is_current(env: CloudEnvironment) -> bool:
     """Whether the export was made from the current tables, and no check of it has failed."""
-    return _made_at(read_current_state(environment.lake), environment.export) is not None
+    return _made_at(read_current_state(env.lake), env.export) is not None
 
 
 def reusable(
@@ -41,10 +41,10 @@ def reusable(
     }
 
 
-def _made_at(current_state: CurrentState, container: Store) -> Exported | None:
+def _made_at(state: CurrentState, container: Store) -> Exported | None:
     with suppress(DamagedError):
         exported = read_record(container, TOTALS_FILE, Exported)
-        if exported and exported.build_id == current_state.build_id and is_intact(current_state):
+        if exported and exported.build_id == state.build_id and is_intact(state):
             return exported
     return None
 

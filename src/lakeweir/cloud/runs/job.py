@@ -20,7 +20,7 @@ from lakeweir.core.ports import Warehouse, Workspace
 from lakeweir.core.records import replace_record
 from lakeweir.guard.estimate.metered import save_metered
 from lakeweir.guard.generation import Generation
-from lakeweir.ingest.ledger.records import Accepted
+from lakeweir.ingest.ledger.records import LEDGER, Accepted
 from lakeweir.ingest.sweep import Progress
 from lakeweir.ingest.sweep_result import Swept
 from lakeweir.pipeline.export import export, export_as_checked
@@ -58,7 +58,7 @@ class NextBatch:
         batch = backlog.next_batch(self.environment.settings.batch.max_rows)
         self.is_capped = len(batch) < len(backlog.deliveries)
         paths = [accepted.path for accepted in batch] + [entry.path for entry in backlog.decisions]
-        self._note(records=self.loaded.records.union(paths))
+        self.loaded = self.loaded.changed(records=self.loaded.records.union(paths))
         log("batch", run_id=run_id, deliveries=[f"{a.entity}/{a.delivery}" for a in batch])
         return swept
 
@@ -67,17 +67,13 @@ class NextBatch:
 
     def has_more(self) -> bool:
         now, last = self.environment.clock(), self.loaded.whole_ladder_at
-        has_grown = any(
-            e.path not in self.loaded.records for e in self.environment.lake.list("ledger")
-        )
+        ledger = self.environment.lake.list(LEDGER)
+        has_grown = any(entry.path not in self.loaded.records for entry in ledger)
         is_recent = last is not None and now - last < _WHOLE_LADDER_EVERY
         self.is_whole = not (self.is_capped or (has_grown and is_recent and not self.replay))
         if self.is_whole:
-            self._note(whole_ladder_at=now)
+            self.loaded = self.loaded.changed(whole_ladder_at=now)
         return not self.is_whole
-
-    def _note(self, **changes: object) -> None:
-        self.loaded = self.loaded.changed(**changes)
 
 
 @dataclass(frozen=True)
@@ -92,103 +88,96 @@ class Job:
 
     def run(self, order: Order, token: str) -> None:
         """Carry out an order. Bad data fails no run, since a retry would only cost money."""
-        lake = self.environment.lake
-        if why := self.environment.why_nothing_may_start(self.generation):
+        env, lake = self.environment, self.environment.lake
+        warehouse_id = self.generation.warehouse_id
+        if why := env.why_nothing_may_start(self.generation):
             raise ServiceError(why)
-        with self.environment.leases.hold("run") as is_held:
+        with env.leases.hold("run") as is_held:
             if not is_held:
                 raise ServiceError("Another run is writing to this lake.")
             replay = Replay.pending(lake, self.generation)
-            feed = NextBatch(self.project, self.environment, read_loaded(lake), replay)
+            feed = NextBatch(self.project, env, read_loaded(lake), replay)
             try:
                 receipt = self._carry_out(order, feed, token)
-                if self.environment.budget:
+                if env.budget:
                     with suppress(ServiceError):
-                        save_metered(
-                            self.warehouse,
-                            self.generation.warehouse_id,
-                            lake,
-                            self.environment.clock(),
-                        )
+                        save_metered(self.warehouse, warehouse_id, lake, env.clock())
             except LakeBehindError as error:
                 # Only the job sees the warehouse, so this is how `status` and the timers know.
-                replace_record(
-                    lake, CURRENT_STATE, read_current_state(lake).changed(shortfall=error.shortfall)
-                )
+                state = read_current_state(lake).changed(shortfall=error.shortfall)
+                replace_record(lake, CURRENT_STATE, state)
                 receipt = Receipt(token=token, shortfall=error.shortfall)
             finally:
                 self._stop_warehouse()
             if receipt.has_exported:
-                exports.upload(self.project.layout.export, self.environment.export)
-            refresh_overdue(self.project, self.environment)
+                exports.upload(self.project.layout.export, env.export)
+            refresh_overdue(self.project, env)
             replace_record(lake, RECEIPT, receipt)
         log("done", token=token, task=order.task, run_id=receipt.run_id)
         if broken := [step.step for step in receipt.built if step.status == "error"]:
             raise ServiceError(f"{', '.join(broken)} did not build.")
 
     def _carry_out(self, order: Order, feed: NextBatch, token: str) -> Receipt:
-        environment = self.environment
+        env = self.environment
         pipeline = Pipeline(
             self.project,
-            environment.landing,
-            environment.lake,
+            env.landing,
+            env.lake,
             self.warehouse,
             self.dbt,
-            environment.clock,
+            env.clock,
             feed,
             tariff=self.tariff,
             confirmation=order.confirmation,
-            environment=environment.name,
+            environment=env.name,
         )
         if order.smoke:  # Each test has a new lake, and they share one catalog.
             forget_progress(self.warehouse)
         if order.task == "catalog":
             pipeline.cataloguer.trace()
             receipt = Receipt(token=token, applied=pipeline.cataloguer.try_to_apply())
+        elif order.task == "load":
+            receipt = self._load(order, pipeline, feed, token)
         else:
-            is_load = order.task == "load"
-            receipt = (
-                self._load(order, pipeline, feed, token)
-                if is_load
-                else self._check(order, pipeline, token)
-            )
-            if not receipt.is_capped:  # Otherwise the next batch would replace the tables again.
-                pipeline.cataloguer.apply_after_change(unasked=True)
-        for warning in read_state(environment.lake).warnings:
+            receipt = self._check(order, pipeline, token)
+        # After a capped batch, the next would replace the tables again.
+        if order.task != "catalog" and not receipt.is_capped:
+            pipeline.cataloguer.apply_after_change(unasked=True)
+        for warning in read_state(env.lake).warnings:
             log("catalog", logging.WARNING, warning=warning)
         return receipt
 
     def _check(self, order: Order, pipeline: Pipeline, token: str) -> Receipt:
-        environment, folder = self.environment, self.project.layout.export
+        env, folder = self.environment, self.project.layout.export
         if order.task == "reconcile":
-            exports.download(environment.export, folder)
+            exports.download(env.export, folder)
             pipeline.reconcile()
         else:
             export(pipeline, folder, silver=False)
-        run_id = read_current_state(environment.lake).run_id
+        run_id = read_current_state(env.lake).run_id
         return Receipt(token=token, run_id=run_id, has_exported=order.task == "export")
 
     def _load(self, order: Order, pipeline: Pipeline, feed: NextBatch, token: str) -> Receipt:
-        environment = self.environment
-        # Asked first, since climbing the ladder forgets what it said of the last export.
-        before = read_current_state(environment.lake)
+        env = self.environment
+        # Read first, since the run replaces the ladder's results for the last export.
+        before = read_current_state(env.lake)
         if feed.replay:  # Tables may have outlived their workspace, and are not taken on trust.
             is_first = feed.loaded.generation is None
             order = Order(full_refresh=is_first, as_of=feed.replay.final_totals.as_of)
         outcome = pipeline.run(full_refresh=order.full_refresh, as_of=order.as_of)
         by = {"generation": self.generation.number, "project": project_version(self.project)}
-        replace_record(environment.lake, LOADED, loaded := feed.loaded.changed(**by))
-        catch_up(environment.lake, loaded)
+        replace_record(env.lake, LOADED, loaded := feed.loaded.changed(**by))
+        catch_up(env.lake, loaded)
 
         is_broken = any(step.status == "error" for step in outcome.built)
         if feed.replay and feed.is_whole and not is_broken:
             feed.replay.compare(loaded)
-        may_export = environment.settings.export and feed.is_whole and not is_broken
+        may_export = env.settings.export and feed.is_whole and not is_broken
         exported = None
-        if may_export and not (exports.is_intact(before) and exports.is_current(environment)):
+        if may_export and not (exports.is_intact(before) and exports.is_current(env)):
             with suppress(NothingToExportError):
                 folder = self.project.layout.export
-                reused = exports.reusable(environment.export, before, outcome.changes)
+                reused = exports.reusable(env.export, before, outcome.changes)
                 exported = export_as_checked(pipeline, folder, silver=False, reused=reused)
         return Receipt(
             token=token,
@@ -196,8 +185,7 @@ class Job:
             attempts=outcome.swept.attempts,
             strays=outcome.swept.strays,
             built=outcome.built,
-            is_capped=feed.is_capped
-            or bool(feed.replay and Backlog.read(environment.lake).deliveries),
+            is_capped=feed.is_capped or bool(feed.replay and Backlog.read(env.lake).deliveries),
             has_exported=exported is not None,
         )
 

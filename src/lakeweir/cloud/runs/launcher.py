@@ -5,27 +5,22 @@ import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.cloud.logs import log
 from lakeweir.cloud.runs.backlog import Backlog
-from lakeweir.cloud.runs.launches import (
-    LAUNCHES,
-    Launch,
-    Launches,
-    Order,
-    Receipt,
-    read_launches,
-    read_receipt,
-)
-from lakeweir.cloud.runs.next_run import next_run
+from lakeweir.cloud.runs.launches import LAUNCHES, Launch, Launches, Order, Receipt, read_receipt
 from lakeweir.core.errors import ServiceError, UsageError
 from lakeweir.core.ports import RefusedError, RunState, Workspace
 from lakeweir.core.records import replace_record
 from lakeweir.guard.enforcement.second_line import was_cleared_since
 from lakeweir.guard.generation import Generation
-from lakeweir.pipeline.state.history import read_current_state
+from lakeweir.guard.rule.facts import Facts
+from lakeweir.guard.rule.pace import pace_of
+from lakeweir.guard.storage import InLake
+from lakeweir.pipeline.health import NextRun
+from lakeweir.pipeline.state.history import CurrentState, read_current_state
 
 _FIRST_PAUSE = timedelta(minutes=10)
 """The wait before a failed run is tried again. It doubles each time."""
@@ -41,21 +36,19 @@ class Launcher:
         """Follow the current run, and start the next one if it is due."""
         with self.environment.leases.hold("launcher") as is_held:
             if is_held:
-                launches = self._follow(self._read())
+                launches = self._follow(Launches.of(self.environment.lake, self.generation))
                 is_free = launches.current is None and not self._held_back()
                 if is_free and (reason := self._reason_to_load(launches)):
                     self._start(launches, Order(), reason)
 
     def carry_out(self, order: Order, pause: Callable[[], None]) -> Receipt:
         """Run a person's order once no other run is going, and wait. No attempt limit applies."""
-        token = None
+        lake, token = self.environment.lake, None
         while True:
             with self.environment.leases.hold("launcher") as is_held:
                 if is_held:
-                    launches = self._follow(self._read())
-                    if (why := self._held_back()) and not read_receipt(
-                        self.environment.lake, token or ""
-                    ):
+                    launches = self._follow(Launches.of(lake, self.generation))
+                    if (why := self._held_back()) and not read_receipt(lake, token or ""):
                         raise UsageError(why)
                     if token is None and launches.current is None:
                         token, launches = self._start(launches, order, "a person asked")
@@ -63,18 +56,13 @@ class Launcher:
                         later = "The timer carries on with it." if token else "Try again."
                         raise ServiceError(f"{launches.failure} {later}")
                     if token and (launches.current is None or launches.current.token != token):
-                        if receipt := read_receipt(self.environment.lake, token):
+                        if receipt := read_receipt(lake, token):
                             return receipt
                         raise ServiceError(launches.failure or "Another run has taken over.")
             pause()
 
     def _held_back(self) -> str | None:
         return self.environment.why_nothing_may_start(self.generation)
-
-    def _read(self) -> Launches:
-        """Read this workspace's launches. A new workspace starts with no runs and no failures."""
-        launches, number = read_launches(self.environment.lake), self.generation.number
-        return launches if launches.generation == number else Launches(generation=number)
 
     def _reason_to_load(self, launches: Launches) -> str | None:
         lake = self.environment.lake
@@ -104,7 +92,7 @@ class Launcher:
         except RefusedError as refusal:
             state = RunState(is_over=True, detail=str(refusal))
         except ServiceError as error:
-            # The run may be under way, so the launch stands, with its token.
+            # The run may be under way, so the launch is kept, with its token.
             log("workspace_silent", logging.WARNING, token=launch.token, error=str(error))
             since = launches.silent_since or self.environment.clock()
             return self._save(launches, silent_since=since, failure=str(error))
@@ -120,7 +108,7 @@ class Launcher:
             # Checking or exporting does not show that loading works again.
             if not launch.order.loads_the_project:
                 return self._save(launches, current=None, silent_since=None)
-            # An error that stands starts another run, which must count as an attempt.
+            # An error that is still recorded starts another run, which must count as an attempt.
             if not read_current_state(self.environment.lake).error:
                 return self._save(launches.ended())
         # The guard or the second line ended it, which says nothing against the next one.
@@ -128,10 +116,9 @@ class Launcher:
             return self._save(launches.ended())
         log("run_failed", logging.ERROR, **ids, attempt=launches.failures + 1)
         if launch.run_id is not None:
+            generation = self.generation
             with suppress(ServiceError):  # A run that was killed could not do this itself.
-                self.workspace.stop_unshared_warehouse(
-                    self.generation.warehouse_id, self.generation.job_id
-                )
+                self.workspace.stop_unshared_warehouse(generation.warehouse_id, generation.job_id)
         detail = "It ended without loading this lake." if state.succeeded else state.detail
         return self._save(
             launches.ended(),
@@ -144,3 +131,42 @@ class Launcher:
         launches = launches.changed(**changes)
         replace_record(self.environment.lake, LAUNCHES, launches)
         return launches
+
+
+def next_run(
+    env: CloudEnvironment, launches: Launches, backlog: Backlog, state: CurrentState
+) -> NextRun | None:
+    """Return when the timer starts the next run and why, or None if it will start none."""
+    wanted = _wanted(env, launches, backlog, state)
+    if wanted is None or env.budget is None:
+        return wanted
+    facts = Facts.read(InLake(env.lake), env.require_policy(), env.clock())
+    pace = pace_of(facts, launches.launched_at)
+    if pace is None or (launches.retry_at and not pace.is_out_of_money):
+        return wanted
+    paced = NextRun(at=pace.not_before, why=pace.why, is_out_of_money=pace.is_out_of_money)
+    return max(wanted, paced, key=lambda each: each.at)
+
+
+def _wanted(
+    env: CloudEnvironment, launches: Launches, backlog: Backlog, state: CurrentState
+) -> NextRun | None:
+    batching, now = env.settings.batch, env.clock()
+    if state.shortfall or launches.failures >= batching.attempts:
+        return None
+    if launches.retry_at:
+        return NextRun(at=launches.retry_at, why="the last run failed")
+    wait = timedelta(minutes=batching.minutes)
+    reasons: dict[str, datetime | None] = {
+        "a delivery waits for the job to verify it": backlog.deferred_since,
+        "the batch is large enough": backlog.reaching(batching.rows),
+        f"deliveries and decisions wait up to {batching.minutes:,} minutes for more": (
+            backlog.since and backlog.since + wait
+        ),
+        # The guard has cut its retries short.
+        "the last run did not finish": now if state.error else None,
+        # This waits as long as a delivery would, so that one run serves both.
+        "something falls due": state.next_due and state.next_due + wait,
+    }
+    runs = (NextRun(at=at, why=why) for why, at in reasons.items() if at)
+    return min(runs, key=lambda each: each.at, default=None)

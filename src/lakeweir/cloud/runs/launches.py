@@ -5,6 +5,7 @@ from typing import Literal
 
 from lakeweir.core.ports import Store
 from lakeweir.core.records import Record, Value, read_record
+from lakeweir.guard.generation import Generation
 from lakeweir.ingest.ledger.records import Attempt
 from lakeweir.pipeline.state.confirmations import Confirmation
 from lakeweir.pipeline.state.ledger_index import Shortfall
@@ -49,6 +50,12 @@ class Launches(Record):
     failure: str = ""
     silent_since: datetime | None = None
     """Since when the workspace has not answered."""
+
+    @classmethod
+    def of(cls, lake: Store, generation: Generation | None) -> "Launches":
+        """Read a workspace's launches. A new workspace starts with no runs and no failures."""
+        launches, number = read_launches(lake), generation.number if generation else None
+        return launches if generation and launches.generation == number else cls(generation=number)
 
     def ended(self) -> "Launches":
         return Launches(generation=self.generation, launched_at=self.launched_at)

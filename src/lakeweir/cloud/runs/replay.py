@@ -58,13 +58,13 @@ class Replay:
         return cls(lake, generation, final_totals) if final_totals else None
 
     def compare(self, loaded: Loaded) -> None:
-        final_totals = self.final_totals
+        saved = self.final_totals
         # While batches were still waiting, the ladder had added up only a part of each table.
-        is_partial = any(result.check_name == "backlog" for result in final_totals.totals)
-        before = {} if is_partial else totals_of(final_totals.totals)
+        is_partial = any(result.check_name == "backlog" for result in saved.totals)
+        before = {} if is_partial else totals_of(saved.totals)
         after = totals_of(read_current_state(self.lake).ladder)
         comparison = Comparison(
-            teardown=final_totals.path,
+            teardown=saved.path,
             compared=len(before),
             differences=tuple(
                 Difference(total=name, before=figure, after=after.get(name))

@@ -26,15 +26,15 @@ class FinalTotals(Record):
         return f"{TEARDOWNS}/{order.at:%Y%m%dT%H%M%S}-generation-{order.generation.number}.json"
 
 
-def take_leave(memory: Memory, order: Order) -> FinalTotals:
-    existing = memory.read(CURRENT_STATE, CurrentState) or CurrentState()
-    final_totals = FinalTotals(
+def save_final_totals(memory: Memory, order: Order) -> FinalTotals:
+    state = memory.read(CURRENT_STATE, CurrentState) or CurrentState()
+    saved = FinalTotals(
         order=order,
-        run_id=existing.run_id,
-        reconciled_at=existing.checked_at,
-        totals=existing.ladder,
-        as_of=existing.as_of,
+        run_id=state.run_id,
+        reconciled_at=state.checked_at,
+        totals=state.ladder,
+        as_of=state.as_of,
         loaded=memory.read(LOADED, Loaded) or Loaded(),
     )
-    memory.write(final_totals.path, final_totals)
-    return final_totals
+    memory.write(saved.path, saved)
+    return saved

@@ -6,8 +6,8 @@ from decimal import Decimal
 from lakeweir.core.records import Record
 from lakeweir.guard.estimate.hourly_cost import run_draws
 from lakeweir.guard.estimate.usage import DBUS
+from lakeweir.guard.rule.decide import room_for_the_unseen
 from lakeweir.guard.rule.facts import Facts
-from lakeweir.guard.rule.margin import room_for_the_unseen
 
 HEARTBEAT = "guard/heartbeat.json"
 SILENT_AFTER = timedelta(minutes=11)

@@ -4,13 +4,15 @@ import json
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, cast
 
 from lakeweir.core.errors import ServiceError
 from lakeweir.core.ports import RefusedError
-from lakeweir.guard.enforcement.state import NOT_DELETED, Deleted, Firing, Latch, Original, Switch
+from lakeweir.guard.enforcement.second_line import Firing
+from lakeweir.guard.enforcement.state import NOT_DELETED, Deleted, Latch, Original, Switch
 from lakeweir.guard.ports import ENDPOINTS, Compute, ComputeApi, Controls, Kind
 from lakeweir.guard.rule.actions import Action
+from lakeweir.guard.rule.facts import Facts
 from lakeweir.outputs.alerts.outbox import Outbox
 
 STOPPING_MAY_TAKE = timedelta(minutes=4)
@@ -43,14 +45,11 @@ class Enforcer:
     """One pass of stopping or restoring. Any step can be repeated, and a failure skips no other."""
 
     def __init__(
-        self,
-        compute_api: ComputeApi,
-        switch: Switch,
-        store: Callable[[Switch], None],
-        now: datetime,
+        self, api: ComputeApi, switch: Switch, store: Callable[[Switch], None], now: datetime
     ) -> None:
-        self._compute_api, self._switch, self._store, self._now = compute_api, switch, store, now
-        self._trouble: dict[str, None] = {}
+        self._api, self._switch, self._store, self._now = api, switch, store, now
+        self._trouble: dict[str, bool] = {}
+        """Each failure's message, and whether it may have left a warehouse unlocked."""
         self.warnings: list[Action] = []
 
     def hold(
@@ -65,7 +64,7 @@ class Enforcer:
         `woken` has the keys of what was used under the latch, if only between two ticks.
         """
         with self._noting("The guard may not see everything"):
-            self._compute_api.require_full_view()
+            self._api.require_full_view()
         found = self._stop(self._survey())  # First what burns money, and then what could.
         running = [compute for compute in found if compute.state == "running"]
         blocked = [self._block(each) for each in found if each.kind not in _HAVE_NO_CONTROLS]
@@ -75,12 +74,11 @@ class Enforcer:
         if running or any(blocked):
             self._stop(self._survey())  # A client may have come back before it was locked out.
             found = self._survey()
-        still = [each for each in found if each.state == "running" and each not in kept]
-        self._trouble |= {
-            f"{each} is still running: it costs {cost(each)}.": None for each in still
-        }
+        for each in found:
+            if each.state == "running" and each not in kept:
+                self._note(f"{each} is still running: it costs {cost(each)}.", each)
         off = {c.key for c in found if c.kind in _RESTARTABLE and c.state != "running"}
-        is_locked = not any(each.startswith((Kind.WAREHOUSE, "No ")) for each in self._trouble)
+        is_locked = not any(self._trouble.values())
         unstoppable = (*(f"{each} ({cost(each)})" for each in kept), *unlisted)
         locked_at = latch.locked_at or (self._now if is_locked else None)
         held = latch.changed(
@@ -93,7 +91,7 @@ class Enforcer:
     def restore(self, remade: Callable[[Compute, str], None]) -> Switch:
         """Undo the kill, and call `remade` with each new id. Jobs come after their warehouses."""
         with self._noting("Nothing was restored"):
-            self._compute_api.require_full_view()
+            self._api.require_full_view()
             for deleted in self._switch.deleted.values():
                 self._make_again(deleted, remade)
             originals = self._switch.originals.values()
@@ -115,20 +113,19 @@ class Enforcer:
         """Delete it if it can be created again, after saving how. Return whether it was deleted."""
         if compute.kind not in (Kind.WAREHOUSE, *ENDPOINTS):
             return False
-        with self._noting(f"{compute} {NOT_DELETED}"):
-            if (definition := self._compute_api.definition(compute)) is None:
+        with self._noting(f"{compute} {NOT_DELETED}", compute):
+            if (definition := self._api.definition(compute)) is None:
                 return False
-            names = {"kind": compute.kind, "id": compute.id, "name": compute.name}
-            entry = {compute.key: Deleted(**names, definition=definition)}
+            entry = {compute.key: Deleted.of(compute, definition=definition)}
             self._save(deleted=self._switch.deleted | entry)
-            self._compute_api.delete(compute)
+            self._api.delete(compute)
             return True
         return False
 
     def _make_again(self, deleted: Deleted, remade: Callable[[Compute, str], None]) -> None:
         old = deleted.compute
         with self._noting(f"{old} was not made again"):
-            new = Compute(old.kind, self._compute_api.create(old, deleted.definition), old.name)
+            new = Compute(old.kind, self._api.create(old, deleted.definition), old.name)
             remade(old, new.id)
             originals, outbox = dict(self._switch.originals), self._switch.outbox
             if original := originals.pop(old.key, None):
@@ -139,15 +136,14 @@ class Enforcer:
             if new.id != old.id:
                 reason = f"{old} has been made again, with the id {new.id}"
                 detail = f"Point dashboards, other jobs and Power BI at it, in place of {old.id}."
-                key = f"{old.key} is {new.id}"
-                outbox = self._warn(key, reason, detail)
+                outbox = self._warn(f"{old.key} is {new.id}", reason, detail)
             left = {key: each for key, each in self._switch.deleted.items() if key != old.key}
             self._save(deleted=left, originals=originals, outbox=outbox)
 
     def _undo_late_changes(self) -> None:
         """Restore what a stalled tick blocked after the resume."""
         for each in self._switch.doubted.values():
-            still_open = _other_than(_BLOCKED, self._compute_api.controls(each.compute))
+            still_open = _other_than(_BLOCKED, self._api.controls(each.compute))
             if not still_open.keys() & each.was.keys():
                 self._put_back(each.compute, each.was)
         since = self._switch.doubted_at
@@ -158,53 +154,49 @@ class Enforcer:
         found: list[Compute] = []
         for kind in _KINDS:
             try:
-                found += self._compute_api.survey(kind)
+                found += self._api.survey(kind)
             except ServiceError as error:
-                self._trouble[f"No {kind} could be listed: {error}"] = None
+                self._trouble[f"No {kind} could be listed: {error}"] = True
         return found
 
     def _stop(self, found: list[Compute]) -> list[Compute]:
         for compute in found:
             if compute.state == "running" and compute.kind in _HAVE_A_STOP:
-                with self._noting(f"{compute} was not stopped"):
-                    self._compute_api.stop(compute)
+                with self._noting(f"{compute} was not stopped", compute):
+                    self._api.stop(compute)
         return found
 
     def _block(self, compute: Compute) -> bool:
         """Change its settings so that it cannot start. Return whether any had to change."""
         try:
-            if not (was := _other_than(_BLOCKED, self._compute_api.controls(compute))):
+            if not (was := _other_than(_BLOCKED, self._api.controls(compute))):
                 return False
             earlier = self._switch.originals.get(compute.key)
             remembered = _combined(earlier.was if earlier else {}, was)
-            original = Original(kind=compute.kind, id=compute.id, name=compute.name, was=remembered)
-            doubted, entry = self._switch.doubted, {compute.key: original}
-            self._save(
-                originals=self._switch.originals | entry,
-                doubted=doubted | entry,
-                doubted_at=self._now,
-            )
-            self._compute_api.change(compute, {name: _BLOCKED.get(name, False) for name in was})
+            entry = {compute.key: Original.of(compute, was=remembered)}
+            originals, doubted = self._switch.originals | entry, self._switch.doubted
+            self._save(originals=originals, doubted=doubted | entry, doubted_at=self._now)
+            self._api.change(compute, {name: _BLOCKED.get(name, False) for name in was})
             self._save(doubted=doubted)
-            if left := _other_than(_BLOCKED, self._compute_api.controls(compute)):
+            if left := _other_than(_BLOCKED, self._api.controls(compute)):
                 raise ServiceError(f"{', '.join(left)} did not change.")
         except ServiceError as error:
-            self._trouble[f"{compute} can still start: {error}"] = None
+            self._note(f"{compute} can still start: {error}", compute)
         return True
 
     def _put_back(self, compute: Compute, was: Controls) -> None:
         with self._noting(f"{compute} was not restored"):
-            now = self._compute_api.controls(compute)
+            now = self._api.controls(compute)
             wanted = _combined(now, was)
             outbox = self._switch.outbox
             try:
                 if differing := {name: wanted[name] for name in now if wanted[name] != now[name]}:
-                    self._compute_api.change(compute, differing)
+                    self._api.change(compute, differing)
             except RefusedError as refusal:  # Such as for a grant to a user who has since left.
                 detail = f"{refusal} Before the kill it had: {json.dumps(was)}"
                 reason, key = f"restore {compute} by hand", f"{compute.key} refused {self._now}"
                 outbox = self._warn(key, reason, detail)
-                self._trouble[f"{reason.capitalize()}. {detail}"] = None
+                self._note(f"Restore {compute} by hand. {detail}")
             left = {key: each for key, each in self._switch.originals.items() if key != compute.key}
             self._save(originals=left, outbox=outbox)
 
@@ -226,11 +218,38 @@ class Enforcer:
         self._switch = switch
 
     @contextmanager
-    def _noting(self, outcome: str) -> Iterator[None]:
+    def _noting(self, outcome: str, about: Compute | None = None) -> Iterator[None]:
         try:
             yield
         except ServiceError as error:
-            self._trouble[f"{outcome}: {error}"] = None
+            self._note(f"{outcome}: {error}", about)
+
+    def _note(self, message: str, about: Compute | None = None) -> None:
+        self._trouble[message] = about is not None and about.kind == Kind.WAREHOUSE
+
+
+def woken_under(facts: Facts, latch: Latch) -> list[str]:
+    """Return the keys of the warehouses that were queried after they were locked."""
+    since = (latch.locked_at or facts.now) + STOPPING_MAY_TAKE
+    return [key for key, at in facts.usage.queried_at.items() if at > since]
+
+
+def would_delete(api: ComputeApi, facts: Facts) -> list[Compute]:
+    """Return what the kill switch would delete now, without changing anything."""
+    if (latch := facts.switch.latch) is None:
+        return []
+    enforcer = Enforcer(cast(ComputeApi, _ReadOnly(api)), facts.switch, lambda _: None, facts.now)
+    deleted = enforcer.hold(latch, str, woken=woken_under(facts, latch)).deleted
+    return [each.compute for key, each in deleted.items() if key not in facts.switch.deleted]
+
+
+class _ReadOnly:
+    def __init__(self, api: ComputeApi) -> None:
+        self._api = api
+
+    def __getattr__(self, name: str) -> Any:
+        is_reading = name in ("require_full_view", "survey", "controls", "definition")
+        return getattr(self._api, name) if is_reading else lambda *_: None
 
 
 def _other_than(wanted: Controls, controls: Controls) -> Controls:

@@ -1,10 +1,11 @@
-"""The notes that the second line (a Logic App in infra/stacks/foundation) writes when it fires."""
+"""What the second line (a Logic App in infra/stacks/foundation) has done, and its notes of it."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from lakeweir.core.ports import Entry, Store
-from lakeweir.core.records import Record, read_record
+from lakeweir.core.records import Record, Value, read_record
+from lakeweir.guard.enforcement.state import Deleted, Original
 from lakeweir.guard.generation import Generation
 
 NOTES = "guard/second-line"
@@ -26,6 +27,25 @@ class FiringNote(Record):
 class Cleared(Record):
     at: datetime
     """When the guard last took over what the notes held."""
+
+
+class Firing(Value):
+    """What the second line changed and deleted when it fired."""
+
+    at: datetime
+    cause: Literal["heartbeat", "budget"]
+    originals: tuple[Original, ...] = ()
+    deleted: tuple[Deleted, ...] = ()
+
+
+class SecondLine(Protocol):
+    """The backstop that stops compute when the guard is silent, or Azure's own budget is spent."""
+
+    def firing(self, generation: Generation) -> Firing | None:
+        """Return all that it has done in this workspace, and that has not been forgotten."""
+
+    def forget(self) -> None:
+        """Forget what `firing` last returned, and nothing that it has done since."""
 
 
 def is_about(note: Entry, generation: Generation) -> bool:

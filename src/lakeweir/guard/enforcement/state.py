@@ -1,7 +1,7 @@
 """The stored state of the kill switch and of the teardown."""
 
 from datetime import date, datetime
-from typing import Literal, Protocol
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
@@ -20,6 +20,7 @@ NOT_DELETED = "was not deleted"
 
 class Latch(Value):
     """A kill that is in force. Only `weir guard resume` lifts it."""
+
     at: datetime
     reason: str
     stopped: frozenset[str] = frozenset()
@@ -35,6 +36,10 @@ class _Saved(Value):
     id: str
     name: str
 
+    @classmethod
+    def of(cls, compute: Compute, **saved: Any) -> Self:
+        return cls(kind=compute.kind, id=compute.id, name=compute.name, **saved)
+
     @property
     def compute(self) -> Compute:
         return Compute(self.kind, self.id, self.name)
@@ -46,25 +51,6 @@ class Original(_Saved):
 
 class Deleted(_Saved):
     definition: Definition
-
-
-class Firing(Value):
-    """What the second line changed and deleted when it fired."""
-
-    at: datetime
-    cause: Literal["heartbeat", "budget"]
-    originals: tuple[Original, ...] = ()
-    deleted: tuple[Deleted, ...] = ()
-
-
-class SecondLine(Protocol):
-    """The backstop that stops compute when the guard is silent, or Azure's own budget is spent."""
-
-    def firing(self, generation: Generation) -> Firing | None:
-        """Return all that it has done in this workspace, and that has not been forgotten."""
-
-    def forget(self) -> None:
-        """Forget what `firing` last returned, and nothing that it has done since."""
 
 
 class Allowance(Value):

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from lakeweir.core.errors import ServiceError
 from lakeweir.core.ports import Clock, RefusedError
-from lakeweir.guard.enforcement.final_totals import take_leave
+from lakeweir.guard.enforcement.final_totals import save_final_totals
 from lakeweir.guard.enforcement.state import TEARDOWN, Order, read_teardowns
 from lakeweir.guard.generation import GENERATION, Generation
 from lakeweir.guard.months import when
@@ -16,7 +16,6 @@ from lakeweir.guard.rule.actions import Action
 from lakeweir.guard.rule.facts import Facts, Policy
 from lakeweir.guard.rule.teardown import noting_the_bill, order_due, trial_matters, trial_warnings
 from lakeweir.guard.storage import Memory
-from lakeweir.outputs.alerts.outbox import Outbox
 from lakeweir.outputs.alerts.post import Post
 
 _MAY_FAIL_FOR = timedelta(minutes=30)
@@ -67,7 +66,7 @@ class Step:
             self._save(failure=failure, failing_since=since)
         self._warn_if_stuck()
         if (post := self._teardown.post) and self.state.outbox.unsent:
-            self.unsent_because = post.send(self.state.outbox, self._store_outbox)
+            self.unsent_because = post.send(self.state.outbox, lambda box: self._save(outbox=box))
 
     def _act(self, generation: Generation, person: str | None) -> None:
         facts, order = self._facts, self.state.order
@@ -78,7 +77,7 @@ class Step:
         if order and order.cause == "person" and facts.policy.tears_down:
             self._advance(order)
         elif order and self._resources.presence(generation.workspace_id) != "present":
-            self._advance(order)  # It is too late to think again.
+            self._advance(order)  # Azure is deleting it already, so it cannot be called off.
         elif due := self._due(generation):
             self._advance(order or self._begin(due))
         elif order:
@@ -95,13 +94,10 @@ class Step:
         return order_due(facts, self.state, generation, is_trial=True)
 
     def _begin(self, order: Order) -> Order:
-        path = take_leave(self._memory, order).path
-        detail = "\n".join(
-            (
-                *order.generation.deletable,
-                f"\nThe lake stays, with the last reconciled totals in {path}. "
-                "Deliveries are still verified and archived.",
-            )
+        path = save_final_totals(self._memory, order).path
+        detail = "\n".join(order.generation.deletable) + (
+            f"\n\nThe lake stays, with the last reconciled totals in {path}. "
+            "Deliveries are still verified and archived."
         )
         reason = f"the workspace is being deleted: {order.reason}"
         self._announce(self._action("teardown", order, reason, detail), order=order)
@@ -110,20 +106,17 @@ class Step:
     def _advance(self, order: Order) -> None:
         generation, resources = order.generation, self._resources
         for resource in generation.deletable:
-            presence, is_workspace = (
-                resources.presence(resource),
-                resource == generation.workspace_id,
-            )
+            presence = resources.presence(resource)
+            is_workspace = resource == generation.workspace_id
             if is_workspace and presence != "gone" and order.is_workspace_gone:
                 self._call_off(order, "a workspace has been built in its place")
-                self._memory.forget(GENERATION, generation)  # It tells of the old one.
+                self._memory.forget(GENERATION, generation)  # The record is of the old one.
                 return
             if presence != "gone":
                 self.waits_for = resource
                 may_act = presence == "present" and (not is_workspace or self._is_emptied(order))
-                if may_act and (
-                    resource != generation.nat_gateway_id or resources.detach(resource)
-                ):
+                is_gateway = resource == generation.nat_gateway_id
+                if may_act and (not is_gateway or resources.detach(resource)):
                     resources.delete(resource)
                 return
             if is_workspace and not order.is_workspace_gone:
@@ -135,13 +128,13 @@ class Step:
 
     def _is_emptied(self, order: Order) -> bool:
         """Delete the endpoints, which would outlive the workspace. Return whether to go on."""
-        compute_api, why = self._teardown.compute_api_of(order.generation), ""
+        api, why = self._teardown.compute_api_of(order.generation), ""
         try:
-            compute_api.require_full_view()
-            for endpoint in [each for kind in ENDPOINTS for each in compute_api.survey(kind)]:
-                with suppress(RefusedError):  # It spares no other, and is named below.
-                    compute_api.delete(endpoint)
-            if left := [each for kind in ENDPOINTS for each in compute_api.survey(kind)]:
+            api.require_full_view()
+            for endpoint in [each for kind in ENDPOINTS for each in api.survey(kind)]:
+                with suppress(RefusedError):  # Go on with the others. This one is named below.
+                    api.delete(endpoint)
+            if left := [each for kind in ENDPOINTS for each in api.survey(kind)]:
                 why = f"These were still there: {', '.join(map(str, left))}."
         except ServiceError as error:
             why = str(error)
@@ -154,9 +147,8 @@ class Step:
         return True
 
     def _call_off(self, order: Order, why: str) -> None:
-        self._announce(
-            self._action("warning", order, "the teardown is called off", why), order=None
-        )
+        action = self._action("warning", order, "the teardown is called off", why)
+        self._announce(action, order=None)
 
     def _warn_if_stuck(self) -> None:
         now, order, since = self._facts.now, self.state.order, self.state.failing_since
@@ -164,26 +156,19 @@ class Step:
             detail = f"{self.state.failure} It has failed since {when(since)}, and is tried again."
             detail += " `teardown: false` calls it off."
             key, reason = f"failing since {since}", "the teardown cannot go on"
-            self._announce(self._keyed("warning", key, reason, detail))
+            self._announce(self._facts.warning("teardown", key, reason, detail))
         elif order and not since and now - order.at >= _MAY_TAKE:
             detail = f"It began at {when(order.at)}, and still waits for {self.waits_for}."
             self._announce(self._action("warning", order, "the teardown is slow", detail))
 
     def _action(self, kind: str, order: Order, reason: str, detail: str) -> Action:
-        return self._keyed(kind, f"{order.at}: {reason}", reason, detail)
-
-    def _keyed(self, kind: str, key: str, reason: str, detail: str) -> Action:
-        now = self._facts.now
-        return Action(kind=kind, key=key, at=now, reason=reason, detail=detail, runbook="teardown")
+        return self._facts.action(kind, f"{order.at}: {reason}", reason, detail, runbook="teardown")
 
     def _announce(self, *actions: Action, **changes: object) -> None:
         new = [action for action in actions if action.key not in self.state.outbox.taken]
         if new or changes:
             self._save(outbox=self.state.outbox.plus(each.alert for each in new), **changes)
             self.actions += new
-
-    def _store_outbox(self, outbox: Outbox) -> None:
-        self._save(outbox=outbox)
 
     def _save(self, **changes: object) -> None:
         self._memory.write(TEARDOWN, state := self.state.changed(**changes))

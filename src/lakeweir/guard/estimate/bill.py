@@ -47,11 +47,9 @@ class Bill(Record):
     @property
     def settled_before(self) -> date:
         """The first day that may still change. Earlier ones were read over 72 hours after."""
-        return (
-            (self.read_at - _LONGEST_LAG - timedelta.resolution).date()
-            if self.read_at
-            else date.min
-        )
+        if self.read_at is None:
+            return date.min
+        return (self.read_at - _LONGEST_LAG - timedelta.resolution).date()
 
     def of_month(self, month: date) -> Decimal:
         return self.months.get(month, Decimal(0))
@@ -88,8 +86,7 @@ class Bill(Record):
             next_read=_next(now, _READ_EVERY),
             currency=currency,
             other_currency=other,
-            is_rough=bool(other)
-            and not (prices.knows(charges.currency) and prices.knows(currency)),
+            is_rough=bool(other) and not all(map(prices.knows, (charges.currency, currency))),
             failing_since=None,
             failure="",
             has_no_charges=False,

@@ -20,9 +20,7 @@ _ZERO, _ONE, _PLACES = Decimal(0), Decimal(1), Decimal("0.0001")
 def calibrate(bill: Bill, usage: Usage, least: Decimal) -> dict[Meter, Correction]:
     """Return the correction of each meter that needs one. A day's cost under `least` is ignored."""
     settled_before, (settled, recent) = bill.settled_before, _days(bill, usage)
-    used = {
-        meter for day in (*settled, *recent) for meter in (*bill.days[day], *usage.payable[day])
-    }
+    used = {m for day in (*settled, *recent) for m in (*bill.days[day], *usage.payable[day])}
     factors = {m: factor for m in used if (factor := _factor(bill, usage, m, settled, least))}
     # A meter that has not been used yet is likely to be as dear as the others.
     usual = median([factor for meter, factor in factors.items() if meter not in FIXED] or [_ONE])

@@ -56,12 +56,10 @@ def run_draws(name: str, machines: int, rates: Rates) -> list[Draw]:
     return [job, Draw(Meter.MACHINES, name, machines * rates.machine_hour)] if machines else [job]
 
 
-def tariff_of(
-    compute_api: ComputeApi, warehouse_id: str, rates: Rates, currency: str
-) -> Tariff | None:
+def tariff_of(api: ComputeApi, warehouse_id: str, rates: Rates, currency: str) -> Tariff | None:
     """Return the hourly cost of the job and its warehouse, or None if the size cannot be read."""
     with suppress(ServiceError):
-        for warehouse in compute_api.survey(Kind.WAREHOUSE):
+        for warehouse in api.survey(Kind.WAREHOUSE):
             if warehouse.id == warehouse_id:
                 job, sql = run_draws("", 0, rates)[0], draws_of(warehouse, rates)[0]
                 return Tariff(currency=currency, job=job.per_hour, warehouse=sql.per_hour)

@@ -23,7 +23,7 @@ _Period = tuple[datetime, datetime]
 
 def measure(
     usage: Usage,
-    compute_api: ComputeApi | None,
+    api: ComputeApi | None,
     rates: Rates,
     now: datetime,
     *,
@@ -39,32 +39,32 @@ def measure(
     if now < usage.ticked_at:  # Another machine's clock is ahead.
         return usage
     spans = [(draw, usage.ticked_at, now) for draw in fixed_draws(rates, has_nat=has_nat)]
-    look = _Look(usage, rates, now, stopped_by or now)
+    reading = _Reading(usage, rates, now, stopped_by or now)
     try:
-        if compute_api:
-            look.at(compute_api, job_id)
+        if api:
+            reading.take(api, job_id)
     except ServiceError as error:
         since = usage.failing_since or now
         return usage.plus(spans, free_until, ticked_at=now, failing_since=since, failure=str(error))
     return usage.plus(
-        spans + look.spans,
+        spans + reading.spans,
         free_until,
-        look.doubtful,
+        reading.doubtful,
         ticked_at=now,
         read_at=now,
-        running=tuple(look.running),
-        awake_until=look.awake_until,
-        known=look.known,
-        loads=look.loads,
-        queried_at=look.queried_at,
-        oldest_open_query=look.oldest_open_query,
-        largest=look.largest,
-        failing_since=(usage.failing_since or now) if look.failure else None,
-        failure=look.failure,
+        running=tuple(reading.running),
+        awake_until=reading.awake_until,
+        known=reading.known,
+        loads=reading.loads,
+        queried_at=reading.queried_at,
+        oldest_open_query=reading.oldest_open_query,
+        largest=reading.largest,
+        failing_since=(usage.failing_since or now) if reading.failure else None,
+        failure=reading.failure,
     )
 
 
-class _Look:
+class _Reading:
     """One reading of the workspace: what was on between the last reading and now."""
 
     def __init__(self, before: Usage, rates: Rates, now: datetime, stopped_by: datetime) -> None:
@@ -81,17 +81,17 @@ class _Look:
         self.largest: Draw | None = None
         self.failure = ""
 
-    def at(self, compute_api: ComputeApi, job_id: int | None) -> None:
-        compute_api.require_full_view()
-        for run in compute_api.runs(self._since):
+    def take(self, api: ComputeApi, job_id: int | None) -> None:
+        api.require_full_view()
+        for run in api.runs(self._since):
             self._meter_run(run, job_id)
         lagging, queries = self._since - _HISTORY_LAGS, defaultdict[str, list[Activity]](list)
-        for query in compute_api.queries(min(lagging, self._before.oldest_open_query or lagging)):
+        for query in api.queries(min(lagging, self._before.oldest_open_query or lagging)):
             queries[query.owner].append(query)
-        for warehouse in compute_api.survey(Kind.WAREHOUSE):
+        for warehouse in api.survey(Kind.WAREHOUSE):
             self._meter_warehouse(warehouse, queries.pop(warehouse.key, []))
         for kind in _WITHOUT_HISTORY:
-            self._meter_all(compute_api, kind)
+            self._meter_all(api, kind)
         for key in dict.fromkeys((*queries, *self._before.awake_until)):
             if key not in self.known:
                 self._meter_unlisted(key, queries[key])
@@ -126,10 +126,10 @@ class _Look:
             self.doubtful += [(draw, last, self._now) for draw in draws]
         self._count(draws, on)
 
-    def _meter_all(self, compute_api: ComputeApi, kind: Kind) -> None:
+    def _meter_all(self, api: ComputeApi, kind: Kind) -> None:
         """Count all of one kind. If it cannot be listed, what was on is taken to be on still."""
         try:
-            found = [each for each in compute_api.survey(kind) if each.state == "running"]
+            found = [each for each in api.survey(kind) if each.state == "running"]
             running = [(c.key, tuple(draws_of(c, self._rates)), self._seen_on(c)) for c in found]
         except ServiceError as error:
             self.failure, on = str(error), (self._since, self._now + TICK)

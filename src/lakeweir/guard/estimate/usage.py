@@ -48,7 +48,7 @@ class Correction(NamedTuple):
 
 
 UNCORRECTED = Correction()
-# A release that stored no prices went by these, unless weir.yml gave others.
+# Release 0.1.0 stored no prices, and went by these, unless weir.yml gave others.
 _UNSTORED = {Meter.SQL: "0.70", Meter.JOBS: "0.45", Meter.CLUSTERS: "0.55", Meter.MACHINES: "0.30"}
 
 

@@ -4,25 +4,27 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from decimal import Decimal
 
-from lakeweir.guard.enforcement.state import Firing
+from lakeweir.guard.enforcement.second_line import Firing
+from lakeweir.guard.estimate.usage import Draw, Usage
 from lakeweir.guard.months import month_before, month_of, start_of, when
+from lakeweir.guard.ports import Kind, Meter
 from lakeweir.guard.rule.actions import Action
 from lakeweir.guard.rule.facts import Facts
-from lakeweir.guard.rule.margin import cost_of_stopping
 from lakeweir.guard.rule.outlook import describe
-from lakeweir.guard.rule.warnings import (
-    of_failures,
-    of_recoveries,
-    of_trouble,
-    under_latch,
-    warning_of,
-)
+from lakeweir.guard.rule.warnings import of_failures, of_recoveries, of_trouble, under_latch
+
+_LOOK_AHEAD = timedelta(minutes=15)
+"""If this tick is the last, the second line takes up to 13 minutes to stop a warehouse for good."""
+_A_DAY = timedelta(days=1)
+_NOTEBOOK_DAYS = 3
+_ZERO = Decimal(0)
 
 
 def decide(facts: Facts, spend: Decimal) -> list[Action]:
     """Return the new actions that this month's spend calls for. A kill comes first."""
+    reason = None if facts.switch.latch else reason_to_kill(facts, spend)
     actions = [
-        *(() if facts.switch.latch else _kill(facts, spend)),
+        *([kill_action(facts, reason)] if reason else []),
         *_alerts(facts, facts.month, spend),
         *_of_a_fresh_bill(facts),
         *of_failures(facts),
@@ -56,20 +58,43 @@ def reason_to_kill(facts: Facts, spend: Decimal) -> str | None:
     return None
 
 
-def _kill(facts: Facts, spend: Decimal) -> Iterator[Action]:
-    if reason := reason_to_kill(facts, spend):
-        yield kill_action(facts, reason)
+def cost_of_stopping(facts: Facts) -> Decimal:
+    """Return what could still be spent between a kill and the moment that all has stopped."""
+    return room_for_the_unseen(facts) + facts.cost_of(facts.usage.running, facts.now + _LOOK_AHEAD)
+
+
+def room_for_the_unseen(facts: Facts) -> Decimal:
+    """Return the margin for unseen usage. It is capped: a much earlier kill would not stop that."""
+    unexplained = facts.cost_of(facts.unexplained, facts.now + _A_DAY)
+    return min(unexplained + _room_for_notebooks(facts), facts.limit / 10)
+
+
+def _room_for_notebooks(facts: Facts) -> Decimal:
+    """Return a day of notebooks' cost, plus this month's again until a few days have settled."""
+    if not (costs := _notebooks_by_day(facts.usage)):
+        return _ZERO
+    recent = (cost for day, cost in costs.items() if (facts.now.date() - day).days < _NOTEBOOK_DAYS)
+    pace = Draw(Meter.INTERACTIVE, "", max(recent, default=_ZERO) / 24)
+    room = facts.cost_of([pace], facts.now + _A_DAY)
+    if sum(day < facts.bill.settled_before for day in costs) < _NOTEBOOK_DAYS:
+        room += sum((cost for day, cost in costs.items() if day >= facts.month), _ZERO)
+    return room
+
+
+def _notebooks_by_day(usage: Usage) -> dict[date, Decimal]:
+    """Return the cost of notebooks on each day that a trial did not make free."""
+    costs: dict[date, Decimal] = {}
+    for day, meters in usage.listed.items():
+        if Meter.INTERACTIVE in meters and usage.payable[day][Meter.INTERACTIVE]:
+            for name, cost in meters[Meter.INTERACTIVE].items():
+                if name.startswith(Kind.NOTEBOOK):
+                    costs[day] = costs.get(day, _ZERO) + cost
+    return costs
 
 
 def kill_action(facts: Facts, reason: str) -> Action:
     key = f"kill {facts.now} after {len(facts.switch.outbox.taken)}"
-    return Action(
-        kind="kill",
-        key=key,
-        at=facts.now,
-        reason=reason,
-        detail=describe(facts, facts.month, forecasts=False),
-    )
+    return facts.action("kill", key, reason, describe(facts, facts.month, forecasts=False))
 
 
 def _alerts(facts: Facts, month: date, spend: Decimal) -> Iterator[Action]:
@@ -80,15 +105,7 @@ def _alerts(facts: Facts, month: date, spend: Decimal) -> Iterator[Action]:
                 f"spend in {month:%B} has reached {budget.money(threshold)}, "
                 f"of a budget of {facts.limit:,.2f}"
             )
-            detail = describe(facts, month)
-            yield Action(
-                kind="alert",
-                key=key,
-                at=facts.now,
-                reason=reason,
-                detail=detail,
-                threshold=threshold,
-            )
+            yield facts.action("alert", key, reason, describe(facts, month), threshold=threshold)
 
 
 def _of_a_fresh_bill(facts: Facts) -> Iterator[Action]:
@@ -103,8 +120,7 @@ def _of_a_fresh_bill(facts: Facts) -> Iterator[Action]:
 def _too_large(facts: Facts) -> Iterator[Action]:
     budget, largest = facts.budget, facts.usage.largest
     if largest and (a_tick := facts.burn_of([largest]) / 12) > budget.monthly - budget.kill_at:
-        yield warning_of(
-            facts,
+        yield facts.warning(
             "budget-alert",
             f"{largest} is too large",
             f"{largest.name} can pass the budget between two ticks",
@@ -127,7 +143,7 @@ def _lapse(facts: Facts) -> Iterator[Action]:
         hours = 24 if left <= timedelta(hours=24) else 72
         reason = f"the raised budget ends within {hours} hours, at {when(end)}"
         detail = f"{after_allowance(facts)} `weir guard resume --budget N` extends it."
-        yield warning_of(facts, "budget-alert", f"{hours} before {end}", reason, detail)
+        yield facts.warning("budget-alert", f"{hours} before {end}", reason, detail)
 
 
 def of_a_firing(facts: Facts, firing: Firing) -> Action:
@@ -142,4 +158,4 @@ def of_a_firing(facts: Facts, firing: Firing) -> Action:
         "The guard now undoes that, unless the kill switch holds."
     )
     reason = f"the second line fired at {when(firing.at)}, because {why}"
-    return warning_of(facts, "guard-silent", f"second line {firing.at}", reason, detail)
+    return facts.warning("guard-silent", f"second line {firing.at}", reason, detail)

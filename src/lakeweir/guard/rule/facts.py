@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from typing import Any
 
 from lakeweir.core.errors import UsageError
 from lakeweir.guard.enforcement.state import Allowance, Switch, read_switch
@@ -13,6 +14,7 @@ from lakeweir.guard.estimate.usage import DBUS, FIXED, UNCORRECTED, USAGE, Draw,
 from lakeweir.guard.generation import GENERATION, Generation
 from lakeweir.guard.months import hours_between, month_after, month_of, start_of
 from lakeweir.guard.ports import Meter
+from lakeweir.guard.rule.actions import Action, Runbook
 from lakeweir.guard.storage import Memory
 from lakeweir.project.settings.budget import Budget, Rates
 
@@ -55,6 +57,12 @@ class Facts:
         switch = read_switch(memory).for_generation(generation)
         prices = memory.read(PRICES, Prices) or _UNREAD
         return cls(now, policy, generation, bill, usage or Usage.first(now), switch, prices)
+
+    def action(self, kind: str, key: str, reason: str, detail: str, **more: Any) -> Action:
+        return Action(kind=kind, key=key, at=self.now, reason=reason, detail=detail, **more)
+
+    def warning(self, runbook: Runbook, key: str, reason: str, detail: str) -> Action:
+        return self.action("warning", key, reason, detail, runbook=runbook)
 
     @property
     def budget(self) -> Budget:

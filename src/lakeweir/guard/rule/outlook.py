@@ -56,7 +56,7 @@ class Outlook(Value):
 def outlook_of(facts: Facts) -> Outlook:
     month, usage = facts.month, facts.usage
     spend = facts.spend(month)
-    ahead, pace = _Ahead(facts, spend + facts.fixed_to_come()), _pace(facts)
+    ahead, pace = _Forecast(facts, spend + facts.fixed_to_come()), _pace(facts)
     meters, burning = _meters(facts, month), (*usage.running, *facts.unexplained)
     draws = (*pace, *fixed_draws(facts.rates, has_nat=facts.has_nat))
     whole = facts.burn_of(draws) * hours_between(start_of(month), facts.month_end)
@@ -108,7 +108,7 @@ def describe(facts: Facts, month: date, *, forecasts: bool = True) -> str:
 
 
 @dataclass(frozen=True)
-class _Ahead:
+class _Forecast:
     facts: Facts
     committed: Decimal
 

@@ -57,15 +57,7 @@ def trial_warnings(facts: Facts, generation: Generation) -> Iterator[Action]:
             reason = f"the workspace's trial ends at {when(deadline)}"
             detail = "`weir guard status` shows what a month will cost from then on."
         reason += f", within {ahead / timedelta(hours=1):.0f} hours"
-        key = f"{ahead} before {deadline}"
-        yield Action(
-            kind="warning",
-            key=key,
-            at=facts.now,
-            reason=reason,
-            detail=detail,
-            runbook="trial-ending",
-        )
+        yield facts.warning("trial-ending", f"{ahead} before {deadline}", reason, detail)
 
 
 def _deadline(facts: Facts, generation: Generation) -> datetime | None:

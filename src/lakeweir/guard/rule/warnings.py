@@ -12,7 +12,7 @@ from lakeweir.guard.estimate.calibration import may_be_a_price
 from lakeweir.guard.estimate.usage import FIXED, Draw
 from lakeweir.guard.months import month_of, when
 from lakeweir.guard.ports import Kind, Meter
-from lakeweir.guard.rule.actions import Action, Runbook
+from lakeweir.guard.rule.actions import Action
 from lakeweir.guard.rule.facts import Facts
 
 BILL_MAY_FAIL_FOR = timedelta(hours=6)
@@ -35,14 +35,10 @@ _SKU = _Outage("SKU since", "whether the workspace is a trial is unknown")
 def under_latch(facts: Facts, latch: Latch) -> Iterator[Action]:
     taken = facts.switch.outbox.taken
     if month_of(latch.at) < facts.month and (key := f"held into {facts.month}") not in taken:
-        yield warning_of(
-            facts,
-            "kill-switch-fired",
-            key,
-            f"the kill switch still holds, and {facts.month:%B} has a new budget",
-            f"It fired at {when(latch.at)}: {latch.reason}. Nothing loads until "
-            "`weir guard resume` lifts it.",
-        )
+        reason = f"the kill switch still holds, and {facts.month:%B} has a new budget"
+        detail = f"It fired at {when(latch.at)}: {latch.reason}."
+        detail += " Nothing loads until `weir guard resume` lifts it."
+        yield facts.warning("kill-switch-fired", key, reason, detail)
     yield from _burning(facts, latch)
     for each in facts.switch.gone:
         if (key := f"{each.compute.key} deleted under {latch.at}") not in taken:
@@ -53,29 +49,20 @@ def under_latch(facts: Facts, latch: Latch) -> Iterator[Action]:
             )
             detail = "Its definition is saved, and `weir guard resume` makes it again."
             reason = f"{each.compute} {why}, and is deleted"
-            yield warning_of(facts, "kill-switch-fired", key, reason, detail)
+            yield facts.warning("kill-switch-fired", key, reason, detail)
 
 
 def _burning(facts: Facts, latch: Latch) -> Iterator[Action]:
     if burning := latch.unstoppable:
         if key := _key_of_news(facts, "burning", [each.rpartition(" (")[0] for each in burning]):
-            yield Action(
-                kind="page",
-                key=key,
-                at=facts.now,
-                reason=f"the guard cannot stop {', '.join(burning)}",
-                detail="The kill switch holds, and this costs money until a person stops it.",
-            )
+            detail = "The kill switch holds, and this costs money until a person stops it."
+            yield facts.action("page", key, f"the guard cannot stop {', '.join(burning)}", detail)
         return
     cost = _a_day_under(facts, latch)
     if cost > facts.budget.monthly / 200 and not _told_today(facts, "burning"):
-        yield Action(
-            kind="page",
-            key=f"{_today(facts, 'burning')} bill",
-            at=facts.now,
-            reason=f"compute goes on costing {facts.budget.money(cost / 24)} an hour",
-            detail="The guard finds nothing to stop. `weir guard status` shows the meter.",
-        )
+        reason = f"compute goes on costing {facts.budget.money(cost / 24)} an hour"
+        detail = "The guard finds nothing to stop. `weir guard status` shows the meter."
+        yield facts.action("page", f"{_today(facts, 'burning')} bill", reason, detail)
 
 
 def _key_of_news(facts: Facts, topic: str, subjects: Iterable[str]) -> str | None:
@@ -123,16 +110,16 @@ def of_failures(facts: Facts) -> Iterator[Action]:
     if (since := bill.failing_since) and now - since >= BILL_MAY_FAIL_FOR:
         detail = f"{bill.failure} Since {when(since)} the guard goes by its estimate."
         key = " in ".join(filter(None, (f"{_BILL.key} {since}", bill.other_currency)))
-        yield warning_of(facts, "guard-silent", key, _BILL.reason, detail)
+        yield facts.warning("guard-silent", key, _BILL.reason, detail)
     if since := usage.failing_since:
-        yield from _blindness(facts, since)
+        yield from _of_unreadable_workspace(facts, since)
     if facts.prices.failure and facts.prices.read_at is None:
         detail = f"{facts.prices.failure} The guard goes by the dearest region's."
         key = f"{_PRICES.key} {facts.month}"
-        yield warning_of(facts, "guard-silent", key, _PRICES.reason, detail)
+        yield facts.warning("guard-silent", key, _PRICES.reason, detail)
     if (since := usage.sku_failing_since) and now - since >= _WORKSPACE_MAY_FAIL_FOR:
         detail = f"{usage.sku_failure} Within six hours, its DBUs are counted as paid for."
-        yield warning_of(facts, "guard-silent", f"{_SKU.key} {since}", _SKU.reason, detail)
+        yield facts.warning("guard-silent", f"{_SKU.key} {since}", _SKU.reason, detail)
 
 
 def of_recoveries(facts: Facts) -> Iterator[Action]:
@@ -145,14 +132,9 @@ def of_recoveries(facts: Facts) -> Iterator[Action]:
         (_SKU, facts.usage.sku_failing_since),
     ):
         if not goes_on and (told := _unresolved(taken, outage)):
-            yield Action(
-                kind="resolved",
-                key=f"end of {told[-1]}",
-                at=facts.now,
-                reason=outage.reason,
-                detail=f"It is no longer open. It was reported at {when(taken[told[0]])}.",
-                resolves=tuple(told),
-            )
+            key = f"end of {told[-1]}"
+            detail = f"It is no longer open. It was reported at {when(taken[told[0]])}."
+            yield facts.action("resolved", key, outage.reason, detail, resolves=tuple(told))
 
 
 def _unresolved(taken: Mapping[str, datetime], outage: _Outage) -> list[str]:
@@ -162,13 +144,13 @@ def _unresolved(taken: Mapping[str, datetime], outage: _Outage) -> list[str]:
     return told[max(ended, default=0) :]
 
 
-def _blindness(facts: Facts, since: datetime) -> Iterator[Action]:
+def _of_unreadable_workspace(facts: Facts, since: datetime) -> Iterator[Action]:
     usage, key = facts.usage, f"{_WORKSPACE.key} {since}"
     if usage.read_at == facts.now:
         reason, detail = f"part of {_WORKSPACE.reason}", "That part counts once it is billed."
     else:
         reason, detail = _WORKSPACE.reason, "The guard sees only the bill, days late."
-    warning = warning_of(facts, "guard-silent", key, reason, f"{usage.failure} {detail}")
+    warning = facts.warning("guard-silent", key, reason, f"{usage.failure} {detail}")
     is_urgent = usage.running and usage.read_at < facts.now
     if facts.now - since >= (_BURNING_MAY_GO_UNSEEN_FOR if is_urgent else _WORKSPACE_MAY_FAIL_FOR):
         cost = facts.budget.money(facts.burn_of(usage.running))
@@ -183,11 +165,5 @@ def of_trouble(facts: Facts) -> Iterator[Action]:
         detail = "\n".join(("The guard tries again on every tick.", *switch.trouble))
         subjects = [each.partition(":")[0] for each in switch.trouble]
         if key := _key_of_news(facts, "trouble", subjects):
-            warning = warning_of(facts, "kill-switch-fired", key, reason, detail)
+            warning = facts.warning("kill-switch-fired", key, reason, detail)
             yield warning.changed(kind="page") if switch.latch else warning
-
-
-def warning_of(facts: Facts, runbook: Runbook, key: str, reason: str, detail: str) -> Action:
-    return Action(
-        kind="warning", key=key, at=facts.now, reason=reason, detail=detail, runbook=runbook
-    )

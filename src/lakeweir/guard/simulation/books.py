@@ -51,9 +51,8 @@ class Books:
 
     def charges(self, groups: Collection[str], first: date, last: date) -> Charges:
         self._timeline.require("cost_api")
-        if (
-            latest := self._timeline.seconds // PUBLISHED_EVERY * PUBLISHED_EVERY
-        ) > self._published:
+        latest = self._timeline.seconds // PUBLISHED_EVERY * PUBLISHED_EVERY
+        if latest > self._published:
             self._publish(latest)
         days = {day: meters for day, meters in self._shown.items() if first <= day <= last}
         if not days:

@@ -84,8 +84,6 @@ class Cloud:
             return NEVER
         return min([each.next_change(now) for each in self.all.values()], default=NEVER)
 
-    # The fleet
-
     def require_full_view(self) -> None:
         self._timeline.require("workspace_api")
         if self._timeline.seconds >= self._gone_at[_WORKSPACE]:
@@ -114,11 +112,7 @@ class Cloud:
         each = self.all[compute.id]
         if each.is_deleted:
             return {}
-        return (
-            each.controls | {"started": each.is_on}
-            if isinstance(each, App)
-            else dict(each.controls)
-        )
+        return each.controls | ({"started": each.is_on} if isinstance(each, App) else {})
 
     def change(self, compute: Compute, controls: Mapping[str, Any]) -> None:
         settings = self.all[compute.id].controls
@@ -137,7 +131,7 @@ class Cloud:
         self.all[compute.id].is_deleted = True
 
     def create(self, compute: Compute, definition: Definition) -> str:
-        """Under its old id, since its user is taken to find it again."""
+        """Create it under its old id, since its user is taken to find it again."""
         self.all[compute.id].controls, self.all[compute.id].is_deleted = dict(definition), False
         return compute.id
 

@@ -11,32 +11,35 @@ from decimal import Decimal
 
 from lakeweir.core.errors import UsageError
 from lakeweir.core.records import Exact, Value
-from lakeweir.guard.enforcement.state import Allowance
+from lakeweir.guard.enforcement.state import Allowance, why_nothing_may_start
 from lakeweir.guard.enforcement.teardown import Teardown
 from lakeweir.guard.estimate.bill import total_of
 from lakeweir.guard.generation import GENERATION
 from lakeweir.guard.months import last_day_of, month_of
 from lakeweir.guard.rule.actions import Action
+from lakeweir.guard.rule.decide import cost_of_stopping
 from lakeweir.guard.rule.facts import Facts, Policy
+from lakeweir.guard.rule.pace import pace_of
+from lakeweir.guard.rule.warnings import BILL_MAY_FAIL_FOR
+from lakeweir.guard.simulation.books import PUBLISHED_EVERY
 from lakeweir.guard.simulation.cloud import Cloud
-from lakeweir.guard.simulation.launcher import Launcher
-from lakeweir.guard.simulation.quiet import next_limit, next_news
-from lakeweir.guard.simulation.scenario import Resume, Scenario
+from lakeweir.guard.simulation.scenario import Deliveries, Resume, Scenario
 from lakeweir.guard.simulation.second_line import LogicApp
-from lakeweir.guard.simulation.timeline import HOUR, MINUTE, NEVER, Timeline, moment
-from lakeweir.guard.storage import Scratch
+from lakeweir.guard.simulation.timeline import DAY, HOUR, MINUTE, NEVER, Timeline, moment
+from lakeweir.guard.storage import Memory, Scratch
 from lakeweir.guard.watch import Guard
 from lakeweir.outputs.alerts.alert import Alert
-from lakeweir.outputs.alerts.post import Post
-from lakeweir.outputs.alerts.routes import Route
+from lakeweir.outputs.alerts.post import Post, Route
 from lakeweir.project.settings.budget import Budget, Rates
 
 _TICK = 5 * MINUTE
 _SAMPLE_EVERY = 6 * HOUR
+_SLACK = 3
+"""The hourly cost is multiplied by this, to cover all that grows with it."""
 
 
 class Sample(Value):
-    """The month's spend up to one moment."""
+    """The month's spend so far."""
 
     at: datetime
     true: Exact
@@ -47,6 +50,7 @@ class Sample(Value):
 @dataclass
 class Story:
     """What happened in a simulation."""
+
     events: list[Action] = field(default_factory=list)
     mailed: dict[str, datetime] = field(default_factory=dict)
     """When each event was mailed, by its key."""
@@ -86,14 +90,11 @@ class _Simulation:
         post = Post([Route("mail", self._mail)], timeline.now)
         services = cloud.resources, lambda _: cloud, post, timeline.now
         self._teardown = Teardown(policy, self._memory, *services)
-        self._guard = Guard(policy, self._memory, cloud.books, *services, cloud.books)
         self._second_line = None if is_blind else LogicApp(timeline, cloud, self._memory)
-        if is_blind:
-            self._guard = replace(self._guard, calibrate=lambda *_: {})
-        else:
-            self._guard = replace(self._guard, second_line=self._second_line)
+        guard = Guard(policy, self._memory, cloud.books, *services, cloud.books, self._second_line)
+        self._guard = replace(guard, calibrate=lambda *_: {}) if is_blind else guard
         given = timeline, cloud, self._memory, policy
-        self._launcher = Launcher(scenario.deliveries, *given) if scenario.deliveries else None
+        self._launcher = _Launcher(scenario.deliveries, *given) if scenario.deliveries else None
         self._resumes = sorted(scenario.resumes, key=lambda resume: resume.on_day)
         self._appointments = deque(sorted(_appointments(timeline)))
 
@@ -108,35 +109,31 @@ class _Simulation:
                 next_sample += _SAMPLE_EVERY
             later = timeline.seconds + _TICK
             if not every_tick and due > later:
-                later = max(later, self._tick_at_or_after(min(due, next_sample)))
+                due = min(due, next_sample)
+                later = max(later, due + (timeline.start - due) % _TICK)  # Up to a whole tick.
             self._wait_until(min(later, timeline.end))
         story.months = self._cloud.books.true_months()
-        story.loads = [
-            moment(start) for job in self._cloud.pipeline[:1] for start, _ in job.history
-        ]
+        story.loads = [moment(at) for job in self._cloud.pipeline[:1] for at, _ in job.history]
         return story
 
     def _tick(self) -> int:
         """Run the timers once, and return when they could next find something new."""
         now, story, appointments = self._timeline.seconds, self._story, self._appointments
-        turn, step = self._guard.tick(), self._teardown.tick()
-        story.events += turn.actions + step.actions
-        story.last_facts = turn.facts
+        outcome, step = self._guard.tick(), self._teardown.tick()
+        story.events += outcome.actions + step.actions
+        story.last_facts = outcome.facts
         launch = self._launcher.tick() if self._launcher else NEVER
-        if turn.actions or step.state.order or turn.spend is None:
+        if outcome.actions or step.state.order or outcome.spend is None:
             return now
         while appointments[0] <= now:
             appointments.popleft()
-        looks = not self._is_blind or turn.facts.switch.latch
+        looks = not self._is_blind or outcome.facts.switch.latch
         change = self._cloud.next_change() if looks else NEVER
-        due = min(launch, change, appointments[0], next_news(now))
+        due = min(launch, change, appointments[0], _next_news(now))
+        if due <= now + _TICK:
+            return due
         # Rounded down, so that the tick which reaches a limit is not passed over.
-        return (
-            min(due, next_limit(turn.facts, turn.spend) - _TICK + 1) if due > now + _TICK else due
-        )
-
-    def _tick_at_or_after(self, seconds: int) -> int:
-        return seconds + (self._timeline.start - seconds) % _TICK
+        return min(due, _next_limit(outcome.facts, outcome.spend) - _TICK + 1)
 
     def _wait_until(self, end: int) -> None:
         while self._second_line and (look := self._second_line.next_look()) <= end:
@@ -148,17 +145,13 @@ class _Simulation:
         now = self._timeline.now()
         until = resume.until or last_day_of(month_of(now))
         allowance = Allowance(monthly=resume.budget, until=until) if resume.budget else None
+        reason = f"a person resumed{f' with a budget of {resume.budget}' if allowance else ''}"
         try:
-            self._story.events += self._guard.resume(
-                f"a person resumed{f' with a budget of {resume.budget}' if allowance else ''}",
-                allowance,
-            ).actions
+            self._story.events += self._guard.resume(reason, allowance).actions
         except UsageError as error:
-            why = str(error)
             reason = "a resume was refused, since the next tick would kill again"
-            self._story.events.append(
-                Action(kind="warning", key="", at=now, reason=reason, detail=why)
-            )
+            refusal = Action(kind="warning", key="", at=now, reason=reason, detail=str(error))
+            self._story.events.append(refusal)
 
     def _mail(self, alert: Alert) -> None:
         self._timeline.require("mail")
@@ -176,6 +169,36 @@ class _Simulation:
         )
 
 
+@dataclass
+class _Launcher:
+    """The launcher's timer, for deliveries that come all day. It uses the real pacing rule."""
+
+    deliveries: Deliveries
+    timeline: Timeline
+    cloud: Cloud
+    memory: Memory
+    policy: Policy
+
+    def __post_init__(self) -> None:
+        self._last = self._free_at = self.timeline.start
+
+    def tick(self) -> int:
+        """Start a run if one is due, and return when there may next be something to do."""
+        now, deliveries = self.timeline.seconds, self.deliveries
+        if now < (ready := max(self._free_at, self._last + deliveries.batch_minutes * MINUTE)):
+            return ready
+        facts = Facts.read(self.memory, self.policy, self.timeline.now())
+        if not facts.generation or why_nothing_may_start(self.memory, facts.generation):
+            return NEVER
+        if (pace := pace_of(facts, moment(self._last))) and pace.not_before > facts.now:
+            return int(pace.not_before.timestamp())
+        minutes = deliveries.run_minutes + deliveries.minutes_per_day * (now - self._last) / DAY
+        self._last, self._free_at = now, now + round(minutes * MINUTE)
+        for each in self.cloud.pipeline:
+            each.wanted.append((now, self._free_at))
+        return self._free_at
+
+
 def _appointments(timeline: Timeline) -> Iterator[int]:
     """Yield the times that the scenario sets, with an hour of ticks for retries around outages."""
     scenario = timeline.scenario
@@ -183,3 +206,30 @@ def _appointments(timeline: Timeline) -> Iterator[int]:
     days = (*(resume.on_day for resume in scenario.resumes), scenario.upgraded_on_day or 1)
     yield from map(timeline.on_day, (*days, *range(1, 2 + (scenario.trial_days or 0))))
     yield NEVER
+
+
+def _next_news(now: int) -> int:
+    """Return when the bill is next published, or one more of its days is settled."""
+    return min(
+        (now // PUBLISHED_EVERY + 1) * PUBLISHED_EVERY, ((now - HOUR) // DAY + 1) * DAY + HOUR
+    )
+
+
+def _next_limit(facts: Facts, spend: Decimal) -> int:
+    """Return the soonest that spend could reach an alert or the kill, or a failure be reported."""
+    usage, switch, now = facts.usage, facts.switch, int(facts.now.timestamp())
+    if usage.failing_since or switch.trouble or (switch.originals and not switch.latch):
+        return now
+    gap = min([each - spend for each in facts.thresholds if each > spend], default=facts.limit)
+    if not switch.latch:
+        committed = spend + facts.fixed_to_come()
+        gap = min(gap, facts.kill_point - committed)
+        if committed > facts.limit / 2 or usage.running:
+            gap = min(gap, facts.limit - committed - cost_of_stopping(facts))
+    fixed = facts.rates.fixed_per_day + facts.rates.nat_per_day * facts.has_nat
+    beyond = sum(each.beyond for each in usage.corrections.values() if each.beyond > 0)
+    burn = facts.burn_of(usage.running) + (fixed + beyond) / 24
+    soonest = now + int(gap / (burn * _SLACK) * HOUR) if burn else NEVER
+    if (since := facts.bill.failing_since) and (told := since + BILL_MAY_FAIL_FOR) > facts.now:
+        return min(soonest, int(told.timestamp()))
+    return soonest

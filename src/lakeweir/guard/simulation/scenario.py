@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
 from lakeweir.core.errors import ConfigError, UsageError, suggest
+from lakeweir.guard.estimate.hourly_cost import DBUS_PER_HOUR
 from lakeweir.guard.simulation.price_list import REGIONS
 from lakeweir.project.parsing.document import Document
 from lakeweir.project.parsing.schema import AnyCase, Declared, Time, in_utc
@@ -15,18 +16,7 @@ from lakeweir.project.settings.budget import Amount, Currency, Rate
 from lakeweir.project.settings.environments import Batching
 
 BUILT_IN = Path(__file__).with_name("scenarios")
-SIZES = (
-    "2X-Small",
-    "X-Small",
-    "Small",
-    "Medium",
-    "Large",
-    "X-Large",
-    "2X-Large",
-    "3X-Large",
-    "4X-Large",
-    "5X-Large",
-)
+SIZES = tuple(DBUS_PER_HOUR)
 
 Day = Annotated[float, Field(ge=1, le=1000)]
 """Day 1 begins at `start`, and 1.5 is twelve hours later."""

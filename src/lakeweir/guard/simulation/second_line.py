@@ -4,7 +4,8 @@ from contextlib import suppress
 
 from lakeweir.core.errors import ServiceError
 from lakeweir.guard.enforcement.heartbeat import HEARTBEAT, LOOKS_EVERY, Heartbeat
-from lakeweir.guard.enforcement.state import Deleted, Firing, Original
+from lakeweir.guard.enforcement.second_line import Firing
+from lakeweir.guard.enforcement.state import Deleted, Original
 from lakeweir.guard.generation import Generation
 from lakeweir.guard.ports import Compute, Kind
 from lakeweir.guard.simulation.cloud import Cloud
@@ -30,10 +31,11 @@ class LogicApp:
         return (timeline.seconds // _EVERY + 1) * _EVERY
 
     def look(self) -> None:
-        if self._is_silent():
+        beat = self._memory.read(HEARTBEAT, Heartbeat)
+        if beat and self._timeline.now() > beat.silent_at:
             with suppress(ServiceError):
                 self._cloud.require_full_view()
-                self._fire()
+                self._fire(beat)
 
     def firing(self, generation: Generation) -> Firing | None:
         return self._firing
@@ -41,17 +43,12 @@ class LogicApp:
     def forget(self) -> None:
         self._firing, self._stopped = None, set()
 
-    def _is_silent(self) -> bool:
-        beat = self._memory.read(HEARTBEAT, Heartbeat)
-        return beat is not None and self._timeline.now() > beat.silent_at
-
-    def _fire(self) -> None:
+    def _fire(self, beat: Heartbeat) -> None:
         now, cloud = self._timeline.now(), self._cloud
         self._firing = self._firing or Firing(at=now, cause="heartbeat")
-        beat = self._memory.read(HEARTBEAT, Heartbeat)
-        is_safe = beat is not None and now < beat.safe_until
-        spared = beat.spared if beat and is_safe else ()
-        self._stopped.update(beat.stopped if beat else ())
+        is_safe = now < beat.safe_until
+        spared = beat.spared if is_safe else ()
+        self._stopped.update(beat.stopped)
         for job in cloud.survey(Kind.JOB):
             is_ours = job.id == str(cloud.generation.job_id)
             if is_ours or (not is_safe and cloud.all[job.id].is_on):
@@ -68,15 +65,13 @@ class LogicApp:
         elif compute.kind == Kind.APP and not is_spared:
             self._change(compute, {"started": False})
         elif self._firing and not is_spared:
-            names = {"kind": compute.kind, "id": compute.id, "name": compute.name}
-            deleted = Deleted(**names, definition=self._cloud.definition(compute))
+            deleted = Deleted.of(compute, definition=self._cloud.definition(compute))
             self._firing = self._firing.changed(deleted=(*self._firing.deleted, deleted))
             self._cloud.delete(compute)
 
     def _change(self, compute: Compute, controls: dict[str, object]) -> None:
         firing, before = self._firing, self._cloud.controls(compute)
         if firing and all(each.compute.key != compute.key for each in firing.originals):
-            was = {name: before[name] for name in controls}
-            original = Original(kind=compute.kind, id=compute.id, name=compute.name, was=was)
+            original = Original.of(compute, was={name: before[name] for name in controls})
             self._firing = firing.changed(originals=(*firing.originals, original))
         self._cloud.change(compute, controls)

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
+from typing import ClassVar
 
 from lakeweir.guard.ports import Activity, Compute, Controls, Kind, Meter, State
 from lakeweir.guard.simulation.scenario import SIZES, Workload
@@ -26,11 +27,12 @@ class Scheduled(ABC):
     price: str
     """The name of its DBU's price."""
     usual_dbus = 4.0
+    usual_controls: ClassVar[Controls] = {}
 
     def __init__(self, id_: str, workload: Workload, timeline: Timeline) -> None:
         self.id, self.workload, self.name = id_, workload, workload.name or id_
         self.dbus = workload.dbus_per_hour or self.usual_dbus
-        self.controls: Controls = {}
+        self.controls = dict(self.usual_controls)
         self.history: list[list[int]] = []
         """Each stretch of work's start and end. The last may still grow."""
         self.wanted = deque(_sessions(workload, timeline))
@@ -89,10 +91,7 @@ class Scheduled(ABC):
 
 class Job(Scheduled):
     kind, meter, price = Kind.JOB, Meter.JOBS, "job_dbu"
-
-    def __init__(self, id_: str, workload: Workload, timeline: Timeline) -> None:
-        super().__init__(id_, workload, timeline)
-        self.controls = {"max_concurrent_runs": 1, "schedule": True}
+    usual_controls: ClassVar[Controls] = {"max_concurrent_runs": 1, "schedule": True}
 
     def may_run(self, *, is_under_way: bool) -> bool:
         return bool(self.controls["max_concurrent_runs"] and self.controls["schedule"])
@@ -104,10 +103,10 @@ class Job(Scheduled):
 
 class Warehouse(Scheduled):
     kind, meter, price = Kind.WAREHOUSE, Meter.SQL, "sql_dbu"
+    usual_controls: ClassVar[Controls] = {"permissions": [["user", "analyst", "CAN_USE"]]}
 
     def __init__(self, id_: str, workload: Workload, timeline: Timeline) -> None:
         super().__init__(id_, workload, timeline)
-        self.controls = {"permissions": [["user", "analyst", "CAN_USE"]]}
         self.dbus = _DBUS[workload.size]
 
     def may_run(self, *, is_under_way: bool) -> bool:
@@ -127,10 +126,7 @@ class Notebook(Scheduled):
     """A notebook, whose control is its user's right to start it. A running session goes on."""
 
     kind, meter, price = Kind.ACCESS, Meter.INTERACTIVE, "interactive_dbu"
-
-    def __init__(self, id_: str, workload: Workload, timeline: Timeline) -> None:
-        super().__init__(id_, workload, timeline)
-        self.controls = {"workspace-access": True}
+    usual_controls: ClassVar[Controls] = {"workspace-access": True}
 
     def may_run(self, *, is_under_way: bool) -> bool:
         return is_under_way or self.workload.admin or bool(self.controls["workspace-access"])
@@ -157,10 +153,7 @@ class Notebook(Scheduled):
 
 class App(Scheduled):
     kind, meter, price, usual_dbus = Kind.APP, Meter.INTERACTIVE, "interactive_dbu", 0.5
-
-    def __init__(self, id_: str, workload: Workload, timeline: Timeline) -> None:
-        super().__init__(id_, workload, timeline)
-        self.controls = {"permissions": [["user", "analyst", "CAN_MANAGE"]]}
+    usual_controls: ClassVar[Controls] = {"permissions": [["user", "analyst", "CAN_MANAGE"]]}
 
     def may_run(self, *, is_under_way: bool) -> bool:
         return self.workload.admin or bool(self.controls["permissions"])

@@ -1,6 +1,6 @@
 """Routing an outbox's alerts to channels, and sending them: in order, each channel by itself."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -8,9 +8,27 @@ from lakeweir.core.errors import ServiceError
 from lakeweir.core.ports import Clock
 from lakeweir.outputs.alerts.alert import Alert
 from lakeweir.outputs.alerts.outbox import Failure, Outbox
-from lakeweir.outputs.alerts.routes import Route, Send, names_for
 
 _TIME_FOR_A_CHANNEL = timedelta(minutes=1)
+LOG = "(log)"
+"""The route that logs every alert, and counts as telling nobody. No channel can have its name."""
+Send = Callable[[Alert], None]
+
+
+@dataclass(frozen=True)
+class Route:
+    name: str
+    send: Send | None
+    """It raises `ServiceError`. Without it, alerts wait for a caller who has it."""
+    topics: Collection[str] = ()
+
+
+def names_for(alert: Alert, routes: Sequence[Route]) -> set[str]:
+    """Return the channels that an alert goes to. If none asks for its topic, it goes to all."""
+    people = [each for each in routes if each.name not in (LOG, alert.about_channel)]
+    asked = alert.topic if any(alert.topic in each.topics for each in people) else "rest"
+    takers = [each for each in people if asked in each.topics or not each.topics] or people
+    return {each.name for each in takers} | {each.name for each in routes if each.name == LOG}
 
 
 class BusyError(ServiceError):

@@ -69,7 +69,7 @@ def reconciliation(star: Star, checks: list[Check]) -> tuple[list[Table], list[M
             [each.gold.model.table for each in star.loadings.values()],
             [(each.gold.model.table, c.source if c else None) for each, c, _ in loaded],
         ),
-        own_tables.current_state(),
+        own_tables.export_state(),
     ]
     places = (
         each.columns[name].places
@@ -125,9 +125,8 @@ def _check(
     except UntranslatableError as error:
         return Check(*names, f"Power Query has no exact form of {error}")
     is_by_currency = bool(summary.gold.currency and fact.gold.currency)
-    if column != declared.rows and _currencies_differ(
-        summary.gold, fact.gold, declared, translator
-    ):
+    is_amount = column != declared.rows
+    if is_amount and _currencies_differ(summary.gold, fact.gold, declared, translator):
         return Check(*names, f"its currency is not that of {declared.table}")
     fact.reads += translator.reads
     theirs = fact.add(f"For {summary.name} {label(column)}", ours.kind, formula, ours.places)

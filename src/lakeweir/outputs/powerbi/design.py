@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from lakeweir.outputs.powerbi import own_tables
 from lakeweir.outputs.powerbi.checks import checks_of, load_facts, reconciliation
 from lakeweir.outputs.powerbi.gold import GoldTable
-from lakeweir.outputs.powerbi.layout import Page
 from lakeweir.outputs.powerbi.loading import Naming
 from lakeweir.outputs.powerbi.measures import Made, Measures, labels
 from lakeweir.outputs.powerbi.model import Measure, Relationship, Table
 from lakeweir.outputs.powerbi.pages import Pages
 from lakeweir.outputs.powerbi.star import Star
+from lakeweir.outputs.powerbi.visuals import Page
 from lakeweir.project.parsing.schema import Fault
 from lakeweir.project.powerbi.names import RESERVED, figures_of, find
 from lakeweir.project.powerbi.reports import MOST_HEADLINES, Report

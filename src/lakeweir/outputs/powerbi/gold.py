@@ -48,10 +48,8 @@ class GoldTable:
         if name in self.foreign:
             return "is not in its table's currency"
         if self.kinds.get(name) not in (Kind.INTEGER, Kind.FIXED):
-            found = self.columns[name].type
-            return (
-                f"is {found}, and a fixed decimal holds a number of {FIXED_PLACES} places at most"
-            )
+            most = f"a fixed decimal holds a number of {FIXED_PLACES} places at most"
+            return f"is {self.columns[name].type}, and {most}"
         return None
 
 

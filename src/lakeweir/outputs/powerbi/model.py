@@ -1,15 +1,15 @@
-"""The parts of a semantic model: tables, columns, measures, relationships and parameters."""
+"""The parts of a semantic model: tables, columns, measures and relationships."""
 
 import re
 from dataclasses import dataclass
 from enum import Enum
 
-from lakeweir.outputs.powerbi.quoting import dax_column
+from lakeweir.outputs.powerbi.quoting import dax_name, single_quoted
 
 FIXED_PLACES = 4
 """The decimal places of Power BI's fixed decimal."""
-CALENDAR, CURRENCY, FIGURES = "Calendar", "Currency", "Figures"
-CHECKS, TOTALS, STANDING = "Checks", "Exported totals", "Export standing"
+FIGURES = "Figures"
+"""The table that holds the measures."""
 
 
 class Kind(Enum):
@@ -69,7 +69,7 @@ class Column:
 
     @property
     def dax(self) -> str:
-        return dax_column(self.table, self.name)
+        return single_quoted(self.table) + dax_name(self.name)
 
     @property
     def format(self) -> str | None:
@@ -104,14 +104,3 @@ class Relationship:
     many: Column
     one: Column
     is_active: bool = True
-
-
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    value: str
-    """As M."""
-    type: str
-    description: str
-    is_required: bool = False
-    choices: tuple[str, ...] = ()

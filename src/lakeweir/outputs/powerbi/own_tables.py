@@ -4,23 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lakeweir.outputs.powerbi.gold import GoldTable
-from lakeweir.outputs.powerbi.model import (
-    CALENDAR,
-    CHECKS,
-    CURRENCY,
-    FIGURES,
-    FIXED_PLACES,
-    STANDING,
-    TOTALS,
-    Column,
-    Kind,
-    Measure,
-    Parameter,
-    Table,
-)
+from lakeweir.outputs.powerbi.model import FIGURES, FIXED_PLACES, Column, Kind, Measure, Table
 from lakeweir.outputs.powerbi.quoting import m_text, render
 from lakeweir.project.powerbi.names import PLACEHOLDER
 
+CALENDAR, CURRENCY = "Calendar", "Currency"
+CHECKS, TOTALS, EXPORT_STATE = "Checks", "Exported totals", "Export standing"
 FUNCTIONS = ("ExportFile", "Reconciliation", "GoldTable", "GoldValues", "Days", "Window")
 DATE = Column(CALENDAR, "Date", Kind.DATE, is_key=True)
 MONTH = Column(CALENDAR, "Month", Kind.TEXT)
@@ -36,6 +25,17 @@ class Connection:
     host: str | None = None
     http_path: str | None = None
     catalog: str | None = None
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    value: str
+    """As M."""
+    type: str
+    description: str
+    is_required: bool = False
+    choices: tuple[str, ...] = ()
 
 
 def parameters(connection: Connection, detail_days: int) -> tuple[Parameter, ...]:
@@ -57,7 +57,7 @@ def parameters(connection: Connection, detail_days: int) -> tuple[Parameter, ...
 
 # Power Query has one set of names for tables, functions and parameters. Power BI keeps Measures.
 OWN_NAMES = (
-    *(CALENDAR, CURRENCY, FIGURES, CHECKS, TOTALS, STANDING, "Measures", *FUNCTIONS),
+    *(CALENDAR, CURRENCY, FIGURES, CHECKS, TOTALS, EXPORT_STATE, "Measures", *FUNCTIONS),
     *(parameter.name for parameter in parameters(Connection(), 1)),
 )
 
@@ -100,6 +100,8 @@ def totals(tables: Sequence[str], loaded: Sequence[tuple[str, str | None]]) -> T
     return Table(TOTALS, query, columns, "The totals of reconciliation.json.")
 
 
-def current_state() -> Table:
-    columns = tuple(Column(STANDING, name, Kind.TEXT) for name in ("Subject", "Standing"))
-    return Table(STANDING, render("standing.m"), columns, "The ladder when Gold was exported.")
+def export_state() -> Table:
+    columns = tuple(Column(EXPORT_STATE, name, Kind.TEXT) for name in ("Subject", "Standing"))
+    return Table(
+        EXPORT_STATE, render("export_state.m"), columns, "The ladder when Gold was exported."
+    )

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from lakeweir.outputs.powerbi import visuals
-from lakeweir.outputs.powerbi.layout import Page, Row
+from lakeweir.outputs.powerbi import own_tables, visuals
 from lakeweir.outputs.powerbi.measures import Made
-from lakeweir.outputs.powerbi.model import CHECKS, STANDING, TOTALS, Column, Kind, Measure, Table
-from lakeweir.outputs.powerbi.own_tables import CODE, DATE, HAS_DETAIL, MONTH
+from lakeweir.outputs.powerbi.model import Column, Kind, Measure, Table
+from lakeweir.outputs.powerbi.own_tables import CHECKS, CODE, DATE, HAS_DETAIL, MONTH, TOTALS
 from lakeweir.outputs.powerbi.star import Axis, Star
+from lakeweir.outputs.powerbi.visuals import Page, Row
 from lakeweir.project.powerbi.names import subject
 from lakeweir.project.powerbi.reports import MOST_HEADLINES
 
@@ -88,11 +88,7 @@ class Pages:
         kinds = [each for each in columns if each.source in fact.reads and each.kind is Kind.TEXT]
         by_kind = visuals.table("kinds", "Totals", [*kinds, *measures], None, totals=False)
         table = visuals.table("table", "Rows", [*columns, *measures], day, totals=False)
-        rows = [
-            self._top(title, self._axes([name])),
-            Row([cards, by_kind], _KINDS),
-            Row([table]),
-        ]
+        rows = [self._top(title, self._axes([name])), Row([cards, by_kind], _KINDS), Row([table])]
         page = self._id("detail", name, self.star.facts)
         return Page(page, title, rows, [visuals.only_where_true(f"{page}_window", HAS_DETAIL)])
 
@@ -106,7 +102,7 @@ class Pages:
         title = "Summaries against detail, on the selected days that have detail"
         below = [
             visuals.table("export", "reconciliation.json, all days", exported, None, totals=False),
-            visuals.table("ladder", "At the export", self.tables[STANDING].columns, None),
+            visuals.table("ladder", "At the export", own_tables.export_state().columns, None),
         ]
         rows = [
             Row([visuals.heading("Reconciliation"), _days()], _TOP, first_share=3),

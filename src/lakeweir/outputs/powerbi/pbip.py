@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from uuid import NAMESPACE_URL, uuid5
 
 from lakeweir.outputs.powerbi.design import Design
-from lakeweir.outputs.powerbi.layout import HEIGHT, WIDTH, Page, placed
-from lakeweir.outputs.powerbi.model import Parameter
+from lakeweir.outputs.powerbi.own_tables import Parameter
 from lakeweir.outputs.powerbi.quoting import render
-from lakeweir.outputs.powerbi.visuals import Json
+from lakeweir.outputs.powerbi.visuals import HEIGHT, WIDTH, Json, Page, placed
 from lakeweir.project.files import Files, under
 
 SCHEMA_ROOT = "https://developer.microsoft.com/json-schemas/fabric/"
@@ -70,7 +69,7 @@ def _model(design: Design, parameters: Sequence[Parameter]) -> Files:
         "expressions.tmdl": render("expressions.tmdl", parameters=parameters, dated=design.dated),
     }
     for table in design.tables:
-        # As Desktop spells what Windows does not allow in a file's name.
+        # Escaped as Desktop does, for what Windows does not allow in a file's name.
         file = re.sub(r'[<>:"/\\|?*%]', lambda found: f"%{ord(found[0]):02X}", table.name)
         texts[f"tables/{file}.tmdl"] = render("table.tmdl", table=table)
     return {path: f"{text}\n".encode() for path, text in texts.items()}

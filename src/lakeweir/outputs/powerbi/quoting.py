@@ -28,10 +28,6 @@ def dax_name(name: str) -> str:
     return "[" + name.replace("]", "]]") + "]"
 
 
-def dax_column(table: str, column: str) -> str:
-    return single_quoted(table) + dax_name(column)
-
-
 def m_text(text: str) -> str:
     """Quote text for M, on one line and without the backticks that end an expression in TMDL."""
     plain = text.replace('"', '""').replace("#(", "#(#)(")

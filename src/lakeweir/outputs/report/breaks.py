@@ -19,7 +19,6 @@ from lakeweir.reconcile.matching.business import BREAKS, exposures
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Verdict
 
-ITEMS_OF_A_CAUSE = 5
 AGES = {"Up to 7": 7, "8 to 14": 14, "15 to 30": 30, "Older": None}
 _MOST_PLACES, _MOST_EXPOSURES = 4, 3
 # The place ends a note. What comes before it quotes the row.
@@ -146,7 +145,7 @@ class Bridges:
 
     def _break(self, check: BusinessCheck, item: Item, row: Row) -> Break:
         held = _QUARANTINED_AT.fullmatch(row["note"] or "")
-        # The sides take turns, so that one with many lines does not crowd the other out.
+        # The sides alternate, so that one with many lines does not crowd the other out.
         sides = ([at for at in item.places if at.startswith(side)] for side in ("ours", "theirs"))
         places = [f"quarantined: {held[1]}"] if held else []
         places += filter(None, chain.from_iterable(zip_longest(*sides)))

@@ -5,13 +5,12 @@ Nothing is added across days, because a sum of the tills' balances is declared a
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
 from lakeweir.core.ports import Row
 from lakeweir.outputs.report.bounded import Bounded, first
-from lakeweir.outputs.report.days import day_column
 from lakeweir.outputs.report.mask import currency
 from lakeweir.project.meta import Model
 from lakeweir.reconcile.gold import Gold
@@ -40,7 +39,8 @@ class Summary:
 
 def summaries_of(gold: Gold, ladder: Sequence[Result], unbuilt: set[str]) -> Bounded[Summary]:
     columns = ((model, day_column(model, gold)) for model in gold.models.values() if model.sums)
-    daily = first(_MOST_SUMMARIES, sorted(((m, c) for m, c in columns if c), key=_by_name))
+    dated = ((model, day) for model, day in columns if day)
+    daily = first(_MOST_SUMMARIES, sorted(dated, key=lambda pair: pair[0].name))
     summaries = []
     for model, day in daily.shown:
         results = [
@@ -53,21 +53,11 @@ def summaries_of(gold: Gold, ladder: Sequence[Result], unbuilt: set[str]) -> Bou
         series = first(_MOST_SERIES, sorted(found, key=_largest_first))
         figures = sum(len(each.measures) for each in series.shown) * len(daily.shown)
         days = min(_MOST_DAYS, _MOST_FIGURES // max(figures, 1))
-        cut = (
-            Series(s.currency, s.measures, s.counts, first(days, s.days.shown))
-            for s in series.shown
-        )
-        status = worst(
-            [*(r.status for r in results), *[Verdict.NOT_CHECKED] * (model.name in unbuilt)]
-        )
-        summaries.append(
-            Summary(model.name, model.table, status, Bounded(tuple(cut), series.total))
-        )
+        shown = tuple(replace(each, days=first(days, each.days.shown)) for each in series.shown)
+        cut = Bounded(shown, series.total)
+        statuses = [r.status for r in results] + [Verdict.NOT_CHECKED] * (model.name in unbuilt)
+        summaries.append(Summary(model.name, model.table, worst(statuses), cut))
     return Bounded(tuple(summaries), daily.total)
-
-
-def _by_name(dated: tuple[Model, str]) -> str:
-    return dated[0].name
 
 
 def _largest_first(series: Series) -> tuple[Decimal, str]:
@@ -100,3 +90,26 @@ def _series(gold: Gold, model: Model, day: str, *, mixes_currencies: bool) -> It
 def _figures(row: Row, measures: int) -> tuple[Decimal | None, ...]:
     values = (row[f"measure_{position}"] for position in range(measures))
     return tuple(None if value is None else Decimal(str(value)) for value in values)
+
+
+def day_column(model: Model, gold: Gold) -> str | None:
+    """Return a model's business day: `days`, or else the one date that its sums are grouped by."""
+    candidates = {model.days.column} if model.days else set(_implied(model, gold))
+    dates = [column for column in candidates if _is_date(gold, model.table, column)]
+    return dates[0] if len(dates) == 1 else None
+
+
+def _implied(model: Model, gold: Gold) -> Iterator[str]:
+    for summary in gold.models.values():
+        for declared in summary.sums:
+            source = summary.upstream[declared.table]
+            # A date that is worked out may be the first of a month, so only a copied one counts.
+            copied = {c: sql for c, sql in declared.by.items() if _is_date(gold, source, sql)}
+            if summary is model and sum(_is_date(gold, model.table, c) for c in model.grain) < 2:
+                yield from copied
+            elif source == model.table:
+                yield from copied.values()
+
+
+def _is_date(gold: Gold, table: str, column: str) -> bool:
+    return gold.queries.tables.get(table, {}).get(column) == "date"

@@ -9,14 +9,7 @@ from lakeweir.core.ports import Store, Warehouse
 from lakeweir.generate.answers import has_planted_faults
 from lakeweir.outputs.report.accounting import Accounting, accounting_of
 from lakeweir.outputs.report.bounded import Bounded, first
-from lakeweir.outputs.report.breaks import (
-    ITEMS_OF_A_CAUSE,
-    Aged,
-    Bridge,
-    Bridges,
-    ages_of,
-    worst_first,
-)
+from lakeweir.outputs.report.breaks import Aged, Bridge, Bridges, ages_of, worst_first
 from lakeweir.outputs.report.catalog import Catalog, catalog_of, without_undeclared
 from lakeweir.outputs.report.daily import Summary, summaries_of
 from lakeweir.outputs.report.deliveries import Arrivals, Deliveries, deliveries_of
@@ -39,7 +32,7 @@ from lakeweir.transform.catalog.assembly import assemble
 from lakeweir.transform.catalog.described import Described
 from lakeweir.transform.check import inherit
 
-_MOST_BRIDGES = 60
+_MOST_BRIDGES, _ITEMS_OF_A_CAUSE = 60, 5
 
 
 @dataclass(frozen=True)
@@ -66,22 +59,22 @@ class Report:
 
 
 def require_a_run(health: Health) -> tuple[str, datetime]:
-    current_state = health.current_state
-    if current_state.run_id is None or current_state.checked_at is None:
+    state = health.current_state
+    if state.run_id is None or state.checked_at is None:
         raise NothingBuiltError
-    return current_state.run_id, current_state.checked_at
+    return state.run_id, state.checked_at
 
 
 def gather(
     project: Project, lake: Store, warehouse: Warehouse, health: Health, spend: Spend | NoSpend
 ) -> Report:
     run_id, checked_at = require_a_run(health)
-    current_state, zone = health.current_state, ZoneInfo(project.settings.timezone)
+    state, zone = health.current_state, ZoneInfo(project.settings.timezone)
     described, catalog_problems = _described(project, lake, warehouse)
     mask, queries = Mask.of(described), Queries(warehouse, __package__)
     masked = masked_health(health, project, mask)
-    gold = Gold({model.table: model for model in current_state.models}, project.entities, queries)
-    arrivals = Arrivals(project, lake, health, current_state.as_of or checked_at)
+    gold = Gold({model.table: model for model in state.models}, project.entities, queries)
+    arrivals = Arrivals(project, lake, health, state.as_of or checked_at)
     quarantined = quarantine_counts(gold)
 
     checked = [
@@ -96,13 +89,7 @@ def gather(
     groups = {name: groups_of(name, queries)[0] for name in names}
     splits = tuple(
         explain_checks(
-            project,
-            lake,
-            warehouse,
-            current_state.models,
-            checked,
-            day=None,
-            limit=ITEMS_OF_A_CAUSE,
+            project, lake, warehouse, state.models, checked, day=None, limit=_ITEMS_OF_A_CAUSE
         )
     )
     explanation = Explanation(splits=splits, first_failing_rung=health.first_failing_rung)
@@ -125,7 +112,7 @@ def gather(
         unchecked_business=tuple(name for name in project.business_checks if name not in groups),
         deliveries=deliveries_of(arrivals),
         quarantine=reasons_of(quarantined, gold, mask),
-        summaries=summaries_of(gold, health.ladder, {step.step for step in current_state.unbuilt}),
+        summaries=summaries_of(gold, health.ladder, {step.step for step in state.unbuilt}),
         spend=spend,
         catalog=catalog_of(described, catalog_problems),
     )

@@ -8,7 +8,7 @@ from datetime import date
 
 from lakeweir.core.ports import QueryError, Row
 from lakeweir.ingest.ledger.records import Accepted
-from lakeweir.outputs.report.days import day_column
+from lakeweir.outputs.report.daily import day_column
 from lakeweir.outputs.report.deliveries import Arrivals
 from lakeweir.outputs.report.grid import Calendar, Finding, Mark, calendar_of
 from lakeweir.project.meta import Model

@@ -23,23 +23,19 @@ _GATES_ABOUT_FILES = {
 def masked_attempt(attempt: Attempt) -> Attempt:
     if attempt.cause is None or is_safe(attempt.cause):
         return attempt
-    parts = (
-        attempt.cause.meaning,
-        without_values(attempt),
-        "`weir delivery show` has the details.",
-    )
+    parts = attempt.cause.meaning, without_values(attempt), "`weir delivery show` has the details."
     return attempt.changed(detail=" ".join(filter(None, parts)))
 
 
 def masked_health(health: Health, project: Project, mask: Mask) -> Health:
-    current_state = health.current_state
-    masker = _Masker(project, {model.name: model for model in current_state.models}, mask)
+    state = health.current_state
+    masker = _Masker(project, {model.name: model for model in state.models}, mask)
     return replace(
         health,
-        current_state=current_state.changed(
-            error=current_state.error and _WITHHELD,
-            gates=tuple(map(masker.gate, current_state.gates)),
-            unbuilt=tuple(step.changed(detail=_WITHHELD) for step in current_state.unbuilt),
+        current_state=state.changed(
+            error=state.error and _WITHHELD,
+            gates=tuple(map(masker.gate, state.gates)),
+            unbuilt=tuple(step.changed(detail=_WITHHELD) for step in state.unbuilt),
         ),
         open_deliveries=tuple(map(masked_attempt, health.open_deliveries)),
         ladder=tuple(map(masker.result, health.ladder)),

@@ -26,16 +26,16 @@ def render(report: Report) -> str:
         loader=PackageLoader(__package__, "templates"),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=_visible,
+        finalize=_escaped,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     templates.filters |= {
         "figure": figure,
         "counted": _counted,
-        "words": _words,
-        "name": _name,
-        "day": _day,
+        "words": lambda name: name.replace("_", " ").capitalize(),
+        "name": lambda project: project.replace("_", " ").title(),
+        "day": lambda day: f"{day.day} {day:%B %Y}",
         "prose": partial(_prose, environment=report.environment),
         "runs_of": _runs_of,
     }
@@ -62,7 +62,7 @@ class _Own(Markup):
     """Code, which must reach the page byte for byte."""
 
 
-def _visible(value: object) -> object:
+def _escaped(value: object) -> object:
     """Escape control characters, which could hide or reorder the text around them."""
     if not isinstance(value, str) or isinstance(value, _Own):
         return value
@@ -72,18 +72,6 @@ def _visible(value: object) -> object:
 
 def _counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def _words(name: str) -> str:
-    return name.replace("_", " ").capitalize()
-
-
-def _name(project: str) -> str:
-    return project.replace("_", " ").title()
-
-
-def _day(day: date) -> str:
-    return f"{day.day} {day:%B %Y}"
 
 
 def _prose(text: str, environment: str) -> Markup:

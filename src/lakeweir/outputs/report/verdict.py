@@ -11,6 +11,7 @@ from lakeweir.project.meta import GateResult
 from lakeweir.reconcile.results import Result, Rung, Verdict
 
 _MOST_PROBLEMS, _MOST_CHECKS = 30, 60
+_NOT_PASSED = (Verdict.FAIL, Verdict.NOT_CHECKED)
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,5 @@ def answer_of(health: Health, comparisons: Sequence[str]) -> Answer:
 
 
 def _line(rung: Rung, status: Verdict, results: Sequence[Result]) -> RungLine:
-    is_wanting = status in (Verdict.FAIL, Verdict.NOT_CHECKED)
-    return RungLine(
-        rung, status, len(results), is_wanting * sum(r.status == status for r in results)
-    )
+    wanting = [r for r in results if r.status == status and status in _NOT_PASSED]
+    return RungLine(rung, status, len(results), len(wanting))

@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 
 from lakeweir.core.errors import UsageError
-from lakeweir.outputs.sample.groups import Groups
+from lakeweir.outputs.sample.links import TracedCheck
 from lakeweir.outputs.sample.masks import MaskKey
-from lakeweir.outputs.sample.sides import TracedCheck
+from lakeweir.outputs.sample.spread import Groups
 from lakeweir.project.rules.business import KeyPart
 from lakeweir.reconcile.gold import PLACE, Gold
 from lakeweir.reconcile.matching.sides import key_sql

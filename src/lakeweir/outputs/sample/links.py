@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import sqlglot
 from sqlglot import exp
 
-from lakeweir.outputs.sample.sides import TracedCheck, TracedSide
-from lakeweir.project.rules.business import KeyPart
+from lakeweir.project.rules.business import BusinessCheck, KeyPart, Side, Upstream
 from lakeweir.project.rules.entities import Entity
+from lakeweir.reconcile.gold import Gold
+from lakeweir.reconcile.matching.upstream import upstream_of
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,57 @@ class Use:
     """False if the rule only asks whether there is a value."""
 
 
+@dataclass(frozen=True)
+class Feed:
+    """An entity whose rows end up on a side."""
+
+    entity: str
+    key: tuple[KeyPart, ...]
+    """As many of the item key's first parts as the entity has, over its own columns."""
+    where: str | None
+
+
+@dataclass(frozen=True)
+class TracedSide:
+    name: str
+    side: Side
+    feeds: tuple[Feed, ...]
+
+
+@dataclass(frozen=True)
+class TracedCheck:
+    name: str
+    check: BusinessCheck
+    sides: tuple[TracedSide, ...]
+
+
+def trace(checks: Mapping[str, BusinessCheck], gold: Gold) -> list[TracedCheck]:
+    """Trace each side of the business checks back to the entities that feed it."""
+
+    def traced(name: str, side: Side) -> TracedSide:
+        feeds = (_feed(upstream, side, gold) for upstream in upstream_of(side, gold))
+        return TracedSide(name, side, tuple(feeds))
+
+    return [
+        TracedCheck(name, c, (traced(f"{name}.ours", c.ours), traced(f"{name}.theirs", c.theirs)))
+        for name, c in checks.items()
+    ]
+
+
+def _feed(upstream: Upstream, side: Side, gold: Gold) -> Feed:
+    if side.table == f"silver.{upstream.entity}":
+        return Feed(upstream.entity, side.key, side.where)
+    model = gold.models.get(side.table)
+    renamed = model.mirrors.key if model and model.mirrors else {}
+    key = []
+    for part in side.key:
+        column = renamed.get(part.column, part.column)
+        if column not in gold.entities[upstream.entity].columns:
+            break
+        key.append(KeyPart(column=column, extract=part.extract))
+    return Feed(upstream.entity, upstream.key or tuple(key), upstream.where)
+
+
 def links(entities: Mapping[str, Entity], checks: Sequence[TracedCheck]) -> Iterator[Link]:
     for name, entity in entities.items():
         identity = entity.read_columns if entity.files_overlap else entity.key
@@ -67,12 +119,8 @@ def uses(entities: Mapping[str, Entity], checks: Sequence[TracedCheck]) -> Itera
         named = [("`version`", entity.version)]
         named += [("`currency`", column) for column in entity.currency_columns]
         if entity.balance:
-            rolled = (
-                entity.balance.column,
-                entity.balance.amount,
-                *(entity.balance.order_by or ()),
-            )
-            named += [("`balance`", column) for column in rolled]
+            rule = entity.balance
+            named += [("`balance`", c) for c in (rule.column, rule.amount, *(rule.order_by or ()))]
         yield from (Use(Spot(name, column), by) for by, column in named if column)
     for traced in checks:
         for each in traced.sides:

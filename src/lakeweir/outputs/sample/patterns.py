@@ -47,15 +47,15 @@ class _Part:
 def made_up(pattern: str, draw: Random, first_group: str | None = None) -> str:
     """Return a likely match, for the caller to check, with `first_group` as its first group."""
 
-    def spell(part: _Part) -> str:
+    def text_of(part: _Part) -> str:
         if first_group and part.is_first_group:
             return first_group
         if not (options := part.alternatives):
             return part.text or draw.choice(part.characters)
         chosen = draw.choice(options) if options[1:] else options[0]
-        return "".join(spell(each) for each in chosen for _ in range(each.times))
+        return "".join(text_of(each) for each in chosen for _ in range(each.times))
 
-    return spell(_parse(pattern))
+    return text_of(_parse(pattern))
 
 
 @cache

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lakeweir.core.errors import UsageError
-from lakeweir.outputs.sample.links import Spot, Use, links, uses
-from lakeweir.outputs.sample.masks import Dropped, Fixed, Hashed, Mask, MaskKey
-from lakeweir.outputs.sample.shapes import Burial, Shape
-from lakeweir.outputs.sample.sides import TracedCheck
+from lakeweir.outputs.sample.links import Spot, TracedCheck, Use, links, uses
+from lakeweir.outputs.sample.masks import Dropped, Embedding, Fixed, Hashed, Mask, MaskKey, Shape
 from lakeweir.outputs.sample.spread import Spread, spreads
 from lakeweir.project.catalog import Catalog
 from lakeweir.project.rules.entities import Column, Entity
@@ -115,17 +113,17 @@ class _Planner:
         }
         for spread, hashed in hashes.items():
             for spot in self._references_in(spread):
-                hashed.references.append((self._burial(spot), hashes[self._spread_of[spot]]))
+                hashed.references.append((self._embedding(spot), hashes[self._spread_of[spot]]))
         return hashes
 
     def _shape(self, spread: Spread) -> Shape:
         return Shape(
             tuple(self._rules(spot) for spot in spread.spots if not spot.extract),
-            tuple(self._burial(spot) for spot in spread.spots if spot.extract),
+            tuple(self._embedding(spot) for spot in spread.spots if spot.extract),
         )
 
-    def _burial(self, spot: Spot) -> Burial:
-        return Burial(str(spot.extract), self._shape(self._spread_of[spot.whole]))
+    def _embedding(self, spot: Spot) -> Embedding:
+        return Embedding(str(spot.extract), self._shape(self._spread_of[spot.whole]))
 
     def _references_in(self, spread: Spread) -> list[Spot]:
         return [spot for spot in self._spread_of if spot.extract and spot.whole in spread.spots]

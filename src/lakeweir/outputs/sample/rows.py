@@ -44,8 +44,8 @@ class EntityRows:
         for header, name in readers.items():
             mask = self.masks.get(name)
             field = f"_typed_{typed.index(name)}" if mask else f"_text_{headers.index(header)}"
-            is_judged = name in self._in_a_delete
-            texts = [row[field] if is_judged or not row["_is_delete"] else None for row in rows]
+            is_validated = name in self._in_a_delete
+            texts = [row[field] if is_validated or not row["_is_delete"] else None for row in rows]
             columns[header] = [text and mask(text) for text in texts] if mask else texts
         return pa.table(columns, pa.schema((header, pa.string()) for header in columns))
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from lakeweir.core.errors import UsageError
-from lakeweir.outputs.sample.groups import Groups
 from lakeweir.outputs.sample.links import Link, Spot
 from lakeweir.project.catalog import Catalog, Personal, TableEntry
 from lakeweir.project.rules.entities import Entity
@@ -21,6 +20,23 @@ class Spread:
     """The personal column on whose account they are masked."""
     personal: Personal
     links: tuple[Link, ...]
+
+
+class Groups:
+    """Disjoint sets of names. Each goes by its least member, in whatever order it was tied."""
+
+    def __init__(self) -> None:
+        self._above: dict[str, str] = {}
+
+    def tie(self, members: Iterable[str]) -> None:
+        heads = sorted(set(map(self.head, members)))
+        self._above.update((head, heads[0]) for head in heads[1:])
+
+    def head(self, member: str) -> str:
+        while (above := self._above.get(member)) is not None:
+            self._above[member] = self._above.get(above, above)
+            member = above
+        return member
 
 
 def spreads(

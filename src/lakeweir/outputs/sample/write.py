@@ -18,10 +18,10 @@ from lakeweir.ingest.ledger.batch import Batch
 from lakeweir.ingest.ledger.records import Accepted
 from lakeweir.ingest.manifest import SUFFIX, Manifest, ManifestFile
 from lakeweir.outputs.sample.families import Families, ties_sql
+from lakeweir.outputs.sample.links import trace
 from lakeweir.outputs.sample.masks import MaskKey
 from lakeweir.outputs.sample.plan import Masked, plan_masks
 from lakeweir.outputs.sample.rows import EntityRows
-from lakeweir.outputs.sample.sides import trace
 from lakeweir.project.catalog import Catalog
 from lakeweir.project.load import Project
 from lakeweir.project.rules.entities import Entity

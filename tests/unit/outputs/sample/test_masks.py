@@ -7,9 +7,9 @@ import pytest
 
 from lakeweir.core.errors import UsageError
 from lakeweir.outputs.sample.families import Families
+from lakeweir.outputs.sample.links import trace
 from lakeweir.outputs.sample.masks import MaskKey
 from lakeweir.outputs.sample.plan import plan_masks
-from lakeweir.outputs.sample.sides import trace
 from lakeweir.project.catalog import load_catalog
 from lakeweir.project.layout import Layout
 from lakeweir.project.load import load_project

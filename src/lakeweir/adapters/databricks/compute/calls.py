@@ -8,8 +8,11 @@ from collections.abc import Iterable, Iterator
 from typing import cast
 
 from databricks.sdk import WorkspaceClient, errors
+from databricks.sdk.service.iam import PatchSchema
 
 from lakeweir.adapters.databricks.compute.definitions import Json
+
+SCIM_PATCH = [PatchSchema.URN_IETF_PARAMS_SCIM_API_MESSAGES_2_0_PATCH_OP]
 
 
 def get(client: WorkspaceClient, path: str, **query: object) -> Json:
@@ -24,9 +27,8 @@ def listed(client: WorkspaceClient, things: str, key: str, version: str = "2.0")
             page = get(client, f"/api/{version}/{things}", **query)
         except OSError as error:
             is_missing = isinstance(error, errors.NotFound | errors.NotImplemented)
-            if not query and (
-                is_missing or getattr(error, "error_code", None) == "FEATURE_DISABLED"
-            ):
+            is_off = getattr(error, "error_code", None) == "FEATURE_DISABLED"
+            if not query and (is_missing or is_off):
                 return
             raise
         yield from page.get(key, [])

@@ -1,17 +1,37 @@
 """Reading and changing the settings that let compute start."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from databricks.sdk import WorkspaceClient
-from databricks.sdk.errors import NotFound
+from databricks.sdk.common.types.fieldmask import FieldMask
+from databricks.sdk.errors import NotFound, PermissionDenied
+from databricks.sdk.service.catalog import EnablePredictiveOptimization
+from databricks.sdk.service.database import DatabaseInstance
+from databricks.sdk.service.iam import Patch, PatchOp
+from databricks.sdk.service.postgres import Endpoint
 
-from lakeweir.adapters.databricks.compute import rights as fleet_rights
-from lakeweir.adapters.databricks.compute import switches as fleet_switches
-from lakeweir.adapters.databricks.compute.calls import get, send, send_each
+from lakeweir.adapters.databricks.compute import rights, services
+from lakeweir.adapters.databricks.compute.calls import SCIM_PATCH, get, send, send_each
 from lakeweir.adapters.databricks.compute.definitions import Json, warehouse_settings
-from lakeweir.adapters.databricks.compute.panel import Panel
 from lakeweir.adapters.databricks.compute.permissions import Permissions
-from lakeweir.guard.ports import Compute, Controls, Kind
+from lakeweir.adapters.databricks.compute.sizes import has_provisioned_throughput
+from lakeweir.core.errors import ServiceError
+from lakeweir.core.ports import RefusedError
+from lakeweir.guard.ports import Compute, Controls, Kind, State
+
+
+class Panel:
+    """One thing's controls, as they were just read. This base class is for what has none."""
+
+    def __init__(self, client: WorkspaceClient, thing_id: str) -> None:
+        self._client, self._id = client, thing_id
+
+    def controls(self) -> Controls:
+        return {}
+
+    def change(self, changes: Controls) -> None:
+        """Apply the changes, which hold only controls that it has and that differ."""
 
 
 def read_panel(client: WorkspaceClient, compute: Compute) -> Panel:
@@ -20,11 +40,11 @@ def read_panel(client: WorkspaceClient, compute: Compute) -> Panel:
         Kind.WAREHOUSE: _Warehouse,
         Kind.CLUSTER: _Cluster,
         Kind.POOL: _Pool,
-        Kind.APP: fleet_switches.App,
-        Kind.DATABASE: fleet_switches.database,
-        Kind.SERVING: fleet_switches.ServingEndpoint,
-        Kind.ACCESS: fleet_rights.Access,
-        Kind.CATALOG: fleet_rights.Catalog,
+        Kind.APP: _App,
+        Kind.DATABASE: _ProjectEndpoint if compute.id.startswith("postgres/") else _Instance,
+        Kind.SERVING: _ServingEndpoint,
+        Kind.ACCESS: _Access,
+        Kind.CATALOG: _Catalog,
     }
     return panels.get(compute.kind, Panel)(client, compute.id)
 
@@ -130,3 +150,122 @@ class _Pool(Panel):
             settings = {k: v for k, v in self._pool.items() if k not in _POOL_READINGS}
             settings["min_idle_instances"] = changes["min_idle"]
             send(self._client, "POST", "/api/2.0/instance-pools/edit", settings)
+
+
+class _Switch(Panel):
+    """Something that stays off once it is turned off: an app, Lakebase or a serving endpoint."""
+
+    _state: State
+
+    def controls(self) -> Controls:
+        return {"started": self._state == "running"}
+
+    def change(self, changes: Controls) -> None:
+        if changes.get("started") and self._state == "stopping":  # A refusal would be final.
+            raise ServiceError("It is still stopping, and is started once it has stopped.")
+        if "started" in changes:
+            self._turn(on=changes["started"])
+
+    def _turn(self, *, on: bool) -> None:
+        raise NotImplementedError
+
+
+class _App(_Switch):
+    def __init__(self, client: WorkspaceClient, name: str) -> None:
+        super().__init__(client, name)
+        self._state = services.app_state(get(client, f"/api/2.0/apps/{name}"))
+        self._permissions = Permissions(client, "apps", name)
+
+    def controls(self) -> Controls:
+        return super().controls() | {"permissions": self._permissions.grants}
+
+    def change(self, changes: Controls) -> None:
+        try:
+            self._permissions.set(changes.get("permissions", self._permissions.grants))
+        finally:
+            super().change(changes)
+
+    def _turn(self, *, on: bool) -> None:
+        (self._client.apps.start if on else self._client.apps.stop)(self._id)
+
+
+class _Instance(_Switch):
+    def __init__(self, client: WorkspaceClient, path: str) -> None:
+        instance = get(client, f"/api/2.0/{path}")
+        super().__init__(client, instance["name"])
+        self._state = services.instance_state(instance)
+
+    def _turn(self, *, on: bool) -> None:
+        instance = DatabaseInstance(self._id, stopped=not on)
+        self._client.database.update_database_instance(self._id, instance, "stopped")
+
+
+class _ProjectEndpoint(_Switch):
+    """A Lakebase project's endpoint. An idle one counts as started, since a connection wakes it."""
+
+    def __init__(self, client: WorkspaceClient, path: str) -> None:
+        endpoint = get(client, f"/api/2.0/{path}")
+        super().__init__(client, endpoint["name"])
+        self._type = endpoint["status"]["endpoint_type"]
+        self._state = "stopped" if endpoint["status"].get("disabled") else "running"
+
+    def _turn(self, *, on: bool) -> None:
+        endpoint = Endpoint.from_dict({"spec": {"endpoint_type": self._type, "disabled": not on}})
+        mask = FieldMask(["spec.disabled"])  # type: ignore[no-untyped-call]
+        self._client.postgres.update_endpoint(self._id, endpoint, mask)
+
+
+class _ServingEndpoint(_Switch):
+    """A serving endpoint. Only one of custom models has a stop: documented, but not in the SDK."""
+
+    def __init__(self, client: WorkspaceClient, name: str) -> None:
+        super().__init__(client, name)
+        self._path = f"/api/2.0/serving-endpoints/{name}"
+        endpoint = get(client, self._path)
+        self._state = services.serving_state(endpoint)
+        self._has_a_stop = not any(map(has_provisioned_throughput, services.deployed(endpoint)))
+
+    def controls(self) -> Controls:
+        return super().controls() if self._has_a_stop else {}
+
+    def _turn(self, *, on: bool) -> None:
+        send(self._client, "POST", f"{self._path}/config:{'start' if on else 'stop'}")
+
+
+class _Access(Panel):
+    def __init__(self, client: WorkspaceClient, thing_id: str) -> None:
+        holders, _, self._id = thing_id.partition("/")
+        self._api = client.groups if holders == "groups" else client.users
+        self._is_held = rights.is_entitled(self._api.get(self._id))
+
+    def controls(self) -> Controls:
+        return {rights.ENTITLEMENT: self._is_held}
+
+    def change(self, changes: Controls) -> None:
+        if rights.ENTITLEMENT in changes:
+            give = Patch(PatchOp.ADD, "entitlements", [{"value": rights.ENTITLEMENT}])
+            take = Patch(PatchOp.REMOVE, f'entitlements[value eq "{rights.ENTITLEMENT}"]')
+            patch = give if changes[rights.ENTITLEMENT] else take
+            self._api.patch(self._id, operations=[patch], schemas=SCIM_PATCH)
+
+
+class _Catalog(Panel):
+    """A catalog's predictive optimization. Whoever resumes may lack the right, and is told so."""
+
+    def __init__(self, client: WorkspaceClient, name: str) -> None:
+        super().__init__(client, name)
+        self._setting = "DISABLE"
+        with suppress(PermissionDenied):
+            catalog = get(client, f"/api/2.1/unity-catalog/catalogs/{name}")
+            self._setting = catalog.get("enable_predictive_optimization", "INHERIT")
+
+    def controls(self) -> Controls:
+        return {"predictive_optimization": self._setting}
+
+    def change(self, changes: Controls) -> None:
+        if changes:
+            setting = EnablePredictiveOptimization(changes["predictive_optimization"])
+            try:
+                self._client.catalogs.update(self._id, enable_predictive_optimization=setting)
+            except PermissionDenied as error:
+                raise RefusedError(f"Databricks refused to change it: {error}") from error

@@ -23,9 +23,8 @@ def definition(client: WorkspaceClient, compute: Compute) -> Definition | None:
     path, things = _APIS[compute.kind]
     thing = get(client, f"{path}/{compute.id}")
     # A count that is left out must not be taken for none.
-    if compute.kind == Kind.VECTOR_SEARCH and any(
-        client.vector_search_indexes.list_indexes(compute.id)
-    ):
+    is_search = compute.kind == Kind.VECTOR_SEARCH
+    if is_search and any(client.vector_search_indexes.list_indexes(compute.id)):
         return None
     return definition_of(compute.kind, thing, Permissions(client, things, thing["id"]).reply)
 

@@ -8,9 +8,9 @@ from typing import Any
 from databricks.sdk import WorkspaceClient
 from databricks.sdk.errors import BadRequest, NotFound, ResourceConflict
 
-from lakeweir.adapters.databricks.compute import deletion as fleet_deletion
-from lakeweir.adapters.databricks.compute import history as fleet_history
+from lakeweir.adapters.databricks.compute import deletion, history
 from lakeweir.adapters.databricks.compute.controls import read_panel
+from lakeweir.adapters.databricks.compute.rights import is_admin
 from lakeweir.adapters.databricks.compute.survey import survey
 from lakeweir.adapters.databricks.errors import workspace_failures
 from lakeweir.core.errors import ServiceError
@@ -24,7 +24,7 @@ class DatabricksComputeApi:
     def require_full_view(self) -> None:
         with self._asking("say who is signed in") as client:
             me = client.current_user.me()
-        if not any(group.display == "admins" for group in me.groups or []):
+        if not is_admin(me):
             raise ServiceError(
                 f"{me.user_name} is not a workspace admin, and so cannot see or stop all compute. "
                 "Add it to the workspace's group admins."
@@ -36,11 +36,11 @@ class DatabricksComputeApi:
 
     def runs(self, since: datetime) -> list[Activity]:
         with self._asking("list past runs") as client:
-            return fleet_history.runs(client, since)
+            return history.runs(client, since)
 
     def queries(self, since: datetime) -> list[Activity]:
         with self._asking("list past queries") as client:
-            return fleet_history.queries(client, since)
+            return history.queries(client, since)
 
     def controls(self, compute: Compute) -> Controls:
         with self._asking(f"read {compute}") as client, _unless_gone(client, compute):
@@ -71,15 +71,15 @@ class DatabricksComputeApi:
 
     def definition(self, compute: Compute) -> Definition | None:
         with self._asking(f"describe {compute}") as client:
-            return fleet_deletion.definition(client, compute)
+            return deletion.definition(client, compute)
 
     def delete(self, compute: Compute) -> None:
         with self._asking(f"delete {compute}") as client, _unless_gone(client, compute):
-            fleet_deletion.delete(client, compute)
+            deletion.delete(client, compute)
 
     def create(self, compute: Compute, definition: Definition) -> str:
         with self._asking(f"create {compute}") as client:
-            return fleet_deletion.create(client, compute, definition)
+            return deletion.create(client, compute, definition)
 
     @contextmanager
     def _asking(self, doing: str) -> Iterator[WorkspaceClient]:

@@ -3,20 +3,30 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
+from enum import Enum
 
 from databricks.sdk import WorkspaceClient, errors
 
-from lakeweir.adapters.databricks.compute import sizes as fleet_sizes
+from lakeweir.adapters.databricks.compute import sizes
 from lakeweir.adapters.databricks.compute.calls import get, listed
 from lakeweir.adapters.databricks.compute.definitions import Json
-from lakeweir.adapters.databricks.compute.states import state_of
 from lakeweir.guard.ports import Compute, Kind, State
+
+_STATES: dict[str, State] = {
+    **dict.fromkeys(("STOPPING", "TERMINATING", "DELETING"), "stopping"),
+    **dict.fromkeys(("STOPPED", "TERMINATED", "DELETED", "IDLE", "FAILED", "ERROR"), "stopped"),
+}
+
+
+def state_of(state: Enum | str | None) -> State:
+    """Map an API's state to the guard's. One unknown to the SDK is None, and may well be billed."""
+    return _STATES.get(state.name if isinstance(state, Enum) else state or "", "running")
 
 
 def apps(client: WorkspaceClient) -> Iterator[Compute]:
     for app in listed(client, "apps", "apps"):
         name = app["name"]
-        yield Compute(Kind.APP, name, name, app_state(app), dbus=fleet_sizes.app_dbus(app))
+        yield Compute(Kind.APP, name, name, app_state(app), dbus=sizes.app_dbus(app))
 
 
 def app_state(app: Json) -> State:
@@ -26,24 +36,21 @@ def app_state(app: Json) -> State:
 def databases(client: WorkspaceClient) -> Iterator[Compute]:
     """Yield Lakebase instances and project endpoints. Each one's id is its API path."""
     for instance in listed(client, "database/instances", "database_instances"):
-        name, dbus = instance["name"], fleet_sizes.instance_dbus(instance)
+        name, dbus = instance["name"], sizes.instance_dbus(instance)
         state = instance_state(instance)
         yield Compute(Kind.DATABASE, f"database/instances/{name}", name, state, dbus=dbus)
     for project in listed(client, "postgres/projects", "projects"):
         for branch in listed(client, f"postgres/{project['name']}/branches", "branches"):
             for endpoint in listed(client, f"postgres/{branch['name']}/endpoints", "endpoints"):
                 path, status = endpoint["name"], endpoint.get("status", {})
-                name, state = "/".join(path.split("/")[1::2]), project_endpoint_state(status)
-                dbus = fleet_sizes.project_endpoint_dbus(status)
+                name = "/".join(path.split("/")[1::2])
+                state = _told_to_stop(state_of(status.get("current_state")), status.get("disabled"))
+                dbus = sizes.project_endpoint_dbus(status)
                 yield Compute(Kind.DATABASE, f"postgres/{path}", name, state, dbus=dbus)
 
 
 def instance_state(instance: Json) -> State:
     return _told_to_stop(state_of(instance.get("state")), instance.get("effective_stopped"))
-
-
-def project_endpoint_state(status: Json) -> State:
-    return _told_to_stop(state_of(status.get("current_state")), status.get("disabled"))
 
 
 def serving_endpoints(client: WorkspaceClient) -> Iterator[Compute]:
@@ -52,7 +59,7 @@ def serving_endpoints(client: WorkspaceClient) -> Iterator[Compute]:
             with suppress(errors.NotFound):  # Only a `get` gives the sizes.
                 name = summary["name"]
                 endpoint = get(client, f"/api/2.0/serving-endpoints/{name}")
-                dbus = sum(map(fleet_sizes.entity_dbus, _awake(endpoint)), Decimal(0))
+                dbus = sum(map(sizes.entity_dbus, _awake(endpoint)), Decimal(0))
                 state = serving_state(endpoint) if dbus else "stopped"
                 yield Compute(Kind.SERVING, name, name, state, dbus=dbus)
 
@@ -81,7 +88,7 @@ def vector_search_endpoints(client: WorkspaceClient) -> Iterator[Compute]:
     for endpoint in listed(client, "vector-search/endpoints", "endpoints"):
         name, state = endpoint["name"], endpoint.get("endpoint_status", {}).get("state")
         if state != "DELETED":
-            dbus = fleet_sizes.vector_search_dbus(endpoint)
+            dbus = sizes.vector_search_dbus(endpoint)
             yield Compute(Kind.VECTOR_SEARCH, name, name, "running", dbus=dbus)
 
 

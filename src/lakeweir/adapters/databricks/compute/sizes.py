@@ -50,9 +50,8 @@ def entity_dbus(entity: Json) -> Decimal:
     least = 4 if entity.get("scale_to_zero_enabled") else by_size
     replicas: int = ceil((entity.get("min_provisioned_concurrency") or least) / 4)
     kind = entity.get("workload_type", "CPU")
-    return replicas * _REPLICA_DBUS.get(
-        kind, _REPLICA_DBUS["GPU_SMALL" if "GPU" in kind else "CPU"]
-    )
+    smallest = _REPLICA_DBUS["GPU_SMALL" if "GPU" in kind else "CPU"]
+    return replicas * _REPLICA_DBUS.get(kind, smallest)
 
 
 def has_provisioned_throughput(entity: Json) -> bool:

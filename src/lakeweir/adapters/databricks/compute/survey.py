@@ -7,11 +7,10 @@ from enum import Enum
 from databricks.sdk import WorkspaceClient
 from databricks.sdk.errors import BadRequest, NotFound
 
-from lakeweir.adapters.databricks.compute import rights as fleet_rights
-from lakeweir.adapters.databricks.compute import services as fleet_services
+from lakeweir.adapters.databricks.compute import rights, services
 from lakeweir.adapters.databricks.compute.history import RUNS_A_PAGE, moment
+from lakeweir.adapters.databricks.compute.services import state_of
 from lakeweir.adapters.databricks.compute.sizes import cluster_machines, machines_of
-from lakeweir.adapters.databricks.compute.states import state_of
 from lakeweir.guard.estimate.hourly_cost import DBUS_PER_HOUR
 from lakeweir.guard.ports import Compute, Kind, State
 
@@ -110,11 +109,11 @@ _SURVEYS: dict[Kind, Callable[[WorkspaceClient], Iterator[Compute]]] = {
     Kind.WAREHOUSE: _warehouses,
     Kind.CLUSTER: _clusters,
     Kind.POOL: _pools,
-    Kind.APP: fleet_services.apps,
-    Kind.DATABASE: fleet_services.databases,
-    Kind.SERVING: fleet_services.serving_endpoints,
-    Kind.VECTOR_SEARCH: fleet_services.vector_search_endpoints,
-    Kind.ACCESS: fleet_rights.holders,
-    Kind.CATALOG: fleet_rights.optimized_catalogs,
+    Kind.APP: services.apps,
+    Kind.DATABASE: services.databases,
+    Kind.SERVING: services.serving_endpoints,
+    Kind.VECTOR_SEARCH: services.vector_search_endpoints,
+    Kind.ACCESS: rights.holders,
+    Kind.CATALOG: rights.optimized_catalogs,
     Kind.NOTEBOOK: lambda _: iter(()),
 }

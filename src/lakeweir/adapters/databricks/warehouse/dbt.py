@@ -1,7 +1,8 @@
 """The dbt profile for a Databricks warehouse, which puts no token in any file."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections import UserDict
+from collections.abc import Mapping
 
 from databricks.sdk import WorkspaceClient
 
@@ -27,23 +28,17 @@ def dbt_target(client: WorkspaceClient, warehouse_id: str, catalog: str) -> Mapp
     return _Target(client, settings)
 
 
-class _Target(Mapping[str, object]):
+class _Target(UserDict[str, object]):
     """Settings that fetch a fresh token whenever they are read, since intake may outlast one."""
 
     def __init__(self, client: WorkspaceClient, settings: Mapping[str, object]) -> None:
+        super().__init__(settings)
         self._client = client
-        self._settings = settings
 
     def __getitem__(self, key: str) -> object:
         if key == "token":
             os.environ[_TOKEN] = self._token()
-        return self._settings[key]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._settings)
-
-    def __len__(self) -> int:
-        return len(self._settings)
+        return self.data[key]
 
     def _token(self) -> str:
         try:

@@ -5,8 +5,12 @@ first was carried out. So every statement that passes through here must be harml
 """
 
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from functools import partial
+from typing import Any
 
 import pyarrow as pa
 import requests
@@ -25,7 +29,6 @@ from databricks.sdk.service.sql import (
 
 from lakeweir.adapters.databricks.errors import workspace_failures
 from lakeweir.adapters.databricks.warehouse.quoting import with_named_markers
-from lakeweir.adapters.databricks.warehouse.values import as_on_duckdb, reader_of
 from lakeweir.core.errors import ServiceError
 from lakeweir.core.ports import QueryError, Row
 
@@ -36,6 +39,8 @@ _LONGEST_PAUSE_SECONDS = 2.0
 _DOWNLOAD_TRIES, _DOWNLOAD_SECONDS = 3, 120
 _UNFINISHED = (StatementState.PENDING, StatementState.RUNNING)
 _UTC = ("UTC", "Etc/UTC", "GMT", "Etc/GMT", "Z", "+00:00")
+# A refused request is a failure of the service, and says nothing of the statement.
+_service_failures = partial(workspace_failures, "take a request", refusals=())
 
 
 class Statements:
@@ -91,7 +96,7 @@ class Statements:
 
     def _inline(self, sql: str, parameters: Sequence[object]) -> list[Row]:
         response = self._execute(sql, parameters, Disposition.INLINE, Format.JSON_ARRAY)
-        readers = [(column.name or "", reader_of(column)) for column in _columns(response)]
+        readers = [(column.name or "", _reader_of(column)) for column in _columns(response)]
         rows = [
             {
                 name: None if text is None else read(text)
@@ -109,7 +114,7 @@ class Statements:
             for link in chunk.external_links or ():
                 piece = self._download(response, link)
                 rows += piece.num_rows
-                yield as_on_duckdb(piece)
+                yield _as_on_duckdb(piece)
         _require_all(response, rows)
 
     def _download(self, response: StatementResponse, link: ExternalLink) -> pa.Table:
@@ -194,11 +199,6 @@ class Statements:
         return response
 
 
-def _service_failures() -> AbstractContextManager[None]:
-    """Report a refused request as the service's failure, and not as the statement's."""
-    return workspace_failures("take a request", refusals=())
-
-
 def _state(response: StatementResponse) -> StatementState | None:
     return response.status.state if response.status else None
 
@@ -212,3 +212,36 @@ def _require_all(response: StatementResponse, rows: int) -> None:
     expected = (response.manifest or ResultManifest()).total_row_count
     if expected not in (None, rows):
         raise ServiceError(f"Databricks announced {expected:,} rows, and sent {rows:,}.")
+
+
+def _as_on_duckdb(piece: pa.Table) -> pa.Table:
+    """Cast a piece of a result to the Arrow types that DuckDB gives."""
+    fields = ((field.name, _type_on_duckdb(field.type)) for field in piece.schema)
+    return piece.cast(pa.schema(fields))
+
+
+def _type_on_duckdb(kind: pa.DataType) -> pa.DataType:
+    """Return the type without time zones, and with every field of a struct nullable."""
+    if pa.types.is_struct(kind):
+        return pa.struct((field.name, _type_on_duckdb(field.type)) for field in kind)
+    return pa.timestamp(kind.unit) if pa.types.is_timestamp(kind) else kind
+
+
+def _moment(text: str) -> datetime:
+    moment = datetime.fromisoformat(text)
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+
+
+_READERS: dict[str, Callable[[str], Any]] = {
+    **dict.fromkeys(("tinyint", "smallint", "int", "bigint"), int),
+    **dict.fromkeys(("float", "double"), float),
+    **dict.fromkeys(("timestamp", "timestamp_ntz"), _moment),
+    "boolean": lambda text: text == "true",
+    "date": date.fromisoformat,
+    "decimal": Decimal,
+}
+
+
+def _reader_of(column: ColumnInfo) -> Callable[[str], Any]:
+    """Return a column's parser, by its type's SQL name, since the SDK's enum lacks some."""
+    return _READERS.get((column.type_text or "").partition("(")[0].lower(), str)

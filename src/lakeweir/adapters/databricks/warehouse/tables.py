@@ -15,16 +15,16 @@ import pyarrow.parquet as pq
 from databricks.sdk import WorkspaceClient
 
 from lakeweir.adapters.databricks.warehouse.bronze import BronzeTable
-from lakeweir.adapters.databricks.warehouse.labels import labels_of, relabelling
 from lakeweir.adapters.databricks.warehouse.quoting import quote, relation, render
 from lakeweir.adapters.databricks.warehouse.read_only import require_reading
 from lakeweir.adapters.databricks.warehouse.statements import Statements
 from lakeweir.core.dialect import DATABRICKS, Dialect
 from lakeweir.core.errors import ServiceError
-from lakeweir.core.ports import BronzeFile, Labelled, QueryError, Relabel, Row, Store
+from lakeweir.core.ports import BronzeFile, Label, Labelled, QueryError, Relabel, Row, Store
+from lakeweir.core.records import drafted
 
 # More than this goes by file: Spark parses long `values` slowly, and escapes make text longer.
-_SPELLED_ROWS, _SPELLED_BYTES = 1000, 2**20
+_INLINE_ROWS, _INLINE_BYTES = 1000, 2**20
 _MOST_REFUSALS = 5
 
 
@@ -121,10 +121,13 @@ class DatabricksWarehouse:
         BronzeTable(self._statements, self._lake_url, entity).hold_exactly(files)
 
     def labels(self) -> dict[str, Labelled]:
-        return labels_of(self.query(render("labels")))
+        by_table = defaultdict(list)
+        for row in self.query(render("labels")):
+            by_table[f"{row['table_schema']}.{row['table_name']}"].append(row)
+        return {table: _labelled(rows) for table, rows in by_table.items()}
 
     def relabelling(self, change: Relabel) -> list[str]:
-        return list(relabelling(change))
+        return list(_relabelling(change))
 
     def relabel(self, statements: Sequence[str]) -> None:
         """Run the statements past a refusal, but stop after several, as the rest would fail too."""
@@ -158,14 +161,12 @@ class DatabricksWarehouse:
 
     def _no_rows_of(self, table: str) -> pa.Table:
         """Return an empty table with its schema. An empty result has none; a row of nulls does."""
-        nulls = (
-            f"select typed.* from (select 1) as one left join {relation(table)} as typed on false"
-        )
-        _, pieces = self._statements.stream(nulls)
+        sql = f"select typed.* from (select 1) as one left join {relation(table)} as typed on false"
+        _, pieces = self._statements.stream(sql)
         return next(pieces).slice(0, 0)
 
     def _select(self, rows: pa.Table) -> str:
-        if rows.num_rows <= _SPELLED_ROWS and rows.nbytes <= _SPELLED_BYTES:
+        if rows.num_rows <= _INLINE_ROWS and rows.nbytes <= _INLINE_BYTES:
             values = [list(row.values()) for row in rows.to_pylist()]
             return render("rows", schema=rows.schema, rows=values, file=None)
         content = io.BytesIO()
@@ -176,10 +177,35 @@ class DatabricksWarehouse:
     def _in_scratch(self, content: BinaryIO) -> str:
         path = f"scratch/{secrets.token_hex(12)}.parquet"
         self._scratch.append(path)
-        draft = self._lake.draft(path)
-        try:
+        with drafted(self._lake, path) as draft:
             shutil.copyfileobj(content, draft)
             draft.replace()
-        finally:
-            draft.discard()
         return f"parquet.{quote(f'{self._lake_url}/{path}')}"
+
+
+def _labelled(rows: list[Row]) -> Labelled:
+    tags: dict[str, dict[str, str]] = defaultdict(dict)
+    for row in rows:
+        if row["part"] == "tag":  # The tags' views may give a column's name in another case.
+            tags[(row["column_name"] or "").lower()][row["kind"]] = row["text"]
+    return Labelled(
+        is_view=any((row["part"], row["kind"]) == ("table", "VIEW") for row in rows),
+        types={row["column_name"]: row["kind"].lower() for row in rows if row["part"] == "column"},
+        labels={
+            row["column_name"]: Label(row["text"], tags[(row["column_name"] or "").lower()])
+            for row in rows
+            if row["part"] != "tag"
+        },
+    )
+
+
+def _relabelling(change: Relabel) -> Iterator[str]:
+    """Yield a change's statements. Tags go first, since a policy may hide personal data by them."""
+    for column, tags in (*change.tags.items(), *change.untagged.items()):
+        yield render("tags", table=change.table, is_view=change.is_view, column=column, tags=tags)
+    together = {c: text for c, text in change.comments.items() if c and not change.is_view}
+    for column, comment in change.comments.items():
+        if column not in together:
+            yield render("comment", table=change.table, column=column, comment=comment)
+    if together:
+        yield render("column_comments", table=change.table, comments=together)

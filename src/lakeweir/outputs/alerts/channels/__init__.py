@@ -13,7 +13,7 @@ from lakeweir.core.errors import ServiceError, UsageError
 from lakeweir.ingest.pull.secrets import Secrets, Vault
 from lakeweir.outputs.alerts.alert import Alert
 from lakeweir.outputs.alerts.message import Message
-from lakeweir.outputs.alerts.routes import Route
+from lakeweir.outputs.alerts.post import Route
 from lakeweir.project.settings.channels import Channel
 from lakeweir.project.settings.environments import Environment
 
@@ -34,8 +34,6 @@ class Destination:
 
 @dataclass(frozen=True)
 class Channels:
-    """An environment's channels."""
-
     project: str
     environment: str
     settings: Environment

@@ -1,4 +1,4 @@
-{#- Rows from Python: in a file, or spelled out as text. -#}
+{#- Rows from Python: in a file, or written out as text. -#}
 select
     {%- for field in schema %}
     cast({{ field.name | quote }} as {{ field.type | type_name }}) as {{ field.name | quote }}{{ ',' if not loop.last }}
