@@ -2,15 +2,16 @@
 
 from datetime import UTC, datetime, timedelta
 
+from lakeweir.core.ports import RefusedError
 from lakeweir.guard.enforcement.kill_switch import Enforcer
-from lakeweir.guard.enforcement.state import Latch, Switch
+from lakeweir.guard.enforcement.state import Latch, Original, Switch
 from lakeweir.guard.ports import Compute, Kind
 
 NOW = datetime(2026, 6, 21, tzinfo=UTC)
 
 
 class EagerlyUsedWarehouse:
-    """A `Fleet` of one. Its client wakes it again for as long as it has a grant, or is an admin."""
+    """A `ComputeApi` of one, whose client wakes it while it has a grant, or is an admin."""
 
     def __init__(self, *, is_admins=False):
         self.state, self.grants = "running", [["user", "dashboard", "CAN_USE"]]
@@ -65,3 +66,24 @@ def test_one_that_was_used_only_between_two_ticks_is_deleted_too():
         "stopped",
         "deleted",
     )
+
+
+def test_warehouses_count_as_locked_only_after_a_pass_that_leaves_none_running():
+    locked, unlocked = EagerlyUsedWarehouse(), EagerlyUsedWarehouse(is_admins=True)
+    locked.hold()
+    unlocked.hold()
+    assert (locked.switch.latch.locked_at, unlocked.switch.latch.locked_at) == (NOW, None)
+
+
+def test_a_refused_restore_gives_the_name_in_its_own_case():
+    class Refusing(EagerlyUsedWarehouse):
+        def change(self, compute, controls):
+            raise RefusedError("Its user has left.")
+
+    warehouse = Compute(Kind.WAREHOUSE, "w", "Power BI")
+    original = Original.of(warehouse, was={"permissions": [["user", "ada", "CAN_USE"]]})
+    enforcer = Enforcer(
+        Refusing(), Switch(originals={warehouse.key: original}), lambda _: None, NOW
+    )
+    (trouble,) = enforcer.restore(lambda *_: None).trouble
+    assert trouble.startswith("Restore warehouse Power BI by hand. Its user has left.")
