@@ -34,12 +34,14 @@ class Launcher:
 
     def tick(self) -> None:
         """Follow the current run, and start the next one if it is due."""
-        with self.environment.leases.hold("launcher") as is_held:
+        env, lake = self.environment, self.environment.lake
+        with env.leases.hold("launcher") as is_held:
             if is_held:
-                launches = self._follow(Launches.of(self.environment.lake, self.generation))
-                is_free = launches.current is None and not self._held_back()
-                if is_free and (reason := self._reason_to_load(launches)):
-                    self._start(launches, Order(), reason)
+                launches = self._follow(Launches.of(lake, self.generation))
+                if launches.current is None and not self._held_back():
+                    run = next_run(env, launches, Backlog.glance(lake), read_current_state(lake))
+                    if run and run.at <= env.clock():
+                        self._start(launches, Order(), run.why)
 
     def carry_out(self, order: Order, pause: Callable[[], None]) -> Receipt:
         """Run a person's order once no other run is going, and wait. No attempt limit applies."""
@@ -63,11 +65,6 @@ class Launcher:
 
     def _held_back(self) -> str | None:
         return self.environment.why_nothing_may_start(self.generation)
-
-    def _reason_to_load(self, launches: Launches) -> str | None:
-        lake = self.environment.lake
-        run = next_run(self.environment, launches, Backlog.glance(lake), read_current_state(lake))
-        return run.why if run and run.at <= self.environment.clock() else None
 
     def _start(self, launches: Launches, order: Order, reason: str) -> tuple[str, Launches]:
         launch = Launch(token=secrets.token_hex(16), order=order, at=self.environment.clock())

@@ -14,8 +14,6 @@ from lakeweir.project.powerbi.names import label
 from lakeweir.project.powerbi.reports import Report
 from lakeweir.transform.catalog.described import Term
 
-_DEFAULT = "summaries"
-
 
 @dataclass(frozen=True)
 class Generated:
@@ -56,4 +54,4 @@ def _default(gold: Mapping[str, GoldTable]) -> dict[str, Report]:
             "Power BI reads summaries, and Gold has none by day. Write a model whose `meta.sums` "
             "groups a fact by a date, and `weir run` it."
         )
-    return {_DEFAULT: Report(summaries=tuple(names))}
+    return {"summaries": Report(summaries=tuple(names))}
