@@ -4,7 +4,7 @@ import logging
 
 from lakeweir.api.lakehouse import Lakehouse
 from lakeweir.api.results import Check, Delivery, Problem, ProblemsError, Run, Status
-from lakeweir.app.session.running import FailOn
+from lakeweir.app.session import FailOn
 from lakeweir.core.errors import DataError, ServiceError, UsageError, WeirError
 
 __all__ = [

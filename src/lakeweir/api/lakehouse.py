@@ -12,12 +12,18 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from lakeweir.api.results import Delivery, ProblemsError, Run, Status
 from lakeweir.api.translation import run_of, status_of
-from lakeweir.app.session import delivering, pulling, running
-from lakeweir.app.session.azure import AzureSession
-from lakeweir.app.session.failures import explained
-from lakeweir.app.session.local import LocalSession
-from lakeweir.app.session.querying import by_name, distinct, querying
-from lakeweir.app.session.running import FailOn
+from lakeweir.app.session import (
+    AzureSession,
+    FailOn,
+    LocalSession,
+    by_name,
+    delivering,
+    distinct,
+    explained,
+    pulling,
+    querying,
+    running,
+)
 from lakeweir.core.errors import DataError, UsageError, suggest
 from lakeweir.project.layout import LOCAL, Layout
 
@@ -111,7 +117,7 @@ class Lakehouse:
 
     def pull(self, source: str | None = None, *, full: bool = False) -> tuple[Delivery, ...]:
         """Pull sources into landing. If a source fails, raises once the others are pulled."""
-        from lakeweir.ingest.pull.result import Pulled
+        from lakeweir.ingest.pull import Pulled
 
         with self._session() as session:
             pulls = pulling.pull(session, source, full=full)

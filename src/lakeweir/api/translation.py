@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from lakeweir.api.results import Check, Delivery, Problem, Run, Status
 
 if TYPE_CHECKING:
-    from lakeweir.app.session.running import Ran
+    from lakeweir.app.session import Ran
     from lakeweir.pipeline.health import Health
 
 

@@ -11,15 +11,11 @@ from typing import TYPE_CHECKING
 from azure.identity import ManagedIdentityCredential
 
 from lakeweir.app.bootstrap.azure import open_environment, open_launcher, open_puller, open_routes
-from lakeweir.cloud.deploy.adoption import adopt_unguarded
+from lakeweir.cloud.deploy import adopt_unguarded
 from lakeweir.cloud.generations import admin_names
-from lakeweir.cloud.intake import events
-from lakeweir.cloud.intake.events import record_poison
-from lakeweir.cloud.intake.handler import Handler
-from lakeweir.cloud.intake.pulls import pull_what_is_due
+from lakeweir.cloud.intake import Handler, events, pull_what_is_due, record_poison
 from lakeweir.cloud.logs import log, logged_failure
-from lakeweir.cloud.monitoring.alerts import TO_THE_LOG, log_trouble, send_alerts
-from lakeweir.cloud.monitoring.overdue import refresh_overdue
+from lakeweir.cloud.monitoring import TO_THE_LOG, log_trouble, refresh_overdue, send_alerts
 from lakeweir.cloud.smoke import SMOKE_PROJECT, smoke_environment, split_smoke
 from lakeweir.core.errors import ServiceError, UsageError
 from lakeweir.guard.generation import read_generation

@@ -8,7 +8,7 @@ from pathlib import Path
 from lakeweir.app.bootstrap.azure import open_environment
 from lakeweir.app.bootstrap.job import job_credential, open_job
 from lakeweir.cloud.logs import logged_failure
-from lakeweir.cloud.runs.launches import RECEIPT, read_order, read_receipt
+from lakeweir.cloud.runs import RECEIPT, read_order, read_receipt
 from lakeweir.cloud.smoke import SMOKE_PROJECT, smoke_environment, smoke_generation
 from lakeweir.core.records import replace_record
 from lakeweir.guard.generation import require_generation

@@ -5,13 +5,13 @@ from contextlib import contextmanager, suppress
 
 from lakeweir.app.bootstrap.local import Laptop
 from lakeweir.app.session.local import now
-from lakeweir.cloud.monitoring.raised import RAISED, channel_problems
+from lakeweir.cloud.monitoring import RAISED, channel_problems
 from lakeweir.core.errors import WeirError
 from lakeweir.core.ports import Clock
 from lakeweir.pipeline.health import Health
 from lakeweir.pipeline.verdict import OpenProblem
 from lakeweir.project.layout import LOCAL, Layout
-from lakeweir.project.settings.environments import Settings
+from lakeweir.project.settings import Settings
 
 _UNFINISHED = OpenProblem(
     kind="run",
@@ -84,8 +84,8 @@ def _if_readable(health: Callable[[], Health]) -> Health | None:
 def _send(
     laptop: Laptop, settings: Settings, clock: Clock, health: Health | None, *more: OpenProblem
 ) -> None:
-    from lakeweir.cloud.monitoring.news import Found, follows_from_a_gate, tell
-    from lakeweir.outputs.alerts.post import Post
+    from lakeweir.cloud.monitoring import Found, follows_from_a_gate, tell
+    from lakeweir.outputs.alerts import Post
 
     problems = (*(health.problems if health else ()), *more)
     found = [Found.of(each) for each in problems if not follows_from_a_gate(each)]

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from lakeweir.app.session.failures import explained
+from lakeweir.app.session import explained
 from lakeweir.cli.options import GLOBAL
 from lakeweir.cli.output import complain, print_json
 from lakeweir.cli.process import ctrl_c_presses

@@ -9,8 +9,7 @@ from datetime import date, datetime
 
 import typer
 
-from lakeweir.app.session.azure import AzureSession
-from lakeweir.app.session.local import LocalSession, now
+from lakeweir.app.session import AzureSession, LocalSession, now
 from lakeweir.cli.output import note, print_json, progress_bar, say
 from lakeweir.core.errors import UsageError
 from lakeweir.core.escaping import escape

@@ -5,13 +5,11 @@ from dataclasses import dataclass, field
 
 from lakeweir.core.errors import UsageError
 from lakeweir.core.ports import Clock, Leases, Store
-from lakeweir.guard.enforcement.second_line import has_fired
-from lakeweir.guard.enforcement.state import why_nothing_may_start
+from lakeweir.guard.enforcement import has_fired, why_nothing_may_start
 from lakeweir.guard.generation import NO_JOB_YET, Generation
-from lakeweir.guard.rule.facts import Policy
+from lakeweir.guard.rule import Policy
 from lakeweir.guard.storage import InLake
-from lakeweir.project.settings.budget import Budget
-from lakeweir.project.settings.environments import Environment
+from lakeweir.project.settings import Budget, Environment
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,7 @@ from datetime import datetime
 
 from lakeweir.core.ports import ChangedError, Store
 from lakeweir.core.records import read_records, read_version, replace_version
-from lakeweir.guard.enforcement.final_totals import TEARDOWNS, FinalTotals, save_final_totals
-from lakeweir.guard.enforcement.state import Order
+from lakeweir.guard.enforcement import TEARDOWNS, FinalTotals, Order, save_final_totals
 from lakeweir.guard.generation import GENERATION, Generation, read_generation
 from lakeweir.guard.storage import InLake
 

@@ -11,8 +11,8 @@ from lakeweir.core.records import digest
 from lakeweir.project.files import YAML, Files, in_folder, named, under, write
 from lakeweir.project.layout import Layout
 from lakeweir.project.load import Project
-from lakeweir.project.scaffold.create import ensure_dbt_project
-from lakeweir.transform.dbt.generate import refresh_generated
+from lakeweir.project.scaffold import ensure_dbt_project
+from lakeweir.transform.dbt import refresh_generated
 
 _DBT_CODE = (*YAML, ".sql", ".py", ".md", ".jinja", ".jinja2", ".j2")
 _DBT_FILES = ("dbt_project.yml", "packages.yml", "dependencies.yml", "selectors.yml", ".dbtignore")

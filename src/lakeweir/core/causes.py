@@ -16,6 +16,7 @@ _FOREIGN_ID = (
 )
 _REBUILD = "`weir run` catches up; if it is still off, `weir run --full-refresh` rebuilds."
 _MODEL = "Check the model against its `meta`; `weir run --full-refresh` rebuilds."
+_SETTLE = f"Edit the rules, load it as it is with `weir delivery release`, or {_RETIRE}"
 _DECIDE = "`weir explain CHECK` shows why; `weir break` records what you decide."
 _CHANNEL = "Check its settings and its secret. `weir doctor --test-alerts` tries it."
 
@@ -26,7 +27,7 @@ class Group(Enum):
     WAITING = "A waiting delivery", f"It loads once its files are there. Or {_RETIRE}", _DELIVERY
     REJECTED = "A rejected delivery", f"Have it sent again, or {_RETIRE}", _DELIVERY
     RESENT = "A delivery that came again", "Nothing needs doing.", _DELIVERY
-    HELD = "A held delivery", f"Edit the rules to release it, or {_RETIRE}", _DELIVERY
+    HELD = "A held delivery", _SETTLE, _DELIVERY
     ROW = "A quarantined row", "Have the row corrected, or fix the rule.", _DELIVERY
     RUNG = "A check of the ladder", _REBUILD, _BREAK
     BREAK = "A break", _DECIDE, _BREAK

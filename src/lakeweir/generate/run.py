@@ -17,7 +17,7 @@ from lakeweir.core.ports import Store
 from lakeweir.core.records import digest
 from lakeweir.generate.answers import AnswerKey
 from lakeweir.generate.sender import Request, Sender
-from lakeweir.ingest.ledger.records import Ledger
+from lakeweir.ingest.ledger import Ledger
 from lakeweir.project.load import Project
 
 Generator = Callable[[Request, Sender], None]

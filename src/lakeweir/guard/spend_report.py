@@ -11,8 +11,8 @@ from lakeweir.guard.rule.facts import Facts
 from lakeweir.guard.rule.outlook import outlook_of
 from lakeweir.guard.simulation.run import simulate
 from lakeweir.guard.simulation.scenario import built_in, load_scenario
-from lakeweir.outputs.report.spend import NoSpend, Spend, SpendDay
-from lakeweir.project.settings.budget import Budget
+from lakeweir.outputs.report import NoSpend, Spend, SpendDay
+from lakeweir.project.settings import Budget
 
 _SCENARIO, _SIMULATED_DAYS = "quiet-month", 18
 _STALE_AFTER = timedelta(minutes=15)

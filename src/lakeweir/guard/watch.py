@@ -26,9 +26,7 @@ from lakeweir.guard.rule.actions import Action
 from lakeweir.guard.rule.facts import Facts, Policy
 from lakeweir.guard.rule.warnings import unseen_under
 from lakeweir.guard.storage import Memory, Scratch
-from lakeweir.outputs.alerts.alert import Alert
-from lakeweir.outputs.alerts.outbox import Outbox
-from lakeweir.outputs.alerts.post import Post
+from lakeweir.outputs.alerts import Alert, Outbox, Post
 
 _SKU_HOLDS_FOR = timedelta(hours=6)
 

@@ -29,8 +29,8 @@ from lakeweir.core.ports import ChangedError, Entry, OutsideStoreError, Store
 from lakeweir.core.records import Exact, digest, safe_name
 from lakeweir.ingest.json_depth import limit_passed
 from lakeweir.ingest.status import NotAcceptedError
-from lakeweir.project.parsing.schema import Declared, Time, dotted, explain
-from lakeweir.project.settings.senders import split_sender
+from lakeweir.project.parsing import Declared, Time, dotted, explain
+from lakeweir.project.settings import split_sender
 
 SUFFIX = ".manifest.json"
 OUR_MANIFEST = f"delivery{SUFFIX}"

@@ -12,11 +12,11 @@ from lakeweir.core.causes import Cause
 from lakeweir.core.errors import WeirError
 from lakeweir.core.ports import ChangedError, Clock, Entry, Store
 from lakeweir.core.records import digest
-from lakeweir.ingest.ledger.carry_over import carry_over
-from lakeweir.ingest.ledger.clearing import clear, finish_clearing
+from lakeweir.ingest.ledger.clearing import clear, finish_clearing, look_at, versions
 from lakeweir.ingest.ledger.held import HeldError
 from lakeweir.ingest.ledger.records import Accepted, Attempt, Ledger, OpenDelivery
 from lakeweir.ingest.ledger.register import retire_automatically
+from lakeweir.ingest.ledger.renaming import carry_over
 from lakeweir.ingest.manifest import Manifest, is_manifest, strays
 from lakeweir.ingest.parse_cache import ParseCache
 from lakeweir.ingest.senders import Senders
@@ -24,7 +24,7 @@ from lakeweir.ingest.status import NotAcceptedError, Status
 from lakeweir.ingest.sweep_result import Swept
 from lakeweir.ingest.verify.admit import admit, refuse_synthetic
 from lakeweir.ingest.verify.bronze import Stamp
-from lakeweir.ingest.verify.delivery import Arrival, Verified, Verifier, look_at, versions
+from lakeweir.ingest.verify.delivery import Arrival, Verified, Verifier
 from lakeweir.ingest.without_manifest.mover import Mover
 from lakeweir.ingest.without_manifest.selection import never_loading
 from lakeweir.project.layout import LOCAL

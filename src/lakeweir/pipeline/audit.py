@@ -7,7 +7,7 @@ from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store
 from lakeweir.core.records import DamagedError, Value, read_record
 from lakeweir.ingest.integrity import originals, parts
-from lakeweir.ingest.ledger.records import LEDGER, Accepted
+from lakeweir.ingest.ledger import LEDGER, Accepted
 from lakeweir.pipeline.state.ledger_index import LedgerIndex, find_shortfall
 
 _RESTORE_ORIGINAL = "Restore it from a backup, or put the sender's copy in its place."

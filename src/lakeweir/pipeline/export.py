@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from lakeweir.ingest.ledger.records import Ledger
-from lakeweir.ingest.without_manifest.selection import to_be_taken
+from lakeweir.ingest.ledger import Ledger
+from lakeweir.ingest.without_manifest import to_be_taken
 from lakeweir.pipeline.export_files import Exported, ExportedTable, Trust, write_export
 from lakeweir.pipeline.health import health_of
 from lakeweir.pipeline.run import Pipeline
 from lakeweir.pipeline.state.history import Journal
 from lakeweir.reconcile.gold import Gold
-from lakeweir.reconcile.layers.exports import check_export, is_about_export
+from lakeweir.reconcile.layers import check_export, is_about_export
 from lakeweir.reconcile.memory import Kept
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Result

@@ -10,7 +10,7 @@ from lakeweir.core.ports import Row, Store
 from lakeweir.core.records import Exact, Record, Value, read_record, replace_record
 from lakeweir.project.load import Project
 from lakeweir.reconcile.gold import Gold
-from lakeweir.reconcile.layers.exports import LATEST_EXPORT, TOTALS_FILE, Export, sha256_of
+from lakeweir.reconcile.layers import LATEST_EXPORT, TOTALS_FILE, Export, sha256_of
 from lakeweir.reconcile.totals import Measure, Totals
 
 

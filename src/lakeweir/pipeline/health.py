@@ -12,17 +12,22 @@ from lakeweir.core.escaping import escape
 from lakeweir.core.ports import Entry, Store
 from lakeweir.core.records import Value
 from lakeweir.ingest.checksums import is_checksum_list
-from lakeweir.ingest.ledger.held import read_holds, ways_out, without_values
-from lakeweir.ingest.ledger.records import Attempt, Ledger
-from lakeweir.ingest.ledger.verification import Verification
+from lakeweir.ingest.ledger import (
+    Attempt,
+    Ledger,
+    Verification,
+    read_holds,
+    ways_out,
+    without_values,
+)
 from lakeweir.ingest.manifest import is_manifest, strays, unnamed_files
 from lakeweir.ingest.status import Status
 from lakeweir.pipeline.state.history import CurrentState, read_current_state
 from lakeweir.pipeline.verdict import Conclusion, OpenProblem, conclude
 from lakeweir.project.layout import LOCAL
-from lakeweir.reconcile.layers.landing import check_open_deliveries, is_about_open_delivery
+from lakeweir.reconcile.layers import check_open_deliveries, is_about_open_delivery
 from lakeweir.reconcile.results import Result, Rung, Verdict, worst
-from lakeweir.transform.catalog.state import read_state
+from lakeweir.transform.catalog import read_state
 
 _NEWS_BY_PLACE = (Cause.DELIVERY_MISSING, Cause.MUCH_QUARANTINED)
 _NOT_ABOUT_BREAKS = (Cause.DELIVERY_MISSING, Cause.QUERY_FAILED, Cause.CHECK_NOT_DECLARED)

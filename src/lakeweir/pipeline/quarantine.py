@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from lakeweir.core.causes import Cause, Group
 from lakeweir.core.ports import Row, Warehouse
-from lakeweir.ingest.ledger.decisions import DeliveryDecision, SourceRow
+from lakeweir.ingest.ledger import DeliveryDecision, SourceRow
 from lakeweir.reconcile.queries import Queries
 
 REASONS = tuple(cause.value for cause in Cause if cause.group == Group.ROW)

@@ -16,13 +16,9 @@ from functools import partial
 
 from lakeweir.core.errors import NothingBuiltError, WeirError
 from lakeweir.core.ports import Clock, Store, Warehouse
-from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.carry_over import carry_over
-from lakeweir.ingest.ledger.held import open_attempts
-from lakeweir.ingest.ledger.records import Ledger
-from lakeweir.ingest.ledger.register import retire_superseded
+from lakeweir.ingest.ledger import Batch, Ledger, carry_over, open_attempts, retire_superseded
 from lakeweir.ingest.senders import Senders
-from lakeweir.ingest.verify.reread import refresh_readings, remove_replaced
+from lakeweir.ingest.verify import refresh_readings, remove_replaced
 from lakeweir.pipeline.holds import Screening
 from lakeweir.pipeline.outcome import Outcome
 from lakeweir.pipeline.planning.increments import changes_of, increments_of
@@ -47,19 +43,16 @@ from lakeweir.pipeline.steps.land import SCHEMAS, hand_over, land, landed_alread
 from lakeweir.pipeline.steps.ops import refresh_ops
 from lakeweir.project.layout import LOCAL
 from lakeweir.project.load import Project
-from lakeweir.project.scaffold.create import ensure_dbt_project
+from lakeweir.project.scaffold import ensure_dbt_project
 from lakeweir.reconcile.changes import Changes
-from lakeweir.reconcile.layers.landing import check_open_deliveries
+from lakeweir.reconcile.layers import check_open_deliveries
 from lakeweir.reconcile.queries import Queries
-from lakeweir.transform.catalog.assembly import Tables
-from lakeweir.transform.dbt.generate import refresh_generated
-from lakeweir.transform.dbt.lineage import with_additions
-from lakeweir.transform.dbt.meta import declared_models
-from lakeweir.transform.dbt.runner import Dbt
+from lakeweir.transform.catalog import Tables
+from lakeweir.transform.dbt import Dbt, declared_models, refresh_generated, with_additions
 from lakeweir.transform.graph import Graph
 from lakeweir.transform.nodes import graph_of, own_nodes
 from lakeweir.transform.results import Built, Step
-from lakeweir.transform.silver.increment import Increment
+from lakeweir.transform.silver import Increment
 
 Report = Callable[[str, int, int], None]
 """Takes what is being done, how many parts of it are done, and how many there are."""

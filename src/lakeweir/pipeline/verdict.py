@@ -9,7 +9,7 @@ from pydantic import Field
 
 from lakeweir.core.causes import Cause, Group
 from lakeweir.core.records import Value
-from lakeweir.ingest.ledger.hold import Amount, Stake
+from lakeweir.ingest.ledger import Amount, Stake
 from lakeweir.reconcile.results import Result, Rung, Verdict
 
 

@@ -8,8 +8,7 @@ from itertools import groupby
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import QueryError, Store
-from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.held import open_attempts
+from lakeweir.ingest.ledger import Batch, open_attempts
 from lakeweir.project.load import Project
 from lakeweir.project.meta import Model
 from lakeweir.reconcile.calendar import Calendar

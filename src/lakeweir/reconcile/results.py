@@ -9,7 +9,7 @@ from typing import Self
 from pydantic import Field
 
 from lakeweir.core.records import Exact, Value
-from lakeweir.ingest.ledger.verification import Verification
+from lakeweir.ingest.ledger import Verification
 
 TERMS = (
     *("current", "superseded", "duplicate", "deleted"),

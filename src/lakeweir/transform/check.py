@@ -13,8 +13,8 @@ from lakeweir.project.catalog import read_catalog
 from lakeweir.project.layout import Layout
 from lakeweir.project.load import Project
 from lakeweir.project.meta import Model
-from lakeweir.project.powerbi.load import declaration_problems
-from lakeweir.project.scaffold.create import ensure_dbt_project
+from lakeweir.project.powerbi import declaration_problems
+from lakeweir.project.scaffold import ensure_dbt_project
 from lakeweir.transform.catalog.faults import drift, gaps
 from lakeweir.transform.catalog.inheritance import Inheritance
 from lakeweir.transform.catalog.shapes import Lineage

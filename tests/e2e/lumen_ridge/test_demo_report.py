@@ -9,7 +9,7 @@ import pytest
 
 from lakeweir.cli.session import Session
 from lakeweir.ingest.ledger.records import Ledger
-from lakeweir.outputs.report.render import figure
+from lakeweir.outputs.report.page import figure
 from tests.integration.report.browser import cells, chromium, opened
 
 

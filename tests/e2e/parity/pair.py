@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from lakeweir.cli.session import Session
 from lakeweir.guard.spend_report import NO_BUDGET
-from lakeweir.outputs.report.gather import gather
+from lakeweir.outputs.report.figures import gather
 from lakeweir.pipeline.export import export_as_checked
 from lakeweir.pipeline.health import read_health
 from lakeweir.pipeline.state.history import read_current_state

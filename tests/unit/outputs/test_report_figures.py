@@ -13,7 +13,7 @@ from lakeweir.guard.ports import Meter
 from lakeweir.guard.rule.facts import Facts, Policy
 from lakeweir.guard.spend_report import spend_of
 from lakeweir.outputs.report.grid import Finding, Mark, calendar_of
-from lakeweir.outputs.report.render import figure
+from lakeweir.outputs.report.page import figure
 from lakeweir.project.settings.budget import Budget, DeclaredBudget
 
 NOW = datetime(2026, 6, 3, 12, tzinfo=UTC)

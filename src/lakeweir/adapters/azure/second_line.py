@@ -6,9 +6,16 @@ from typing import Any
 from lakeweir.adapters.databricks.compute.definitions import definition_of
 from lakeweir.core.ports import Clock, Entry, Store
 from lakeweir.core.records import read_entry, replace_record
-from lakeweir.guard.enforcement import second_line
-from lakeweir.guard.enforcement.second_line import CLEARED, NOTES, Cleared, Firing, FiringNote
-from lakeweir.guard.enforcement.state import Deleted, Original
+from lakeweir.guard.enforcement import (
+    CLEARED,
+    NOTES,
+    Cleared,
+    Deleted,
+    Firing,
+    FiringNote,
+    Original,
+    is_about,
+)
 from lakeweir.guard.generation import Generation
 from lakeweir.guard.ports import Controls, Kind
 
@@ -21,7 +28,7 @@ class NotesInLake:
 
     def firing(self, generation: Generation) -> Firing | None:
         entries = list(self.lake.list(NOTES))
-        ours = (entry for entry in entries if second_line.is_about(entry, generation))
+        ours = (entry for entry in entries if is_about(entry, generation))
         notes = sorted((read_entry(self.lake, e, FiringNote) for e in ours), key=lambda n: n.at)
         self._seen = entries
         if not notes:

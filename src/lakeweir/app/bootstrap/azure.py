@@ -11,18 +11,17 @@ from typing import TYPE_CHECKING
 
 from azure.core.credentials import TokenCredential
 
-from lakeweir.adapters.azure.account import StorageAccount, quiet_sdk_logs
+from lakeweir.adapters.azure import StorageAccount, quiet_sdk_logs
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.cloud.smoke import WithoutSmoke
 from lakeweir.guard.generation import Generation
-from lakeweir.project.settings.environments import Environment, Settings
+from lakeweir.project.settings import Environment, Settings
 
 if TYPE_CHECKING:
-    from lakeweir.adapters.databricks.warehouse.tables import DatabricksWarehouse
-    from lakeweir.cloud.runs.launcher import Launcher
-    from lakeweir.ingest.pull.puller import Puller
-    from lakeweir.ingest.pull.secrets import Vault
-    from lakeweir.outputs.alerts.post import Route
+    from lakeweir.adapters.databricks import DatabricksWarehouse
+    from lakeweir.cloud.runs import Launcher
+    from lakeweir.ingest.pull import Puller, Vault
+    from lakeweir.outputs.alerts import Route
     from lakeweir.project.load import Project
 
 
@@ -31,7 +30,7 @@ def now() -> datetime:
 
 
 def user_credential() -> TokenCredential:
-    from lakeweir.adapters.azure.login import AzureLogin
+    from lakeweir.adapters.azure import AzureLogin
 
     return AzureLogin()
 
@@ -52,7 +51,7 @@ def open_routes(
     project: str, name: str, settings: Environment, credential: TokenCredential
 ) -> list[Route]:
     """List the routes to an environment's alert channels."""
-    from lakeweir.outputs.alerts.channels import Channels
+    from lakeweir.outputs.alerts import Channels
 
     return Channels(project, name, settings, partial(_open_vault, settings, credential)).routes
 
@@ -60,7 +59,7 @@ def open_routes(
 def open_puller(
     project: Project, environment: CloudEnvironment, credential: TokenCredential
 ) -> Puller:
-    from lakeweir.ingest.pull.puller import Puller
+    from lakeweir.ingest.pull import Puller
 
     # Never the shell's variables, where a sandbox's token would feed its data to production.
     vault = _open_vault(environment.settings, credential)
@@ -71,9 +70,8 @@ def open_puller(
 def open_launcher(
     environment: CloudEnvironment, generation: Generation, credential: TokenCredential
 ) -> Launcher:
-    from lakeweir.adapters.databricks.jobs import DatabricksWorkspace
-    from lakeweir.adapters.databricks.sign_in import workspace_client
-    from lakeweir.cloud.runs.launcher import Launcher
+    from lakeweir.adapters.databricks import DatabricksWorkspace, workspace_client
+    from lakeweir.cloud.runs import Launcher
 
     client = cache(lambda: workspace_client(generation.workspace_url, credential))
     return Launcher(environment, generation, DatabricksWorkspace(client))
@@ -82,8 +80,7 @@ def open_launcher(
 def open_warehouse(
     environment: CloudEnvironment, generation: Generation, credential: TokenCredential
 ) -> DatabricksWarehouse:
-    from lakeweir.adapters.databricks.sign_in import workspace_client
-    from lakeweir.adapters.databricks.warehouse.tables import DatabricksWarehouse
+    from lakeweir.adapters.databricks import DatabricksWarehouse, workspace_client
 
     client = workspace_client(generation.workspace_url, credential)
     place = generation.warehouse_id, generation.catalog, generation.lake_url
@@ -91,6 +88,6 @@ def open_warehouse(
 
 
 def _open_vault(settings: Environment, credential: TokenCredential) -> Vault:
-    from lakeweir.adapters.azure.vault import KeyVault
+    from lakeweir.adapters.azure import KeyVault
 
     return KeyVault(settings.vault_url, credential)

@@ -10,17 +10,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lakeweir.adapters.local.folder import FolderStore, LenientFolderStore
-from lakeweir.adapters.local.variables import Variables
+from lakeweir.adapters.local import FolderStore, LenientFolderStore, Variables
 from lakeweir.core.ports import Clock, Leases
 from lakeweir.project.layout import LOCAL, Layout
 
 if TYPE_CHECKING:
-    from lakeweir.adapters.duckdb.warehouse import DuckDBWarehouse
-    from lakeweir.ingest.pull.puller import Puller
-    from lakeweir.outputs.alerts.post import Route
+    from lakeweir.adapters.duckdb import DuckDBWarehouse
+    from lakeweir.ingest.pull import Puller
+    from lakeweir.outputs.alerts import Route
     from lakeweir.project.load import Project
-    from lakeweir.project.settings.environments import Settings
+    from lakeweir.project.settings import Settings
 
 
 def open_folder(folder: Path) -> LenientFolderStore:
@@ -43,29 +42,29 @@ class Laptop:
         return self.layout.lake.with_name("leases")
 
     def leases(self) -> Leases:
-        from lakeweir.adapters.local.locks import FileLeases
+        from lakeweir.adapters.local import FileLeases
 
         return FileLeases(self.leases_folder)
 
     def routes(self, settings: Settings) -> list[Route]:
-        from lakeweir.outputs.alerts.channels import Channels
+        from lakeweir.outputs.alerts import Channels
 
         declared = settings.environments.get(LOCAL)
         return Channels(settings.name, LOCAL, declared, Variables).routes if declared else []
 
     def puller(self, project: Project, clock: Clock) -> Puller:
         from lakeweir.ingest.parse_cache import ParseCache
-        from lakeweir.ingest.pull.puller import Puller
+        from lakeweir.ingest.pull import Puller
 
         stores = self.landing(), self.lake(), self.leases()
         return Puller(project, *stores, Variables(), clock, cache=ParseCache.of(project))
 
     def warehouse(self, settings: Settings, *, read_only: bool = False) -> DuckDBWarehouse:
-        from lakeweir.adapters.duckdb.warehouse import DuckDBWarehouse
+        from lakeweir.adapters.duckdb import DuckDBWarehouse
 
         return DuckDBWarehouse(self.layout, settings.duckdb, read_only=read_only)
 
     def dbt_target(self) -> Mapping[str, object]:
-        from lakeweir.adapters.duckdb.warehouse import dbt_target
+        from lakeweir.adapters.duckdb import dbt_target
 
         return dbt_target(self.layout)

@@ -1,1 +1,5 @@
 """What the command line and the Python API share. Nothing here prints, prompts or exits."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 
     from lakeweir.app.session.azure_runner import AzureRunner
     from lakeweir.app.session.guarding import GuardControl
-    from lakeweir.app.session.querying import Reader
+    from lakeweir.app.session.queries import Reader
     from lakeweir.cloud.environment import CloudEnvironment
     from lakeweir.core.ports import Leases, Store
-    from lakeweir.ingest.pull.puller import Puller
+    from lakeweir.ingest.pull import Puller
     from lakeweir.pipeline.health import Health
 
 _LONGEST_PAUSE = 15
@@ -81,7 +81,7 @@ class AzureSession(LocalSession):
         return f"{self.environment.settings.storage}/lake"
 
     def health(self) -> Health:
-        from lakeweir.cloud.monitoring.health import read_environment_health
+        from lakeweir.cloud.monitoring import read_environment_health
 
         return read_environment_health(self.environment)
 

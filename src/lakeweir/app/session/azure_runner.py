@@ -9,9 +9,7 @@ from typing import Literal
 from lakeweir.app.bootstrap.azure import open_launcher, open_warehouse
 from lakeweir.app.session.azure import AzureSession
 from lakeweir.app.session.querying import Reader
-from lakeweir.cloud.runs import exports
-from lakeweir.cloud.runs.backlog import Backlog, read_loaded
-from lakeweir.cloud.runs.launches import Order, Receipt, read_launches
+from lakeweir.cloud.runs import Backlog, Order, Receipt, exports, read_launches, read_loaded
 from lakeweir.cloud.shipped import project_version
 from lakeweir.core.errors import NothingBuiltError, ServiceError, UsageError
 from lakeweir.guard.generation import Generation, require_generation
@@ -19,9 +17,8 @@ from lakeweir.ingest.manifest import unnamed_files
 from lakeweir.ingest.sweep_result import Swept
 from lakeweir.pipeline.export_files import Exported
 from lakeweir.pipeline.outcome import Outcome
-from lakeweir.pipeline.state.confirmations import Confirmation
-from lakeweir.pipeline.state.ledger_index import LakeBehindError
-from lakeweir.transform.catalog.state import Applied, read_state
+from lakeweir.pipeline.state import Confirmation, LakeBehindError
+from lakeweir.transform.catalog import Applied, read_state
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from lakeweir.app.session.local import LocalSession
 from lakeweir.core.errors import UsageError
-from lakeweir.project.values.day_patterns import NAME, day_pattern
+from lakeweir.project.values import NAME, day_pattern
 
 if TYPE_CHECKING:
-    from lakeweir.ingest.deliver.each import Sent
+    from lakeweir.ingest.deliver import Sent
     from lakeweir.ingest.manifest import Manifest
     from lakeweir.project.load import Project
 
@@ -27,7 +27,7 @@ def deliver_files(
     sender: str | None,
 ) -> tuple[str, Manifest]:
     """Deliver the files as one delivery. Returns its manifest's path, and the manifest."""
-    from lakeweir.ingest.deliver.files import DeliveryRequest, deliver
+    from lakeweir.ingest.deliver import DeliveryRequest, deliver
     from lakeweir.ingest.parse_cache import ParseCache
     from lakeweir.ingest.senders import under_sender
 
@@ -48,7 +48,7 @@ def deliver_each(
     as_of: str | date | None,
     sender: str | None,
 ) -> list[Sent]:
-    from lakeweir.ingest.deliver.each import EachFile
+    from lakeweir.ingest.deliver import EachFile
     from lakeweir.ingest.parse_cache import ParseCache
 
     project, sent = _project_for(session, entity, sender), []
@@ -83,7 +83,7 @@ def _time_or_pattern(
 
 
 def _take_strays(session: LocalSession, files: Sequence[Path]) -> None:
-    from lakeweir.ingest.deliver.files import take_strays
+    from lakeweir.ingest.deliver import take_strays
 
     if session.is_local:
         take_strays(session.landing, session.layout.landing, files)

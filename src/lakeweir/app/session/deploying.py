@@ -7,21 +7,26 @@ from pathlib import Path
 
 from lakeweir.app.session.azure import AzureSession
 from lakeweir.app.session.local import LocalSession
-from lakeweir.cloud.deploy import manual
-from lakeweir.cloud.deploy.applying import Rollout
-from lakeweir.cloud.deploy.deployment import Deployment
-from lakeweir.cloud.deploy.doctor.release import require_release
-from lakeweir.cloud.deploy.package.build import Package, build_package
-from lakeweir.cloud.deploy.planning import Preview, plan_deployment
-from lakeweir.cloud.deploy.preconditions import require_own_groups, require_suitable_offer
-from lakeweir.cloud.deploy.pricing import Pricing
-from lakeweir.cloud.deploy.programs import require_programs
-from lakeweir.cloud.deploy.terraform.plan import Plan
+from lakeweir.cloud.deploy import (
+    Deployment,
+    Package,
+    Plan,
+    Preview,
+    Pricing,
+    Rollout,
+    build_package,
+    manual,
+    plan_deployment,
+    require_own_groups,
+    require_programs,
+    require_release,
+    require_suitable_offer,
+)
 from lakeweir.cloud.generations import has_had_a_workspace
-from lakeweir.cloud.runs.replay import Replay, comparison_path, read_comparison
+from lakeweir.cloud.runs import Replay, comparison_path, read_comparison
 from lakeweir.core.errors import ServiceError, UsageError
 from lakeweir.guard.generation import Generation, read_generation
-from lakeweir.project.scaffold.create import ensure_operations
+from lakeweir.project.scaffold import ensure_operations
 from lakeweir.transform.check import check_models
 
 

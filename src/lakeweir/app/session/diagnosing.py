@@ -4,10 +4,7 @@ import logging
 
 from lakeweir.app.session.azure import AzureSession
 from lakeweir.app.session.local import LocalSession, now
-from lakeweir.cloud.deploy.doctor.alerts import try_channels
-from lakeweir.cloud.deploy.doctor.findings import Finding, examine
-from lakeweir.cloud.deploy.doctor.release import check_release
-from lakeweir.cloud.deploy.doctor.tools import examine_tools
+from lakeweir.cloud.deploy import Finding, check_release, examine, examine_tools, try_channels
 
 
 def diagnose(session: LocalSession) -> dict[str, Finding]:
@@ -29,8 +26,7 @@ def send_test_alerts(session: LocalSession) -> dict[str, Finding]:
 
 
 def _diagnose_azure(session: LocalSession) -> dict[str, Finding]:
-    from lakeweir.cloud.deploy.azure import Azure
-    from lakeweir.cloud.deploy.doctor.checks import Doctor
+    from lakeweir.cloud.deploy import Azure, Doctor
 
     cloud = AzureSession(session.project, session.env, owns_logging=True)
 

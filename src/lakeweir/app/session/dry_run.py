@@ -8,9 +8,8 @@ from datetime import datetime
 from pathlib import Path
 
 from lakeweir.app.session.local import LocalSession, now
-from lakeweir.pipeline.preview.figures import Figures, Preview, compared, silver_figures
-from lakeweir.pipeline.state.confirmations import Confirmation
-from lakeweir.pipeline.state.ledger_index import LakeBehindError
+from lakeweir.pipeline.preview import Figures, Preview, compared, silver_figures
+from lakeweir.pipeline.state import Confirmation, LakeBehindError
 from lakeweir.project.layout import Layout
 from lakeweir.transform.check import copy_sources
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from lakeweir.app.bootstrap.azure import open_routes
 from lakeweir.app.bootstrap.management import Guarding
 from lakeweir.app.session.azure import AzureSession
-from lakeweir.cloud.monitoring.alerts import TO_THE_LOG
+from lakeweir.cloud.monitoring import TO_THE_LOG
 from lakeweir.core.errors import ServiceError
 from lakeweir.guard.ports import ENDPOINTS
 from lakeweir.guard.watch import Guard
-from lakeweir.outputs.alerts.channels.mail import SmtpServer
-from lakeweir.project.settings.channels import MAIL
+from lakeweir.outputs.alerts import SmtpServer
+from lakeweir.project.settings import MAIL
 
 
 class GuardControl:

@@ -18,16 +18,16 @@ if TYPE_CHECKING:
     from lakeweir.app.session.azure_runner import AzureRunner
     from lakeweir.app.session.bookmark import Bookmark
     from lakeweir.app.session.local_runner import LocalRunner
-    from lakeweir.app.session.querying import Reader
+    from lakeweir.app.session.queries import Reader
     from lakeweir.core.ports import Entry, Leases, Store
-    from lakeweir.ingest.pull.puller import Puller
+    from lakeweir.ingest.pull import Puller
     from lakeweir.pipeline.health import Health
     from lakeweir.pipeline.outcome import Outcome
     from lakeweir.pipeline.run import Pipeline
-    from lakeweir.pipeline.state.ledger_index import LedgerIndex
+    from lakeweir.pipeline.state import LedgerIndex
     from lakeweir.pipeline.verdict import OpenProblem
     from lakeweir.project.load import Project
-    from lakeweir.project.settings.environments import Settings
+    from lakeweir.project.settings import Settings
 
 
 def now() -> datetime:
@@ -128,10 +128,9 @@ class LocalSession:
 
     def health(self) -> Health:
         from lakeweir.app.local_alerts import failing_channels
-        from lakeweir.ingest.ledger.records import LEDGER
+        from lakeweir.ingest.ledger import LEDGER
         from lakeweir.pipeline.health import health_of, unlisted_problems
-        from lakeweir.pipeline.state.history import inputs_version
-        from lakeweir.pipeline.state.ledger_index import find_shortfall
+        from lakeweir.pipeline.state import find_shortfall, inputs_version
 
         accepted = list(self.lake.list(LEDGER))
         landing = self.laptop.landing()
@@ -151,7 +150,7 @@ class LocalSession:
         return replace(health, hosting=hosting, current_state=state, is_behind=is_behind)
 
     def _failed_pulls(self) -> list[OpenProblem]:
-        from lakeweir.ingest.pull.result import pull_failures
+        from lakeweir.ingest.pull import pull_failures
 
         if failures := pull_failures(self.lake):
             with suppress(UsageError):  # The rules may be half edited.
@@ -165,7 +164,7 @@ class LocalSession:
 
         if all(is_in_our_folder(entry.path) for entry in strays(listed, named=())):
             return []
-        from lakeweir.ingest.without_manifest.selection import to_be_taken
+        from lakeweir.ingest.without_manifest import to_be_taken
 
         with suppress(UsageError):  # The rules may be half edited.
             return to_be_taken(self.loaded, landing, listed)
@@ -176,7 +175,7 @@ class LocalSession:
 
     def warehouse_index(self) -> LedgerIndex | None:
         """Read the database's ledger index from the copy that the last command left beside it."""
-        from lakeweir.pipeline.state.ledger_index import read_copy
+        from lakeweir.pipeline.state import read_copy
 
         return read_copy(self.layout.database_index) if self.layout.database.exists() else None
 
@@ -198,7 +197,7 @@ class LocalSession:
     def idle(self) -> tuple[Outcome, Health] | None:
         """Return a run's result without running, if the bookmark shows that nothing is new."""
         from lakeweir.ingest.checksums import is_checksum_file
-        from lakeweir.ingest.ledger.clearing import finish_clearing
+        from lakeweir.ingest.ledger import finish_clearing
         from lakeweir.ingest.manifest import strays
         from lakeweir.ingest.sweep_result import Swept
         from lakeweir.pipeline.outcome import Outcome
@@ -221,7 +220,7 @@ class LocalSession:
 
     def moment(self, text: str | date | None, zone: str) -> datetime | None:
         """Parse an `--as-of` time, and convert it to UTC."""
-        from lakeweir.project.parsing.schema import in_utc, read_time
+        from lakeweir.project.parsing import in_utc, read_time
 
         try:
             return None if text is None else in_utc(read_time(text), zone)

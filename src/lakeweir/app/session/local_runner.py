@@ -14,15 +14,13 @@ from lakeweir.pipeline.export import export
 from lakeweir.pipeline.export_files import Exported
 from lakeweir.pipeline.outcome import Outcome
 from lakeweir.pipeline.run import Pipeline
-from lakeweir.pipeline.state.confirmations import Confirmation
-from lakeweir.pipeline.state.lost_records import copying_index
-from lakeweir.pipeline.steps.intake import Everything
+from lakeweir.pipeline.state import Confirmation, copying_index
+from lakeweir.pipeline.steps import Everything
 from lakeweir.project.layout import Layout
 from lakeweir.reconcile.memory import MEMORY
-from lakeweir.transform.catalog.applying import apply_catalog
-from lakeweir.transform.catalog.state import Applied, read_state
+from lakeweir.transform.catalog import Applied, apply_catalog, read_state
 from lakeweir.transform.check import inherit
-from lakeweir.transform.dbt.runner import Dbt
+from lakeweir.transform.dbt import Dbt
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,7 @@ from lakeweir.app.session.local import LocalSession, now
 from lakeweir.core.errors import UsageError, WeirError, suggest
 
 if TYPE_CHECKING:
-    from lakeweir.ingest.pull.puller import Puller
-    from lakeweir.ingest.pull.result import Outcome, Passed, Pulled
+    from lakeweir.ingest.pull import Outcome, Passed, Pulled, Puller
     from lakeweir.project.load import Project, Source
 
     OnPulled = Callable[[Pulled | Passed], None]
@@ -53,7 +52,7 @@ def pull(
 def _pull_source(
     session: LocalSession, puller: Puller, source: Source, *, full: bool
 ) -> Iterator[Outcome]:
-    from lakeweir.ingest.pull.result import PullAttempt, record_attempt
+    from lakeweir.ingest.pull import PullAttempt, record_attempt
 
     began, failures = now(), []
     try:

@@ -15,7 +15,7 @@ from lakeweir.core.errors import ServiceError
 if TYPE_CHECKING:
     from lakeweir.pipeline.health import Health
     from lakeweir.pipeline.outcome import Outcome
-    from lakeweir.pipeline.state.confirmations import Confirmation
+    from lakeweir.pipeline.state import Confirmation
     from lakeweir.pipeline.verdict import OpenProblem
 
 FailOn = Literal["any", "pipeline"]

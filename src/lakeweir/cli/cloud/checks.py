@@ -25,8 +25,8 @@ def doctor(
 
     It changes nothing, and starts no compute. Without --env, it checks only this machine.
     """
-    from lakeweir.app.session.diagnosing import diagnose, send_test_alerts
-    from lakeweir.cloud.deploy.doctor.findings import exit_status
+    from lakeweir.app.session import diagnose, send_test_alerts
+    from lakeweir.cloud.deploy import exit_status
 
     findings = send_test_alerts(session) if test_alerts else diagnose(session)
     status = exit_status(findings.values())
@@ -65,7 +65,7 @@ def smoke(
     """
     from importlib.metadata import version
 
-    from lakeweir.cloud.deploy.smoke import Smoke, require_testable
+    from lakeweir.cloud.deploy import Smoke, require_testable
 
     cloud = session.in_cloud()
     environment, generation = cloud.environment, require_testable(cloud.environment)

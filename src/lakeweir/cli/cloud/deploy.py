@@ -26,7 +26,7 @@ def deploy(
 
     It shows Terraform's plans and their monthly cost, and asks before it applies them.
     """
-    from lakeweir.app.session.deploying import open_deployer
+    from lakeweir.app.session import open_deployer
     from lakeweir.cli.render.deployment import describe, describe_prices, show_preview
 
     cloud, generation, shown = session.in_cloud(), None, {}
@@ -72,9 +72,9 @@ def rebuild(session: Session) -> int:
 
     It then compares their totals with those that were saved before the teardown.
     """
-    from lakeweir.app.session.deploying import open_deployer, require_rebuildable
+    from lakeweir.app.session import open_deployer, require_rebuildable
     from lakeweir.cli.render.deployment import show_preview, show_rebuilt
-    from lakeweir.cloud.runs.replay import read_comparison
+    from lakeweir.cloud.runs import read_comparison
 
     cloud = session.in_cloud()
     before = require_rebuildable(cloud)

@@ -13,8 +13,8 @@ from lakeweir.cli.session import CloudSession, Session
 from lakeweir.core.errors import ServiceError, UsageError
 
 if TYPE_CHECKING:
-    from lakeweir.guard.enforcement.state import Allowance
-    from lakeweir.guard.rule.facts import Facts
+    from lakeweir.guard.enforcement import Allowance
+    from lakeweir.guard.rule import Facts
 
 group = subcommands("guard", "Watch the spend, and stop compute before the budget is gone.")
 Why = Annotated[
@@ -88,7 +88,7 @@ def resume(
 ) -> int:
     """Lift the kill switch, and restore exactly what it changed."""
     from lakeweir.cli.render.guard_status import print_turn
-    from lakeweir.guard.rule.decide import after_allowance
+    from lakeweir.guard.rule import after_allowance
 
     cloud = session.in_cloud(_LAPTOP)
     with cloud.guarding.guard(is_dry_run=True) as guard:
@@ -162,7 +162,7 @@ def _signed(session: Session, did: str, reason: str | None) -> str:
 
 
 def _allowance(facts: "Facts", budget: str | None, until: str | None) -> "Allowance | None":
-    from lakeweir.guard.enforcement.state import Allowance
+    from lakeweir.guard.enforcement import Allowance
     from lakeweir.guard.months import last_day_of
 
     if budget is None:

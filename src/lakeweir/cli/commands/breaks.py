@@ -15,7 +15,7 @@ from lakeweir.core.errors import UsageError, suggest
 from lakeweir.core.ports import Row
 
 if TYPE_CHECKING:
-    from lakeweir.reconcile.matching.decisions import BreakDecision
+    from lakeweir.reconcile.matching import BreakDecision
 
 group = subcommands("break", "List the differences between systems, and match or write them off.")
 Counterparty = Annotated[str | None, typer.Option(help="Take only this counterparty's items.")]
@@ -34,8 +34,7 @@ def list_breaks(
     limit: Limit = None,
 ) -> None:
     """List open breaks, oldest first, and then those that are not due yet."""
-    from lakeweir.reconcile.matching.applied import read_applied, unused_of
-    from lakeweir.reconcile.matching.breaks import open_breaks, unchecked
+    from lakeweir.reconcile.matching import open_breaks, read_applied, unchecked, unused_of
 
     filters = {
         "check_name": check and _known_check(session, check),
@@ -70,8 +69,7 @@ def match(
     session: Session, check: Check, keys: Keys, reason: Reason, counterparty: Counterparty = None
 ) -> None:
     """Match items that no key joins. Any difference stays open, under the first key."""
-    from lakeweir.reconcile.matching.breaks import places_of, require_matchable
-    from lakeweir.reconcile.matching.decisions import BreakDecision
+    from lakeweir.reconcile.matching import BreakDecision, places_of, require_matchable
 
     why, who, when = session.signature(reason)
     breaks = _named(session, check, keys, counterparty)
@@ -99,8 +97,7 @@ def accept(
     session: Session, check: Check, keys: Keys, reason: Reason, counterparty: Counterparty = None
 ) -> None:
     """Write off breaks. A break opens again if its amount changes later."""
-    from lakeweir.reconcile.matching.breaks import places_of
-    from lakeweir.reconcile.matching.decisions import BreakDecision, WriteOff
+    from lakeweir.reconcile.matching import BreakDecision, WriteOff, places_of
 
     why, who, when = session.signature(reason)
     breaks = _named(session, check, keys, counterparty)
@@ -138,8 +135,7 @@ def withdraw(
     counterparty: Counterparty = None,
 ) -> None:
     """Withdraw the matches and write-offs that name these items."""
-    from lakeweir.reconcile.matching.applied import named_decisions
-    from lakeweir.reconcile.matching.decisions import BreakDecision, counted_once
+    from lakeweir.reconcile.matching import BreakDecision, counted_once, named_decisions
 
     why, who, when = session.signature(reason)
     if bool(keys) == every:
@@ -163,7 +159,7 @@ def withdraw(
 
 
 def _named(session: Session, check: str, keys: list[str], counterparty: str | None) -> list[Row]:
-    from lakeweir.reconcile.matching.breaks import named_breaks, unchecked
+    from lakeweir.reconcile.matching import named_breaks, unchecked
 
     if skipped := unchecked(session.health().ladder, [_known_check(session, check)]):
         raise UsageError(f"{check} was not checked, so its breaks are not known: {skipped[check]}")
@@ -190,7 +186,7 @@ def _describe(decision: BreakDecision) -> str:
 
 
 def _require_cause(session: Session, check: str | None, cause: str) -> None:
-    from lakeweir.reconcile.matching.business import GENERAL_CAUSES
+    from lakeweir.reconcile.matching import GENERAL_CAUSES
 
     checks = session.loaded.business_checks
     causes = GENERAL_CAUSES.union(*(checks[n].causes.names for n in checks if check in (None, n)))

@@ -14,7 +14,7 @@ from lakeweir.core.errors import NothingBuiltError
 from lakeweir.core.ports import Row
 
 if TYPE_CHECKING:
-    from lakeweir.transform.catalog.described import Described, Table
+    from lakeweir.transform.catalog import Described, Table
 
 catalog = subcommands("catalog", "Search the catalog, and write it to the warehouse.")
 _STATUS = ("failing_rows", "failure_rate", "reconciliation_status", "is_held_back", "refreshed_at")
@@ -54,7 +54,7 @@ def show(
     words: Annotated[list[str] | None, typer.Argument(help="The words to search for.")] = None,
 ) -> None:
     """Search tables, columns and glossary terms. A table's name shows its columns and lineage."""
-    from lakeweir.transform.catalog.described import named, search
+    from lakeweir.transform.catalog import named, search
 
     described, statuses = _read(session)
     table = named(described, " ".join(words or ()))
@@ -87,7 +87,7 @@ def show(
 
 
 def _read(session: Session) -> tuple[Described, dict[str, Row]]:
-    from lakeweir.transform.catalog.assembly import assemble
+    from lakeweir.transform.catalog import assemble
     from lakeweir.transform.check import inherit
 
     project = session.loaded

@@ -8,16 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lakeweir.app.session import pulling
-from lakeweir.app.session.delivering import deliver_each, deliver_files
+from lakeweir.app.session import deliver_each, deliver_files, pulling
 from lakeweir.cli.app import command
 from lakeweir.cli.output import complain, count, print_json, say
 from lakeweir.cli.session import Session
 from lakeweir.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from lakeweir.ingest.deliver.each import Sent
-    from lakeweir.ingest.pull.result import Passed, Pulled
+    from lakeweir.ingest.deliver import Sent
+    from lakeweir.ingest.pull import Passed, Pulled
 
 _AS_OF = (
     "When a snapshot was taken. "
@@ -43,7 +42,7 @@ def deliver(
     ] = None,
 ) -> int:
     """Copy files to landing as one delivery, with a manifest made from them."""
-    from lakeweir.ingest.ledger.register import known_deliveries
+    from lakeweir.ingest.ledger import known_deliveries
     from lakeweir.ingest.senders import either_form
 
     if each and (delivery, supersedes) != (None, None):

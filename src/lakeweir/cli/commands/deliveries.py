@@ -28,7 +28,7 @@ def list_deliveries(
     status: Annotated[str | None, typer.Option(help="List only those with this status.")] = None,
 ) -> None:
     """List accepted deliveries, and those that still need attention."""
-    from lakeweir.ingest.ledger.register import STATUSES, known_deliveries
+    from lakeweir.ingest.ledger import STATUSES, known_deliveries
 
     if status and status.lower() not in STATUSES:
         raise UsageError(f"No status {status!r}; {suggest(status, STATUSES)}")
@@ -56,8 +56,7 @@ def list_deliveries(
 @command("show", group)
 def show(session: Session, names: Names, entity: OfEntity = None) -> None:
     """Show a delivery's files, totals, attempts and decisions."""
-    from lakeweir.ingest.ledger.register import story_of
-    from lakeweir.ingest.ledger.verification import in_words
+    from lakeweir.ingest.ledger import in_words, story_of
 
     history = story_of(session.lake, *_entity_and_id(names, entity))
     if session.as_json:
@@ -101,7 +100,7 @@ def retire(session: Session, names: Names, reason: Reason, entity: OfEntity = No
 
     Nothing is deleted. If an id names one of each, the one in landing is retired first.
     """
-    from lakeweir.ingest.ledger.register import Retirement
+    from lakeweir.ingest.ledger import Retirement
 
     signature = session.signature(reason)
     retirement = Retirement.of(session.lake, *_entity_and_id(names, entity))
@@ -118,7 +117,7 @@ def retire(session: Session, names: Names, reason: Reason, entity: OfEntity = No
 @command("release", group, takes=DECIDING)
 def release(session: Session, names: Names, reason: Reason, entity: OfEntity = None) -> None:
     """Load a held delivery as it is. This lifts its present holds, and not any later one."""
-    from lakeweir.ingest.ledger.release import Release
+    from lakeweir.ingest.ledger import Release
 
     signature, (entity, delivery) = session.signature(reason), _entity_and_id(names, entity)
     lifting = Release.of(session.lake, entity, delivery)

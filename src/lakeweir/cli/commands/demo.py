@@ -67,7 +67,7 @@ def demo(
 ) -> int:
     """Create the Lumen Ridge example, run it on data with planted faults, and score the result."""
     from lakeweir.generate.score import score
-    from lakeweir.project.scaffold.create import create_project
+    from lakeweir.project.scaffold import create_project
 
     started = time.perf_counter()
     session = replace(session, project=create_project(folder, _EXAMPLE).root)

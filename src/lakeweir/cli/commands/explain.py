@@ -15,7 +15,7 @@ from lakeweir.cli.session import Session
 from lakeweir.core.errors import NothingBuiltError
 
 if TYPE_CHECKING:
-    from lakeweir.reconcile.explain.explanation import Split
+    from lakeweir.reconcile.explain import Split
 
 
 @command("explain")
@@ -26,8 +26,7 @@ def explain(
     limit: Annotated[int, typer.Option(min=1, help="How many items to show for each cause.")] = 3,
 ) -> None:
     """Split a check's difference by cause, down to key, file and row."""
-    from lakeweir.reconcile.explain.explanation import Explanation
-    from lakeweir.reconcile.explain.select import explain_checks, select_checks
+    from lakeweir.reconcile.explain import Explanation, explain_checks, select_checks
 
     health = session.health()
     if health.current_state.run_id is None:

@@ -15,9 +15,7 @@ from lakeweir.cli.session import CloudSession, Session
 from lakeweir.core.errors import NothingBuiltError, UsageError
 
 if TYPE_CHECKING:
-    from lakeweir.outputs.powerbi.folder import Plan
-    from lakeweir.outputs.powerbi.generate import Generated
-    from lakeweir.outputs.powerbi.own_tables import Connection
+    from lakeweir.outputs.powerbi import Connection, Generated, Plan
 
 _NAMED = 5
 
@@ -30,7 +28,7 @@ def powerbi(
     ] = None,
 ) -> None:
     """Write the Power BI projects that powerbi.yml declares, over Gold's summary tables."""
-    from lakeweir.outputs.powerbi.folder import plan
+    from lakeweir.outputs.powerbi import plan
 
     default = session.layout.powerbi_projects
     folder = out or (default if session.is_local else default / session.env)
@@ -53,12 +51,10 @@ def powerbi(
 
 
 def _generate(session: Session) -> list[Generated]:
-    from lakeweir.outputs.powerbi.generate import generate
-    from lakeweir.outputs.powerbi.gold import read_gold
-    from lakeweir.pipeline.state.history import read_current_state
-    from lakeweir.project.powerbi.load import load_declaration
-    from lakeweir.transform.catalog.assembly import assemble
-    from lakeweir.transform.catalog.faults import require_sound
+    from lakeweir.outputs.powerbi import generate, read_gold
+    from lakeweir.pipeline.state import read_current_state
+    from lakeweir.project.powerbi import load_declaration
+    from lakeweir.transform.catalog import assemble, require_sound
     from lakeweir.transform.check import inherit
 
     project, current_state = session.loaded, read_current_state(session.lake)
@@ -82,7 +78,7 @@ def _generate(session: Session) -> list[Generated]:
 
 def _connection(session: Session) -> Connection:
     from lakeweir.guard.generation import require_job
-    from lakeweir.outputs.powerbi.own_tables import Connection
+    from lakeweir.outputs.powerbi import Connection
 
     if not isinstance(session, CloudSession):
         return Connection()

@@ -26,13 +26,13 @@ def init(
     workflows: Workflows = False,
 ) -> None:
     """Create a project, with its Terraform and runbooks."""
-    from lakeweir.project.scaffold.create import create_project
+    from lakeweir.project.scaffold import create_project
 
     layout = create_project(folder, example, workflows=workflows)
     refresh_schemas(layout)
     if example:
         from lakeweir.project.load import load_project
-        from lakeweir.transform.dbt.generate import refresh_generated
+        from lakeweir.transform.dbt import refresh_generated
 
         refresh_generated(load_project(layout), layout.dbt)
     if session.as_json:
@@ -59,9 +59,9 @@ def check(
     """Validate weir.yml, the rules, the catalog, the dbt models and powerbi.yml."""
     from lakeweir.cli.render.guard_prices import budgets, print_budgets
     from lakeweir.project.catalog import read_catalog
-    from lakeweir.project.powerbi.load import declaration_problems
+    from lakeweir.project.powerbi import declaration_problems
     from lakeweir.transform.check import check_project
-    from lakeweir.transform.dbt.generate import refresh_generated
+    from lakeweir.transform.dbt import refresh_generated
 
     if write:  # First, since an editor's help is wanted most while there are problems.
         refresh_schemas(session.layout)
@@ -104,7 +104,7 @@ def compile_rules(
 ) -> None:
     """Print the SQL that builds Silver from Bronze."""
     from lakeweir.core.dialect import DIALECTS
-    from lakeweir.transform.silver.script import scripts_of
+    from lakeweir.transform.silver import scripts_of
 
     project = session.loaded
     for name in entities or ():
@@ -119,6 +119,6 @@ def compile_rules(
 
 def refresh_schemas(layout: Layout) -> None:
     from lakeweir.ingest.manifest import Manifest
-    from lakeweir.project.parsing.json_schema import write_schemas
+    from lakeweir.project.parsing import write_schemas
 
     write_schemas(layout, Manifest)

@@ -58,7 +58,7 @@ def resolve(
 
     To settle a conflict, resolve the wrong row: the other one is then loaded.
     """
-    from lakeweir.ingest.ledger.decisions import DeliveryDecision
+    from lakeweir.ingest.ledger import DeliveryDecision
     from lakeweir.pipeline.quarantine import resolutions, unresolved
 
     signature = session.signature(reason)

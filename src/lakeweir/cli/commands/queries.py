@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from lakeweir.app.session.querying import by_name, querying
+from lakeweir.app.session import by_name, querying
 from lakeweir.cli.app import command
 from lakeweir.cli.options import ASKING
 from lakeweir.cli.output import (

@@ -13,7 +13,7 @@ from lakeweir.cli.session import CloudSession, Session
 from lakeweir.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from lakeweir.outputs.report.spend import NoSpend, Spend
+    from lakeweir.outputs.report import NoSpend, Spend
     from lakeweir.pipeline.health import Health
 
 
@@ -43,8 +43,7 @@ def report(
 
 
 def write_report(session: Session, health: Health, out: Path | None = None) -> Path:
-    from lakeweir.outputs.report.gather import gather, require_a_run
-    from lakeweir.outputs.report.render import render
+    from lakeweir.outputs.report import gather, render, require_a_run
 
     name = "report.html" if session.is_local else f"report-{session.env}.html"
     file = out or session.layout.root / name
@@ -64,8 +63,8 @@ def write_report(session: Session, health: Health, out: Path | None = None) -> P
 
 def read_spend(session: Session) -> Spend | NoSpend:
     from lakeweir.guard import spend_report as spend
-    from lakeweir.guard.estimate.usage import USAGE
-    from lakeweir.guard.rule.facts import Facts
+    from lakeweir.guard.estimate import USAGE
+    from lakeweir.guard.rule import Facts
     from lakeweir.guard.storage import InLake
 
     if not (budget := session.settings.budget_of(session.env)):

@@ -17,7 +17,7 @@ from lakeweir.cli.session import Session
 from lakeweir.core.errors import ServiceError, UsageError
 
 if TYPE_CHECKING:
-    from lakeweir.pipeline.state.confirmations import Confirmation
+    from lakeweir.pipeline.state import Confirmation
 
 _FailOn = Annotated[
     running.FailOn,
@@ -89,7 +89,7 @@ def _dry_run(session: Session, full_refresh: bool, as_of: str | None) -> int:
     if not session.is_local:  # A preview would need the job, which is billed.
         doing = "build every table again" if full_refresh else "load what is new"
         return session.print_not_started(session.describe_run(doing))
-    from lakeweir.app.session.dry_run import preview_run
+    from lakeweir.app.session import preview_run
 
     found = preview_run(session, full_refresh=full_refresh, as_of=moment)
     if session.as_json:
@@ -122,7 +122,7 @@ def _confirmation(
         raise UsageError("--confirm and --reason go together: what you accept, and why.")
     if not codes:
         return None
-    from lakeweir.pipeline.state.confirmations import Confirmation
+    from lakeweir.pipeline.state import Confirmation
 
     why, who, when = session.signature(reason or "")
     return Confirmation(codes=codes, reason=why, decided_by=who, decided_at=when)

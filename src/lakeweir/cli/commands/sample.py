@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lakeweir.app.session.local import now
+from lakeweir.app.session import now
 from lakeweir.cli.app import command
 from lakeweir.cli.output import count, figure, print_json, print_table, say
 from lakeweir.cli.session import Session
 from lakeweir.core.errors import DataError, NothingBuiltError, UsageError
 
 if TYPE_CHECKING:
-    from lakeweir.outputs.sample.write import Sample
+    from lakeweir.outputs.sample import Sample
     from lakeweir.pipeline.health import Health
 
 _KEY = "WEIR_MASK_KEY"
@@ -36,9 +36,8 @@ def sample(
     ] = None,
 ) -> None:
     """Write a masked sample of the deliveries, to load into a development environment."""
-    from lakeweir.ingest.ledger.batch import Batch
-    from lakeweir.outputs.sample.masks import MaskKey
-    from lakeweir.outputs.sample.write import Sampler
+    from lakeweir.ingest.ledger import Batch
+    from lakeweir.outputs.sample import MaskKey, Sampler
     from lakeweir.project.catalog import load_catalog
     from lakeweir.reconcile.gold import Gold
     from lakeweir.reconcile.queries import Queries

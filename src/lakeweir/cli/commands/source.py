@@ -21,9 +21,8 @@ from lakeweir.cli.session import Session
 from lakeweir.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from lakeweir.ingest.infer.interview import Question
-    from lakeweir.ingest.infer.proposal import Proposal
-    from lakeweir.pipeline.preview.proposal import Preview
+    from lakeweir.ingest.infer import Proposal, Question
+    from lakeweir.pipeline.preview import ProposalPreview
 
 group = subcommands("source", "Add a new source to the project.")
 
@@ -71,9 +70,15 @@ def add(
 
     It asks about what the file leaves open. The options answer those questions in advance.
     """
-    from lakeweir.ingest.infer.flags import answers, entity_name, file_options
-    from lakeweir.ingest.infer.interview import Interview
-    from lakeweir.ingest.infer.proposal import Request, adopt, propose
+    from lakeweir.ingest.infer import (
+        Interview,
+        Request,
+        adopt,
+        answers,
+        entity_name,
+        file_options,
+        propose,
+    )
 
     if not file.is_file():
         raise UsageError(f"Not a file: {file}")
@@ -121,8 +126,8 @@ def _ask(question: Question) -> str:
     return str(answer)
 
 
-def _preview(session: Session, proposal: Proposal) -> Preview:
-    from lakeweir.pipeline.preview.proposal import preview_of, stage
+def _preview(session: Session, proposal: Proposal) -> ProposalPreview:
+    from lakeweir.pipeline.preview import preview_of, stage
 
     with tempfile.TemporaryDirectory() as scratch:
         staged = stage(session.loaded, proposal, Path(scratch))
@@ -130,7 +135,9 @@ def _preview(session: Session, proposal: Proposal) -> Preview:
             return preview_of(pipeline, proposal.request)
 
 
-def _as_document(proposal: Proposal, preview: Preview, *, dry_run: bool) -> dict[str, object]:
+def _as_document(
+    proposal: Proposal, preview: ProposalPreview, *, dry_run: bool
+) -> dict[str, object]:
     return {
         "ok": not preview.problems,
         "entity": proposal.request.entity,
@@ -143,7 +150,7 @@ def _as_document(proposal: Proposal, preview: Preview, *, dry_run: bool) -> dict
     }
 
 
-def _print_headline(proposal: Proposal, preview: Preview) -> None:
+def _print_headline(proposal: Proposal, preview: ProposalPreview) -> None:
     """Print the figures that a person can compare with the sender's own."""
     rows = ", ".join(f"{number:,} {what}" for what, number in preview.rows.items())
     records = count(preview.records, "record")
@@ -163,7 +170,7 @@ def _sum(total: Decimal) -> str:
     return re.sub(r"(\.\d\d\d*?)0+$", r"\1", figure(total))
 
 
-def _print_details(proposal: Proposal, preview: Preview) -> None:
+def _print_details(proposal: Proposal, preview: ProposalPreview) -> None:
     others = [total for total in preview.totals if total.column != proposal.amount]
     if totals := [(total.column, total.currency, _sum(total.sum)) for total in others]:
         print_table(("total of", "currency", "sum"), totals, indent=2)

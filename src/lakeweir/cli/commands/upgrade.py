@@ -15,7 +15,7 @@ from lakeweir.cli.session import Session
 from lakeweir.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from lakeweir.project.upgrade.plan import Change, Upgrade
+    from lakeweir.project.upgrade import Change, Upgrade
 
 _WHY = {
     "merged": "with your edits",
@@ -34,8 +34,7 @@ def upgrade(session: Session, workflows: Workflows = False) -> int:
 
     It keeps your edits, and exits with status 2 while a conflict is unresolved.
     """
-    from lakeweir.project.upgrade.apply import apply_upgrade, stops_in
-    from lakeweir.project.upgrade.plan import plan_upgrade
+    from lakeweir.project.upgrade import apply_upgrade, plan_upgrade, stops_in
 
     plan, dry_run = plan_upgrade(session.layout, workflows=workflows), session.dry_run
     generated = _refresh(session, dry_run=dry_run)
@@ -60,7 +59,7 @@ def upgrade(session: Session, workflows: Workflows = False) -> int:
 
 def _refresh(session: Session, *, dry_run: bool) -> list[str]:
     from lakeweir.transform.check import copy_sources
-    from lakeweir.transform.dbt.generate import refresh_generated
+    from lakeweir.transform.dbt import refresh_generated
 
     with tempfile.TemporaryDirectory() as scratch:
         dbt = Path(scratch, "dbt") if dry_run else session.layout.dbt
@@ -72,7 +71,7 @@ def _refresh(session: Session, *, dry_run: bool) -> list[str]:
 
 
 def _conflicts(change: Change) -> list[dict[str, object]]:
-    from lakeweir.project.upgrade.merge import conflicts_in
+    from lakeweir.project.upgrade import conflicts_in
 
     readable = (change.after or "").encode("utf-8", "replace").decode()
     return [{"line": line, "text": text} for line, text in conflicts_in(readable)]

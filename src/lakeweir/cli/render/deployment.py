@@ -8,10 +8,8 @@ from lakeweir.cli.output import count, note, print_json, print_table, say
 from lakeweir.cli.render.guard_prices import price_line
 from lakeweir.cli.render.summary import print_verdict
 from lakeweir.cli.session import Session
-from lakeweir.cloud.deploy.planning import Preview
-from lakeweir.cloud.deploy.pricing import Pricing, idle_cost
-from lakeweir.cloud.deploy.terraform.plan import Plan
-from lakeweir.cloud.runs.replay import Comparison
+from lakeweir.cloud.deploy import Plan, Preview, Pricing, idle_cost
+from lakeweir.cloud.runs import Comparison
 from lakeweir.guard.generation import Generation
 from lakeweir.guard.months import when
 from lakeweir.pipeline.health import Health

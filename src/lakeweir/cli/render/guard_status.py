@@ -7,20 +7,16 @@ from decimal import Decimal
 from lakeweir.cli.output import count, figure, print_json, print_table, say
 from lakeweir.cli.render.guard_prices import price_warnings, prices_document, print_prices
 from lakeweir.cli.session import CloudSession
-from lakeweir.guard.enforcement.kill_switch import would_delete
-from lakeweir.guard.enforcement.state import Teardowns, read_teardowns
-from lakeweir.guard.estimate.metered import Metered, read_metered
-from lakeweir.guard.estimate.usage import USAGE
+from lakeweir.guard.enforcement import Teardowns, read_teardowns, would_delete
+from lakeweir.guard.estimate import USAGE, Metered, read_metered
 from lakeweir.guard.generation import NO_JOB_YET
 from lakeweir.guard.months import when
 from lakeweir.guard.ports import Compute
-from lakeweir.guard.rule.facts import Facts
-from lakeweir.guard.rule.outlook import Outlook, outlook_of
+from lakeweir.guard.rule import Facts, Outlook, outlook_of
 from lakeweir.guard.storage import InLake
 from lakeweir.guard.watch import Outcome, report
-from lakeweir.outputs.alerts.outbox import Outbox
-from lakeweir.outputs.alerts.post import LOG, Post, Route
-from lakeweir.project.settings.environments import Environment
+from lakeweir.outputs.alerts import LOG, Outbox, Post, Route
+from lakeweir.project.settings import Environment
 
 _STALE_AFTER = timedelta(minutes=15)
 _DRIVERS_SHOWN = 8

@@ -6,10 +6,16 @@ import typer
 
 from lakeweir.cli.output import figure, note, print_json, print_table, say
 from lakeweir.cli.session import Session
-from lakeweir.guard.rule.actions import Action
-from lakeweir.guard.simulation.run import Sample, Story, simulate, simulate_bill_only
-from lakeweir.guard.simulation.scenario import built_in, load_scenario
-from lakeweir.project.settings.budget import Budget, DeclaredBudget
+from lakeweir.guard.rule import Action
+from lakeweir.guard.simulation import (
+    Sample,
+    Story,
+    built_in,
+    load_scenario,
+    simulate,
+    simulate_bill_only,
+)
+from lakeweir.project.settings import Budget, DeclaredBudget
 
 _WIDTH, _HEIGHT = 72, 14
 # Later ones are drawn over earlier ones.

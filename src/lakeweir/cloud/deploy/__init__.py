@@ -1,1 +1,5 @@
 """Packages a project, deploys it to Azure, and checks the result."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -18,17 +18,16 @@ from lakeweir.cloud.smoke import smoke_environment, smoke_generation
 from lakeweir.core.causes import Cause
 from lakeweir.core.errors import ServiceError, UsageError, WeirError
 from lakeweir.core.records import drafted, read_record
-from lakeweir.guard.enforcement.state import read_switch
-from lakeweir.guard.estimate.bill import BILL, Bill
-from lakeweir.guard.estimate.usage import USAGE, Usage
+from lakeweir.guard.enforcement import read_switch
+from lakeweir.guard.estimate import BILL, USAGE, Bill, Usage
 from lakeweir.guard.generation import Generation, require_job
 from lakeweir.guard.ports import Kind
 from lakeweir.guard.storage import InLake
 from lakeweir.guard.watch import Guard
-from lakeweir.ingest.ledger.records import Ledger
+from lakeweir.ingest.ledger import Ledger
 from lakeweir.ingest.manifest import SUFFIX, Manifest
 from lakeweir.ingest.status import Status
-from lakeweir.pipeline.state.history import read_current_state
+from lakeweir.pipeline.state import read_current_state
 from lakeweir.reconcile.results import Verdict
 
 T = TypeVar("T")

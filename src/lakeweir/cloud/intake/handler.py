@@ -16,13 +16,12 @@ from lakeweir.core.causes import Cause
 from lakeweir.core.errors import WeirError
 from lakeweir.core.ports import Entry
 from lakeweir.ingest.formats import by_ending
-from lakeweir.ingest.ledger.clearing import finish_clearing
-from lakeweir.ingest.ledger.records import Attempt, Ledger
+from lakeweir.ingest.ledger import Attempt, Ledger, finish_clearing
 from lakeweir.ingest.manifest import Manifest, is_manifest, unnamed_files
 from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.ingest.sweep import Intake
 from lakeweir.ingest.sweep_result import Swept
-from lakeweir.ingest.without_manifest.selection import never_loading
+from lakeweir.ingest.without_manifest import never_loading
 from lakeweir.project.load import Project
 
 # A sender that is still writing raises another event, or is found by the sweep.

@@ -7,11 +7,16 @@ from pydantic import Field
 
 from lakeweir.core.ports import Store
 from lakeweir.core.records import Record, Value, read_record, replace_record
-from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.decisions import RETIRED, DeliveryDecision
-from lakeweir.ingest.ledger.held import Holds
-from lakeweir.ingest.ledger.records import LEDGER, Accepted, Attempt
-from lakeweir.ingest.ledger.renames import Renames
+from lakeweir.ingest.ledger import (
+    LEDGER,
+    RETIRED,
+    Accepted,
+    Attempt,
+    Batch,
+    DeliveryDecision,
+    Holds,
+    Renames,
+)
 from lakeweir.ingest.manifest import Manifest
 
 LEDGER_SUMMARY = "state/abstract.json"

@@ -8,8 +8,8 @@ from lakeweir.cloud.intake.ledger_summary import refresh_ledger_summary
 from lakeweir.core.ports import Store
 from lakeweir.core.records import Record, create_record, read_record, replace_record
 from lakeweir.guard.generation import read_generation
-from lakeweir.ingest.ledger.records import LEDGER, Accepted
-from lakeweir.pipeline.state.loaded import LOADED, Loaded
+from lakeweir.ingest.ledger import LEDGER, Accepted
+from lakeweir.pipeline.state import LOADED, Loaded
 
 _PENDING = "pending"
 _CAUGHT_UP = "state/caught-up.json"

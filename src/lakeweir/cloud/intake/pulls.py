@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.cloud.logs import describe, log
 from lakeweir.core.errors import WeirError
-from lakeweir.ingest.pull.result import PullAttempt, latest_attempt, record_attempt
+from lakeweir.ingest.pull import PullAttempt, latest_attempt, record_attempt
 
 if TYPE_CHECKING:
-    from lakeweir.ingest.pull.puller import Puller
+    from lakeweir.ingest.pull import Puller
 
 _TICK = timedelta(minutes=5)
 _FUNCTION_TIMEOUT = timedelta(minutes=30)
@@ -47,7 +47,7 @@ def pull_what_is_due(env: CloudEnvironment, puller: Puller, run_id: str) -> None
 def _attempt(
     env: CloudEnvironment, puller: Puller, source: str, last: PullAttempt, run_id: str
 ) -> None:
-    from lakeweir.ingest.pull.puller import BusyError
+    from lakeweir.ingest.pull import BusyError
 
     failure = last.failure if last.has_ended else _DIED
     attempt = PullAttempt(began_at=env.clock(), has_ended=False, failure=failure)

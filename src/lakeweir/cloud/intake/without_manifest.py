@@ -7,8 +7,8 @@ from posixpath import basename
 
 from lakeweir.cloud.intake.events import ANY_VERSION
 from lakeweir.core.ports import Entry, Leases
-from lakeweir.ingest.ledger.records import Attempt, Ledger
-from lakeweir.ingest.without_manifest.mover import Mover
+from lakeweir.ingest.ledger import Attempt, Ledger
+from lakeweir.ingest.without_manifest import Mover
 
 _SETTLE_SECONDS = 300
 """An upload that is flushed as it goes can be seen before the event says that it is closed."""

@@ -15,8 +15,7 @@ from lakeweir.core.causes import Cause
 from lakeweir.core.errors import in_environment
 from lakeweir.core.escaping import escape
 from lakeweir.guard.months import when
-from lakeweir.outputs.alerts.alert import Alert
-from lakeweir.outputs.alerts.post import LOG, Post, Route
+from lakeweir.outputs.alerts import LOG, Alert, Post, Route
 from lakeweir.outputs.redaction import without_values
 from lakeweir.pipeline.health import Health
 from lakeweir.pipeline.verdict import OpenProblem

@@ -14,14 +14,14 @@ from lakeweir.cloud.runs.launches import Launches
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Entry, Store
 from lakeweir.core.records import DamagedError, read_record
-from lakeweir.guard.estimate.usage import USAGE, Usage
+from lakeweir.guard.estimate import USAGE, Usage
 from lakeweir.guard.generation import NO_JOB_YET, TO_FINISH, UNFINISHED, Generation, read_generation
 from lakeweir.guard.months import when
-from lakeweir.ingest.ledger.records import Ledger
+from lakeweir.ingest.ledger import Ledger
 from lakeweir.ingest.manifest import is_manifest
 from lakeweir.pipeline.health import Health, NextRun, health_of
 from lakeweir.pipeline.verdict import OpenProblem
-from lakeweir.project.settings.senders import sender_container, split_sender
+from lakeweir.project.settings import sender_container, split_sender
 from lakeweir.reconcile.results import Result, Rung
 
 _PATIENCE = timedelta(minutes=30)

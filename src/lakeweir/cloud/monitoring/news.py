@@ -9,12 +9,11 @@ from lakeweir.core.causes import Cause, Group
 from lakeweir.core.ports import Store
 from lakeweir.core.records import digest, replace_record
 from lakeweir.guard.months import when
-from lakeweir.outputs.alerts.alert import PROBLEM, RESOLVED, Alert
-from lakeweir.outputs.alerts.post import Post
+from lakeweir.outputs.alerts import PROBLEM, RESOLVED, Alert, Post
 from lakeweir.outputs.redaction import without_values
 from lakeweir.pipeline.health import Health
 from lakeweir.pipeline.verdict import OpenProblem
-from lakeweir.project.settings.channels import Topic
+from lakeweir.project.settings import Topic
 from lakeweir.reconcile.results import Result, Verdict
 
 TIME_TO_PASS = timedelta(hours=1)

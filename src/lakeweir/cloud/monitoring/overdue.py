@@ -7,13 +7,10 @@ from lakeweir.cloud.intake.ledger_summary import LEDGER_SUMMARY, LedgerSummary, 
 from lakeweir.cloud.intake.pending import pending_paths
 from lakeweir.core.ports import Store
 from lakeweir.core.records import Record, digest, read_record, replace_record
-from lakeweir.ingest.ledger.carry_over import carry_over
-from lakeweir.ingest.ledger.decisions import RETIRED
-from lakeweir.ingest.ledger.held import read_holds
-from lakeweir.ingest.ledger.renames import Renames
+from lakeweir.ingest.ledger import RETIRED, Renames, carry_over, read_holds
 from lakeweir.project.load import Project
 from lakeweir.reconcile.calendar import Calendar
-from lakeweir.reconcile.layers.expected import schedule_of
+from lakeweir.reconcile.layers import schedule_of
 from lakeweir.reconcile.results import Result
 
 _OVERDUE = "state/overdue.json"

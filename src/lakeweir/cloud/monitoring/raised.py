@@ -8,11 +8,9 @@ from pydantic import Field, model_validator
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store
 from lakeweir.core.records import Record, Value, read_record
-from lakeweir.outputs.alerts.alert import Alert
-from lakeweir.outputs.alerts.outbox import Failure, Outbox
+from lakeweir.outputs.alerts import Alert, Failure, Outbox
 from lakeweir.pipeline.verdict import OpenProblem
-from lakeweir.project.settings.channels import MAIL
-from lakeweir.project.settings.environments import Environment
+from lakeweir.project.settings import MAIL, Environment
 
 RAISED = "state/alerts.json"
 

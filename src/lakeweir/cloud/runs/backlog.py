@@ -10,10 +10,9 @@ from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Entry, Store
 from lakeweir.core.records import read_record
 from lakeweir.guard.generation import read_generation
-from lakeweir.ingest.ledger.decisions import RETIRED_UNACCEPTED
-from lakeweir.ingest.ledger.records import LEDGER, Accepted, Ledger
-from lakeweir.pipeline.state.loaded import LOADED, Loaded
-from lakeweir.reconcile.matching.decisions import BreakDecision
+from lakeweir.ingest.ledger import LEDGER, RETIRED_UNACCEPTED, Accepted, Ledger
+from lakeweir.pipeline.state import LOADED, Loaded
+from lakeweir.reconcile.matching import BreakDecision
 
 
 def read_loaded(lake: Store) -> Loaded:

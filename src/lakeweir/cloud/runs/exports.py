@@ -9,9 +9,9 @@ from lakeweir.core.errors import ServiceError
 from lakeweir.core.ports import Store
 from lakeweir.core.records import DamagedError, drafted, parse_record, read_record, refuse_if_newer
 from lakeweir.pipeline.export_files import Exported, ExportedTable
-from lakeweir.pipeline.state.history import CurrentState, read_current_state
+from lakeweir.pipeline.state import CurrentState, read_current_state
 from lakeweir.reconcile.changes import Changes
-from lakeweir.reconcile.layers.exports import TOTALS_FILE, is_about_export, sha256_of
+from lakeweir.reconcile.layers import TOTALS_FILE, is_about_export, sha256_of
 from lakeweir.reconcile.results import Result
 
 

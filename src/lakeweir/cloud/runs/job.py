@@ -18,21 +18,26 @@ from lakeweir.cloud.shipped import project_version
 from lakeweir.core.errors import ServiceError
 from lakeweir.core.ports import Warehouse, Workspace
 from lakeweir.core.records import replace_record
-from lakeweir.guard.estimate.metered import save_metered
+from lakeweir.guard.estimate import save_metered
 from lakeweir.guard.generation import Generation
-from lakeweir.ingest.ledger.records import LEDGER, Accepted
+from lakeweir.ingest.ledger import LEDGER, Accepted
 from lakeweir.ingest.sweep import Progress
 from lakeweir.ingest.sweep_result import Swept
 from lakeweir.pipeline.export import export, export_as_checked
 from lakeweir.pipeline.export_files import NothingToExportError
 from lakeweir.pipeline.run import Pipeline
-from lakeweir.pipeline.state.history import CURRENT_STATE, Tariff, read_current_state
-from lakeweir.pipeline.state.ledger_index import LakeBehindError
-from lakeweir.pipeline.state.loaded import LOADED, Loaded
-from lakeweir.pipeline.state.progress import forget_progress
+from lakeweir.pipeline.state import (
+    CURRENT_STATE,
+    LOADED,
+    LakeBehindError,
+    Loaded,
+    Tariff,
+    forget_progress,
+    read_current_state,
+)
 from lakeweir.project.load import Project
-from lakeweir.transform.catalog.state import read_state
-from lakeweir.transform.dbt.runner import Dbt
+from lakeweir.transform.catalog import read_state
+from lakeweir.transform.dbt import Dbt
 
 _WHOLE_LADDER_EVERY = timedelta(hours=24)
 """Where deliveries never stop coming, the backlog is never empty."""

@@ -14,13 +14,12 @@ from lakeweir.cloud.runs.launches import LAUNCHES, Launch, Launches, Order, Rece
 from lakeweir.core.errors import ServiceError, UsageError
 from lakeweir.core.ports import RefusedError, RunState, Workspace
 from lakeweir.core.records import replace_record
-from lakeweir.guard.enforcement.second_line import was_cleared_since
+from lakeweir.guard.enforcement import was_cleared_since
 from lakeweir.guard.generation import Generation
-from lakeweir.guard.rule.facts import Facts
-from lakeweir.guard.rule.pace import pace_of
+from lakeweir.guard.rule import Facts, pace_of
 from lakeweir.guard.storage import InLake
 from lakeweir.pipeline.health import NextRun
-from lakeweir.pipeline.state.history import CurrentState, read_current_state
+from lakeweir.pipeline.state import CurrentState, read_current_state
 
 _FIRST_PAUSE = timedelta(minutes=10)
 """The wait before a failed run is tried again. It doubles each time."""

@@ -6,10 +6,9 @@ from typing import Literal
 from lakeweir.core.ports import Store
 from lakeweir.core.records import Record, Value, read_record
 from lakeweir.guard.generation import Generation
-from lakeweir.ingest.ledger.records import Attempt
-from lakeweir.pipeline.state.confirmations import Confirmation
-from lakeweir.pipeline.state.ledger_index import Shortfall
-from lakeweir.transform.catalog.state import Applied
+from lakeweir.ingest.ledger import Attempt
+from lakeweir.pipeline.state import Confirmation, Shortfall
+from lakeweir.transform.catalog import Applied
 from lakeweir.transform.results import Step
 
 LAUNCHES = "state/launches.json"

@@ -7,11 +7,10 @@ from typing import Self
 
 from lakeweir.core.ports import Store
 from lakeweir.core.records import Exact, Record, Value, read_record, replace_record
-from lakeweir.guard.enforcement.final_totals import FinalTotals
+from lakeweir.guard.enforcement import FinalTotals
 from lakeweir.guard.generation import Generation
-from lakeweir.pipeline.state.history import read_current_state
-from lakeweir.pipeline.state.loaded import Loaded
-from lakeweir.reconcile.layers.exports import is_about_export
+from lakeweir.pipeline.state import Loaded, read_current_state
+from lakeweir.reconcile.layers import is_about_export
 from lakeweir.reconcile.results import Result, Rung, Verdict
 
 

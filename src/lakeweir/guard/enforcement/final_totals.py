@@ -5,8 +5,7 @@ from datetime import datetime
 from lakeweir.core.records import Record
 from lakeweir.guard.enforcement.state import Order
 from lakeweir.guard.storage import Memory
-from lakeweir.pipeline.state.history import CURRENT_STATE, CurrentState
-from lakeweir.pipeline.state.loaded import LOADED, Loaded
+from lakeweir.pipeline.state import CURRENT_STATE, LOADED, CurrentState, Loaded
 from lakeweir.reconcile.results import Result
 
 TEARDOWNS = "teardowns"

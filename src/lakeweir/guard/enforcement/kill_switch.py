@@ -13,7 +13,7 @@ from lakeweir.guard.enforcement.state import NOT_DELETED, Deleted, Latch, Origin
 from lakeweir.guard.ports import ENDPOINTS, Compute, ComputeApi, Controls, Kind
 from lakeweir.guard.rule.actions import Action
 from lakeweir.guard.rule.facts import Facts
-from lakeweir.outputs.alerts.outbox import Outbox
+from lakeweir.outputs.alerts import Outbox
 
 STOPPING_MAY_TAKE = timedelta(minutes=4)
 

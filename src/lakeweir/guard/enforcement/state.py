@@ -11,7 +11,7 @@ from lakeweir.guard.months import when
 from lakeweir.guard.ports import Compute, Controls, Definition, Kind
 from lakeweir.guard.rule.actions import StoredOutbox
 from lakeweir.guard.storage import Memory
-from lakeweir.outputs.alerts.outbox import Outbox
+from lakeweir.outputs.alerts import Outbox
 
 SWITCH = "guard/switch.json"
 TEARDOWN = "guard/teardown.json"

@@ -16,7 +16,7 @@ from lakeweir.guard.rule.actions import Action
 from lakeweir.guard.rule.facts import Facts, Policy
 from lakeweir.guard.rule.teardown import noting_the_bill, order_due, trial_matters, trial_warnings
 from lakeweir.guard.storage import Memory
-from lakeweir.outputs.alerts.post import Post
+from lakeweir.outputs.alerts import Post
 
 _MAY_FAIL_FOR = timedelta(minutes=30)
 _MAY_TAKE = timedelta(hours=3)

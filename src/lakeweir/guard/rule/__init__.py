@@ -1,1 +1,5 @@
 """Deciding when to warn, stop or tear down. Nothing here acts."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

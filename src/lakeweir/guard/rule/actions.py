@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from lakeweir.core.records import Exact, Value
-from lakeweir.outputs.alerts.alert import Alert
-from lakeweir.outputs.alerts.outbox import Outbox
+from lakeweir.outputs.alerts import Alert, Outbox
 
 Runbook = Literal["budget-alert", "kill-switch-fired", "guard-silent", "trial-ending", "teardown"]
 

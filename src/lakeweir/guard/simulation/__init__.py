@@ -1,1 +1,5 @@
 """`weir guard simulate`: the real guard against a simulated cloud, on a simulated clock."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -28,9 +28,8 @@ from lakeweir.guard.simulation.second_line import LogicApp
 from lakeweir.guard.simulation.timeline import DAY, HOUR, MINUTE, NEVER, Timeline, moment
 from lakeweir.guard.storage import Memory, Scratch
 from lakeweir.guard.watch import Guard
-from lakeweir.outputs.alerts.alert import Alert
-from lakeweir.outputs.alerts.post import Post, Route
-from lakeweir.project.settings.budget import Budget, Rates
+from lakeweir.outputs.alerts import Alert, Post, Route
+from lakeweir.project.settings import Budget, Rates
 
 _TICK = 5 * MINUTE
 _SAMPLE_EVERY = 6 * HOUR

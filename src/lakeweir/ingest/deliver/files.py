@@ -29,9 +29,9 @@ from lakeweir.ingest.parse_cache import ParseCache
 from lakeweir.ingest.readers import UnreadableError
 from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.project.load import Project
-from lakeweir.project.parsing.schema import dotted, explain
-from lakeweir.project.rules.entities import TIMES, Entity
-from lakeweir.project.settings.senders import sender_folder
+from lakeweir.project.parsing import dotted, explain
+from lakeweir.project.rules import TIMES, Entity
+from lakeweir.project.settings import sender_folder
 
 
 class NotDeliveredError(DataError):

@@ -20,7 +20,7 @@ from lakeweir.ingest.infer.times import choose_time_options, join_times
 from lakeweir.ingest.infer.writing import catalog_lines, rules_lines
 from lakeweir.project.files import Files
 from lakeweir.project.load import Project
-from lakeweir.project.parsing.json_schema import modeline
+from lakeweir.project.parsing import modeline
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from lakeweir.core.ports import Entry, OutsideStoreError, Store
-from lakeweir.core.records import Record, create_record, read_record, timed_name
+from lakeweir.core.records import Record, create_record, digest, read_record, timed_name
 from lakeweir.ingest.manifest import awaited_files
 
 CLEARING = "clearing"
@@ -53,3 +53,16 @@ def remove(landing: Store, entry: Entry) -> None:
     # A file that a sender has put out of reach stays, as a re-send, and blocks no other delivery.
     with suppress(OutsideStoreError, PermissionError):
         landing.delete(entry)
+
+
+def look_at(landing: Store, paths: Iterable[str]) -> list[Entry | None]:
+    """Return each file's current version, or None if it is absent or out of our reach."""
+    entries: dict[str, Entry | None] = dict.fromkeys(paths)
+    for path in entries:
+        with suppress(OutsideStoreError, PermissionError):
+            entries[path] = landing.stat(path)
+    return list(entries.values())
+
+
+def versions(entries: Iterable[Entry | None]) -> str:
+    return digest([entry and entry.etag for entry in entries])

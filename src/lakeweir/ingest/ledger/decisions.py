@@ -9,12 +9,11 @@ from typing import Literal, Self
 from lakeweir.core.decisions import Decision
 from lakeweir.core.ports import ChangedError, Entry, OutsideStoreError, Store
 from lakeweir.core.records import Value, drafted, safe_name, timed_name
-from lakeweir.ingest.ledger.clearing import clear
+from lakeweir.ingest.ledger.clearing import clear, look_at, versions
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Ledger, OpenDelivery
 from lakeweir.ingest.ledger.renames import read_renames
 from lakeweir.ingest.manifest import Manifest
-from lakeweir.ingest.verify.delivery import look_at, versions
 
 RETIRED = "decisions/retired"
 RETIRED_UNACCEPTED = "decisions/set-aside"

@@ -22,8 +22,8 @@ from lakeweir.ingest.pull.result import Pulled
 from lakeweir.ingest.pull.transient import TIMEOUT_SECONDS, TransientError, is_transient, retrying
 from lakeweir.ingest.status import NotAcceptedError, Status
 from lakeweir.project.load import Source
-from lakeweir.project.parsing.schema import in_utc
-from lakeweir.project.pulls.kinds import Download
+from lakeweir.project.parsing import in_utc
+from lakeweir.project.pulls import Download
 
 _TRIES = 4
 

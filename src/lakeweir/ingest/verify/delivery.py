@@ -1,7 +1,7 @@
 """Verify one delivery against its manifest. This only writes drafts, which `admit` publishes."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePosixPath
@@ -11,6 +11,7 @@ from lakeweir.core.causes import Cause
 from lakeweir.core.errors import suggest
 from lakeweir.core.ports import Draft, Entry, OutsideStoreError, Store
 from lakeweir.core.records import digest, drafted, safe_name
+from lakeweir.ingest.ledger.clearing import look_at
 from lakeweir.ingest.ledger.control_totals import require_known_totals, with_counts
 from lakeweir.ingest.ledger.records import Ledger, Reading
 from lakeweir.ingest.manifest import (
@@ -28,7 +29,7 @@ from lakeweir.ingest.status import NotAcceptedError, raise_first
 from lakeweir.ingest.verify.bronze import BronzeWriter, Stamp
 from lakeweir.ingest.verify.scan import Scan, size_fault
 from lakeweir.project.load import Project
-from lakeweir.project.parsing.schema import in_utc
+from lakeweir.project.parsing import in_utc
 
 
 @dataclass(frozen=True)
@@ -68,19 +69,6 @@ class Arrival:
 
 def archive_folder(manifest: Manifest) -> str:
     return f"archive/{manifest.entity}/{safe_name(manifest.delivery)}"
-
-
-def look_at(landing: Store, paths: Iterable[str]) -> list[Entry | None]:
-    """Return each file's current version, or None if it is absent or out of our reach."""
-    entries: dict[str, Entry | None] = dict.fromkeys(paths)
-    for path in entries:
-        with suppress(OutsideStoreError, PermissionError):
-            entries[path] = landing.stat(path)
-    return list(entries.values())
-
-
-def versions(entries: Iterable[Entry | None]) -> str:
-    return digest([entry and entry.etag for entry in entries])
 
 
 @dataclass(frozen=True)

@@ -33,8 +33,7 @@ from lakeweir.ingest.readers.table.extents import Extent, GrandTotal, unmet
 from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.ingest.verify.bronze import BronzeWriter
 from lakeweir.ingest.verify.totals import Tally
-from lakeweir.project.rules.entities import Entity
-from lakeweir.project.rules.headers import answering
+from lakeweir.project.rules import Entity, answering
 
 
 def parse_options(entity: Entity) -> str:
@@ -194,7 +193,9 @@ class Scan:
         self._content.add(name, chunk)
         for hold in chunk.holds:
             # A sender's own count of bytes and rows shows a cut better than a last line can.
-            if hold.cause is not Cause.CUT_SHORT or file.counted_under:
+            # It says nothing of a page or a closing balance that the sender never had.
+            is_last_line = hold.cause is Cause.CUT_SHORT and hold.row is not None
+            if not is_last_line or file.counted_under:
                 self._hold(path, name if hold.row else path, hold)
         self._extents[path] += chunk.extents
         self._grand_totals += ((path, name, total) for total in chunk.grand_totals)

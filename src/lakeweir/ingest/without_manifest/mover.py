@@ -13,7 +13,7 @@ from lakeweir.core.records import digest, drafted
 from lakeweir.ingest.deliver.file_days import as_of_by_name
 from lakeweir.ingest.deliver.files import content_id
 from lakeweir.ingest.integrity import Hashed
-from lakeweir.ingest.ledger.clearing import remove
+from lakeweir.ingest.ledger.clearing import remove, versions
 from lakeweir.ingest.ledger.control_totals import NOT_COUNTED
 from lakeweir.ingest.ledger.records import Attempt, Ledger, OpenDelivery
 from lakeweir.ingest.manifest import (
@@ -25,7 +25,7 @@ from lakeweir.ingest.manifest import (
 )
 from lakeweir.ingest.senders import Senders, under_sender
 from lakeweir.ingest.status import NotAcceptedError, Status
-from lakeweir.ingest.verify.delivery import open_sent, versions
+from lakeweir.ingest.verify.delivery import open_sent
 from lakeweir.ingest.without_manifest.folder import Folder, Taken, is_spent
 from lakeweir.ingest.without_manifest.selection import (
     folder_of,
@@ -35,7 +35,7 @@ from lakeweir.ingest.without_manifest.selection import (
     split_entity,
 )
 from lakeweir.project.load import Project
-from lakeweir.project.rules.without_manifest import MODIFIED, WithoutManifest
+from lakeweir.project.rules import MODIFIED, WithoutManifest
 
 _LONGEST_WAIT = 5
 """Seconds that a local run waits. By default, a file must also have stayed the same for so long."""

@@ -1,1 +1,5 @@
 """Alerts from the pipeline and the guard, and sending them to mail, chat and webhooks."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

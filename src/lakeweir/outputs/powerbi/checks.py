@@ -12,7 +12,7 @@ from lakeweir.outputs.powerbi.model import Column, Kind, Measure, Table, number_
 from lakeweir.outputs.powerbi.quoting import render
 from lakeweir.outputs.powerbi.star import Star
 from lakeweir.project.meta import Sum
-from lakeweir.project.powerbi.names import label, summed_columns, unique
+from lakeweir.project.powerbi import label, summed_columns, unique
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,9 @@ from lakeweir.outputs.powerbi.model import Measure, Relationship, Table
 from lakeweir.outputs.powerbi.pages import Pages
 from lakeweir.outputs.powerbi.star import Star
 from lakeweir.outputs.powerbi.visuals import Page
-from lakeweir.project.parsing.schema import Fault
-from lakeweir.project.powerbi.names import RESERVED, figures_of, find
-from lakeweir.project.powerbi.reports import MOST_HEADLINES, Report
-from lakeweir.transform.catalog.described import Term
+from lakeweir.project.parsing import Fault
+from lakeweir.project.powerbi import MOST_HEADLINES, RESERVED, Report, figures_of, find
+from lakeweir.transform.catalog import Term
 
 
 class UnfitError(Exception):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from lakeweir.outputs.powerbi.gold import GoldTable
 from lakeweir.outputs.powerbi.model import Column, Kind, Table, places_of
 from lakeweir.outputs.powerbi.quoting import m_text, render
-from lakeweir.project.powerbi.names import label, unique
+from lakeweir.project.powerbi import label, unique
 
 
 @dataclass(frozen=True)

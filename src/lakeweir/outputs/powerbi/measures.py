@@ -7,10 +7,9 @@ from lakeweir.outputs.powerbi.loading import Loading
 from lakeweir.outputs.powerbi.model import Column, Kind, Measure, number_format
 from lakeweir.outputs.powerbi.quoting import render
 from lakeweir.outputs.powerbi.star import Star
-from lakeweir.project.parsing.schema import Place
-from lakeweir.project.powerbi.names import find, subject, unique
-from lakeweir.project.powerbi.reports import Figure
-from lakeweir.transform.catalog.described import Term
+from lakeweir.project.parsing import Place
+from lakeweir.project.powerbi import Figure, find, subject, unique
+from lakeweir.transform.catalog import Term
 
 
 @dataclass(frozen=True)

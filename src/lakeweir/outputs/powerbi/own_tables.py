@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lakeweir.outputs.powerbi.gold import GoldTable
 from lakeweir.outputs.powerbi.model import FIGURES, FIXED_PLACES, Column, Kind, Measure, Table
 from lakeweir.outputs.powerbi.quoting import m_text, render
-from lakeweir.project.powerbi.names import PLACEHOLDER
+from lakeweir.project.powerbi import PLACEHOLDER
 
 CALENDAR, CURRENCY = "Calendar", "Currency"
 CHECKS, TOTALS, EXPORT_STATE = "Checks", "Exported totals", "Export standing"

@@ -10,8 +10,7 @@ from lakeweir.outputs.powerbi.model import Column, Kind, Measure, Table
 from lakeweir.outputs.powerbi.own_tables import CHECKS, CODE, DATE, HAS_DETAIL, MONTH, TOTALS
 from lakeweir.outputs.powerbi.star import Axis, Star
 from lakeweir.outputs.powerbi.visuals import Page, Row
-from lakeweir.project.powerbi.names import subject
-from lakeweir.project.powerbi.reports import MOST_HEADLINES
+from lakeweir.project.powerbi import MOST_HEADLINES, subject
 
 _TOP, _CARDS, _KINDS = 80, 112, 176
 _MOST_SLICERS, _MOST_DESCRIBING, _MOST_TRENDS, _MOST_COUNTS = 2, 9, 3, 2

@@ -9,9 +9,8 @@ from lakeweir.outputs.powerbi.gold import GoldTable
 from lakeweir.outputs.powerbi.loading import Loading, Naming
 from lakeweir.outputs.powerbi.model import Column, Kind, Relationship, Table
 from lakeweir.outputs.powerbi.own_tables import CODE, DATE, OWN_NAMES
-from lakeweir.project.parsing.schema import Fault, Place
-from lakeweir.project.powerbi.names import summed_columns, unique
-from lakeweir.project.powerbi.reports import Dimension, Report, split_link
+from lakeweir.project.parsing import Fault, Place
+from lakeweir.project.powerbi import Dimension, Report, split_link, summed_columns, unique
 
 
 @dataclass(frozen=True)

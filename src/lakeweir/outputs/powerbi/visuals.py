@@ -6,7 +6,7 @@ from typing import Any
 
 from lakeweir.outputs.powerbi.model import Column, Measure
 from lakeweir.outputs.powerbi.quoting import single_quoted
-from lakeweir.project.powerbi.names import unique
+from lakeweir.project.powerbi import unique
 
 Json = dict[str, Any]
 Field = Column | Measure

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from lakeweir.core.escaping import MASKED
 from lakeweir.ingest.binding import undeclared_columns
 from lakeweir.outputs.report.bounded import Bounded, first
-from lakeweir.project.rules.entities import Entity
-from lakeweir.transform.catalog.described import Column, Described, Table, Term
+from lakeweir.project.rules import Entity
+from lakeweir.transform.catalog import Column, Described, Table, Term
 
 _LAYERS = ("gold", "silver", "bronze")
 _MOST_COLUMNS, _MOST_OF_A_TABLE, _MOST_TERMS = 4000, 120, 300

@@ -8,18 +8,24 @@ from functools import cached_property
 
 from lakeweir.core.ports import Store
 from lakeweir.core.records import read_record
-from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.records import Accepted, Attempt, Ledger
-from lakeweir.ingest.ledger.verification import Verification, in_words, verified_against
+from lakeweir.ingest.ledger import (
+    Accepted,
+    Attempt,
+    Batch,
+    Ledger,
+    Verification,
+    in_words,
+    verified_against,
+)
 from lakeweir.ingest.status import Status
 from lakeweir.outputs.report.bounded import Bounded, first
 from lakeweir.outputs.report.grid import Calendar, Finding, Mark, calendar_of
 from lakeweir.outputs.report.masked_health import masked_attempt
 from lakeweir.pipeline.health import Health
-from lakeweir.pipeline.state.history import RUNS, Run
+from lakeweir.pipeline.state import RUNS, Run
 from lakeweir.project.load import Project
 from lakeweir.reconcile import calendar
-from lakeweir.reconcile.layers.expected import schedule_of
+from lakeweir.reconcile.layers import schedule_of
 
 _MOST_ATTEMPTS = 25
 

@@ -7,15 +7,14 @@ from dataclasses import dataclass
 from datetime import date
 
 from lakeweir.core.ports import QueryError, Row
-from lakeweir.ingest.ledger.records import Accepted
+from lakeweir.ingest.ledger import Accepted
 from lakeweir.outputs.report.daily import day_column
 from lakeweir.outputs.report.deliveries import Arrivals
 from lakeweir.outputs.report.grid import Calendar, Finding, Mark, calendar_of
 from lakeweir.project.meta import Model
 from lakeweir.reconcile.gold import Gold
-from lakeweir.reconcile.layers.agreement import agreements
-from lakeweir.reconcile.layers.landing import is_about_open_delivery
-from lakeweir.reconcile.matching.business import by_currency, result_of
+from lakeweir.reconcile.layers import agreements, is_about_open_delivery
+from lakeweir.reconcile.matching import by_currency, result_of
 from lakeweir.reconcile.results import Result, Rung, Verdict
 
 _BY_DELIVERY = (Rung.SOURCE_TO_FILE, Rung.FILE_TO_BRONZE, Rung.BRONZE_TO_SILVER)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from lakeweir.core.escaping import MASKED
-from lakeweir.project.rules.business import BusinessCheck
-from lakeweir.reconcile.matching.decisions import KEYLESS
-from lakeweir.transform.catalog.described import Described
+from lakeweir.project.rules import BusinessCheck
+from lakeweir.reconcile.matching import KEYLESS
+from lakeweir.transform.catalog import Described
 
 _CURRENCY = re.compile(r"[A-Z]{3}(\+[A-Z]{3})*")
 

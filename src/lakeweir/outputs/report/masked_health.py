@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.escaping import MASKED
-from lakeweir.ingest.ledger.held import without_values
-from lakeweir.ingest.ledger.records import Attempt
+from lakeweir.ingest.ledger import Attempt, without_values
 from lakeweir.outputs.redaction import LEFT_OUT, is_safe
 from lakeweir.outputs.report.mask import Mask, currency
 from lakeweir.pipeline.health import Health

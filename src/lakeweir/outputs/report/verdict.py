@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lakeweir.ingest.ledger.hold import Stake
+from lakeweir.ingest.ledger import Stake
 from lakeweir.outputs.report.bounded import Bounded, first
 from lakeweir.pipeline.health import Health
 from lakeweir.pipeline.verdict import OpenProblem, Trust

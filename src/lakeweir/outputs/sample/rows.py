@@ -8,11 +8,10 @@ import pyarrow as pa
 
 from lakeweir.core.ports import Row
 from lakeweir.ingest.binding import bound_columns
-from lakeweir.ingest.ledger.records import Accepted, SourceFile
+from lakeweir.ingest.ledger import Accepted, SourceFile
 from lakeweir.outputs.sample.families import Families, Ties
 from lakeweir.outputs.sample.masks import Mask
-from lakeweir.project.rules.entities import Entity
-from lakeweir.project.rules.expressions import inputs
+from lakeweir.project.rules import Entity, inputs
 from lakeweir.reconcile.queries import Queries
 
 

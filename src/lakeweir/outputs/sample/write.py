@@ -14,8 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lakeweir.core.records import Value, digest
-from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.records import Accepted
+from lakeweir.ingest.ledger import Accepted, Batch
 from lakeweir.ingest.manifest import SUFFIX, Manifest, ManifestFile
 from lakeweir.outputs.sample.families import Families, ties_sql
 from lakeweir.outputs.sample.links import trace
@@ -24,9 +23,9 @@ from lakeweir.outputs.sample.plan import Masked, plan_masks
 from lakeweir.outputs.sample.rows import EntityRows
 from lakeweir.project.catalog import Catalog
 from lakeweir.project.load import Project
-from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules import Entity
 from lakeweir.reconcile.gold import Gold
-from lakeweir.reconcile.layers.expected import back_to_the_original
+from lakeweir.reconcile.layers import back_to_the_original
 
 
 class MaskedColumn(Value):

@@ -3,11 +3,18 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.decisions import DeliveryDecision, unreleased
-from lakeweir.ingest.ledger.held import Copy, Holds, describe, stake_of
-from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.ingest.ledger.records import Accepted, Attempt
+from lakeweir.ingest.ledger import (
+    Accepted,
+    Attempt,
+    Batch,
+    Copy,
+    DeliveryDecision,
+    Hold,
+    Holds,
+    describe,
+    stake_of,
+    unreleased,
+)
 from lakeweir.ingest.status import Status
 from lakeweir.pipeline.holds.typed import TypedRows
 

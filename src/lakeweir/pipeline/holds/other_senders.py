@@ -7,11 +7,10 @@ from collections.abc import Mapping, Sequence
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Row
-from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.ingest.ledger.records import Accepted
+from lakeweir.ingest.ledger import Accepted, Hold
 from lakeweir.ingest.senders import Senders
 from lakeweir.pipeline.holds.neighbours import Neighbours
-from lakeweir.project.settings.senders import OPERATOR
+from lakeweir.project.settings import OPERATOR
 
 _REMEDY = (
     "If senders number their rows alike, add a column to `key` that tells them apart. If this "

@@ -11,9 +11,7 @@ from typing import NamedTuple
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Row
 from lakeweir.core.records import digest
-from lakeweir.ingest.ledger.held import Copy
-from lakeweir.ingest.ledger.hold import Amount, Hold, Stake
-from lakeweir.ingest.ledger.records import Accepted, SourceFile
+from lakeweir.ingest.ledger import Accepted, Amount, Copy, Hold, SourceFile, Stake
 from lakeweir.pipeline.holds.neighbours import Neighbours
 from lakeweir.pipeline.holds.pairs import pairs_with, sharing_days
 from lakeweir.pipeline.holds.statements import disagreements
@@ -26,7 +24,7 @@ from lakeweir.pipeline.holds.typed import (
     TypedRows,
     content_of,
 )
-from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules import Entity
 
 _IF_DATED = "If files share lines that must count once, set `files_overlap: true`."
 _IF_UNDATED = "The rows have no date, so only you can tell a new period from a file sent twice."

@@ -5,13 +5,12 @@ from datetime import timedelta
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.errors import nearest_name
-from lakeweir.ingest.holds.history.amounts import unlike_the_last
-from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.ingest.ledger.records import Accepted
+from lakeweir.ingest.holds import unlike_the_last
+from lakeweir.ingest.ledger import Accepted, Hold
 from lakeweir.pipeline.holds.neighbours import Neighbours
 from lakeweir.pipeline.holds.typed import SAMPLED, Summary, TypedRows
-from lakeweir.project.settings.senders import OPERATOR
-from lakeweir.reconcile.layers.expected import back_to_the_original
+from lakeweir.project.settings import OPERATOR
+from lakeweir.reconcile.layers import back_to_the_original
 
 _ANY_CLOCK = timedelta(days=1)
 """A sender may be in any time zone, or stamp a file with the end of its day."""

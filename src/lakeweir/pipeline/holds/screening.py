@@ -6,11 +6,10 @@ from functools import cached_property
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store, Warehouse
-from lakeweir.ingest.holds.history import unlike_the_others
-from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.held import Holds
+from lakeweir.ingest.holds import unlike_the_others
+from lakeweir.ingest.ledger import Batch, Holds
 from lakeweir.ingest.senders import Senders
-from lakeweir.ingest.verify.admit import own_holds
+from lakeweir.ingest.verify import own_holds
 from lakeweir.pipeline.holds.doubts import report_conflicts, report_gaps
 from lakeweir.pipeline.holds.neighbours import Neighbours
 from lakeweir.pipeline.holds.other_senders import hold_other_senders_keys

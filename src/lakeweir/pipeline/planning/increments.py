@@ -5,13 +5,13 @@ from dataclasses import replace
 from datetime import date, datetime
 
 from lakeweir.core.ports import Row, Warehouse
-from lakeweir.ingest.ledger.records import Accepted
+from lakeweir.ingest.ledger import Accepted
 from lakeweir.pipeline.planning.plan import Plan, tables_of
 from lakeweir.pipeline.state.progress import Progress
 from lakeweir.reconcile.changes import DELIVERY, UNCHANGED, Changes, Slices
 from lakeweir.reconcile.queries import Queries
 from lakeweir.transform.graph import Node
-from lakeweir.transform.silver.increment import Increment, RuleChange
+from lakeweir.transform.silver import Increment, RuleChange
 
 
 def increments_of(

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from lakeweir.ingest.ledger.batch import Batch
+from lakeweir.ingest.ledger import Batch
 from lakeweir.pipeline.state.progress import Progress, Seen, parts_of
 from lakeweir.project.meta import Meta
-from lakeweir.transform.dbt.windows import has_window
+from lakeweir.transform.dbt import has_window
 from lakeweir.transform.graph import Graph, Node
 
 

@@ -13,9 +13,9 @@ from lakeweir.pipeline.state.confirmations import Confirmation, code_for, comman
 from lakeweir.pipeline.state.identity import Identity
 from lakeweir.pipeline.state.progress import Progress
 from lakeweir.project.load import Project
-from lakeweir.reconcile.layers.bronze_to_silver import undeclared
+from lakeweir.reconcile.layers import undeclared
 from lakeweir.transform.graph import Node
-from lakeweir.transform.silver.increment import RuleChange
+from lakeweir.transform.silver import RuleChange
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from decimal import Decimal
 from pathlib import Path
 
 from lakeweir.core.ports import Row
-from lakeweir.ingest.deliver.files import DeliveryRequest, deliver
-from lakeweir.ingest.infer.proposal import Proposal, Request
+from lakeweir.ingest.deliver import DeliveryRequest, deliver
+from lakeweir.ingest.infer import Proposal, Request
 from lakeweir.ingest.parse_cache import ParseCache
 from lakeweir.pipeline.health import read_health
 from lakeweir.pipeline.quarantine import Selection, quarantined_rows
@@ -18,7 +18,7 @@ from lakeweir.pipeline.verdict import OpenProblem
 from lakeweir.project import files
 from lakeweir.project.layout import Layout
 from lakeweir.project.load import Project, load_project
-from lakeweir.project.rules.entities import TIMES, Entity
+from lakeweir.project.rules import TIMES, Entity
 from lakeweir.reconcile.queries import Queries
 
 _EXAMPLES = 5
@@ -39,7 +39,7 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Preview:
+class ProposalPreview:
     records: int
     rows: dict[str, int]
     """Counts by what became of the rows: current, quarantined, duplicate and so on."""
@@ -61,7 +61,7 @@ def stage(project: Project, proposal: Proposal, scratch: Path) -> Layout:
     return alone
 
 
-def preview_of(pipeline: Pipeline, request: Request) -> Preview:
+def preview_of(pipeline: Pipeline, request: Request) -> ProposalPreview:
     name, entity = request.entity, pipeline.project.entity(request.entity)
     sample = DeliveryRequest(name, [request.file], "sample", pipeline.clock())
     _, manifest = deliver(
@@ -73,7 +73,7 @@ def preview_of(pipeline: Pipeline, request: Request) -> Preview:
     queries = Queries(pipeline.warehouse, __package__)
     built = [s for s in ("silver", "set_aside") if f"{s}.{name}" in queries.tables]
     counted = queries.run("dispositions", entity=name, built=built) if built else []
-    return Preview(
+    return ProposalPreview(
         records=manifest.files[0].rows,
         rows={row["disposition"]: row["records"] for row in counted},
         totals=list(_totals(queries, name, entity)) if "silver" in built else [],

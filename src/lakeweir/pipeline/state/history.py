@@ -19,13 +19,13 @@ from lakeweir.core.records import (
     replace_record,
     timed_name,
 )
-from lakeweir.ingest.ledger.records import Ledger
+from lakeweir.ingest.ledger import Ledger
 from lakeweir.pipeline.state.identity import Identity
 from lakeweir.pipeline.state.ledger_index import Shortfall
 from lakeweir.project.layout import Layout
 from lakeweir.project.meta import GateResult, Model
-from lakeweir.reconcile.layers.landing import is_about_open_delivery
-from lakeweir.reconcile.matching.decisions import BreakDecision
+from lakeweir.reconcile.layers import is_about_open_delivery
+from lakeweir.reconcile.matching import BreakDecision
 from lakeweir.reconcile.results import Result, Rung
 from lakeweir.transform.results import Step, StepStatus
 

@@ -19,10 +19,9 @@ from lakeweir.core.records import (
     read_record,
     replace_record,
 )
-from lakeweir.ingest.ledger.decisions import DeliveryDecision
-from lakeweir.ingest.ledger.records import LEDGER, Accepted, Ledger
+from lakeweir.ingest.ledger import LEDGER, Accepted, DeliveryDecision, Ledger
 from lakeweir.pipeline.state.confirmations import code_for, command_for
-from lakeweir.reconcile.matching.decisions import BreakDecision
+from lakeweir.reconcile.matching import BreakDecision
 
 LEDGER_INDEX = "state/roll.json"
 _FOLDERS = (LEDGER, DeliveryDecision.folder, BreakDecision.folder)

@@ -7,8 +7,7 @@ from pathlib import Path
 from lakeweir.core.decisions import Decision
 from lakeweir.core.errors import WeirError
 from lakeweir.core.ports import Store, Warehouse
-from lakeweir.ingest.ledger.decisions import DeliveryDecision
-from lakeweir.ingest.ledger.records import accepted_path
+from lakeweir.ingest.ledger import DeliveryDecision, accepted_path
 from lakeweir.pipeline.state.confirmations import Confirmation, confirm
 from lakeweir.pipeline.state.ledger_index import (
     LakeBehindError,
@@ -19,7 +18,7 @@ from lakeweir.pipeline.state.ledger_index import (
 )
 from lakeweir.pipeline.state.progress import Progress, read_progress, write_progress
 from lakeweir.project.files import write_whole
-from lakeweir.reconcile.matching.decisions import BreakDecision
+from lakeweir.reconcile.matching import BreakDecision
 
 
 def check_for_lost_records(

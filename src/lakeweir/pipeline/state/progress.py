@@ -8,8 +8,7 @@ from pydantic import Field
 
 from lakeweir.core.ports import Warehouse
 from lakeweir.core.records import Record, Value, digest, parse_record
-from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.records import Accepted
+from lakeweir.ingest.ledger import Accepted, Batch
 from lakeweir.pipeline.state.identity import Identity
 from lakeweir.pipeline.state.ledger_index import LedgerIndex
 from lakeweir.pipeline.state.rows import TEXT, table_of

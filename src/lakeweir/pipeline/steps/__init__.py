@@ -1,1 +1,5 @@
 """The steps of a run, from intake to the ladder and the catalog."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -13,12 +13,10 @@ from lakeweir.core.ports import Clock, QueryError, Row, Warehouse
 from lakeweir.pipeline.planning.plan import Plan
 from lakeweir.project.load import Project
 from lakeweir.project.meta import GateResult
-from lakeweir.transform.dbt.runner import Dbt
+from lakeweir.transform.dbt import Dbt
 from lakeweir.transform.graph import Node
 from lakeweir.transform.results import Built, Step, StepStatus
-from lakeweir.transform.silver.build import Builder
-from lakeweir.transform.silver.compiler import EntitySql
-from lakeweir.transform.silver.increment import Increment
+from lakeweir.transform.silver import Builder, EntitySql, Increment
 
 _THREADS = 4
 _VIEWS = """select table_name, right(view_definition, 64) as ending

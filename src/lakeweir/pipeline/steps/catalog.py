@@ -16,14 +16,20 @@ from lakeweir.project.catalog import read_catalog
 from lakeweir.project.files import YAML
 from lakeweir.project.load import Project
 from lakeweir.reconcile.queries import Queries
-from lakeweir.transform.catalog.applying import apply_catalog
-from lakeweir.transform.catalog.assembly import Tables, assemble
-from lakeweir.transform.catalog.faults import drift, gaps
-from lakeweir.transform.catalog.inheritance import Inheritance, own
-from lakeweir.transform.catalog.shapes import Lineage
-from lakeweir.transform.catalog.state import Applied, read_state, update_state
-from lakeweir.transform.dbt.lineage import LINEAGE, lineage_version, stored_lineage, trace_models
-from lakeweir.transform.dbt.runner import Dbt
+from lakeweir.transform.catalog import (
+    Applied,
+    Inheritance,
+    Lineage,
+    Tables,
+    apply_catalog,
+    assemble,
+    drift,
+    gaps,
+    own,
+    read_state,
+    update_state,
+)
+from lakeweir.transform.dbt import LINEAGE, Dbt, lineage_version, stored_lineage, trace_models
 from lakeweir.transform.graph import Graph
 from lakeweir.transform.nodes import graph_of, own_nodes
 

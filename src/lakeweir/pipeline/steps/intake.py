@@ -6,14 +6,13 @@ from typing import Protocol
 
 from lakeweir.core.ports import Clock, Store
 from lakeweir.ingest.binding import undeclared_columns
-from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.records import Accepted
+from lakeweir.ingest.ledger import Accepted, Batch
 from lakeweir.ingest.sweep import Intake, Meanwhile, Progress
 from lakeweir.ingest.sweep_result import Swept
-from lakeweir.ingest.verify.drift import likely_renames
+from lakeweir.ingest.verify import likely_renames
 from lakeweir.project.load import Project
 from lakeweir.project.meta import GateResult
-from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules import Entity
 
 
 class Feed(Protocol):

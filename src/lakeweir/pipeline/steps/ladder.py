@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Clock, Store
-from lakeweir.ingest.ledger.batch import Batch
+from lakeweir.ingest.ledger import Batch
 from lakeweir.pipeline.state.history import Journal
 from lakeweir.project.load import Project
 from lakeweir.reconcile.changes import Changes

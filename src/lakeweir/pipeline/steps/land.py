@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 import pyarrow as pa
 
 from lakeweir.core.ports import BronzeFile, Warehouse
-from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.records import Accepted
+from lakeweir.ingest.ledger import Accepted, Batch
 from lakeweir.pipeline.planning.plan import Plan
 from lakeweir.pipeline.state.history import CurrentState
 from lakeweir.pipeline.state.progress import Progress, parts_of

@@ -8,12 +8,10 @@ import pyarrow as pa
 
 from lakeweir.core.ports import Store, Warehouse
 from lakeweir.core.records import Value, digest, read_entry
-from lakeweir.ingest.ledger.decisions import DeliveryDecision
-from lakeweir.ingest.ledger.records import Ledger
+from lakeweir.ingest.ledger import DeliveryDecision, Ledger
 from lakeweir.pipeline.state.history import RUNS, Run
 from lakeweir.pipeline.state.rows import FLAG, NUMBER, TEXT, TIME, table_of
-from lakeweir.reconcile.matching.applied import read_applied
-from lakeweir.reconcile.matching.decisions import BreakDecision, counted_once
+from lakeweir.reconcile.matching import BreakDecision, counted_once, read_applied
 
 _STEPS, _VERSIONS = "ops.pipeline_runs", "batch.copies"
 _FIGURE = pa.decimal128(38, 12)

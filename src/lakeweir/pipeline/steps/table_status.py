@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from lakeweir.pipeline.state.history import CurrentState
 from lakeweir.project.load import Project
-from lakeweir.reconcile.layers.exports import is_about_export
+from lakeweir.reconcile.layers import is_about_export
 from lakeweir.reconcile.results import Result, Rung, Verdict, worst
-from lakeweir.transform.catalog.shapes import Shape
+from lakeweir.transform.catalog import Shape
 
 _OF_BRONZE = (Rung.SOURCE_TO_FILE, Rung.FILE_TO_BRONZE)
 

@@ -6,9 +6,8 @@ from datetime import date, datetime, timedelta
 from fnmatch import fnmatchcase
 
 from lakeweir.core.causes import Cause
-from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.records import Accepted
-from lakeweir.project.rules.entities import Expected
+from lakeweir.ingest.ledger import Accepted, Batch
+from lakeweir.project.rules import Expected
 from lakeweir.reconcile.calendar import DAY, Calendar
 from lakeweir.reconcile.results import Result, Rung
 

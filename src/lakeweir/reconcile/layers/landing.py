@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from lakeweir.ingest.ledger.records import Attempt
+from lakeweir.ingest.ledger import Attempt
 from lakeweir.reconcile.results import Result, Rung
 
 _RUNG = Rung.SOURCE_TO_FILE

@@ -7,11 +7,16 @@ from decimal import Decimal
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store
 from lakeweir.ingest.integrity import originals
-from lakeweir.ingest.ledger.control_totals import Count, claimed_sum, counted_total, totalled_column
-from lakeweir.ingest.ledger.records import Accepted
-from lakeweir.ingest.ledger.verification import Verification
-from lakeweir.project.rules.entities import Entity
-from lakeweir.project.values.numbers import exact_sum
+from lakeweir.ingest.ledger import (
+    Accepted,
+    Count,
+    Verification,
+    claimed_sum,
+    counted_total,
+    totalled_column,
+)
+from lakeweir.project.rules import Entity
+from lakeweir.project.values import exact_sum
 from lakeweir.reconcile.results import Result, Rung, Verdict
 
 _RUNG = Rung.SOURCE_TO_FILE

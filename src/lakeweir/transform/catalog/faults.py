@@ -7,8 +7,7 @@ from pathlib import Path
 
 from lakeweir.core.errors import ConfigError, Problem, suggest
 from lakeweir.project.load import Project
-from lakeweir.project.parsing.document import Document
-from lakeweir.project.parsing.schema import Place, dotted
+from lakeweir.project.parsing import Document, Place, dotted
 from lakeweir.transform.catalog.assembly import linkable
 from lakeweir.transform.catalog.inheritance import Inheritance, own
 from lakeweir.transform.catalog.shapes import Shape, Spot

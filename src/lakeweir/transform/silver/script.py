@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 
 from lakeweir.core.dialect import Dialect
 from lakeweir.core.ports import Row, Store
-from lakeweir.ingest.ledger.records import Ledger
+from lakeweir.ingest.ledger import Ledger
 from lakeweir.project.load import Project
 from lakeweir.transform.silver.build import Builder
 from lakeweir.transform.silver.columns import declared_headers

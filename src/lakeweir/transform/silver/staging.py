@@ -1,8 +1,7 @@
 """The steps by which a staging view turns Bronze's text into typed columns."""
 
 from lakeweir.core.dialect import Dialect
-from lakeweir.project.rules.entities import NUMBERS, Entity
-from lakeweir.project.rules.expressions import inputs, with_empty_as_text
+from lakeweir.project.rules import NUMBERS, Entity, inputs, with_empty_as_text
 from lakeweir.transform.silver.columns import Staged, staged_columns
 from lakeweir.transform.silver.expressions import expression, overflows
 from lakeweir.transform.silver.faults import row_faults
@@ -14,7 +13,7 @@ def staging_steps(sql: Dialect, entity: Entity, zone: str) -> dict[str, list[tup
     columns = staged_columns(sql, entity, zone)
     read = [columns[name] for name in entity.read_columns]
     steps = {
-        "respelled": [(plain, c.step("plain")) for c in read if (plain := c.plain())],
+        "normalized": [(plain, c.step("plain")) for c in read if (plain := c.plain())],
         "valued": [(unit, c.step("unit")) for c in read if (unit := c.unit())],
         "typed": [(c.typed(), c.value) for c in read],
         "diagnosed": [(reason, c.step("reason")) for c in read if (reason := c.reason())],
@@ -28,9 +27,9 @@ def staging_steps(sql: Dialect, entity: Entity, zone: str) -> dict[str, list[tup
         steps[f"fitted_{position}"] = [(fitted, column.value)]
     steps["marked"] = [(_is_delete(sql, entity), "_is_delete")]
     if entity.version:
-        steps["doubted"] = [(_has_unreadable(entity, read), "_has_unreadable")]
+        steps["flagged"] = [(_has_unreadable(entity, read), "_has_unreadable")]
     steps["filtered"] = [(_is_excluded(sql, entity, columns), "_is_excluded")]
-    steps["judged"] = [(case(*row_faults(sql, entity, zone)), "_first_fault")]
+    steps["checked"] = [(case(*row_faults(sql, entity, zone)), "_first_fault")]
     return {name: added for name, added in steps.items() if added}
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from lakeweir.core.errors import ConfigError
 from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.carry_over import carry_over
 from lakeweir.ingest.ledger.decisions import DeliveryDecision
+from lakeweir.ingest.ledger.renaming import carry_over
 from lakeweir.pipeline.state.ledger_index import find_shortfall, update_index
 from lakeweir.project.load import load_project
 from lakeweir.reconcile.layers.bronze_to_silver import check_undeclared

@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from textwrap import dedent
 
-from lakeweir.outputs.powerbi.generate import Generated, generate
 from lakeweir.outputs.powerbi.gold import GoldTable
 from lakeweir.outputs.powerbi.own_tables import Connection
+from lakeweir.outputs.powerbi.projects import Generated, generate
 from lakeweir.project.layout import Layout
 from lakeweir.project.meta import Model
 from lakeweir.project.powerbi.load import load_declaration

@@ -11,7 +11,7 @@ from lakeweir.adapters.databricks.compute import rights, services
 from lakeweir.adapters.databricks.compute.history import RUNS_A_PAGE, moment
 from lakeweir.adapters.databricks.compute.services import state_of
 from lakeweir.adapters.databricks.compute.sizes import cluster_machines, machines_of
-from lakeweir.guard.estimate.hourly_cost import DBUS_PER_HOUR
+from lakeweir.guard.estimate import DBUS_PER_HOUR
 from lakeweir.guard.ports import Compute, Kind, State
 
 _OWNED_CLUSTERS = {"JOB", "PIPELINE", "PIPELINE_MAINTENANCE", "SQL"}

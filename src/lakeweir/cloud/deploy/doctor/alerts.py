@@ -4,8 +4,7 @@ from datetime import datetime
 
 from lakeweir.cloud.deploy.doctor.findings import Finding, failed, passed
 from lakeweir.core.errors import ServiceError
-from lakeweir.outputs.alerts.alert import TEST, Alert
-from lakeweir.outputs.alerts.post import Route
+from lakeweir.outputs.alerts import TEST, Alert, Route
 
 
 def try_channels(routes: list[Route], environment: str, now: datetime) -> dict[str, Finding]:

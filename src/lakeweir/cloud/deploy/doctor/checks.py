@@ -13,8 +13,8 @@ from lakeweir.cloud.deploy.doctor.workspace import check_guard, check_metastore,
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.core.errors import ServiceError, UsageError
 from lakeweir.core.ports import Clock, RefusedError
-from lakeweir.outputs.alerts.channels.mail import SmtpServer
-from lakeweir.project.settings.environments import Environment, Settings
+from lakeweir.outputs.alerts import SmtpServer
+from lakeweir.project.settings import Environment, Settings
 from lakeweir.reconcile.results import Verdict
 
 _NEEDED = {

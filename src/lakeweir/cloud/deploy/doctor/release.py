@@ -3,9 +3,8 @@
 from lakeweir.cloud.deploy.doctor.findings import Finding, failed, passed
 from lakeweir.core.errors import UsageError
 from lakeweir.project.layout import Layout
-from lakeweir.project.scaffold.release import TERRAFORM
-from lakeweir.project.upgrade.apply import stops_in
-from lakeweir.project.upgrade.plan import plan_upgrade
+from lakeweir.project.scaffold import TERRAFORM
+from lakeweir.project.upgrade import plan_upgrade, stops_in
 from lakeweir.reconcile.results import Verdict
 
 _FIX = "weir upgrade"

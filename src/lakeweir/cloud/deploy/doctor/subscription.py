@@ -8,9 +8,9 @@ from lakeweir.cloud.deploy.preconditions import TO_UPGRADE, spending_limit, why_
 from lakeweir.cloud.deploy.pricing import currency_of_bill
 from lakeweir.core.errors import suggest
 from lakeweir.core.ports import RefusedError
-from lakeweir.guard.estimate.prices import Prices
+from lakeweir.guard.estimate import Prices
 from lakeweir.guard.ports import NoChargesError
-from lakeweir.project.settings.budget import Budget
+from lakeweir.project.settings import Budget
 
 PROVIDERS = (
     "Microsoft.AlertsManagement",

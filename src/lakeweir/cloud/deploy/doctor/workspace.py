@@ -9,8 +9,8 @@ from lakeweir.cloud.deploy.metastore import PRIVILEGES, not_attached, not_grante
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.cloud.monitoring.unguarded import is_unguarded
 from lakeweir.core.records import DamagedError, read_record
-from lakeweir.guard.enforcement.state import read_teardowns
-from lakeweir.guard.estimate.usage import USAGE, Usage
+from lakeweir.guard.enforcement import read_teardowns
+from lakeweir.guard.estimate import USAGE, Usage
 from lakeweir.guard.generation import GENERATION, Generation, read_generation
 from lakeweir.guard.months import when
 from lakeweir.guard.storage import InLake

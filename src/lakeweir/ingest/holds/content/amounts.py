@@ -21,8 +21,7 @@ from lakeweir.ingest.holds.content.detector import (
 )
 from lakeweir.ingest.holds.profile import Amounts
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.project.values import numbers
-from lakeweir.project.values.currencies import EXPONENTS, ISO_CODES
+from lakeweir.project.values import EXPONENTS, ISO_CODES, numbers
 
 _FEW_ROWS = 20
 _FEW_FRACTIONS = 5

@@ -22,9 +22,8 @@ from lakeweir.ingest.pull.files.replacing import (
     is_next_statement,
 )
 from lakeweir.ingest.readers import UnreadableError
-from lakeweir.project.pulls.files import Folder, Sftp
-from lakeweir.project.rules.entities import TIMES, Entity
-from lakeweir.project.rules.without_manifest import MODIFIED
+from lakeweir.project.pulls import Folder, Sftp
+from lakeweir.project.rules import MODIFIED, TIMES, Entity
 
 
 class NotYetError(Exception):

@@ -10,12 +10,11 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from lakeweir.core.errors import ServiceError, UsageError
-from lakeweir.ingest.pull.secrets import Secrets, Vault
+from lakeweir.ingest.pull import Secrets, Vault
 from lakeweir.outputs.alerts.alert import Alert
 from lakeweir.outputs.alerts.message import Message
 from lakeweir.outputs.alerts.post import Route
-from lakeweir.project.settings.channels import Channel
-from lakeweir.project.settings.environments import Environment
+from lakeweir.project.settings import Channel, Environment
 
 _MOST_SECONDS = 45
 

@@ -33,7 +33,7 @@
 
 
 {# Whether `weir run` built this relation, as this `type`, and nothing has been edited since. #}
-{% macro weir_stands(relation, type) %}
+{% macro weir_exists(relation, type) %}
     {% set existing = load_cached_relation(relation) %}
     {{ return(target.name == 'weir' and existing is not none and existing.type == type and not weir_is_rebuilt()) }}
 {% endmacro %}
@@ -49,7 +49,7 @@
 {%- endmacro %}
 
 {% macro spark__weir_overwrite(table, stage, columns) %}
-    {% set found = weir_types(table) if weir_stands(table, 'table') else {} %}
+    {% set found = weir_types(table) if weir_exists(table, 'table') else {} %}
     {% set wanted = [] %}
     {% for column in columns %}
         {% do wanted.append((column, weir_types(stage).get(column) or found.get(column))) %}
@@ -73,7 +73,7 @@
 {# The alias is a digest of the query, so one listing tells which views are as they should be. #}
 {% macro spark__weir_publish_view(view, rows) %}
     {% set alias = 'model_' ~ local_md5(rows) %}
-    {% if weir_reads_settled_columns() and weir_stands(view, 'view') %}
+    {% if weir_reads_settled_columns() and weir_exists(view, 'view') %}
         {% for schema, name, ending in weir_rows(
             'select table_schema, table_name, right(view_definition, 64) from ' ~ adapter.quote(view.database) ~ '.information_schema.views'
         ) if (schema, name) == (view.schema | lower, view.identifier | lower) and alias in (ending or '') %}

@@ -5,7 +5,7 @@
 
 
 {# Runs all gates in one statement, and stores the results in `batch.gates` for `weir run`. Returns those that block. #}
-{% macro weir_judge(gates) %}
+{% macro weir_run_gates(gates) %}
     {% set failed = [] %}
     {% if gates %}
         {% set sql %}

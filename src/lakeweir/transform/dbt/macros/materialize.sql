@@ -48,7 +48,7 @@
     {% endset %}
 
     {% set dated = weir_day_is_a_date(stage) if model.config.meta.get('days') else [] %}
-    {% set failed = weir_judge(weir_unique_grain(candidates) + dated + weir_declared_gates(kept, weir_example(weir_grain()))) %}
+    {% set failed = weir_run_gates(weir_unique_grain(candidates) + dated + weir_declared_gates(kept, weir_example(weir_grain()))) %}
     {% if failed %}
         {% do weir_abandon(stage, failed) %}
     {% endif %}
@@ -71,7 +71,7 @@
 {% macro weir_gated_view() %}
     {% set target, rows = this.incorporate(type='view'), '(\n' ~ sql ~ '\n)' %}
     {% do weir_run_hooks(pre_hooks) %}
-    {% set failed = weir_judge(weir_unique_grain(rows) + weir_declared_gates(rows, weir_example(weir_grain()))) %}
+    {% set failed = weir_run_gates(weir_unique_grain(rows) + weir_declared_gates(rows, weir_example(weir_grain()))) %}
     {% if failed %}
         {% do weir_refuse(failed) %}
     {% endif %}

@@ -3,7 +3,7 @@
     `_delivery`, or none for a whole build. Each kind of entity fills in how its rows are ranked.
 #}
 {% from 'parents.sql' import keys_of, lost_keys_of %}
-{% set rows = 'history' if parents else 'judged' %}
+{% set rows = 'history' if parents else 'checked' %}
 -- Silver gets {% block grain %}{% endblock %}
 
 with typed as (
@@ -151,7 +151,7 @@ with_parents as (
 
 ),
 
-judged as (
+checked as (
 
     select
         {{ columns | names }},

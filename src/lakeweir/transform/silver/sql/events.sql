@@ -11,7 +11,7 @@ alone as (
         _is_delete,
         coalesce(_disposition, case when _is_delete then 'deleted' else 'current' end) as _disposition,
         _fault
-    from judged
+    from checked
 
 )
 

@@ -10,7 +10,7 @@ numbered as (
         case when _disposition is null then row_number() over (
             partition by _content_hash, _delivery, _source_file, _disposition order by _source_row
         ) end as _occurrence
-    from judged
+    from checked
 
 ),
 
@@ -32,7 +32,7 @@ ranked as (
 {% endif %}
 ranked as (
 
-    select *, 1 as _copy from judged
+    select *, 1 as _copy from checked
 
 )
 {% endif %}

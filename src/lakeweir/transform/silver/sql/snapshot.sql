@@ -11,13 +11,13 @@ deliveries as (
 dated as (
 
     select
-        judged.*,
+        checked.*,
         deliveries.as_of as _as_of,
         -- A row that is quarantined or resolved still shows that its key was there.
         deliveries.is_counted and coalesce(_disposition, '') <> 'excluded' as _is_present,
         {{ compared | content | hang(8) }} as _content
-    from judged
-    inner join deliveries on deliveries._delivery = judged._delivery
+    from checked
+    inner join deliveries on deliveries._delivery = checked._delivery
 
 ),
 

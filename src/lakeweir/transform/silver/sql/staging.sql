@@ -1,4 +1,4 @@
--- One row per Bronze row of {{ name }}, typed, and judged by what it holds itself.
+-- One row per Bronze row of {{ name }}, typed, and checked on its own values.
 -- `_disposition` is null while a row is valid.
 with bound as (
 
@@ -39,4 +39,4 @@ select
     case when _is_excluded then 'excluded' when _first_fault is not null then 'quarantined' end as _disposition,
     case when not _is_excluded then _first_fault end as _fault,
     {{ LINEAGE | names }}
-from judged
+from checked

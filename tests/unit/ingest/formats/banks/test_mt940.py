@@ -6,6 +6,7 @@ import pytest
 
 from lakeweir.ingest.holds.history.statements import Dated, gaps
 from lakeweir.ingest.readers import UnreadableError
+from tests.unit.ingest.dock import Dock
 from tests.unit.ingest.files import chunks
 from tests.unit.ingest.formats.banks.swift_files import (
     amounts_in,
@@ -286,3 +287,11 @@ def test_no_damage_changes_the_total_unnoticed():
     content = statement(RENT, ":86:105?20SVWZ+Rent?32Owner", SALE, ":86:/NAME/A/REMI/B").encode()
     totals = {green_total(each, "a.sta") for each in mutations(content, 500)}
     assert totals == {None, Decimal("-20.25")}
+
+
+@pytest.mark.parametrize("page", [FIRST_PAGE, LAST_PAGE], ids=["first", "last"])
+def test_one_page_of_a_statement_is_held_under_a_senders_own_manifest_too(tmp_path, page):
+    entity = "{kind: lines, currency: {code: EUR}, columns: {amount: money}}"
+    dock = Dock(tmp_path, f"source: bank\nentities:\n  line: {entity}")
+    dock.drop("line", "theirs", {"march.sta": page}, rows=1)
+    assert dock.verdicts() == {"theirs": ("held", "CUT_SHORT")}

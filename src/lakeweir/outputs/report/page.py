@@ -15,7 +15,7 @@ from markupsafe import Markup
 from lakeweir.core.errors import in_environment
 from lakeweir.core.escaping import escape_lines
 from lakeweir.outputs.report.breaks import AGES
-from lakeweir.outputs.report.gather import Report
+from lakeweir.outputs.report.figures import Report
 
 _COMMAND = re.compile("`(weir [^`]*)`")
 _DIGEST = re.compile(r"\b([0-9a-f]{12})[0-9a-f]{52}\b")

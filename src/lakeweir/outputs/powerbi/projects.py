@@ -9,10 +9,8 @@ from lakeweir.outputs.powerbi.gold import GoldTable
 from lakeweir.outputs.powerbi.own_tables import Connection, parameters
 from lakeweir.outputs.powerbi.pbip import project_files
 from lakeweir.project.files import Files
-from lakeweir.project.powerbi.load import Declaration
-from lakeweir.project.powerbi.names import label
-from lakeweir.project.powerbi.reports import Report
-from lakeweir.transform.catalog.described import Term
+from lakeweir.project.powerbi import Declaration, Report, label
+from lakeweir.transform.catalog import Term
 
 
 @dataclass(frozen=True)

@@ -22,14 +22,12 @@ from lakeweir.outputs.report.spend import NoSpend, Spend
 from lakeweir.outputs.report.verdict import Answer, answer_of
 from lakeweir.pipeline.health import Health
 from lakeweir.project.load import Project
-from lakeweir.reconcile.explain.explanation import Explanation
-from lakeweir.reconcile.explain.select import explain_checks
+from lakeweir.reconcile.explain import Explanation, explain_checks
 from lakeweir.reconcile.gold import Gold
-from lakeweir.reconcile.matching.business import groups_of
+from lakeweir.reconcile.matching import groups_of
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Rung, Verdict
-from lakeweir.transform.catalog.assembly import assemble
-from lakeweir.transform.catalog.described import Described
+from lakeweir.transform.catalog import Described, assemble
 from lakeweir.transform.check import inherit
 
 _MOST_BRIDGES, _ITEMS_OF_A_CAUSE = 60, 5

@@ -1,0 +1,10 @@
+from .account import StorageAccount as StorageAccount
+from .account import quiet_sdk_logs as quiet_sdk_logs
+from .cost import CostManagement as CostManagement
+from .login import AzureLogin as AzureLogin
+from .resources import ResourceManager as ResourceManager
+from .retail_prices import RetailPrices as RetailPrices
+from .second_line import NotesInLake as NotesInLake
+from .subscription import Subscription as Subscription
+from .subscription import object_id as object_id
+from .vault import KeyVault as KeyVault

@@ -1,0 +1,2 @@
+from .warehouse import DuckDBWarehouse as DuckDBWarehouse
+from .warehouse import dbt_target as dbt_target

@@ -1,0 +1,4 @@
+from .create import create_project as create_project
+from .create import ensure_dbt_project as ensure_dbt_project
+from .create import ensure_operations as ensure_operations
+from .release import TERRAFORM as TERRAFORM
