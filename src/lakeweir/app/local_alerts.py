@@ -11,7 +11,7 @@ from lakeweir.core.ports import Clock
 from lakeweir.pipeline.health import Health
 from lakeweir.pipeline.verdict import OpenProblem
 from lakeweir.project.layout import LOCAL, Layout
-from lakeweir.project.settings import Settings
+from lakeweir.project.settings.environments import Settings
 
 _UNFINISHED = OpenProblem(
     kind="run",

@@ -9,7 +9,8 @@ from lakeweir.guard.enforcement import has_fired, why_nothing_may_start
 from lakeweir.guard.generation import NO_JOB_YET, Generation
 from lakeweir.guard.rule import Policy
 from lakeweir.guard.storage import InLake
-from lakeweir.project.settings import Budget, Environment
+from lakeweir.project.settings.budget import Budget
+from lakeweir.project.settings.environments import Environment
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from lakeweir.generate.answers import AnswerKey, Kind
 from lakeweir.generate.csv_bytes import csv_bytes
 from lakeweir.ingest.manifest import SUFFIX, Manifest
 from lakeweir.project.load import Project
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 Mishap = Literal["resent", "cut", "corrupted"]
 _CAUSES = {"resent": "RESEND", "cut": "SHORT_READ", "corrupted": "HASH_MISMATCH"}

@@ -12,7 +12,7 @@ from lakeweir.guard.rule.outlook import outlook_of
 from lakeweir.guard.simulation.run import simulate
 from lakeweir.guard.simulation.scenario import built_in, load_scenario
 from lakeweir.outputs.report import NoSpend, Spend, SpendDay
-from lakeweir.project.settings import Budget
+from lakeweir.project.settings.budget import Budget
 
 _SCENARIO, _SIMULATED_DAYS = "quiet-month", 18
 _STALE_AFTER = timedelta(minutes=15)

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from lakeweir.ingest.ledger.records import SourceFile
-from lakeweir.project.rules import Entity, answering, bindings_of_bronze, inputs, normalise
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.expressions import inputs
+from lakeweir.project.rules.headers import answering, bindings_of_bronze, normalise
 
 
 def bound_columns(entity: Entity, name: str, columns: Iterable[str]) -> list[str]:

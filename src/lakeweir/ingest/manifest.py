@@ -30,7 +30,7 @@ from lakeweir.core.records import Exact, digest, safe_name
 from lakeweir.ingest.json_depth import limit_passed
 from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.project.parsing import Declared, Time, dotted, explain
-from lakeweir.project.settings import split_sender
+from lakeweir.project.settings.senders import split_sender
 
 SUFFIX = ".manifest.json"
 OUR_MANIFEST = f"delivery{SUFFIX}"

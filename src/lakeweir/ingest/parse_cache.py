@@ -22,7 +22,7 @@ from lakeweir.ingest.manifest import ManifestFile
 from lakeweir.ingest.readers import Chunk
 from lakeweir.project.layout import LOCAL
 from lakeweir.project.load import Project
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 _NOTED: dict[str, Any] = {f.name: (f.type, ...) for f in fields(Chunk) if f.name != "rows"}
 _Notes: Any = create_model("_Notes", __base__=Value, **_NOTED)

@@ -13,7 +13,7 @@ from lakeweir.core.errors import UsageError, suggest
 from lakeweir.ingest.ledger.records import Accepted, Ledger
 from lakeweir.ingest.manifest import LONGEST_LABEL, Manifest
 from lakeweir.ingest.status import NotAcceptedError
-from lakeweir.project.settings import OPERATOR, Sender, split_sender
+from lakeweir.project.settings.senders import OPERATOR, Sender, split_sender
 
 
 def under_sender(sender: str | None, delivery: str) -> str:

@@ -2,7 +2,7 @@
 
 from lakeweir.core.causes import Cause
 from lakeweir.pipeline.verdict import OpenProblem
-from lakeweir.project.values import EXPONENTS
+from lakeweir.project.values.currencies import EXPONENTS
 from lakeweir.reconcile.results import Rung
 
 LEFT_OUT = "The details may quote a row, so they are left out."

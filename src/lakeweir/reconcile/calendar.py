@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from lakeweir.project.rules import Due
-from lakeweir.project.settings import Settings
+from lakeweir.project.rules.business import Due
+from lakeweir.project.settings.environments import Settings
 
 DAY = timedelta(days=1)
 _QUARTER = timedelta(minutes=15)

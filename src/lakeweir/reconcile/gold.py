@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from lakeweir.project.meta import Mirror, Model, Sum, names_in
-from lakeweir.project.rules import Currency, Entity
+from lakeweir.project.rules.entities import Currency, Entity
 from lakeweir.reconcile.changes import DELIVERY
 from lakeweir.reconcile.layers.measures import currency_sql
 from lakeweir.reconcile.queries import Queries

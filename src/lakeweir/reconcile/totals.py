@@ -11,7 +11,7 @@ from pydantic import Field
 from lakeweir.core.ports import QueryError, Row
 from lakeweir.core.records import Value, digest
 from lakeweir.project.meta import reads_beyond_its_row
-from lakeweir.project.values import exact_sum
+from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.changes import Changes, Slices
 from lakeweir.reconcile.queries import Queries, grouped
 

@@ -7,7 +7,7 @@ from lakeweir.core.dialect import Dialect
 from lakeweir.core.ports import Store
 from lakeweir.core.records import DamagedError, Record, read_record, replace_record
 from lakeweir.project.load import Project
-from lakeweir.project.rules import rule_tables
+from lakeweir.project.rules.tables import rule_tables
 from lakeweir.transform.dbt.runner import Dbt
 from lakeweir.transform.graph import Graph, Node
 from lakeweir.transform.silver.compiler import EntitySql

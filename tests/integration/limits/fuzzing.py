@@ -2,8 +2,7 @@
 
 import os
 
-from hypothesis import HealthCheck, settings
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, settings, strategies as st
 
 fuzz = settings(
     max_examples=int(os.environ.get("WEIR_FUZZ_EXAMPLES", "25")),

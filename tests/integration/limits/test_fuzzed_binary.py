@@ -8,8 +8,7 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
+from hypothesis import example, given, strategies as st
 
 from lakeweir.ingest.readers import UnreadableError
 from tests.integration.limits.fuzzing import fuzz, mutated, spliced

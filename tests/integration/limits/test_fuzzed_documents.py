@@ -8,8 +8,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 import yaml
-from hypothesis import example, given
-from hypothesis import strategies as st
+from hypothesis import example, given, strategies as st
 
 from lakeweir.cloud.intake.events import BadMessageError, landed_path, missed
 from lakeweir.ingest.manifest import claimed_names, parse_manifest

@@ -7,8 +7,7 @@ import json
 from contextlib import suppress
 from unittest.mock import patch
 
-from hypothesis import example, given
-from hypothesis import strategies as st
+from hypothesis import example, given, strategies as st
 
 from lakeweir.core import limits
 from lakeweir.ingest.formats import csv as delimited

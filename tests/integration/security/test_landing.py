@@ -4,8 +4,7 @@ import os
 import re
 
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
+from hypothesis import example, given, strategies as st
 
 from lakeweir.adapters.local import folder
 from lakeweir.core.ports import ChangedError, OutsideStoreError

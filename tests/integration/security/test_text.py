@@ -8,8 +8,7 @@ import sys
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
+from hypothesis import example, given, strategies as st
 
 from lakeweir.cli.output import print_csv
 from lakeweir.project.rules.headers import bronze_names

@@ -4,8 +4,7 @@ from decimal import Decimal, localcontext
 import pyarrow as pa
 import pytest
 import yaml
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from lakeweir.core.records import digest
 from lakeweir.ingest.ledger.control_totals import total_options

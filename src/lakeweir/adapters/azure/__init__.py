@@ -1,5 +1,1 @@
 """Azure: storage, resources, cost, prices and secrets."""
-
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -15,7 +15,7 @@ from lakeweir.adapters.azure.blob import BlobLanding, BlobStore, error_code
 from lakeweir.adapters.azure.leases import BlobLeases
 from lakeweir.core.errors import ServiceError
 from lakeweir.core.ports import Draft, Entry
-from lakeweir.project.settings import sender_container, sender_folder, split_sender
+from lakeweir.project.settings.senders import sender_container, sender_folder, split_sender
 
 _OUT_OF_REACH = (
     *("ContainerNotFound", "ContainerBeingDeleted", "AuthorizationPermissionMismatch"),

@@ -11,7 +11,7 @@ from lakeweir.adapters.azure import management
 from lakeweir.core.errors import ServiceError
 from lakeweir.guard.generation import Generation
 from lakeweir.guard.ports import Presence, Workspace
-from lakeweir.project.settings import Names
+from lakeweir.project.settings.names import Names
 
 _DATABRICKS = "2026-01-01"
 _DELETABLE = {

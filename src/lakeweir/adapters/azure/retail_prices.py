@@ -10,7 +10,8 @@ import requests
 
 from lakeweir.adapters.azure.management import T, origin, within
 from lakeweir.core.errors import ServiceError
-from lakeweir.project.settings import ROUGHLY_PER_DOLLAR, Rates
+from lakeweir.project.settings.budget import Rates
+from lakeweir.project.settings.list_prices import ROUGHLY_PER_DOLLAR
 
 _PATIENCE_SECONDS = 15.0
 _MOST_PAGES = 10

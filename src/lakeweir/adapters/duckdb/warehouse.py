@@ -16,7 +16,7 @@ from lakeweir.adapters.duckdb.read_only import reading_query
 from lakeweir.core.dialect import DUCKDB, Dialect
 from lakeweir.core.ports import BronzeFile, Label, Labelled, QueryError, Relabel, Row
 from lakeweir.project.layout import Layout
-from lakeweir.project.settings import DuckDBSettings
+from lakeweir.project.settings.environments import DuckDBSettings
 
 _quote, _text = DUCKDB.quote, DUCKDB.literal
 _LINEAGE = {

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from lakeweir.core.ports import ChangedError, Entry, OutsideStoreError
-from lakeweir.project.settings import sender_folder, split_sender
+from lakeweir.project.settings.senders import sender_folder, split_sender
 
 _DRAFTS = ".drafts"
 _DRAFT_LIVES_SECONDS = 3600

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 
 from azure.core.credentials import TokenCredential
 
-from lakeweir.adapters.azure import StorageAccount, quiet_sdk_logs
+from lakeweir.adapters.azure.account import StorageAccount, quiet_sdk_logs
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.cloud.smoke import WithoutSmoke
 from lakeweir.guard.generation import Generation
-from lakeweir.project.settings import Environment, Settings
+from lakeweir.project.settings.environments import Environment, Settings
 
 if TYPE_CHECKING:
-    from lakeweir.adapters.databricks import DatabricksWarehouse
+    from lakeweir.adapters.databricks.warehouse.tables import DatabricksWarehouse
     from lakeweir.cloud.runs import Launcher
     from lakeweir.ingest.pull import Puller, Vault
     from lakeweir.outputs.alerts import Route
@@ -30,7 +30,7 @@ def now() -> datetime:
 
 
 def user_credential() -> TokenCredential:
-    from lakeweir.adapters.azure import AzureLogin
+    from lakeweir.adapters.azure.login import AzureLogin
 
     return AzureLogin()
 
@@ -70,7 +70,8 @@ def open_puller(
 def open_launcher(
     environment: CloudEnvironment, generation: Generation, credential: TokenCredential
 ) -> Launcher:
-    from lakeweir.adapters.databricks import DatabricksWorkspace, workspace_client
+    from lakeweir.adapters.databricks.jobs import DatabricksWorkspace
+    from lakeweir.adapters.databricks.sign_in import workspace_client
     from lakeweir.cloud.runs import Launcher
 
     client = cache(lambda: workspace_client(generation.workspace_url, credential))
@@ -80,7 +81,8 @@ def open_launcher(
 def open_warehouse(
     environment: CloudEnvironment, generation: Generation, credential: TokenCredential
 ) -> DatabricksWarehouse:
-    from lakeweir.adapters.databricks import DatabricksWarehouse, workspace_client
+    from lakeweir.adapters.databricks.sign_in import workspace_client
+    from lakeweir.adapters.databricks.warehouse.tables import DatabricksWarehouse
 
     client = workspace_client(generation.workspace_url, credential)
     place = generation.warehouse_id, generation.catalog, generation.lake_url
@@ -88,6 +90,6 @@ def open_warehouse(
 
 
 def _open_vault(settings: Environment, credential: TokenCredential) -> Vault:
-    from lakeweir.adapters.azure import KeyVault
+    from lakeweir.adapters.azure.vault import KeyVault
 
     return KeyVault(settings.vault_url, credential)

@@ -5,20 +5,18 @@ from contextlib import contextmanager
 
 from databricks.sdk import WorkspaceClient
 
-from lakeweir.adapters.databricks import (
-    DatabricksComputeApi,
-    DatabricksWarehouse,
-    DatabricksWorkspace,
-    ServiceCredential,
-    dbt_target,
-)
+from lakeweir.adapters.databricks.compute.inventory import DatabricksComputeApi
+from lakeweir.adapters.databricks.jobs import DatabricksWorkspace
+from lakeweir.adapters.databricks.sign_in import ServiceCredential
+from lakeweir.adapters.databricks.warehouse.dbt import dbt_target
+from lakeweir.adapters.databricks.warehouse.tables import DatabricksWarehouse
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.cloud.runs import Job
 from lakeweir.core.records import read_record
 from lakeweir.guard.estimate import PRICES, Prices, rates_of, tariff_of
 from lakeweir.guard.generation import Generation
 from lakeweir.project.load import Project
-from lakeweir.project.settings import Rates
+from lakeweir.project.settings.budget import Rates
 from lakeweir.transform.dbt import Dbt
 
 

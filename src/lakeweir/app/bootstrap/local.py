@@ -10,16 +10,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lakeweir.adapters.local import FolderStore, LenientFolderStore, Variables
+from lakeweir.adapters.local.folder import FolderStore, LenientFolderStore
+from lakeweir.adapters.local.variables import Variables
 from lakeweir.core.ports import Clock, Leases
 from lakeweir.project.layout import LOCAL, Layout
 
 if TYPE_CHECKING:
-    from lakeweir.adapters.duckdb import DuckDBWarehouse
+    from lakeweir.adapters.duckdb.warehouse import DuckDBWarehouse
     from lakeweir.ingest.pull import Puller
     from lakeweir.outputs.alerts import Route
     from lakeweir.project.load import Project
-    from lakeweir.project.settings import Settings
+    from lakeweir.project.settings.environments import Settings
 
 
 def open_folder(folder: Path) -> LenientFolderStore:
@@ -42,7 +43,7 @@ class Laptop:
         return self.layout.lake.with_name("leases")
 
     def leases(self) -> Leases:
-        from lakeweir.adapters.local import FileLeases
+        from lakeweir.adapters.local.locks import FileLeases
 
         return FileLeases(self.leases_folder)
 
@@ -60,11 +61,11 @@ class Laptop:
         return Puller(project, *stores, Variables(), clock, cache=ParseCache.of(project))
 
     def warehouse(self, settings: Settings, *, read_only: bool = False) -> DuckDBWarehouse:
-        from lakeweir.adapters.duckdb import DuckDBWarehouse
+        from lakeweir.adapters.duckdb.warehouse import DuckDBWarehouse
 
         return DuckDBWarehouse(self.layout, settings.duckdb, read_only=read_only)
 
     def dbt_target(self) -> Mapping[str, object]:
-        from lakeweir.adapters.duckdb import dbt_target
+        from lakeweir.adapters.duckdb.warehouse import dbt_target
 
         return dbt_target(self.layout)

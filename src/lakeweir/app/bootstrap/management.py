@@ -6,20 +6,15 @@ from functools import cache, cached_property, partial
 
 from azure.core.credentials import TokenCredential
 
-from lakeweir.adapters.azure import (
-    CostManagement,
-    NotesInLake,
-    ResourceManager,
-    RetailPrices,
-    Subscription,
-    object_id,
-)
-from lakeweir.adapters.databricks import (
-    Administration,
-    DatabricksComputeApi,
-    UnityCatalog,
-    workspace_client,
-)
+from lakeweir.adapters.azure.cost import CostManagement
+from lakeweir.adapters.azure.resources import ResourceManager
+from lakeweir.adapters.azure.retail_prices import RetailPrices
+from lakeweir.adapters.azure.second_line import NotesInLake
+from lakeweir.adapters.azure.subscription import Subscription, object_id
+from lakeweir.adapters.databricks.administration import Administration
+from lakeweir.adapters.databricks.compute.inventory import DatabricksComputeApi
+from lakeweir.adapters.databricks.metastore import UnityCatalog
+from lakeweir.adapters.databricks.sign_in import workspace_client
 from lakeweir.cloud.deploy import Azure
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.guard.enforcement import Teardown
@@ -27,7 +22,7 @@ from lakeweir.guard.generation import Generation
 from lakeweir.guard.storage import InLake
 from lakeweir.guard.watch import Guard
 from lakeweir.outputs.alerts import Post, Route
-from lakeweir.project.settings import Environment
+from lakeweir.project.settings.environments import Environment
 
 # A tick makes dozens of calls, and the next one comes in five minutes anyway.
 _BRIEF_RETRY_SECONDS = 10

@@ -1,20 +1,15 @@
-from . import delivering as delivering
-from . import deploying as deploying
-from . import pulling as pulling
-from . import running as running
+from . import (
+    delivering as delivering,
+    deploying as deploying,
+    pulling as pulling,
+    running as running,
+)
 from .azure import AzureSession as AzureSession
-from .delivering import deliver_each as deliver_each
-from .delivering import deliver_files as deliver_files
-from .deploying import open_deployer as open_deployer
-from .deploying import require_rebuildable as require_rebuildable
-from .diagnosing import diagnose as diagnose
-from .diagnosing import send_test_alerts as send_test_alerts
+from .delivering import deliver_each as deliver_each, deliver_files as deliver_files
+from .deploying import open_deployer as open_deployer, require_rebuildable as require_rebuildable
+from .diagnosing import diagnose as diagnose, send_test_alerts as send_test_alerts
 from .dry_run import preview_run as preview_run
 from .failures import explained as explained
-from .local import LocalSession as LocalSession
-from .local import now as now
-from .queries import by_name as by_name
-from .queries import distinct as distinct
-from .queries import querying as querying
-from .running import FailOn as FailOn
-from .running import Ran as Ran
+from .local import LocalSession as LocalSession, now as now
+from .queries import by_name as by_name, distinct as distinct, querying as querying
+from .running import FailOn as FailOn, Ran as Ran

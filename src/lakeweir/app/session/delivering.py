@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from lakeweir.app.session.local import LocalSession
 from lakeweir.core.errors import UsageError
-from lakeweir.project.values import NAME, day_pattern
+from lakeweir.project.values.day_patterns import NAME, day_pattern
 
 if TYPE_CHECKING:
     from lakeweir.ingest.deliver import Sent

@@ -12,7 +12,7 @@ from lakeweir.core.errors import ServiceError
 from lakeweir.guard.ports import ENDPOINTS
 from lakeweir.guard.watch import Guard
 from lakeweir.outputs.alerts import SmtpServer
-from lakeweir.project.settings import MAIL
+from lakeweir.project.settings.channels import MAIL
 
 
 class GuardControl:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from lakeweir.pipeline.state import LedgerIndex
     from lakeweir.pipeline.verdict import OpenProblem
     from lakeweir.project.load import Project
-    from lakeweir.project.settings import Settings
+    from lakeweir.project.settings.environments import Settings
 
 
 def now() -> datetime:

@@ -5,7 +5,8 @@ from decimal import Decimal
 from lakeweir.cli.output import print_table, say
 from lakeweir.guard.estimate import PRICE_OF, UNCORRECTED, Prices, rates_of, sources_of
 from lakeweir.guard.rule import Facts
-from lakeweir.project.settings import Budget, Settings
+from lakeweir.project.settings.budget import Budget
+from lakeweir.project.settings.environments import Settings
 
 
 def budgets(settings: Settings) -> dict[str, object]:

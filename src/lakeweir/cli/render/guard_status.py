@@ -16,7 +16,7 @@ from lakeweir.guard.rule import Facts, Outlook, outlook_of
 from lakeweir.guard.storage import InLake
 from lakeweir.guard.watch import Outcome, report
 from lakeweir.outputs.alerts import LOG, Outbox, Post, Route
-from lakeweir.project.settings import Environment
+from lakeweir.project.settings.environments import Environment
 
 _STALE_AFTER = timedelta(minutes=15)
 _DRIVERS_SHOWN = 8

@@ -15,7 +15,7 @@ from lakeweir.guard.simulation import (
     simulate,
     simulate_bill_only,
 )
-from lakeweir.project.settings import Budget, DeclaredBudget
+from lakeweir.project.settings.budget import Budget, DeclaredBudget
 
 _WIDTH, _HEIGHT = 72, 14
 # Later ones are drawn over earlier ones.

@@ -10,7 +10,8 @@ from lakeweir.cloud.deploy.metastore import Metastore
 from lakeweir.core.errors import UsageError
 from lakeweir.guard.generation import Generation
 from lakeweir.guard.ports import CostFeed, Presence, PriceList, Workspace
-from lakeweir.project.settings import Environment, Names
+from lakeweir.project.settings.environments import Environment
+from lakeweir.project.settings.names import Names
 
 
 class Account(Protocol):

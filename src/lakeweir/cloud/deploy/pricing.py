@@ -15,7 +15,7 @@ from lakeweir.core.errors import ServiceError
 from lakeweir.core.records import R, read_record
 from lakeweir.guard.estimate import BILL, PRICES, Bill, Prices
 from lakeweir.guard.storage import Memory
-from lakeweir.project.settings import IDLE_PRICES, LOG_ALERT, IdlePrice, per_day
+from lakeweir.project.settings.list_prices import IDLE_PRICES, LOG_ALERT, IdlePrice, per_day
 
 _DAYS_ASKED_ABOUT = timedelta(days=27)
 _MOST_GROUPS = 50

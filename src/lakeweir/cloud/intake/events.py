@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lakeweir.core.ports import Store
 from lakeweir.core.records import Record, read_record, replace_record, safe_name
-from lakeweir.project.settings import sender_folder
+from lakeweir.project.settings.senders import sender_folder
 
 ANY_VERSION = "*"
 _LANDING = "/blobServices/default/containers/landing/blobs/"

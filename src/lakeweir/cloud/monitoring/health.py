@@ -21,7 +21,7 @@ from lakeweir.ingest.ledger import Ledger
 from lakeweir.ingest.manifest import is_manifest
 from lakeweir.pipeline.health import Health, NextRun, health_of
 from lakeweir.pipeline.verdict import OpenProblem
-from lakeweir.project.settings import sender_container, split_sender
+from lakeweir.project.settings.senders import sender_container, split_sender
 from lakeweir.reconcile.results import Result, Rung
 
 _PATIENCE = timedelta(minutes=30)

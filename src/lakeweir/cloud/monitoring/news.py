@@ -13,7 +13,7 @@ from lakeweir.outputs.alerts import PROBLEM, RESOLVED, Alert, Post
 from lakeweir.outputs.redaction import without_values
 from lakeweir.pipeline.health import Health
 from lakeweir.pipeline.verdict import OpenProblem
-from lakeweir.project.settings import Topic
+from lakeweir.project.settings.channels import Topic
 from lakeweir.reconcile.results import Result, Verdict
 
 TIME_TO_PASS = timedelta(hours=1)

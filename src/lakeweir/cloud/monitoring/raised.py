@@ -10,7 +10,8 @@ from lakeweir.core.ports import Store
 from lakeweir.core.records import Record, Value, read_record
 from lakeweir.outputs.alerts import Alert, Failure, Outbox
 from lakeweir.pipeline.verdict import OpenProblem
-from lakeweir.project.settings import MAIL, Environment
+from lakeweir.project.settings.channels import MAIL
+from lakeweir.project.settings.environments import Environment
 
 RAISED = "state/alerts.json"
 

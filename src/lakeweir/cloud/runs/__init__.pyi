@@ -1,15 +1,18 @@
 from . import exports as exports
-from .backlog import Backlog as Backlog
-from .backlog import read_loaded as read_loaded
+from .backlog import Backlog as Backlog, read_loaded as read_loaded
 from .job import Job as Job
 from .launcher import Launcher as Launcher
-from .launches import RECEIPT as RECEIPT
-from .launches import Order as Order
-from .launches import Receipt as Receipt
-from .launches import read_launches as read_launches
-from .launches import read_order as read_order
-from .launches import read_receipt as read_receipt
-from .replay import Comparison as Comparison
-from .replay import Replay as Replay
-from .replay import comparison_path as comparison_path
-from .replay import read_comparison as read_comparison
+from .launches import (
+    RECEIPT as RECEIPT,
+    Order as Order,
+    Receipt as Receipt,
+    read_launches as read_launches,
+    read_order as read_order,
+    read_receipt as read_receipt,
+)
+from .replay import (
+    Comparison as Comparison,
+    Replay as Replay,
+    comparison_path as comparison_path,
+    read_comparison as read_comparison,
+)

@@ -1,21 +1,27 @@
-from .final_totals import TEARDOWNS as TEARDOWNS
-from .final_totals import FinalTotals as FinalTotals
-from .final_totals import save_final_totals as save_final_totals
+from .final_totals import (
+    TEARDOWNS as TEARDOWNS,
+    FinalTotals as FinalTotals,
+    save_final_totals as save_final_totals,
+)
 from .kill_switch import would_delete as would_delete
-from .second_line import CLEARED as CLEARED
-from .second_line import NOTES as NOTES
-from .second_line import Cleared as Cleared
-from .second_line import Firing as Firing
-from .second_line import FiringNote as FiringNote
-from .second_line import has_fired as has_fired
-from .second_line import is_about as is_about
-from .second_line import was_cleared_since as was_cleared_since
-from .state import Allowance as Allowance
-from .state import Deleted as Deleted
-from .state import Order as Order
-from .state import Original as Original
-from .state import Teardowns as Teardowns
-from .state import read_switch as read_switch
-from .state import read_teardowns as read_teardowns
-from .state import why_nothing_may_start as why_nothing_may_start
+from .second_line import (
+    CLEARED as CLEARED,
+    NOTES as NOTES,
+    Cleared as Cleared,
+    Firing as Firing,
+    FiringNote as FiringNote,
+    has_fired as has_fired,
+    is_about as is_about,
+    was_cleared_since as was_cleared_since,
+)
+from .state import (
+    Allowance as Allowance,
+    Deleted as Deleted,
+    Order as Order,
+    Original as Original,
+    Teardowns as Teardowns,
+    read_switch as read_switch,
+    read_teardowns as read_teardowns,
+    why_nothing_may_start as why_nothing_may_start,
+)
 from .teardown import Teardown as Teardown

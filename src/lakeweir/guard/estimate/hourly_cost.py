@@ -8,7 +8,7 @@ from lakeweir.guard.estimate.prices import PRICE_OF
 from lakeweir.guard.estimate.usage import Draw
 from lakeweir.guard.ports import Compute, ComputeApi, Kind, Meter
 from lakeweir.pipeline.state import Tariff
-from lakeweir.project.settings import Rates
+from lakeweir.project.settings.budget import Rates
 
 DBUS_PER_HOUR = {
     "2X-Small": 4,

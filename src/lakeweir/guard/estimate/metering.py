@@ -9,7 +9,7 @@ from lakeweir.guard.estimate.hourly_cost import draws_of, fixed_draws, run_draws
 from lakeweir.guard.estimate.usage import Draw, Span, Usage
 from lakeweir.guard.months import month_before, month_of, start_of
 from lakeweir.guard.ports import ENDPOINTS, Activity, Compute, ComputeApi, Kind
-from lakeweir.project.settings import Rates
+from lakeweir.project.settings.budget import Rates
 
 TICK = timedelta(minutes=5)
 

@@ -9,7 +9,8 @@ from lakeweir.core.errors import ServiceError
 from lakeweir.core.records import Exact, Record
 from lakeweir.guard.months import month_of
 from lakeweir.guard.ports import Meter, PriceList
-from lakeweir.project.settings import ROUGHLY_PER_DOLLAR, Budget, Rates
+from lakeweir.project.settings.budget import Budget, Rates
+from lakeweir.project.settings.list_prices import ROUGHLY_PER_DOLLAR
 
 PRICES = "guard/prices.json"
 PRICE_OF = {

@@ -16,7 +16,7 @@ from lakeweir.guard.months import hours_between, month_after, month_of, start_of
 from lakeweir.guard.ports import Meter
 from lakeweir.guard.rule.actions import Action, Runbook
 from lakeweir.guard.storage import Memory
-from lakeweir.project.settings import Budget, Rates
+from lakeweir.project.settings.budget import Budget, Rates
 
 BEFORE_TRIAL_ENDS = timedelta(days=1)
 UNEXPLAINED = "billed beyond the estimate"

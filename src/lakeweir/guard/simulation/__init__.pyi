@@ -1,6 +1,7 @@
-from .run import Sample as Sample
-from .run import Story as Story
-from .run import simulate as simulate
-from .run import simulate_bill_only as simulate_bill_only
-from .scenario import built_in as built_in
-from .scenario import load_scenario as load_scenario
+from .run import (
+    Sample as Sample,
+    Story as Story,
+    simulate as simulate,
+    simulate_bill_only as simulate_bill_only,
+)
+from .scenario import built_in as built_in, load_scenario as load_scenario

@@ -12,7 +12,7 @@ from lakeweir.guard.simulation.price_list import list_prices
 from lakeweir.guard.simulation.scenario import Workload
 from lakeweir.guard.simulation.timeline import DAY, HOUR, MINUTE, NEVER, Timeline, moment
 from lakeweir.guard.simulation.workloads import KINDS, App, Job, Notebook, Warehouse, listed
-from lakeweir.project.settings import Budget
+from lakeweir.project.settings.budget import Budget
 
 _GROUP = "/subscriptions/simulated/resourceGroups/simulated/providers"
 _WORKSPACE = f"{_GROUP}/Microsoft.Databricks/workspaces/simulated"

@@ -29,7 +29,7 @@ from lakeweir.guard.simulation.timeline import DAY, HOUR, MINUTE, NEVER, Timelin
 from lakeweir.guard.storage import Memory, Scratch
 from lakeweir.guard.watch import Guard
 from lakeweir.outputs.alerts import Alert, Post, Route
-from lakeweir.project.settings import Budget, Rates
+from lakeweir.project.settings.budget import Budget, Rates
 
 _TICK = 5 * MINUTE
 _SAMPLE_EVERY = 6 * HOUR

@@ -11,7 +11,8 @@ from lakeweir.core.errors import ConfigError, UsageError, suggest
 from lakeweir.guard.estimate.hourly_cost import DBUS_PER_HOUR
 from lakeweir.guard.simulation.price_list import REGIONS
 from lakeweir.project.parsing import AnyCase, Declared, Document, Time, in_utc
-from lakeweir.project.settings import Amount, Batching, Currency, Rate
+from lakeweir.project.settings.budget import Amount, Currency, Rate
+from lakeweir.project.settings.environments import Batching
 
 BUILT_IN = Path(__file__).with_name("scenarios")
 SIZES = tuple(DBUS_PER_HOUR)

@@ -1,5 +1,6 @@
-from .each import EachFile as EachFile
-from .each import Sent as Sent
-from .files import DeliveryRequest as DeliveryRequest
-from .files import deliver as deliver
-from .files import take_strays as take_strays
+from .each import EachFile as EachFile, Sent as Sent
+from .files import (
+    DeliveryRequest as DeliveryRequest,
+    deliver as deliver,
+    take_strays as take_strays,
+)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from lakeweir.project.load import Project
 from lakeweir.project.parsing import in_utc, read_time
-from lakeweir.project.values import FIELDS, NAME, day_pattern
+from lakeweir.project.values.day_patterns import FIELDS, NAME, day_pattern
 
 _YEAR_FIRST = re.compile(
     r"(?<!\d)((?:19|20|21)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)"

@@ -30,8 +30,8 @@ from lakeweir.ingest.readers import UnreadableError
 from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.project.load import Project
 from lakeweir.project.parsing import dotted, explain
-from lakeweir.project.rules import TIMES, Entity
-from lakeweir.project.settings import sender_folder
+from lakeweir.project.rules.entities import TIMES, Entity
+from lakeweir.project.settings.senders import sender_folder
 
 
 class NotDeliveredError(DataError):

@@ -17,7 +17,8 @@ from lakeweir.ingest.formats._bank import COLUMNS as BANK_COLUMNS
 from lakeweir.ingest.formats._format import File, Format
 from lakeweir.ingest.readers.chunk import Chunk
 from lakeweir.ingest.readers.limits import Growth, Sent, UnreadableError, bounded
-from lakeweir.project.rules import DELIMITERS, Entity
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.file_options import DELIMITERS
 
 __all__ = ["BANK_COLUMNS", "by_ending", "formats", "read_chunks", "read_file"]
 

@@ -13,7 +13,7 @@ from lakeweir.ingest.holds.profile import Listing, Span, Statement
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import SkippedRow
 from lakeweir.ingest.readers.chunk import ROWS_PER_CHUNK, Chunk, number_text, pages, records, texts
-from lakeweir.project.values import exact_sum
+from lakeweir.project.values.numbers import exact_sum
 
 
 @dataclass(frozen=True, slots=True)

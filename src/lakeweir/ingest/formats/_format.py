@@ -14,7 +14,7 @@ from typing import BinaryIO, cast
 from lakeweir.core import limits
 from lakeweir.ingest.readers.chunk import Chunk
 from lakeweir.ingest.readers.limits import Growth, require
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 _HEAD = 2**13
 

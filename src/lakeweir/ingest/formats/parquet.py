@@ -18,7 +18,8 @@ from lakeweir.ingest.readers.limits import Growth, UnreadableError, is_our_fault
 from lakeweir.ingest.readers.table.columns import key_columns
 from lakeweir.ingest.readers.table.faults import damaged_ids
 from lakeweir.ingest.readers.total_lines import without_total_lines
-from lakeweir.project.rules import Entity, bronze_names
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.headers import bronze_names
 
 _LARGEST_BATCH = 256 * 2**20
 

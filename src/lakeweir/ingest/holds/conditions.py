@@ -9,7 +9,8 @@ from typing import Any
 
 from sqlglot import exp
 
-from lakeweir.project.rules import NUMBERS, Entity, Type, parse_expression
+from lakeweir.project.rules.entities import NUMBERS, Entity, Type
+from lakeweir.project.rules.expressions import parse_expression
 
 _TRUTHS = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(
     ("false", "f", "no", "n", "0"), False

@@ -1,6 +1,6 @@
 """The advice that both the content checks and the history checks give with a hold."""
 
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 ORIGINAL_IDS = (
     "Deliver the original export, which no spreadsheet has saved, or have the ids written as text."

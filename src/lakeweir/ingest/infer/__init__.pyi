@@ -1,9 +1,3 @@
-from .flags import answers as answers
-from .flags import entity_name as entity_name
-from .flags import file_options as file_options
-from .interview import Interview as Interview
-from .interview import Question as Question
-from .proposal import Proposal as Proposal
-from .proposal import Request as Request
-from .proposal import adopt as adopt
-from .proposal import propose as propose
+from .flags import answers as answers, entity_name as entity_name, file_options as file_options
+from .interview import Interview as Interview, Question as Question
+from .proposal import Proposal as Proposal, Request as Request, adopt as adopt, propose as propose

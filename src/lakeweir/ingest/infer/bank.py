@@ -4,8 +4,8 @@ from lakeweir.ingest.formats import BANK_COLUMNS
 from lakeweir.ingest.infer.columns import most_places
 from lakeweir.ingest.infer.draft import Choice, Draft, DraftColumn, Reason
 from lakeweir.ingest.infer.sample import Sample
-from lakeweir.project.rules import Type
-from lakeweir.project.values import EXPONENTS
+from lakeweir.project.rules.entities import Type
+from lakeweir.project.values.currencies import EXPONENTS
 
 _TYPES: dict[str, Type] = {
     "booking_date": "date",

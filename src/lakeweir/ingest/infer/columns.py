@@ -9,7 +9,8 @@ from lakeweir.ingest.infer.currencies import holds_currencies
 from lakeweir.ingest.infer.draft import Draft, DraftColumn, Reason, guess
 from lakeweir.ingest.infer.sample import Sample
 from lakeweir.project.catalog import Personal
-from lakeweir.project.values import CURRENCY, MOMENT, named_in, places, share
+from lakeweir.project.values.currencies import named_in
+from lakeweir.project.values.shapes import CURRENCY, MOMENT, places, share
 
 # Below this share of values that fit, a column is text. Above it, the rest are quarantined.
 _NEARLY_ALL = 0.9

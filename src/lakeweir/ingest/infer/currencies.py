@@ -7,15 +7,9 @@ from lakeweir.core.errors import UsageError
 from lakeweir.ingest.infer import vocabulary
 from lakeweir.ingest.infer.draft import Choice, Draft, DraftColumn, Reason, guess
 from lakeweir.ingest.infer.interview import Interview, Question
-from lakeweir.project.values import (
-    CURRENCY,
-    CURRENCY_SIGNS,
-    EXPONENTS,
-    FAMILIAR,
-    HEADER_WORDS,
-    named_in,
-    share,
-)
+from lakeweir.project.values.currencies import EXPONENTS, FAMILIAR, HEADER_WORDS, named_in
+from lakeweir.project.values.numbers import CURRENCY_SIGNS
+from lakeweir.project.values.shapes import CURRENCY, share
 
 CODE = "[A-Za-z]{3}"
 # The signs that nearly always mean one currency. A dollar, a yen or a crown is asked about.

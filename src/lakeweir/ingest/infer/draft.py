@@ -10,8 +10,9 @@ from functools import cached_property
 from lakeweir.core.errors import UsageError, suggest
 from lakeweir.ingest.infer import vocabulary
 from lakeweir.ingest.infer.sample import Values
-from lakeweir.project.rules import NUMBERS, Type, binding, normalise
-from lakeweir.project.values import number
+from lakeweir.project.rules.entities import NUMBERS, Type
+from lakeweir.project.rules.headers import binding, normalise
+from lakeweir.project.values.shapes import number
 
 
 @dataclass(frozen=True)

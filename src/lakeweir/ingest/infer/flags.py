@@ -10,7 +10,8 @@ from lakeweir.ingest.infer.amounts.questions import FORMULA, WORDS_OF_A_COLUMN
 from lakeweir.ingest.infer.currencies import CODE
 from lakeweir.ingest.infer.times import OFFSET
 from lakeweir.project.parsing import explain
-from lakeweir.project.rules import FileOptions, Name
+from lakeweir.project.rules.entities import Name
+from lakeweir.project.rules.file_options import FileOptions
 
 
 def entity_name(name: str) -> str:

@@ -10,7 +10,8 @@ import pyarrow as pa
 from lakeweir.core.errors import DataError
 from lakeweir.ingest.formats import read_chunks
 from lakeweir.ingest.readers import Chunk, UnreadableError
-from lakeweir.project.rules import Entity, bronze_names
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.headers import bronze_names
 
 ROWS_SAMPLED, _CELLS_SAMPLED = 20_000, 1_000_000
 Values = Sequence[str | None]

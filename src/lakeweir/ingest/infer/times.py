@@ -4,7 +4,7 @@ import re
 
 from lakeweir.ingest.infer.draft import Choice, Draft, DraftColumn, Reason, guess
 from lakeweir.ingest.infer.interview import Interview, Question
-from lakeweir.project.values import CLOCK, MOMENT, MONTH, share
+from lakeweir.project.values.shapes import CLOCK, MOMENT, MONTH, share
 
 # Winter and summer together, since a sample shows one season. CST and IST mean several zones.
 _SEASONS = (

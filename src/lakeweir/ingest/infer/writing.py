@@ -9,7 +9,7 @@ from sqlglot.dialects.duckdb import DuckDB
 
 from lakeweir.ingest.infer.columns import personal_class
 from lakeweir.ingest.infer.draft import Choice, Draft, Reason
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 _WIDTH = 100
 _RULES_LEAD = """\

@@ -1,41 +1,50 @@
 from .batch import Batch as Batch
 from .clearing import finish_clearing as finish_clearing
-from .control_totals import Count as Count
-from .control_totals import claimed_sum as claimed_sum
-from .control_totals import counted_total as counted_total
-from .control_totals import total_options as total_options
-from .control_totals import totalled_column as totalled_column
-from .decisions import RETIRED as RETIRED
-from .decisions import RETIRED_UNACCEPTED as RETIRED_UNACCEPTED
-from .decisions import DeliveryDecision as DeliveryDecision
-from .decisions import SourceRow as SourceRow
-from .decisions import unreleased as unreleased
-from .held import Copy as Copy
-from .held import Holds as Holds
-from .held import describe as describe
-from .held import open_attempts as open_attempts
-from .held import read_holds as read_holds
-from .held import stake_of as stake_of
-from .held import ways_out as ways_out
-from .held import without_values as without_values
-from .hold import Amount as Amount
-from .hold import Hold as Hold
-from .hold import Stake as Stake
-from .records import LEDGER as LEDGER
-from .records import Accepted as Accepted
-from .records import Attempt as Attempt
-from .records import Ledger as Ledger
-from .records import SourceFile as SourceFile
-from .records import accepted_path as accepted_path
-from .register import STATUSES as STATUSES
-from .register import Retirement as Retirement
-from .register import known_deliveries as known_deliveries
-from .register import retire_superseded as retire_superseded
-from .register import story_of as story_of
+from .control_totals import (
+    Count as Count,
+    claimed_sum as claimed_sum,
+    counted_total as counted_total,
+    total_options as total_options,
+    totalled_column as totalled_column,
+)
+from .decisions import (
+    RETIRED as RETIRED,
+    RETIRED_UNACCEPTED as RETIRED_UNACCEPTED,
+    DeliveryDecision as DeliveryDecision,
+    SourceRow as SourceRow,
+    unreleased as unreleased,
+)
+from .held import (
+    Copy as Copy,
+    Holds as Holds,
+    describe as describe,
+    open_attempts as open_attempts,
+    read_holds as read_holds,
+    stake_of as stake_of,
+    ways_out as ways_out,
+    without_values as without_values,
+)
+from .hold import Amount as Amount, Hold as Hold, Stake as Stake
+from .records import (
+    LEDGER as LEDGER,
+    Accepted as Accepted,
+    Attempt as Attempt,
+    Ledger as Ledger,
+    SourceFile as SourceFile,
+    accepted_path as accepted_path,
+)
+from .register import (
+    STATUSES as STATUSES,
+    Retirement as Retirement,
+    known_deliveries as known_deliveries,
+    retire_superseded as retire_superseded,
+    story_of as story_of,
+)
 from .release import Release as Release
 from .renames import Renames as Renames
-from .renaming import carry_over as carry_over
-from .renaming import clashing_ids as clashing_ids
-from .verification import Verification as Verification
-from .verification import in_words as in_words
-from .verification import verified_against as verified_against
+from .renaming import carry_over as carry_over, clashing_ids as clashing_ids
+from .verification import (
+    Verification as Verification,
+    in_words as in_words,
+    verified_against as verified_against,
+)

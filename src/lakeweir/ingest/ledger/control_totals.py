@@ -14,8 +14,10 @@ from lakeweir.ingest.ledger.records import SourceFile, Total, sources_by_file
 from lakeweir.ingest.manifest import Manifest, ManifestFile, ManifestTotal
 from lakeweir.ingest.readers.table.columns import record_options
 from lakeweir.ingest.status import NotAcceptedError
-from lakeweir.project.rules import NUMBERS, Entity, binding
-from lakeweir.project.values import EXPONENTS, in_major_units
+from lakeweir.project.rules.entities import NUMBERS, Entity
+from lakeweir.project.rules.headers import binding
+from lakeweir.project.values.currencies import EXPONENTS
+from lakeweir.project.values.numbers import in_major_units
 
 NOT_COUNTED = "not counted"
 """The value of `counted_under` when we wrote a manifest without parsing its file."""

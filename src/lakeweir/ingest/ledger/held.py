@@ -13,7 +13,7 @@ from lakeweir.core.records import Record, Value, read_record, replace_record
 from lakeweir.ingest.ledger.hold import Amount, Hold, Stake
 from lakeweir.ingest.ledger.records import Attempt, Ledger, Reading
 from lakeweir.ingest.status import NotAcceptedError, Status
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 _PATH = "state/holds.json"
 _MOST_SHOWN = 3

@@ -2,7 +2,7 @@
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.records import Exact, Value
-from lakeweir.project.values import EXPONENTS
+from lakeweir.project.values.currencies import EXPONENTS
 
 _MOST_AMOUNTS = 6
 

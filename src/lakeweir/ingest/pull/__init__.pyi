@@ -1,11 +1,11 @@
-from .puller import BusyError as BusyError
-from .puller import Puller as Puller
-from .result import Outcome as Outcome
-from .result import Passed as Passed
-from .result import PullAttempt as PullAttempt
-from .result import Pulled as Pulled
-from .result import latest_attempt as latest_attempt
-from .result import pull_failures as pull_failures
-from .result import record_attempt as record_attempt
-from .secrets import Secrets as Secrets
-from .secrets import Vault as Vault
+from .puller import BusyError as BusyError, Puller as Puller
+from .result import (
+    Outcome as Outcome,
+    Passed as Passed,
+    PullAttempt as PullAttempt,
+    Pulled as Pulled,
+    latest_attempt as latest_attempt,
+    pull_failures as pull_failures,
+    record_attempt as record_attempt,
+)
+from .secrets import Secrets as Secrets, Vault as Vault

@@ -23,7 +23,7 @@ from lakeweir.ingest.pull.transient import TIMEOUT_SECONDS, TransientError, is_t
 from lakeweir.ingest.status import NotAcceptedError, Status
 from lakeweir.project.load import Source
 from lakeweir.project.parsing import in_utc
-from lakeweir.project.pulls import Download
+from lakeweir.project.pulls.kinds import Download
 
 _TRIES = 4
 

@@ -20,7 +20,9 @@ from lakeweir.ingest.pull.result import Outcome, Pulled
 from lakeweir.ingest.pull.secrets import Secrets
 from lakeweir.ingest.pull.window import Cursor, Extract, Sent, Window, cursor_in_use
 from lakeweir.project.load import Source
-from lakeweir.project.pulls import Download, Folder, Postgres, Pull, Rest, Sftp
+from lakeweir.project.pulls.files import Folder, Sftp
+from lakeweir.project.pulls.kinds import Download, Postgres, Pull
+from lakeweir.project.pulls.rest import Rest
 
 
 class BusyError(ServiceError):

@@ -6,7 +6,7 @@ from typing import Protocol
 from urllib.parse import quote, quote_plus
 
 from lakeweir.core.errors import ServiceError, UsageError, WeirError
-from lakeweir.project.pulls import Secret
+from lakeweir.project.pulls.parts import Secret
 
 
 class Vault(Protocol):

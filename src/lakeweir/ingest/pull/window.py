@@ -10,8 +10,10 @@ from lakeweir.core.ports import Store
 from lakeweir.core.records import Record, Value, digest
 from lakeweir.ingest.manifest import ManifestTotal
 from lakeweir.ingest.pull.secrets import Secrets
-from lakeweir.project.pulls import Incremental, Postgres, Rest
-from lakeweir.project.rules import Entity
+from lakeweir.project.pulls.kinds import Postgres
+from lakeweir.project.pulls.parts import Incremental
+from lakeweir.project.pulls.rest import Rest
+from lakeweir.project.rules.entities import Entity
 
 Position = datetime | int
 """A value of the incremental column. A time has an offset only if the source gives one."""

@@ -13,7 +13,7 @@ from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.ingest.verify.delivery import Verified
 from lakeweir.ingest.verify.drift import drift
 from lakeweir.project.load import Project
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 
 def admit(

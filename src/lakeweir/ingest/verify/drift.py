@@ -20,8 +20,9 @@ from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.conditions import drops_rows_without
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import SourceFile
-from lakeweir.project.rules import Entity, answering, binding, normalise
-from lakeweir.project.values import named_in
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.headers import answering, binding, normalise
+from lakeweir.project.values.currencies import named_in
 
 ALIKE = 0.6
 

@@ -23,7 +23,7 @@ from lakeweir.ingest.verify.bronze import BronzeWriter, Stamp
 from lakeweir.ingest.verify.drift import drift
 from lakeweir.ingest.verify.scan import Scan, new_tally, parse_options
 from lakeweir.project.load import Project
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 _OF_THE_ARCHIVE = (Cause.FILE_MISSING, Cause.SHORT_READ, Cause.SIZE_MISMATCH, Cause.HASH_MISMATCH)
 """Causes that mean damage to the archive, which the ladder reports by itself."""

@@ -33,7 +33,8 @@ from lakeweir.ingest.readers.table.extents import Extent, GrandTotal, unmet
 from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.ingest.verify.bronze import BronzeWriter
 from lakeweir.ingest.verify.totals import Tally
-from lakeweir.project.rules import Entity, answering
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.headers import answering
 
 
 def parse_options(entity: Entity) -> str:

@@ -13,8 +13,10 @@ from lakeweir.ingest.binding import bound_columns
 from lakeweir.ingest.ledger.records import Total
 from lakeweir.ingest.readers import UnreadableError
 from lakeweir.ingest.readers.buffers import Characters, characters
-from lakeweir.project.rules import Column, Currency, Entity, answering
-from lakeweir.project.values import CURRENCIES_BY_EXPONENT, numbers
+from lakeweir.project.rules.entities import Column, Currency, Entity
+from lakeweir.project.rules.headers import answering
+from lakeweir.project.values import numbers
+from lakeweir.project.values.currencies import CURRENCIES_BY_EXPONENT
 
 _NO_TEXT = pa.scalar(None, pa.string())
 

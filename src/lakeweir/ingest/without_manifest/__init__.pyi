@@ -1,3 +1,2 @@
 from .mover import Mover as Mover
-from .selection import never_loading as never_loading
-from .selection import to_be_taken as to_be_taken
+from .selection import never_loading as never_loading, to_be_taken as to_be_taken

@@ -35,7 +35,7 @@ from lakeweir.ingest.without_manifest.selection import (
     split_entity,
 )
 from lakeweir.project.load import Project
-from lakeweir.project.rules import MODIFIED, WithoutManifest
+from lakeweir.project.rules.without_manifest import MODIFIED, WithoutManifest
 
 _LONGEST_WAIT = 5
 """Seconds that a local run waits. By default, a file must also have stayed the same for so long."""

@@ -9,8 +9,8 @@ from lakeweir.core.ports import Entry, Store
 from lakeweir.ingest.checksums import is_checksum_file
 from lakeweir.ingest.manifest import is_in_our_folder, strays, unnamed_files
 from lakeweir.project.load import Project
-from lakeweir.project.rules import WithoutManifest
-from lakeweir.project.settings import split_sender
+from lakeweir.project.rules.without_manifest import WithoutManifest
+from lakeweir.project.settings.senders import split_sender
 
 UNFINISHED = re.compile(
     r"(?i)\.(part|partial|filepart|tmp|temp|crdownload|download|uploading|inprogress)(\.?\d+)?$"

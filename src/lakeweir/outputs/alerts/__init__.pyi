@@ -1,11 +1,5 @@
-from .alert import PROBLEM as PROBLEM
-from .alert import RESOLVED as RESOLVED
-from .alert import TEST as TEST
-from .alert import Alert as Alert
+from .alert import PROBLEM as PROBLEM, RESOLVED as RESOLVED, TEST as TEST, Alert as Alert
 from .channels import Channels as Channels
 from .channels.mail import SmtpServer as SmtpServer
-from .outbox import Failure as Failure
-from .outbox import Outbox as Outbox
-from .post import LOG as LOG
-from .post import Post as Post
-from .post import Route as Route
+from .outbox import Failure as Failure, Outbox as Outbox
+from .post import LOG as LOG, Post as Post, Route as Route

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from lakeweir.core.records import Value
-from lakeweir.project.settings import Topic
+from lakeweir.project.settings.channels import Topic
 
 PROBLEM, RESOLVED, TEST = "problem", "resolved", "test"
 

@@ -1,6 +1,4 @@
-from .folder import Plan as Plan
-from .folder import plan as plan
+from .folder import Plan as Plan, plan as plan
 from .gold import read_gold as read_gold
 from .own_tables import Connection as Connection
-from .projects import Generated as Generated
-from .projects import generate as generate
+from .projects import Generated as Generated, generate as generate

@@ -8,7 +8,7 @@ from functools import cached_property
 from lakeweir.core.ports import Warehouse
 from lakeweir.outputs.powerbi.model import FIXED_PLACES, Kind, kind_of
 from lakeweir.project.meta import Model
-from lakeweir.project.rules import Currency, Entity
+from lakeweir.project.rules.entities import Currency, Entity
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.queries import Queries
 from lakeweir.transform.catalog import Column, Described, Table

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from lakeweir.outputs.report.bounded import Bounded, first
-from lakeweir.project.values import exact_sum
+from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.layers import is_about_quarantine
 from lakeweir.reconcile.results import TERMS, Result, Rung, Verdict, worst
 

@@ -12,8 +12,8 @@ from lakeweir.core.escaping import MASKED
 from lakeweir.core.ports import Row
 from lakeweir.outputs.report.bounded import Bounded, first
 from lakeweir.outputs.report.mask import Mask, currency
-from lakeweir.project.rules import BusinessCheck
-from lakeweir.project.values import exact_sum
+from lakeweir.project.rules.business import BusinessCheck
+from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.explain import Item, Split
 from lakeweir.reconcile.matching import BREAKS, exposures
 from lakeweir.reconcile.queries import Queries

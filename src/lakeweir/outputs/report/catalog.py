@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lakeweir.core.escaping import MASKED
 from lakeweir.ingest.binding import undeclared_columns
 from lakeweir.outputs.report.bounded import Bounded, first
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 from lakeweir.transform.catalog import Column, Described, Table, Term
 
 _LAYERS = ("gold", "silver", "bronze")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from lakeweir.core.escaping import MASKED
-from lakeweir.project.rules import BusinessCheck
+from lakeweir.project.rules.business import BusinessCheck
 from lakeweir.reconcile.matching import KEYLESS
 from lakeweir.transform.catalog import Described
 

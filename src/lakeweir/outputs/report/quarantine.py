@@ -12,7 +12,7 @@ from lakeweir.core.records import Value
 from lakeweir.ingest.binding import bound_columns
 from lakeweir.outputs.report.bounded import Bounded
 from lakeweir.outputs.report.mask import Mask
-from lakeweir.project.rules import NUMBERS, TIMES, Entity
+from lakeweir.project.rules.entities import NUMBERS, TIMES, Entity
 from lakeweir.reconcile.gold import Gold
 
 _ROWS_OF_A_REASON = 8

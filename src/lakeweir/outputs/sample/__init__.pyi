@@ -1,3 +1,2 @@
 from .masks import MaskKey as MaskKey
-from .write import Sample as Sample
-from .write import Sampler as Sampler
+from .write import Sample as Sample, Sampler as Sampler

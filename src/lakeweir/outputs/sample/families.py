@@ -11,7 +11,7 @@ from lakeweir.core.errors import UsageError
 from lakeweir.outputs.sample.links import TracedCheck
 from lakeweir.outputs.sample.masks import MaskKey
 from lakeweir.outputs.sample.spread import Groups
-from lakeweir.project.rules import KeyPart
+from lakeweir.project.rules.business import KeyPart
 from lakeweir.reconcile.gold import PLACE, Gold
 from lakeweir.reconcile.matching import key_sql
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import sqlglot
 from sqlglot import exp
 
-from lakeweir.project.rules import BusinessCheck, Entity, KeyPart, Side, Upstream
+from lakeweir.project.rules.business import BusinessCheck, KeyPart, Side, Upstream
+from lakeweir.project.rules.entities import Entity
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.matching import upstream_of
 

@@ -12,7 +12,7 @@ from typing import ClassVar
 
 from lakeweir.core.errors import UsageError
 from lakeweir.outputs.sample.patterns import made_up
-from lakeweir.project.rules import Column
+from lakeweir.project.rules.entities import Column
 
 _ATTEMPTS = 500
 _LETTERS = 16

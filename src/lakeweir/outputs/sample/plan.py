@@ -9,7 +9,8 @@ from lakeweir.outputs.sample.links import Spot, TracedCheck, Use, links, uses
 from lakeweir.outputs.sample.masks import Dropped, Embedding, Fixed, Hashed, Mask, MaskKey, Shape
 from lakeweir.outputs.sample.spread import Spread, spreads
 from lakeweir.project.catalog import Catalog
-from lakeweir.project.rules import Column, Entity, inputs
+from lakeweir.project.rules.entities import Column, Entity
+from lakeweir.project.rules.expressions import inputs
 
 _FIXED = {"boolean": "false", "date": "2000-01-01", "timestamp": "2000-01-01 12:00", "decimal": "0"}
 

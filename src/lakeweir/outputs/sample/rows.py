@@ -11,7 +11,8 @@ from lakeweir.ingest.binding import bound_columns
 from lakeweir.ingest.ledger import Accepted, SourceFile
 from lakeweir.outputs.sample.families import Families, Ties
 from lakeweir.outputs.sample.masks import Mask
-from lakeweir.project.rules import Entity, inputs
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.expressions import inputs
 from lakeweir.reconcile.queries import Queries
 
 

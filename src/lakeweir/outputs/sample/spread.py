@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from lakeweir.core.errors import UsageError
 from lakeweir.outputs.sample.links import Link, Spot
 from lakeweir.project.catalog import Catalog, Personal, TableEntry
-from lakeweir.project.rules import Entity, inputs
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.expressions import inputs
 
 
 @dataclass(frozen=True)

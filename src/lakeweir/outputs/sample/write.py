@@ -23,7 +23,7 @@ from lakeweir.outputs.sample.plan import Masked, plan_masks
 from lakeweir.outputs.sample.rows import EntityRows
 from lakeweir.project.catalog import Catalog
 from lakeweir.project.load import Project
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.layers import back_to_the_original
 

@@ -5,7 +5,7 @@ from lakeweir.core.ports import Row, Warehouse
 from lakeweir.ingest.holds import statement_gaps
 from lakeweir.ingest.ledger import Hold
 from lakeweir.pipeline.holds.neighbours import Neighbours
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 from lakeweir.reconcile.queries import Queries
 
 _GIVE_A_VERSION = (

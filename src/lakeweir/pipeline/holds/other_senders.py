@@ -10,7 +10,7 @@ from lakeweir.core.ports import Row
 from lakeweir.ingest.ledger import Accepted, Hold
 from lakeweir.ingest.senders import Senders
 from lakeweir.pipeline.holds.neighbours import Neighbours
-from lakeweir.project.settings import OPERATOR
+from lakeweir.project.settings.senders import OPERATOR
 
 _REMEDY = (
     "If senders number their rows alike, add a column to `key` that tells them apart. If this "

@@ -24,7 +24,7 @@ from lakeweir.pipeline.holds.typed import (
     TypedRows,
     content_of,
 )
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 _IF_DATED = "If files share lines that must count once, set `files_overlap: true`."
 _IF_UNDATED = "The rows have no date, so only you can tell a new period from a file sent twice."

@@ -9,7 +9,7 @@ from lakeweir.ingest.holds import unlike_the_last
 from lakeweir.ingest.ledger import Accepted, Hold
 from lakeweir.pipeline.holds.neighbours import Neighbours
 from lakeweir.pipeline.holds.typed import SAMPLED, Summary, TypedRows
-from lakeweir.project.settings import OPERATOR
+from lakeweir.project.settings.senders import OPERATOR
 from lakeweir.reconcile.layers import back_to_the_original
 
 _ANY_CLOCK = timedelta(days=1)

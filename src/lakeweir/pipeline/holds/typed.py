@@ -11,7 +11,7 @@ from pydantic import Field
 from lakeweir.core.ports import Row, Store
 from lakeweir.core.records import DamagedError, Record, Value, digest, read_record, replace_record
 from lakeweir.ingest.ledger import Accepted, SourceFile, Stake
-from lakeweir.project.rules import TIMES, Entity
+from lakeweir.project.rules.entities import TIMES, Entity
 from lakeweir.reconcile.queries import Queries
 
 Place = tuple[Accepted, SourceFile]

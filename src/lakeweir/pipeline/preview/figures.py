@@ -7,7 +7,7 @@ from lakeweir.core.ports import Warehouse
 from lakeweir.core.records import Exact, Value
 from lakeweir.pipeline.verdict import OpenProblem
 from lakeweir.project.load import Project
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 from lakeweir.reconcile.layers import currency_sql
 from lakeweir.reconcile.queries import Queries
 

@@ -18,7 +18,7 @@ from lakeweir.pipeline.verdict import OpenProblem
 from lakeweir.project import files
 from lakeweir.project.layout import Layout
 from lakeweir.project.load import Project, load_project
-from lakeweir.project.rules import TIMES, Entity
+from lakeweir.project.rules.entities import TIMES, Entity
 from lakeweir.reconcile.queries import Queries
 
 _EXAMPLES = 5

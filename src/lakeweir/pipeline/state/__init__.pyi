@@ -1,17 +1,20 @@
 from .confirmations import Confirmation as Confirmation
-from .history import CURRENT_STATE as CURRENT_STATE
-from .history import RUNS as RUNS
-from .history import CurrentState as CurrentState
-from .history import Run as Run
-from .history import Tariff as Tariff
-from .history import inputs_version as inputs_version
-from .history import read_current_state as read_current_state
-from .ledger_index import LakeBehindError as LakeBehindError
-from .ledger_index import LedgerIndex as LedgerIndex
-from .ledger_index import Shortfall as Shortfall
-from .ledger_index import find_shortfall as find_shortfall
-from .ledger_index import read_copy as read_copy
-from .loaded import LOADED as LOADED
-from .loaded import Loaded as Loaded
+from .history import (
+    CURRENT_STATE as CURRENT_STATE,
+    RUNS as RUNS,
+    CurrentState as CurrentState,
+    Run as Run,
+    Tariff as Tariff,
+    inputs_version as inputs_version,
+    read_current_state as read_current_state,
+)
+from .ledger_index import (
+    LakeBehindError as LakeBehindError,
+    LedgerIndex as LedgerIndex,
+    Shortfall as Shortfall,
+    find_shortfall as find_shortfall,
+    read_copy as read_copy,
+)
+from .loaded import LOADED as LOADED, Loaded as Loaded
 from .lost_records import copying_index as copying_index
 from .progress import forget_progress as forget_progress

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field
 
 from lakeweir.core.records import Value, digest
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 _RULES = ("kind", "key", "version", "files_overlap", "renamed_from")
 _GIVES_THE_VALUE = {"type", "scale", "headers", "join", "compute", "epoch"}

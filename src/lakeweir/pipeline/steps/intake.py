@@ -12,7 +12,7 @@ from lakeweir.ingest.sweep_result import Swept
 from lakeweir.ingest.verify import likely_renames
 from lakeweir.project.load import Project
 from lakeweir.project.meta import GateResult
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 
 class Feed(Protocol):

@@ -1,13 +1,14 @@
 from .document import Document as Document
-from .json_schema import modeline as modeline
-from .json_schema import write_schemas as write_schemas
-from .schema import AnyCase as AnyCase
-from .schema import Declared as Declared
-from .schema import Fault as Fault
-from .schema import Place as Place
-from .schema import Shorthand as Shorthand
-from .schema import Time as Time
-from .schema import dotted as dotted
-from .schema import explain as explain
-from .schema import in_utc as in_utc
-from .schema import read_time as read_time
+from .json_schema import modeline as modeline, write_schemas as write_schemas
+from .schema import (
+    AnyCase as AnyCase,
+    Declared as Declared,
+    Fault as Fault,
+    Place as Place,
+    Shorthand as Shorthand,
+    Time as Time,
+    dotted as dotted,
+    explain as explain,
+    in_utc as in_utc,
+    read_time as read_time,
+)

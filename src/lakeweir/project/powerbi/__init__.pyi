@@ -1,16 +1,22 @@
-from .load import Declaration as Declaration
-from .load import declaration_problems as declaration_problems
-from .load import load_declaration as load_declaration
-from .names import PLACEHOLDER as PLACEHOLDER
-from .names import RESERVED as RESERVED
-from .names import figures_of as figures_of
-from .names import find as find
-from .names import label as label
-from .names import subject as subject
-from .names import summed_columns as summed_columns
-from .names import unique as unique
-from .reports import MOST_HEADLINES as MOST_HEADLINES
-from .reports import Dimension as Dimension
-from .reports import Figure as Figure
-from .reports import Report as Report
-from .reports import split_link as split_link
+from .load import (
+    Declaration as Declaration,
+    declaration_problems as declaration_problems,
+    load_declaration as load_declaration,
+)
+from .names import (
+    PLACEHOLDER as PLACEHOLDER,
+    RESERVED as RESERVED,
+    figures_of as figures_of,
+    find as find,
+    label as label,
+    subject as subject,
+    summed_columns as summed_columns,
+    unique as unique,
+)
+from .reports import (
+    MOST_HEADLINES as MOST_HEADLINES,
+    Dimension as Dimension,
+    Figure as Figure,
+    Report as Report,
+    split_link as split_link,
+)

@@ -1,5 +1,1 @@
 """A source's `pull`: where its deliveries are fetched from."""
-
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,4 +1,6 @@
-from .create import create_project as create_project
-from .create import ensure_dbt_project as ensure_dbt_project
-from .create import ensure_operations as ensure_operations
+from .create import (
+    create_project as create_project,
+    ensure_dbt_project as ensure_dbt_project,
+    ensure_operations as ensure_operations,
+)
 from .release import TERRAFORM as TERRAFORM

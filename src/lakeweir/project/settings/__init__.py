@@ -1,5 +1,1 @@
 """`weir.yml`: environments, budgets, alert channels and senders."""
-
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

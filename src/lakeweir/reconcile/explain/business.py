@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from lakeweir.core.ports import Row
-from lakeweir.project.rules import BusinessCheck
-from lakeweir.project.values import exact_sum
+from lakeweir.project.rules.business import BusinessCheck
+from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.calendar import Calendar
 from lakeweir.reconcile.explain.explanation import Split, shares_of
 from lakeweir.reconcile.explain.layers import split_of

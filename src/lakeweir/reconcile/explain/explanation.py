@@ -8,7 +8,7 @@ from pydantic import computed_field
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Row
 from lakeweir.core.records import Exact, Value
-from lakeweir.project.values import exact_sum
+from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.queries import grouped
 from lakeweir.reconcile.results import Rung, Verdict
 

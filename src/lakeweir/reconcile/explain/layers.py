@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from lakeweir.core.causes import Cause
 from lakeweir.project.meta import Mirror
-from lakeweir.project.values import exact_sum
+from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.explain.explanation import Item, Share, Split, shares_of
 from lakeweir.reconcile.gold import PLACE, Gold
 from lakeweir.reconcile.layers.agreement import agreements

@@ -7,8 +7,8 @@ from itertools import product
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Row
-from lakeweir.project.rules import TIMES, Balance, Entity
-from lakeweir.project.values import exact_sum
+from lakeweir.project.rules.entities import TIMES, Balance, Entity
+from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.gold import PLACE
 from lakeweir.reconcile.layers.measures import currency_sql
 from lakeweir.reconcile.queries import Queries

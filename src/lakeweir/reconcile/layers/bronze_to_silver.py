@@ -11,7 +11,7 @@ from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Row, Store
 from lakeweir.ingest.ledger import Batch, clashing_ids
 from lakeweir.project.load import Project
-from lakeweir.project.values import exact_sum
+from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.layers.measures import (
     Comparison,
     Figures,

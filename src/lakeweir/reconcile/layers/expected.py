@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.ledger import Accepted, Batch
-from lakeweir.project.rules import Expected
+from lakeweir.project.rules.entities import Expected
 from lakeweir.reconcile.calendar import DAY, Calendar
 from lakeweir.reconcile.results import Result, Rung
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import QueryError
 from lakeweir.ingest.ledger import Accepted, total_options
-from lakeweir.project.values import exact_sum
+from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.layers.measures import Comparison, Figures, compare_money
 from lakeweir.reconcile.results import Result, Rung
 

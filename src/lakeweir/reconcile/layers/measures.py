@@ -7,8 +7,8 @@ from decimal import Decimal
 from functools import cached_property
 
 from lakeweir.core.ports import Row
-from lakeweir.project.rules import Currency, Entity
-from lakeweir.project.values import exact_sum
+from lakeweir.project.rules.entities import Currency, Entity
+from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.changes import DELIVERY
 from lakeweir.reconcile.memory import Delivered, Kept, Keys
 from lakeweir.reconcile.queries import Queries, grouped

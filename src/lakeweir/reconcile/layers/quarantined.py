@@ -8,7 +8,7 @@ from decimal import Decimal
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Row
 from lakeweir.ingest.ledger import Accepted
-from lakeweir.project.values import exact_sum
+from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.layers.measures import Figures, by_currency, currency_sql
 from lakeweir.reconcile.layers.rough_worth import rough_worth
 from lakeweir.reconcile.results import Result, Rung

@@ -8,7 +8,8 @@ from decimal import Decimal
 
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import bound_columns
-from lakeweir.project.rules import NUMBERS, Entity, inputs
+from lakeweir.project.rules.entities import NUMBERS, Entity
+from lakeweir.project.rules.expressions import inputs
 
 _ANY_NUMBER = re.compile(r"(\d(?:[\d,.' ]*\d)?)(?:[Ee]\+?(\d\d?)\b| ?(?i:(k|m|mio|bn))\b)?")
 _ZEROS = {"k": 3, "m": 6, "mio": 6, "bn": 9}

@@ -15,8 +15,8 @@ from lakeweir.ingest.ledger import (
     counted_total,
     totalled_column,
 )
-from lakeweir.project.rules import Entity
-from lakeweir.project.values import exact_sum
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.results import Result, Rung, Verdict
 
 _RUNG = Rung.SOURCE_TO_FILE

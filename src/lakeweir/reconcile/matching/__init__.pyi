@@ -1,20 +1,28 @@
-from .applied import named_decisions as named_decisions
-from .applied import read_applied as read_applied
-from .applied import unused_of as unused_of
-from .breaks import named_breaks as named_breaks
-from .breaks import open_breaks as open_breaks
-from .breaks import places_of as places_of
-from .breaks import require_matchable as require_matchable
-from .breaks import unchecked as unchecked
-from .business import BREAKS as BREAKS
-from .business import GENERAL_CAUSES as GENERAL_CAUSES
-from .business import by_currency as by_currency
-from .business import exposures as exposures
-from .business import groups_of as groups_of
-from .business import result_of as result_of
-from .decisions import KEYLESS as KEYLESS
-from .decisions import BreakDecision as BreakDecision
-from .decisions import WriteOff as WriteOff
-from .decisions import counted_once as counted_once
+from .applied import (
+    named_decisions as named_decisions,
+    read_applied as read_applied,
+    unused_of as unused_of,
+)
+from .breaks import (
+    named_breaks as named_breaks,
+    open_breaks as open_breaks,
+    places_of as places_of,
+    require_matchable as require_matchable,
+    unchecked as unchecked,
+)
+from .business import (
+    BREAKS as BREAKS,
+    GENERAL_CAUSES as GENERAL_CAUSES,
+    by_currency as by_currency,
+    exposures as exposures,
+    groups_of as groups_of,
+    result_of as result_of,
+)
+from .decisions import (
+    KEYLESS as KEYLESS,
+    BreakDecision as BreakDecision,
+    WriteOff as WriteOff,
+    counted_once as counted_once,
+)
 from .sides import key_sql as key_sql
 from .upstream import upstream_of as upstream_of

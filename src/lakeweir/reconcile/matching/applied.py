@@ -9,7 +9,7 @@ from operator import itemgetter
 from lakeweir.core.causes import Cause
 from lakeweir.core.errors import UsageError
 from lakeweir.core.ports import Row, Store
-from lakeweir.project.rules import BusinessCheck
+from lakeweir.project.rules.business import BusinessCheck
 from lakeweir.reconcile.matching.decisions import (
     Applied,
     BreakDecision,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from lakeweir.core.errors import UsageError
 from lakeweir.core.ports import Row, Warehouse
-from lakeweir.project.rules import BusinessCheck
+from lakeweir.project.rules.business import BusinessCheck
 from lakeweir.reconcile.matching.decisions import KEYLESS
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Result, Rung, Verdict

@@ -8,8 +8,8 @@ from decimal import Decimal
 from lakeweir.core.causes import Cause
 from lakeweir.core.escaping import MASKED
 from lakeweir.core.ports import Row
-from lakeweir.project.rules import Tolerance
-from lakeweir.project.values import exact_sum
+from lakeweir.project.rules.business import Tolerance
+from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.queries import Queries, grouped
 from lakeweir.reconcile.results import Result, Rung
 

@@ -13,7 +13,7 @@ from lakeweir.core.decisions import Decision
 from lakeweir.core.records import Exact, Value, digest
 
 if TYPE_CHECKING:
-    from lakeweir.project.rules import BusinessCheck
+    from lakeweir.project.rules.business import BusinessCheck
 
 KEYLESS = re.compile("(our|their) line without a key: ")
 """Matches the start of the name of a line without a key."""

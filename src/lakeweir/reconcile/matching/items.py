@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from lakeweir.core.ports import Row
 from lakeweir.core.records import digest
-from lakeweir.project.rules import BusinessCheck
+from lakeweir.project.rules.business import BusinessCheck
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.matching.decisions import BreakDecision, Renamed, counted_once, matched_keys
 from lakeweir.reconcile.matching.sides import SideSql, parts_of_key

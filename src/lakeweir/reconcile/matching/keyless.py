@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from lakeweir.core.ports import Row
-from lakeweir.project.values import exact_sum
+from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.gold import PLACE, Gold
 from lakeweir.reconcile.matching.decisions import KEYLESS, BreakDecision
 from lakeweir.reconcile.matching.sides import SideSql

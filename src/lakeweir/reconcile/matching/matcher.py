@@ -7,7 +7,7 @@ from datetime import datetime
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import QueryError
 from lakeweir.core.records import digest
-from lakeweir.project.rules import BusinessCheck
+from lakeweir.project.rules.business import BusinessCheck
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.matching.applied import apply
 from lakeweir.reconcile.matching.business import BREAKS, by_currency, groups_of, result_of

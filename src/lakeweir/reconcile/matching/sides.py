@@ -8,7 +8,7 @@ from datetime import date, datetime
 from lakeweir.core.errors import suggest
 from lakeweir.core.ports import QueryError
 from lakeweir.project.meta import reads_beyond_its_row
-from lakeweir.project.rules import BusinessCheck, Key, KeyPart, Side
+from lakeweir.project.rules.business import BusinessCheck, Key, KeyPart, Side
 from lakeweir.reconcile.calendar import Calendar
 from lakeweir.reconcile.changes import ANYWHERE
 from lakeweir.reconcile.gold import Gold

@@ -7,7 +7,8 @@ from datetime import date, datetime, timedelta
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Row
 from lakeweir.ingest.ledger import Batch
-from lakeweir.project.rules import Due, Expected
+from lakeweir.project.rules.business import Due
+from lakeweir.project.rules.entities import Expected
 from lakeweir.reconcile.calendar import Calendar, days_after
 from lakeweir.reconcile.layers.expected import schedule_of
 

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from lakeweir.project.meta import names_in
-from lakeweir.project.rules import Side, Upstream, may_convert
+from lakeweir.project.rules.business import Side, Upstream
+from lakeweir.project.rules.factors import may_convert
 from lakeweir.reconcile.gold import Gold
 
 _MAY_FAIL = re.compile(r"/|::|\bcast\b", re.IGNORECASE)

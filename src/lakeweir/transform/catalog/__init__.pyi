@@ -1,19 +1,14 @@
 from .applying import apply_catalog as apply_catalog
-from .assembly import Tables as Tables
-from .assembly import assemble as assemble
-from .described import Column as Column
-from .described import Described as Described
-from .described import Table as Table
-from .described import Term as Term
-from .described import named as named
-from .described import search as search
-from .faults import drift as drift
-from .faults import gaps as gaps
-from .faults import require_sound as require_sound
-from .inheritance import Inheritance as Inheritance
-from .inheritance import own as own
-from .shapes import Lineage as Lineage
-from .shapes import Shape as Shape
-from .state import Applied as Applied
-from .state import read_state as read_state
-from .state import update_state as update_state
+from .assembly import Tables as Tables, assemble as assemble
+from .described import (
+    Column as Column,
+    Described as Described,
+    Table as Table,
+    Term as Term,
+    named as named,
+    search as search,
+)
+from .faults import drift as drift, gaps as gaps, require_sound as require_sound
+from .inheritance import Inheritance as Inheritance, own as own
+from .shapes import Lineage as Lineage, Shape as Shape
+from .state import Applied as Applied, read_state as read_state, update_state as update_state

@@ -14,7 +14,8 @@ from sqlglot import exp
 from sqlglot.optimizer.scope import Scope
 
 from lakeweir.project.meta import Addition, Leak
-from lakeweir.project.rules import Entity, parse_expression
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.expressions import parse_expression
 from lakeweir.transform.catalog.counting import as_count, count_over, inlined, is_null
 from lakeweir.transform.catalog.currencies import Currencies
 from lakeweir.transform.catalog.money import MoneyTracer

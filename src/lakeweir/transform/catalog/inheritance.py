@@ -11,7 +11,7 @@ import yaml
 from lakeweir.ingest.binding import bound_columns
 from lakeweir.project.catalog import Catalog, ColumnEntry, Personal, TableEntry
 from lakeweir.project.parsing import Declared, Shorthand
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 from lakeweir.transform.catalog.shapes import Flow, Lineage, Shape, Spot, entity_shapes
 
 _CLASSES: tuple[Personal, ...] = get_args(Personal)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope
 
-from lakeweir.project.rules import Entity, signed_by
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.factors import signed_by
 from lakeweir.transform.catalog.shapes import Flow, Shape, Spot
 from lakeweir.transform.catalog.tracing import Tracer
 

@@ -8,7 +8,8 @@ from pydantic import Field
 
 from lakeweir.core.records import Record, Value
 from lakeweir.project.meta import Addition
-from lakeweir.project.rules import AS_OF, Entity, parse_expression
+from lakeweir.project.rules.entities import AS_OF, Entity
+from lakeweir.project.rules.expressions import parse_expression
 from lakeweir.transform.silver.columns import declared_headers
 from lakeweir.transform.silver.fragments import LINEAGE, SOURCE_ROW
 

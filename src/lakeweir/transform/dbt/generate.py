@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from lakeweir.core.errors import ConfigError, Problem
 from lakeweir.project.files import write_whole
 from lakeweir.project.load import Project
-from lakeweir.project.rules import rule_tables
+from lakeweir.project.rules.tables import rule_tables
 
 STAND_IN = "weir_entity"
 """The materialization of a model that only names a table of the rules."""

@@ -12,7 +12,7 @@ from lakeweir.core.errors import ConfigError, Problem, suggest
 from lakeweir.project.load import Project
 from lakeweir.project.meta import Days, Meta, Model, names_in
 from lakeweir.project.parsing import Document, Place, dotted, explain
-from lakeweir.project.rules import TIMES
+from lakeweir.project.rules.entities import TIMES
 from lakeweir.transform.dbt.windows import windows_across
 from lakeweir.transform.graph import Graph, Node
 

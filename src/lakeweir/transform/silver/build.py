@@ -18,7 +18,7 @@ from lakeweir.core.dialect import DUCKDB
 from lakeweir.core.ports import Row
 from lakeweir.core.records import digest
 from lakeweir.project.meta import GateResult
-from lakeweir.project.rules import TIMES
+from lakeweir.project.rules.entities import TIMES
 from lakeweir.transform.silver.compiler import EntitySql, Gate
 from lakeweir.transform.silver.fragments import names
 from lakeweir.transform.silver.increment import Increment

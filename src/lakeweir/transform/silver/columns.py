@@ -11,8 +11,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lakeweir.core.dialect import Dialect
-from lakeweir.project.rules import NUMBERS, TIMES, Column, Entity, answering, inputs, normalise
-from lakeweir.project.values import CURRENCY_SIGNS, ISO_CODES
+from lakeweir.project.rules.entities import NUMBERS, TIMES, Column, Entity
+from lakeweir.project.rules.expressions import inputs
+from lakeweir.project.rules.headers import answering, normalise
+from lakeweir.project.values.currencies import ISO_CODES
+from lakeweir.project.values.numbers import CURRENCY_SIGNS
 from lakeweir.transform.silver.fragments import NO_TEXT, Branch, among, case, fault
 from lakeweir.transform.silver.numbers import (
     NumberText,

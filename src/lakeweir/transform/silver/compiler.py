@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 from lakeweir.core.dialect import DUCKDB, Dialect
 from lakeweir.core.records import digest
 from lakeweir.project.load import Project
-from lakeweir.project.rules import AS_OF, Entity
+from lakeweir.project.rules.entities import AS_OF, Entity
 from lakeweir.transform.silver.columns import staged_columns
 from lakeweir.transform.silver.expressions import expression
 from lakeweir.transform.silver.fragments import LINEAGE, SOURCE_ROW, among, names, on, templates_for

@@ -7,7 +7,9 @@ from sqlglot import TokenType, exp
 
 from lakeweir.core.dialect import DUCKDB, Dialect, is_plain
 from lakeweir.project.parsing import in_utc
-from lakeweir.project.rules import Entity, parse_expression, time_literals
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.expression_types import time_literals
+from lakeweir.project.rules.expressions import parse_expression
 from lakeweir.transform.silver.spark.arithmetic import on_spark
 from lakeweir.transform.silver.spark.text import with_duckdbs_text_functions
 

@@ -5,15 +5,9 @@ from datetime import date, datetime
 
 from lakeweir.core.dialect import Dialect
 from lakeweir.project.parsing import in_utc
-from lakeweir.project.rules import (
-    NUMBERS,
-    TIMES,
-    Entity,
-    addends,
-    parse_expression,
-    typed_value,
-    with_empty_as_text,
-)
+from lakeweir.project.rules.consistency import typed_value
+from lakeweir.project.rules.entities import NUMBERS, TIMES, Entity
+from lakeweir.project.rules.expressions import addends, parse_expression, with_empty_as_text
 from lakeweir.transform.silver.columns import Staged, staged_columns
 from lakeweir.transform.silver.expressions import expression, overflows
 from lakeweir.transform.silver.fragments import Branch, fault

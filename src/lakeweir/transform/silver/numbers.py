@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from lakeweir.core.dialect import Dialect
-from lakeweir.project.values import CURRENCIES_BY_EXPONENT, numbers
+from lakeweir.project.values import numbers
+from lakeweir.project.values.currencies import CURRENCIES_BY_EXPONENT
 from lakeweir.transform.silver.fragments import among, case, hang
 
 _TRAILING_ZEROS = ("[.]0*$|([.][0-9]*[1-9])0+$", "$1")

@@ -1,7 +1,8 @@
 """The steps by which a staging view turns Bronze's text into typed columns."""
 
 from lakeweir.core.dialect import Dialect
-from lakeweir.project.rules import NUMBERS, Entity, inputs, with_empty_as_text
+from lakeweir.project.rules.entities import NUMBERS, Entity
+from lakeweir.project.rules.expressions import inputs, with_empty_as_text
 from lakeweir.transform.silver.columns import Staged, staged_columns
 from lakeweir.transform.silver.expressions import expression, overflows
 from lakeweir.transform.silver.faults import row_faults

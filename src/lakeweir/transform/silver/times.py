@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from lakeweir.core.dialect import Dialect, Rewrite
-from lakeweir.project.rules import FileOptions
+from lakeweir.project.rules.file_options import FileOptions
 from lakeweir.transform.silver.fragments import Branch, among, case, hang
 from lakeweir.transform.silver.numbers import exact_number
 

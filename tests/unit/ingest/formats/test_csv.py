@@ -4,8 +4,7 @@ import io
 from unittest.mock import patch
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from lakeweir.ingest.formats import csv as delimited
 from lakeweir.ingest.readers import UnreadableError

@@ -3,8 +3,7 @@ import json
 from unittest.mock import patch
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from lakeweir.ingest.formats.json import array as json_array
 from lakeweir.ingest.readers import UnreadableError

@@ -6,8 +6,7 @@ from functools import partial
 
 from databricks.sdk import WorkspaceClient
 from databricks.sdk.service.compute import ClusterSpec
-from databricks.sdk.service.jobs import BaseRun
-from databricks.sdk.service.jobs import RunLifecycleStateV2State as RunState
+from databricks.sdk.service.jobs import BaseRun, RunLifecycleStateV2State as RunState
 from databricks.sdk.service.sql import QueryFilter, TimeRange
 
 from lakeweir.adapters.databricks.compute.calls import get

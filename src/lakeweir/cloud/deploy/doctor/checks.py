@@ -14,7 +14,7 @@ from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.core.errors import ServiceError, UsageError
 from lakeweir.core.ports import Clock, RefusedError
 from lakeweir.outputs.alerts import SmtpServer
-from lakeweir.project.settings import Environment, Settings
+from lakeweir.project.settings.environments import Environment, Settings
 from lakeweir.reconcile.results import Verdict
 
 _NEEDED = {

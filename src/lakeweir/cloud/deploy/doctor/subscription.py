@@ -10,7 +10,7 @@ from lakeweir.core.errors import suggest
 from lakeweir.core.ports import RefusedError
 from lakeweir.guard.estimate import Prices
 from lakeweir.guard.ports import NoChargesError
-from lakeweir.project.settings import Budget
+from lakeweir.project.settings.budget import Budget
 
 PROVIDERS = (
     "Microsoft.AlertsManagement",

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from lakeweir.cloud.deploy.package.build import Package
 from lakeweir.cloud.deploy.programs import run_program
 from lakeweir.core.errors import ServiceError
-from lakeweir.project.settings import Environment
+from lakeweir.project.settings.environments import Environment
 
 # After publishing, `az` waits for the app's host to answer: in some releases, for ever.
 _AZ_SECONDS = 30 * 60

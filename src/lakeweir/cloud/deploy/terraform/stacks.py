@@ -13,7 +13,7 @@ from lakeweir.cloud.deploy.terraform.plan import Plan
 from lakeweir.cloud.deploy.terraform.remedies import remedies_for
 from lakeweir.core.errors import ServiceError, UsageError
 from lakeweir.project.layout import Layout
-from lakeweir.project.settings import Environment
+from lakeweir.project.settings.environments import Environment
 
 
 @dataclass(frozen=True)

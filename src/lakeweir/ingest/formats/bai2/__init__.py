@@ -20,7 +20,8 @@ from lakeweir.ingest.formats.bai2.records import Record, records
 from lakeweir.ingest.holds.profile import Span
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.readers.limits import UnreadableError
-from lakeweir.project.values import EXPONENTS, in_major_units
+from lakeweir.project.values.currencies import EXPONENTS
+from lakeweir.project.values.numbers import in_major_units
 
 _OPENING, _CLOSING, _ALL_CREDITS, _ALL_DEBITS = 10, 15, 100, 400
 _CREDITS = frozenset((*range(100, 400), *range(720, 760), *range(920, 960)))

@@ -21,7 +21,7 @@ from lakeweir.ingest.formats.camt.values import (
 )
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.readers.limits import UnreadableError
-from lakeweir.project.values import exact_sum
+from lakeweir.project.values.numbers import exact_sum
 
 _AMOUNTS = (
     "Amt",

@@ -23,7 +23,7 @@ from lakeweir.ingest.formats.camt.values import (
 from lakeweir.ingest.holds.profile import Span
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.readers.table.extents import Extent
-from lakeweir.project.values import exact_sum
+from lakeweir.project.values.numbers import exact_sum
 
 _BOOKED = ("OPBD", "PRCD", "ITBD", "CLBD")
 """The kinds of booked balance. Available and forward balances include more than the entries."""

@@ -19,7 +19,7 @@ from lakeweir.ingest.readers.table.faults import misfit
 from lakeweir.ingest.readers.table.sections import in_sections
 from lakeweir.ingest.readers.text import decoded, next_line
 from lakeweir.ingest.readers.total_lines import without_total_lines
-from lakeweir.project.rules import bronze_names
+from lakeweir.project.rules.headers import bronze_names
 
 _BLOCK = 8 * 2**20
 _PIECE = 2**18

@@ -17,7 +17,9 @@ from lakeweir.ingest.readers.limits import UnreadableError
 from lakeweir.ingest.readers.table.header import ROWS_SEARCHED, Header, find_header
 from lakeweir.ingest.readers.table.lines import LinePattern
 from lakeweir.ingest.readers.table.outline import Rows, has_a_figure, support
-from lakeweir.project.rules import DELIMITERS, Entity, bronze_names
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.file_options import DELIMITERS
+from lakeweir.project.rules.headers import bronze_names
 
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _SPLIT_NUMBER = re.compile(

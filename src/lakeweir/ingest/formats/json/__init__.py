@@ -22,7 +22,8 @@ from lakeweir.ingest.readers.table.columns import key_columns
 from lakeweir.ingest.readers.table.faults import cut_short, damaged_ids
 from lakeweir.ingest.readers.text import decoded, next_line
 from lakeweir.ingest.readers.total_lines import without_total_lines
-from lakeweir.project.rules import Entity, bronze_names
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.headers import bronze_names
 
 _PEEK = 2**16
 _CONSTANTS: dict[object, str] = {True: "true", False: "false", None: "null"}

@@ -10,7 +10,7 @@ from lakeweir.core import limits
 from lakeweir.core.limits import Limit
 from lakeweir.ingest.json_depth import limit_passed
 from lakeweir.ingest.readers.limits import UnreadableError
-from lakeweir.project.rules import binding
+from lakeweir.project.rules.headers import binding
 
 _BLOCK = 2**20
 _SPACE = re.compile(r"[ \t\r\n]*")

@@ -12,7 +12,8 @@ from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.readers.chunk import Section
 from lakeweir.ingest.readers.table.extents import Extent
 from lakeweir.ingest.readers.table.labels import role_of
-from lakeweir.project.rules import Entity, binding, bronze_names
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.headers import binding, bronze_names
 
 _MOST_FIELDS = 100
 _WRAPPERS = re.compile(r"^(?:(?:meta|metadata|summary|header|info|data|result|statement) )+")

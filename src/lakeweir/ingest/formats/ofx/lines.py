@@ -8,7 +8,7 @@ from decimal import Decimal
 from lakeweir.ingest.formats._bank import Entry, signed
 from lakeweir.ingest.formats._xml import Element
 from lakeweir.ingest.readers.limits import UnreadableError
-from lakeweir.project.values import EXPONENTS
+from lakeweir.project.values.currencies import EXPONENTS
 
 STATEMENTS = ("STMTRS", "CCSTMTRS", "INVSTMTRS")
 COSTS = ("INVEXPENSE", "MARGININTEREST")

@@ -13,7 +13,7 @@ from lakeweir.ingest.formats._bank import BankStatement, Entry, signed
 from lakeweir.ingest.formats.ofx.lines import COSTS, Line
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.readers.table.labels import role_of
-from lakeweir.project.values import exact_sum
+from lakeweir.project.values.numbers import exact_sum
 
 _IN = ("CREDIT", "DEP", "DIRECTDEP", "INT", "DIV")
 _OUT = ("DEBIT", "CHECK", "FEE", "SRVCHG", "DIRECTDEBIT", "REPEATPMT", "POS", "ATM", "CASH")

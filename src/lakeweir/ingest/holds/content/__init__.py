@@ -23,7 +23,7 @@ from lakeweir.ingest.holds.content.states import Wording
 from lakeweir.ingest.holds.profile import Profile
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.readers import Chunk
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 _DETECTORS = (
     *(Presence, Shifts, Wording, Repeats),

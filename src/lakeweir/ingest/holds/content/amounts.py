@@ -21,7 +21,8 @@ from lakeweir.ingest.holds.content.detector import (
 )
 from lakeweir.ingest.holds.profile import Amounts
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.project.values import EXPONENTS, ISO_CODES, numbers
+from lakeweir.project.values import numbers
+from lakeweir.project.values.currencies import EXPONENTS, ISO_CODES
 
 _FEW_ROWS = 20
 _FEW_FRACTIONS = 5

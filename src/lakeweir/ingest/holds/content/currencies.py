@@ -20,14 +20,15 @@ from lakeweir.ingest.holds.content.detector import (
 )
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.verify.drift import other_currency
-from lakeweir.project.rules import Entity, binding
-from lakeweir.project.values import (
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.headers import binding
+from lakeweir.project.values import numbers
+from lakeweir.project.values.currencies import (
     FAMILIAR,
     HEADER_WORDS,
     NUMERIC_CODES,
     meant_by,
     named_in,
-    numbers,
 )
 
 _ALSO_WORDS = re.compile(

@@ -14,7 +14,7 @@ from lakeweir.ingest.holds.content.detector import Cells, Detector, Page, Seen, 
 from lakeweir.ingest.holds.content.orders import Written, are_daily, are_firsts, read, span, swapped
 from lakeweir.ingest.holds.profile import Days
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.project.rules import TIMES
+from lakeweir.project.rules.entities import TIMES
 
 _ISO = re.compile("[0-9]{4}-(?:0|1[0-2]).*")
 _NEAR_DAYS = 62

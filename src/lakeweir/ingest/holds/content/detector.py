@@ -18,7 +18,7 @@ from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.readers import Chunk
 from lakeweir.ingest.readers.buffers import characters
 from lakeweir.ingest.verify.totals import text_of
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 _LONGEST = 60
 """Characters. No number, date or currency is longer."""

@@ -10,8 +10,9 @@ from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.readers.chunk import Chunk
 from lakeweir.ingest.readers.table.labels import Role
-from lakeweir.project.rules import Entity, normalise
-from lakeweir.project.values import FAMILIAR, HEADER_WORDS, meant_by
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.headers import normalise
+from lakeweir.project.values.currencies import FAMILIAR, HEADER_WORDS, meant_by
 
 _SIGN = re.compile("R[$]|[£€$¥₹₩₺₪]")
 _SIGN_OR_CODE = re.compile(rf"{_SIGN.pattern}|\b(?:{'|'.join(sorted(FAMILIAR))})\b")

@@ -11,7 +11,7 @@ from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.content.detector import Detector, Page, Seen, stretches, together
 from lakeweir.ingest.holds.profile import Dashed, Ids, Keys
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.project.values import MOMENT, MONTH
+from lakeweir.project.values.shapes import MOMENT, MONTH
 
 _EXPONENT = "[0-9](?:[.,][0-9]+)?[Ee][+][0-9]{2,3}|[0-9][.,][0-9]+[Ee][0-9]{2}"
 _DIGITS = re.compile("([0-9]+)([.,]0)?")

@@ -9,7 +9,7 @@ from lakeweir.core.causes import Cause
 from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.content.detector import Detector, Page, Seen, are_typos, together
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.project.rules import NUMBERS
+from lakeweir.project.rules.entities import NUMBERS
 from lakeweir.project.values import numbers
 
 _AROUND = "[^0-9.,]*"

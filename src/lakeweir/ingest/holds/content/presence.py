@@ -20,7 +20,7 @@ from lakeweir.ingest.holds.content.detector import Detector, Page, Seen, togethe
 from lakeweir.ingest.holds.profile import Filled, Filling
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.verify.drift import ALIKE, likeness, renaming
-from lakeweir.project.rules import NUMBERS
+from lakeweir.project.rules.entities import NUMBERS
 
 _RARE = 1000
 """What chance gives only once in this many files is not taken for chance."""

@@ -10,7 +10,7 @@ from lakeweir.core.causes import Cause
 from lakeweir.ingest.holds.content.detector import Detector, Page
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.verify.totals import text_of
-from lakeweir.project.rules import TIMES
+from lakeweir.project.rules.entities import TIMES
 
 _KEPT = 20_000
 """How many of a file's first rows are kept. Further down, only the very first is looked for."""

@@ -9,7 +9,7 @@ from lakeweir.ingest.binding import bound_columns, computed_from, idle_columns
 from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.content.detector import Cells, Detector, Page, together
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.project.values import FAMILIAR, meant_by
+from lakeweir.project.values.currencies import FAMILIAR, meant_by
 
 _MULTIPLIER = "scale|scaling|multiplier|unit_mult"
 _HEADER = re.compile(

@@ -13,7 +13,7 @@ from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.content.detector import Cells, Detector, Page, Seen, pick, together
 from lakeweir.ingest.holds.profile import Side, Signs
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.project.rules import NUMBERS
+from lakeweir.project.rules.entities import NUMBERS
 from lakeweir.project.values import numbers
 
 _WORDS = {"d", "c", "s", "h", "in", "out", "debit", "credit", "débit", "crédit"}.union(

@@ -17,7 +17,7 @@ from lakeweir.ingest.holds.history.statements import beside_statements, lost_end
 from lakeweir.ingest.holds.history.states import reworded_states
 from lakeweir.ingest.holds.profile import Column, Findings, Profile, S
 from lakeweir.ingest.ledger.records import Accepted
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 
 def unlike_the_others(entity: Entity, deliveries: Sequence[Accepted]) -> Findings:

@@ -11,7 +11,7 @@ from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.profile import Amounts, Column, Findings, Profile, Side, Signs
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 _MANY = 20
 """This many amounts have a median that means something by itself."""

@@ -20,7 +20,7 @@ from lakeweir.ingest.holds.profile import Column, Filled, Filling, Findings, Pro
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted, SourceFile
 from lakeweir.ingest.verify.drift import lacking, sections
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 _MANY_RECORDS = 10
 _AS_A_RULE = 0.9

@@ -12,7 +12,7 @@ from lakeweir.ingest.holds.content.orders import WEEKEND, are_daily, are_firsts
 from lakeweir.ingest.holds.profile import Column, Days, Findings, Span
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 _WEEK, _MONTH, _YEAR = 7, 28, 366
 

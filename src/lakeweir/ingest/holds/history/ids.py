@@ -10,7 +10,7 @@ from lakeweir.core.causes import Cause
 from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.profile import Column, Dashed, Findings, Ids, Keys, Stretch
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 _OUTNUMBERED = 3
 

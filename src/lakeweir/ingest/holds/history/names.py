@@ -10,8 +10,8 @@ from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.holds.profile import Findings
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted
-from lakeweir.project.rules import Entity
-from lakeweir.project.values import FAMILIAR, meant_by, named_in
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.values.currencies import FAMILIAR, meant_by, named_in
 
 _WORD = re.compile(r"[^\W\d_]+|[£€$¥₹₩₺₪]")
 

@@ -11,8 +11,8 @@ from lakeweir.ingest.holds.profile import Findings, Listing, Profile, Statement
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted, SourceFile
 from lakeweir.ingest.readers.table.labels import Role, role_of
-from lakeweir.project.rules import Entity
-from lakeweir.project.values import exact_sum
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.values.numbers import exact_sum
 
 _PAIR = {Role.OPENING, Role.CLOSING}
 

@@ -5,7 +5,7 @@ import re
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.holds.conditions import Comparisons, deletes
 from lakeweir.ingest.holds.profile import Column, Findings, States
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 _MANY_ROWS = 10
 """Fewer rows may well be the first that were ever cancelled."""

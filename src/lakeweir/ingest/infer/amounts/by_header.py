@@ -7,7 +7,7 @@ from lakeweir.ingest.infer import vocabulary as words
 from lakeweir.ingest.infer.amounts.directions import directed
 from lakeweir.ingest.infer.amounts.formula import Formula, Term, one_way, plus
 from lakeweir.ingest.infer.draft import Draft, DraftColumn
-from lakeweir.project.values import named_in
+from lakeweir.project.values.currencies import named_in
 
 
 def named_amount(draft: Draft) -> Formula | None:

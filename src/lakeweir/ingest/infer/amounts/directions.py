@@ -8,7 +8,7 @@ from lakeweir.ingest.infer import vocabulary
 from lakeweir.ingest.infer.amounts.formula import BLANK, Direction, Formula, is_mostly_negative
 from lakeweir.ingest.infer.currencies import holds_currencies
 from lakeweir.ingest.infer.draft import Choice, Draft, DraftColumn, Reason, folded, guess
-from lakeweir.project.values import number, with_sign
+from lakeweir.project.values.shapes import number, with_sign
 
 # Each pair is the word for money in, and the word for money out.
 _SUFFIXES = "CR/DR CR/DB C/D H/S BIJ/AF"

@@ -13,8 +13,9 @@ from lakeweir.ingest.infer.draft import Choice, Draft, guess
 from lakeweir.ingest.infer.sample import Sample, read_sample
 from lakeweir.ingest.readers.table.outline import Rows, has_a_figure, is_a_record
 from lakeweir.ingest.readers.table.shape import has_digit
-from lakeweir.project.rules import DELIMITERS, normalise
-from lakeweir.project.values import share
+from lakeweir.project.rules.file_options import DELIMITERS
+from lakeweir.project.rules.headers import normalise
+from lakeweir.project.values.shapes import share
 
 _ROWS_CHECKED = 100
 _NO_TABLE = {

@@ -14,8 +14,8 @@ from lakeweir.ingest.infer.layout.wrapper import choose_arrays
 from lakeweir.ingest.infer.sample import Sample, Values, read_sample
 from lakeweir.ingest.readers.table.labels import Role, role_of
 from lakeweir.ingest.readers.table.shape import has_digit
-from lakeweir.project.rules import normalise
-from lakeweir.project.values import MOMENT, is_figure, number, share
+from lakeweir.project.rules.headers import normalise
+from lakeweir.project.values.shapes import MOMENT, is_figure, number, share
 
 _LABEL = re.compile(r"\W*([^\W\d]+(?: [^\W\d]+)*)")
 _ID = re.compile(r"\S*\d\S*")

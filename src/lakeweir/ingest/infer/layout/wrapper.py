@@ -22,7 +22,7 @@ from lakeweir.ingest.infer.sample import sampling_rules
 from lakeweir.ingest.readers import UnreadableError
 from lakeweir.ingest.readers.limits import Growth, Sent
 from lakeweir.ingest.readers.table.labels import names_a_balance
-from lakeweir.project.values import MOMENT, number
+from lakeweir.project.values.shapes import MOMENT, number
 
 _LARGEST = 64 * 2**20
 _ITEMS_CHECKED = 200

@@ -17,7 +17,7 @@ from lakeweir.ingest.infer.statuses.pending import (
 )
 from lakeweir.ingest.infer.statuses.words import ENGLISH, LANGUAGES, STATES
 from lakeweir.ingest.infer.writing import among, in_sql
-from lakeweir.project.values import MOMENT
+from lakeweir.project.values.shapes import MOMENT
 
 _IS_PENDING = re.compile(r"pending\b|pre-?auth|authori[sz]ation|unposted|not booked")
 _MAY_BE_A_PLACE = re.compile("(?:^|_)state$|^(?:estado|stato|etat)$")

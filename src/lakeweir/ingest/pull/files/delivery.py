@@ -22,8 +22,9 @@ from lakeweir.ingest.pull.files.replacing import (
     is_next_statement,
 )
 from lakeweir.ingest.readers import UnreadableError
-from lakeweir.project.pulls import Folder, Sftp
-from lakeweir.project.rules import MODIFIED, TIMES, Entity
+from lakeweir.project.pulls.files import Folder, Sftp
+from lakeweir.project.rules.entities import TIMES, Entity
+from lakeweir.project.rules.without_manifest import MODIFIED
 
 
 class NotYetError(Exception):

@@ -19,8 +19,8 @@ from lakeweir.ingest.ledger.records import LEDGER, Accepted, Ledger, accepted_pa
 from lakeweir.ingest.manifest import Manifest, is_manifest, landing_path, read_manifest
 from lakeweir.ingest.pull.context import PullContext
 from lakeweir.ingest.status import NotAcceptedError
-from lakeweir.project.pulls import Folder, Sftp
-from lakeweir.project.settings import OPERATOR
+from lakeweir.project.pulls.files import Folder, Sftp
+from lakeweir.project.settings.senders import OPERATOR
 
 
 class SeenFile(Value):

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from lakeweir.core.errors import DataError, ServiceError, UsageError
 from lakeweir.project.layout import Layout
-from lakeweir.project.pulls import Folder
+from lakeweir.project.pulls.files import Folder
 
 # What could lead out of a folder on some system, or cannot stand in a manifest.
 _UNFIT = re.compile(r"[/\\\x00-\x1f\x7f-\x9f\udc80-\udcff]|(?<=^.):")

@@ -18,7 +18,7 @@ from lakeweir.ingest.pull.files.outbox import Listed, NotReadError, Outbox
 from lakeweir.ingest.pull.files.watch import OutboxChecksums, Survey, survey
 from lakeweir.ingest.pull.result import Outcome, Passed, PulledFile
 from lakeweir.ingest.status import NotAcceptedError
-from lakeweir.project.pulls import Folder, Sftp
+from lakeweir.project.pulls.files import Folder, Sftp
 
 _SAVE_EVERY = 100
 _LONGEST_NAME = 255

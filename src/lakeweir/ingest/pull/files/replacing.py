@@ -11,7 +11,7 @@ import pyarrow as pa
 from lakeweir.ingest.binding import bound_columns
 from lakeweir.ingest.formats import read_chunks
 from lakeweir.ingest.readers import UnreadableError
-from lakeweir.project.rules import TIMES, Entity
+from lakeweir.project.rules.entities import TIMES, Entity
 
 
 class _Period(NamedTuple):

@@ -17,7 +17,7 @@ from lakeweir.core.ports import RefusedError
 from lakeweir.ingest.pull.files.outbox import Listed, NotReadError
 from lakeweir.ingest.pull.secrets import Secrets
 from lakeweir.ingest.pull.transient import TIMEOUT_SECONDS
-from lakeweir.project.pulls import HOW_TO_PIN, Sftp
+from lakeweir.project.pulls.files import HOW_TO_PIN, Sftp
 
 _BLOCK = 2**20
 _FILES = (constants.FILEXFER_TYPE_REGULAR, constants.FILEXFER_TYPE_UNKNOWN)

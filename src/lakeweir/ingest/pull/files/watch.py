@@ -14,7 +14,7 @@ from lakeweir.ingest.pull.files.history import SeenFile
 from lakeweir.ingest.pull.files.outbox import Listed, NotReadError, Outbox
 from lakeweir.ingest.status import NotAcceptedError
 from lakeweir.ingest.without_manifest.selection import UNFINISHED, matches_any
-from lakeweir.project.pulls import Files
+from lakeweir.project.pulls.files import Files
 
 _SETTLE_SECONDS = 10
 _LONGEST_WAIT = 60

@@ -15,7 +15,7 @@ from lakeweir.ingest.pull.postgres.session import (
     writers_have_ended,
 )
 from lakeweir.ingest.pull.window import Behind, Extract, Position, Window
-from lakeweir.project.pulls import Postgres
+from lakeweir.project.pulls.kinds import Postgres
 
 _STILL_WRITING = (
     "%s: a transaction on the server is still writing, so the next pull starts where this one "

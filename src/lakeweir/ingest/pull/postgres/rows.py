@@ -15,9 +15,12 @@ from lakeweir.ingest.binding import bound_columns, money_in_files
 from lakeweir.ingest.manifest import ManifestTotal
 from lakeweir.ingest.pull.postgres.session import Session, statement
 from lakeweir.ingest.pull.window import Extract, Position
-from lakeweir.project.pulls import Incremental, Postgres
-from lakeweir.project.rules import Entity, bronze_names
-from lakeweir.project.values import EXPONENTS, exact_sum, in_major_units
+from lakeweir.project.pulls.kinds import Postgres
+from lakeweir.project.pulls.parts import Incremental
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.headers import bronze_names
+from lakeweir.project.values.currencies import EXPONENTS
+from lakeweir.project.values.numbers import exact_sum, in_major_units
 
 _WHOLE_NUMBERS = ("int2", "int4", "int8")
 NUMBERS = (*_WHOLE_NUMBERS, "numeric", "money", "float4", "float8")

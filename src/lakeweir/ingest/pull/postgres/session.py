@@ -16,7 +16,7 @@ from psycopg.sql import SQL, Composable
 
 from lakeweir.core.errors import ServiceError, UsageError, WeirError
 from lakeweir.ingest.pull.secrets import Secrets
-from lakeweir.project.pulls import Secret
+from lakeweir.project.pulls.parts import Secret
 
 Session = psycopg.Connection[Any]
 

@@ -9,7 +9,7 @@ from lakeweir.ingest.pull.rest import exact
 from lakeweir.ingest.pull.rest.client import Client, NotSignedInError, Reply
 from lakeweir.ingest.pull.rest.exact import at_or_none
 from lakeweir.ingest.pull.secrets import Secrets
-from lakeweir.project.pulls import BasicAuth, OAuth, Rest, TokenAuth
+from lakeweir.project.pulls.rest import BasicAuth, OAuth, Rest, TokenAuth
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from lakeweir.core.records import digest
 from lakeweir.ingest.pull.rest.api import Request
 from lakeweir.ingest.pull.rest.client import RANGE_OF_RECORDS, Reply
 from lakeweir.ingest.pull.rest.exact import at, at_or_none, dump
-from lakeweir.project.pulls import (
+from lakeweir.project.pulls.rest import (
     CursorPaging,
     Header,
     LinkPaging,
@@ -19,7 +19,7 @@ from lakeweir.project.pulls import (
     OffsetPaging,
     Rest,
 )
-from lakeweir.project.values import ISO_CODES
+from lakeweir.project.values.currencies import ISO_CODES
 
 _PROMISES_MORE = re.compile(r"(?i)(.*\.)?next_?(page|cursor|link|url)?_?(token)?")
 _HAS_MORE = re.compile(

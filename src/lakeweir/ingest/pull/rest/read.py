@@ -20,7 +20,7 @@ from lakeweir.ingest.pull.rest.exact import at_or_none
 from lakeweir.ingest.pull.rest.page import Page
 from lakeweir.ingest.pull.rest.walk import Walk
 from lakeweir.ingest.pull.window import Extract, Position, Window
-from lakeweir.project.pulls import NumberedPaging, OffsetPaging, Rest, RestIncremental
+from lakeweir.project.pulls.rest import NumberedPaging, OffsetPaging, Rest, RestIncremental
 
 _MOST_READINGS = 4
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -10,7 +10,7 @@ from lakeweir.core.errors import ServiceError, UsageError
 from lakeweir.core.ports import RefusedError
 from lakeweir.ingest.pull.rest.api import Api, Request
 from lakeweir.ingest.pull.rest.page import Page
-from lakeweir.project.pulls import CursorPaging, NumberedPaging, OffsetPaging, Rest
+from lakeweir.project.pulls.rest import CursorPaging, NumberedPaging, OffsetPaging, Rest
 
 _MOST_IDLE_PAGES = 100
 _FIGURE = re.compile(r"-?[0-9]{1,20}(\.[0-9]{1,8})?")

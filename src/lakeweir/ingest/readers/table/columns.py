@@ -11,7 +11,8 @@ from lakeweir.core.records import digest
 from lakeweir.ingest.binding import bound_columns, condition_columns
 from lakeweir.ingest.readers.buffers import Characters
 from lakeweir.ingest.readers.table.labels import names_a_balance
-from lakeweir.project.rules import NUMBERS, TIMES, Entity, addends, inputs
+from lakeweir.project.rules.entities import NUMBERS, TIMES, Entity
+from lakeweir.project.rules.expressions import addends, inputs
 
 
 def record_options(entity: Entity) -> str:

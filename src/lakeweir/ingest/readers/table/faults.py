@@ -17,7 +17,7 @@ from lakeweir.ingest.readers.table.extents import place_of
 from lakeweir.ingest.readers.table.labels import Role, is_bare_total
 from lakeweir.ingest.readers.table.lines import Line, LinePattern
 from lakeweir.ingest.readers.table.shape import RecordShape
-from lakeweir.project.rules import FileOptions
+from lakeweir.project.rules.file_options import FileOptions
 
 _SKIP = "give file.skip_rows a pattern that matches its whole label"
 

@@ -6,7 +6,8 @@ from itertools import takewhile
 
 from lakeweir.ingest.binding import needed_columns
 from lakeweir.ingest.readers.table.outline import Rows, top_of_table
-from lakeweir.project.rules import Entity, binding, bindings_of_bronze, bronze_names
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.headers import binding, bindings_of_bronze, bronze_names
 
 ROWS_SEARCHED = 100
 

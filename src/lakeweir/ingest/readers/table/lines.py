@@ -8,8 +8,8 @@ from typing import Any
 
 from lakeweir.core import limits
 from lakeweir.ingest.readers.table.labels import Role, is_bare_total, is_count
-from lakeweir.project.rules import DELIMITERS
-from lakeweir.project.values import MOMENT
+from lakeweir.project.rules.file_options import DELIMITERS
+from lakeweir.project.values.shapes import MOMENT
 
 _MONEY_IN_TEXT = re.compile(r"(?<![\d.:])\d[\d,]*[.,]\d\d(?![\d.:])|[;|\t,]-?\d")
 _FIELDS = re.compile(r"[|\t]|;\S|\D,\S")

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from lakeweir.project.values import MOMENT, is_figure
+from lakeweir.project.values.shapes import MOMENT, is_figure
 
 Rows = Sequence[Sequence[str]]
 

@@ -18,8 +18,9 @@ from lakeweir.ingest.readers.table.header import Header
 from lakeweir.ingest.readers.table.labels import Role, stem_of
 from lakeweir.ingest.readers.table.lines import Line, LinePattern
 from lakeweir.ingest.readers.table.shape import RecordShape
-from lakeweir.project.rules import Entity, binding, bronze_names
-from lakeweir.project.values import is_figure
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.headers import binding, bronze_names
+from lakeweir.project.values.shapes import is_figure
 
 _MOST_TITLES = 20
 _MOST_CELLS = 4_000_000

@@ -18,8 +18,11 @@ from lakeweir.ingest.readers.table.labels import (
     stem_of,
 )
 from lakeweir.ingest.readers.table.lines import Line
-from lakeweir.project.rules import DELIMITERS, Entity, bronze_names
-from lakeweir.project.values import EXPONENTS, MOMENT, number, share
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.file_options import DELIMITERS
+from lakeweir.project.rules.headers import bronze_names
+from lakeweir.project.values.currencies import EXPONENTS
+from lakeweir.project.values.shapes import MOMENT, number, share
 
 _SAMPLED = 60
 _LETTER = re.compile(r"[^\W\d_]")

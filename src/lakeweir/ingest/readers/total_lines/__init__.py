@@ -39,7 +39,7 @@ from lakeweir.ingest.readers.total_lines.proofs import Proofs
 from lakeweir.ingest.readers.total_lines.record_sums import Amounts, Rounding
 from lakeweir.ingest.readers.total_lines.truncation import is_cut
 from lakeweir.ingest.verify.totals import with_signs
-from lakeweir.project.rules import Entity
+from lakeweir.project.rules.entities import Entity
 
 
 def without_total_lines(

@@ -12,7 +12,7 @@ from lakeweir.ingest.readers.table.labels import STEMS, Role, role_of
 from lakeweir.ingest.readers.table.lines import Line
 from lakeweir.ingest.readers.table.shape import RecordShape
 from lakeweir.ingest.readers.total_lines.record_sums import rough_amounts
-from lakeweir.project.values import MOMENT
+from lakeweir.project.values.shapes import MOMENT
 
 _EDGE = 500
 _MANY, _SEVERAL = 300, 20

@@ -11,7 +11,9 @@ import pyarrow.compute as pc
 from lakeweir.ingest.readers.table.columns import flags
 from lakeweir.ingest.readers.table.lines import Line
 from lakeweir.ingest.readers.table.shape import RecordShape
-from lakeweir.project.values import CURRENCY_SIGNS, FAMILIAR, ISO_CODES, number
+from lakeweir.project.values.currencies import FAMILIAR, ISO_CODES
+from lakeweir.project.values.numbers import CURRENCY_SIGNS
+from lakeweir.project.values.shapes import number
 
 _MOST = 100
 """How many lines of a chunk are looked at."""

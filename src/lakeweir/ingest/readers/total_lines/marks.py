@@ -18,8 +18,8 @@ from lakeweir.ingest.readers.table.shape import RecordShape
 from lakeweir.ingest.readers.total_lines.foreign_amounts import foreign_amounts
 from lakeweir.ingest.readers.total_lines.record_sums import rough_amounts, signed_amounts
 from lakeweir.ingest.readers.total_lines.unlabelled import Label, UnlabelledTotals, labelled
-from lakeweir.project.rules import Entity
-from lakeweir.project.values import number
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.values.shapes import number
 
 _SEARCHED = 1000
 """How many rows are searched at each end of a table."""

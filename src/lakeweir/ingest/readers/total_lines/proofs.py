@@ -8,7 +8,7 @@ from lakeweir.ingest.readers.table.labels import Role, is_bare_total
 from lakeweir.ingest.readers.table.lines import Line, LinePattern
 from lakeweir.ingest.readers.total_lines.arithmetic import Span, SummedTable, is_total
 from lakeweir.ingest.readers.total_lines.balances import agreeing_balances
-from lakeweir.project.values import exact_sum
+from lakeweir.project.values.numbers import exact_sum
 
 _ROUNDS = 3
 

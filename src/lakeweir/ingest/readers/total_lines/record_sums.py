@@ -15,8 +15,10 @@ import pyarrow.compute as pc
 from lakeweir.ingest.holds.conditions import Outcome, outcome
 from lakeweir.ingest.readers.table.columns import Columns
 from lakeweir.ingest.readers.table.shape import RecordShape
-from lakeweir.project.rules import Entity
-from lakeweir.project.values import EXPONENTS, number, numbers
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.values import numbers
+from lakeweir.project.values.currencies import EXPONENTS
+from lakeweir.project.values.shapes import number
 
 _IN_MEMORY = 64 * 2**20
 _MOST_STATES = 1000

@@ -11,8 +11,9 @@ from lakeweir.core.causes import Cause
 from lakeweir.ingest.binding import bound_columns, computed_from
 from lakeweir.ingest.holds import remedies
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.project.rules import Entity
-from lakeweir.project.values import meant_by, numbers
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.values import numbers
+from lakeweir.project.values.currencies import meant_by
 
 _NOT_SHOWN = re.compile(r'\[\$|(?:-[0-9A-Za-z-]+)?\]|\[[^$\]]*|[_*].|["\\]')
 """The parts of a format that are not displayed. `[$€-407]` shows €, and `_€` only a space."""

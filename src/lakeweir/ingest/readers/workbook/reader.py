@@ -15,7 +15,8 @@ from lakeweir.ingest.readers.workbook.cells import SHEET, Cells, Sheet, text_of
 from lakeweir.ingest.readers.workbook.number_formats import AmountFormats
 from lakeweir.ingest.readers.workbook.rows import below_header
 from lakeweir.ingest.readers.workbook.sheets import SheetChoice
-from lakeweir.project.rules import Entity, bronze_names
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.headers import bronze_names
 
 
 def read_workbook(sheets: Iterable[Sheet], entity: Entity, kind: str) -> Iterator[Chunk]:

@@ -23,7 +23,8 @@ from lakeweir.ingest.readers.workbook.cells import (
     column_text,
     text_of,
 )
-from lakeweir.project.rules import Entity, bronze_names
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.headers import bronze_names
 
 _DOUBLE_DIGITS = 16
 

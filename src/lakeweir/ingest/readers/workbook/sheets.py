@@ -14,8 +14,9 @@ from lakeweir.ingest.readers.table.labels import is_bare_total
 from lakeweir.ingest.readers.table.outline import Rows
 from lakeweir.ingest.readers.table.shape import RecordShape
 from lakeweir.ingest.readers.workbook.cells import SHEET
-from lakeweir.project.rules import Entity, bronze_names
-from lakeweir.project.values import number
+from lakeweir.project.rules.entities import Entity
+from lakeweir.project.rules.headers import bronze_names
+from lakeweir.project.values.shapes import number
 
 _WIDEST = 50
 _SEQUEL = re.compile(

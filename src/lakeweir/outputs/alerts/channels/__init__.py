@@ -14,7 +14,8 @@ from lakeweir.ingest.pull import Secrets, Vault
 from lakeweir.outputs.alerts.alert import Alert
 from lakeweir.outputs.alerts.message import Message
 from lakeweir.outputs.alerts.post import Route
-from lakeweir.project.settings import Channel, Environment
+from lakeweir.project.settings.channels import Channel
+from lakeweir.project.settings.environments import Environment
 
 _MOST_SECONDS = 45
 

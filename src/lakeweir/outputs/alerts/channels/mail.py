@@ -13,7 +13,7 @@ from typing import Self
 from lakeweir.core.errors import ServiceError
 from lakeweir.outputs.alerts.channels import Destination
 from lakeweir.outputs.alerts.message import Message
-from lakeweir.project.settings import Environment, Mail
+from lakeweir.project.settings.environments import Environment, Mail
 
 _TIMEOUT_SECONDS = 30
 

@@ -10,7 +10,8 @@ from typing import Self
 
 from sqlglot import exp
 
-from lakeweir.project.rules import NUMBERS, Column, peers_of
+from lakeweir.project.rules.entities import NUMBERS, Column
+from lakeweir.project.rules.expression_types import peers_of
 
 _MOST_DIGITS, _PLACES_ALWAYS_KEPT = 38, 6
 _TRIED = {exp.Add: "try_add", exp.Sub: "try_subtract", exp.Mul: "try_multiply"}
