@@ -3,8 +3,16 @@
 from datetime import datetime
 from typing import ClassVar, Self
 
-from lakeweir.core.ports import Store
+from lakeweir.core.ports import Entry, Store
 from lakeweir.core.records import Record, create_record, read_records, timed_name
+
+_FOLDERS = ("decisions", "break-decisions")
+"""Of the kinds that change figures. A new record in one starts a run, and must not be lost."""
+
+
+def list_decisions(lake: Store) -> list[Entry]:
+    """List the records of every decision that a run applies."""
+    return [entry for folder in _FOLDERS for entry in lake.list(folder)]
 
 
 class Decision(Record):

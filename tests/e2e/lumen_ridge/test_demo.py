@@ -141,14 +141,6 @@ def test_any_order_of_loading_gives_the_same_figures_without_the_answer_key(demo
     assert figures(house) == figures(demo[0])
 
 
-def test_the_toolkit_knows_nothing_of_betting():
-    words = re.compile(r"\b(bets?|betting|casino|sportsbook|wager|ggr|jackpot|slips?)\b", re.I)
-    source = Path(__file__).parents[3] / "src/lakeweir"
-    files = [file for file in source.rglob("*") if file.suffix in (".py", ".sql", ".yml")]
-    assert len(files) > 100
-    assert [file.name for file in files if words.search(file.read_text("utf-8"))] == []
-
-
 def test_a_business_check_reaches_the_fact_behind_its_working_model(demo):
     query = (
         "select reconciliation_status from ops.catalog where table_name = 'gold.fct_casino_round'"

@@ -33,6 +33,6 @@ def test_a_broken_link_is_noticed(link):
     assert not leads_somewhere(found, "README.md")
 
 
-def test_the_readme_lists_every_page():
-    listed = links_in(PAGES["README.md"].partition("## Manual")[2])
-    assert {page for page in PAGES if page.startswith("docs/")} - {*listed} == set()
+def test_the_index_lists_every_page():
+    listed = {f"docs/{link}" for link in ("README.md", *links_in(PAGES["docs/README.md"]))}
+    assert {page for page in PAGES if page.startswith("docs/")} - listed == set()

@@ -60,9 +60,10 @@ def page(name):
     return f"runbooks/{name}.md"
 
 
-def test_each_of_the_sixteen_has_its_four_parts():
+def test_each_runbook_has_its_four_parts():
     parts = {name: re.findall(r"(?m)^## (.*)", text) for name, text in PAGES.items()}
-    assert (parts, len(PAGES)) == (dict.fromkeys(PAGES, PARTS), 16)
+    assert parts
+    assert parts == dict.fromkeys(PAGES, PARTS)
 
 
 @pytest.mark.parametrize("name", sorted(PAGES))

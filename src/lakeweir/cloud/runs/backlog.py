@@ -7,12 +7,12 @@ from itertools import accumulate
 
 from lakeweir.cloud.intake.pending import pending_paths, read_caught_up
 from lakeweir.core.causes import Cause
+from lakeweir.core.decisions import list_decisions
 from lakeweir.core.ports import Entry, Store
 from lakeweir.core.records import read_record
 from lakeweir.guard.generation import read_generation
 from lakeweir.ingest.ledger import LEDGER, RETIRED_UNACCEPTED, Accepted, Ledger
 from lakeweir.pipeline.state import LOADED, Loaded
-from lakeweir.reconcile.matching import BreakDecision
 
 
 def read_loaded(lake: Store) -> Loaded:
@@ -43,18 +43,13 @@ class Backlog:
 
     @classmethod
     def _of(cls, lake: Store, deliveries: Iterable[str], loaded: Container[str]) -> "Backlog":
-        def new(folder: str) -> list[Entry]:
-            return [entry for entry in lake.list(folder) if entry.path not in loaded]
-
         accepted = filter(None, (read_record(lake, path, Accepted) for path in deliveries))
         attempts = (delivery.attempt for delivery in Ledger(lake).open_deliveries())
         deferred = (each.recorded_at for each in attempts if each.cause == Cause.LEFT_TO_JOB)
-        decisions = (
-            entry for entry in new("decisions") if not entry.path.startswith(RETIRED_UNACCEPTED)
-        )
+        new = (entry for entry in list_decisions(lake) if entry.path not in loaded)
         return cls(
             tuple(sorted(accepted, key=lambda each: (each.attempt.recorded_at, each.path))),
-            (*decisions, *new(BreakDecision.folder)),
+            tuple(entry for entry in new if not entry.path.startswith(RETIRED_UNACCEPTED)),
             min(deferred, default=None),
         )
 

@@ -22,7 +22,6 @@ from lakeweir.core.records import (
     Record,
     Value,
     create_record,
-    digest,
     read_record,
     read_records,
     replace_record,
@@ -221,12 +220,6 @@ _READ: WeakKeyDictionary[Store, dict[Entry, Accepted]] = WeakKeyDictionary()
 class Ledger:
     def __init__(self, lake: Store) -> None:
         self._lake = lake
-
-    def version(self, listed: Iterable[Entry] | None = None) -> str:
-        """A digest of listings alone, which any acceptance, amendment or decision changes."""
-        listed = self._lake.list(LEDGER) if listed is None else listed
-        entries = (*listed, *self._lake.list("decisions"))
-        return digest(sorted((entry.path, entry.size) for entry in entries))
 
     def count(self) -> int:
         return sum(1 for _ in self._lake.list(LEDGER)) - len(read_renames(self._lake).repeats)

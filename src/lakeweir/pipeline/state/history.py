@@ -8,6 +8,7 @@ from decimal import Decimal
 from pydantic import Field
 
 from lakeweir.core.causes import Cause
+from lakeweir.core.decisions import list_decisions
 from lakeweir.core.ports import Clock, Entry, Store
 from lakeweir.core.records import (
     Exact,
@@ -19,13 +20,12 @@ from lakeweir.core.records import (
     replace_record,
     timed_name,
 )
-from lakeweir.ingest.ledger import Ledger
+from lakeweir.ingest.ledger import LEDGER
 from lakeweir.pipeline.state.identity import Identity
 from lakeweir.pipeline.state.ledger_index import Shortfall
 from lakeweir.project.layout import Layout
 from lakeweir.project.meta import GateResult, Model
 from lakeweir.reconcile.layers import is_about_open_delivery
-from lakeweir.reconcile.matching import BreakDecision
 from lakeweir.reconcile.results import Result, Rung
 from lakeweir.transform.results import Step, StepStatus
 
@@ -132,8 +132,8 @@ def inputs_version(layout: Layout, lake: Store, ledger: Iterable[Entry] | None =
     files = (layout.settings, *sorted(layout.rules.rglob("*")), *sorted(layout.dbt.rglob("*")))
     named = ((file.relative_to(layout.root).as_posix(), file) for file in files if file.is_file())
     own = [(n, f.read_bytes()) for n, f in named if not n.startswith(("dbt/target/", "dbt/logs/"))]
-    decided = sorted(entry.path for entry in lake.list(BreakDecision.folder))
-    return digest(Ledger(lake).version(ledger), decided, own)
+    records = (*(lake.list(LEDGER) if ledger is None else ledger), *list_decisions(lake))
+    return digest(sorted((entry.path, entry.size) for entry in records), own)
 
 
 class Journal:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pydantic import Field
 
+from lakeweir.core.decisions import list_decisions
 from lakeweir.core.errors import DataError
 from lakeweir.core.ports import Store
 from lakeweir.core.records import (
@@ -19,12 +20,10 @@ from lakeweir.core.records import (
     read_record,
     replace_record,
 )
-from lakeweir.ingest.ledger import LEDGER, Accepted, DeliveryDecision, Ledger
+from lakeweir.ingest.ledger import LEDGER, Accepted, Ledger
 from lakeweir.pipeline.state.confirmations import code_for, command_for
-from lakeweir.reconcile.matching import BreakDecision
 
 LEDGER_INDEX = "state/roll.json"
-_FOLDERS = (LEDGER, DeliveryDecision.folder, BreakDecision.folder)
 
 
 class LedgerIndex(Record):
@@ -95,4 +94,4 @@ def read_copy(file: Path) -> LedgerIndex | None:
 
 
 def _paths(lake: Store) -> set[str]:
-    return {entry.path for folder in _FOLDERS for entry in lake.list(folder)}
+    return {entry.path for entry in (*lake.list(LEDGER), *list_decisions(lake))}
