@@ -8,7 +8,7 @@ from typing import Literal
 
 from lakeweir.app.bootstrap.azure import open_launcher, open_warehouse
 from lakeweir.app.session.azure import AzureSession
-from lakeweir.app.session.querying import Reader
+from lakeweir.app.session.queries import Reader
 from lakeweir.cloud.runs import Backlog, Order, Receipt, exports, read_launches, read_loaded
 from lakeweir.cloud.shipped import project_version
 from lakeweir.core.errors import NothingBuiltError, ServiceError, UsageError
