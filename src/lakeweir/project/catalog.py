@@ -13,7 +13,7 @@ from lakeweir.project.parsing.schema import AnyCase, Declared, OneOrMore, Place,
 from lakeweir.project.rules.entities import Entity, Name
 
 Personal = Literal["none", "pseudonym", "direct", "sensitive"]
-"""In rising order: no person; an id that stands for one; a name or an address; health or worse."""
+"""A class of personal data: none, an id of a person, a name or address, or health data and such."""
 
 ColumnLink = Annotated[str, Field(pattern=r"^[^.\s]+(\.[^.\s]+)+$")]
 
@@ -76,9 +76,9 @@ class Catalog:
     glossary: Mapping[str, Term]
     problems: tuple[Problem, ...] = ()
     is_whole: bool = True
-    """False if a file did not load, and so says nothing here."""
+    """False if a catalog file failed to load, so that its entries are missing here."""
     homes: Mapping[Place, Document] = field(default_factory=dict)
-    """The file of each table and term."""
+    """The catalog file that describes each table and glossary term."""
 
     def has(self, place: Place) -> bool:
         return place[:2] in self.homes

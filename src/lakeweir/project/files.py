@@ -8,7 +8,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 Files = dict[str, bytes]
-"""Contents, by path with forward slashes."""
+"""File contents, by relative path with forward slashes."""
 
 YAML = (".yml", ".yaml")
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -53,7 +53,7 @@ def write(files: Files, folder: Path) -> None:
 
 
 def read_plain(file: Path) -> str | None:
-    """Read text with plain line ends, or None. Bytes that are not UTF-8 survive `styled_like`."""
+    """Read a file with LF line ends, or None if absent. Non-UTF-8 bytes survive `styled_like`."""
     if not file.exists():
         return None
     content = file.read_bytes()

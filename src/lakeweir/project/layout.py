@@ -1,4 +1,4 @@
-"""Where things are in a project's folder."""
+"""The paths of the files and folders in a project."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +7,7 @@ from pathlib import Path
 from lakeweir.core.errors import UsageError
 
 LOCAL = "local"
-"""The environment that is this folder itself."""
+"""The name of the environment that runs in the project's own folder."""
 
 
 def _at(path: str) -> cached_property[Path]:
@@ -30,7 +30,7 @@ class Layout:
     export = _at("export")
     editor_settings = _at(".vscode/settings.json")
     release = _at(".weir-release.json")
-    """What a release last gave the project, which `weir upgrade` merges from."""
+    """The original text of the files that Lakeweir wrote, which `weir upgrade` merges from."""
 
     lake = _at(".weir/lake")
     database = _at(".weir/warehouse.duckdb")

@@ -44,14 +44,14 @@ class Project:
 
     @property
     def renames(self) -> dict[str, str]:
-        """Today's name of an entity, by each earlier one."""
+        """Each renamed entity's current name, by its former name."""
         return {old: name for name, entity in self.entities.items() for old in entity.renamed_from}
 
     def source_of(self, entity: str) -> Source:
         return next(source for source in self.sources if entity in source.entities)
 
     def problem(self, source: Source, place: Place, message: str) -> Problem:
-        """Place a fault in a source's rules that only shows beside the dbt models."""
+        """Build a `Problem` that points at a line of the source's rules file."""
         document = Document.read(self.layout.root / source.file, self.layout.root)
         return Problem(source.file, document.line(place), message)
 
@@ -60,7 +60,7 @@ class Project:
 
 
 def load_settings(layout: Layout) -> Settings:
-    """Load `weir.yml` alone, for what has to work while the rules are being edited."""
+    """Load only `weir.yml`, for commands that must work even while the rules are broken."""
     weir_yml = Document.read(layout.settings, layout.root)
     settings = _settings(weir_yml)
     if settings is None or weir_yml.problems:
@@ -160,7 +160,7 @@ def _check_entity(
 
 
 def _valid_part(body: object) -> tuple[Entity | None, list[Place]]:
-    """Load an entity without its faulty parts, so as to check the rest. List what was cut."""
+    """Load an entity minus its invalid keys, so that others can be checked. Also list those cut."""
     body = deepcopy(body)
     lost: list[Place] = []
     while True:
@@ -173,7 +173,7 @@ def _valid_part(body: object) -> tuple[Entity | None, list[Place]]:
 
 
 def _cut(node: Any, place: Place) -> Place:
-    """Remove as little as possible on the way to a place, and return what that was."""
+    """Delete the deepest existing key on the path `place`, and return the path that was deleted."""
     step = place[0] if place else None
     is_key = isinstance(node, dict) and step in node
     is_item = isinstance(node, list) and isinstance(step, int)
@@ -203,7 +203,7 @@ def _check_together(entities: Mapping[str, Entity], homes: Mapping[str, Document
 
 
 def _check_renames(entities: Mapping[str, Entity], homes: Mapping[str, Document]) -> None:
-    """Check that each earlier name has one owner, since a delivery is of one entity only."""
+    """Check that no `renamed_from` name is still declared, or is claimed by two entities."""
     owners: dict[str, str] = {}
     for name, entity in entities.items():
         place = ("entities", name, "renamed_from")

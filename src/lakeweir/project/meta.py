@@ -14,12 +14,12 @@ _BEYOND_A_ROW = re.compile(
 
 
 def names_in(sql: str) -> set[str]:
-    """Return the words outside quotes. Whether it is SQL at all is for the engine to say."""
+    """Return the lower-cased words of a SQL expression, ignoring string literals."""
     return set(re.findall(r"\w+", re.sub("'[^']*'", "", sql.lower())))
 
 
 def reads_beyond_its_row(*expressions: str | None) -> bool:
-    """Tell whether SQL has a subquery or reads the clock, and so can change on the same row."""
+    """Whether SQL has a subquery or reads the clock, so its result can change for the same row."""
     return any(_BEYOND_A_ROW.search(sql) for sql in expressions if sql)
 
 
@@ -34,7 +34,7 @@ Pairs = Annotated[dict[str, str], BeforeValidator(_same_names)]
 
 
 class Mirror(Declared):
-    """A fact that holds each row of a Silver table once."""
+    """A model's `meta.mirrors`: it is a fact that holds each row of a Silver table once."""
 
     table: str
     key: Annotated[Pairs, Field(min_length=1)]
@@ -44,7 +44,7 @@ class Mirror(Declared):
 
 
 class Sum(Declared):
-    """A summary whose groups add up the rows of a fact."""
+    """A model's `meta.sums`: it is a summary whose groups add up the rows of a fact."""
 
     table: str
     by: Pairs = Field(default_factory=dict)
@@ -61,7 +61,7 @@ class Sum(Declared):
 
 
 class Days(Declared):
-    """The declaration of a model in which only the business days that changed are rebuilt."""
+    """A model's `meta.days`, which lets a run rebuild only the business days that changed."""
 
     column: str
     follows: dict[str, OneOrMore[str]] = Field(default_factory=dict)
@@ -118,7 +118,7 @@ class Meta(Declared):
 
 
 class Leak(Value):
-    """Arithmetic that makes an amount null when its other side is, or a sum that `mixes`."""
+    """SQL that can falsify a total: `a + b` with one side null, or a sum across currencies."""
 
     model: str
     sql: str
@@ -129,7 +129,7 @@ class Leak(Value):
 
 
 class Addition(Value):
-    """A `sum` in a model's SQL, over what may have come through a leak."""
+    """A `sum` in a model's SQL, with the `Leak`s that may affect its input."""
 
     doubt: str
     """A query whose `faults`, such as skipped nulls, are a reason to run the leaks' queries."""
@@ -137,7 +137,7 @@ class Addition(Value):
 
 
 class Model(Value):
-    """A hand-written model, as the ladder and the export need to know it."""
+    """A user's dbt model, with the declarations that the ladder and the export need."""
 
     name: str
     table: str
@@ -160,7 +160,7 @@ class Model(Value):
 
     @property
     def is_compared_by_row(self) -> bool:
-        """Whether its declarations read nothing but the rows of its source."""
+        """Whether its `mirrors` or `sums` use only source rows, with no subquery or clock."""
         for each in self.declared:
             keys = each.key if isinstance(each, Mirror) else each.by
             sql = (*keys.values(), *each.amounts.values(), *each.currency.values())

@@ -77,7 +77,7 @@ def read_chunks(stream: BinaryIO, name: str, entity: Entity) -> Iterator[Chunk]:
 
 
 def read_file(file: File) -> Iterator[Chunk]:
-    """Read a file in its format. The chunks of an archive keep the format of the file inside."""
+    """Detect a file's format and read it. An archive's chunks name the inner file's format."""
     try:
         with closing(file):
             found = _format_of(file)
@@ -93,7 +93,7 @@ def read_file(file: File) -> Iterator[Chunk]:
 
 
 def _format_of(file: File) -> Format:
-    """Choose a format by content, or else by the name's ending, so its reader names the fault."""
+    """Detect the format by content, then by file extension, and fall back to CSV."""
     if signed := next((each for each in formats().values() if each.signature(file)), None):
         return signed
     if file.head.startswith(b"PK\x03\x04") and not file.members:

@@ -1,4 +1,4 @@
-"""The statements and entries that every bank format reads, their checks, and their columns."""
+"""What all bank formats share: the statement and entry types, their checks, and their columns."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
@@ -26,7 +26,7 @@ class Entry:
     """Set only where it may differ from the statement's."""
     bank_reference: str | None = None
     reference: str | None = None
-    """The payer's or the account holder's, such as an end-to-end id or a cheque's number."""
+    """The payer's or account holder's reference, such as an end-to-end id or cheque number."""
     counterparty: str | None = None
     counterparty_account: str | None = None
     text: str | None = None
@@ -48,12 +48,12 @@ class BankStatement:
     entries: list[Entry] = field(default_factory=list)
     """The booked entries, in the file's order."""
     pending: list[Entry] = field(default_factory=list)
-    """These are not loaded, because each is sent again once it is booked."""
+    """Entries that are not booked yet. They are not loaded, as each is sent again once booked."""
     opening: Decimal | None = None
     closing: Decimal | None = None
-    """Set only if the entries must add up to it, unlike the balance on the day of a download."""
+    """The closing balance that the entries must reach. Never the balance on the download day."""
     ledger: Decimal | None = None
-    """A balance for the last day, too unreliable to give the entries a running balance."""
+    """OFX's ledger balance on the last day, too unreliable to derive running balances from."""
     days: Span | None = None
     holds: list[Hold] = field(default_factory=list)
     verified: set[str] = field(default_factory=set)
@@ -73,7 +73,6 @@ def signed(amount: Decimal, is_out: bool) -> Decimal:
 
 
 def mismatch(what: str, stated: object, found: object) -> Hold:
-    """Return the hold for a total, count or trailer that the entries do not add up to."""
     return Hold(
         cause=Cause.FILE_TOTAL_MISMATCH,
         detail=f"gives {stated} as {what}, and its entries come to {found}",
@@ -84,7 +83,7 @@ def mismatch(what: str, stated: object, found: object) -> Hold:
 def side_mismatches(
     statement: BankStatement, total: Decimal, count: int | None, *, is_out: bool
 ) -> Iterator[Hold]:
-    """Check the stated sum and count of all debits, or of all credits. A zero may be either."""
+    """Yield a hold if the stated sum or count of all debits, or of all credits, is wrong."""
     amounts = [signed(each.amount, is_out) for each in (*statement.entries, *statement.pending)]
     side = [amount for amount in amounts if amount > 0]
     what = f"the {'debits' if is_out else 'credits'} of {statement.name}"
@@ -123,7 +122,7 @@ def as_chunks(statements: Iterable[BankStatement], file: File) -> Iterator[Chunk
 
 
 class _Repeats:
-    """Finds overlapping downloads that were joined into one file, where they would count twice."""
+    """Finds entries that would count twice, because overlapping downloads were joined in a file."""
 
     def __init__(self) -> None:
         self._statements: set[int] = set()
@@ -148,7 +147,7 @@ class _Repeats:
 
 
 def _lines(statement: BankStatement) -> Iterator[Sequence[object]]:
-    """Yield each entry's cells. The running balance tells two equal payments from one repeat."""
+    """Yield each entry as a row, with a running balance that keeps equal payments distinct."""
     balance = _opening(statement)
     for entry in statement.entries:
         balance = None if balance is None else exact_sum([balance, entry.amount])
@@ -177,7 +176,7 @@ def _unbalanced(statement: BankStatement) -> Iterator[Hold]:
 
 
 def _verified(statements: Sequence[BankStatement]) -> tuple[str, ...]:
-    """Name the figures that checked these statements, or none if any statement went unchecked."""
+    """Name the checks made, such as `balances` or `totals`. Empty if any statement had none."""
     figures = [
         each.verified | (set() if None in (each.opening, each.closing) else {"balances"})
         for each in statements

@@ -1,4 +1,4 @@
-"""Lines, dates and references in the plain-text bank formats, MT940 and BAI2."""
+"""Helpers that read lines, dates and references in the text bank formats, MT940 and BAI2."""
 
 import re
 from calendar import monthrange

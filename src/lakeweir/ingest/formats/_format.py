@@ -32,7 +32,7 @@ class File:
 
     @cached_property
     def opening(self) -> str:
-        """The first bytes as text, for signatures. Bytes that are not text are replaced."""
+        """The file's first bytes as text, for detecting its format. Invalid bytes are replaced."""
         return self.head.decode(self.entity.file.encoding, "replace").lstrip("\ufeff")
 
     @cached_property
@@ -64,15 +64,14 @@ class Format:
     name: str
     endings: tuple[str, ...]
     signature: Callable[[File], bool]
-    """Whether the content is of this format, and of no other."""
+    """Tests whether a file's content is in this format. No two formats may claim one file."""
     read: Callable[[File], Iterator[Chunk]]
     """Yields at least one chunk, or raises `UnreadableError`."""
     unpack: Callable[[File], Iterator[File]] | None = None
-    """Yields the files inside, if the format is an archive."""
     has_typed_numbers: bool = False
     """Numbers are stored as numbers, so their decimal mark is never in doubt."""
     most_in_a_function: int | None = None
-    """The most bytes to read in an Azure Function, which has little memory and disk."""
+    """The largest file, in bytes, to read in an Azure Function, where memory is scarce."""
 
 
 def starts_with(*signatures: bytes) -> Callable[[File], bool]:
@@ -80,7 +79,7 @@ def starts_with(*signatures: bytes) -> Callable[[File], bool]:
 
 
 def opens_with(pattern: str) -> Callable[[File], bool]:
-    """Return a signature for text that starts with this pattern, after any white space."""
+    """Return a format test for files whose text starts with this regex, after any white space."""
     compiled = re.compile(pattern)
     return lambda file: bool(compiled.match(file.opening.lstrip()))
 

@@ -1,4 +1,4 @@
-"""A streaming XML parser for the bank formats. It never resolves an entity."""
+"""A streaming XML parser for the bank formats. It refuses DOCTYPEs, and so custom XML entities."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
@@ -32,7 +32,7 @@ class Element:
         return found[0] if (found := self.all(path)) else None
 
     def text(self, *paths: str) -> str | None:
-        """Return the text at the first of these paths that has any."""
+        """Return the first non-empty text at any of these paths."""
         for path in paths:
             if (found := self.all(path)) and (text := found[0].value.strip()):
                 return text
@@ -46,7 +46,7 @@ class Element:
 
 
 class Tree:
-    """Builds elements, and hands out each record when it ends without adding it to its parent.
+    """Builds XML elements, handing out each finished record instead of keeping it in the tree.
 
     So memory holds only the open elements, and the limits on a record apply to those.
     """
@@ -127,5 +127,5 @@ def refuse_doctype(*_: object) -> None:
 
 
 def markup(file: File) -> str:
-    """Return the ASCII in the first bytes, for signatures. This also finds tags in UTF-16."""
+    """Return the file's first bytes as ASCII, so that format detection sees tags even in UTF-16."""
     return file.head.decode("ascii", "ignore").replace("\0", "").lstrip()

@@ -19,7 +19,7 @@ _STEP = 2**13
 
 
 class _Unpacked(io.RawIOBase):
-    """A gunzipped stream. Past the ratio it unpacks ahead, to refuse a bomb before parsing it."""
+    """A gunzipped stream. If it expands suspiciously, it reads ahead to refuse a zip bomb early."""
 
     def __init__(self, packed: BinaryIO, growth: Growth) -> None:
         self._gzip = gzip.GzipFile(fileobj=_InSteps(packed), mode="rb")

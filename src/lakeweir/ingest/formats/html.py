@@ -29,7 +29,7 @@ class _Tables(HTMLParser):
         self._text: list[str] = []
         self._spans: tuple[int, int] | None = None
         self._taken: dict[int, int] = {}
-        """By column: for how many more rows a cell from above covers it."""
+        """For each column, how many more rows are covered by a `rowspan` from above."""
         self._is_shown = True
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:

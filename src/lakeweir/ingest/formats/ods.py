@@ -35,7 +35,7 @@ class _Styles:
         self._of_cells: dict[str | None, str] = {}
 
     def note(self, styles: Element) -> None:
-        """Record these styles. Each comes after those that it inherits from."""
+        """Record the styles' number formats, and which hide a sheet. Parents must come first."""
         for each in styles:
             if each.tag in (f"{_NUMBER}number-style", f"{_NUMBER}currency-style"):
                 self._codes[each.get(f"{_STYLE}name")] = self._code(each)
@@ -51,7 +51,7 @@ class _Styles:
         return self._of_cells.get(style, "")
 
     def _code(self, style: Element) -> str:
-        """Return Excel's format code for a positive number, which the first condition covers."""
+        """Convert an ODS number style to Excel's format code for positive numbers."""
         if (condition := style.find(f"{_STYLE}map")) is not None:
             return self._codes.get(condition.get(f"{_STYLE}apply-style-name"), "")
         return "".join(_digits(e) if e.tag == f"{_NUMBER}number" else e.text or "" for e in style)

@@ -50,7 +50,7 @@ def _read(file: BinaryIO, entity: Entity, growth: Growth) -> Iterator[Chunk]:
 
 
 def _rounded_ids(rows: pa.Table, floats: Sequence[str], entity: Entity) -> Iterator[Hold]:
-    """Hold long ids that are stored as floats, as a script does once one id is missing."""
+    """Hold the file if a key column stores long ids as floats, which may have rounded them."""
     for name in key_columns(entity, floats):
         is_long = pc.match_substring_regex(rows[name], "^(?:9[0-9]{15}|[0-9]{17})")
         if found := rows["_source_row"].filter(is_long)[:1].to_pylist():

@@ -20,12 +20,12 @@ from lakeweir.ingest.readers.zipped import needs_a_password
 
 _OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _BARE = re.compile(rb"\x09(\x00\x04|[\x02\x04]\x06|\x08[\x06\x08\x10])\x00")
-"""The start of a workbook with no container, as early Excel and simple exporters write."""
+"""Matches the start of a workbook without an OLE container, as early Excel writes it."""
 _DURATION = re.compile(r"(?i)\[(h+|m+|s+)\]")
 
 
 def _is_xls(file: File) -> bool:
-    """Whether it is a workbook. Word, Outlook and an encrypted xlsx use the same container."""
+    """Whether the file is an Excel workbook. Word and Outlook files use the same container."""
     if file.head.startswith(_OFFICE):
         return _has_stream(_content(file).lower(), "workbook", "book", "encryptedpackage")
     return bool(_BARE.match(file.head))

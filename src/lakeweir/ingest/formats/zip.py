@@ -34,7 +34,7 @@ _DOCUMENT = re.compile(r"(?i)\.(pdf|docx?|rtf|png|jpe?g|gif|tiff?)$")
 _NOTE = re.compile(r"(?i)(\.(txt|md)|(^|/)[^./]+)$")
 _README = re.compile(r"(?i)read_?me|licen[cs]e|lies_?mich|lisez|l[eé]ame|leggimi|leesmij|leia_?me")
 _LIKE_A_RECORD = re.compile(rb"(?=.*\d)(?=.*([,;|\t<]|(?<![\d.])\d+\.\d\d(?![.\d]))).*[^.?!:]")
-"""A line that has a digit, has fields or an amount, and does not end as a sentence does."""
+"""Matches a line that looks like data: a digit, fields or an amount, and no sentence ending."""
 _END, _LONGEST_END = b"PK\x05\x06", 22 + 2**16
 _LONGEST_NOTE, _LONGEST_LINE = 2**16, 1000
 
@@ -132,7 +132,7 @@ def _is_left_out(name: str, file: File) -> bool:
 
 
 def _is_a_note(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
-    """Whether it is short text with no lines like records. A readme may have a few examples."""
+    """Whether a member is a short note, such as a readme, and not a file of records."""
     if not _NOTE.search(member.filename) or member.file_size > _LONGEST_NOTE:
         return False
     with open_member(archive, member) as source:
@@ -145,7 +145,7 @@ def _is_a_note(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
 
 
 def _unread(documents: Sequence[str], tables: Sequence[str]) -> Iterator[Hold]:
-    """Hold the file for a document such as `july.pdf`, unless a table has the same stem."""
+    """Hold the zip for an unread document such as `july.pdf`, unless it also has `july.csv`."""
     stems = {PurePosixPath(name.casefold()).stem for name in tables}
     for name in documents:
         path = PurePosixPath(name.casefold())

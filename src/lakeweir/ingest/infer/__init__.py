@@ -1,4 +1,4 @@
-"""`weir source add`: propose rules and a catalog entry from a sample. Start at `proposal.py`."""
+"""Infer rules and a catalog entry from a sample, for `weir source add`. Start at `proposal.py`."""
 
 import lazy_loader
 

@@ -1,4 +1,4 @@
-"""Propose rules for a bank's own format, whose columns are known and need no question."""
+"""Propose rules for a bank format such as MT940 or CAMT, whose columns are known in advance."""
 
 from lakeweir.ingest.formats import BANK_COLUMNS
 from lakeweir.ingest.infer.columns import most_places
@@ -41,7 +41,7 @@ def declare_bank_lines(draft: Draft, sample: Sample) -> None:
 
 
 def _choose_scale(columns: dict[str, DraftColumn], mark: str) -> None:
-    """Leave room for the currencies' minor units, and for the fractions that a broker books."""
+    """Raise the money columns' `scale` above 2 if a currency or a sampled amount needs it."""
     money = columns["amount"], columns["balance"]
     of_currencies = (EXPONENTS.get(code, 2) for code in columns["currency"].filled)
     if (scale := max(*(most_places(column, mark) for column in money), *of_currencies)) > 2:

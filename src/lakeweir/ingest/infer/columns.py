@@ -24,7 +24,7 @@ _NUMBERED = re.compile(r"\W*\d+")
 
 
 def add_columns(draft: Draft, sample: Sample) -> None:
-    """Add the sample's columns. An unnamed one after a column of currencies has its amounts."""
+    """Add the sample's columns to the draft. A headerless one after `ccy` becomes `ccy_amount`."""
     for header, values in sample.columns.items():
         name = header.replace("#", "_")
         if header.startswith("#"):
@@ -86,7 +86,7 @@ def most_places(column: DraftColumn, mark: str) -> int:
 
 
 def personal_class(column: DraftColumn) -> tuple[Personal, Reason] | None:
-    """Guess whether a column is personal data. The rest stay unclassified, never `none`."""
+    """Guess a column's class of personal data, with the reason. None leaves it unclassified."""
     if column.type in ("money", "decimal", "boolean"):
         return None
     if share(column.values, _MAIL_ADDRESS.search):

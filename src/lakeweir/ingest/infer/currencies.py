@@ -24,7 +24,7 @@ def choose_currencies(draft: Draft, interview: Interview) -> None:
 
 
 def declare_currencies(draft: Draft) -> None:
-    """Give the entity the currency that most amounts are in, and the others their own."""
+    """Declare the commonest currency on the entity, and any other on the columns that use it."""
     choices = {column: column.currency for column in draft.columns if column.currency}
     uses = Counter(str(choice.value) for column, choice in choices.items() for _ in column.filled)
     if not choices:
@@ -103,7 +103,7 @@ def _covers(currency: DraftColumn, amount: DraftColumn) -> bool:
 
 
 def _kinship(currency: DraftColumn, amount: DraftColumn, draft: Draft) -> tuple[int, bool, int]:
-    """Rank a currency column for an amount: by shared words, by following it, by distance."""
+    """Score how likely a currency column belongs to an amount, by shared words, then position."""
     words = currency.name.split("_")
     initials = "".join(word[0] for word in words)
     shared = {*words, initials}.intersection(amount.name.split("_"))

@@ -26,7 +26,7 @@ def guess(text: str) -> Reason:
 
 
 def folded(text: str) -> str:
-    """Return text in lower case, and without accents."""
+    """Return text in lower case and without accents."""
     apart = unicodedata.normalize("NFKD", text.casefold())
     return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", apart))
 
@@ -46,7 +46,7 @@ class DraftColumn:
     reasons: list[Reason] = field(default_factory=list)
     currency: Choice | None = None
     written: str = ""
-    """Its header, with the signs that its name drops."""
+    """Its header exactly as the file has it, including symbols such as `£`."""
     is_unnamed: bool = False
     is_balance: bool = False
     is_unread_money: bool = False
@@ -58,7 +58,7 @@ class DraftColumn:
         return folded(normalise(re.sub("(?<=[a-z])(?=[A-Z])", " ", self.written)) or self.name)
 
     def label_has(self, *words: re.Pattern[str]) -> bool:
-        """Tell whether its header has any of these words of the vocabulary."""
+        """Whether its label matches any of these `vocabulary` patterns."""
         return any(pattern.search(self.label) for pattern in words)
 
     @property
@@ -95,7 +95,7 @@ class Draft:
     """The entity's own options, such as `key`."""
     file: dict[str, Choice] = field(default_factory=dict)
     advice: list[str] = field(default_factory=list)
-    """What may be worth adding, though the sample does not show that it is."""
+    """Suggestions that the sample cannot confirm, written as comments in the rules."""
     amount: DraftColumn | None = None
     """The one signed amount of each row, where the rows are about money."""
     is_money_given: bool = False
@@ -108,12 +108,12 @@ class Draft:
 
     @property
     def is_in_english(self) -> bool:
-        """Whether the headers are English, so that an unknown word means something else."""
+        """Whether the headers are English, so an unknown word is not just a translation."""
         return any(vocabulary.ENGLISH.search(column.label) for column in self.columns)
 
     @property
     def is_dated_and_foreign(self) -> bool:
-        """Whether it may be a statement, though none of its words say so."""
+        """Whether it has dates and non-English headers, and so may be a foreign bank statement."""
         return bool(self.of_type("date", "timestamp")) and not self.is_in_english
 
     def of_type(self, *types: Type) -> list[DraftColumn]:

@@ -40,7 +40,7 @@ def answers(
     money_out: str | None,
     leave_out: str | None,
 ) -> dict[str, str]:
-    """Return the flags as answers, by the topic of the question that each one settles."""
+    """Validate the flags and return them as `Interview` answers, keyed by question topic."""
     given = {}
     for topic, said, pattern, example in (
         ("currency", currency, CODE, "a code such as GBP"),

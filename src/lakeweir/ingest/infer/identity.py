@@ -76,7 +76,7 @@ def _stage(draft: Draft, is_pending: str | None) -> DraftColumn | None:
 
 
 def _operation(draft: Draft) -> DraftColumn | None:
-    """Find change capture's column. Without a U, it could mean credit, debit and interest."""
+    """Find a change-data-capture column of I/U/D codes. A mere C/D may mean credit and debit."""
     for column in draft.of_type("text"):
         said = set(column.filled)
         changes = {value[0].lower() for value in said}
@@ -96,7 +96,7 @@ def _version(draft: Draft, operation: DraftColumn | None) -> DraftColumn | None:
 
 
 def _require(draft: Draft, operation: DraftColumn | None) -> None:
-    """Require the amount and the day, so that a row without them is quarantined."""
+    """Mark the amount and first date columns `required`, so rows without them are quarantined."""
     for column in (*draft.needed, *draft.of_type("date", "timestamp")[:1]):
         operations = operation.values if operation else [None] * len(column.values)
         rows = zip(column.values, operations, strict=True)
@@ -107,7 +107,7 @@ def _require(draft: Draft, operation: DraftColumn | None) -> None:
 def _guess_key(
     draft: Draft, candidates: Candidates, version: DraftColumn | None, *, is_state: bool
 ) -> tuple[Key, Reason]:
-    """Return the likeliest key that, with the version, tells the sample's rows apart.
+    """Return the likeliest key that, together with the version, is unique in the sample.
 
     Where rows are payments and not the state of things, a wrong key would cost money, and no key
     costs nothing. So those take an id that is named as the row's own, and is no counter.
@@ -123,7 +123,7 @@ def _guess_key(
 
 
 def _enveloped_id(draft: Draft) -> DraftColumn | None:
-    """Find the id of what events are about. Their own ids would count its amount twice."""
+    """Find a payload's id, like `data_id`. Keying on the event's id would count an amount twice."""
     ids = [c for c in draft.columns if c.name.endswith("_id") and _ENVELOPE.match(c.name)]
     return min((c for c in ids if c.is_complete), key=lambda c: c.name.count("_"), default=None)
 
@@ -181,7 +181,7 @@ def _is_counter(column: DraftColumn) -> bool:
 
 
 def _carried_by_deletes(draft: Draft, operation: DraftColumn, usable: Key) -> Key:
-    """Return the columns that deletes carry, or none where they carry whole rows."""
+    """Return the few columns that delete rows fill, as a likely key. Empty if they fill most."""
     deletes = [row for row, value in enumerate(operation.values) if _is_delete(value)]
     dropped = [c for c in draft.columns if c.filled and not any(c.values[row] for row in deletes)]
     return usable if deletes and len(dropped) > len(usable) else ()

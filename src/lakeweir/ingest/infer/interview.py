@@ -12,10 +12,10 @@ class Question:
     topic: str
     text: str
     answers: str
-    """A pattern for the answers that will do, in any case."""
+    """A case-insensitive regex for the valid answers."""
     example: str
     flags: str
-    """How a script answers."""
+    """The command-line flags that answer it without a terminal."""
 
     def takes(self, answer: str) -> bool:
         return re.fullmatch(self.answers, answer, re.IGNORECASE) is not None
@@ -26,12 +26,12 @@ class Interview:
     given: Mapping[str, str]
     """Answers by topic, from flags."""
     ask: Callable[[Question], str] | None
-    """None where nobody is there to ask."""
+    """Prompts the user. None if there is no terminal."""
     _asked: dict[str, str] = field(default_factory=dict)
     _open: list[Question] = field(default_factory=list)
 
     def answer(self, question: Question) -> str:
-        """Get an answer. With nobody to ask, use the example, and let `close` name the flags."""
+        """Answer from a flag or a prompt. Without either, use the example until `close` fails."""
         if question.topic in self.given:
             return self.given[question.topic]
         if question.topic not in self._asked:

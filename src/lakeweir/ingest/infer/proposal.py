@@ -74,7 +74,7 @@ def propose(project: Project, request: Request, interview: Interview) -> Proposa
 
 
 def adopt(project: Project, proposal: Proposal) -> None:
-    """Write the files, but never over one, even if it appeared during the questions."""
+    """Write the proposed rules and catalog files, never overwriting an existing file."""
     _require_room(project, proposal.request)
     for path, content in proposal.files.items():
         (project.layout.root / path).parent.mkdir(exist_ok=True)

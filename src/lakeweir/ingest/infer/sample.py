@@ -22,14 +22,14 @@ class Sample:
     columns: Mapping[str, Values]
     """The values, by each column's name in Bronze."""
     malformed: tuple[str, ...]
-    """The lines that do not have the header's fields."""
+    """The raw lines whose number of fields differs from the header's."""
     headers: Mapping[str, str]
-    """The headers as they were written, by the same names."""
+    """The headers as the file wrote them, by each column's name in Bronze."""
     titles: tuple[str, ...]
-    """The lines above the header, as a pattern sees them."""
+    """The lines above the header, each with its cells joined by spaces."""
     format: str = ""
     has_header_row: bool = False
-    """Its names come from a row of the table, which may be a record after all."""
+    """The column names came from a row of the file, which may really be a record."""
 
     @property
     def rows(self) -> list[Values]:

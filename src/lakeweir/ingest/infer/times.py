@@ -1,4 +1,4 @@
-"""Join times that are spread over columns, and choose the options that make dates unambiguous."""
+"""Join date, time and zone columns, and choose the date order, century and time zone options."""
 
 import re
 
@@ -27,7 +27,7 @@ OFFSET = "[-+](0[0-9]|1[0-4]):[0-5][0-9]"
 
 
 def join_times(draft: Draft) -> None:
-    """Join each date to the time of day after it, and local times to the column of zones."""
+    """Merge a date column with the time column after it, and local times with a zone column."""
     for date, clock in list(zip(draft.columns, draft.columns[1:], strict=False)):
         if date.type == "date" and share(clock.values, CLOCK.fullmatch) > 0.9:
             _join(date, clock)
@@ -54,7 +54,7 @@ def choose_time_options(draft: Draft, interview: Interview, project_zone: str) -
 
 
 def runs_in_time(draft: Draft) -> set[int]:
-    """Return the orders that some column of days is in: 1 for rising, and -1 for falling."""
+    """Return the directions in which any date column is sorted: 1 ascending, -1 descending."""
     order = str(draft.file.get("date_order", Choice("dmy")).value)
     ways = set()
     for column in draft.of_type("date", "timestamp"):
@@ -64,7 +64,7 @@ def runs_in_time(draft: Draft) -> set[int]:
 
 
 def _day(text: str, order: str) -> list[int]:
-    """Return year, month and day, or a count that sorts as they do."""
+    """Return a sort key for a date's text, usually [year, month, day]."""
     parts = [int(part) for part in re.findall(r"\d+", text)[:3]]
     if named := re.search(MONTH, text, re.IGNORECASE):
         month = _MONTHS.index(named[0][:3].lower())

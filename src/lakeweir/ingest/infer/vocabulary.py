@@ -5,7 +5,7 @@ import re
 
 
 def _words(whole: str, anywhere: str = "(?!)") -> re.Pattern[str]:
-    """Match `whole` words, and those that count `anywhere`, since many languages join words."""
+    """Build a regex that matches `whole` as separate words, and `anywhere` inside compounds too."""
     return re.compile(f"(?:^|_)(?:{whole})(?:$|_)|{anywhere}".replace(" ", "|"))
 
 
@@ -17,7 +17,7 @@ ENGLISH = _words(
     "amount day at created updated currency price quantity qty gross fee balance payee merchant "
     "customer account number value paid money withdrawals? deposits? posted details"
 )
-"""Words that the headers of other languages do not share, as they do date, name and status."""
+"""Header words found only in English, unlike `date`, `name` and `status`."""
 AMOUNT = _words(
     "amt value sum summe summa suma valor valore import monto objem iznos tutar.? ποσο so_tien "
     "jumlah סכום (?:ال)?مبلغ",
@@ -31,7 +31,7 @@ FEE = _words("fees? frais kosten comm", "geb.e?hr commission comision provision 
 VAT = _words("vat gst mwst ust tva iva btw moms")
 DISCOUNT = _words("remise korting sconto", "discount rabatt descuento")
 PART = _any_of(FEE, VAT, DISCOUNT, _words("tax tips? due", "shipping refund sub_?total surcharge"))
-"""Money that is a part of an amount, such as a fee, a tax or a discount."""
+"""Headers of a part of an amount, such as a fee, a tax or a discount."""
 PRICE = _words(
     "prix cena pris unit_?(?:cost|amount|value|rate)", "price preis prijs precio prezzo preco 単価"
 )
@@ -86,7 +86,7 @@ DESCRIPTION = _words(
     "descri payee merchant narrative memo libelle omschrijving beschreibung verwendung",
 )
 NARRATIVE = _words("text details particulars", "descri payee merchant narrat")
-"""The headers under which a statement in English says what a line is."""
+"""English headers of a bank statement's description column."""
 KIND = _words(
     "type typ tipo tip tipus tyyppi turu? jenis loai тип τυποσ kind art action side", "type$"
 )
@@ -124,4 +124,4 @@ PSEUDONYM = re.compile(f"(?:{_PEOPLE.replace(' ', '|')})_?(?:id|no|number|ref)?$
 FREE_TEXT = _words("note notes memo", "comment narrative verwendungszweck remittance")
 _MEANS = "[ck]ategor|zahl(?:ungs)?art|met[h]?od|moyen|^mode|forma_de|filia|kart|cart[ae]|nom"
 NO_DIRECTION = _any_of(STATUS, DESCRIPTION, PERSON, FREE_TEXT, re.compile(_MEANS))
-"""Headers of columns that are about something other than the way that money went."""
+"""Headers of columns that cannot be a debit/credit indicator."""

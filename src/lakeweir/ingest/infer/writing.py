@@ -1,4 +1,4 @@
-"""Write a draft as YAML that reads like a person's. No value of the sample goes into a comment."""
+"""Write a draft as readable, commented YAML. No value from the sample goes into a comment."""
 
 import math
 import textwrap
@@ -83,7 +83,7 @@ def _comment(depth: int, text: str) -> list[str]:
 
 class _Dumper(yaml.SafeDumper):
     def represent_text(self, text: str) -> yaml.ScalarNode:
-        """Quote all but a word, so that a pattern in a list does not read as one long pattern."""
+        """Quote any text that is not a single word, so that regexes in a list stay distinct."""
         style = (
             None if text.isidentifier() else '"' if "'" in text or not text.isprintable() else "'"
         )

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 
 class Characters(NamedTuple):
-    """The bytes of one array's values. A null usually has no bytes, but it may have some."""
+    """The raw bytes and offsets of an Arrow string array. A null may still have bytes."""
 
     codes: np.ndarray
     edges: np.ndarray

@@ -28,7 +28,7 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Section:
     row: int
-    """The row of its header, or 0 for the object around a JSON array."""
+    """The row number of the section's header, or 0 for the object around a JSON array."""
     titles: Sequence[tuple[int, Sequence[str]]]
     """The lines above the header, each with its row."""
 
@@ -42,10 +42,10 @@ class Dialect:
     delimiter: str = ""
     """Empty for a sheet, whose rows end at their last value."""
     spare: int = 0
-    """How many of its last fields a row may leave off."""
+    """How many trailing fields a row may omit."""
 
     def fits(self, cells: Sequence[str], width: int) -> bool:
-        """Whether a row has the header's fields. A sheet's may add a remark after an empty cell."""
+        """Whether a row has the right number of cells. A sheet may have remarks in its margin."""
         if self.delimiter or len(cells) <= width:
             return width - self.spare <= len(cells) <= width or not self.delimiter
         margin = (cell for cell in cells[width:] if cell.strip())
@@ -68,12 +68,12 @@ class Chunk:
     format: str = ""
     has_typed_numbers: bool = False
     sheet: str | None = None
-    """What follows the `#` in its source's name: a sheet, a member of a zip, or both."""
+    """The sheet or zip member that the rows come from, as in `file.zip#book.xlsx#Sheet1`."""
     member: str | None = None
     skipped_rows: tuple[SkippedRow, ...] = ()
     doubts: tuple[str, ...] = ()
     holds: tuple[Hold, ...] = ()
-    """Each hold's detail continues a sentence that starts with the file's name."""
+    """Reasons to hold the delivery. Each detail is worded to follow the file's name."""
     extents: tuple[Extent, ...] = ()
     grand_totals: tuple[GrandTotal, ...] = ()
     statements: tuple[Statement, ...] = ()
@@ -86,13 +86,12 @@ class Chunk:
     sections: tuple[Section, ...] = ()
     """The sections that start in this chunk."""
     layouts: tuple[tuple[str, ...], ...] = ()
-    """The columns of the sections that it has rows of."""
+    """The column names of each section that has rows in this chunk."""
     has_line_breaks: bool = False
-    """Some quoted value contains a line break."""
     sheets_left_out: tuple[str, ...] = ()
     has_padded_ids: bool = False
     is_unterminated: bool = False
-    """It ends the file, with neither a line break nor a closing quote."""
+    """This is the file's last chunk, and it ends with neither a line break nor a closing quote."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -105,7 +104,7 @@ class Chunk:
         return [c for c in self.columns if c[0] != "#" or rows[c].null_count < rows.num_rows]
 
     def with_nulls(self, nulls: Sequence[str]) -> "Chunk":
-        """Replace these texts with null. A record that has nothing else is still a record."""
+        """Replace texts such as `N/A` with null. Rows that become all null are kept."""
         rows = self.rows
         for at, name in enumerate(self.columns if nulls else (), start=2):
             is_null = pc.is_in(rows[name], texts(nulls))
@@ -150,7 +149,6 @@ def pages(items: Iterable[T], size: Callable[[T], int], most: int) -> Iterator[l
 
 
 def with_last(items: Iterable[T]) -> Iterator[tuple[T, bool]]:
-    """Yield each item with whether it is the last."""
     waiting: list[T] = []
     for item in items:
         if waiting:
@@ -197,7 +195,7 @@ def _clean(text: pa.Array) -> pa.Array:
 
 
 def _may_be_padded(text: Characters) -> bool:
-    """Whether a value may have space at an end. As int8, all but printable ASCII is 32 or less."""
+    """Whether any value may need trimming. As int8, all but printable ASCII is 32 or less."""
 
     def may_be_space(codes: np.ndarray) -> bool:
         return bool(codes.view(np.int8).min(initial=127) <= ord(" "))

@@ -24,13 +24,13 @@ def require(limit: Limit, count: int) -> None:
 
 
 def is_our_fault(error: Exception) -> bool:
-    """Whether the machine failed, and not the file. EINVAL is a seek that a damaged file led to."""
+    """Whether an error is the machine's, such as a full disk. EINVAL comes from a damaged file."""
     is_of_disk = isinstance(error, OSError) and error.errno not in (None, errno.EINVAL)
     return is_of_disk or isinstance(error, MemoryError | ImportError)
 
 
 class Growth:
-    """Compares unpacked sizes with the bytes that were sent, so packing twice gains nothing."""
+    """Guards against zip bombs, by limiting a file's unpacked size relative to the bytes sent."""
 
     def __init__(self) -> None:
         self.sent = 0
@@ -83,7 +83,7 @@ def bounded(chunks: Iterable[Chunk], growth: Growth) -> Iterator[Chunk]:
 
 
 def without_too_many_empty_cells(chunks: Iterable[Chunk], growth: Growth) -> Iterator[Chunk]:
-    """Limit the cells of malformed rows early, because later steps look at each one in Python."""
+    """Refuse a file whose malformed rows have too many cells, before slow steps visit each."""
     cells = 0
     for chunk in chunks:
         if malformed := chunk.rows.num_rows - chunk.rows["_malformed"].null_count:

@@ -22,7 +22,7 @@ def decoded(stream: BinaryIO, encoding: str) -> io.TextIOWrapper:
 
 
 class _Checked(io.RawIOBase):
-    """A stream that refuses UTF-8 if another encoding is declared: cp1252 makes `Ã©` of `é`."""
+    """A stream that refuses a UTF-8 file declared as another encoding, which would garble `é`."""
 
     def __init__(self, source: BinaryIO, encoding: str) -> None:
         self._source = source

@@ -1,4 +1,4 @@
-"""Read a YAML file within the limits, with every scalar as text and the line of every key."""
+"""Read a YAML file within size limits, keeping scalars as text and noting each key's line."""
 
 import re
 from dataclasses import dataclass, field
@@ -66,7 +66,7 @@ class Document:
         self.problems.append(Problem(self.name, self.line(place), text))
 
     def line(self, place: Place) -> int:
-        """Return the line of a key, or of the nearest one around it."""
+        """Return a key's line number or, if the key is absent, that of its nearest parent."""
         around = (place[:depth] for depth in range(len(place), 0, -1))
         return next((self._lines[step] for step in around if step in self._lines), 1)
 
@@ -130,7 +130,7 @@ class _Extent:
 
 
 _ENDLESS = _Extent(0, limits.YAML_DEPTH.most + 1)
-"""The extent of an alias inside what it names."""
+"""The size given to a recursive alias, which always exceeds the depth limit."""
 
 
 def _compose(content: bytes) -> yaml.Node | None:

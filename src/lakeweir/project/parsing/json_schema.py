@@ -29,7 +29,7 @@ class Rules(RulesFile):
 
 
 def write_schemas(layout: Layout, manifest: type[BaseModel]) -> None:
-    """Write the schemas, and an editor's settings unless there are some already."""
+    """Write the JSON Schemas to `.weir/schemas`, and VS Code settings if there are none."""
     models = {"weir": Settings, "rules": Rules, "catalog": CatalogFile, "manifest": manifest}
     models["powerbi"] = PowerBIFile
     layout.schemas.mkdir(parents=True, exist_ok=True)
@@ -53,7 +53,7 @@ def _schema(model: type[BaseModel]) -> str:
 
 
 class _AsWritten(GenerateJsonSchema):
-    """Schemas as lenient as the loader, which reads as text what an editor takes for a number."""
+    """Generates schemas as lenient as the YAML loader, which accepts `007` or `true` as text."""
 
     def str_schema(self, schema: core_schema.StringSchema) -> JsonSchemaValue:
         return super().str_schema(schema) | {"type": ["string", "number", "boolean"]}
@@ -106,7 +106,7 @@ class _AsWritten(GenerateJsonSchema):
 
 
 def _in_any_case(words: tuple[str, ...] | list[str]) -> JsonSchemaValue:
-    """Accept words in any case through a pattern, so that an editor offers only the usual one."""
+    """Return a schema for these words in any case, as a regex so editors do not suggest each."""
     patterns = ("".join(f"[{c}{c.upper()}]" if c.isalpha() else c for c in word) for word in words)
     return {"type": "string", "pattern": f"^({'|'.join(patterns)})$"}
 

@@ -33,7 +33,7 @@ _FIRST_YEAR, _LAST_YEAR = 1900, 2199
 
 
 class Declared(Deferred):
-    """A part of a file in which an unknown key is an error."""
+    """The base model for sections of the YAML files. An unknown key is an error."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -163,7 +163,6 @@ def _shown(value: object) -> str:
 
 
 def _keys(annotation: Any, place: Place) -> list[str]:
-    """Return the keys that are allowed at a place in a model."""
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         fields = {f.alias or name: f.annotation for name, f in annotation.model_fields.items()}
         return _keys(fields.get(str(place[0])), place[1:]) if place else list(fields)

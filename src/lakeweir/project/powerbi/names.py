@@ -13,7 +13,7 @@ RESERVED = (
     *("Export total", "Export loaded", "Export result", "Currency shown", "Detail window"),
 )
 PLACEHOLDER = "_"
-"""The one column of the table that holds the measures."""
+"""The name of the hidden column in the table that holds the measures."""
 _PREFIXES = ("daily", "mart", "fct", "dim")
 
 

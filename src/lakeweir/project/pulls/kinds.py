@@ -36,7 +36,7 @@ class Postgres(Declared):
 
     @property
     def origin(self) -> tuple[object, ...]:
-        """Which rows these are. When it changes, the cursor starts again."""
+        """The connection and table that identify the source. If they change, the cursor resets."""
         return self.connection.secret, self.table
 
 

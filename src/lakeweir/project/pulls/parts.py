@@ -1,4 +1,4 @@
-"""What the kinds of `pull` have in common."""
+"""Types that every kind of `pull` shares: secrets, durations, URLs and incremental windows."""
 
 import re
 from contextlib import suppress
@@ -40,7 +40,7 @@ def _overlap(value: object) -> timedelta | int:
 
 
 def by_kind(union: Any, default: str | None = None, alone: Any = None) -> BeforeValidator:
-    """Choose a union's model by `kind`. Pydantic would put the kind into every fault's place.
+    """Return a validator that picks a union's model by `kind`, keeping it out of error paths.
 
     `alone` has the kinds that need no other key, and so may be written as bare text.
     """

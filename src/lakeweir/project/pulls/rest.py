@@ -34,7 +34,7 @@ def _without_credentials(given: dict[str, str]) -> dict[str, str]:
 
 
 def _json_body(given: object) -> str:
-    """Check a JSON body, kept as text: the rules read `500` and `"500"` alike, and APIs do not."""
+    """Validate a JSON request body. It stays text, since the rules read `500` and `"500"` alike."""
     try:
         body = json.loads(given, object_hook=_without_credentials) if isinstance(given, str) else 0
     except (json.JSONDecodeError, RecursionError):
@@ -164,6 +164,6 @@ class Rest(Declared):
 
     @property
     def origin(self) -> tuple[object, ...]:
-        """Which records these are. When it changes, the cursor starts again."""
+        """The request that identifies the source. If it changes, the cursor resets."""
         asked = self.url, self.params, self.headers, self.auth and self.auth.model_dump()
         return asked if self.body is None else (*asked, self.body)

@@ -68,7 +68,7 @@ class Causes(Declared):
 
     @property
     def for_opposite_sign(self) -> str:
-        """The cause for an opposite sign: that of less and more, if those two have one name."""
+        """`opposite_sign`, or else the cause that `theirs_less` and `theirs_more` share, if any."""
         is_one_name = self.theirs_less == self.theirs_more
         return self.opposite_sign or (self.theirs_less if is_one_name else "AMOUNT_MISMATCH")
 
@@ -89,7 +89,7 @@ class BusinessCheck(Declared):
 
     @property
     def compares_counterparties(self) -> bool:
-        """Whether both sides name the counterparty, which is then part of what an item is."""
+        """Whether both sides have a `per`, so that items are matched by counterparty too."""
         return all(side.per or self.per for side in (self.ours, self.theirs))
 
     @property
@@ -100,7 +100,7 @@ class BusinessCheck(Declared):
 
     @property
     def is_keyed_by_day(self) -> bool:
-        """Whether the key has the day. The rest of it is then an account, with an item a day."""
+        """Whether both keys include the `day` column, giving one item per account and day."""
         return all(KeyPart(column=side.day) in side.key for side in (self.ours, self.theirs))
 
     @model_validator(mode="after")

@@ -46,7 +46,7 @@ def typed_value(text: str, kind: Type) -> Decimal | datetime | date:
 def entity_faults(
     entity: Entity, zone: str, others: Mapping[str, Entity | None], lost: Sequence[Place] = ()
 ) -> Faults:
-    """Yield an entity's faults, except those that follow from the parts `lost` in loading.
+    """Yield an entity's rule errors, except those caused by the invalid keys listed in `lost`.
 
     `others` has every entity of the project; None stands for one that did not load.
     """
@@ -103,7 +103,7 @@ def _reference_faults(entity: Entity, lost_columns: set[str]) -> Faults:
 
 
 def _references(entity: Entity) -> Iterator[tuple[Place, str, tuple[Type, ...]]]:
-    """Yield each place that names a column, the name, and the types that will do if not all."""
+    """Yield (place, column name, allowed types) for each column reference. No types means any."""
     yield from ((("key",), name, ()) for name in entity.key)
     if entity.version and entity.version != AS_OF:
         yield ("version",), entity.version, _ORDERED

@@ -21,7 +21,7 @@ Type = Literal["text", "integer", "decimal", "money", "boolean", "date", "timest
 NUMBERS: tuple[Type, ...] = ("integer", "decimal", "money")
 TIMES: tuple[Type, ...] = ("date", "timestamp")
 AS_OF = "_as_of"
-"""As a `version`, the time of the row's delivery."""
+"""The special `version` that orders a key's rows by their delivery's as-of time."""
 
 
 def _table_name(name: str) -> str:
@@ -83,7 +83,7 @@ class Column(Declared):
 
     @property
     def precision(self) -> int:
-        """Digits in all, with at least 15 whole ones. Up to 18, both engines work in 64 bits."""
+        """The total digits of its SQL decimal: at least 18, and 15 or more before the point."""
         return max(18, self.decimals + 15)
 
 
@@ -147,12 +147,12 @@ class Entity(Declared):
 
     @property
     def may_overlap(self) -> bool:
-        """Whether its files overlap, or the rules leave that unset."""
+        """True for a `lines` entity unless it sets `files_overlap: false`."""
         return self.kind == "lines" and self.files_overlap is not False
 
     @property
     def gate_types(self) -> dict[str, Type]:
-        """The columns that a gate sees. Rows are ranked by then, so `_occurrence` is among them."""
+        """The column types that a gate may use, including `_occurrence` if files overlap."""
         return self.types | ({"_occurrence": "integer"} if self.files_overlap else {})
 
     @cached_property
@@ -166,7 +166,7 @@ class Entity(Declared):
 
     @property
     def amount_columns(self) -> list[str]:
-        """The money that adds up, which a running balance does not."""
+        """The money columns that can be summed: all except the running balance."""
         balance = self.balance.column if self.balance else None
         return [name for name in self.money_columns if name != balance]
 
@@ -180,7 +180,7 @@ class Entity(Declared):
 
     @cached_property
     def currency_columns(self) -> list[str]:
-        """The columns of currencies: the entity's, and those that amounts name as their own."""
+        """The columns that hold currency codes, for the entity or for a single amount."""
         currencies = (self.currency, *(column.currency for column in self.columns.values()))
         return list(dict.fromkeys(each.column for each in currencies if each and each.column))
 
@@ -190,7 +190,7 @@ class Entity(Declared):
 
     @property
     def quarantine_limit(self) -> Decimal:
-        """The percentage of a delivery's rows or money that may be in quarantine in a green run."""
+        """The percentage of a delivery's rows or money that may be quarantined. By default 1."""
         return Decimal(1) if self.max_quarantined_percent is None else self.max_quarantined_percent
 
     def currency_of(self, name: str) -> Currency | None:
@@ -204,12 +204,12 @@ class Entity(Declared):
         return self.columns[name].required or name in self.key or name == self.version
 
     def bindings(self, name: str) -> list[str]:
-        """Return the headers that a column binds to, in the form in which they are compared."""
+        """Return the file headers that a column is read from, normalised as by `binding`."""
         parts = self.parts(name)
         return list(dict.fromkeys(chain.from_iterable(parts))) if parts[1:] else parts[0]
 
     def parts(self, name: str) -> list[list[str]]:
-        """Return the bindings of each header of a `join`. Any other column has one part."""
+        """Return a column's `bindings` as one list per `join` header, or else as a single list."""
         return self._parts[name]
 
     @cached_property

@@ -66,7 +66,7 @@ def require_like_with_like(node: exp.Expr, types: Mapping[str, Type]) -> None:
 
 
 def _typed_operands(node: exp.Expr) -> list[tuple[exp.Expr, str]]:
-    """Return the operands that must be of one family, whatever the others are."""
+    """Return each operand that needs a fixed type, with that type: `upper(x)` needs text."""
     if isinstance(node, exp.And | exp.Or | exp.Not):
         return [(operand, "boolean") for operand in node.iter_expressions()]
     if isinstance(node, exp.Like | exp.ILike | exp.StartsWith | exp.EndsWith | exp.Replace):
@@ -79,7 +79,7 @@ def _typed_operands(node: exp.Expr) -> list[tuple[exp.Expr, str]]:
 
 
 def peers_of(node: exp.Expr) -> list[list[exp.Expr]]:
-    """Return the groups of operands that must be of the same family as each other."""
+    """Return the groups of operands that must share a type, such as both sides of `=`."""
     if isinstance(node, exp.Case):
         branches = node.args["ifs"]
         results = [branch.args["true"] for branch in branches] + [node.args.get("default")]

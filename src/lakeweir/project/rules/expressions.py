@@ -1,4 +1,4 @@
-"""Parse conditions and `compute`, allowing only SQL that means the same on both engines."""
+"""Parse conditions and `compute`, allowing only SQL that DuckDB and Databricks treat alike."""
 
 import re
 from collections.abc import Mapping
@@ -29,7 +29,7 @@ _FUNCTION_NAMES = ", ".join(sorted(function.sql_name().lower() for function in F
 class Expression:
     tree: exp.Expr
     family: str | None
-    """text, number, boolean or time; None where the expression does not show it."""
+    """The type of its result: text, number, boolean or time. None if that cannot be told."""
 
     @property
     def columns(self) -> list[str]:
@@ -44,7 +44,6 @@ class Expression:
 
 
 def parse_expression(text: str, types: Mapping[str, Type]) -> Expression:
-    """Parse and check an expression, or raise ValueError with a message for its author."""
     try:
         trees = [tree for tree in sqlglot.parse(text, dialect="duckdb") if tree]
     except (sqlglot.errors.SqlglotError, RecursionError) as error:
@@ -106,7 +105,7 @@ def with_empty_as_text(entity: Entity, text: str) -> str | None:
 
 
 def addends(entity: Entity, name: str) -> list[str]:
-    """Return the amounts that a computed amount takes as they are, and so in its own currency.
+    """Return the money columns that a computed amount adds unconverted, which share its currency.
 
     A product may convert, and an expression that reads a currency column is left to mind it.
     """

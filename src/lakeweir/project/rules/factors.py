@@ -1,4 +1,4 @@
-"""Tell a product that may convert money from one that only turns its sign or moves its point."""
+"""Tell a currency conversion in SQL from a multiplication by a sign or a power of ten."""
 
 from collections.abc import Callable
 from decimal import Decimal
@@ -8,7 +8,7 @@ from sqlglot import exp
 
 
 def signed_by(node: exp.Expr) -> exp.Expr | None:
-    """Return the other side of a product with 1 or -1, or with a `case` that picks one."""
+    """Return `x` from `x * 1`, `x * -1` or an `x * case ...` that only picks a sign, or None."""
     return _scaled(node, lambda size: size in (0, 1))
 
 

@@ -84,7 +84,7 @@ class FileOptions(Declared):
 
     @property
     def parsing(self) -> tuple[object, ...]:
-        """The options that decide the text in Bronze. Unused ones are left out of digests."""
+        """The options that affect Bronze's text, for digests. Optional ones count only if set."""
         optional = {"records", "leave_out", "nulls", "skip_rows", "header", "above_header"}
         used = self.model_dump(include=optional, exclude_defaults=True)
         if len(self.records) == 1:

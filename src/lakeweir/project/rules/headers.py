@@ -1,4 +1,4 @@
-"""How a sender's headers become Bronze columns, and how those bind to declared ones."""
+"""How a file's headers are named in Bronze, and matched to the columns in the rules."""
 
 import re
 import unicodedata
@@ -31,12 +31,12 @@ def bronze_names(headers: Iterable[str]) -> tuple[str, ...]:
 
 
 def binding(header: str) -> str:
-    """Return the form in which headers are compared: `StockCode` and `Stock code` are one."""
+    """Normalise a header for matching: `StockCode` and `Stock code` both give `stockcode`."""
     return normalise(header).replace("_", "")
 
 
 def bindings_of_header(header: str, declared: Iterable[str]) -> list[str]:
-    """Return what a header in the rules binds to. `declared` are all that its entity reads.
+    """Return the bindings that a header in the rules matches, given all the entity's headers.
 
     `Currency#2` is the second of that name, or one that is written just so. Once the rules number
     a header, they know of its repeats, and the plain `Currency` is the first alone.
@@ -49,7 +49,7 @@ def bindings_of_header(header: str, declared: Iterable[str]) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def bindings_of_bronze(name: str) -> frozenset[str]:
-    """Return a Bronze column's bindings. A repeat has the plain name too, so both are noticed."""
+    """Return the bindings that match a Bronze column: `amount#2` has `amount` and `amount#2`."""
     stem, _, number = name.replace("_", "").partition("#")
     return frozenset((stem, f"{stem}#{number or 1}"))
 

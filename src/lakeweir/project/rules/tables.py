@@ -1,4 +1,4 @@
-"""The tables that follow from the rules, and the order in which they are built."""
+"""The staging, Silver and history tables that the rules define, and their dependencies."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ class RuleTable:
 
     @property
     def model(self) -> str:
-        """The name that `ref()` knows it by."""
+        """The table's model name in dbt's `ref()`."""
         return f"stg_{self.entity}" if self.kind == "staging" else self.name
 
     @property
@@ -30,7 +30,7 @@ class RuleTable:
 
 
 def rule_tables(entities: Mapping[str, Entity]) -> Iterator[tuple[RuleTable, list[RuleTable]]]:
-    """Yield each table with those that it is built from."""
+    """Yield each table with the tables that must be built before it."""
     for name, entity in entities.items():
         staging, silver = RuleTable("staging", name), RuleTable("entity", name)
         parents = dict.fromkeys(RuleTable("entity", each.entity) for each in entity.parents)

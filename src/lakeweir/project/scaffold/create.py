@@ -1,4 +1,4 @@
-"""`weir init`: create a new project, empty or from an example."""
+"""Create a new project, empty or from an example, for the `weir init` command."""
 
 import re
 import shutil

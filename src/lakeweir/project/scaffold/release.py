@@ -1,4 +1,4 @@
-"""What a release gives a project: its Terraform, its runbooks and, if asked, a workflow.
+"""The files that each Lakeweir release puts in a project: Terraform, runbooks and a workflow.
 
 A project records what it was given, as the base of the next three-way merge. For a project without
 that record, `releases/` has the same record of each release.
@@ -19,7 +19,7 @@ from lakeweir.project.layout import Layout
 RELEASES = Path(__file__).with_name("releases")
 WORKFLOW = ".github/workflows/lakeweir.yml"
 TERRAFORM = ("infra/stacks/", "infra/modules/")
-"""Terraform's code, as opposed to the user's settings in `infra/envs/`."""
+"""The folders of Terraform code, as opposed to the user's settings in `infra/envs/`."""
 
 
 def _pack(text: str) -> str:
@@ -68,7 +68,7 @@ def recorded_base(layout: Layout) -> Release | None:
 
 
 def base_of(layout: Layout) -> Release:
-    """Return the project's files as they were before anyone edited them."""
+    """Return the files as Lakeweir last wrote them, before user edits: the base of a merge."""
     return recorded_base(layout) or _recognised(layout)
 
 
@@ -78,7 +78,7 @@ def save_base(layout: Layout, base: Release) -> None:
 
 
 def _recognised(layout: Layout) -> Release:
-    """Guess a project's release: the one of which the most files are unedited."""
+    """Guess which release a project came from, as the one with the most files unchanged in it."""
 
     def unedited(release: Release) -> set[str]:
         return {p for p, text in release.files.items() if read_plain(layout.root / p) == text}

@@ -71,8 +71,6 @@ class DeclaredBudget(Declared):
 
 @dataclass(frozen=True)
 class Budget:
-    """One environment's budget, with its defaults filled in."""
-
     monthly: Decimal
     currency: str
     alerts: tuple[Decimal, ...]

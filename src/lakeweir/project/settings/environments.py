@@ -208,7 +208,7 @@ class Settings(Declared):
         return self.environments[name]
 
     def cloud(self, name: str) -> Environment:
-        """Return an environment, which must have a lake in Azure."""
+        """Return the named environment, or raise `UsageError` if it has no lake in Azure."""
         if not self.environment(name).storage:
             raise UsageError(
                 f"Name the storage account, as environments.{name}.storage in weir.yml."

@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 
 class IdlePrice(NamedTuple):
-    """What one resource costs while nothing runs."""
-
     item: str
     monthly: str
-    """In USD at list price, for 730 hours. What is billed by use is an estimate, and says so."""
+    """The list price in USD for a month of 730 hours. For usage billing it is an estimate."""
     usual: int
-    """How many a deployment has with the default choices, and a NAT gateway."""
+    """How many of these resources a default deployment with a NAT gateway has."""
     rate: str = "fixed_per_day"
 
 
@@ -29,7 +27,6 @@ IDLE_PRICES = {
     "azurerm_logic_app_workflow": IdlePrice("The second line's looks", "1.10", 1),
     "azurerm_databricks_workspace": IdlePrice("Workspace, with its compute off", "0.00", 1),
 }
-"""The idle prices, by Terraform resource type."""
 
 ROUGHLY_PER_DOLLAR = {
     "AUD": Decimal("1.5"),
@@ -50,7 +47,7 @@ ROUGHLY_PER_DOLLAR = {
     "TWD": Decimal("31"),
     "USD": Decimal("1"),
 }
-"""The currencies of Azure's price list, as of November 2026."""
+"""Rough exchange rates per USD for the currencies of Azure's price list, as of November 2026."""
 
 
 def per_day(resources: Iterable[IdlePrice]) -> dict[str, Decimal]:

@@ -35,7 +35,7 @@ class Names:
 
     @property
     def state_account(self) -> str:
-        """The state's storage account, whose name must fit in 24 characters."""
+        """The storage account for Terraform's state. Its name must fit in 24 characters."""
         return f"{self.storage[:14]}tf{self._digest}"
 
     @property

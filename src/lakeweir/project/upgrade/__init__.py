@@ -1,4 +1,4 @@
-"""`weir upgrade`: bring the files that a release gave a project up to the installed release."""
+"""Update a project's Terraform, runbooks and workflow to the installed release: `weir upgrade`."""
 
 import lazy_loader
 

@@ -1,4 +1,4 @@
-"""Write an upgrade, in an order that can be cut short anywhere and taken up again."""
+"""Write an upgrade's changes, in an order that is safe to interrupt and run again."""
 
 from pathlib import Path
 

@@ -55,7 +55,7 @@ class Upgrade:
 
     @property
     def begun(self) -> Release:
-        """The base while the files are being written."""
+        """The merge base to save during the writes, so an interrupted upgrade can resume."""
         results = {digest(c.path, c.after, self.target.files.get(c.path)) for c in self.writes}
         return self.base.changed(merged=tuple(sorted({*self.base.merged, *results})))
 
@@ -104,7 +104,7 @@ def _change(
 
 
 def _deleted_folders(layout: Layout, given: dict[str, str]) -> set[PurePosixPath]:
-    """Return the folders with none of their given files left, which get no new ones either."""
+    """Return the folders whose Lakeweir files the user has all deleted. They get no new files."""
     paths = [PurePosixPath(path) for path in given]
     folders = {folder for path in paths for folder in path.parents[:-1]}
     return folders - {f for path in paths if (layout.root / path).exists() for f in path.parents}

@@ -27,7 +27,7 @@ EXPONENTS = {code: exponent for exponent, codes in _CODES.items() for code in co
 _WITHOUT_MINOR_UNIT = "XAG XAU XBA XBB XBC XBD XDR XPD XPT XSU XTS XUA XXX"
 ISO_CODES = frozenset((*EXPONENTS, *_WITHOUT_MINOR_UNIT.split()))
 FAMILIAR = {"CHF", "HUF", "ZAR", *(c for codes in CURRENCY_SIGNS.values() for c in codes)}
-"""The codes that a header may be taken to name. Many others are also words, such as ALL."""
+"""The currency codes that are recognised in headers. Many others are also words, such as ALL."""
 HEADER_WORDS = re.compile(
     "(?:^|_)(?:ccy|cur|curr)(?:$|_)|currency|w.hrung|waehrung|devise|moneda|divisa|moeda"
     "|waluta|валюта|通貨|货币|币种"

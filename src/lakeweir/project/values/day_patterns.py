@@ -1,9 +1,9 @@
-"""The patterns by which rules say where a day stands in a file's name."""
+"""Date patterns such as `%d.%m.%Y`, with which rules find a day in a file's name."""
 
 import re
 
 NAME = "name"
-"""In place of a pattern: a date with its year first, however it is written."""
+"""The keyword used instead of a pattern, to find any year-first date in a file's name."""
 FIELDS = {"%Y": r"\d{4}", "%b": "[a-z]{3}", "%B": "[a-z]+"} | {f"%{c}": r"\d\d" for c in "ymdHMS"}
 
 

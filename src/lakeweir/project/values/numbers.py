@@ -42,13 +42,13 @@ DIRECTIONS = [
     *({"dr", "cr"}, {"db", "cr"}, {"dbit", "crdt"}, {"+", "-"}),
     *({"soll", "haben"}, {"af", "bij"}, {"debe", "haber"}),
 ]
-"""Words that stand for a sign and for nothing else, while debit and credit are also cards."""
+"""Pairs of words that can only mean a sign. Debit and credit are absent: they also name cards."""
 # Python's own arithmetic rounds decimals to 28 digits.
 _EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX)
 
 
 def plain(mark: str, scale: int, whole: str = "[0-9]+") -> str:
-    """Return the pattern of a number that needs no rewriting, as nearly every one is."""
+    """Return the regex for a plain number such as `-1234.50`, which can be cast as it is."""
     return f"-?{whole}(?:[{mark}][0-9]{{1,{scale}}})?" if scale else f"-?{whole}"
 
 
@@ -62,7 +62,7 @@ def digits(mark: str) -> str:
 
 
 def shapes(*, money: bool) -> str:
-    """Return the pattern of what may stand around the digits, once those are replaced by a 0."""
+    """Return the regex for a number's signs and currency, with its digits as 0: `-0`, `(£0)`."""
     gap, currency = f"[{_SPACES}]?", f"(?:{CURRENCY})"
     body = f"(?:0|{currency}{gap}0|0{gap}{currency})" if money else "0"
     # In ¥1,200- the dash may only close the amount, so it is not read at all.

@@ -49,7 +49,7 @@ def number(text: str, mark: str) -> Decimal | None:
 
 
 def with_sign(text: str, signs: Mapping[str, str]) -> str:
-    """Put a plus or a minus in the place of a word such as CR."""
+    """Replace a word such as CR or DR with its sign: `60.00 DR` becomes `-60.00`."""
     for pattern, replacement in numbers.sign_rules(signs):
         text = re.sub(pattern, replacement.replace("$", "\\"), text)
     return text
@@ -60,7 +60,7 @@ def places(value: Decimal) -> int:
 
 
 def is_figure(text: str) -> bool:
-    """Tell whether text is a number under either decimal mark, or a date."""
+    """Whether text is a number, with either decimal mark, or a date."""
     return any(number(text, mark) is not None for mark in ".,") or bool(MOMENT.fullmatch(text))
 
 

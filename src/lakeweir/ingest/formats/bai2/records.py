@@ -16,12 +16,12 @@ _FULL_LINE = 80 - len("88,")
 
 
 class Record:
-    """One record. Its fields are taken in order, since some say how many others follow."""
+    """One BAI2 record. Its fields are consumed in order, since some say how many others follow."""
 
     def __init__(self, code: str, line: int, content: str) -> None:
         self.code, self.line = code, line
         self.count = 1
-        """How many records a trailer counts it as: one, and one for each continuation."""
+        """Its share of a trailer's record count: 1, plus 1 for each `88` continuation line."""
         self.lines = [content]
         self._next_line = 0
         self._fields: list[str] = []
@@ -56,7 +56,7 @@ class Record:
             raise damaged("a day that does not exist", self.line) from None
 
     def text(self) -> str:
-        """Take the rest as free text. A line that fills 80 columns may end inside a word."""
+        """Take the remaining fields as free text. An 80-column line may end inside a word."""
         lines = self.lines[self._next_line - 1 :]
         parts = [",".join(reversed(self._fields)), *map(_content, lines[1:])]
         gaps = ("" if len(line) == _FULL_LINE and line[-1] not in " /" else " " for line in lines)
@@ -99,7 +99,7 @@ def records(file: File) -> Iterator[Record]:
 
 
 def _lines(file: File) -> Iterator[tuple[int, str]]:
-    """Yield the lines. If the header shares its line, records are also split at slashes."""
+    """Yield the numbered lines, splitting at slashes if the file has several records to a line."""
     lines = numbered_lines(file)
     if _RUNS_ON.match(file.opening):
         lines = ((number, part) for number, line in lines for part in _BETWEEN.split(line))

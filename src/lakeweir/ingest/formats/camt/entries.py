@@ -30,7 +30,7 @@ _AMOUNTS = (
     "AmtDtls/PrtryAmt/Amt",
     "AmtDtls/InstdAmt/Amt",
 )
-"""Where a transaction's booked amount may be. Banks differ."""
+"""The XML paths at which different banks put a transaction's booked amount."""
 
 _NOT_BOOKED = ("PDNG", "INFO", "FUTR")
 
@@ -88,7 +88,7 @@ def _code_of(element: Element) -> str | None:
 
 
 def _shares(entry: Element, booked: Money, details: list[Detail]) -> list[tuple[Detail, Decimal]]:
-    """Return each transaction with its amount, or nothing if they do not add up to the entry."""
+    """Split a batch entry into (transaction, amount) pairs. Empty if the amounts do not add up."""
     charge = _sum(list(_charges(entry)), booked.currency)
     for amounts in _readings(booked, details):
         shares = list(zip(details, amounts, strict=True))
@@ -117,7 +117,7 @@ def _batch_mismatches(
 
 
 def _readings(booked: Money, details: Sequence[Detail]) -> Iterator[list[Decimal]]:
-    """Yield the transactions' amounts of each kind: first without their charges, then with."""
+    """Yield each way to read a batch's amounts: by `_AMOUNTS` path, without or with charges."""
     for kind in range(len(_AMOUNTS)):
         amounts = [a for each in details if (a := _amount(each, kind, booked)) is not None]
         if len(amounts) == len(details):
@@ -209,7 +209,7 @@ def booking_of(entry: Element, details: list[Detail]) -> Booking:
 
 
 def _counterparty(detail: Detail, amount: Decimal, own: str | None, *, is_reversal: bool) -> Party:
-    """Return the other party. Most banks keep the original roles for money that comes back."""
+    """Return the other party: the creditor for money out. Returns keep the original roles."""
     sides = [detail.creditor, detail.debtor] if amount < 0 else [detail.debtor, detail.creditor]
     if is_reversal or detail.is_return:
         sides.reverse()

@@ -173,7 +173,7 @@ def _days(element: Element, statement: BankStatement, balances: Sequence[_Balanc
 
 
 def _summary(page: Page) -> Iterator[tuple[str, Decimal, list[Decimal]]]:
-    """Yield each `TxsSummry` figure of a whole statement, with the values that it may have."""
+    """Yield each summary figure as (name, stated value, values that would match the entries)."""
     summaries = [summary for each in page.elements for summary in each.all("TxsSummry")]
     if len(summaries) != 1 or not page.is_whole:
         return
@@ -189,7 +189,7 @@ def _summary(page: Page) -> Iterator[tuple[str, Decimal, list[Decimal]]]:
 def _figures(
     stated: Element, groups: Sequence[Sequence[Booking]]
 ) -> Iterator[tuple[str, Decimal | None, list[Decimal]]]:
-    """Yield each figure's possible values: banks differ on counting pending entries and batches."""
+    """Yield the stated count, sum and net, each with the values a bank might compute for it."""
     counts = [len(each) for each in groups] + [sum(len(b.rows) for b in each) for each in groups]
     yield "count", number(stated, "NbOfNtries"), list(map(Decimal, counts))
     gross = [exact_sum(b.amount.copy_abs() for b in each) for each in groups]

@@ -46,7 +46,6 @@ def directed(amount: Decimal, *, is_out: bool) -> Decimal:
 
 
 def signed_money(element: Element) -> Money:
-    """Return the signed amount of an entry or a balance."""
     found, is_out = money(element, "Amt"), is_debit(element)
     if found is None or is_out is None:
         raise _fault(element, "lacks its Amt or its CdtDbtInd")

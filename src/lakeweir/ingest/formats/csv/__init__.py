@@ -28,7 +28,7 @@ _SAMPLE = 2**16
 _MOST_LINES, _MOST_ADDED = 999, 2**20
 _MOST_CELLS = 32_000_000
 _END_OF_FILE = b"\x1a"
-"""DOS programs write it after the last line."""
+"""The Ctrl-Z byte that DOS programs write after the last line."""
 _ENDS = (b"\n", b"\r", b'"')
 
 
@@ -117,10 +117,10 @@ def _parse(block: bytes, layout: Layout, first_row: int) -> tuple[pa.Table, int,
 
 
 def _parse_rows(content: bytes, layout: Layout, first_row: int) -> tuple[pa.Table, int] | None:
-    """Parse with Arrow, which lets an unclosed quote swallow everything after it.
+    """Parse a block with Arrow into (records, row count), or return None if a quote is left open.
 
-    So a row with a field too many is added at the end: unless that comes back as a row by itself,
-    a quote was open.
+    Arrow lets an open quote swallow everything after it. So a row with a field too many is added
+    at the end: unless that comes back as a row by itself, a quote was open.
     """
     delimiter, names = layout.delimiter, bronze_names(layout.header.cells)[: layout.usual_width]
     end = "\0" + delimiter * len(names)
@@ -167,7 +167,7 @@ def _parse_rows(content: bytes, layout: Layout, first_row: int) -> tuple[pa.Tabl
 
 
 def _filled_up(usual: pa.Table, others: Mapping[int, str], layout: Layout) -> pa.Table:
-    """Merge in the rows of other widths, padding those that leave off their last fields."""
+    """Merge rows of unusual width into the table, padding those that omit their last fields."""
     dialect, names = layout.dialect, bronze_names(layout.header.cells)
     lines = [(row, dialect.split(raw)) for row, raw in others.items()]
     split = {

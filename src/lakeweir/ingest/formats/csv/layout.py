@@ -34,9 +34,8 @@ class Layout:
     offset: int
     """The byte of the first block at which the records start."""
     sample: Rows
-    """The first records."""
     spare: int = 0
-    """How many of the last fields a record may leave off, where the sender does so."""
+    """How many trailing fields a record may omit. 0 unless this sender habitually omits them."""
 
     @property
     def dialect(self) -> Dialect:
@@ -97,7 +96,7 @@ def has_split_number(row: Sequence[str], delimiter: str) -> bool:
 
 
 def _worth_trying(block: bytes) -> list[str]:
-    """Return the delimiters to try. Absent ones split alike, so try only one, and the comma."""
+    """Return the delimiters to try: the comma, those in the block, and one that is absent."""
     absent = [each for each in DELIMITERS if each != "," and each.encode() not in block]
     return [each for each in DELIMITERS if each not in absent[1:]]
 
@@ -127,14 +126,14 @@ def _layout_by(delimiter: str, block: bytes, entity: Entity) -> Layout | None:
 
 
 def _looks(layout: Layout) -> tuple[bool, int, int, bool]:
-    """Rank a layout that names no known column. In a tie, a comma is taken for a decimal mark."""
+    """Score a layout by shape, when no header matches the rules. In a tie, the comma loses."""
     cells = layout.header.cells
     is_other = len(cells) > 1 and layout.delimiter != ","
     return not _cuts_decimals(layout), support(cells, layout.sample), len(cells), is_other
 
 
 def _cuts_decimals(layout: Layout) -> bool:
-    """Whether commas only come between digits, while another delimiter splits all rows alike."""
+    """Whether splitting at commas would cut decimals like `12,50`, as another delimiter fits."""
     lines = [layout.delimiter.join(row) for row in (layout.header.cells, *layout.sample)]
     if layout.delimiter != "," or any(re.search(r"\D,|,\D", line) for line in lines):
         return False
@@ -164,7 +163,7 @@ def _as_wide_as_records(header: Header, sample: Rows, *, may_widen: bool) -> Hea
 
 
 def _spare_fields(layout: Layout, entity: Entity) -> int:
-    """Count the last fields that the sender leaves off, in every row or wherever they are empty.
+    """Count the trailing fields that the sender omits, in every row or wherever they are empty.
 
     Anywhere else, a short row has lost a field, and nothing says which.
     """
@@ -184,7 +183,7 @@ def _spare_fields(layout: Layout, entity: Entity) -> int:
 
 
 def _line_up(rows: Rows, fewest: int) -> bool:
-    """Whether short rows are common, and have their numbers in the same columns as longer ones."""
+    """Whether short rows are common and align with full rows, so lack only their last fields."""
     short, longer = ([r for r in rows if (len(r) == fewest) is wanted] for wanted in (True, False))
     columns = ([row[at] for row in longer if row[at]] for at in range(fewest))
     worded = [at for at, cells in enumerate(columns) if cells and not any(map(has_a_figure, cells))]

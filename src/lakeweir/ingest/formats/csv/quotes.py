@@ -13,7 +13,7 @@ _STEP = 2**18
 
 
 def has_stray_quote(block: bytes, delimiter: str) -> bool:
-    """Whether a quote that was never closed runs on into the opening quote of a later row.
+    """Whether an unclosed quote swallows rows, up to the opening quote of a later row.
 
     The rows between would vanish into one value. It shows in text right after the "closing" quote.
     """

@@ -30,15 +30,15 @@ _CONSTANTS: dict[object, str] = {True: "true", False: "false", None: "null"}
 
 
 class _Number(str):
-    """A number, as it was written."""
+    """A JSON number, kept as the text that the file has."""
 
 
 class _Rounded(str):
-    """A number that was too long for a float, and was written as one."""
+    """A long integer written as a float, like `1.2345678e+18`, which may have lost digits."""
 
 
 class _Object(tuple[tuple[str, object], ...]):
-    """An object's members, repeated keys included."""
+    """A JSON object as (key, value) pairs, so that repeated keys are kept."""
 
 
 _decode = json.JSONDecoder(

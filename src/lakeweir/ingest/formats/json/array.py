@@ -17,7 +17,7 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 _skim = json.JSONDecoder(parse_int=str, parse_float=str).raw_decode
 
 Beside = Callable[[str, str, str], None]
-"""Takes each member that is not read: its parent's path, and its key and value as written."""
+"""A callback for each JSON member outside the records: (parent path, raw key, raw value)."""
 
 
 def array_items(
@@ -60,7 +60,7 @@ def _items_under(
 
 
 def _members(rest: "_Rest", end: str) -> Iterator[int]:
-    """Yield a number for each member of an array or object. The caller takes the member itself."""
+    """Step through a JSON array or object, yielding 1, 2, ... as the caller takes each member."""
     count, mark = 0, rest.take_mark() if rest.next_mark() == end else ","
     while mark == ",":
         count += 1

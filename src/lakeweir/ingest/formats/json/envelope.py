@@ -32,13 +32,13 @@ _NOT_BOOKED = re.compile(
     "pending|pendiente|pendente|enattente|vorgemerkt|scheduled|upcoming|included|error"
     "|unbooked|notbooked|unposted"
 )
-"""Names of arrays whose records have not happened yet, have failed, or are only referred to."""
+"""Matches the names of arrays that need not be read, such as `pending` or `errors`."""
 _decode = json.JSONDecoder(parse_int=str, parse_float=str).decode
 
 
 class Envelope:
     def __init__(self, fields: Mapping[str, str | None]) -> None:
-        """The fields are keyed by path, such as `meta.totalCount`."""
+        """Take the values around the records, keyed by path, such as `meta.totalCount`."""
         filled = [(_words(path), text) for path, text in fields.items() if text][:_MOST_FIELDS]
         self._fields = {name: text[:200].encode(errors="replace").decode() for name, text in filled}
         self._is_paged = any(_PAGING.search(_words(path)) for path in fields)
@@ -47,7 +47,7 @@ class Envelope:
 
     @property
     def section(self) -> Section:
-        """The fields as title lines. A total beside tax, shipping or paging is left out."""
+        """The fields as title lines, to check totals. Totals beside tax or paging are omitted."""
         priced = (name for name, text in self._fields.items() if re.search(r"^-?\d+[.,]\d+$", text))
         has_other_sums = self._is_paged or not all(role_of(name)[1] for name in priced)
         titles = [
@@ -58,7 +58,7 @@ class Envelope:
         return Section(0, titles)
 
     def extents(self, *, is_empty: bool) -> Iterator[Extent]:
-        """Yield the signs of missing records. A `has more` flag overrides a next-page link."""
+        """Yield hints that more records exist: a total count, a page count or a next link."""
         has_flag = any(map(_FLAG.search, self._fields))
         for name, text in self._fields.items():
             said, is_set = f"{name}: {text}", text.lower() not in _NOTHING
@@ -86,12 +86,12 @@ class Siblings:
         self.holds: list[Hold] = []
 
     def items(self, text: TextIO, start: str) -> Iterator[str]:
-        """Yield the records, and note the other members on the way."""
+        """Yield each record's JSON text, and collect the other members of the outer object."""
         yield from array_items(text, start, self._entity.file.records, self._add)
         self._is_whole = True
 
     def take_members(self) -> list[str]:
-        """Return the text of the short other members, once, after the last record has been read."""
+        """Return the short members beside the records: only once, after the last record."""
         if not self._is_whole:
             return []
         members, self._members = self._members, []
@@ -115,7 +115,7 @@ class Siblings:
                 yield path
 
     def _is_record(self, item: object) -> bool:
-        """Whether an item has every required column and most of the rest, as a header must."""
+        """Whether a JSON item has most of the entity's columns, including all required ones."""
         if not isinstance(item, dict):
             return False
         entity = self._entity

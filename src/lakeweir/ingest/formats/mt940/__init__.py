@@ -25,7 +25,7 @@ def _is_swift(file: File) -> bool:
 
 
 def _statements(pages: Iterable[Page]) -> Iterator[BankStatement]:
-    """Yield the statements, checking that each account's pages join. Accounts may interleave."""
+    """Yield each page's statement, with a hold if its account's pages do not follow each other."""
     latest: dict[_Account, Page] = {}
     for page in pages:
         statement = page.statement

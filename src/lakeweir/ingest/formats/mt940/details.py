@@ -90,5 +90,4 @@ def _unwrapped(lines: Iterable[str], width: int) -> str:
 
 
 def _pairs(pieces: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Pair each label with its value, in a text that was split at the labels."""
     return zip(pieces[1::2], pieces[2::2], strict=True)

@@ -58,7 +58,7 @@ def _heading(before: list[Field], kind: str) -> list[Field]:
 
 
 def _lines(file: File) -> Iterator[tuple[int, str]]:
-    """Yield the lines. German home banking writes `@@` for a line break."""
+    """Yield the numbered lines, also splitting at `@@`, a line break in German home banking."""
     lines = numbered_lines(file)
     if "@@:25:" not in file.opening:
         return lines

@@ -29,7 +29,7 @@ _ENTRY = re.compile(
 )
 _IBAN = re.compile(r"[A-Z]{2}\d\d[A-Z0-9]{11,30}")
 _OUT = ("D", "ED", "RC")
-"""The marks of money out, which include the reversal of a credit."""
+"""The debit/credit marks that mean money out. `RC` is the reversal of a credit."""
 
 
 @dataclass(frozen=True)

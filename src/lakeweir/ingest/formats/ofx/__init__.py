@@ -16,7 +16,7 @@ from lakeweir.ingest.readers.limits import UnreadableError
 _SIGNATURE = re.compile(r"(?is)OFXHEADER\s*:|(?=<).*?<(\?OFX\s|OFX[\s>])")
 _GROUPS = ("BANKACCTTO", "CCACCTTO", "CURRENCY", "ORIGCURRENCY", "LEDGERBAL")
 _UNUSED = ("INVPOS", "SECINFO", "INVOOLIST", "INV401K", "INV401KBAL")
-"""Holdings, orders and a plan's summary, which move no money."""
+"""The tags of holdings, orders and 401(k) summaries, which move no money and are skipped."""
 
 
 def _statements(file: File) -> Iterator[BankStatement]:
@@ -59,7 +59,7 @@ def _statement(element: Element, lines: Sequence[Line], name: str) -> BankStatem
 
 
 def _closed_period(element: Element, statement: BankStatement) -> Span | None:
-    """Return the period, if it is over, holds every entry, and the balance is of its last day."""
+    """Return the statement's period if it is over, has every entry, and ends on the balance day."""
     first, last = day(element, "DTSTART"), day(element, "DTEND")
     made = day(element.parent, "DTSERVER") if element.parent else None
     if not (first and last and made) or last != day(element, "LEDGERBAL/DTASOF") or made <= last:

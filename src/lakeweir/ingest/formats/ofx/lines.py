@@ -16,7 +16,7 @@ _TRADES = tuple(
     side + kind for side in ("BUY", "SELL") for kind in ("DEBT", "MF", "OPT", "OTHER", "STOCK")
 )
 _WITHOUT_CASH = ("REINVEST", "TRANSFER", "SPLIT", "CLOSUREOPT", "JRNLSEC", "JRNLFUND")
-"""These move securities, or cash between parts of one account."""
+"""Transactions that leave the account's cash alone: they move securities, or cash within it."""
 _INVESTMENTS = (*_TRADES, "INCOME", "RETOFCAP", *COSTS, *_WITHOUT_CASH)
 LINES = ("STMTTRN", "STMTTRNP", *_INVESTMENTS)
 
@@ -30,7 +30,7 @@ class Line:
     entry: Entry
     is_pending: bool
     corrects: str | None
-    """The FITID of the line that it replaces or deletes."""
+    """The bank's id (FITID) of the earlier transaction that this one replaces or deletes."""
     deletes: bool
 
 

@@ -46,7 +46,7 @@ def add_lines(statement: BankStatement, lines: Sequence[Line]) -> None:
 
 
 def restore_signs(statement: BankStatement, *, is_card: bool) -> None:
-    """Sign the amounts by transaction type, but only if no payment in the statement has a minus."""
+    """Make debits negative if the bank sent them unsigned. Hold the file if signs are unclear."""
     entries = [each for each in statement.entries if each.amount]
     positive = [each.code for each in entries if each.amount > 0]
     out = _OUT if is_card else (*_OUT, "PAYMENT")
@@ -66,7 +66,7 @@ def restore_signs(statement: BankStatement, *, is_card: bool) -> None:
 
 
 def drop_balances(statement: BankStatement, ledger: Decimal | None) -> None:
-    """Drop balances that are listed as transactions, if the real transactions join them up."""
+    """Drop lines like "Opening balance" posing as transactions, if the sums prove them balances."""
     entries: list[Entry] = []
     balances: list[Entry] = []
     openings: list[Decimal] = []

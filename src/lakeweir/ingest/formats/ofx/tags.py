@@ -25,11 +25,11 @@ _CHARSET = re.compile(
     r"""(?:CHARSET:|ENCODING=) *["']?[A-Z_-]*"""
     r"(?:(?P<page>125[0-8]|437|85[02]|866|874|93[26]|949|950)|8859[_-](?P<part>1[013-6]|[1-9]))?"
 )
-"""A code page or a part of ISO 8859. For ASCII and NONE, banks send Windows' own."""
+"""Matches a header's code page or ISO 8859 part. Banks that say ASCII or NONE send cp1252."""
 
 
 def read_tags(file: File, groups: Collection[str], records: Collection[str]) -> Iterator[Element]:
-    """Yield the records. Only groups and records nest; any other tag is a value of the nearest.
+    """Yield each element whose tag is in `records`. Only `groups` and `records` have children.
 
     A tag without text may be a group or an empty value, and nothing in SGML says which.
     """
@@ -86,7 +86,6 @@ def _unescaped(text: str) -> str:
 
 
 def _encoding(file: File) -> str:
-    """Return the encoding that the file declares, by a byte-order mark or in its header."""
     if file.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
     header = markup(file).upper().partition("<OFX>")[0]

@@ -34,7 +34,7 @@ def _cells(book: "CalamineWorkbook", parts: Parts, title: str) -> Cells:
 
 
 def _rows(sheet: "CalamineSheet", found: Survey) -> Iterator[Row]:
-    """Yield rows from column A to the last written cell. calamine's span only the values."""
+    """Yield the sheet's rows from column A, with the cells that calamine misreads corrected."""
     margin: list[object] = [None] * (sheet.start or (0, 0))[1]
     values = cast(Iterator[list[object]], sheet.iter_rows(preserve_errors=True, empty_as_none=True))
     odd = {*found.errors, *found.values, *found.zeros}

@@ -28,9 +28,9 @@ class Parts:
         self._archive, self.growth = archive, growth
         self._members = {m.filename.replace("\\", "/").lower(): m for m in members(archive)}
         self.escapes: dict[int, str] = {}
-        """Control characters that the text so far has as codes such as `_x000D_`."""
+        """The escapes seen so far, such as `_x000D_`, by the character that each stands for."""
         self.empty_cells = self.copied_text = 0
-        """What the sheets so far take in memory, beyond what their XML accounts for."""
+        """Running totals of the empty cells and copied strings that calamine would allocate."""
         workbook, styles = self._tree("xl/workbook.xml"), self._tree("xl/styles.xml")
         self.sheets = dict(self._sheets(workbook))
         properties = workbook.find("{*}workbookPr")
@@ -39,17 +39,16 @@ class Parts:
         codes = {each.get("numFmtId"): each.get("formatCode", "") for each in declared}
         ids = [each.get("numFmtId") for each in styles.iterfind("{*}cellXfs/{*}xf")]
         self.formats = {style: codes[each] for style, each in enumerate(ids) if each in codes}
-        """The custom formats, by style. What a built-in one shows depends on who opens it."""
+        """The custom number formats, by style. Built-in ones vary with the viewer's locale."""
         self.dates = {style for style, each in enumerate(ids) if each in _BUILT_IN_DATES}
         self.dates |= {style for style, code in self.formats.items() if _DATE.match(code)}
         self.text_sizes = self._text_sizes()
-        """The size of each shared string, with its tags."""
 
     def rows(self, title: str) -> Iterator[bytes]:
         return whole_elements(self._blocks(self.sheets[title]), b"row", b"sheetData")
 
     def as_written(self, row: Row) -> Row:
-        """Restore the escapes that calamine has turned into control characters."""
+        """Turn control characters back into the escapes in the file, such as `_x000D_`."""
         return tuple(cell.translate(self.escapes) if type(cell) is str else cell for cell in row)
 
     def _sheets(self, workbook: Element) -> Iterator[tuple[str, str]]:

@@ -35,14 +35,14 @@ _IS_TEXT = _TYPE.format("s|str|inlineStr|b|e|d")
 @dataclass
 class Survey:
     widths: list[int] = field(default_factory=list)
-    """The width of every row, from the first."""
+    """The number of cells in each row, starting at row 1."""
     values: dict[int, list[tuple[int, object]]] = field(default_factory=lambda: defaultdict(list))
-    """By row: each place that calamine reads wrongly, and what is there."""
+    """By row: (column, true value) for each cell that calamine misreads."""
     zeros: dict[int, list[tuple[int, str]]] = field(default_factory=lambda: defaultdict(list))
-    """By row: each place with a format that pads its number, and the format."""
+    """By row: (column, format) for each cell with a zero-padding format such as `00000`."""
     formats: pa.Table = field(default_factory=lambda: formats_table([], [], []))
     errors: set[int] = field(default_factory=set)
-    """The rows that have an error cell."""
+    """The rows that have an error cell, such as `#N/A`."""
 
 
 def survey(parts: Parts, title: str) -> Survey:
@@ -69,7 +69,7 @@ def survey(parts: Parts, title: str) -> Survey:
 
 
 def _misread(cells: XmlCells, parts: Parts) -> Iterator[tuple[int, int, object]]:
-    """Yield the cells that calamine misreads. A bare `=B2*C2` stays, for Silver to quarantine."""
+    """Yield (row, column, true value) for uncomputed formulas, long integers and negative dates."""
     is_text = cells.matching(_IS_TEXT)
     has_result = cells.matching(rf"{_VALUE}\s*[^<\s]") | (is_text & cells.matching(_HAS_CONTENT))
     for row, at, xml in cells.where(cells.matching(_FORMULA) & ~has_result):

@@ -23,7 +23,7 @@ _STYLE = r"""^[^>]*?\ss\s*=\s*["'](?P<style>\d+)"""
 
 
 def whole_elements(blocks: Iterator[bytes], name: bytes, parent: bytes) -> Iterator[bytes]:
-    """Yield the XML up to the parent's end, without namespaces, and never splitting a `name`."""
+    """Yield XML in blocks of whole `name` elements, without namespaces, until `parent` ends."""
     rest = b""
     for block in blocks:
         xml = rest + block
@@ -64,7 +64,7 @@ class XmlCells:
 
     @classmethod
     def of(cls, pieces: pa.Array, *, after: int) -> tuple["XmlCells", list[int]]:
-        """Locate the cells among these pieces. Also return the widths of the rows below `after`."""
+        """Find each cell's row and column in `cut_at`'s pieces. Also return the rows' widths."""
         is_row = flags(pc.starts_with(pieces, "<row"))
         starts = np.append(np.flatnonzero(is_row), len(pieces))
         if not is_row[0]:
@@ -122,7 +122,7 @@ def _whole(digits: pa.Array) -> np.ndarray:
 
 
 def _counted_on(numbers: np.ndarray, is_stated: np.ndarray) -> np.ndarray:
-    """Number each row or cell that states no position as the one before it, plus one."""
+    """Fill in missing row or column numbers, each as the number before it plus one."""
     places = np.arange(len(numbers))
     last_stated = np.maximum.accumulate(places * is_stated)
     return np.asarray(numbers[last_stated] + places - last_stated)

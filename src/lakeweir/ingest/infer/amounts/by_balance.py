@@ -19,7 +19,7 @@ _ROWS, _COLUMNS, _KINDS = 200, 10, 12  # The most that are searched.
 _WHY = "what the running balance moves by"
 
 Step = tuple[Decimal, Sequence[int]]
-"""How far the balance moves, and over which rows."""
+"""One change in the running balance: its size, and the rows that caused it."""
 Order = tuple[tuple[DraftColumn, ...], list[list[int]]]
 """The columns that tell accounts apart, and each account's rows in order."""
 
@@ -35,7 +35,7 @@ class Statement:
 
 
 def find_statement(draft: Draft, likely: Formula | None, *, is_given: bool) -> Statement | None:
-    """Find the balance and amount that fit best. Ties go to `likely`, then to the simplest."""
+    """Find a running balance and the amount formula that best explains it. Ties go to `likely`."""
     head, mark = range(min(_ROWS, len(draft.columns[0].values))), draft.decimal_mark
     numbers = _numbers(draft)
     formulas = [likely] if likely else []
@@ -57,7 +57,7 @@ def find_statement(draft: Draft, likely: Formula | None, *, is_given: bool) -> S
 
 
 def moves_both_ways(amount: Formula, draft: Draft) -> bool:
-    """Tell whether a balance goes up and down by amounts that all have one sign."""
+    """Whether a balance both rises and falls while the amounts are all positive, so lack a sign."""
     sizes = amount.values(draft.decimal_mark, _ROWS)
     for balance in draft.named(vocabulary.BALANCE, "money") if min(sizes) >= 0 else ():
         for _, steps in _steps_in(_orders(draft, range(len(sizes))), balance, draft.decimal_mark):
@@ -75,7 +75,7 @@ def _numbers(draft: Draft) -> list[DraftColumn]:
 
 
 def _formulas(numbers: list[DraftColumn], likely: Formula | None, draft: Draft) -> list[Formula]:
-    """List the candidates: one amount, two sides, or an amount less its fees."""
+    """List candidate amount formulas: one column, money in and out, or an amount less its fees."""
     groups = [group for size in (1, 2) for group in combinations(numbers, size)]
     sums = [
         tuple(Term(sign, (column,)) for sign, column in zip(signs, group, strict=True))
@@ -93,7 +93,7 @@ def _formulas(numbers: list[DraftColumn], likely: Formula | None, draft: Draft) 
 
 
 def _orders(draft: Draft, rows: range) -> list[Order]:
-    """List each order of rows that the dates allow, for each way of telling accounts apart."""
+    """List the possible row orders (oldest or newest first) for each way of grouping by account."""
     texts = [column for column in draft.of_type("text") if column.is_complete]
     accounts = [(column,) for column in texts if column.label_has(vocabulary.ACCOUNT)]
     mixed = [(c,) for c in texts if len(set(c.values[: len(rows)])) > 1 and holds_currencies(c)]
@@ -125,7 +125,7 @@ def _steps(stated: Sequence[Decimal | None], rows: list[int]) -> Iterator[Step]:
 def _learnt_directions(
     numbers: list[DraftColumn], steps: list[Step], draft: Draft
 ) -> Iterator[Formula]:
-    """Learn which way each word of a column goes, from how the balance went on its rows."""
+    """Learn which words of a text column mean money in or out, from how the balance moves."""
     for amount in numbers:
         sizes = amount.numbers(draft.decimal_mark)
         went = {rows[0]: by < 0 for by, rows in steps if abs(by) == sizes[rows[0]] and not rows[1:]}

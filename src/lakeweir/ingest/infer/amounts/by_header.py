@@ -30,7 +30,7 @@ def named_amount(draft: Draft) -> Formula | None:
 
 
 def placed_amount(draft: Draft) -> Formula | None:
-    """Return the amount that unnamed columns point to, if a person could tell it."""
+    """Guess the amount formula from signs and positions, when the money columns have no headers."""
     money, mark = [c for c in draft.of_type("money") if c.filled], draft.decimal_mark
     if not money or unexplained(draft) or not all(column.is_unnamed for column in money):
         return None
@@ -52,14 +52,14 @@ def placed_amount(draft: Draft) -> Formula | None:
 
 
 def either_of_two(draft: Draft) -> list[DraftColumn]:
-    """Return the only two columns of money, if each row fills one."""
+    """Return the table's two money columns if no row fills both, as with paid in and paid out."""
     money = [c for c in draft.of_type("money") if any(c.numbers(draft.decimal_mark))]
     rows = zip(*(column.numbers(draft.decimal_mark) for column in money), strict=True)
     return money if len(money) == 2 and not any(map(all, rows)) else []
 
 
 def unseen_side(column: DraftColumn, draft: Draft) -> DraftColumn | None:
-    """Find a column that may be for the other way: beside unsigned amounts, and empty there."""
+    """Find an unused neighbour of a one-signed amount column, which may be its debit or credit."""
     own = column.numbers(draft.decimal_mark)
     numbers = list(filter(None, own))
     if _is_whole_amount(column) or len({amount > 0 for amount in numbers}) != 1:
@@ -76,13 +76,13 @@ def unseen_side(column: DraftColumn, draft: Draft) -> DraftColumn | None:
 
 
 def unexplained(draft: Draft) -> list[DraftColumn]:
-    """Return the numbers whose headers say nothing, as in a language that is not known."""
+    """Return the numeric columns whose headers are not recognised, as in an unknown language."""
     numbers = [] if draft.is_money_given else draft.of_type("decimal", "integer")
     return [c for c in numbers if not c.label_has(words.MEASURE, words.CHANGE, words.IDENTIFIER)]
 
 
 def _is_whole_amount(column: DraftColumn) -> bool:
-    """Tell whether a header names an amount, and neither a part of one nor a price."""
+    """Whether a header names a row's full amount, and not a fee, a tax or a unit price."""
     is_price = column.label_has(words.PRICE) and not column.label_has(words.TOTAL)
     includes = {"incl", "including", "inc"}.intersection(column.label.split("_"))
     is_part = column.label_has(words.PART) and not includes
@@ -91,7 +91,7 @@ def _is_whole_amount(column: DraftColumn) -> bool:
 
 
 def _best(columns: list[DraftColumn], draft: Draft) -> DraftColumn | None:
-    """Choose among amounts: the net where there is a fee, the total where there is VAT."""
+    """Pick the main amount column: the net if there is a fee, the total if there is VAT."""
     has_parts = draft.named(words.PART, "money") or draft.named(words.PRICE, "money")
     has_total = any(column.label_has(words.TOTAL) for column in columns)
     is_net = draft.named(words.FEE, "money") or not (draft.named(words.VAT, "money") or has_total)
@@ -115,7 +115,7 @@ def _best(columns: list[DraftColumn], draft: Draft) -> DraftColumn | None:
 
 
 def _less_its_fee(amount: DraftColumn, draft: Draft) -> Formula | None:
-    """Subtract the fee from a gross amount, or where a balance would show that to be wrong."""
+    """Return amount minus fee, if the amount is gross or a running balance can check the guess."""
     fees = draft.named(words.FEE, "money")
     if len(fees) != 1 or amount.label_has(words.NET):
         return None
@@ -126,7 +126,7 @@ def _less_its_fee(amount: DraftColumn, draft: Draft) -> Formula | None:
 
 
 def _less_its_costs(product: Formula, draft: Draft) -> Formula | None:
-    """Subtract fees from a product, but only where a column tells a purchase from a sale."""
+    """Return quantity times price minus fees. None if there are fees but no buy/sell column."""
     fees = [one_way(fee, -1, draft.decimal_mark) for fee in draft.named(words.FEE, "money")]
     is_told = not fees or directed(product, draft).direction
     return Formula((*product.terms, *fees), product.why) if is_told else None
@@ -178,7 +178,7 @@ def _in_and_out(draft: Draft) -> Formula | None:
 
 
 def _stands_beside(amount: DraftColumn, sides: Formula, mark: str) -> bool:
-    """Tell whether a column has every row's amount, and the sides do more than sign it."""
+    """Whether to prefer a complete amount column over the money-in and money-out columns."""
     own, split = [each or 0 for each in amount.numbers(mark)], sides.values(mark)
     only_signs = list(map(abs, own)) == list(map(abs, split)) and min(own) >= 0
     is_gapped = any(one and not other for one, other in zip(own, split, strict=True))
@@ -203,7 +203,7 @@ def _repeats_a_total(total: DraftColumn, product: Formula, mark: str) -> bool:
 
 
 def _may_lack_a_part(column: DraftColumn, draft: Draft) -> bool:
-    """Tell whether a column may be a price, one side of two, or not the amount at all."""
+    """Whether the only money column may not be the full amount: a unit price, or only debits."""
     counts = draft.named(words.QUANTITY, "integer", "decimal")
     if _is_whole_amount(column):
         return False

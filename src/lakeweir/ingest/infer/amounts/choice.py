@@ -1,4 +1,4 @@
-"""Choose each row's signed amount: as the user says, as a balance proves, or as headers say."""
+"""Choose the formula for each row's signed amount, from flags, a running balance or headers."""
 
 from lakeweir.ingest.infer import vocabulary
 from lakeweir.ingest.infer.amounts.by_balance import Statement, find_statement, moves_both_ways
@@ -21,7 +21,7 @@ def likely_statement(draft: Draft) -> Statement | None:
 def choose_amount(
     draft: Draft, interview: Interview, *, must_ask: bool
 ) -> tuple[Formula | None, Statement | None]:
-    """Choose the amount, and type the columns that it is made of as money."""
+    """Choose the amount formula and any running balance, and type their columns as money."""
     is_given = not interview.given.keys().isdisjoint(("amount", "money_out"))
     statement = None if is_given else likely_statement(draft)
     formula = (
@@ -92,7 +92,7 @@ def _has_money(draft: Draft, interview: Interview) -> bool:
 
 
 def _sole(draft: Draft, interview: Interview) -> Formula | None:
-    """Take for the amount the only number of a dated table, if it has a currency or no header."""
+    """Use a dated table's only numeric column as the amount, if it has a currency or no header."""
     numbers = draft.of_type("money", "decimal", "integer")
     is_sole = len(numbers) == 1 and numbers == unexplained(draft)
     is_money = is_sole and (numbers[0].is_unnamed or _has_money(draft, interview))

@@ -39,7 +39,7 @@ _NAMES_A_MEANS = re.compile("payment(_?type)?")
 
 
 def directed(formula: Formula, draft: Draft) -> Formula:
-    """Give a formula the sign that the file's own words give it, if they do."""
+    """Sign the formula by a column of words such as Debit and Credit, if the file has one."""
     if _marks_only_credits(formula.money[0]) and formula.is_one_column:
         return replace(formula.negated(), why="only credits are marked")
     if formula.has_sides or "signs" in formula.money[0].options:
@@ -54,7 +54,7 @@ def directed(formula: Formula, draft: Draft) -> Formula:
 
 
 def allow_for_credits(formula: Formula, draft: Draft) -> Formula:
-    """Allow for a CR mark, which a card statement of purchases alone does not show."""
+    """Prepare for later amounts marked `CR`, which a card statement of only purchases lacks."""
     amount = formula.money[0]
     is_unsigned = formula.is_one_column and min(formula.values(draft.decimal_mark)) >= 0
     is_alone = all(c is amount or c.label_has(vocabulary.BALANCE) for c in draft.of_type("money"))
@@ -87,7 +87,7 @@ def doubtful_flag(formula: Formula, draft: Draft) -> DraftColumn | None:
 
 
 def _may_be_a_flag(column: DraftColumn, *, is_beside: bool) -> bool:
-    """Tell a flag in another language by its shape: two words, a code, or a lone kind."""
+    """Whether a column of unknown words is shaped like a debit/credit flag, such as two codes."""
     said, is_kind = set(column.filled), column.label_has(vocabulary.KIND)
     is_other = holds_currencies(column) or column.label_has(vocabulary.NO_DIRECTION)
     if is_other or len(said) > 2 or not column.is_complete or re.search(r"\d", "".join(said)):
@@ -121,7 +121,7 @@ def _is_like_a_flag(column: DraftColumn, *, is_beside: bool) -> bool:
 
 
 def known_direction(column: DraftColumn) -> Direction | None:
-    """Read a column of known words, adding those for a side that the sample lacks."""
+    """Read a column of known words such as CR and DR as a `Direction`, even if only one appears."""
     said = {folded(value) for value in column.filled}
     pairs = [pair for pair in _PAIRS if said <= {*map(folded, pair)}] if 0 < len(said) <= 2 else []
     if not pairs:
@@ -134,7 +134,7 @@ def known_direction(column: DraftColumn) -> Direction | None:
 
 
 def _flags(draft: Draft, formula: Formula) -> list[Direction]:
-    """List the columns that give a sign, first those whose headers say so."""
+    """List the debit/credit indicator columns, starting with those whose header says so."""
     named, others = [], []
     for column in _of_few_words(draft):
         if not (way := known_direction(column)) or _NAMES_A_MEANS.fullmatch(column.label):
@@ -178,7 +178,7 @@ def _of_few_words(draft: Draft) -> list[DraftColumn]:
 
 
 def _as_written(words: Sequence[str], column: DraftColumn) -> tuple[str, ...]:
-    """Add the sample's forms of the words: rules ignore case, but not accents."""
+    """Return the words plus the sample's spellings of them: rules ignore case, but not accents."""
     own = [value for value in dict.fromkeys(column.filled) if folded(value) in map(folded, words)]
     written: dict[str, str] = {}
     for word in (*words, *own):
@@ -187,7 +187,7 @@ def _as_written(words: Sequence[str], column: DraftColumn) -> tuple[str, ...]:
 
 
 def read_suffixes(draft: Draft) -> None:
-    """Turn words beside amounts into signs. Where only credits are marked, CR is the minus."""
+    """Turn marks like `60.00 DR` into signs. If only credits are marked, `CR` means minus."""
     for column in draft.columns:
         distinct = set(column.filled)
         worded = [v for v in distinct if re.search(r"(?i)^[cd]r|\d.{0,8}[rbcdhsjf][.)]?$", v)]
@@ -216,7 +216,7 @@ def _is_an_amount(column: DraftColumn) -> bool:
 
 
 def _mark_under(signs: dict[str, str], column: DraftColumn, usual: str) -> str | None:
-    """Return the decimal mark under which these words make a column of amounts, if any."""
+    """Return the decimal mark with which the column parses as amounts, once `signs` are applied."""
     signed = {value: with_sign(value, signs) for value in set(column.filled)}
     marked = [value for value in signed if signed[value] != value]
     has_decimals = all(re.search(r"\d[.,]\d", value) for value in marked)  # Seat 12C has none.

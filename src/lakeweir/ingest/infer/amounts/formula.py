@@ -1,4 +1,4 @@
-"""How a row's signed amount is worked out: on the sample, and as SQL for the rules."""
+"""`Formula`, which computes a row's signed amount on the sample, and writes it as SQL for rules."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -17,9 +17,9 @@ BLANK = ""
 class Term:
     sign: int
     factors: tuple[DraftColumn, ...]
-    """Money, or a quantity and its price."""
+    """The columns to multiply: one money column, or a quantity and its price."""
     is_absolute: bool = False
-    """True where the sample does not show which sign the sender gives it."""
+    """Wrap it in `abs()`, because the sample does not show which sign the sender uses."""
 
     @property
     def money(self) -> DraftColumn:
@@ -40,7 +40,7 @@ def plus(*factors: DraftColumn) -> Term:
 
 
 def one_way(column: DraftColumn, sign: int, mark: str) -> Term:
-    """Make a term of a column that has only money in, or only money out, with either sign."""
+    """Make a term with this sign from a money-in or money-out column, however the file signs it."""
     if not (paid := list(filter(None, column.numbers(mark)))):
         return Term(sign, (column,), is_absolute=sign < 0)
     return Term(-sign if is_mostly_negative(paid) else sign, (column,))
@@ -52,13 +52,13 @@ def is_mostly_negative(amounts: Iterable[Decimal | None]) -> bool:
 
 @dataclass(frozen=True)
 class Direction:
-    """A column whose words say which way an amount went."""
+    """A debit/credit indicator column, with its words for money in and for money out."""
 
     column: DraftColumn
     inward: tuple[str, ...]
     outward: tuple[str, ...]
     is_closed: bool = True
-    """If true, any other word is quarantined. If not, it leaves the amount as it is."""
+    """If true, a row with an unlisted word is quarantined. If not, its amount keeps its sign."""
 
     @property
     def words(self) -> list[str]:
@@ -87,9 +87,9 @@ class Formula:
     why: str = ""
     """The reason for the guess. It is empty where the user has given the formula."""
     direction: Direction | None = None
-    """The direction of the first term only. A fee is a cost whichever way that goes."""
+    """The column that signs the first term. Later terms are fees, which are always costs."""
     is_either: bool = False
-    """True where only position makes the columns two sides. A row with both then has no amount."""
+    """The columns are guessed to be money in and out, so a row that fills both has no amount."""
 
     @property
     def money(self) -> list[DraftColumn]:

@@ -1,4 +1,4 @@
-"""Ask what the amount is and which rows are money out, and read the answers."""
+"""Ask the user which columns make the amount and which rows are money out; parse the answers."""
 
 import re
 
@@ -60,7 +60,7 @@ def ask_for_sign(
 
 
 def _going_out(column: DraftColumn, listed: str) -> Direction:
-    """Take the listed words for money out, and the sample's others for money in."""
+    """Build a `Direction` in which the listed words mean money out, and all others money in."""
     outward = tuple(dict.fromkeys(word.strip() for word in listed.split(",")))
     seen = {(value or BLANK).lower(): value or BLANK for value in column.values}
     inward = tuple(word for low, word in seen.items() if low not in map(str.lower, outward))

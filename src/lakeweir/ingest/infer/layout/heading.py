@@ -24,7 +24,7 @@ _NO_TABLE = {
     r"\S {2,}\S": "has columns that are lined up with spaces; have it exported as CSV",
     r"\S \S+ \S+ \S|.{60}|\d \S|\S \d|[=<>{}]": "is text, and no table that can be read",
 }
-"""Patterns for the lines of a file that is no table, each with what to say about it."""
+"""Regexes for lines that show a file is not a table, each with its error message."""
 
 
 def under_header(file: Path, draft: Draft, options: Mapping[str, object]) -> Sample:
@@ -49,7 +49,7 @@ def _other_names(file: Path, sample: Sample) -> Choice | None:
 
 
 def _for_longer_rows(file: Path, written: Sequence[str], lines: Sequence[str]) -> Choice | None:
-    """Name the extra fields: they come last, or first as row numbers do, if the names fit."""
+    """Name the fields that rows have beyond the header: trailing ones, or a leading row number."""
     split = {mark: [*csv.reader(lines, delimiter=mark)] for mark in DELIMITERS}
     mark = max(split, key=lambda each: sum(len(row) > len(written) for row in split[each]))
     rows = [row for row in split[mark] if len(row) > len(written)]
@@ -73,7 +73,7 @@ def _for_longer_rows(file: Path, written: Sequence[str], lines: Sequence[str]) -
 
 
 def _fit(names: Sequence[str], rows: Rows) -> bool:
-    """Check that no words stand under an amount's name, and no row number under a date's."""
+    """Whether the names suit the values: no words under an amount, no row numbers under a date."""
     for name, *values in zip(map(normalise, names), *rows, strict=False):
         is_figures = share([value.strip() or None for value in values], has_digit) > 0.5
         is_for_words = vocabulary.LABEL.search(name) or name.endswith("text")

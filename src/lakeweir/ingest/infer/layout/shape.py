@@ -26,7 +26,7 @@ _NULLS_AMONG_FIGURES = ("null", "None", "N/A", "n/a", "NA", "-", "--", "\N{EN DA
 
 
 def sample_records(file: Path, draft: Draft, interview: Interview) -> Sample:
-    """Choose the draft's file options, and return the sample as they would have it read."""
+    """Choose the draft's `file` options, and return the sample as read with those options."""
     choose_arrays(file, draft, interview, _reading(draft))
     sample = _records(file, draft)
     if "decimal_mark" not in draft.file:
@@ -45,7 +45,7 @@ def _reading(draft: Draft) -> dict[str, object]:
 
 
 def _without_total_lines(sample: Sample) -> Sample:
-    """Drop totals by their words. Intake goes by amounts, which are not yet known here."""
+    """Drop total and note lines by their labels, since the amount columns are not yet known."""
     rows = sample.rows
     firsts = (next(filter(None, row), "") for row in rows)
     said = {row: role_of(first) for row, first in enumerate(firsts) if not is_figure(first)}
@@ -54,7 +54,7 @@ def _without_total_lines(sample: Sample) -> Sample:
 
 
 def _notes(sample: Sample) -> set[int]:
-    """Find wrapped text, headings and rules among dated records, and all below the last."""
+    """Find the rows that are not records: wrapped text, headings, ruled lines and footers."""
     first = {name: values[:_ROWS_CHECKED] for name, values in sample.columns.items()}
     dates = [n for n, values in first.items() if share(values, MOMENT.fullmatch) > 1 / 3]
     figures = [sample.columns[n] for n, values in first.items() if share(values, is_figure) > 1 / 3]
@@ -124,7 +124,7 @@ def _choose_mark(file: Path, sample: Sample, draft: Draft, interview: Interview)
 
 
 def _marks(columns: Mapping[str, Values]) -> tuple[Counter[str], str | None]:
-    """Count the values that read under only one mark, and find one that reads under both."""
+    """Count the values that parse with only `.` or only `,`, and return one that is ambiguous."""
     votes: Counter[str] = Counter()
     in_doubt = None
     for value in dict.fromkeys(v for values in columns.values() for v in values if v):

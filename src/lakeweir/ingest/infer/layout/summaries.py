@@ -1,4 +1,4 @@
-"""Drop balance and turnover lines that look like records, so that they sway no guess."""
+"""Drop balance and turnover lines from the sample, so that they do not distort the guesses."""
 
 import re
 from collections import defaultdict
@@ -15,7 +15,7 @@ _NEAR_AN_END = 5
 
 
 def drop_summaries(draft: Draft) -> None:
-    """Drop such lines, and add a `skip_rows` pattern for those that intake would not know."""
+    """Drop balance and turnover rows, adding `skip_rows` patterns for those intake would miss."""
     rows = list(range(len(draft.columns[0].values)))
     ends = {*rows[:_NEAR_AN_END], *rows[-_NEAR_AN_END:]}
     stated = {row for row in ends if _is_stated(draft, row)}
@@ -39,7 +39,7 @@ def _is_stated(draft: Draft, row: int) -> bool:
 
 
 def _turnovers(draft: Draft, rows: list[int], *, is_framed: bool) -> list[int]:
-    """Return the last of these rows, if they hold the sums of money in and of money out."""
+    """Return the last one or two rows if they are turnovers: the totals of money in and out."""
     for size in (2, 1):
         others, last = rows[:-size], rows[-size:]
         labels = [_label(draft, row, others) for row in last]
@@ -52,7 +52,7 @@ def _turnovers(draft: Draft, rows: list[int], *, is_framed: bool) -> list[int]:
 
 
 def _unworded_ends(draft: Draft, rows: list[int]) -> list[int]:
-    """Find opening and closing lines by their like labels, and the sum of the rows between."""
+    """Find opening and closing balance rows in an unknown language, by paired labels and sums."""
     first, *between, last = rows
     one, other = (_label(draft, row, between) for row in (first, last))
     if not (one and other and are_akin(one, other, ())):

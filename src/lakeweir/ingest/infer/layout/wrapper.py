@@ -50,7 +50,7 @@ class _Array:
 
     @cached_property
     def rank(self) -> tuple[bool, bool, bool, int]:
-        """How much it looks like the records. A list of balances or accounts may be longer."""
+        """Its score as the array of records. Length comes last: balances may be more numerous."""
         is_dated = any(MOMENT.fullmatch(text) for _, text in self.values)
         name = re.sub("(?<=[a-z])(?=[A-Z])", " ", self.name)
         return not names_a_balance(name), bool(self.amounts), is_dated, len(self.items)
@@ -94,7 +94,7 @@ def choose_arrays(file: Path, draft: Draft, interview: Interview, options: Objec
 
 
 def _leave_out_others(arrays: Sequence[_Array], draft: Draft) -> None:
-    """Leave out the like arrays that the user did not choose, or intake would hold the file."""
+    """List similar but unchosen arrays in `file.leave_out`, or intake would hold the file."""
     named = {path.lower() for path in cast(Sequence[str], draft.file["records"].value)}
     read = [array for array in arrays if array.path.lower() in named]
     if others := [a.path for a in arrays if a not in read and any(map(a.is_like, read))]:
@@ -102,7 +102,7 @@ def _leave_out_others(arrays: Sequence[_Array], draft: Draft) -> None:
 
 
 def _are_parts(arrays: Sequence[_Array]) -> bool:
-    """Tell whether there is one array for each account, period or sign, and none pending."""
+    """Whether the arrays are parts of one table, split by account, period or money in and out."""
     if len({re.sub(r"\d+", "", array.name) for array in arrays}) == 1:
         return True
     signs = [{text.startswith("-") for text in array.amounts} for array in arrays]

@@ -57,7 +57,7 @@ def split_pending_dates(draft: Draft) -> None:
 
 
 def leave_out_unbooked(draft: Draft, entity: str, interview: Interview) -> str | None:
-    """Leave them out of the rules and the sample. Return the condition for a pending row."""
+    """Filter pending and failed rows out of the rules and sample. Return the SQL for "pending"."""
     found = _choose_states(draft, entity, interview)
     if impact := next(filter(_is_balance_impact, draft.columns), None):
         _leave_out(impact, [_MEMO], draft)
@@ -127,7 +127,7 @@ def _choose_states(draft: Draft, entity: str, interview: Interview) -> _States |
 
 
 def _as_answered(answer: str, draft: Draft) -> _States | None:
-    """Read `--leave-out`, adding the words known not to count that the sample lacks."""
+    """Parse `--leave-out`, adding known pending and failed words that the sample lacks."""
     if answer.lower() == "none":
         return None
     name, _, listed = answer.partition("=")
@@ -146,7 +146,7 @@ def _as_answered(answer: str, draft: Draft) -> _States | None:
 
 
 def _allow_only_its_words(states: _States) -> None:
-    """Allow only the sample's statuses and known ones, so that no other counts unseen."""
+    """Set `allowed` to the sampled and known statuses, so that a new status is quarantined."""
     column = states.column
     is_of_kinds = column.label_has(vocabulary.KIND) and states.unknown
     is_of_dates = "from" in column.options and not (column.is_complete or column.is_unnamed)
@@ -190,7 +190,7 @@ def _states(column: DraftColumn) -> _States | None:
 
 
 def _unread_states(draft: Draft) -> _States | None:
-    """Find a dated table's status column, of which no word is known."""
+    """Find a dated table's status column when none of its values is a known status word."""
     is_dated_money = draft.of_type("date", "timestamp") and draft.of_type("money")
     if not (draft.is_dated_and_foreign or is_dated_money):
         return None
@@ -213,7 +213,6 @@ def _is_about_documents(draft: Draft, entity: str) -> bool:
 
 
 def _move_the_balance(draft: Draft, rows: set[int]) -> bool:
-    """Tell whether these rows move the balance, as a wallet's pending deposits do."""
     if not rows or not (whole := likely_statement(draft)) or whole.broken:
         return False
     others = [row for row in range(len(whole.balance.values)) if row not in rows]

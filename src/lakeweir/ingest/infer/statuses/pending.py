@@ -43,7 +43,7 @@ def leave_out_by_looks(draft: Draft) -> None:
 
 
 def without_a_balance(status: DraftColumn, draft: Draft) -> set[str]:
-    """Return the statuses that stand on the lines without a balance, and on no others."""
+    """Return the statuses of the rows without a balance, if no row with a balance has them."""
     if not (balance := _balance_of_each_line(draft)):
         return set()
     rows = [*zip(status.values, balance.values, strict=True)]
@@ -55,7 +55,7 @@ def without_a_balance(status: DraftColumn, draft: Draft) -> set[str]:
 
 
 def unnamed_status(draft: Draft) -> DraftColumn | None:
-    """Find a column of very few words that give neither the direction nor the kind of a line."""
+    """Guess the status column of a non-English table, as one with at most three distinct words."""
     if not draft.is_dated_and_foreign:
         return None
     columns = [
@@ -91,7 +91,7 @@ def _stands_on_most_lines(column: DraftColumn, draft: Draft) -> bool:
 
 
 def _description(draft: Draft) -> DraftColumn | None:
-    """Find the description: by a pending prefix, or else by name, or else the wordiest."""
+    """Find the description column: by a "Pending:" prefix, by header, or as the wordiest."""
     texts = [c for c in draft.of_type("text") if any(map(str.isalpha, "".join(c.filled[:50])))]
     for column in texts:
         starts = (_PREFIX.match(value.lower()) for value in {*column.filled})
@@ -105,7 +105,7 @@ def _description(draft: Draft) -> DraftColumn | None:
 
 
 def _balance_of_each_line(draft: Draft) -> DraftColumn | None:
-    """Find a balance that only the newest lines may lack. One a day does not qualify."""
+    """Find a running balance given on every line except perhaps the newest, not just once a day."""
     if not (statement := likely_statement(draft)):
         return None
     balance = statement.balance

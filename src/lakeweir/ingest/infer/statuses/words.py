@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Language:
-    """Lists of words, with the endings that one may have in brackets."""
+    """One language's status words, comma-separated. Endings go in brackets: `cancelad(o|a)`."""
 
     booked: str
     pending: str

@@ -1,4 +1,4 @@
-"""Sorts a table's columns into keys, dates, amounts and so on, and tests columns in bulk."""
+"""Groups a table's columns by role (key, date, amount and so on), and tests values in bulk."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -41,9 +41,9 @@ class Columns:
     direction: str | None
     """The column that says whether an unsigned amount is money in or out."""
     coded: tuple[str, ...]
-    """The columns that hold one of a few values, and so no free text."""
+    """The columns with a fixed set of values, such as booleans or those with `allowed`."""
     where: dict[str, str]
-    """The columns that `where` reads, each with its declared name."""
+    """The columns that the entity's `where` filter reads, each with its declared name."""
 
     @classmethod
     def of(cls, entity: Entity, names: Sequence[str]) -> "Columns":

@@ -1,4 +1,4 @@
-"""A file's claims that are checked against its whole delivery: counts, pages and grand totals."""
+"""Checks a file's stated record count, page number or grand total against its whole delivery."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
@@ -37,12 +37,12 @@ _TOGETHER = (
 
 @dataclass(frozen=True)
 class Extent:
-    """A file's claim that there are more records. They may be in the delivery's other files."""
+    """A file's claim that more records exist, like "Page 1 of 3". Other files may have them."""
 
     row: int | None
     text: str
     records: int | None = None
-    """How many there are in all, if the file says."""
+    """The total number of records, if the file states it."""
     is_broken_off: bool = False
 
     def hold(self, entity: str) -> Hold:
@@ -52,14 +52,14 @@ class Extent:
 
 
 def place_of(row: int | None) -> str:
-    """Describe a position for a message. The fields around a JSON array have no row."""
+    """Word a position for a message: "in row 12", or "beside its records" for a JSON field."""
     return f"in row {row:,}" if row else "beside its records"
 
 
 def unmet(
     extents: Mapping[str, Sequence[Extent]], records: int, entity: str
 ) -> Iterator[tuple[str, Hold]]:
-    """Yield each file's hold for missing records. A file that claims no more is the last page."""
+    """Yield (file, hold) for each claim of more records that the whole delivery does not meet."""
     has_no_last_page = all(any(e.records is None for e in own) for own in extents.values())
     for file, own in extents.items():
         for extent in own:
@@ -69,7 +69,7 @@ def unmet(
 
 
 def stated_extents(lines: Sequence[Line], skipped: Set[int], records: int) -> Iterator[Extent]:
-    """Find such claims in a table's titles and footers. A count may include balance lines."""
+    """Find claims of more records in titles and footers, like "Page 1 of 3" or "Data truncated"."""
     named = (line.row for line in lines if line.is_identified and line.row not in skipped)
     last_record, pages = max(named, default=0), []
     others = sum(bool(line.amounts) for line in lines if line.row in skipped)
@@ -98,13 +98,12 @@ class GrandTotal:
     """A total that may cover several tables: a workbook's sheets, or a delivery's files."""
 
     hold: Hold
-    """The hold to raise if the records do not add up to it."""
     stated: Sequence[Decimal]
     beside: Sequence[Decimal] = ()
-    """If the total is on a sheet that is not read, all the figures of that sheet."""
+    """Every number on the total's sheet, if that is an unread sheet such as a summary."""
 
     def disagrees(self, sums: Collection[Decimal]) -> bool:
-        """Whether no sum matches. A total on an unread sheet counts only if it comes close."""
+        """Whether the total contradicts the sums. One on an unread sheet must be within 20%."""
 
         def is_met(figure: Decimal) -> bool:
             return any(abs(figure - total) <= Decimal("0.005") for total in sums)

@@ -41,7 +41,7 @@ def damaged_ids(row: int, column: str) -> Hold:
 
 
 def of_line(line: Line, role: Role | None, cause: Cause, skips: Sequence[LinePattern]) -> Hold:
-    """Return the hold for a wrong or doubtful line. It suggests `skip_rows` only if that helps."""
+    """Return the hold for a total that does not add up, or a line that may not be a record."""
     if cause is Cause.FILE_TOTAL_MISMATCH:
         stated = " and ".join(f"{value:f}" for value in line.values[:3])
         is_always_checked = is_bare_total(line.label) or (role and role.is_balance) or not line.row
@@ -101,7 +101,7 @@ def foreign_amount(row: int, date: str) -> Hold:
 
 
 def records_above(section: Section, shape: RecordShape, file: FileOptions) -> Iterator[Hold]:
-    """Hold a record above the header, as when a sheet was sorted together with its header."""
+    """Hold the file if a record is above its header, as when a sheet was sorted with its header."""
     values = [LinePattern(pattern) for pattern in file.above_header.values()]
     skips = [LinePattern(pattern) for pattern in file.skip_rows]
     for row, cells in section.titles:
@@ -120,7 +120,7 @@ def records_above(section: Section, shape: RecordShape, file: FileOptions) -> It
 
 
 def unsplit_records(lines: Sequence[Line], shape: RecordShape) -> Iterator[Hold]:
-    """Hold a record that sits in one cell. If its row is malformed, it is quarantined instead."""
+    """Hold the file if a whole record sits in one cell. Malformed rows are quarantined instead."""
     unsplit = (n for n in lines if n.is_whole and not n.amounts and shape.is_unsplit_record(n))
     for line in islice(unsplit, 1):
         yield Hold(
@@ -153,7 +153,7 @@ def swallowed_rows(rows: pa.Table, shape: RecordShape, dialect: Dialect) -> Iter
 
 
 def misfit(records: Sequence[Sequence[str]], header: Sequence[str]) -> Iterator[str]:
-    """Explain why no record has the header's fields, which is the whole file's fault."""
+    """Yield advice for a file in which every row has a different width from the header."""
     widths = {len(record) for record in records}
     if widths == {1} and len(header) > 1:
         yield "each row is one field; save the file with the values in columns of their own"
@@ -165,7 +165,6 @@ def misfit(records: Sequence[Sequence[str]], header: Sequence[str]) -> Iterator[
 
 
 def _with_line_breaks(text: pa.ChunkedArray) -> np.ndarray:
-    """Return the positions of the values that contain a line break."""
     found, before = [np.zeros(0, int)], 0
     for codes, edges in characters(text):
         if codes.min(initial=255) <= ord("\r"):

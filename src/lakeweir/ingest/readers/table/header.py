@@ -15,7 +15,7 @@ ROWS_SEARCHED = 100
 @dataclass(frozen=True)
 class Header:
     first_record: int
-    """How many rows come before the records."""
+    """The index of the first record, which is the number of rows above it."""
     cells: Sequence[str]
     matches: int
     """How many declared columns it names."""
@@ -34,7 +34,7 @@ def find_header(rows: Rows, entity: Entity) -> Header | None:
 
 
 def _declared_header(rows: Rows, entity: Entity) -> Header:
-    """Use `file.header`, unless the file has a header of these names after all, in any order.
+    """Build the header from `file.header`, or use the file's own if it has the same names.
 
     A header that is shorter than the records has the first of the names, or the last.
     """
@@ -58,7 +58,7 @@ def _end_of_titles(rows: Rows, width: int) -> int:
 
 
 def _header_among(rows: Rows, entity: Entity) -> Header | None:
-    """Return the first row that will do as the header, or else the first that comes nearest.
+    """Pick the header: the first row that names enough declared columns, or else the closest.
 
     Rows above it are dropped. So a fuller header further down, as where two exports were pasted
     together, must not win over one that will do.

@@ -97,7 +97,7 @@ STEMS = (
     "|итог|всего|сумма|статок|сальдо|баланс|разом|[計计高额額계액繰]|[bc]/f|closing|sszes|egyenleg"
     "|bakiye|jumlah|ukupno|skupaj|spolu|kokku|ogó|cznie|statek|νολο|λοιπο|مجموع|جمالي"
 )
-"""A fast pre-filter for the rows whose label is worth reading."""
+"""Word stems that cheaply pick out the rows whose label may name a total or a balance."""
 
 
 @lru_cache(maxsize=4096)
@@ -127,7 +127,7 @@ def may_be_a_name(label: str) -> bool:
 
 
 def may_be_a_transfer(label: str) -> bool:
-    """Whether it is the German word for both a sum carried forward and a transfer."""
+    """Whether the label is `Übertrag`, German for both "carried forward" and "transfer"."""
     return _words(label) == "ubertrag"
 
 
@@ -136,7 +136,7 @@ def names_a_balance(header: str) -> bool:
 
 
 def are_akin(first: str, second: str, others: Collection[str]) -> bool:
-    """Whether two labels differ, yet share a start or end that no other has, as two balances do."""
+    """Whether two labels form a pair, like "Opening balance" and "Closing balance"."""
     one, two = _words(first), _words(second)
     size = 2 if all(ord(letter) > 0x2E80 for letter in one) else 5
     ends = ((one[:size], two[:size]), (one[-size:], two[-size:]))
@@ -145,7 +145,7 @@ def are_akin(first: str, second: str, others: Collection[str]) -> bool:
 
 
 def stem_of(cells: Sequence[str]) -> str:
-    """Return the words of a line's first cell, which a title shares across sections."""
+    """Return the first filled cell's words without digits, so `Account 1` matches `Account 2`."""
     return _words(next(filter(None, cells), "")[:200])
 
 

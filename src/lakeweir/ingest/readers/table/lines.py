@@ -1,4 +1,4 @@
-"""`Line`, one row as it compares with the table's records, and the patterns that match lines."""
+"""`Line`, a row with the clues to whether it is a record, and `LinePattern`, which matches rows."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,7 +16,7 @@ _FIELDS = re.compile(r"[|\t]|;\S|\D,\S")
 
 
 class LinePattern:
-    """A `skip_rows` or `above_header` pattern, which matches a line however it was saved."""
+    """A `skip_rows` or `above_header` regex, which matches a row of a CSV file or a sheet alike."""
 
     def __init__(self, pattern: str) -> None:
         self._search = re.compile(pattern).search
@@ -33,7 +33,7 @@ class LinePattern:
         return found
 
     def value(self, lines: Iterable[Sequence[str]]) -> str | None:
-        """Return the pattern's group from the first of these lines that has it."""
+        """Return the text that the pattern captures in the first line that it matches."""
         found = (self.search([cell.strip() for cell in cells]) for cells in lines)
         return next((match[1].strip() for match in found if match and match[1]), None)
 
@@ -43,41 +43,40 @@ class Line:
     row: int
     cells: Sequence[str]
     label: str
-    """The cells that are words, joined."""
+    """Its cells that are words and not numbers or dates, joined with spaces."""
     role: Role | None
     is_plain: bool
-    """Its label names its role and nothing else."""
+    """Its label is only the name of its role: `Total` is plain, and `Total Fuels` is not."""
     amounts: Mapping[str, Decimal]
-    """What it would add as a record, by declared column."""
+    """Its values in the amount columns, by declared column name."""
     figures: Sequence[Decimal]
     """Its other numbers that may be a total or a balance."""
     balance: Decimal | None
-    """Its value in the column of the running balance."""
     currency: str
     direction: str
     is_identified: bool
-    """It has a key or a date like the records', or where they have neither, their text."""
+    """It has a record's key or date or, in a table without those, a record's text."""
     has_key: bool
     """Its key looks like the other keys, and not like a word."""
     gaps: tuple[str, ...]
-    """The columns in which it lacks what the records have."""
+    """The key, date and text columns that records fill and this line does not."""
     is_label_only: bool
-    """It has a label at most, where records have more."""
+    """It has no key or date and at most one cell of words, where records have more."""
     would_load: bool
-    """As a record, it would not be quarantined for what it lacks."""
+    """It has its required values and valid dates, so as a record it would escape quarantine."""
     is_whole: bool
-    """It has the header's fields."""
+    """It has as many fields as the header."""
     is_full: bool
     """It fills about as many cells as a record."""
     is_wrapped: bool = False
-    """It has only text, where records have theirs, and neither their date nor their amount."""
+    """It only continues the text of the record above, with no date or amount of its own."""
     is_title: bool = False
     is_payee_like: bool = False
-    """It is dated and filled like a record, and its label may as well name a payee."""
+    """It is a complete, dated record whose label, such as `Total`, may be a payee's name."""
     is_singled_out: bool = False
-    """It looks like a record, but is doubtful if it turns out to be the sum of the others."""
+    """It looks like a record, but holds the file if it equals the sum of the other records."""
     is_unlikely_sum: bool = False
-    """It adds up other lines, too exactly for chance."""
+    """It equals the sum of other lines, too exactly to be chance."""
 
     def changed(self, **changes: Any) -> "Line":
         return replace(self, **changes)
@@ -93,7 +92,7 @@ class Line:
 
     @property
     def is_record(self) -> bool:
-        """Whether it looks like a record, before any arithmetic."""
+        """Whether it looks like a record: it has a key or date, an amount, and no plain label."""
         return self.is_identified and bool(self.amounts) and not self.is_plain
 
     @property
@@ -120,7 +119,7 @@ class Line:
 
     @property
     def is_of_units(self) -> bool:
-        """Whether it has only signs or codes without digits, as a second header row may."""
+        """Whether it may be a row of units under the header, such as `EUR` or `%`."""
         return self.is_label_only and not re.search(r"\d", "".join(self.cells))
 
     @property
@@ -130,12 +129,12 @@ class Line:
 
     @property
     def is_title_like(self) -> bool:
-        """Whether it can be left out without losing money or a total."""
+        """Whether it is a short note without figures, which may be a section's title."""
         return self.is_note and self.role in (None, Role.NOTE) and not self.is_full
 
     @property
     def is_labelled(self) -> bool:
-        """Whether its label says that it is no record, and nothing else speaks against that."""
+        """Whether its label marks it as a total, balance, count or note, and it has no key."""
         return bool(self.role) and not self.has_key and (self.is_plain or not self.is_identified)
 
     @property

@@ -1,4 +1,4 @@
-"""Finds the table among a file's first rows by their looks, when no column name is known.
+"""Finds a table's header by the shape of a file's first rows, when no column name is known.
 
 Records have dates and numbers, and a header has words above those. Titles, account summaries and
 placeholders such as `Column1` may stand above it, and small tables of totals below.
@@ -52,7 +52,7 @@ class _Row:
         return max(numbered, default=0) >= max(2, len(self.filled) - 1)
 
     def heads(self, record: "_Row") -> bool:
-        """Whether it has words above most of the record's values. Some columns may lack a name."""
+        """Whether this row could be the record's header: it has words above most of its values."""
         named = self.names - self.figures if record.figures == self.figures else self.names
         return (
             len(self.filled) > 1
@@ -68,7 +68,7 @@ class _Table:
 
     @property
     def weight(self) -> int:
-        """How much it looks like the main table. A label and a value count only under a header."""
+        """A score for being the file's main table. Headers, dates and wide rows raise it."""
         rows = [row for row in self.records if self.header or len(row.filled) > 2]
         weight = sum(min(len(row.filled), 3) * (3 if row.is_dated else 1) for row in rows)
         return weight * (4 if self.header else 1)
@@ -137,7 +137,7 @@ def _is_figured(row: _Row) -> bool:
 
 
 def _continues(table: _Table, record: _Row) -> bool:
-    """Whether a record is shaped like the table's, so the words above it start no new table."""
+    """Whether a record has the same shape as the table's records, and so belongs to that table."""
     return any(
         (each.figures, each.is_dated, len(each.cells))
         == (record.figures, record.is_dated, len(record.cells))
@@ -147,7 +147,7 @@ def _continues(table: _Table, record: _Row) -> bool:
 
 
 def _fitness(row: _Row, records: Sequence[_Row]) -> tuple[bool, int, int]:
-    """Rank a possible header by its distinct names that no record has. The later row wins a tie."""
+    """Score a candidate header by its number of distinct names that are not record values."""
     values = {(n, each.cells[n]) for each in records for n in each.filled}
     columns = {n for n, _ in values}
     names = {row.cells[n] for n in row.filled & columns if (n, row.cells[n]) not in values}

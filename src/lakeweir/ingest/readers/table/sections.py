@@ -1,4 +1,4 @@
-"""Reads a table whose header repeats, each section under its own header and titles."""
+"""Reads a table in which the header repeats, such as a report with one section per account."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -31,7 +31,7 @@ Titles = Sequence[tuple[int, Sequence[str]]]
 def in_sections(
     chunks: Iterable[Chunk], header: Header, entity: Entity, dialect: Dialect
 ) -> Iterator[Chunk]:
-    """Apply each section's header to chunks that were read as if the first were the only one."""
+    """Find repeated headers in the chunks, and name each section's columns by its own header."""
     sections = _Sections(header, entity, dialect)
     for chunk, is_last in with_last(chain.from_iterable(map(_in_order, chunks))):
         yield sections.read(chunk, is_last=is_last)
@@ -99,7 +99,7 @@ class _Sections:
         return {name: v for name, each in self._patterns.items() if (v := each.value(lines))}
 
     def _breaks(self, rows: pa.Table) -> Iterator[tuple[int, int, Sequence[str], bool]]:
-        """Yield each header, and each title that names another account without a header."""
+        """Yield the rows that start a section: repeated headers, and `above_header` matches."""
         places = np.flatnonzero(self._may_break(rows))
         lines = cells_of(rows.take(places), self._first, self._dialect) if len(places) else ()
         found = [
@@ -114,7 +114,7 @@ class _Sections:
                 yield at, row, cells, is_header
 
     def _is_above_header(self, rows: pa.Table, at: int, headers: Sequence[int]) -> bool:
-        """Whether a matching line starts no section: it is a later header's title, or a record."""
+        """Whether an `above_header` match is only a later header's title, or is a record."""
         index = bisect_left(headers, at)
         end = headers[index] if index < len(headers) else rows.num_rows
         if end - at <= _MOST_TITLES and len(self._titles(rows[at:end])) == end - at:
@@ -148,7 +148,7 @@ class _Sections:
         return self._laid_out(rows[: rows.num_rows - len(titles)]), titles
 
     def _titles(self, rows: pa.Table) -> Titles:
-        """Return the trailing rows that are titles, and so neither records nor their totals."""
+        """Return the last of these rows that are titles of the next section."""
         shape = self._shape_of(rows)
         titles: list[tuple[int, Sequence[str]]] = []
         last = rows[max(0, rows.num_rows - _MOST_TITLES) :]
@@ -160,7 +160,6 @@ class _Sections:
         return titles
 
     def _shape_of(self, rows: pa.Table) -> RecordShape:
-        """Return the shape of the records in the section that these rows are in."""
         shape = self._shapes.get(self._names)
         if shape is None or not shape.is_well_sampled:
             first = self._laid_out(rows[: 3 * _MOST_TITLES])
@@ -169,7 +168,7 @@ class _Sections:
         return shape
 
     def _is_repeated_title(self, line: Line) -> bool:
-        """Whether it starts as a title of the first section does, or matches `above_header`."""
+        """Whether a line starts like a title of the first section, or matches `above_header`."""
         signs = [stem_of(line.cells) in self._stems, line.match([*self._patterns.values()])]
         if line.is_identified and (line.is_full or line.has_key):
             return all(signs) or (any(signs) and line.cells[0].endswith(":"))
@@ -191,7 +190,7 @@ class _Sections:
 
 
 def _in_order(chunk: Chunk) -> Iterator[Chunk]:
-    """Sort the malformed rows in among the others, in pieces, as their empty cells take memory."""
+    """Sort a chunk's malformed rows back into file order, in pieces that limit memory."""
     rows, intact = chunk.rows, chunk.rows["_malformed"].null_count
     if intact == rows.num_rows:
         yield chunk

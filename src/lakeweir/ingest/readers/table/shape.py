@@ -45,7 +45,7 @@ class RecordShape:
         self.is_well_sampled = self.sampled > _SAMPLED / 2
 
     def after(self, rows: pa.Table) -> Self:
-        """Return the shape for the table's next rows, which may be few or have other columns."""
+        """Return this shape, or a new one if the next rows add to its sample or change columns."""
         if self.is_well_sampled and rows.column_names == self._first.column_names:
             return self
         both = pa.concat_tables([self._first, rows[:_SAMPLED]], promote_options="default")
@@ -61,7 +61,7 @@ class RecordShape:
 
     @cached_property
     def usual(self) -> list[str]:
-        """The columns that records fill. Subtotals may be half of all rows, and more."""
+        """The columns filled in at least a third of rows. Half of all rows may be subtotals."""
         return self._filled(1 / 3)
 
     def _filled(self, least: float) -> list[str]:
@@ -87,18 +87,18 @@ class RecordShape:
 
     @cached_property
     def prefixes(self) -> dict[str, str]:
-        """The letters that most keys have, such as `inv`."""
+        """For each key column, the letters that most of its values share, such as `inv`."""
         found = {key: Counter(stem_of([t]) for t in self.sample(key)) for key in self.numbered_keys}
         return {key: stem for key, n in found.items() for stem in n if 2 * n[stem] > n.total()}
 
     @cached_property
     def unadded(self) -> set[str]:
-        """The columns of other numbers, whose totals are not totals of the amounts."""
+        """The usually filled columns other than amounts, dates and text, such as a quantity."""
         return {*self._filled(0.51)} - {*self.texts, *self.columns.amounts, *self.dates}
 
     @cached_property
     def commonplace(self) -> set[str]:
-        """The texts that most rows have. They label no total, even if they say `Total`."""
+        """Texts that appear in most rows, and so mark no total even if they say `Total`."""
         counts = (Counter(self.sample(name)).items() for name in self.texts)
         return {text for each in counts for text, n in each if n > max(3, self.sampled * 2 / 3)}
 
@@ -214,7 +214,7 @@ class RecordShape:
         return line.is_full and (is_priced_record or (has_id and bool({*figures} - {*ids})))
 
     def is_unsplit_record(self, line: Line) -> bool:
-        """Whether it is a CSV record that was pasted into one cell, or has another delimiter."""
+        """Whether a line is a record that was not split into cells, as with a wrong delimiter."""
         cells = [cell[:1000] for cell in line.cells if cell]
         for delimiter in DELIMITERS if 0 < len(cells) < len(self.names) else ():
             parts = [part.strip('" ') for part in ",".join(cells).split(delimiter)]
@@ -225,7 +225,7 @@ class RecordShape:
         return False
 
     def _is_wrapped(self, cells: Sequence[str]) -> bool:
-        """Whether a row only continues a text. A lone short number may be a misplaced amount."""
+        """Whether a row only continues the text above. A short number may be a stray amount."""
         filled = {name: cell for name, cell in zip(self.names, cells, strict=False) if cell}
         are_texts = all(
             name in self.wrapping and (number(cell, self.mark) is None or _REFERENCE.search(cell))
@@ -243,7 +243,7 @@ class RecordShape:
         return free if are_told_apart else []
 
     def _role(self, labels: Sequence[str]) -> tuple[Role | None, bool]:
-        """Return the clearest role that any of the labels gives, and whether it is plain."""
+        """Return the role, such as total, that the labels name best, and whether it is plain."""
         said = (role_of(label) for label in labels[:8] if label not in self.commonplace)
         return max(said, key=lambda each: (each[1], bool(each[0])), default=(None, False))
 

@@ -45,7 +45,7 @@ from lakeweir.project.rules.entities import Entity
 def without_total_lines(
     chunks: Iterable[Chunk], entity: Entity, dialect: Dialect | None = None
 ) -> Iterator[Chunk]:
-    """Remove the total lines. A candidate that turns out to be a record joins the last chunk.
+    """Remove and check total lines. Rows held back that prove to be records join the last chunk.
 
     JSON and Parquet have no `dialect`, and `file.skip_rows` does not apply to them.
     """
@@ -214,7 +214,7 @@ class _TotalLines:
 
 
 def _taken(rows: pa.Table, places: Sequence[int] | np.ndarray) -> pa.Table:
-    """Select rows. A few are sliced, because `take` would first join each column's pieces."""
+    """Select rows by index. A few are sliced, as `take` would first join each column's pieces."""
     if len(places) > 10:
         return rows.take(places)
     return pa.concat_tables([rows[:0], *(rows.slice(at, 1) for at in places)])

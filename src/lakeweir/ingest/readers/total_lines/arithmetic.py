@@ -1,4 +1,4 @@
-"""Tests whether a line is the sum of the records beside it, or the balance that they lead to."""
+"""Tests whether a line is the total of nearby records, or the balance that they add up to."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -21,7 +21,7 @@ _MOST_PARTS = 4
 
 @dataclass(frozen=True)
 class Span:
-    """The records between the lines at two positions, where -1 is the start of the file."""
+    """The count and sums of the records between two candidate lines. -1 is the file's start."""
 
     after: int
     before: int
@@ -39,7 +39,7 @@ class SummedTable:
         self._starts = [0, *starts, len(lines)]
 
     def count_as_records(self, counted: set[int]) -> None:
-        """Add up the table with these lines in the sums, and the other lines left out."""
+        """Recompute the running sums, counting only these candidate lines as records."""
         self.counted, self.largest = counted, max(run.largest for run in self._runs)
         self._before: list[tuple[int, Sums]] = []
         self._through: list[tuple[int, Sums]] = []
@@ -78,12 +78,11 @@ class SummedTable:
         return not (self.above(at).count and self.below(at).count)
 
     def has_no_record_below(self, at: int) -> bool:
-        """Whether no record with a key or a date follows the line, in any section."""
         is_identified = any(line.is_record for line in self.lines[at + 1 :])
         return not (is_identified or any(run.count for run in self._runs[at + 1 :]))
 
     def totalled_by(self, at: int, *, is_below: bool, in_parts: bool) -> Span | None:
-        """Return the records above the line, or else below it, that it is the total of."""
+        """Return the records that the line totals: those above it if `is_below`, else below."""
         line, (start, end), last = self.lines[at], self.section(at), len(self.lines)
         if is_below:
             bounds = (*range(at - 1, max(-1, at - _FURTHEST), -1), start, -1)
@@ -97,7 +96,7 @@ class SummedTable:
         return None
 
     def leads(self, first: Line, second: Line, span: Span) -> bool:
-        """Whether the records lead from one balance to the other, oldest or newest first."""
+        """Whether the span's amounts explain the difference between two balance lines."""
         currency = first.currency or second.currency
         columns = {key[0] for key in span.sums}.union(first.amounts, second.amounts)
         ends = [_signed(line, has_sides=len(columns) > 1) for line in (first, second)]
@@ -129,7 +128,6 @@ class SummedTable:
         return not stated.isdisjoint(_signed(self.lines[at])) if ends else None
 
     def moves_running_balance(self, at: int) -> bool:
-        """Whether the line changes the running balance, as only a record does."""
         line = self.lines[at]
         if line.balance is None or abs(line.balance) in map(abs, line.values):
             return False
@@ -155,7 +153,7 @@ class SummedTable:
         return self._rounding.excuses(fits, (after, before), span.count, line.currency)
 
     def _may_bound(self, at: int, total: Line) -> bool:
-        """Whether a group of records may end here: at a heading, or at a line like its total."""
+        """Whether a subtotal's group may end at this line: a heading, or a similar subtotal."""
         if at not in self.counted or not self.lines[at].amounts:
             return True
         marks = self.lines[at].role, self.lines[at].gaps
@@ -163,7 +161,7 @@ class SummedTable:
 
 
 def is_total(line: Line, sums: Sums, slack: Decimal = Decimal(0), *, in_parts: bool) -> bool:
-    """Whether the line states these sums. With `in_parts`, money in or money out alone will do."""
+    """Whether the line's figures equal the sums. With `in_parts`, only money in or out will do."""
     for own in _by_currency(sums, line.currency):
         columns = {column for column, _, _ in own}
         totals = {name: _sum(v for key, v in own.items() if key[0] == name) for name in columns}
@@ -210,7 +208,7 @@ def _is_signed(sums: Sums) -> bool:
 
 
 def _by_currency(sums: Sums, currency: str) -> Iterator[Sums]:
-    """Yield the sums that a line may be about. Without a currency, that is each one, or all."""
+    """Yield the sums in this currency. Without one, yield all sums, then each currency's."""
     currencies = {key[1] for key in sums}
     if currency and currencies - {""}:
         currencies = {currency}
@@ -221,7 +219,7 @@ def _by_currency(sums: Sums, currency: str) -> Iterator[Sums]:
 
 
 def _nets(sums: Sums, signs: Collection[int]) -> list[Decimal]:
-    """Return the possible net sums, since only the rules know which columns are money out."""
+    """Return the net sums under every choice of signs, as any part may be money out."""
     parts: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
     for (column, _, direction), total in sums.items():
         parts[column, direction if 0 in signs or direction not in "+-" else ""] += total
@@ -234,7 +232,7 @@ def _nets(sums: Sums, signs: Collection[int]) -> list[Decimal]:
 
 
 def _signed(line: Line, *, has_sides: bool = False) -> list[Decimal]:
-    """Return a balance's values, with both signs if a column or a direction may mark overdrafts."""
+    """Return a balance line's values, in both signs if an overdraft may lack its minus."""
     values = [*line.values]
     is_told = line.direction or (has_sides and line.amounts)
     return [*values, *(-value for value in values)] if is_told else values

@@ -58,7 +58,7 @@ def _as_pair(first: Line, last: Line, shape: RecordShape) -> list[Line]:
 def agreeing_balances(
     table: SummedTable, others: Collection[int], named: Collection[int]
 ) -> Iterator[tuple[Sequence[int], Span | None]]:
-    """Yield the lines that arithmetic shows to be balances, with the records between them.
+    """Yield the positions of lines that the sums prove to be balances, with the records between.
 
     `named` are those that `file.skip_rows` names. Lines that may as well be payments come without
     records, since they prove nothing.
@@ -119,7 +119,7 @@ def agreeing_balances(
 def disagreeing_balance(
     table: SummedTable, roles: Mapping[int, Role], records: Collection[int]
 ) -> int | None:
-    """Return the position of the first balance that the records do not lead to."""
+    """Return the position of the first balance line that the records do not add up to."""
     lines = table.lines
     stated = [at for at, line in enumerate(lines) if _is_stated(line) and at not in records]
     for (section, _), group in groupby(
@@ -156,7 +156,7 @@ def _across_sections(table: SummedTable, stated: Sequence[int]) -> int | None:
 
 
 def _without_payments(table: SummedTable, led: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Drop the pairs that use a line which two plain balances have already counted as a payment."""
+    """Drop candidate balance pairs that include a line already proved to be a payment."""
     lines = table.lines
     plain = (pair for pair in led if all(_is_stated(lines[at]) for at in pair))
     paid = {at for pair in plain for at in range(*pair) if lines[at].is_record} & table.counted
@@ -164,7 +164,7 @@ def _without_payments(table: SummedTable, led: Sequence[tuple[int, int]]) -> lis
 
 
 def _recur(lines: Sequence[Line]) -> bool:
-    """Whether the lines share a label, as daily balances do. Three could be payments to a payee."""
+    """Whether the lines repeat a label as daily balances do. Three records alone are too few."""
     labels = Counter(stem_of([line.label]) for line in lines)
     times = [labels[stem_of([line.label])] for line in lines if line.is_record]
     return 1 not in times and (len(lines) > 3 or len(times) < len(lines))
@@ -181,7 +181,7 @@ def _are_round(*lines: Line) -> bool:
 
 
 def _moves_the_balance(line: Line) -> bool:
-    """Whether it looks like a record, and has a running balance other than its own amount."""
+    """Whether a line looks like a record, and its running balance is not just its own amount."""
     if line.balance is None or not line.is_record:
         return False
     return abs(line.balance) not in map(abs, line.values)
@@ -192,7 +192,7 @@ def _is_worded(line: Line) -> bool:
 
 
 def _is_stated(line: Line) -> bool:
-    """Whether it plainly states a balance. A title's `Balance` may be that of the download day."""
+    """Whether a line plainly states a balance. A bare `Balance` in a title may be today's."""
     is_vague = line.is_title and line.role is Role.BALANCE
     return _is_worded(line) and line.is_plain and bool(line.values) and not is_vague
 

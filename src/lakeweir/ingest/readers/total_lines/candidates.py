@@ -21,7 +21,7 @@ _TOTALS_TABLE_ROWS = 12
 
 
 def candidates(rows: pa.Table, shape: RecordShape, edges: Sequence[int]) -> np.ndarray:
-    """Flag the candidates among sorted rows. `edges` are where sections start or end."""
+    """Flag the rows that may be totals, balances or footers. `edges` are the sections' bounds."""
     picked = np.zeros(rows.num_rows, bool)
     if not (shape.columns.amounts and rows.num_rows):
         return picked
@@ -45,7 +45,7 @@ def candidates(rows: pa.Table, shape: RecordShape, edges: Sequence[int]) -> np.n
 
 
 def _wrapped(rows: pa.Table, shape: RecordShape) -> np.ndarray:
-    """Flag the rows of wrapped text, however many, since every record may have one below it."""
+    """Flag the rows that only continue the text of the record above. There may be any number."""
     typed = [*shape.columns.keys, *shape.columns.dates, *shape.columns.amounts]
     if not (shape.wrapping and all(rows[name].null_count for name in typed)):
         return np.zeros(rows.num_rows, bool)
@@ -76,7 +76,7 @@ def _without_text(rows: pa.Table, shape: RecordShape) -> np.ndarray:
 
 
 def _labelled(rows: pa.Table, shape: RecordShape) -> tuple[np.ndarray, np.ndarray]:
-    """Flag the rows whose label is plainly a total or a balance, and those with only such a word.
+    """Return two masks: rows plainly labelled a total or balance, and rows with just such a word.
 
     The middle of a long table is searched only in columns that have one near either end.
     """
@@ -105,7 +105,7 @@ def _stems(rows: pa.Table, names: Sequence[str]) -> np.ndarray:
 
 
 def _are_total_lines(rows: pa.Table, shape: RecordShape, picked: np.ndarray) -> bool:
-    """Whether many of the picked rows add up. If not, a kind so common is ordinary records."""
+    """Whether over a third of the first picked rows are totals or balances of the rows between."""
     end = np.flatnonzero(picked)[: 2 * _SEVERAL][-1] + 1
     columns = (rough_amounts(rows[name][:end], shape.mark) for name in shape.columns.amounts)
     picked, amounts = picked[:end], np.array(sum(columns))

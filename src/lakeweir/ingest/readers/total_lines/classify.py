@@ -11,7 +11,7 @@ from lakeweir.ingest.readers.total_lines.balances import disagreeing_balance
 from lakeweir.ingest.readers.total_lines.proofs import Proofs
 
 Verdict = tuple[Role | None, Cause | None]
-"""The line's role, or None for a record; and why it holds the file, if it does."""
+"""A line's role (None for a record), and the cause for holding the file (None if all is well)."""
 RECORD: Verdict = (None, None)
 _DOUBTFUL: Verdict = (None, Cause.DOUBTFUL_ROW)
 _WRONG: Verdict = (Role.TOTAL, Cause.FILE_TOTAL_MISMATCH)
@@ -52,13 +52,12 @@ class Classifier:
                 yield self._by_looks(at, line)
 
     def _is_zero_record(self, line: Line) -> bool:
-        """Whether it is a record of zero, which proves nothing by being the sum of other zeros."""
+        """Whether a line is a record of amount zero, which only looks like a total of zeros."""
         is_zero = bool(line.amounts) and not any(line.amounts.values())
         is_unnamed = not (line.role or line.is_named_by(self._skips))
         return is_zero and is_unnamed and line.is_identified and line.would_load
 
     def _is_below_the_total(self, at: int, line: Line) -> bool:
-        """Whether it is an amount with no role, such as VAT, below the table's final total."""
         is_below = at > self._last_total and at < self._table.section(self._last_total)[1]
         return is_below and bool(line.amounts) and not line.role
 
@@ -99,7 +98,7 @@ class Classifier:
         return _WRONG
 
     def _is_outweighed(self, at: int, line: Line) -> bool:
-        """Whether it says more than `Total`, and is less than a record, where all have one sign."""
+        """Whether a line like `Total due` is less than one record, and so is not a total."""
         is_one_way = len(self._table.above(at).sums) == 1
         is_less = all(0 < abs(value) < self._table.largest for value in line.values)
         return is_one_way and is_less and not is_bare_total(line.label)
@@ -172,7 +171,7 @@ class Classifier:
 
 
 def statement_of(verdicts: Mapping[Line, Verdict]) -> tuple[Statement, ...]:
-    """Return the table's two balances, if any. They are unsigned, as overdrafts' signs vary."""
+    """Return the table's opening and closing balances, unsigned, since overdrafts' signs vary."""
     balances = {
         line: abs(line.values[-1] if line.balance is None else line.balance)
         for line, (role, _) in verdicts.items()
@@ -192,7 +191,7 @@ def statement_of(verdicts: Mapping[Line, Verdict]) -> tuple[Statement, ...]:
 def checked_figures(
     verdicts: Mapping[Line, Verdict], skips: Sequence[LinePattern]
 ) -> tuple[str, ...]:
-    """Name the figures that checked the table. A total that `skip_rows` names may be unchecked."""
+    """Name what the table's records were checked against: `balances`, `totals`, both or neither."""
     has_total = any(
         role in (Role.TOTAL, Role.COUNT)
         and line.values

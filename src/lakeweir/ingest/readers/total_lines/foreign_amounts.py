@@ -16,7 +16,7 @@ from lakeweir.project.values.numbers import CURRENCY_SIGNS
 from lakeweir.project.values.shapes import number
 
 _MOST = 100
-"""How many lines of a chunk are looked at."""
+"""The most undated lines to examine in one chunk."""
 _SIGNS = [sign for sign in CURRENCY_SIGNS if not sign.isalpha()]
 _CURRENCY = re.compile(rf"(?<![A-Za-z])[A-Z]{{3}}(?![A-Za-z])|{'|'.join(map(re.escape, _SIGNS))}")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
@@ -26,7 +26,7 @@ _SIEVE = rf"\d[.,]\d|\b(?:{'|'.join(sorted(ISO_CODES))})(?:\b|\d)|\p{{Sc}}"
 def foreign_amounts(
     rows: pa.Table, shape: RecordShape, date: str, currency: str | None
 ) -> Iterator[int]:
-    """Yield the row numbers of such lines. `currency` is the entity's, if it has only one."""
+    """Yield undated rows that restate the amount above in a currency other than `currency`."""
     is_undated = flags(rows[date].is_null())
     is_paid = np.any([flags(rows[name].is_valid()) for name in shape.columns.amounts], axis=0)
     places = np.flatnonzero(is_undated & is_paid)
@@ -52,7 +52,7 @@ def foreign_amounts(
 def _restates(
     line: Line, above: Line, figures: set[Decimal], *, is_foreign: bool, is_usual: bool
 ) -> bool:
-    """Whether the line restates the one above, and is not an undated purchase abroad of its own."""
+    """Whether a line repeats the amount above in another currency, and is not a new purchase."""
     own, booked = ({abs(a) for a in each.amounts.values() if a} for each in (line, above))
     booked = booked if above.row != line.row else set()
     rates = [figure for figure in figures - own if figure % 1]
@@ -64,7 +64,6 @@ def _restates(
 
 
 def _converts(rate: Decimal, amount: Decimal, result: Decimal) -> bool:
-    """Whether the rate converts the amount to the result, allowing for the rounding of both."""
     last_place = Decimal(1).scaleb(int(rate.as_tuple().exponent))
     error = min(amount * last_place / 2, result / 250) + Decimal("0.01")
     return abs(amount * rate - result) <= error

@@ -1,4 +1,4 @@
-"""Checks streaming rows by arithmetic alone, for unlabelled totals, repeats and missing lines."""
+"""Finds by arithmetic the unlabelled totals, double-counted amounts and gaps in a balance."""
 
 from collections.abc import Set
 from itertools import islice, pairwise
@@ -25,7 +25,7 @@ _SEARCHED = 1000
 """How many rows are searched at each end of a table."""
 
 _LEAST_STEPS = 4
-"""How many steps of a running balance must fit, for each one that does not."""
+"""A running balance is trusted if this many of its steps add up for each that does not."""
 _MOST_COLUMNS = 50
 
 _Step = tuple[int, int]
@@ -42,7 +42,7 @@ class Marks:
         self._balances = self._sums = self._ends = self._zeros = np.zeros(0, bool)
 
     def among(self, rows: pa.Table, shape: RecordShape, *, is_last: bool) -> np.ndarray:
-        """Flag the rows to mark among the table's next rows."""
+        """Flag the chunk's rows that may be unlabelled totals, daily balances or filler zeros."""
         is_first, self._seen = not self._seen, self._seen + rows.num_rows
         is_whole = is_first and is_last and rows.num_rows <= _SEARCHED
         sums, ends = np.zeros((2, rows.num_rows), bool)
@@ -65,7 +65,7 @@ class Marks:
         return picked
 
     def on(self, line: Line, at: int) -> Line:
-        """Return the line with its mark. `at` is its position among the rows last given."""
+        """Apply what `among` found to a line. `at` is its index in the rows that `among` saw."""
         if self._zeros[at]:
             return line.changed(role=Role.NOTE, is_plain=True, amounts={}, figures=[], balance=None)
         is_known = line.is_plain and line.role and line.role.is_balance
@@ -78,14 +78,14 @@ class Marks:
         return line
 
     def holds(self, skipped: Set[int]) -> list[Hold]:
-        """Return the holds, except for skipped rows, since a total may name a currency too."""
+        """Return the holds found, ignoring foreign amounts in skipped rows such as totals."""
         continued = (hold for hold in self._foreign if hold.row not in skipped)
         return [*self._holds, *islice(continued, 1)]
 
     def _find_undated(
         self, rows: pa.Table, shape: RecordShape, first: UnlabelledTotals | None
     ) -> None:
-        """Hold undated parts and foreign amounts, which count twice unless the rules drop them."""
+        """Hold the file if undated lines split or convert the amount above, counting it twice."""
         entity, date = self._entity, next(iter(shape.dates), None)
         if not date or not rows[date].null_count or entity.key or date in shape.columns.required:
             return
@@ -99,14 +99,14 @@ class Marks:
         self._foreign += (faults.foreign_amount(row, name) for row in found)
 
     def _is_outsized(self, line: Line) -> bool:
-        """Whether the line dwarfs the first records. Only then is a long table added up for it."""
+        """Whether the line's amount is over three times the largest of the first records."""
         if line.has_key or line.direction:
             return False
         return any(abs(amount) > 3 * self._shape.largest for amount in line.amounts.values())
 
 
 def _only_zeros(rows: pa.Table, shape: RecordShape) -> np.ndarray:
-    """Flag the zeros of a formula filled down below the records. A single one may be a total."""
+    """Flag rows of only zeros, left by a formula filled down. A single one may be a total."""
     columns = shape.columns
     names = [*columns.keys, *columns.dates]
     if not (names and columns.amounts and all(rows[name].null_count > 1 for name in names)):
@@ -122,7 +122,7 @@ def _only_zeros(rows: pa.Table, shape: RecordShape) -> np.ndarray:
 
 
 def _first_gap(rows: pa.Table, shape: RecordShape) -> int | None:
-    """Return the row where an undeclared running balance jumps, if it fits nearly everywhere."""
+    """Return the first row where an otherwise consistent running balance jumps, or None."""
     name = shape.columns.balance
     if not (name and shape.columns.amounts and rows.num_rows > _LEAST_STEPS):
         return None
@@ -149,7 +149,7 @@ def _first_gap(rows: pa.Table, shape: RecordShape) -> int | None:
 def _is_explained(
     rows: pa.Table, step: _Step, jump: float, fitting: list[_Step], shape: RecordShape
 ) -> bool:
-    """Whether a jump is due to another account or currency, or to a figure such as a fee."""
+    """Whether a jump in the running balance is explained by another account, currency or a fee."""
     for name in rows.column_names[2:][:_MOST_COLUMNS]:
         cells = rows[name].to_pylist()
         figure = number((cells[step[1]] or "")[:50], shape.mark)

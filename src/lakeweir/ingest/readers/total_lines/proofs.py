@@ -14,10 +14,10 @@ _ROUNDS = 3
 
 
 class Proofs:
-    """What the sums prove. At first, lines that are unlike records are left out of the sums.
+    """Sorts candidate lines into proven totals, balances and records, by testing which add up.
 
-    Whatever then adds up is settled. The rest are counted as records in a next round, in which a
-    total over a record without a date adds up as well.
+    At first, lines unlike records are left out of the sums, and whatever adds up is settled. Later
+    rounds count the others as records, so a total over an undated record adds up as well.
     """
 
     def __init__(self, table: SummedTable, skips: Sequence[LinePattern]) -> None:
@@ -28,11 +28,11 @@ class Proofs:
             self._kinds[_kind_of(line)].append(at)
         self.roles: dict[int, Role] = {}
         self.spans: dict[int, Span] = {}
-        """The records that each line adds up, even if by chance."""
+        """For each line's position, the records whose sum it equals, even if by chance."""
         self.proven: set[int] = set()
-        """The lines that are records, since a sum that agrees counts them."""
+        """The lines proved to be records, because a correct total or balance includes them."""
         self.left_out: set[int] = set()
-        """The lines without which a sum agrees."""
+        """The lines with an amount that a correct total or balance does not include."""
         self.doubted: set[int] = set()
         """The lines that look like records, and may add up as balances by chance."""
         counted = {at for at, line in enumerate(lines) if not self._is_odd(line)}
@@ -88,7 +88,7 @@ class Proofs:
         self._settle_blocks()
 
     def _may_be_subtotals(self, group: Sequence[int]) -> bool:
-        """Whether the lines reach a section's end, and are unlike records or differ in label."""
+        """Whether similar lines could be subtotals: unlike records, and one at a section's end."""
         line, labels = self._lines[group[0]], {self._lines[at].label for at in group}
         are_distinct = (
             line.role is Role.TOTAL and not line.is_plain and 2 * len(labels) > len(group)
@@ -98,7 +98,7 @@ class Proofs:
         return (is_unlike or are_distinct) and any(map(self.table.is_at_edge, ends))
 
     def _totals_among(self, places: Sequence[int]) -> dict[int, Span]:
-        """Find the lines that add up. Subtotals are all on one side of their groups."""
+        """Find the lines that total the records beside them, either all above or all below."""
         table = self.table
         below = self._agreeing(places, is_below=True)
         if 2 * len(below) > len(places):
@@ -132,7 +132,7 @@ class Proofs:
         return is_no_record and is_alone and is_at_edge and (count > 1 or is_bare)
 
     def _note(self, span: Span) -> None:
-        """Record which of the lines inside a sum that agrees it counts, and which it leaves out."""
+        """Mark each line inside a correct sum as `proven` if counted, or else as `left_out`."""
         for at in range(span.after + 1, span.before):
             if any(self._lines[at].amounts.values()) and at not in self.roles:
                 (self.proven if at in self.table.counted else self.left_out).add(at)
@@ -156,7 +156,7 @@ class Proofs:
         return any(self.roles.get(each) for each in self.alike(at)[:100])
 
     def alike(self, at: int) -> Sequence[int]:
-        """Return the lines that have the same kind of label and the same gaps as this one."""
+        """Return the positions of lines with the same kind of label and the same missing values."""
         return self._kinds[_kind_of(self._lines[at])]
 
 

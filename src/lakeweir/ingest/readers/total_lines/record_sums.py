@@ -58,7 +58,7 @@ class Amounts:
         self._tables.append((kept if self._size < _IN_MEMORY else self._spill(kept), columns))
 
     def runs(self, between: Sequence[int], without: Set[int]) -> list[Run]:
-        """Return the runs before, between and after these rows, which are in no run themselves."""
+        """Return the records' sums before, between and after the given rows, minus `without`."""
         runs = [Run() for _ in range(len(between) + 1)]
         for kept, columns in self._kept():
             rows = kept.filter(~np.isin(kept["_source_row"], [*between, *without]))
@@ -163,7 +163,7 @@ def rough_amounts(text: pa.ChunkedArray, mark: str) -> np.ndarray:
 
 
 def signed_amounts(rows: pa.Table, shape: RecordShape) -> np.ndarray:
-    """Return the amounts with money out negative, so a sweep of the takings is not their sum."""
+    """Return each row's amount, money out negative, so a day's payout is not taken for a total."""
     first, *others = (rough_amounts(rows[name], shape.mark) for name in shape.columns.amounts)
     # A second column is a fee if rows fill both, and money out if they fill one or the other.
     beside = first[others[0] != 0] if len(others) == 1 else first[:0]
@@ -181,7 +181,7 @@ def _upper(rows: pa.Table, column: str | None) -> pa.Array:
 
 
 class Rounding:
-    """How far a total may be from records that were rounded for display, as in a spreadsheet."""
+    """Allows a total to differ slightly from records that were rounded, as in a spreadsheet."""
 
     def __init__(self, amounts: Amounts, currency: str | None) -> None:
         self._amounts, self._currency = amounts, currency
@@ -189,7 +189,7 @@ class Rounding:
     def excuses(
         self, fits: Callable[[Decimal], bool], rows: tuple[float, float], count: int, currency: str
     ) -> bool:
-        """Whether a total `fits` within what the records between these rows may have lost."""
+        """Whether rounding of the records between these rows can explain a total's difference."""
         # Most wrong totals are far out, and then the amounts need not be read again.
         if not fits(Decimal(count) / 2):
             return False
@@ -200,7 +200,7 @@ class Rounding:
         return fits(max(slacks, default=Decimal(0)))
 
     def _slack(self, records: pa.Table, code: str, count: int) -> Decimal:
-        """Allow half a minor unit a record, or less if errors cancel or a record could hide."""
+        """Return the rounding tolerance: up to half a penny a record, but below any amount."""
         exponent = EXPONENTS.get(code or self._currency or "", 2)
         amounts = records["amount"].filter(pc.equal(records["currency"], code)).to_numpy()
         units = np.round(amounts * 10**exponent, 3)

@@ -21,14 +21,14 @@ def is_cut(line: Line, role: Role | None, shape: RecordShape, *, may_be_short: b
 
 
 def _may_start_a_record(line: Line, shape: RecordShape) -> bool:
-    """Whether a footer could be half a record, as it can if records start with words."""
+    """Whether an apparent footer could be the start of a record that was cut off."""
     first = shape.names[0]
     is_start = any(text.startswith(line.cells[0]) for text in shape.sample(first))
     return is_start or first not in (*shape.numbered_keys, *shape.columns.dates)
 
 
 def _is_short(text: str, name: str, row: int, shape: RecordShape) -> bool:
-    """Whether a value is shorter than all others in its column, which are all written alike."""
+    """Whether a value looks cut off beside the others in its column, like `12.5` among `12.50`s."""
     others, columns = shape.sample(name, row), shape.columns
     if not text:
         is_read = name in (*columns.required, *columns.amounts, *columns.dates, columns.currency)

@@ -25,7 +25,7 @@ Group = Sequence[int]
 
 
 class UnlabelledTotals:
-    """Searches the rows at one end of a table, without knowing what any label means."""
+    """Searches a table's first or last rows for totals and balances, by their amounts alone."""
 
     def __init__(self, rows: pa.Table, shape: RecordShape) -> None:
         self._rows, self._shape = rows, shape
@@ -58,7 +58,7 @@ class UnlabelledTotals:
         return None
 
     def sums(self, *, on_top: bool, is_whole: bool) -> list[int]:
-        """Return the positions of rows that each add up a group, group after group from one end."""
+        """Return the positions of unlabelled totals, working inward from the top or the bottom."""
         places = [*self._amounts][:: 1 if on_top else -1]
         if is_whole and self._is_unlikely([places]) and self._adds_up(places):
             return places[:1]
@@ -112,7 +112,7 @@ class UnlabelledTotals:
         return is_exact or (len(groups) == 1 and _lead_to(sums[0], parts))
 
     def _are_moves(self, groups: Sequence[Group]) -> bool:
-        """Whether the sums are real: the other side of a journal, or moving the running balance."""
+        """Whether apparent totals are records, as they move the balance or offset a journal."""
         sums, parts = [g[0] for g in groups], [at for group in groups for at in group[1:]]
         if name := self._shape.columns.balance:
             balances = self._rows[name].to_pylist()
@@ -160,7 +160,7 @@ def _odds(sums: Sequence[int], unit: int) -> int:
 
 
 def _lead_to(balance: int, parts: Sequence[int]) -> bool:
-    """Whether the parts look like some moves and an opening balance that is in credit."""
+    """Whether the parts look like transactions and an opening balance, closing at `balance`."""
     *moves, opening = parts
     is_like = opening > sum(moves) or min(moves) < 0
     return is_like and min(opening, balance) > 0 and len({*map(abs, parts)}) == len(parts)

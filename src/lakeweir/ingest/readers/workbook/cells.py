@@ -32,7 +32,7 @@ _ARROW_TYPES = {
 }
 
 Row = tuple[object, ...]
-"""None for an empty cell. An error is its text, and so is a formula without a saved result."""
+"""A row's values. Empty cells are None; errors and uncomputed formulas are their text."""
 
 Formatted = tuple[object, str]
 """A value, and its number format as Excel would write it."""
@@ -43,7 +43,7 @@ _BYTES_FOR_A_CELL = 8
 @dataclass(frozen=True)
 class Cells:
     rows: Iterator[Row]
-    """Every row from the first, the empty ones too."""
+    """The sheet's rows from row 1, including empty ones."""
     formats: pa.Table
     """The `row`, column (`at`) and `format` of each number shown with a currency or a sign."""
 
@@ -94,7 +94,7 @@ def number_of(text: str) -> int | float:
 
 
 def from_serial(days: float, *, is_1904: bool) -> datetime | time | float:
-    """Convert Excel's day number, which counts a 29 February 1900. An impossible one is kept."""
+    """Convert an Excel serial number to a datetime or time. One out of range is returned as is."""
     start = date(1904, 1, 1) if is_1904 else date(1899, 12, 31 if 0 < days < 60 else 30)
     try:
         passed = timedelta(days // 1, milliseconds=round(days % 1 * _MILLISECONDS_A_DAY))
@@ -125,7 +125,7 @@ def text_of(cell: object, mark: str) -> str:
 
 
 def column_text(cells: np.ndarray, mark: str) -> tuple[pa.Array, dict[int, str]]:
-    """Convert a column as `text_of` would: ordinary cells in bulk, and the others by position."""
+    """Convert a column to text: an array for ordinary cells, and a dict by index for the others."""
     kinds = np.fromiter(map(type, cells), object, len(cells))
     text = pa.nulls(len(cells), pa.string())
     for kind in _ARROW_TYPES.keys() & set(kinds):
@@ -184,7 +184,6 @@ class SheetBuilder:
 
 
 def extend(row: list[Formatted], gap: int, cell: Formatted, times: int = 1) -> None:
-    """Append `gap` empty cells to the row, and then this cell `times` times."""
     if gap < 0:
         raise ValueError("the cells of a row are out of order")
     require(limits.HEADER_FIELDS, len(row) + gap + times)

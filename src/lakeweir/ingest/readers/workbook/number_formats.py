@@ -21,7 +21,7 @@ _NOT_SHOWN = re.compile(r'\[\$|(?:-[0-9A-Za-z-]+)?\]|\[[^$\]]*|[_*].|["\\]')
 
 @lru_cache(maxsize=1000)
 def has_currency_or_sign(number_format: str) -> bool:
-    """Whether a format shows a currency or a direction. Readers keep only these few formats."""
+    """Whether a number format displays a currency, or a direction such as `CR`."""
     return bool(_currency_sign(number_format) or _way(number_format))
 
 
@@ -42,7 +42,7 @@ class AmountFormats:
         ]
 
     def holds(self, records: pa.Table) -> Iterator[Hold]:
-        """Yield the holds for these records. Totals are exempt, since they may be converted."""
+        """Yield a hold for each amount format that shows another currency, or carries the sign."""
         used = (c.filter(pc.is_in(c["row"], records["_source_row"]))[:1] for c in self._cells)
         formats = {(c["at"], c["format"]): c["row"] for first in used for c in first.to_pylist()}
         for (at, each), row in sorted(formats.items(), key=lambda item: item[1]):
@@ -65,7 +65,7 @@ class AmountFormats:
         return "" if currency.code in (meant_by(sign) or [currency.code]) else sign
 
     def _direction(self, name: str, number_format: str) -> str:
-        """Return the format's direction if the column is the first amount, and no rule signs it."""
+        """Return the format's `cr` or `dr`, if this is the main amount and no rule signs it."""
         if name != self._entity.money_columns[0] or name in computed_from(self._entity):
             return ""
         return _way(number_format)

@@ -20,7 +20,7 @@ from lakeweir.project.rules.headers import bronze_names
 
 
 def read_workbook(sheets: Iterable[Sheet], entity: Entity, kind: str) -> Iterator[Chunk]:
-    """Read the sheets, which open the workbook lazily. `kind` is its name in messages."""
+    """Read a workbook's sheets as chunks. `kind` names its format in errors, such as `xlsx`."""
     try:
         yield from _read(sheets, entity)
     except BaseException as error:  # A damaged workbook can fail in any layer, of any library.

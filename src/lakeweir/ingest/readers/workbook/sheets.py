@@ -28,7 +28,7 @@ _FIRST = re.compile(r"(?<=[^\d\W_])[\W_]*0*1(?: ?(?:of|/) ?\d+)?\W*$")
 
 class SheetChoice:
     def __init__(self, starts: Mapping[str, Rows], hidden: Set[str], entity: Entity) -> None:
-        """`starts` has the first rows of each sheet, by its title."""
+        """Choose the sheets to read, given the first rows of each by title in `starts`."""
         self._starts, self._hidden, self._entity = starts, hidden, entity
         self.headers = {t: found for t in starts if (found := find_header(starts[t], entity))}
         self.chosen = self._choose()
@@ -38,7 +38,7 @@ class SheetChoice:
         return self._unlisted_sequels() if self._entity.file.sheet else self._unread_data()
 
     def left_out(self) -> Iterator[str]:
-        """Yield the sheets that would be read but for `file.sheet`."""
+        """Yield the sheets with records that are skipped only because `file.sheet` omits them."""
         for title, header in self.headers.items():
             is_alike = header.matches >= self._main.matches and title not in self._hidden
             if is_alike and title not in self.chosen and self._records(title):
