@@ -22,7 +22,7 @@ _CHANNEL = "Check its settings and its secret. `weir doctor --test-alerts` tries
 
 
 class Group(Enum):
-    """What a cause is about. It gives the remedy and the runbook of causes that name none."""
+    """A category of causes, with the default remedy and runbook for its members."""
 
     WAITING = "A waiting delivery", f"It loads once its files are there. Or {_RETIRE}", _DELIVERY
     REJECTED = "A rejected delivery", f"Have it sent again, or {_RETIRE}", _DELIVERY
@@ -39,7 +39,7 @@ class Group(Enum):
 
 
 class _Entry(auto):
-    """One cause's entry. As an `auto`, it takes the cause's name for its value."""
+    """The definition of one cause. As an `auto`, its enum value is the cause's name."""
 
     def __init__(
         self, group: Group, meaning: str, remedy: str = "", runbook: str = "", *, safe: bool = False
@@ -64,7 +64,7 @@ class Cause(StrEnum):
     remedy: str
     runbook: str
     is_safe: bool
-    """Its details name files and figures, and never quote a row, so they may be mailed."""
+    """True if its details never quote a row's data, and so are safe to mail."""
 
     @staticmethod
     def _generate_next_value_(name: str, *_: object) -> str:
@@ -77,7 +77,7 @@ class Cause(StrEnum):
 
     @classmethod
     def lookup(cls, code: str | None) -> Self | None:
-        """Look a code up. A business check may name causes of its own, which give None."""
+        """Return the cause with this code, or None for one that a business check defines."""
         return cls.__members__.get(code or "")
 
     ENTITY_NOT_ALLOWED = _rejected(

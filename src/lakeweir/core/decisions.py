@@ -1,4 +1,4 @@
-"""The base of recorded decisions, which are only ever added and outlive every table."""
+"""The base class for people's decisions, which are stored in the lake and never changed."""
 
 from datetime import datetime
 from typing import ClassVar, Self
@@ -7,11 +7,10 @@ from lakeweir.core.ports import Entry, Store
 from lakeweir.core.records import Record, create_record, read_records, timed_name
 
 _FOLDERS = ("decisions", "break-decisions")
-"""Of the kinds that change figures. A new record in one starts a run, and must not be lost."""
+"""Folders of the decisions that change figures. A new record starts a run, and must not be lost."""
 
 
 def list_decisions(lake: Store) -> list[Entry]:
-    """List the records of every decision that a run applies."""
     return [entry for folder in _FOLDERS for entry in lake.list(folder)]
 
 

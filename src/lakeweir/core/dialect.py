@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, Protocol
 
 Rewrite = tuple[str, str]
-"""A pattern and its replacement."""
+"""A regular expression and its replacement."""
 
 # Words that either engine refuses as a bare name, or reads as something else.
 _RESERVED = frozenset(
@@ -28,7 +28,7 @@ _RESERVED = frozenset(
 
 
 def is_plain(name: str) -> bool:
-    """Tell whether a name needs no quotes on either engine."""
+    """Whether a SQL identifier needs no quotes on either engine."""
     return re.fullmatch("[a-z_][a-z0-9_]*", name) is not None and name not in _RESERVED
 
 
@@ -55,13 +55,13 @@ class Dialect(Protocol):
         """Hash values to 64 bits, in a type whose sum does not overflow."""
 
     def lower(self, value: str) -> str:
-        """Put a value in lower case, letter by letter."""
+        """SQL for a value in lower case, with the same result on both engines."""
 
     def matches(self, value: str, pattern: str) -> str:
         """Test whether the whole value matches the pattern."""
 
     def rewrite(self, value: str, rules: Sequence[Rewrite]) -> str:
-        """Apply the rules in order, each to every match."""
+        """SQL that applies each regex replacement in turn, to every match in the value."""
         arguments = "".join(f",\n    {self._replacing(*rule)})" for rule in rules)
         return "regexp_replace(" * len(rules) + value + arguments
 
@@ -76,10 +76,10 @@ class Dialect(Protocol):
     def days_between(self, earlier: str, later: str) -> str: ...
 
     def from_microseconds(self, count: str) -> str:
-        """Give the UTC time that is so many microseconds after 1970 began."""
+        """SQL that turns microseconds since 1970 into a UTC timestamp."""
 
     def bit(self, place: str) -> str:
-        """Give a 64-bit integer with that one bit set."""
+        """SQL for a 64-bit integer with only the bit at `place` set: `1 << place`."""
 
     def struct(self, fields: Mapping[str, str]) -> str: ...
 

@@ -29,7 +29,7 @@ class NothingBuiltError(UsageError):
 
 
 class ServiceError(WeirError):
-    """The tool or a service failed."""
+    """Lakeweir itself or an outside service failed, through no fault of the data or the user."""
 
 
 @dataclass(frozen=True, order=True)
@@ -90,7 +90,7 @@ def nearest_name(found: str, known: Iterable[str]) -> str | None:
 
 
 def suggest(found: str, known: Iterable[str]) -> str:
-    """Return the end of a message about an unknown name: the nearest known one, or all of them."""
+    """Return a hint for an unknown name: "did you mean 'x'?", or a list of the known names."""
     names = sorted(known)
     if (nearest := nearest_name(found, names)) is not None:
         return f"did you mean {nearest!r}?"

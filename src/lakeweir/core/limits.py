@@ -9,7 +9,7 @@ class Limit:
     what: str
 
     def __str__(self) -> str:
-        """Return the words that follow "has" in a message."""
+        """Return words for an error message, like "more than the limit of 5,000 columns"."""
         return f"more than the limit of {self.most:,} {self.what}"
 
 
@@ -41,9 +41,9 @@ PACKINGS = Limit(4, "archives inside each other")
 UNPACKED = Limit(200, "times its size when unpacked")
 AS_TEXT = Limit(1_000, "times its size as a table of text")
 ANY_RATIO_UP_TO = 100_000_000
-"""Bytes up to which no ratio applies: a small file of empty rows packs well, and does no harm."""
+"""The size in bytes up to which `UNPACKED` and `AS_TEXT` do not apply: small files do no harm."""
 BYTES_FOR_A_TAG = 50
-"""What each tag of a workbook's XML counts for, beside its text: it becomes an object."""
+"""The extra bytes that each XML tag counts for in `UNPACKED`, since it becomes an object."""
 
 YAML_DEPTH = Limit(100, "levels of YAML")
 YAML_ALIASES = Limit(1_000_000, "values repeated by YAML aliases")

@@ -44,13 +44,13 @@ class Draft(Protocol):
     def write(self, data: bytes, /) -> int: ...
 
     def close(self) -> None:
-        """End the writing, and hold no more resources than the bytes themselves."""
+        """Finish writing and free the open resources. The draft can still be published."""
 
     def create(self) -> bool:
-        """Publish, unless the path is taken. Return whether it was published."""
+        """Publish the file unless its path is taken. Return whether it was published."""
 
     def replace(self, only: Entry | None = None) -> None:
-        """Publish over whatever is there, or `only` over that version and otherwise not at all."""
+        """Publish the file, overwriting. With `only`, overwrite just that version."""
 
     def discard(self) -> None:
         """Forget the bytes, unless they were published."""
@@ -79,7 +79,7 @@ class Leases(Protocol):
 
 
 class RefusedError(ServiceError):
-    """The service answered, and the same request would get the same answer."""
+    """A service refused a request, and retrying would not help."""
 
 
 @dataclass(frozen=True)
@@ -98,12 +98,12 @@ class Workspace(Protocol):
     def run_state(self, run_id: int) -> RunState: ...
 
     def stop_unshared_warehouse(self, warehouse_id: str, job_id: int | None = None) -> bool:
-        """Stop it if only this job uses it, and return whether it did. The job gives no id."""
+        """Stop the warehouse if only the job uses it, and say so. `job_id` is None in the job."""
 
 
 @dataclass(frozen=True)
 class BronzeFile:
-    """All-text Parquet in the lake, and the sender's columns that it holds."""
+    """One all-text Parquet file of Bronze, with the sender's columns that it holds."""
 
     path: str
     columns: tuple[str, ...]
@@ -120,7 +120,7 @@ class Label:
 
 @dataclass(frozen=True)
 class Labelled:
-    """A table or view, as the engine's own catalog has it."""
+    """A table or view with its column types, comments and tags, from the engine's catalog."""
 
     is_view: bool
     types: Mapping[str, str]
@@ -130,7 +130,7 @@ class Labelled:
 
 @dataclass(frozen=True)
 class Relabel:
-    """What is to change in one table's labels, by column as in `Labelled`."""
+    """Changes to one table's comments and tags, keyed by column as in `Labelled`."""
 
     table: str
     is_view: bool
@@ -159,7 +159,7 @@ class Warehouse(Protocol):
         """Run statements in order, as one transaction where the engine has them."""
 
     def interrupt(self) -> None:
-        """End the statements that other threads are waiting for."""
+        """Cancel the statements that other threads are running."""
 
     def tables(self) -> Mapping[str, Mapping[str, str]]:
         """Return every table and view, with its columns' types in order."""
@@ -182,7 +182,7 @@ class Warehouse(Protocol):
         """Read the comments and tags of every table and view, with one statement."""
 
     def relabelling(self, change: Relabel) -> list[str]:
-        """Return the fewest statements that make the change."""
+        """Return the fewest SQL statements that make this change to comments and tags."""
 
     def relabel(self, statements: Sequence[str]) -> None: ...
 

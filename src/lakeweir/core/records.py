@@ -38,14 +38,14 @@ class Deferred(BaseModel):
 
 
 class Value(Deferred):
-    """The base of frozen data that crosses a boundary."""
+    """The base class of immutable pydantic models that are stored or passed between packages."""
 
     def changed(self, **changes: object) -> Self:
         return self.model_copy(update=changes)
 
 
 class Record(Value):
-    """A value that is stored by itself."""
+    """A value that is stored as a JSON file of its own, with a format version."""
 
     format_version: int = FORMAT_VERSION
 
@@ -127,7 +127,7 @@ def refuse_if_newer(store: Store, path: str) -> None:
 
 
 def replace_version(store: Store, path: str, record: Record, seen: Entry | None) -> Entry:
-    """Replace the version that was `seen`, and read it back, since a reply can be lost."""
+    """Overwrite a record only if it is still the version `seen`. Read it back to be sure."""
     with drafted(store, path, document := _document(record)) as draft:
         if seen:
             draft.replace(seen)
@@ -162,7 +162,7 @@ def digest(*parts: object) -> str:
 
 
 def safe_name(text: str) -> str:
-    """Return a path segment that resembles a user's text, is unique to it, and is safe."""
+    """Turn any text into a unique, safe path segment: `a/b` gives `a-b-<hash>`."""
     return f"{re.sub(r'[^A-Za-z0-9_-]+', '-', text).strip('-')[:40]}-{digest(text)}".lstrip("-")
 
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 Kind = Literal["delivery", "quarantine", "duplicate", "current", "history", "break"]
-"""Where a finding shows, and so what its subject, key and cause are:
+"""The kinds of expected finding. Each gives subject, key and cause its own meaning:
 
 delivery     entity, delivery id, the cause in `ops.deliveries`
 quarantine   entity, the row's key, the reason

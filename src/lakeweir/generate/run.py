@@ -1,4 +1,4 @@
-"""`weir generate`: load the project's generators, and run them side by side."""
+"""The `weir generate` command, which runs the project's synthetic data generators in parallel."""
 
 import importlib
 import importlib.machinery

@@ -10,7 +10,7 @@ from lakeweir.reconcile.queries import Queries
 
 
 class Line(Value):
-    """One kind of finding. Without a `fault`, nobody planted it."""
+    """Planted and found counts for one kind of finding. `fault` is None if none was planted."""
 
     fault: str | None
     kind: str

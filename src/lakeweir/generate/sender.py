@@ -64,7 +64,7 @@ class Sender:
         as_of: datetime,
         mishap: Mishap | None = None,
     ) -> None:
-        """Deliver one CSV file. After a mishap, which joins the answer key, it is sent again."""
+        """Deliver rows as a CSV file. A `mishap` first sends a cut, corrupt or extra copy."""
         content = memoryview(csv_bytes(rows)).cast("B")
         name, sha256 = f"{entity}-{delivery}.csv", hashlib.sha256(content).hexdigest()
         manifest = Manifest.model_validate(
@@ -106,7 +106,7 @@ def _after(mishap: Mishap, content: memoryview) -> memoryview:
 
 
 def _totals(entity: Entity, rows: pa.Table) -> list[dict[str, object]]:
-    """Total the money that is still in decimals. A column with a planted fault has become text."""
+    """Return a manifest's totals, skipping money columns that a planted fault turned to text."""
     decimals = [field.name for field in rows.schema if pa.types.is_decimal(field.type)]
     money = [name for name in entity.money_columns if name in decimals]
     return [t for name in money for t in _totals_of(name, entity.currency_column_of(name), rows)]

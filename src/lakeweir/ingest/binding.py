@@ -26,7 +26,6 @@ def absent_columns(entity: Entity, columns: Sequence[str]) -> list[str]:
 
 
 def undeclared_columns(entity: Entity, columns: Iterable[str]) -> list[str]:
-    """Return the file's columns that no declared column reads."""
     wanted = {b for name in entity.read_columns for b in entity.bindings(name)}
     # If `after.amount` is read, `after` is a column too, but only because it is sometimes null.
     nested = (header.split(".") for each in entity.columns.values() for header in each.headers)
@@ -39,7 +38,7 @@ def money_in_files(entity: Entity) -> list[str]:
 
 
 def needed_columns(entity: Entity) -> set[str]:
-    """The declared columns that no file may lack."""
+    """The declared columns that every file must have: required ones, money and currencies."""
     # Computed money is lost just as surely when a column that it reads is absent.
     computes = filter(None, (entity.columns[money].compute for money in entity.money_columns))
     of_money = {name for compute in computes for name in inputs(entity, compute)}
@@ -73,13 +72,13 @@ def idle_columns(entity: Entity) -> list[str]:
 
 
 def marker_columns(entity: Entity) -> set[str]:
-    """The columns that a delete marker needs."""
+    """The columns that a delete marker (a row that deletes its key) must have."""
     deleting = _read_for(entity, filter(None, [entity.deleted_when]))
     return {*source_columns(entity, [*entity.key, entity.version]), *deleting}
 
 
 def is_of_markers(entity: Entity, columns: Sequence[str]) -> bool:
-    """Whether a file has the columns that a delete marker needs, and no others."""
+    """Whether a file has only the columns of delete markers: key, version and delete flag."""
     if entity.deleted_when is None or undeclared_columns(entity, columns):
         return False
     present = entity.read_columns.keys() - absent_columns(entity, columns)

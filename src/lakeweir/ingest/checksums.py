@@ -34,7 +34,7 @@ def is_checksum_file(name: str) -> bool:
 
 
 def is_checksum_list(name: str) -> bool:
-    """Whether it is a checksum file that is named after no data file, such as `SHA256SUMS`."""
+    """Whether this names a list of checksums, like `SHA256SUMS`, rather than one file's."""
     return is_checksum_file(name) and not subject_of(name)
 
 
@@ -88,7 +88,7 @@ class Checksums:
         return next((each for each in reversed(stated) if sha256 in stated[each]), None)
 
     def said_by(self, checksum_file: str) -> Hashes:
-        """Return a checksum file's SHA-256 hashes. A bare one is of the file it is named after."""
+        """Return a checksum file's hashes by file name. A bare hash in `a.sha256` is for `a`."""
         hashes = self._hashes(checksum_file) if _may_hold_sha256(checksum_file) else {"": set()}
         subject = (subject_of(checksum_file) or "").casefold()
         return {name or subject: stated for name, stated in hashes.items()}

@@ -55,7 +55,7 @@ class Stored:
     sha256: str
 
     def damage(self, lake: Store, entry: Entry | None, *, rehash: bool) -> tuple[Cause, str] | None:
-        """Say how the file differs from its record. Without `rehash`, only its size is checked."""
+        """Say how a stored file differs from the ledger: in size, or with `rehash` in hash."""
         if entry is None:
             return Cause.FILE_MISSING, f"{self.path} is gone"
         if entry.size != self.bytes:

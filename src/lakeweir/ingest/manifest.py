@@ -140,7 +140,7 @@ class Manifest(Declared):
 
     @property
     def content(self) -> str:
-        """A digest of the bytes that it promises, whatever their files are called."""
+        """A digest of its files' hashes, which ignores their names and order."""
         return digest(sorted(file.sha256 for file in self.files))
 
     def document(self) -> bytes:
@@ -181,7 +181,7 @@ def landing_path(manifest_path: str, file: ManifestFile) -> str:
 
 
 def awaited_files(landing: Store, paths: Collection[str]) -> set[str]:
-    """Return those of the paths that a manifest names now, which must therefore stay in landing."""
+    """Return the paths that some manifest in landing still names, and so must not be deleted."""
     folders = {"/".join(folder.parts) for path in paths for folder in PurePosixPath(path).parents}
     near = (entry for folder in sorted(folders) for entry in landing.list(folder, deep=False))
     return _named(landing, near).intersection(paths)

@@ -47,7 +47,7 @@ class ParseCache:
 
     @contextmanager
     def keeping(self, file: ManifestFile, entity: Entity) -> Iterator[Callable[[Chunk], None]]:
-        """Yield a function that caches chunks. They stay if the block ends well and they fit."""
+        """Yield a function that caches a file's chunks. They are kept only if nothing fails."""
         writer, place = _Writer(self.folder / secrets.token_hex(8)), self._place(file, entity)
         try:
             yield writer.add

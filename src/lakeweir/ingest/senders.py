@@ -17,14 +17,14 @@ from lakeweir.project.settings.senders import OPERATOR, Sender, split_sender
 
 
 def under_sender(sender: str | None, delivery: str) -> str:
-    """Return a delivery's id as the lake knows it. A sender may leave its own name out."""
+    """Prefix a delivery id with its sender, as in `acme/2026-06-09`, unless it is already."""
     if sender in (None, OPERATOR) or delivery.startswith(f"{sender}/"):
         return delivery
     return f"{sender}/{delivery}"
 
 
 def either_form(sender: str | None, delivery: str) -> tuple[str, str]:
-    """Return an id with the sender's name, and without it as before senders were declared."""
+    """Return a delivery id both with and without its sender's prefix."""
     own = under_sender(sender, delivery)
     return own, own.removeprefix(f"{sender}/") if sender else own
 
@@ -39,7 +39,7 @@ class Senders:
         return (split_sender(path)[0] or OPERATOR) if self.declared else None
 
     def owner_of(self, accepted: Accepted) -> str | None:
-        """Return a delivery's sender. One that predates senders has one only if just one fits."""
+        """Return a delivery's sender. If none was recorded, infer it where only one fits."""
         if accepted.attempt.sender:
             return accepted.attempt.sender
         owners = [name for name, each in self.declared.items() if self._may_own(each, accepted)]
@@ -54,7 +54,7 @@ class Senders:
             raise UsageError(f"{entity} is not among the `entities` of {sender} in weir.yml.")
 
     def authorize(self, sender: str | None, manifest: Manifest, ledger: Ledger) -> Manifest:
-        """Check that the sender may send this manifest, and return it with the lake's own ids."""
+        """Check that the sender may send this manifest. Return it with sender-prefixed ids."""
         if sender is None:
             return manifest
         if sender == OPERATOR:
@@ -82,7 +82,7 @@ class Senders:
         return manifest.model_copy(update=ids)
 
     def _own_id(self, sender: str, entity: str, given: str, ledger: Ledger) -> str | None:
-        """Return the id as the lake knows it, or None if this sender may not use it.
+        """Return the id as stored in the ledger, or None if this sender may not use it.
 
         An id from before senders were declared stays as it was, so a re-send counts once. One
         whose owner is not known is refused, since taking it for new could count it twice.

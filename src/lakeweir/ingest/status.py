@@ -18,7 +18,7 @@ class Status(StrEnum):
 
 
 class NotAcceptedError(Exception):
-    """Why one delivery is not accepted. It does not affect any other."""
+    """Raised when one delivery is not accepted, with the cause. Other deliveries carry on."""
 
     def __init__(self, cause: Cause, detail: str) -> None:
         super().__init__(f"{cause}: {detail}")

@@ -66,7 +66,7 @@ class Intake:
     pause: Callable[[float], None] = time.sleep
 
     def sweep(self, progress: Progress = _nothing, meanwhile: Meanwhile = _nothing) -> Swept:
-        """Take in all that is due. `meanwhile` is called if this thread would wait for long."""
+        """Verify each new or changed delivery. `meanwhile` runs while a large sweep is busy."""
         finish_clearing(self.landing, self.lake)
         with self._cache.used_up() if self._cache else nullcontext():
             listed = list(self.landing.list())

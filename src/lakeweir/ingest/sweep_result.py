@@ -1,4 +1,4 @@
-"""The result of a sweep of landing, apart from `sweep` so that it is cheap to import."""
+"""The result of a sweep of landing. It is a module of its own so that it is cheap to import."""
 
 from dataclasses import dataclass
 

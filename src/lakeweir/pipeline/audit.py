@@ -1,4 +1,4 @@
-"""`weir verify`: check the lake's files against its ledger, without an engine or rules."""
+"""The `weir verify` command, which checks the lake's files against the hashes in its ledger."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

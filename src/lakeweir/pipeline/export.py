@@ -1,4 +1,4 @@
-"""`weir export`: write the files, then check and record them like any other report."""
+"""The `weir export` command, which writes tables as Parquet and reconciles the files with them."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,7 +17,7 @@ from lakeweir.reconcile.results import Result
 
 
 def export(pipeline: Pipeline, folder: Path, *, silver: bool) -> Exported:
-    """Run the ladder and then export, so that the totals never vouch for changed tables."""
+    """Run the ladder and then export, so that the export's verdict is up to date."""
     pipeline.reconcile(rehash=False)
     return export_as_checked(pipeline, folder, silver=silver)
 

@@ -48,7 +48,7 @@ class Exported(Trust, Record):
 
 
 class NothingToExportError(UsageError):
-    """No table has been built."""
+    """Raised when no table has been built yet."""
 
 
 def write_export(

@@ -47,15 +47,14 @@ class NextRun(Value):
 class Health:
     current_state: CurrentState
     count_accepted: Callable[[], int]
-    """Called only on demand, since it lists the whole ledger and no problem depends on it."""
+    """Counts the accepted deliveries. It is a function since it lists the whole ledger."""
     open_deliveries: tuple[Attempt, ...]
     ladder: tuple[Result, ...]
     is_behind: bool
-    """Deliveries, decisions or edits are waiting for the next run."""
+    """True if deliveries, decisions or edits are waiting for the next run."""
     hosting: tuple[OpenProblem, ...] = ()
     """Problems with the environment itself, such as a failed pull or job."""
     next_run: NextRun | None = None
-    """The run that an environment's timer will start."""
     environment: str = LOCAL
     catalog_warnings: tuple[str, ...] = ()
     strays: tuple[OpenProblem, ...] = ()
@@ -210,7 +209,7 @@ def health_of(
     now: datetime,
     to_be_taken: Collection[str] = (),
 ) -> Health:
-    """Read the health from listings that the caller has. `to_be_taken` need no manifest."""
+    """Build the `Health` from existing listings. Files in `to_be_taken` need no manifest."""
     current_state, waiting = read_current_state(lake), Ledger(lake).open_deliveries()
     known = {delivery.attempt.manifest_path for delivery in waiting}
     named = {path for delivery in waiting for path in delivery.files} | {*known, *to_be_taken}

@@ -14,5 +14,5 @@ class Outcome:
     swept: Swept
     built: tuple[Step, ...] = ()
     verified_before: int = 0
-    """Deliveries that it loaded, and that a Function had verified."""
+    """How many of the loaded deliveries an Azure Function had already verified."""
     changes: Changes = field(default_factory=Changes)

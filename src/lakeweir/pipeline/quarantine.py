@@ -26,7 +26,7 @@ class Selection:
 def publish_quarantine(
     warehouse: Warehouse, entities: Iterable[str], tables: Collection[str]
 ) -> dict[str, dict[str, int]]:
-    """Replace the view, and return how many rows it holds, by entity and reason.
+    """Recreate `silver.quarantine`, and return its row counts by entity and reason.
 
     It is no dbt model, because a failed gate would skip it just when it is wanted most.
     """

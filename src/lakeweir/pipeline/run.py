@@ -55,7 +55,7 @@ from lakeweir.transform.results import Built, Step
 from lakeweir.transform.silver import Increment
 
 Report = Callable[[str, int, int], None]
-"""Takes what is being done, how many parts of it are done, and how many there are."""
+"""A progress callback. It takes the activity's name, the parts done and the total."""
 
 
 @dataclass(frozen=True)
@@ -149,7 +149,7 @@ class Pipeline:
     def _land(
         self, journal: Journal, before: Progress, tables: Tables, full_refresh: bool
     ) -> _Landed:
-        """Fix the batch of deliveries that this run loads, and make Bronze hold it."""
+        """Choose the batch of deliveries that this run loads, and load it into Bronze."""
         self.warehouse.create_schemas(SCHEMAS)
         as_read = Ledger(self.lake).accepted()
         retire_superseded(self.landing, self.lake, as_read, self.clock())
@@ -270,7 +270,7 @@ class Pipeline:
         )
 
     def _note_open_deliveries(self, journal: Journal) -> bool:
-        """Bring only the ladder's first rung up to date. Return whether that changed it."""
+        """Update the ladder's results for unaccepted deliveries. Return whether they changed."""
         before = journal.current_state.ladder
         journal.ladder = list(check_open_deliveries(open_attempts(self.lake)))
         journal.update(ladder=(*journal.ladder, *journal.current_state.ladder_of_lake))

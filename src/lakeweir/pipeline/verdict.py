@@ -30,7 +30,7 @@ class OpenProblem(Value):
     confirm_code: str | None = Field(default=None, exclude=True)
     """The code for `weir run --confirm`, where that settles it."""
     is_held_back: bool = Field(default=False, exclude=True)
-    """Its check is about a table that did not build."""
+    """True if the failed check is about a table that did not build."""
 
     @property
     def is_break(self) -> bool:

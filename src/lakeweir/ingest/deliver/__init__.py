@@ -1,4 +1,4 @@
-"""`weir deliver`: put local files into landing with a manifest."""
+"""The `weir deliver` command, which puts local files into landing with a manifest."""
 
 import lazy_loader
 

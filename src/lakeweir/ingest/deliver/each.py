@@ -1,4 +1,4 @@
-"""`weir deliver --each`: make one delivery of each file. A file that fails stops no other."""
+"""Deliver each file separately, for `weir deliver --each`. One failure does not stop the rest."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ class Sent(Value):
     delivery: str | None = None
     as_of: datetime | None = None
     rows: int | None = None
-    """Only for a file that was delivered just now."""
+    """The row count, set only if the file was delivered just now."""
     sha256_from: str | None = None
     error: str | None = None
 

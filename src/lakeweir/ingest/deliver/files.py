@@ -53,7 +53,6 @@ class DeliveryRequest:
     is_senders_count: bool = True
     """False where a pull has counted `rows` itself, since its source gives no count."""
     checksums: Callable[[Path], Checksums] = Checksums.in_folder
-    """Returns the checksum files in a folder."""
     sender: str | None = None
 
 
@@ -123,7 +122,7 @@ class Prepared:
 def deliver(
     project: Project, landing: Store, request: DeliveryRequest, cache: ParseCache | None = None
 ) -> tuple[str, Manifest]:
-    """Return the new manifest's path, and the manifest. `cache` is for local landing only."""
+    """Deliver files to landing. Return the manifest's path and the manifest. `cache` is local."""
     prepared = Prepared.of(project, request)
     return prepared.manifest_path, prepared.deliver(landing, cache)
 
@@ -131,7 +130,7 @@ def deliver(
 def content_id(
     entity: Entity, hashes: Mapping[str, str], as_of: datetime | None, supersedes: str | None = None
 ) -> str:
-    """The id of a delivery that nobody has named, from its files' hashes by their names."""
+    """Derive a default delivery id from the files' hashes, which are keyed by file name."""
     content = digest(sorted(hashes.values()), as_of, supersedes)
     is_undated = set(entity.types.values()).isdisjoint(TIMES)
     if entity.kind == "lines" and is_undated and not entity.files_overlap:

@@ -1,4 +1,4 @@
-"""Checks that hold a delivery whose values may be misread: by its content, or by its history."""
+"""Checks that hold a delivery that may be misread, judging by its content or other deliveries."""
 
 import lazy_loader
 

@@ -1,4 +1,4 @@
-"""Evaluate `where` and `deleted_when` for a few values in Python, where no engine is needed."""
+"""Evaluate the SQL conditions `where` and `deleted_when` in Python, for a few sample values."""
 
 import operator
 from collections.abc import Callable, Iterator, Mapping
@@ -44,19 +44,19 @@ class Outcome(Enum):
 
 
 def outcome(entity: Entity, condition: str, texts: Mapping[str, str | None]) -> Outcome:
-    """Evaluate a condition for a row with these texts, whatever its other columns hold."""
+    """Evaluate a condition from some columns' values. `UNKNOWN` means they do not decide it."""
     values = {name: _typed(entity, name, text) for name, text in texts.items()}
     found = _value(_tree(condition, tuple(entity.types.items())), values)
     return Outcome.UNKNOWN if found is _FILLED else Outcome(found)
 
 
 def drops_rows_without(entity: Entity, name: str) -> bool:
-    """Whether `where` drops rows in which this column is empty only because it gives null."""
+    """Whether an empty value in this column makes `where` null, which drops the row."""
     return bool(entity.where and outcome(entity, entity.where, {name: None}) is Outcome.NULL)
 
 
 def is_flag(entity: Entity, name: str, text: str) -> bool:
-    """Whether this value deletes or excludes its row, so that ordinary rows may have no value."""
+    """Whether this value alone deletes or excludes its row, as `Y` in a `deleted` column may."""
     keeps = entity.where and outcome(entity, entity.where, {name: text})
     return deletes(entity, name, text) or keeps is Outcome.FALSE
 
@@ -66,7 +66,7 @@ def deletes(entity: Entity, name: str, text: str) -> bool:
 
 
 class Comparisons:
-    """The tests of one text column against words, in `where`, `deleted_when` and computed money."""
+    """The rules' comparisons of one text column with literals, such as `status = 'void'`."""
 
     def __init__(self, entity: Entity, name: str) -> None:
         self._entity, self._name = entity, name
@@ -83,7 +83,7 @@ class Comparisons:
         self.words = [literal.name for literal in literals if literal.is_string]
 
     def names(self, text: str) -> bool:
-        """Whether the rules know this very value: they compare with it, or list it as `allowed`."""
+        """Whether the rules mention this value, in a comparison or under `allowed`."""
         allowed = self._entity.columns[self._name].allowed
         return text in self.words or text.lower() in map(str.lower, allowed)
 

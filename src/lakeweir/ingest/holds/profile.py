@@ -1,4 +1,4 @@
-"""A delivery's profile: a few stored figures on how it writes values, for the history checks."""
+"""Stored statistics on how a delivery writes its values, which the history checks compare."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -10,7 +10,7 @@ from lakeweir.ingest.ledger.hold import Hold
 
 
 class Stretch(Value):
-    """A sample of one declared column, from a file or from a part of it that is unlike the rest."""
+    """Statistics on one column of a file, or of a part of the file that differs from the rest."""
 
     file: str
     column: str
@@ -32,7 +32,7 @@ Findings = Iterator[tuple[str, Hold]]
 
 
 class Ids(Stretch):
-    """Ids of nothing but digits."""
+    """Statistics on a column of all-digit ids: their lengths, leading zeros and `.0` endings."""
 
     padded: int
     """How many start with a zero."""
@@ -49,7 +49,7 @@ class Keys(Stretch):
     punctuation: str
     least: str
     greatest: str
-    """The ends of their range, in lower case and without punctuation."""
+    """The ends of the keys' range, in lower case and without punctuation."""
 
     @staticmethod
     def rank(key: str) -> tuple[int, str]:
@@ -64,7 +64,7 @@ class Dashed(Stretch):
 
 
 class Filled(Stretch):
-    """How full a column that money is read from is. `count` is the number of the file's rows."""
+    """How many of a file's `count` rows have a value in a column that money is read from."""
 
     filled: int
     is_paid: bool
@@ -74,7 +74,7 @@ class Filled(Stretch):
 
 
 class Signs(Stretch):
-    """The signs of the entity's first amount."""
+    """How many values in the entity's first money column are negative, and signs held elsewhere."""
 
     negative: int
     switches: tuple[str, ...]
@@ -84,20 +84,20 @@ class Signs(Stretch):
 
 
 class Side(Stretch):
-    """The signs of a debit or a credit that money is computed from. `count` leaves out zeros."""
+    """How many of the `count` non-zero values in a debit or credit column are negative."""
 
     negative: int
 
 
 class States(Stretch):
-    """The values of a text that a condition or computed money reads. `count` leaves out blanks."""
+    """The distinct values of a status column that the rules test. `count` leaves out blanks."""
 
     values: tuple[str, ...]
     are_excluded: bool
 
 
 class Amounts(Stretch):
-    """Amounts of one currency that are not zero."""
+    """Statistics on the size and format of a column's non-zero amounts in one currency."""
 
     currency: str | None
     marked: int
@@ -131,7 +131,7 @@ class Days(Stretch):
 
 
 class Filling(Value):
-    """Which of the columns that a condition or a line's identity reads are full, and empty."""
+    """Which columns of a file are always or never filled, of those that filter or match rows."""
 
     file: str
     rows: int
@@ -154,7 +154,7 @@ class Profile(Value):
 
     @classmethod
     def of(cls, parts: Sequence[Value]) -> "Profile":
-        """Sort the parts into the fields by their types."""
+        """Build a profile from the detectors' statistics, filing each by its type."""
         kinds = {name: get_args(field.annotation)[0] for name, field in cls.model_fields.items()}
         return cls(**{n: tuple(p for p in parts if isinstance(p, k)) for n, k in kinds.items()})
 
@@ -166,10 +166,10 @@ class Statement(Value):
     opening: Exact
     closing: Exact
     account: str | None = None
-    """None in a table, which has no place for one."""
+    """None for a CSV file or a sheet, which does not name its account."""
     currency: str | None = None
     days: Span | None = None
-    """None in a table, where the rows' dates give the period."""
+    """None for a CSV file or a sheet, where the rows' dates give the period."""
     is_ordered: bool = True
     """False where the file does not say which balance is which."""
 

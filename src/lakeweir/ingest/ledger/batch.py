@@ -32,7 +32,7 @@ class Batch:
         return [accepted for accepted in self.deliveries if accepted.entity == entity]
 
     def retirement(self, accepted: Accepted) -> str | None:
-        """Why a delivery's rows no longer count, if they do not."""
+        """Why a delivery is out of use ("superseded by X", "retired by Y"), or None."""
         return self._retirements.get((accepted.entity, accepted.delivery))
 
     def is_held(self, accepted: Accepted) -> bool:
@@ -44,13 +44,13 @@ class Batch:
     def left_out_as(
         self, accepted: Accepted, file: str
     ) -> Literal["retired", "held", "duplicate"] | None:
-        """Why all rows of a file or sheet are left out, if they are."""
+        """Why a whole file or sheet is left out of Silver, or None if it counts."""
         if not self.counts(accepted):
             return "held" if self.is_held(accepted) else "retired"
         return "duplicate" if (accepted.entity, accepted.delivery, file) in self._copies else None
 
     def resolved_rows(self, accepted: Accepted) -> list[SourceRow]:
-        """The rows that decisions resolved, except those that are now skipped, such as a total."""
+        """The quarantined rows that people have resolved, except lines that are now skipped."""
         skipped = {s.name: {each.row for each in s.skipped_rows} for s in accepted.reading.sources}
         resolved = self._resolved.get((accepted.entity, accepted.delivery), ())
         rows = (r for r in resolved if r.file in skipped and r.row not in skipped[r.file])

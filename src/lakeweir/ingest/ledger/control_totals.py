@@ -24,7 +24,7 @@ NOT_COUNTED = "not counted"
 
 
 def counting_rules(entity: Entity) -> str:
-    """A digest of the rules that decide what a record is. The columns decide the header's row."""
+    """A digest of the rules that affect a file's row count, including how its header is found."""
     headers = {name: entity.parts(name) for name in entity.read_columns}
     return digest(
         entity.file.parsing, headers, sorted(needed_columns(entity)), record_options(entity)
@@ -91,7 +91,7 @@ def with_counts(manifest: Manifest, sources: Sequence[SourceFile], entity: Entit
 
 
 def total_options(entity: Entity) -> str:
-    """A digest of the rules that decide what the totals are."""
+    """A digest of the rules that affect how a delivery's totals are added up."""
     currency = entity.currency_column and entity.bindings(entity.currency_column)
     columns = {name: _how_totalled(entity, name) for name in _numeric(entity)}
     defaults = filter(None, (entity.columns[name].default for name in entity.currency_columns))

@@ -17,7 +17,7 @@ from lakeweir.ingest.manifest import Manifest
 
 RETIRED = "decisions/retired"
 RETIRED_UNACCEPTED = "decisions/set-aside"
-"""Decisions that retire a delivery that was never accepted, and so change no figure."""
+"""The folder of decisions that retire a delivery that was never accepted. They change no figure."""
 
 
 class SourceRow(Value):

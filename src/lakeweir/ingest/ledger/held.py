@@ -26,7 +26,7 @@ class HeldError(NotAcceptedError):
 
 
 class Copy(Value):
-    """A file or sheet of dated lines that came before, byte for byte, and counts once."""
+    """An exact duplicate of an earlier file or sheet. Its rows are left out, so they count once."""
 
     entity: str
     delivery: str
@@ -39,7 +39,7 @@ class Holds(Record):
     """The holds that the last build found on deliveries in the ledger."""
 
     attempts: tuple[Attempt, ...] = ()
-    """If the status is `held` the rows do not count. If `accepted` they do, but are in doubt."""
+    """One for each delivery: `held` if its rows do not count, `accepted` if they are in doubt."""
     copies: tuple[Copy, ...] = ()
     void: tuple[tuple[str, str], ...] = ()
     """The entity and id of each correction that replaces nothing, since it is or was held."""

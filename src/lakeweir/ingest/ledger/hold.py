@@ -22,7 +22,7 @@ class Hold(Value):
 
     @property
     def identity(self) -> str:
-        """The name by which a release lifts this hold, and no hold that the person did not see."""
+        """The key that a release records to lift just this hold: its cause and `against`."""
         return f"{self.cause} {self.against or ''}".rstrip()
 
 

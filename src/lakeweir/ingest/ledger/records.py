@@ -39,12 +39,11 @@ _LONGEST_NOTE = 200
 
 
 class SkippedRow(Value):
-    """A line below the first header that is not a record."""
+    """A line that was skipped since it is not a record, such as a total or a repeated header."""
 
     row: int
     text: str
     kind: str = "note"
-    """What it is: a total, a balance, a header, a title and so on."""
 
     @classmethod
     def of(cls, row: int, cells: Iterable[str], kind: str) -> "SkippedRow":
@@ -58,7 +57,7 @@ class SourceFile(Value):
     rows: int
     columns: tuple[str, ...]
     layouts: tuple[tuple[str, ...], ...] = ()
-    """The distinct columns of its sections, where a repeated header changes them."""
+    """Each distinct list of columns, if a repeated header changes them partway through."""
     skipped_rows: tuple[SkippedRow, ...] = ()
     doubts: tuple[str, ...] = ()
     """Why rows are malformed, where the fault lies with the whole file."""
@@ -105,14 +104,13 @@ class Total(Value):
     column: str
     currency: str | None
     sum: Exact = Decimal(0)
-    """The sum of every readable value."""
     unfit: Exact = Decimal(0)
-    """The share of that sum in values with more digits than their column holds."""
+    """The part of `sum` that comes from values with more digits than their column holds."""
     unreadable: int = 0
 
 
 class Reading(Value):
-    """What one pass over a delivery's files found, and the options it was made with."""
+    """The result of parsing a delivery's files, with digests of the rules that were used."""
 
     parse_options: str
     total_options: str
@@ -125,7 +123,7 @@ class Reading(Value):
     evidence_options: str | None = None
     """A digest of the rules for the content checks. None if 0.1.0 read it, without any."""
     holds: tuple[Hold, ...] = ()
-    """How the files' own content contradicts the rules."""
+    """The holds found in the files themselves, without comparing other deliveries."""
     profile: Profile | None = None
 
     @property
@@ -134,7 +132,7 @@ class Reading(Value):
 
 
 class Rereading(Value):
-    """One later reading of the archive. If it failed, the reading before it stays in force."""
+    """A note that archived files were parsed again. If that failed, the earlier reading stands."""
 
     at: datetime
     options: str
@@ -165,7 +163,6 @@ class Accepted(Record):
     rereadings: tuple[Rereading, ...] = ()
     attempt: Attempt
     earlier_name: str | None = Field(default=None, exclude=True)
-    """The entity's earlier name, if the record is stored under that."""
 
     @property
     def entity(self) -> str:
@@ -185,7 +182,7 @@ class Accepted(Record):
         return accepted_path(self.earlier_name or self.entity, self.delivery)
 
     def under(self, entity: str) -> "Accepted":
-        """Return the same record with this name for its entity."""
+        """Return a copy of this record under another entity name, for a renamed entity."""
         if entity == self.entity:
             return self
         return self.changed(
@@ -206,7 +203,7 @@ class OpenDelivery(Record):
     rules: str | None
     """A digest of the rules that it was verified by. None if it has yet to be read."""
     left_under: str | None = None
-    """The rules of the Function that left it to the job. The job's may differ for a while."""
+    """A digest of the rules under which an Azure Function left it for the Databricks job."""
 
 
 class Fingerprint(Record):
@@ -214,7 +211,7 @@ class Fingerprint(Record):
 
 
 _READ: WeakKeyDictionary[Store, dict[Entry, Accepted]] = WeakKeyDictionary()
-"""The records read so far. Each step of a run lists the ledger, but reads each version once."""
+"""A cache of the ledger's records, so that the steps of a run read each version only once."""
 
 
 class Ledger:

@@ -1,4 +1,4 @@
-"""`weir delivery list`, `show` and `retire`: look deliveries up, and retire one."""
+"""Look up and retire deliveries, for `weir delivery list`, `show` and `retire`."""
 
 from collections.abc import Iterable
 from contextlib import nullcontext, suppress
@@ -23,7 +23,7 @@ STATUSES = (Status.ACCEPTED, Status.WAITING, Status.REJECTED, Status.HELD)
 
 
 class Known(Value):
-    """An accepted delivery, or one that is open in landing."""
+    """One line of `weir delivery list`: an accepted delivery, or one that is still in landing."""
 
     entity: str | None
     delivery: str
@@ -119,7 +119,7 @@ def story_of(lake: Store, entity: str | None, delivery: str) -> Story:
 
 @dataclass(frozen=True)
 class Retirement:
-    """What `weir delivery retire` would do."""
+    """A plan to retire one delivery, which can be described before it is carried out."""
 
     entity: str | None
     delivery: str

@@ -1,4 +1,4 @@
-"""`weir delivery release`: the recorded decision to load a held delivery as it is."""
+"""The `weir delivery release` command, which records a decision to load a held delivery as is."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,8 +16,6 @@ from lakeweir.ingest.ledger.register import look_up
 
 @dataclass(frozen=True)
 class _Lifted:
-    """The holds that a release lifts from one delivery, for one version of its files."""
-
     delivery: str
     content: str | None
     holds: tuple[Hold, ...]

@@ -33,7 +33,7 @@ class Renames(Record):
     names: dict[str, str] = Field(default_factory=dict)
     """The current name for each earlier one."""
     repeats: frozenset[tuple[str, str]] = frozenset()
-    """The entity and id of each delivery that does not count, since another name has that id."""
+    """The (entity, id) of each delivery ignored as a duplicate of one under another entity name."""
 
     def current(self, entity: str) -> str:
         return self.names.get(entity, entity)
@@ -47,7 +47,7 @@ class Renames(Record):
         return [self.renamed(r) for r in records if (r.entity, r.delivery) not in self.repeats]
 
     def places(self, entity: str, delivery: str) -> list[str]:
-        """The names that a delivery of this entity, or a decision on it, may be filed under."""
+        """The current and earlier entity names that this delivery may be stored under."""
         current = self.current(entity)
         names = (current, *(old for old, new in self.names.items() if new == current))
         return [name for name in names if (name, delivery) not in self.repeats]

@@ -13,7 +13,7 @@ from lakeweir.project.load import Project
 
 
 def carry_over(project: Project, lake: Store) -> Renames:
-    """Store the renames. One is put off while its two names have one id for different files."""
+    """Store the entity renames, postponing any whose old and new names have clashing ids."""
     before = read_renames(lake)
     names: dict[str, str] = {}
     repeats: set[tuple[str, str]] = set()
@@ -49,7 +49,7 @@ def _is_void(lake: Store, accepted: Accepted, renames: Renames) -> bool:
 
 
 def _by_rank(lake: Store, twins: list[Accepted], renames: Renames) -> list[Accepted]:
-    """Put the record that counts first. A repeat stays a repeat, even if the first is retired."""
+    """Sort records that share a delivery id so that the one that counts comes first."""
     return sorted(
         twins,
         key=lambda a: (

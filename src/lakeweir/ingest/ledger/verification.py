@@ -13,8 +13,6 @@ _DISAGREEING = (Cause.FILE_TOTAL_MISMATCH, Cause.CUT_SHORT)
 
 
 class Verification(Value):
-    """How many deliveries were verified and how many only counted, and against which figures."""
-
     verified: int = 0
     only_counted: int = 0
     against: tuple[str, ...] = ()
@@ -40,7 +38,7 @@ class Verification(Value):
 
 
 def verified_against(accepted: Accepted) -> tuple[str, ...]:
-    """Name the figures that it matched, such as `checksum`. Empty unless every file has some."""
+    """Name the sender's figures, like `checksum`, that it matched. Empty if any file has none."""
     files = accepted.manifest.files
     sources = sources_by_file(files, accepted.reading.sources)
     figures = [set(_of_file(accepted, *pair)) for pair in zip(files, sources, strict=True)]

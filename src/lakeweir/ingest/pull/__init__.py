@@ -1,4 +1,4 @@
-"""`weir pull`: fetch data from the declared sources into landing."""
+"""The `weir pull` command, which fetches data from the declared sources into landing."""
 
 import lazy_loader
 

@@ -1,4 +1,4 @@
-"""Pull a pinned download, and deliver it only if it has the size and hash in the rules."""
+"""Download one file from a URL, and deliver it only if it has the size and hash in the rules."""
 
 import hashlib
 import shutil
@@ -29,7 +29,6 @@ _TRIES = 4
 
 
 def pull_download(context: PullContext, source: Source, download: Download) -> Pulled:
-    """Fetch and deliver the file, unless it is in landing or in the ledger already."""
     project, entity = context.project, download.entity
     as_of = download.as_of and in_utc(download.as_of, project.timezone_of(entity))
     delivery = f"{source.name}-{digest(download.sha256, download.member, as_of)[:12]}"
@@ -52,7 +51,7 @@ def pull_download(context: PullContext, source: Source, download: Download) -> P
 
 
 def _is_in_landing(context: PullContext, delivery: str, download: Download) -> bool:
-    """Whether it is in landing, whole and with the declared rows. If not, it is fetched again."""
+    """Whether the download is already in landing, complete and with the declared row count."""
     for entry in context.manifests_in_landing(download.entity, delivery):
         with suppress(NotAcceptedError):
             claim = read_manifest(context.landing, entry).files[0]
@@ -140,6 +139,6 @@ def _file_name(path: str) -> str:
 
 
 def _shown(url: str) -> str:
-    """Return a URL without the parts in which people keep passwords and signatures."""
+    """Return a URL without its credentials and query string, so that it is safe to print."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"

@@ -1,4 +1,4 @@
-"""Run each pull of a source. A window is read and delivered before its cursor moves."""
+"""Run a source's pulls. An incremental pull moves its cursor only after its rows are delivered."""
 
 import hashlib
 import tempfile
@@ -26,7 +26,7 @@ from lakeweir.project.pulls.rest import Rest
 
 
 class BusyError(ServiceError):
-    """Someone else is pulling this source."""
+    """Raised when another process is already pulling this source."""
 
 
 class Puller(PullContext):
@@ -107,7 +107,7 @@ class Puller(PullContext):
     def _name(
         self, source: Source, path: str, rows: Path, as_of: datetime, last: Sent | None, anew: bool
     ) -> Sent:
-        """Choose the delivery's id. The same rows as last time keep theirs, but only for a day."""
+        """Choose the delivery's id, reusing the last one if today's rows have not changed."""
         day = as_of.astimezone(ZoneInfo(self.project.settings.timezone)).date()
         with rows.open("rb") as file:
             sha256 = hashlib.file_digest(file, "sha256").digest()

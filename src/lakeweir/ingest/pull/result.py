@@ -37,7 +37,7 @@ class PulledFile(Pulled):
 
 @dataclass(frozen=True)
 class Passed:
-    """A pull or a file that delivered nothing, although nothing is wrong."""
+    """The outcome when a pull has nothing to deliver: nothing is new, or a file must wait."""
 
     source: str
     entity: str

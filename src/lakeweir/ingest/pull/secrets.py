@@ -26,7 +26,7 @@ class Secrets:
         return self.hide(value)
 
     def hide(self, value: str) -> str:
-        """Mask this value too, such as a password in a URI or an access token, and return it."""
+        """Register a value, such as an access token, to be masked in errors. Return it."""
         forms = value, repr(value)[1:-1], quote(value, safe=""), quote_plus(value)
         self._hidden.update(filter(None, forms))
         return value

@@ -1,4 +1,4 @@
-"""The window of rows that a pull reads from an API or a database, and the cursor that moves it."""
+"""Incremental pulls from APIs and databases: the range of rows to read, and the stored cursor."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ Position = datetime | int
 
 
 class Behind(Value):
-    """How many rows lay before the next window. If that grows, some rows came too late for it."""
+    """The count of source rows before the next window. If it grows, rows have arrived late."""
 
     before: Position
     rows: int
@@ -28,7 +28,7 @@ class Behind(Value):
 
 @dataclass(frozen=True)
 class Window:
-    """What a reader of an API or a database is asked for."""
+    """The range of rows that one pull is to read from an API or a database."""
 
     entity: Entity
     since: Position | None
@@ -43,7 +43,7 @@ class Window:
 
 @dataclass(frozen=True)
 class Extract:
-    """The rows of a whole window. A reader that cannot be sure it has them all raises instead."""
+    """The file of rows that a pull read for one window, with their count and totals."""
 
     file: Path
     rows: int
@@ -51,7 +51,7 @@ class Extract:
     totals: tuple[ManifestTotal, ...] = ()
     behind: Behind | None = None
     is_senders_count: bool = True
-    """False where the source gave no count, or another, so that `rows` is only our own."""
+    """False if `rows` is only our own count, which the source did not confirm."""
 
 
 class Sent(Value):
@@ -71,7 +71,7 @@ class Cursor(Record):
     """How far a pull has come, stored as pulls/cursors/<entity>/<origin>.json."""
 
     position: Position | None = None
-    """It moves only once a manifest names every row up to it."""
+    """The newest incremental value so far. It moves only once the rows up to it are delivered."""
     last: Sent | None = None
     """The last delivery. It is stored before its manifest, so a killed pull ends under its id."""
     unconfirmed: tuple[Step, ...] = ()
@@ -81,7 +81,7 @@ class Cursor(Record):
     def confirmed(
         self, is_accepted: Callable[[str], bool], is_in_landing: Callable[[str], bool]
     ) -> "Cursor":
-        """Drop the accepted steps. Go back to before one that was retired unaccepted, or lost."""
+        """Forget accepted deliveries, and rewind to before any that was lost or retired."""
         waiting: list[Step] = []
         for step in self.unconfirmed:
             # In this order, since intake may move it from the one to the other meanwhile.

@@ -70,13 +70,13 @@ def _require_no_hold(entity: Entity, lake: Store, verified: Verified) -> None:
 
 
 def own_holds(entity: Entity, reading: Reading) -> list[Hold]:
-    """Return the holds that a delivery earns by itself, in the order of their causes."""
+    """Return the holds that need no other delivery to find: schema drift and content checks."""
     holds = (*drift(entity, reading.sources), *reading.holds)
     return sorted(holds, key=lambda hold: list(Cause).index(hold.cause))
 
 
 def _repeat(verified: Verified, earlier: Accepted) -> NotAcceptedError:
-    """Classify a known id: a re-send if only its files' names differ, and otherwise a conflict."""
+    """Return the error for an id that is already accepted: a harmless re-send, or a conflict."""
     manifest, when = verified.manifest, f"{earlier.attempt.recorded_at:%Y-%m-%d %H:%M} UTC"
     same = {
         "other bytes": manifest.content == earlier.manifest.content,

@@ -19,8 +19,6 @@ from lakeweir.ingest.readers import Chunk
 
 @dataclass(frozen=True)
 class Stamp:
-    """The run that took a delivery in, and when."""
-
     run_id: str
     at: datetime
 
@@ -112,6 +110,6 @@ class BronzeWriter:
 
 
 def _repetitive(chunk: Chunk) -> list[str]:
-    """The columns that a dictionary makes quicker to read, going by the first thousand rows."""
+    """The columns worth dictionary-encoding: those with few distinct values in the first rows."""
     names = chunk.columns if chunk.rows.num_rows > 1000 else ()
     return [name for name in names if pc.count_distinct(chunk.rows[name][:1000]).as_py() < 400]

@@ -81,7 +81,7 @@ class Verifier:
     senders: Senders
 
     def verify(self, arrival: Arrival, stamp: Stamp) -> None:
-        """Set the arrival's outcome. Raise `ChangedError` if a file changes meanwhile."""
+        """Verify a delivery and set `arrival.outcome`. Raise `ChangedError` if a file changes."""
         arrival.sender = self.senders.at(arrival.entry.path)
         try:
             arrival.outcome = self._verify(arrival, stamp)

@@ -28,7 +28,6 @@ ALIKE = 0.6
 
 
 def drift(entity: Entity, sources: Sequence[SourceFile]) -> Iterator[Hold]:
-    """Yield a hold for each way in which these files' columns do not fit the rules."""
     for source in sources:
         if not source.columns and not source.rows:
             continue  # JSON without a record has no header to check.
@@ -101,7 +100,7 @@ def likely_renames(entity: Entity, columns: Sequence[str]) -> dict[str, str]:
 
 
 def likeness(old: str, new: str) -> float:
-    """Score two names from 0 to 2. A word added or dropped, or an abbreviation, scores highest."""
+    """Score how alike two column names are, from 0 to 2. `amount` and `net_amount` score high."""
     short, long = sorted((normalise(old), normalise(new)), key=len)
     shares_words = set(short.split("_")) <= set(long.split("_"))
     abbreviates = len(short) > 2 and re.match(".*".join(binding(short)[:12]), long[:40])

@@ -180,7 +180,7 @@ def _totals_of_bronze(accepted: Accepted, entity: Entity, lake: Store) -> tuple[
 
 
 def _kept_for(refusal: NotAcceptedError, accepted: Accepted) -> Reading:
-    """Keep the earlier reading, with a hold, since other rules may mean other rows or amounts."""
+    """Return the earlier reading after a failed re-read, with a hold if the rules are to blame."""
     holds = [hold for hold in accepted.reading.holds if not hold.is_of_earlier_rules]
     if refusal.cause not in _OF_THE_ARCHIVE:
         remedy = f"Put the rules back, or save its files as they now say and {_again(accepted)}."

@@ -165,7 +165,7 @@ class Scan:
         )
 
     def _take(self, file: ManifestFile, path: str, chunk: Chunk) -> str:
-        """Add one chunk, and return the name of its source."""
+        """Add one chunk to the counts, checks and Bronze. Return its file's or sheet's name."""
         name = f"{file.path}#{chunk.sheet}" if chunk.sheet else file.path
         source = self._sources.get(name) or SourceFile(name=name, rows=0, columns=())
         count: int = chunk.rows.num_rows
@@ -205,7 +205,7 @@ class Scan:
         return name
 
     def _verified(self, name: str, chunk: Chunk) -> tuple[str, ...]:
-        """Name the figures that a source was checked against: none, if any record was unchecked."""
+        """Name the file's own figures, like `balances`, that vouch for all of its records."""
         said = self._figures.setdefault(name, set())
         if chunk.verified is not None:
             said.add(chunk.verified)

@@ -150,7 +150,7 @@ def _fitting(column: Column, mark: str, exponent: int) -> str:
 
 
 def _are_regular(text: Characters, column: Column, mark: str) -> bool:
-    """Whether all values are plain and have just the column's decimals: a fast proof they fit."""
+    """A fast check that all values are like -12.50, with exactly the column's decimals."""
     if column.minor_units or not len(text.codes):
         return False
     is_negative, fraction = text.firsts == ord("-"), column.decimals and column.decimals + 1

@@ -45,7 +45,7 @@ class Folder:
 
 
 class Taken(Record):
-    """The last file that was taken under a name, stored as taken/<folder and stem>.json."""
+    """The last file delivered under a name, kept in `taken/` to check a late checksum file."""
 
     file: Entry
     delivery: str
@@ -63,7 +63,7 @@ class Taken(Record):
 
 
 def is_spent(lake: Store, folder: Folder, checksum_file: Entry, *, may_be_late: bool) -> bool:
-    """Whether every file that a checksum file covers was taken. Raise if one had other bytes."""
+    """Whether all of a checksum file's data files were delivered. Raise if a hash differs."""
     said, spent = folder.checksums.said_by(basename(checksum_file.path)), 0
     for name, taken in _taken_of(lake, folder, checksum_file, said):
         hashes, is_unchecked = said[name], taken.checked_by is None

@@ -1,4 +1,4 @@
-"""Move a file without a manifest into a delivery of its own, or record why it cannot be yet."""
+"""Turn a file without a manifest into a delivery, or record why it must wait or is rejected."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -38,7 +38,7 @@ from lakeweir.project.load import Project
 from lakeweir.project.rules.without_manifest import MODIFIED, WithoutManifest
 
 _LONGEST_WAIT = 5
-"""Seconds that a local run waits. By default, a file must also have stayed the same for so long."""
+"""The seconds that a local run waits for a file to stop changing, and the default settle time."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Mover:
     def move_all(
         self, listed: Sequence[Entry], pause: Callable[[float], None]
     ) -> Iterator[str | Attempt]:
-        """Move every file that has stopped changing. Yield each new manifest's path, or verdict."""
+        """Make a delivery of each settled file. Yield each manifest's path, or a refusal."""
         now, (files, checksum_files) = self.clock(), self.waiting(listed)
         waits = {file: self.seconds_to_settle(file, now, _LONGEST_WAIT) for file in files}
         waits = {file: seconds for file, seconds in waits.items() if seconds <= _LONGEST_WAIT}
@@ -85,7 +85,7 @@ class Mover:
         return max((default if given is None else given) - age, 0)
 
     def move(self, folder: Folder, file: Entry, *, is_whole: bool) -> str | Attempt | None:
-        """Move one file, and return its new manifest's path, or else a new verdict on it.
+        """Make one file a delivery. Return its manifest's path, a new refusal, or None.
 
         One that may still be growing is moved only if its checksum shows that it is whole.
         """

@@ -55,7 +55,7 @@ def to_be_taken(project: Project, landing: Store, listed: Sequence[Entry]) -> li
 
 
 def never_loading(project: Project, unnamed: Iterable[Entry]) -> tuple[str, ...]:
-    """Of the files that no manifest names, return those that will get none from us either."""
+    """Return the files without a manifest that `without_manifest` will not pick up either."""
     return tuple(e.path for e in unnamed if not (is_data(project, e) or is_checksum(project, e)))
 
 

@@ -20,7 +20,7 @@ def report_gaps(neighbours: Neighbours) -> None:
 
 
 def report_conflicts(neighbours: Neighbours, queries: Queries) -> None:
-    """Report each pair of deliveries that differ on a key, under the later of the two.
+    """Report pairs of deliveries with different values for one key, under the later one.
 
     Without a version, nothing says which export of a row is the newer, so Silver quarantines both.
     That takes the row's money out of the figures, which is a problem however few rows it concerns.

@@ -1,4 +1,4 @@
-"""One entity's deliveries, while the checks decide which of them count."""
+"""The working state of the checks across one entity's deliveries: which are held, and why."""
 
 from collections import defaultdict
 from dataclasses import replace

@@ -44,7 +44,7 @@ def hold_other_senders_keys(neighbours: Neighbours, senders: Senders) -> None:
 def _clashes(
     neighbours: Neighbours, sent: Sequence[Accepted], owners: Mapping[str, str | None]
 ) -> list[Row]:
-    """Find the keys that another sender owns: those it superseded too, but none that is retired."""
+    """Find rows whose key another sender sent first, in a delivery neither held nor retired."""
     numbers = {owner: number for number, owner in enumerate(dict.fromkeys(owners.values()))}
     senders = [numbers[owners[each.delivery]] for each in sent]
     places, arrivals = {}, []

@@ -29,11 +29,11 @@ class Pair(NamedTuple):
 
     @property
     def in_common_days(self) -> list[int]:
-        """How many lines each has for the days that both cover, the smaller count first."""
+        """Each file's count of lines on the days that both cover, the smaller first."""
         return sorted((self.one.rows_within(self.other), self.other.rows_within(self.one)))
 
     def repetition(self) -> Clash | None:
-        """Detect a repeated file. Two tills share a few lines by chance, but not most."""
+        """Return a clash if the two files share too many lines for it to be chance."""
         (fewer, more), shared = self.in_common_days, self.whole
         is_contained = shared.lines == min(self.one.rows, self.other.rows)
         if shared.lines < 2:
@@ -65,7 +65,7 @@ class Pair(NamedTuple):
 
 
 def pairs_with(new: set[str], rows: TypedRows, places: Mapping[str, Place]) -> Iterator[Pair]:
-    """Yield each two files with anything in common, of which at least one is new."""
+    """Yield each pair of files with matching lines, where at least one file is new."""
     summaries = rows.measured.summaries
     near = sharing_days({content: summaries[content].span for content in places}, new)
     groups = {"whole": list(rows.entity.columns)}

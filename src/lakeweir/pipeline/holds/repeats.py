@@ -47,7 +47,7 @@ class _File(NamedTuple):
 
     @property
     def events(self) -> str:
-        """An id shared by files of the same events: same bytes, dated, and more than one line."""
+        """An id that exact duplicates share. Undated and one-line files must match by name too."""
         if self.summary.undated:
             return f"{self.content} {self}"
         name = PurePosixPath(self.source.name).name
@@ -62,7 +62,7 @@ class _File(NamedTuple):
 
 
 def hold_repeats(neighbours: Neighbours) -> None:
-    """Compare each delivery, in the order of their dates, with those that count so far."""
+    """Hold each delivery that repeats the lines of an earlier one, going in date order."""
     rows, deliveries = neighbours.rows, neighbours.counted()
     overlap = rows.entity.files_overlap
     neighbours.copies = []
@@ -145,7 +145,7 @@ def _files(accepted: Accepted, rows: TypedRows) -> Iterator[_File]:
 
 
 def _order(files: list[_File]) -> tuple[object, ...]:
-    """Sort a delivery that covers another's days before it, so that it is the one that counts.
+    """Sort key for deliveries: by first date, with one that covers another's days first.
 
     Only where their content puts two in no order does it matter which came first.
     """
@@ -199,7 +199,7 @@ def _overlaps(new: set[str], rows: TypedRows, places: Mapping[str, Place]) -> li
 
 
 def _both_answers(rows: TypedRows, places: Mapping[str, Place]) -> str:
-    """Word the remedy for an unset `files_overlap`, with what each answer would give."""
+    """Write the advice for an unset `files_overlap`, with the totals for true and for false."""
     entity, answers, files = rows.entity, rows.measured.answers, digest(sorted(places))
     if answers is None or answers.files != files:
         groups = rows.query("answers", places, currencies=entity.currency_columns)

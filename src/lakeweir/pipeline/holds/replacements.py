@@ -13,11 +13,11 @@ from lakeweir.project.settings.senders import OPERATOR
 from lakeweir.reconcile.layers import back_to_the_original
 
 _ANY_CLOCK = timedelta(days=1)
-"""A sender may be in any time zone, or stamp a file with the end of its day."""
+"""How far ahead an as-of time may be, allowing for time zones and end-of-day stamps."""
 
 
 def hold_corrections(neighbours: Neighbours) -> None:
-    """Hold unfit corrections, even retired ones: what a held one supersedes still counts."""
+    """Hold corrections, even retired ones, that are unfit to replace what they supersede."""
     deliveries = neighbours.deliveries
     chains = {name: back_to_the_original(each, deliveries)[1:] for name, each in deliveries.items()}
     corrections = [accepted for name, accepted in deliveries.items() if chains[name]]
@@ -62,7 +62,7 @@ def _faults(
 
 
 def _may_be_named(neighbours: Neighbours, correction: Accepted) -> set[str]:
-    """Return the ids that a hint may name. A sender must learn no id of another's."""
+    """Return the delivery ids that a "did you mean" may show: never another sender's."""
     sender, others = correction.attempt.sender, neighbours.deliveries.values()
     named = (each for each in others if sender in (None, OPERATOR, each.attempt.sender))
     return {each.delivery for each in named} - {correction.delivery}
@@ -128,7 +128,7 @@ def hold_short_snapshots(neighbours: Neighbours) -> None:
 
 
 def _loss(rows: TypedRows, new: Accepted, old: Accepted) -> str | None:
-    """Say how `new` would take away most of `old`, in words that follow its name, or None."""
+    """Describe how replacing `old` with `new` would lose too much data, or return None."""
     entity, ours, theirs = rows.entity, rows.summaries(new).values(), rows.summaries(old).values()
     if entity.kind == "snapshot":  # Neither a repeated nor an excluded row keeps a key open.
         what, has, had = "keys", sum(s.keys for s in ours), sum(s.keys for s in theirs)

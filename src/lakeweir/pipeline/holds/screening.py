@@ -34,7 +34,7 @@ class Screening:
     afresh: bool = False
 
     def before_build(self) -> Batch:
-        """Return the batch with the holds that Silver is to be built by."""
+        """Run the checks, and return the batch with the holds that they found."""
         return replace(self.batch, holds=self._holds())
 
     def after_build(self, quarantine: Mapping[str, Collection[str]]) -> Holds:

@@ -122,7 +122,7 @@ def _compare(one: _Statement, other: _Statement) -> Clash | None:
 
 
 def _side(own: Sequence[Line], lines: Sequence[Line]) -> int:
-    """Return -1 if a file's own lines all come before the shared ones, and 1 if all after."""
+    """Return -1 if a file's unshared lines all come first, 1 if they all come last, or else 0."""
     contents, all_contents = ([line.content for line in each] for each in (own, lines))
     if own and contents == all_contents[: len(own)]:
         return -1
@@ -132,7 +132,7 @@ def _side(own: Sequence[Line], lines: Sequence[Line]) -> int:
 def _match(
     lines: Sequence[Line], others: Sequence[Line], trait: Callable[[Line], Hashable]
 ) -> tuple[list[Line], list[Line]]:
-    """Split lines into those that have a partner of their own among the others, and the rest."""
+    """Match lines one to one with `others` by `trait`. Return the matched and the unmatched."""
     left = Counter(map(trait, others))
     paired: list[Line] = []
     alone: list[Line] = []

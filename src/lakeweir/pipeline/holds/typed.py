@@ -16,27 +16,26 @@ from lakeweir.reconcile.queries import Queries
 
 Place = tuple[Accepted, SourceFile]
 Overlap = dict[str, int]
-"""Files that have a line in common: by the content of each, the first such row."""
+"""A set of files that share a line. It maps each file's digest to its first shared row."""
 SAMPLED = 32
 _ANY_TIME = (datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC))
 
 
 class Summary(Value):
-    """What a file or sheet holds. Apart from the faults, only valid rows are counted."""
+    """Statistics on one file or sheet: its rows by day, its keys and its quarantined rows."""
 
     faulty: int = 0
     first_fault: int | None = None
     days: dict[date, int] = Field(default_factory=dict)
     undated: int = 0
     times: tuple[datetime, datetime] = _ANY_TIME
-    """The times of its first and last rows."""
     constants: dict[str, int] = Field(default_factory=dict)
     """A hash of the value of each column that has the same one in every row, as an account does."""
     is_newest_first: bool | None = None
     keys: int = 0
     """How many distinct keys `where` does not exclude, including those of faulty rows."""
     sampled_keys: tuple[int, ...] = ()
-    """The smallest of their hashes, so that two files sample the same keys."""
+    """The smallest hashes of its keys, so that any two files sample the same keys."""
 
     @cached_property
     def rows(self) -> int:
@@ -44,7 +43,7 @@ class Summary(Value):
 
     @cached_property
     def span(self) -> tuple[date, date]:
-        """The days that its rows may be of."""
+        """The first and last date of its rows, or all of time if some rows have no date."""
         first, last = self.times
         return (date.min, date.max) if self.undated else (first.date(), last.date())
 
@@ -60,15 +59,15 @@ class Summary(Value):
 
 
 class Clash(Value):
-    """Two files that cannot both count as they are."""
+    """Two files that repeat or contradict each other's lines, so that both cannot count."""
 
     rows: dict[str, int]
-    """By the content of each: the row that shows it best."""
+    """An example row in each of the two files, keyed by the file's digest."""
     lines: int
 
 
 class Answers(Value):
-    """What Silver would hold if a line that files share counted once, or every time."""
+    """Silver's rows and money under each setting of `files_overlap`: true (`once`) or false."""
 
     files: str
     """A digest of the files that were added up."""
@@ -82,7 +81,7 @@ class Measured(Record):
     rules: str
     summaries: dict[str, Summary] = Field(default_factory=dict)
     compared: frozenset[str] = frozenset()
-    """The contents that have each been compared with every other."""
+    """The digests of the files that have already been compared with each other."""
     clashes: tuple[Clash, ...] = ()
     overlaps: tuple[Overlap, ...] = ()
     answers: Answers | None = None
@@ -150,7 +149,7 @@ class TypedRows:
             self.remember(summaries=known | summaries)
 
     def query(self, template: str, places: Mapping[str, Place], **context: object) -> list[Row]:
-        """Run a template, which reads these files as `typed_rows`, each row with its `_content`."""
+        """Run a SQL template that sees these files' rows as `typed_rows`, tagged by `_content`."""
         self.build_view(self.name)
         return self.queries.run(
             template,

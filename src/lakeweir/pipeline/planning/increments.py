@@ -1,4 +1,4 @@
-"""Work out which deliveries of each entity a build must read, and what it may then have written."""
+"""Work out which deliveries an incremental build must read, and which table slices it changed."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ from lakeweir.transform.silver import Increment, RuleChange
 def increments_of(
     plan: Plan, before: Progress, unconfirmed: Mapping[str, Sequence[RuleChange]]
 ) -> dict[str, Increment]:
-    """Return an increment for each generated node, by its id. `unconfirmed` is by entity."""
+    """Return what each Silver node must process, by node id. `unconfirmed` is by entity."""
     increments: dict[str, Increment] = {}
     for node in (node for node in plan.selected if node.is_generated):
         increment = Increment(is_rebuilt=node.id in plan.rebuilds)
@@ -65,7 +65,7 @@ def _latest_before(
 def changes_of(
     plan: Plan, before: Progress, staged: Mapping[str, Collection[str]], warehouse: Warehouse
 ) -> Changes:
-    """Return the change set. `staged` has the deliveries that each entity's merge touched."""
+    """Return the table slices that the build changed. `staged` has each merge's deliveries."""
     if any(node.has_hooks for node in plan.selected):
         return Changes()
     has_days = any(node.days and node.id not in plan.rebuilds for node in plan.selected)

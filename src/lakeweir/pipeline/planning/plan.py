@@ -36,13 +36,13 @@ class Plan:
 
     @cached_property
     def notes_wanted(self) -> list[tuple[str, str, str]]:
-        """Models, each with an entity and what Silver is to note of it in `batch.touched`."""
+        """The (model, entity, column) triples whose changes Silver must log in `batch.touched`."""
         by_day = (node for node in self.selected if node.days)
         days = ((node.name, *pair) for node in by_day for pair in self.follows[node.id])
         return [*days, *_moves_followed(self.graph)]
 
     def started(self, before: Progress) -> Progress:
-        """Return the progress to write before building, so that a crash leaves it all to do."""
+        """Return the progress to save before building, with every selected node still to do."""
         kept = {n: f for n, f in before.fingerprints.items() if n in self.graph}
         return Progress(
             as_of=self.batch.as_of,
@@ -118,7 +118,7 @@ def _own_follows(node: Node) -> frozenset[tuple[str, str]]:
 
 
 def _beyond_their_days(selected: Mapping[str, Node], moved: set[str]) -> set[str]:
-    """Find the models by day in which any day may differ, since a change is not followed.
+    """Find the models built by day that need a full rebuild, since any day may have changed.
 
     That a fact follows an entity says nothing of a summary's own join to it. So each node hands on
     the changed entities that are still to be followed, or that it may have changed on any day.
@@ -169,18 +169,18 @@ def _with_replaced_rows(batch: Batch, seen: Mapping[str, Mapping[str, Seen]]) ->
 def _merging_withdrawn_rows(
     graph: Graph, changed: Collection[tuple[str, str]], progress: Progress
 ) -> set[str]:
-    """Find the merging models below a built delivery that may no longer count."""
+    """Find the merging models downstream of a loaded delivery that has changed or been retired."""
     known = {entity for entity, id_ in changed if id_ in progress.deliveries.get(entity, ())}
     return {node.id for node, entities in _merging(graph) if entities & known}
 
 
 def _merging_all_rows(nodes: Iterable[Node]) -> set[str]:
-    """Find the merging models that select every row, where a merge only keeps stale ones."""
+    """Find the merging models with no incremental filter, which are rebuilt to drop old rows."""
     return {n.id for n in nodes if n.merges and not _removes(n) and "is_incremental" not in n.code}
 
 
 def _moves_followed(graph: Graph) -> Iterator[tuple[str, str, str]]:
-    """Yield each merging model with an entity and a kind of move that Silver must note for it.
+    """Yield (model, entity, kind) for the row changes that Silver must log for merging models.
 
     A new version may fall in another group, or fail a filter. See `silver/sql/moved_rows.sql`.
     """

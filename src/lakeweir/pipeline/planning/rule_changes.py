@@ -62,7 +62,7 @@ class RuleChanges:
     def unconfirmed(
         self, progress: Progress, given: Confirmation | None
     ) -> dict[str, list[RuleChange]]:
-        """Return the changes still to be confirmed, by entity. Only a rebuild asks."""
+        """Return the rule changes that this build needs a person to confirm, by entity."""
         found = defaultdict(list)
         is_asked = any(self.plan.graph[node].kind == "entity" for node in self.plan.rebuilds)
         for c in filter(self._may_lose, _changes_to(self.project, progress) if is_asked else ()):
@@ -92,7 +92,7 @@ class RuleChanges:
         return started.changed(tables=started.tables | kept, identities=identities)
 
     def held_back(self, started: Progress) -> list[Node]:
-        """Return the models not to build while a removed entity's tables wait for rules.
+        """Return the edited models to skip while an entity has deliveries but no rules.
 
         An edited model may be reading its successor, which has only a part of the rows.
         """
@@ -107,7 +107,7 @@ class RuleChanges:
         return list(held.values())
 
     def finished(self, progress: Progress) -> tuple[Progress, list[str]]:
-        """Note the rules of what was built, and list the tables that new names have replaced."""
+        """Record the built entities' rules, and list the tables that renames made obsolete."""
         nodes = (n for n in self.plan.graph.values() if n.id not in progress.behind)
         built = {node.name for node in nodes if node.kind == "entity"}
         earlier = {old for old, new in self.project.renames.items() if new in built}

@@ -1,4 +1,4 @@
-"""`weir run --dry-run`: Silver's rows and money, before and after."""
+"""Compare Silver's row counts and money before and after a run, for `weir run --dry-run`."""
 
 from collections.abc import Iterator
 from decimal import Decimal
@@ -12,7 +12,7 @@ from lakeweir.reconcile.layers import currency_sql
 from lakeweir.reconcile.queries import Queries
 
 Figures = dict[tuple[str, str | None, str | None], Decimal]
-"""By entity, money column and currency. Without a column, it is the number of rows."""
+"""Totals by entity, money column and currency. A column of None stands for the row count."""
 
 
 class Figure(Value):
@@ -28,7 +28,7 @@ class Preview(Value):
     """Silver as it would be once everything in `to_confirm` is confirmed."""
     to_confirm: tuple[OpenProblem, ...]
     problems: tuple[OpenProblem, ...]
-    """The problems that would be open even then."""
+    """The problems that would remain after those confirmations."""
 
 
 def silver_figures(project: Project, warehouse: Warehouse) -> Figures:

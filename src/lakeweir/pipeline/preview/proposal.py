@@ -1,4 +1,4 @@
-"""`weir source add`: try proposed rules on the whole file, in a project that is thrown away."""
+"""Try the rules that `weir source add` proposes on the whole file, in a temporary project."""
 
 import json
 from collections.abc import Iterator
@@ -51,7 +51,7 @@ class ProposalPreview:
 
 
 def stage(project: Project, proposal: Proposal, scratch: Path) -> Layout:
-    """Check that the proposal loads beside the project's rules, and give it a project alone."""
+    """Check that proposed rules fit the project, and write a scratch project with only them."""
     beside, alone = Layout(scratch / "beside"), Layout(scratch / "alone")
     settings = project.settings.model_dump(include={"name", "timezone", "duckdb"})
     staged = proposal.files | {"weir.yml": json.dumps(settings, ensure_ascii=False).encode()}

@@ -1,4 +1,4 @@
-"""What a run leaves for the next one."""
+"""The state kept between runs: build progress, run history and the index of the ledger."""
 
 import lazy_loader
 

@@ -1,4 +1,4 @@
-"""`weir run --confirm CODE`: a person's recorded consent to losing figures.
+"""Record a person's consent, given by `weir run --confirm CODE`, to a change that loses data.
 
 A code stands for one loss, so a flag that is left in a script confirms nothing else.
 """
@@ -13,7 +13,7 @@ class Confirmation(Decision):
 
     codes: tuple[str, ...]
     confirmed: tuple[str, ...] = ()
-    """What was given up."""
+    """Descriptions of the losses that were confirmed."""
 
 
 def code_for(*loss: object) -> str:

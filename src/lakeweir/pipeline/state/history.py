@@ -34,7 +34,7 @@ CURRENT_STATE = "state/standing.json"
 
 
 class Tariff(Value):
-    """What an hour costs, at list price."""
+    """The hourly list prices of the Databricks job and the SQL warehouse."""
 
     currency: str
     job: Exact
@@ -78,9 +78,8 @@ class CurrentState(Record):
     quarantine: dict[str, dict[str, int]] = Field(default_factory=dict)
     """Rows by entity and reason."""
     error: str | None = None
-    """Why the last run stopped, if it did not finish."""
     shortfall: Shortfall | None = None
-    """What the lake lacks of the records that the tables reflect."""
+    """The ledger records and decisions that the tables were built from, but the lake has lost."""
 
     @property
     def ladder_of_lake(self) -> list[Result]:
@@ -89,7 +88,7 @@ class CurrentState(Record):
 
     @property
     def is_in_doubt(self) -> bool:
-        """Whether another run might find otherwise, though it had nothing new to build from.
+        """Whether a rerun with no new input might give another result, as after a failed query.
 
         A query may have failed for want of disk or memory. Damage may have been fixed, or be
         fixable, unless a failed gate is behind it.
@@ -106,7 +105,7 @@ class CurrentState(Record):
 
 
 def _is_damage(result: Result) -> bool:
-    """Tell damage to our tables from news about the world, which a new check would repeat."""
+    """Whether a failed check means damaged tables, and not, say, a late delivery or a break."""
     news = (
         Cause.DELIVERY_MISSING,
         Cause.NO_FIRST_DAY,

@@ -18,7 +18,7 @@ class Identity(Value):
     files_overlap: bool | None
     renamed_from: tuple[str, ...]
     columns: dict[str, str] = Field(default_factory=dict)
-    """A digest of how each column is read that tells rows apart, or ranks them."""
+    """For each column that identifies or versions a row, a digest of how it is read."""
 
     @classmethod
     def of(cls, entity: Entity) -> Self:

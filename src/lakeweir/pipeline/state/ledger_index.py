@@ -1,4 +1,4 @@
-"""An index of the ledger and the decisions. They only grow, so a record that is gone was lost.
+"""An index of the ledger's records and the decisions, used to detect any that have been lost.
 
 Nothing else would tell: the tables would simply be built again without it. The lake's own copy
 shows a deleted file. The warehouse's shows a lake that was restored, removed or swapped whole.

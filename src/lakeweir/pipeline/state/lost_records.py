@@ -24,7 +24,7 @@ from lakeweir.reconcile.matching import BreakDecision
 def check_for_lost_records(
     lake: Store, warehouse: Warehouse, tables: Collection[str], given: Confirmation | None = None
 ) -> Progress:
-    """Return the progress, or raise `LakeBehindError` for a loss that is not confirmed."""
+    """Raise `LakeBehindError` if the lake has lost records, unconfirmed. Return the progress."""
     progress = read_progress(warehouse, tables)
     shortfall = find_shortfall(lake, _index_of(lake, warehouse, progress))
     if shortfall is None:
@@ -51,7 +51,7 @@ def copying_index(lake: Store, warehouse: Warehouse, file: Path) -> Iterator[Non
 
 
 def _index_of(lake: Store, warehouse: Warehouse, progress: Progress) -> LedgerIndex:
-    """Return the warehouse's index. Format 1 kept none, so there its tables are read instead."""
+    """Return the warehouse's ledger index, or derive it from the tables for format 1."""
     if progress.ledger_index or not progress.tables:
         return progress.ledger_index or LedgerIndex()
     built = (accepted_path(e, id_) for e, ids in progress.deliveries.items() for id_ in ids)

@@ -78,5 +78,5 @@ def forget_progress(warehouse: Warehouse) -> None:
 
 
 def forget_hand_builds(warehouse: Warehouse) -> None:
-    """Clear the list of models built by hand. First write a progress that allows for them."""
+    """Clear the list of models built by hand, once the saved progress reflects them."""
     warehouse.replace_table(_BY_HAND, table_of([], node=TEXT))

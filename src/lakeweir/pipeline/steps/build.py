@@ -47,12 +47,12 @@ class _Stoppable:
 
 @dataclass(frozen=True)
 class Silver:
-    """The Silver half of one build."""
+    """Builds the staging views and Silver tables for one run."""
 
     project: Project
     warehouse: Warehouse
     tables: Mapping[str, Mapping[str, str]]
-    """What the warehouse holds, now that Bronze has landed."""
+    """The warehouse's tables and their column types, after Bronze was loaded."""
     clock: Clock
     staged: dict[str, tuple[str, ...]] = field(default_factory=dict, init=False)
     """For each entity that was merged, the deliveries that its new and its touched rows are in."""
@@ -121,7 +121,7 @@ class Silver:
 
     @cached_property
     def _existing_views(self) -> dict[str, str] | None:
-        """The views to spare: in Unity Catalog, replacing one loses its comments and tags."""
+        """The end of each staging view's SQL, to avoid replacing one and losing its tags."""
         if self.warehouse.dialect is DUCKDB:
             return None
         return {row["table_name"]: row["ending"] or "" for row in self.warehouse.query(_VIEWS)}
@@ -139,7 +139,7 @@ def build_nodes(
     held_back: Sequence[Node],
     report: Callable[[int, int], None],
 ) -> Built:
-    """Build Silver, and then each dbt model that is below nothing that failed or is held back."""
+    """Build Silver and then the dbt models, skipping those below a failed or held-back node."""
     done, total = count(1), len(plan.selected) - len(held_back)
 
     def on_done() -> None:

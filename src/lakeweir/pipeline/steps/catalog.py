@@ -82,7 +82,7 @@ class Cataloguer:
             )
 
     def apply(self, known: Inheritance | None = None) -> Applied:
-        """Write the catalog's comments and tags. This alone raises, since someone asked for it."""
+        """Write the catalog's comments and tags to the tables. Unlike the rest, this raises."""
         applied = apply_catalog(known or self._known(), self.lake, self.warehouse)
         update_state(self.lake, applied=self._version(), apply_error=None)
         return applied

@@ -20,7 +20,7 @@ class Feed(Protocol):
         """Verify what is in landing."""
 
     def includes(self, accepted: Accepted) -> bool:
-        """Tell whether the tables are to hold this delivery. What they hold, they keep."""
+        """Whether this run includes the delivery. One that is loaded must stay included."""
 
     def has_more(self) -> bool:
         """Tell whether another batch follows, so that the whole ladder can wait for it."""
@@ -28,7 +28,7 @@ class Feed(Protocol):
 
 @dataclass(frozen=True)
 class Everything:
-    """The local feed: all that there is, in one batch."""
+    """The feed for a local run, which takes every delivery in one batch."""
 
     project: Project
     landing: Store

@@ -28,7 +28,7 @@ class LadderStep:
         self.after(Changes(), rehash=rehash)
 
     def after(self, changes: Changes, *, has_more: bool = False, rehash: bool = False) -> Changes:
-        """Check these changes. Return those that it went by, which may be that anything has."""
+        """Run the ladder on what changed, or on everything if due. Return the scope checked."""
         journal, state, now = self.journal, self.journal.current_state, self.clock()
         # Damage that only a rehash can see stays open until another rehash clears it.
         rehash = rehash or any(r.cause == Cause.HASH_MISMATCH for r in state.ladder_of_lake)

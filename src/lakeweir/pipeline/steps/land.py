@@ -21,7 +21,7 @@ Landed = Mapping[str, Mapping[str, str]]
 def landed_already(
     progress: Progress, current_state: CurrentState, tables: Collection[str]
 ) -> Landed:
-    """Return what Bronze is known to hold: nothing after an error, or damage found there."""
+    """Return the deliveries known to be in Bronze: none if a run or a Bronze check just failed."""
     if current_state.error or any(
         result.is_problem and result.rung == Rung.FILE_TO_BRONZE for result in current_state.ladder
     ):

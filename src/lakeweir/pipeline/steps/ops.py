@@ -28,7 +28,7 @@ _DECISIONS = dict.fromkeys(("action", "entity", "delivery", "reason", "decided_b
 
 
 def refresh_ops(lake: Store, warehouse: Warehouse) -> Mapping[str, Mapping[str, str]]:
-    """Bring the copies up to date. Return the warehouse's tables, which saves asking again."""
+    """Bring the `ops` tables up to date from the lake. Return all of the warehouse's tables."""
     ledger = Ledger(lake)
     copies = {
         "ops.deliveries": _copied(ledger.attempts(ledger.accepted()), _ATTEMPTS),
@@ -61,7 +61,7 @@ def refresh_ops(lake: Store, warehouse: Warehouse) -> Mapping[str, Mapping[str, 
 def _contents(
     warehouse: Warehouse, logs: Iterable[str], existing: Container[str]
 ) -> defaultdict[str, set[str]]:
-    """Read, with one statement, the runs that each log has and the version of each copy."""
+    """Read, in one query, the run ids in each `ops` log table and each other table's version."""
     selects = [
         f"select distinct '{log}' as copy_of, run_id as version from {log}"
         for log in logs

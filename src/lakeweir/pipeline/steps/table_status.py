@@ -62,7 +62,7 @@ def table_statuses(
 
 
 def _behind(side: str, shapes: Mapping[str, Shape]) -> Iterator[str]:
-    """Yield a side's table and, for a working model, the tables that it reads."""
+    """Yield a business check's table and, unless it is Silver or Gold, the tables it reads."""
     yield side
     if side in shapes and not side.startswith(("silver.", "gold.")):
         for table in shapes[side].upstream:

@@ -72,7 +72,7 @@ class ContentChecks:
 
     @property
     def holds(self) -> list[Hold]:
-        """The first hold of each cause."""
+        """The holds found so far, keeping only the first for each cause."""
         detectors = chain.from_iterable(self._detectors.values())
         found = [hold for detector in detectors for hold in detector.holds()] + self._headings
         return list({hold.cause: hold for hold in reversed(found)}.values())[::-1]

@@ -97,7 +97,7 @@ class Units(Detector):
                     yield self.hold(Cause.OTHER_DECIMAL_MARK, found.row, detail, remedy)
 
     def _headed_as_minor(self, name: str) -> Iterator[Hold]:
-        """Hold whole amounts whose header says minor units, unless `compute` may scale them."""
+        """Hold whole numbers under a header like `amount_cents`, if read as major units."""
         entity, sample = self.entity, [*chain.from_iterable(self._samples[name].values())]
         if entity.columns[name].minor_units or name in computed_from(entity):
             return

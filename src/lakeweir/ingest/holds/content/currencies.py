@@ -1,4 +1,4 @@
-"""Detect amounts in another currency than the rules book, by their signs or by other columns."""
+"""Detect amounts in an unexpected currency, from symbols such as € or from an unread column."""
 
 import re
 from collections import defaultdict
@@ -34,7 +34,7 @@ from lakeweir.project.values.currencies import (
 _ALSO_WORDS = re.compile(
     "(?i:all|amd|bsd|che|cup|kgs|mkd|sos|svc|top|xxx|pounds?)|[A-Za-z][a-z]{2}"
 )
-"""Codes that are as often a word, a name, a country or a unit."""
+"""Currency codes and names that are as often ordinary words or units, like ALL, TOP or pounds."""
 _AMOUNT = re.compile(r"[^0-9]{0,5}[0-9][0-9.,'’\s]*[^0-9]{0,5}")
 _AMOUNT_WORDS = re.compile("amount|amt|value|total|sum|betrag|umsatz|montant|import|bedrag|valor")
 
@@ -96,7 +96,7 @@ class Currencies(Detector):
             yield self.hold(Cause.OTHER_CURRENCY, seen.row, detail, remedy)
 
     def _of_headers(self, page: Page) -> Iterator[Hold]:
-        """Find a new column such as `Amount (EUR)` that has the money of rows with no amount."""
+        """Hold rows whose only amount is in an unread column such as `Amount (EUR)`."""
         for column, cells in page.undeclared.items():
             code = other_currency(self.entity, self.money[0], column) if named_in(column) else None
             if not code:
@@ -123,7 +123,7 @@ class _Labels:
         self._labels = {c: cells for c, cells in columns.items() if _holds_currencies(c, cells)}
 
     def foreign(self) -> Iterator[tuple[str, str, Seen]]:
-        """Yield each currency column that contradicts declared money, that money, and the rows."""
+        """Yield (currency column, money column, rows) where the currency is not the rules'."""
         for column, cells in self._labels.items():
             name = self._labelled(column)
             seen = name and self._unlike(column, cells, name)
@@ -132,13 +132,13 @@ class _Labels:
 
     @cached_property
     def _money(self) -> dict[str, str]:
-        """The header of each amount that the file has, unless that names its currency itself."""
+        """Each money column's header, leaving out those that name a currency: `Total EUR`."""
         names = money_in_files(self._entity)
         bound = {name: bound_columns(self._entity, name, self._page.columns) for name in names}
         return {name: found[0] for name, found in bound.items() if found and not named_in(found[0])}
 
     def _labelled(self, column: str) -> str | None:
-        """Return the amount that a column is named after, or else the nearest with no label."""
+        """Return the money column that a currency column is for, by name or else by position."""
         named = (name for name, header in self._money.items() if _stem(column) == binding(header))
         fixed = (name for name in self._money if not self._has_own_label(name))
         nearest = min(fixed, key=lambda name: self._gap(self._money[name], column), default=None)
@@ -161,7 +161,7 @@ class _Labels:
         )
 
     def _is_information(self, column: str, name: str) -> bool:
-        """Whether the column labels an amount that is not read, or a nearer one labels ours."""
+        """Whether a currency column can be ignored, since it describes some other amount."""
         header, stem = self._money[name], _stem(column)
         if stem == binding(header):
             return False
@@ -186,7 +186,7 @@ class _Labels:
         return (is_beside or is_kin) and self._is_the_same_sum(column, name, other)
 
     def _is_the_same_sum(self, column: str, name: str, other: str) -> bool:
-        """Whether `other` repeats the amount, or is empty, on just the rows in our currency."""
+        """Whether `other` equals the amount, or is empty, only in rows of the rules' currency."""
         amount, currency = self._page.declared(name), self._entity.currency_of(name)
         columns = (self._labels[column], self._page.undeclared[other], amount)
         rows = zip(*(pick(cells.text, amount.places) for cells in columns), strict=True)
@@ -230,7 +230,7 @@ def _meant(column: str, text: str) -> tuple[str, ...]:
 
 
 def _stem(column: str) -> str:
-    """What is left of a header without its word for currency: `original`, or nothing."""
+    """Strip the word for currency from a header: `original_currency` gives `original`."""
     rest = HEADER_WORDS.sub("_", column.partition("#")[0])
     return binding(re.sub("(?:^|_)(?:iso|code|cd|id)(?=$|_)", "", rest))
 

@@ -25,7 +25,7 @@ _COARSER = {"ms": ["s"], "us": ["s", "ms"]}
 
 @dataclass
 class _Dates:
-    """A column's dates, split by whether they prove an order, contradict it, or read both ways."""
+    """A column's dates, split into those valid only in `order`, only swapped, or both ways."""
 
     order: str
     proof: dict[date, Seen] = field(default_factory=dict)
@@ -101,7 +101,7 @@ class DateOrder(Detector):
         return [read(each, "ymd" if each.is_iso else order, self._century) for each in dates]
 
     def _local(self, dates: dict[Written, Seen]) -> _Dates:
-        """Read dates that are not ISO by the declared order, or else by the one that most show."""
+        """Read non-ISO dates in the declared day and month order, or else the likeliest one."""
         if self._order == "ymd":
             return _Dates("ymd")
         orders = [self._order] if self._order else ["dmy", "mdy"]
@@ -133,7 +133,7 @@ class DateOrder(Detector):
 
 
 def _days(cells: Cells) -> list[Seen]:
-    """Return every date that is not ISO, and a sample of the ISO ones that has their last year."""
+    """Return every distinct non-ISO date, and a sample of ISO dates that has the latest year."""
     if not cells.filled:
         return []
     sample = [seen for seen in cells.sample if _ISO.match(seen.text)]
@@ -187,7 +187,7 @@ def _fit_swapped(certain: list[date], doubtful: list[date]) -> bool:
 
 
 class Epochs(Detector):
-    """Finds times since 1970 in a coarser unit than declared, which would fall in early 1970."""
+    """Detects Unix times in a coarser unit than declared, such as seconds for milliseconds."""
 
     def start(self) -> None:
         epochs = {name: column.epoch or "" for name, column in self.entity.read_columns.items()}

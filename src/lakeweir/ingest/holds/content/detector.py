@@ -21,7 +21,7 @@ from lakeweir.ingest.verify.totals import text_of
 from lakeweir.project.rules.entities import Entity
 
 _LONGEST = 60
-"""Characters. No number, date or currency is longer."""
+"""The characters kept of each value. No number, date or currency is longer."""
 _FIRST = 1000
 
 T = TypeVar("T")
@@ -53,14 +53,14 @@ def together(groups: Iterable[Seen]) -> Seen:
 
 
 def are_typos(against: Seen, proof: Seen) -> bool:
-    """Whether there is one stray value, or a few far apart, among many that prove the format."""
+    """Whether the values `against` a format are so few, beside its `proof`, as to be typos."""
     are_scattered = against.last - against.row >= 25 * against.times
     are_few = against.times == 1 or (are_scattered and against.times * 100 <= proof.times)
     return proof.times > 1 and are_few
 
 
 def are_systematic(against: Seen, rows: int) -> bool:
-    """Whether stray values are too many to be typos, where no value can prove the format."""
+    """Whether odd values are too many to be typos: at least two, and over 0.1% of the rows."""
     return against.times > 1 and against.times * 1000 > rows
 
 
@@ -97,7 +97,7 @@ class Cells:
         return [Seen(text[:_LONGEST], row, share, row) for text, row in pairs]
 
     def is_within(self, least: str, most: str) -> bool:
-        """Whether every character lies in this range."""
+        """Whether every character in the column lies between `least` and `most`."""
         return all(ord(least) <= low and high <= ord(most) for _, low, high in self._bytes)
 
     def may_hold(self, *parts: bytes) -> bool:
@@ -138,7 +138,7 @@ class Cells:
 
     @cached_property
     def _bytes(self) -> list[tuple[np.ndarray, int, int]]:
-        """Each array's characters, with the least and the greatest of their bytes."""
+        """Each Arrow chunk's raw bytes, with the smallest and the largest byte value."""
         parts = (part.codes for part in characters(self.text))
         return [(codes, int(codes.min()), int(codes.max())) for codes in parts if len(codes)]
 
@@ -151,7 +151,7 @@ def pick(column: pa.ChunkedArray, places: list[int]) -> list[Any]:
 
 
 class Page:
-    """The intact rows of one chunk."""
+    """One chunk of a file without its malformed rows, as the detectors see it."""
 
     def __init__(
         self, entity: Entity, rows: pa.Table, headers: Sequence[int], sample_size: int
@@ -159,7 +159,7 @@ class Page:
         self.rows = rows
         self.columns: list[str] = rows.column_names[2:]
         self.headers = headers
-        """The rows at which its sections start."""
+        """The row numbers of its header lines, each of which starts a section."""
         numbers = rows["_source_row"]
         self.extent = Seen("", numbers[0].as_py(), len(numbers), numbers[-1].as_py())
         self._entity = entity
@@ -195,9 +195,9 @@ class Detector(ABC):
         self.source = source
         self.is_json = first.format == "JSON"
         self.has_types = first.has_typed_numbers
-        """Its numbers may have come as numbers, whose decimal mark is in no doubt."""
+        """True if the file's format has typed numbers, so their decimal mark is not in doubt."""
         self.rows = Seen()
-        """All intact rows so far."""
+        """The count and range of the well-formed rows read so far."""
         self.found: list[Hold] = []
         self.start()
 

@@ -16,11 +16,11 @@ from lakeweir.project.values.shapes import MOMENT, MONTH
 _EXPONENT = "[0-9](?:[.,][0-9]+)?[Ee][+][0-9]{2,3}|[0-9][.,][0-9]+[Ee][0-9]{2}"
 _DIGITS = re.compile("([0-9]+)([.,]0)?")
 _NANOSECONDS = re.compile("1[4-9][0-9]{11}0{6}|1[4-9][0-9]{11}0{3}")
-"""Also matches microseconds. Both count from 1970, on a clock that has only milliseconds."""
+"""Unix times in nanoseconds or microseconds, whose trailing zeros are no sign of rounding."""
 _SHOWN, _KEPT_BY_EXCEL, _KEPT_BY_FLOAT = 6, 15, 17
 """The digits of a number that a spreadsheet shows, that Excel keeps and that a float keeps."""
 _TELLING_ZEROS = 3
-"""This many zeros come by chance only once in a thousand times."""
+"""How many trailing zeros suggest rounding: three come by chance once in a thousand ids."""
 
 _Id = tuple[int, re.Match[str]]
 _LIKE_A_DATE = re.compile("[0-9]{1,4}[-/][0-9]{1,4}")
@@ -123,7 +123,7 @@ def _zeros(digits: str) -> int:
 
 
 def _key_styles(source: str, name: str, sample: Sequence[Seen]) -> Iterator[Keys]:
-    """Profile keys that share one case and punctuation, as random keys and names do not."""
+    """Record the case and punctuation of a file's keys, if they all share the same style."""
     for part in stretches(sample, _style):
         found = set(map(_style, part))
         if len(found) == 1:

@@ -1,4 +1,4 @@
-"""Detect numbers with the other decimal mark, beside which 1.250 would be misread."""
+"""Detect a file that uses the other decimal mark, so that 1.250 would be read 1,000 times off."""
 
 import re
 from collections import defaultdict
@@ -26,7 +26,7 @@ class _Numbers(NamedTuple):
     against: Seen = Seen()
     """Numbers that read only with the other mark."""
     doubtful: Seen = Seen()
-    """Numbers that read with either, a thousand times apart."""
+    """Numbers like 1.250, which are valid with either mark but differ a thousandfold."""
     bare: Seen = Seen()
     """Whole numbers, without any mark."""
 

@@ -1,4 +1,4 @@
-"""Read a date of three numbers in any order of day, month and year. `times.sql` reads only one."""
+"""Parse a date like 03/04/26 in any order of day, month and year. `times.sql` reads only one."""
 
 import re
 from collections.abc import Collection
@@ -50,7 +50,7 @@ def span(days: Collection[date]) -> Span:
 
 
 def are_firsts(days: Span, count: int) -> bool:
-    """Whether these are the 1st of each month or quarter: early January, in the other order."""
+    """Whether the dates are the 1st of successive months or quarters, like 1 Feb and 1 Mar."""
     months = 12 * (days.last.year - days.first.year) + days.last.month - days.first.month
     return days.first.day == days.last.day == 1 and months in (count - 1, 3 * (count - 1))
 

@@ -23,7 +23,7 @@ from lakeweir.ingest.verify.drift import ALIKE, likeness, renaming
 from lakeweir.project.rules.entities import NUMBERS
 
 _RARE = 1000
-"""What chance gives only once in this many files is not taken for chance."""
+"""A pattern counts as real if chance would give it in only one of this many files."""
 _VALUES_TRIED = 20
 _NOT_DELETED = (Outcome.FALSE, Outcome.NULL)
 
@@ -94,7 +94,7 @@ class Presence(Detector):
                 )
 
     def _gone(self, name: str, seen: Seen) -> Iterator[Hold]:
-        """Hold a key that only the records at one end of the file have."""
+        """Hold a JSON file in which a key is only in the first records, or only in the last."""
         without = self.rows.times - seen.times
         if not seen or not without:
             return
@@ -112,7 +112,7 @@ class Presence(Detector):
             yield self.hold(Cause.SCHEMA_DRIFT, row, detail, remedy)
 
     def _successor(self, name: str, seen: Seen) -> str | None:
-        """Find an undeclared key that replaces this one: it comes only before or only after it."""
+        """Find the undeclared JSON key that this one was renamed to, partway through the file."""
         headers = (name, *self.entity.columns[name].headers)
         apart = {c: s for c, s in self._undeclared.items() if s and _are_apart(s, seen)}
         alike = {column: max(likeness(each, column) for each in headers) for column in apart}

@@ -13,18 +13,18 @@ from lakeweir.ingest.verify.totals import text_of
 from lakeweir.project.rules.entities import TIMES
 
 _KEPT = 20_000
-"""How many of a file's first rows are kept. Further down, only the very first is looked for."""
+"""How many leading rows are compared in full. Later rows are searched only for the first row."""
 _LONG = 20
-"""This many different rows never come again in the same order by chance."""
+"""A repeated run with this many distinct rows is too long to be chance."""
 _TELLING = 7
 _ORDER = 4
-"""Two customers may well order this many of the same things on one date."""
+"""A repeated run of up to this many lines on one date may just be two equal orders."""
 _TRIED = 10
 _REMEDY = "Have the file exported again, with each line once."
 
 
 class Repeats(Detector):
-    """Weighs each repeated run of lines, since two equal coffees or baskets are ordinary."""
+    """Detects a repeated run of lines, while allowing for chance repeats like two equal orders."""
 
     def start(self) -> None:
         self._kept: list[pa.Table] = []
@@ -70,7 +70,7 @@ class Repeats(Detector):
         return rows[count:]
 
     def _weight(self, rows: pa.Table, start: int, copy: int, length: int, different: int) -> int:
-        """Score, in rows, the other signs that a run and its copy are two exports."""
+        """Score signs that a repeat is a second export, such as a header just above it."""
         numbers = rows["_source_row"].to_numpy()
 
         def follows_header(at: int) -> bool:
@@ -99,7 +99,7 @@ def _place_of(first: pa.Table, rows: pa.Table) -> int:
 
 
 def _identities(rows: pa.Table) -> np.ndarray:
-    """For each row, the place of the first that is like it in every column, declared or not."""
+    """For each row, the index of the first row that equals it in every column."""
     cells = (pc.fill_null(column, "") for column in rows.columns[1:])
     codes = pc.binary_join_element_wise(*cells, "\0").combine_chunks().dictionary_encode().indices
     _, firsts, places = np.unique(codes.to_numpy(), return_index=True, return_inverse=True)

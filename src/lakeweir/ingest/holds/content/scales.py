@@ -29,7 +29,7 @@ _MULTIPLES = re.compile(
 _SHORT_MULTIPLES = re.compile(
     "[ktm]|mm|[mb]n|mio|mrd|mln|tsd|tys|miles?|mil|thousand|[mb]illion|000|千|百万|万"
 )
-"""Short forms, which mean a multiple only beside a currency."""
+"""Abbreviations like `k` or `mn`, which mean thousands or millions only beside a currency."""
 _MINOR = re.compile("cents|pence|pennies|centimes|centavos|rappen|minorunits?|gbx")
 _SHORT_MINOR = re.compile("cent|ct|minor")
 
@@ -86,7 +86,7 @@ class Scales(Detector):
 
 
 def _holds_units(column: str, cells: Cells) -> bool:
-    """Whether the header says so, or most values are units, counting a plain `EUR` as one."""
+    """Whether a column holds units, by its header or by most of its values (`kEUR`, `EUR`)."""
     if _HEADER.fullmatch(column):
         return True
     texts = [seen.text for seen in cells.sample]

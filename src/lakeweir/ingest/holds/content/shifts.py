@@ -1,4 +1,4 @@
-"""Detect an amount that has shifted into the next column, whole or from its comma on."""
+"""Detect an amount that has slipped into the next column, or was split at an unquoted comma."""
 
 import re
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ class Shifts(Detector):
                     self.found += self._split(name, page.declared(name), after, cells)
 
     def _words(self, page: Page, header: str) -> Cells | None:
-        """Return a column of text, or None if it may hold amounts, as an unread credit does."""
+        """Return a column's cells if it is text, or None if it may hold amounts of its own."""
         if cells := page.undeclared.get(header):
             has_words = any(seen.text[0].isalpha() for seen in cells.sample)
             return cells if has_words or _OF_WORDS.search(header) else None

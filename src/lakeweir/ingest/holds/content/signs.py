@@ -67,7 +67,7 @@ class Direction(Detector):
 
     @property
     def _unsigned(self) -> dict[str, Values]:
-        """The columns that may give the sign. Empty if the amount is only a debit or a credit."""
+        """Undeclared columns that may give the amount its sign, with their values."""
         paid = sum(_is_paid(seen.text) for seen in self._sample)
         is_one_side = len(self.entity.money_columns) > 1 and (
             self._filled < self.rows.times or paid < len(self._sample)
@@ -76,7 +76,7 @@ class Direction(Detector):
 
 
 class Sides(Detector):
-    """Profiles the signs of a debit and a credit, when each row has one and money is computed."""
+    """Records the signs used in a pair of debit and credit columns, for the history checks."""
 
     def start(self) -> None:
         entity = self.entity

@@ -14,9 +14,9 @@ from lakeweir.ingest.holds.profile import States
 from lakeweir.ingest.ledger.hold import Hold
 
 _MOST_WATCHED, _MOST_KEPT = 100, 30
-"""Distinct values. A column with more is not a column of states."""
+"""The most distinct values that a status column may have to be checked, and to be profiled."""
 _ENDING = re.compile("(?<=[a-z]{4})(?:(?<=l)led|ed|e)$")
-"""Without these endings, void is voided, delete is deleted, and canceled is cancelled."""
+"""Word endings to ignore, so that `void` matches `voided` and `canceled` matches `cancelled`."""
 
 
 class Wording(Detector):

@@ -21,7 +21,7 @@ from lakeweir.project.rules.entities import Entity
 
 
 def unlike_the_others(entity: Entity, deliveries: Sequence[Accepted]) -> Findings:
-    """Compare one entity's live deliveries. Yield at most one hold of each cause for each."""
+    """Run every history check. Yield at most one hold for each delivery and cause."""
     deliveries = sorted(deliveries, key=lambda accepted: accepted.delivery)
 
     def by_column(pick: Callable[[Profile], Sequence[S]]) -> list[Column[S]]:

@@ -14,7 +14,7 @@ from lakeweir.ingest.ledger.records import Accepted
 from lakeweir.project.rules.entities import Entity
 
 _MANY = 20
-"""This many amounts have a median that means something by itself."""
+"""The fewest amounts that a file needs for its median alone to be compared."""
 _FAR_APART = 10
 _ENOUGH, _JUMP = 5, 50
 """How many amounts two snapshots need to be compared, and the factor in size that holds one."""
@@ -24,8 +24,6 @@ _CHANCE = 0.01
 
 @dataclass(frozen=True)
 class _Usual:
-    """The usual size and form of the amounts in a group of files."""
-
     delivery: str
     low: int
     median: int
@@ -65,7 +63,7 @@ def unlike_amounts(entity: Entity, column: Column[Amounts]) -> Findings:
 
 
 def swapped_amounts(entity: Entity, columns: Sequence[Column[Amounts]]) -> Findings:
-    """Find, by their sizes, two amounts that have changed places in a file without a header."""
+    """Hold a headerless file in which two money columns look swapped, judging by their sizes."""
     for one, other in combinations(columns, 2) if entity.file.header else ():
         # Only amounts of the same rows: a debit and a credit may be of any size.
         beside = {(d, a.file, a.currency, a.row, a.count): a.median for d, a in other}
@@ -94,7 +92,7 @@ def _beside_decimals(entity: Entity, column: Column[Amounts], usual: _Usual) -> 
 
 
 def _are_minor_units(amounts: Amounts, usual: _Usual) -> bool:
-    """Whether they are whole and far larger, and lack the others' fractions or decimal mark."""
+    """Whether amounts look like pence for pounds: whole, and far larger than in other files."""
     is_larger = 20 * usual.high <= amounts.median <= 1000 * usual.median
     if amounts.fractional or amounts.count < 2 or not is_larger:
         return False
@@ -107,7 +105,7 @@ def _are_minor_units(amounts: Amounts, usual: _Usual) -> bool:
 
 
 def _by_size_alone(entity: Entity, column: Column[Amounts]) -> Findings:
-    """Find a hundredfold gap between files of whole numbers. The rules say which side is wrong."""
+    """Hold files whose typical amount is about 100 times too large or small for the others."""
     is_minor = entity.columns[column[0][1].column].minor_units
     large = [each for each in column if each[1].count >= _MANY]
     ranked = sorted(large, key=lambda each: each[1].median)
@@ -138,7 +136,7 @@ def unlike_the_last(snapshot: Accepted, before: Accepted) -> Hold | None:
 
 
 def _changes(now: Profile, last: Profile, before: str) -> Iterator[Hold]:
-    """Compare each file's first amount with all the files of the last snapshot."""
+    """Yield holds where the first money column has jumped in size, or flipped its signs."""
     first = {signs.column for signs in now.signs}
     for own in (each for each in now.amounts if each.column in first and each.count >= _ENOUGH):
         alike = (a for a in last.amounts if (a.column, a.currency) == (own.column, own.currency))
@@ -178,7 +176,7 @@ def lost_signs(column: Column[Signs], deliveries: Sequence[Accepted]) -> Finding
 
 
 def flipped_signs(column: Column[Side]) -> Findings:
-    """Hold the files with the rarer sign, or in a tie the negative ones."""
+    """Hold files whose debit or credit column has the opposite sign to that of most files."""
     telling = [(d, side) for d, side in column if side.count > 2]  # One or two may be reversals.
     ways = {
         "positive": [(delivery, side) for delivery, side in telling if not side.negative],

@@ -1,4 +1,4 @@
-"""Find files that lack a column, or leave one empty, which the entity's other files fill."""
+"""Find files in which a column is missing or empty, although the entity's other files fill it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

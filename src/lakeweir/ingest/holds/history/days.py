@@ -17,11 +17,11 @@ from lakeweir.project.rules.entities import Entity
 _WEEK, _MONTH, _YEAR = 7, 28, 366
 
 Ends = Sequence[tuple[date, str]]
-"""First and last days, in order, each with its delivery."""
+"""The first and last date of each file, sorted, each with its delivery's id."""
 
 
 def future_versions(entity: Entity, deliveries: Sequence[Accepted]) -> Findings:
-    """Hold versions over a year ahead, except the year 9999 (no end) and synthetic data."""
+    """Hold files with a `version` over a year ahead, except year 9999 and synthetic data."""
     for accepted in deliveries:
         profile, came = accepted.reading.profile, accepted.attempt.recorded_at.date()
         for days in profile.days if profile and not accepted.manifest.fingerprint else ():
@@ -37,7 +37,7 @@ def future_versions(entity: Entity, deliveries: Sequence[Accepted]) -> Findings:
 
 
 def unlike_days(column: Column[Days]) -> Findings:
-    """Hold files whose dates all read both ways, and fit the rest only in the other order."""
+    """Hold files whose day and month look swapped, judging by other files' dates."""
     certain = [(delivery, days) for delivery, days in column if _is_certain(days)]
     ends = sorted({(day, d) for d, days in certain for day in (days.span.first, days.span.last)})
     steps = [(later - earlier).days for (earlier, _), (later, _) in pairwise(ends)]
@@ -68,18 +68,18 @@ def unlike_days(column: Column[Days]) -> Findings:
 
 
 def _is_certain(days: Days) -> bool:
-    """Whether it reads one way only, or its days lie closer together as the rules read them."""
+    """Whether a file's day and month order is clear: swapped, its dates fail or fit no better."""
     return days.other_span is None or 2 * days.other_span.days > days.span.days > 0
 
 
 def _run_by_days(certain: list[Days], between: list[int]) -> bool:
-    """Whether the dates go by days or weeks. If by months, the 1st of each is nothing odd."""
+    """Whether any dates are within two weeks of each other, so the data is not just monthly."""
     within = (days.span.days / (days.count - 1) for days in certain if days.count > 1)
     return any(0 < step <= 2 * _WEEK for steps in (within, between) for step in steps)
 
 
 def _is_covered(certain: Column[Days], span: Span) -> bool:
-    """Whether another file has those days already, so that they fill no gap."""
+    """Whether some file's date range already includes this whole span."""
     return any(days.span.first <= span.first and span.last <= days.span.last for _, days in certain)
 
 
@@ -93,7 +93,7 @@ def _nearest(ends: Ends, span: Span) -> tuple[int, str]:
 
 
 def _follows(ends: Ends, span: Span) -> bool:
-    """Whether it starts on the day after another delivery, or the next day after a weekend."""
+    """Whether a span starts just after another delivery's dates, allowing for a weekend."""
     at = bisect_left(ends, (span.first, ""))
     return at > 0 and (span.first - ends[at - 1][0]).days <= WEEKEND
 

@@ -1,4 +1,4 @@
-"""Find ids that are written unlike the entity's others, and so would miss their rows or repeat."""
+"""Find ids formatted unlike those in other files, like 7 for 007, which would not match up."""
 
 import re
 from collections import defaultdict
@@ -15,7 +15,7 @@ from lakeweir.project.rules.entities import Entity
 _OUTNUMBERED = 3
 
 _NO_CHANCE = 3
-"""Fewer random keys than this may all be in one case by chance."""
+"""The fewest keys that show a change of case. Fewer may all be in one case by chance."""
 
 
 def unlike_ids(entity: Entity, column: Column[Ids]) -> Findings:
@@ -44,7 +44,7 @@ def turned_into_dates(column: Column[Dashed]) -> Findings:
 def _odd_ones(
     sound: Column[Stretch], damaged: Column[Stretch], ways: tuple[str, str], remedy: str
 ) -> Findings:
-    """Hold the damaged ones, or the sound ones if the damaged are by far the usual form."""
+    """Hold the files with damaged ids, or the sound files if the damaged form is the norm."""
     if not sound or not damaged:
         return
     usual, odd, (theirs, own) = sound, damaged, ways
@@ -57,7 +57,7 @@ def _odd_ones(
 
 
 def restyled_keys(column: Column[Keys]) -> Findings:
-    """Hold keys in the rarer case or punctuation. In a tie, hold those with more punctuation."""
+    """Hold files whose keys differ from the usual case or punctuation, like `ab-1` for `AB1`."""
     styles = defaultdict(list)
     for delivery, keys in column:
         styles[keys.case, keys.punctuation].append((delivery, keys))
@@ -72,7 +72,7 @@ def restyled_keys(column: Column[Keys]) -> Findings:
 def _with_overlapping(
     column: Column[Keys], others: Column[Keys]
 ) -> Iterator[tuple[str, Keys, Iterator[tuple[str, Keys]]]]:
-    """Pair each with the others whose ranges meet its own, quickly enough for thousands."""
+    """Yield each sample of keys with those of `others` whose key ranges overlap its own."""
     ends = {end for _, keys in (*column, *others) for end in (keys.least, keys.greatest)}
     ranks = {end: at for at, end in enumerate(sorted(ends, key=Keys.rank))}
     lows = np.array([ranks[keys.least] for _, keys in others])

@@ -53,7 +53,7 @@ def _parts(source: str) -> tuple[set[str], tuple[str, ...]]:
 
 
 def new_sheets(deliveries: Sequence[Accepted]) -> Findings:
-    """Hold only the first delivery with a new sheet left out, so one release settles it."""
+    """Hold the first workbook with a new sheet of records that `file.sheet` leaves unread."""
     workbooks = [each for each in deliveries if any("#" in s.name for s in each.reading.sources)]
     found = [
         (each.delivery, title)

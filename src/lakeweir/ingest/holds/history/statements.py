@@ -18,8 +18,6 @@ _PAIR = {Role.OPENING, Role.CLOSING}
 
 
 class Dated(NamedTuple):
-    """A statement, with its period and the file that it came in."""
-
     first: date
     last: date
     delivery: str
@@ -28,7 +26,7 @@ class Dated(NamedTuple):
 
 
 def statement_gaps(entity: Entity, deliveries: Sequence[Accepted]) -> Findings:
-    """Report each statement that does not open with the balance that the one before closed with."""
+    """Report each statement whose opening balance is not the previous closing balance."""
     yield from download_gaps(deliveries)
     for before, after in gaps([each for accepted in deliveries for each in _statements(accepted)]):
         # A declared `balance` finds gaps line by line, but a quiet day's statement has no lines.
@@ -47,7 +45,7 @@ def _statements(accepted: Accepted) -> Iterator[Dated]:
 
 
 def gaps(statements: Sequence[Dated]) -> Iterator[tuple[Dated, Dated]]:
-    """Yield each pair where one statement ends, the next starts later, and the balances differ."""
+    """Yield each pair of successive statements of an account whose balances do not join up."""
     accounts = defaultdict(list)
     for dated in sorted(statements, key=lambda dated: (*dated[:4], dated.statement.row)):
         accounts[dated.statement.account, dated.statement.currency].append(dated)
@@ -157,7 +155,7 @@ def beside_statements(deliveries: Sequence[Accepted]) -> Findings:
 
 
 def lost_endings(deliveries: Sequence[Accepted]) -> Findings:
-    """Hold a statement that has lost its last balance, if at least half of its kind have both."""
+    """Hold a statement that lacks its final balance line, if half or more like it have one."""
     found = [(each, s, _balances(s)) for each in deliveries for s in each.reading.sources]
     for first in sorted(_PAIR):
         alike = [entry for entry in found if entry[2][:1] == [first]]

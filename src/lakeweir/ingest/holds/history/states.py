@@ -8,7 +8,7 @@ from lakeweir.ingest.holds.profile import Column, Findings, States
 from lakeweir.project.rules.entities import Entity
 
 _MANY_ROWS = 10
-"""Fewer rows may well be the first that were ever cancelled."""
+"""The fewest rows in which new status values are suspect. Fewer may be the first cancellations."""
 _CODE, _CLIPPED = 2, 3
 """The most letters in a code such as DR, and in a clipped word such as del."""
 _UNFINISHED = re.compile(
@@ -30,7 +30,7 @@ def reworded_states(entity: Entity, column: Column[States]) -> Findings:
 
 
 def _in_another_form(entity: Entity, compared: Comparisons, column: Column[States]) -> Findings:
-    """Find DELETE for D. If one file has both they are two states, unless the word deletes."""
+    """Hold a status that is a longer or shorter form of one in the rules, like DELETE for D."""
     name = column[0][1].column
     files = {frozenset(_words(states)) for _, states in column}
     meant = {
@@ -51,7 +51,7 @@ def _in_another_form(entity: Entity, compared: Comparisons, column: Column[State
 
 
 def _in_other_words(compared: Comparisons, column: Column[States]) -> Findings:
-    """Find values that never come beside one that the rules name, and so may have replaced it."""
+    """Hold files whose new status values seem to have replaced those that the rules name."""
     named = {word.lower() for word in compared.words if word}
     usual = [(d, states) for d, states in column if named & _words(states)]
     known = named.union(*(_words(states) for _, states in usual))
@@ -82,7 +82,7 @@ def _is_code(text: str) -> bool:
 
 
 def _abbreviates(one: str, other: str) -> bool:
-    """Whether either abbreviates the other, as D does del, del does deleted, and DR does debit."""
+    """Whether one word abbreviates the other, like `d` for `del` or `dr` for `debit`."""
     short, long = sorted((one, other), key=len)
     if not short.isalpha() or len(short) > _CLIPPED or len(long) < len(short) + 2:
         return False

@@ -47,7 +47,7 @@ class Deliverer:
     history: History
     checksums: Checksums
     is_claimed: Callable[[Taken], bool]
-    """Whether a taken file belongs to another file that is in the folder now."""
+    """Whether an already delivered file is matched to another file now in the sender's folder."""
 
     def day_of(self, name: str) -> datetime | None:
         if self.pull.as_of in (None, MODIFIED):
@@ -58,7 +58,7 @@ class Deliverer:
             raise DataError(f"{error}. Correct `as_of`, or list it under `ignore`.") from error
 
     def recognise(self, file: Download) -> Taken | None:
-        """Find this file among those taken, even if it was touched, renamed or sent by hand."""
+        """Find an earlier delivery of this file, even if it was renamed or sent by hand."""
         name, modified = file.listed.name, file.listed.modified
         # Last month's payroll, or a table's earlier state, may come again to the byte.
         is_undated = set(self._entity.types.values()).isdisjoint(TIMES)
@@ -140,7 +140,7 @@ class Deliverer:
                 )
 
     def _withdraw(self, void: Taken, successor: Taken) -> None:
-        """Retire a correction that is still in landing, or it might count beside its successor."""
+        """Retire a correction that is still in landing, since a newer one replaces it."""
         if void.delivery not in self.history.in_landing:
             return
         path, _ = self.history.in_landing[void.delivery]
@@ -163,7 +163,7 @@ class Deliverer:
             deliver(project, landing, replace(request, rows=0, is_senders_count=False))
 
     def _new_id(self, file: Download, supersedes: str | None) -> str:
-        """Choose an id that is the same after a crash, but new if the same bytes come again."""
+        """Choose an unused delivery id. A retry after a crash chooses the same one."""
         source, name = self.context.project.source_of(self.pull.entity).name, file.listed.name
         used = {each.delivery for each in self.history.taken}
         contents = (digest(name, file.sha256, supersedes, number) for number in count())

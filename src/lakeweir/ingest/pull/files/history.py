@@ -1,4 +1,4 @@
-"""What a file pull has seen and taken, so that no file is taken twice.
+"""Track which files a pull has seen and delivered, so that none is delivered twice.
 
 The cursor, pulls/files/<entity>/<origin>.json, only saves downloads. The ledger and landing decide.
 """
@@ -32,11 +32,11 @@ class SeenFile(Value):
     sha256: str | None = None
     delivery: str | None = None
     is_doubted: bool = False
-    """A checksum file disagrees with it."""
+    """True if a checksum file disagrees with its hash."""
 
 
 class Taken(Value):
-    """A file of one of the entity's deliveries."""
+    """A file that has already been delivered for the entity, by this pull or in another way."""
 
     delivery: str
     name: str
@@ -45,9 +45,9 @@ class Taken(Value):
     as_of: datetime | None
     supersedes: str | None
     is_ours: bool
-    """It came from this folder, or has been found there."""
+    """True if it came from this pull's folder, or has since been found there."""
     is_alone: bool = True
-    """Its delivery has no other file."""
+    """True if it is the only file in its delivery."""
     modified: float | None = None
 
 
@@ -56,7 +56,7 @@ class FileCursor(Record):
     checksums: dict[str, str] = Field(default_factory=dict)
     """The version of each checksum file that the files have been checked against."""
     taken: tuple[Taken, ...] = ()
-    """Oldest first."""
+    """The files delivered so far, oldest first."""
 
 
 def origin_of(pull: Folder | Sftp) -> str:

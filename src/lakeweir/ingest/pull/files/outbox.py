@@ -26,7 +26,7 @@ class Listed:
     modified: float
     """In seconds since 1970, by the sender's clock."""
     changed: int | None = None
-    """A time that no sender can set, where the system has one."""
+    """The file's ctime, which a sender cannot set. None over SFTP."""
     is_link: bool = False
 
     @property
@@ -58,16 +58,14 @@ class Outbox(Protocol):
         """List the files and links. A missing folder raises, and is never taken for empty."""
 
     def look(self, file: Listed) -> Listed | None:
-        """Return the file as it is now, or None if it is gone."""
+        """Return the file's current size and times, or None if it is gone."""
 
     def read(self, file: Listed) -> Generator[bytes]:
-        """Read no more bytes than were listed, or raise `NotReadError`."""
+        """Yield the file's bytes, up to its listed size, or raise `NotReadError`."""
 
 
 @dataclass(frozen=True)
 class LocalOutbox:
-    """A folder on this machine, or on a share that it has mounted."""
-
     folder: Path
 
     @classmethod

@@ -35,7 +35,7 @@ class Poll:
     _survey: Survey = field(init=False)
 
     def run(self, *, full: bool) -> Iterator[Outcome]:
-        """Take what is new. With `full` every file is read again, but none is taken twice."""
+        """Deliver the new files. `full` reads every file again, but delivers none twice."""
         stored = read_record(self.context.lake, cursor_path(self.pull), FileCursor)
         self._cursor = stored or FileCursor()
         before = {} if full else self._cursor.files

@@ -22,7 +22,7 @@ class _Period(NamedTuple):
 
 
 def doubt_of_correction(entity: Entity, name: str, old: BinaryIO, new: BinaryIO) -> str | None:
-    """Say why the new file may be the next export, so that superseding would lose records."""
+    """Say why a changed file may be a new export and not a correction, or return None."""
     dates = [column for column in entity.read_columns if entity.types[column] in TIMES]
     key = list(entity.key) if entity.read_columns.keys() >= set(entity.key) else []
     if not (columns := key or dates[:1]):
@@ -44,7 +44,7 @@ def doubt_of_correction(entity: Entity, name: str, old: BinaryIO, new: BinaryIO)
 
 
 def is_next_statement(entity: Entity, name: str, old: BinaryIO, new: BinaryIO) -> bool:
-    """Whether a bank's file goes on from the old one, in every account that both have."""
+    """Whether a bank file is the statement after the old one, for every account in both."""
     with suppress(UnreadableError):
         had, has = (_by_account(entity, file, name) for file in (old, new))
         both = had.keys() & has.keys()

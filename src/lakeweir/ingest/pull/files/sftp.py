@@ -47,7 +47,7 @@ class _LoopThread:
         self._thread.start()
 
     def ask(self, call: Callable[[], Awaitable[T]]) -> T:
-        """Run a call and wait for it. An `SFTPError` about one file or folder is the caller's."""
+        """Run an async call and wait for it. A timeout or lost link raises `ServiceError`."""
 
         async def in_time() -> T:
             return await asyncio.wait_for(call(), TIMEOUT_SECONDS)

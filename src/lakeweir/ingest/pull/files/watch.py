@@ -64,8 +64,6 @@ def _is_wanted(pull: Files, name: str) -> bool:
 
 
 class OutboxChecksums:
-    """The checksum files in an outbox. Each is fetched only when it is needed."""
-
     def __init__(
         self, outbox: Outbox, listed: Mapping[str, Listed], checked: Mapping[str, str]
     ) -> None:

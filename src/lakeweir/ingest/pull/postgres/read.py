@@ -1,4 +1,4 @@
-"""Read a window of a PostgreSQL table, with its count and its totals, from one snapshot."""
+"""Read a PostgreSQL table's new rows, with their count and totals, in one consistent snapshot."""
 
 import logging
 from dataclasses import replace
@@ -42,7 +42,7 @@ def read_postgres(pull: Postgres, window: Window) -> Extract:
 
 
 def _has_missed_rows(session: Session, pull: Postgres, window: Window) -> bool:
-    """Whether rows have come that no window will reach: late ones, or after numbering restarted."""
+    """Whether an incremental pull would miss rows: late arrivals, or ids that have restarted."""
     if window.since is None or window.behind is None:
         return False
     has_grown = _behind(session, pull, window.behind.before).rows > window.behind.rows

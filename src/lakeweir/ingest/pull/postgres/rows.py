@@ -110,7 +110,7 @@ class _Money:
 
 
 def count_and_total(session: Session, rows: Rows, entity: Entity, file: Path) -> Extract:
-    """Describe the rows that `file` is to hold, in one scan that is grouped by currencies."""
+    """Have PostgreSQL count the rows, and total their money by currency, in one scan."""
     money = list(_money(rows, entity))
     query = statement("control").format(
         texts=SQL(", ").join(_text(column) for column in rows.columns),

@@ -28,7 +28,7 @@ _DEFAULTS = {
 }
 _PATIENCE_SECONDS = 5.0
 _NOT_ABOUT_A_ROW = ("08", "0A", "25", "28", "3D", "3F", "40", "42", "53", "55", "57", "58")
-"""Classes of SQLSTATE whose messages may go into an alert."""
+"""Classes of SQLSTATE whose messages quote no row data, and so are safe in an alert."""
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Build the request for each page of an API, and send it signed in as the pull declares."""
+"""Build the request for each page of an API, and send it with the pull's authentication."""
 
 from base64 import b64encode
 from dataclasses import dataclass, replace
@@ -16,9 +16,9 @@ from lakeweir.project.pulls.rest import BasicAuth, OAuth, Rest, TokenAuth
 class Request:
     url: str
     body: str | None = None
-    """JSON, which makes it a POST."""
+    """A JSON body. A request that has one is sent as a POST."""
     sets_body: bool = False
-    """Whether the window and the page go into the body, and not into the query."""
+    """True if paging and incremental parameters go in the body, and not in the query string."""
 
     @classmethod
     def of(cls, pull: Rest) -> "Request":

@@ -23,7 +23,7 @@ RANGE_OF_RECORDS = re.compile(r"(?!bytes)[^/]*/(\d+)")
 _JSON = "application/json"
 
 Content = bytes | Mapping[str, str] | None
-"""JSON, or the fields of a form."""
+"""A request's body: JSON as bytes, or the fields of a form."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Client:
         raise RefusedError(f"{self.home} redirects in a circle. Check the url.")
 
     def _only_at_home(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
-        """Refuse any other host, by the address as it is sent. As `auth`, it keeps ~/.netrc out."""
+        """Refuse a request to any host but `home`. Passed as `auth`, it also disables ~/.netrc."""
         if (origin := _origin(str(request.url))) != _origin(self.home):
             raise RefusedError(
                 f"{self.home} points on to {origin}, which is not followed: credentials go only to "

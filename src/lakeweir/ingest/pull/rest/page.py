@@ -42,7 +42,7 @@ class Page:
     request: Request
     reply: Reply
     most: int | None = None
-    """How many of its records are taken. The next offset fetches the others."""
+    """A cap on the records taken from this page. The next offset fetches the remainder."""
 
     @cached_property
     def records(self) -> list[dict[str, object]]:
@@ -72,7 +72,7 @@ class Page:
 
     @cached_property
     def total(self) -> int | None:
-        """The count at the place that `total` declares. It may be on the first page only."""
+        """The API's count of all records, read from where the pull's `total` points."""
         match self.pull.total:
             case Header(header=name):
                 count = self._count_in_header(name)
@@ -87,7 +87,7 @@ class Page:
 
     @property
     def evident_total(self) -> int | None:
-        """The declared count of all records, or one under a name that can mean nothing else."""
+        """The count of all records: the declared one, or an obvious one like `total_count`."""
         if self.pull.total:
             return self.total
         top = self.reply.body if isinstance(self.reply.body, dict) else {}
@@ -100,7 +100,7 @@ class Page:
 
     @property
     def bare_total(self) -> int | None:
-        """A whole number under `total`, with nothing beside it to say whether it is money."""
+        """A whole number in a field named just `total`, which may be a count or money."""
         return None if self.evident_total else _count(at_or_none(self.reply.body, "total"))
 
     @property
@@ -108,7 +108,7 @@ class Page:
         return next((int(count) for count in self._named(_COUNTS_PAGES) if count.isdecimal()), None)
 
     def require_currency(self, code: str) -> None:
-        """Check a currency that the reply names around its records, which intake will never see."""
+        """Raise if the reply names another currency than `code` outside its records."""
         for named in map(str.upper, self._named(_CURRENCY)):
             if named in ISO_CODES and named != code:
                 raise UsageError(
@@ -134,7 +134,7 @@ class Page:
 
     @property
     def is_numbered(self) -> bool:
-        """Whether the next page is found by counting, as it also is behind many links."""
+        """Whether paging goes by page number or offset, even inside a `next` link."""
         if isinstance(self.pull.paging, LinkPaging) and self.following:
             changed = self.following.query.items() - self.request.query.items()
             return any(value.isdecimal() for _, value in changed)
@@ -142,11 +142,11 @@ class Page:
 
     @property
     def may_shift(self) -> bool:
-        """Whether a record that leaves this page would let another move onto it unseen."""
+        """Whether a deletion during the pull could shift a record between pages, unseen."""
         return self.is_numbered and len(self.records) != self.total
 
     def require_no_sign_of_more(self, *, may_point_on: bool) -> None:
-        """Check that a page that seems the last is, since `paging` may be wrong or out of date."""
+        """Raise if the supposed last page signals more, as with `has_more: true`."""
         leaves = [(path, value) for path, value in _leaves(self.reply.body) if value]
         signs = [path for path, value in leaves if value is True and _HAS_MORE.fullmatch(path)]
         if not may_point_on:

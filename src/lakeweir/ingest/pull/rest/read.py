@@ -1,4 +1,4 @@
-"""Read a window of a REST API, and read it again if its pages could have shifted meanwhile."""
+"""Read a REST API's new records, and read them again if its pages could have shifted meanwhile."""
 
 import hashlib
 import math
@@ -32,9 +32,8 @@ class _Reading:
     file: Path
     may_have_shifted: bool = False
     has_repeats: bool = False
-    """A record is on two pages."""
     is_counted: bool = False
-    """The API counts as many records as it gave."""
+    """True if the API's own count equals the records that it gave."""
     newest: Position | None = None
     records: Counter[tuple[bytes, float]] = field(default_factory=Counter)
     """Counts each record by its hash and the sort order of its position."""
@@ -52,7 +51,7 @@ class _Reading:
         self.records.update(marks)
 
     def is_confirmed_by(self, later: "_Reading", *, has_keys: bool) -> bool:
-        """Whether it missed only what the next window holds, and has no line twice."""
+        """Whether a second reading shows that this one skipped and doubled no records."""
         reach = math.inf if self.newest is None else _order(self.newest)
         missed = [place for _, place in later.records - self.records if place < reach]
         return not missed and (has_keys or not self.records - later.records)
@@ -120,7 +119,7 @@ def _first_page(pull: Rest, since: Position | None) -> Request:
 
 
 def _position_of(record: object, incremental: RestIncremental) -> Position | None:
-    """Read a record's incremental column. One without is delivered too, but moves no cursor."""
+    """Return the value of a record's incremental column, or None if it is missing or invalid."""
     text = str(at_or_none(record, incremental.column))
     with suppress(ValueError, ArithmeticError):
         if not incremental.is_by_time:

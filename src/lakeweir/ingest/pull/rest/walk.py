@@ -31,7 +31,7 @@ class Walk:
     _sums: defaultdict[str, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
     """The sum of each field of the records, to tell whether a bare total is money."""
     _idle: int = 0
-    """Pages in a row that brought nothing."""
+    """How many pages in a row have brought no new records."""
     _asked: set[Request] = field(default_factory=set)
     _contents: set[str] = field(default_factory=set)
 
@@ -66,7 +66,7 @@ class Walk:
                     self._sums[name] += Decimal(value)
 
     def _require_counted(self) -> None:
-        """Check the rows against the range of the counts, as records may come and go meanwhile."""
+        """Raise if the rows read do not fit the counts that the API gave, which may vary."""
         money = {abs(each) * unit for each in self._sums.values() for unit in (1, 100)}
         if len(self._contents) > 1 and len(self._bare_totals) == 1:  # The same on every page.
             self.totals += (each for each in self._bare_totals if each not in money)
