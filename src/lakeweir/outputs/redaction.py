@@ -1,4 +1,4 @@
-"""Removing from a problem whatever may quote a row, before it goes into an alert or a log."""
+"""Redacts details that may quote a row's data, before a problem goes into an alert or a log."""
 
 from lakeweir.core.causes import Cause
 from lakeweir.pipeline.verdict import OpenProblem

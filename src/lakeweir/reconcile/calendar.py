@@ -13,7 +13,7 @@ _QUARTER = timedelta(minutes=15)
 
 
 def days_after(day: date, days: int) -> date:
-    """Add days, stopping at the calendar's ends, which senders use for "never" and "unknown"."""
+    """Add days, stopping at `date.min` and `date.max`, which senders use to mean "never"."""
     return date.fromordinal(min(max(day.toordinal() + days, 1), date.max.toordinal()))
 
 
@@ -36,7 +36,7 @@ class Calendar:
         return day.weekday() < 5 and day not in self.holidays
 
     def due_on(self, day: date, due: Due | None) -> date:
-        """Return the last day on which an item of that day is still in time."""
+        """Return the due date of an item dated `day`: the last day on which it is not late."""
         if due is None or due.business_days is None:
             return days_after(day, (due and due.days) or 0)
         for _ in range(due.business_days):
@@ -46,7 +46,7 @@ class Calendar:
         return day
 
     def days_due_from(self, day: date, due: Due | None) -> Iterator[date]:
-        """Yield `day` and the earlier days whose items are still in time on it, latest first."""
+        """Yield `day` and each earlier day whose items are not overdue on `day`, latest first."""
         earlier = day
         while self.due_on(earlier, due) >= day:
             yield earlier
@@ -55,7 +55,7 @@ class Calendar:
             earlier -= DAY
 
     def days_until_due(self, day: date, due: Due | None) -> list[date]:
-        """Return `day` and the later days on which its items are still in time."""
+        """Return every day from `day` to its due date, inclusive."""
         return [day + DAY * n for n in range((self.due_on(day, due) - day).days + 1)]
 
     def offsets(self, utc_days: Iterable[date]) -> list[tuple[datetime, int]]:

@@ -8,17 +8,17 @@ from lakeweir.core.dialect import Dialect
 
 DELIVERY = "_delivery"
 ANYWHERE = "*"
-"""A placeholder for tables that cannot be named. It always counts as changed."""
+"""A table name for checks that could read any table. It always counts as changed."""
 
 
 @dataclass(frozen=True)
 class Slices:
-    """Some of a table's rows, picked by their delivery or day as text. By default, none."""
+    """A subset of a table's rows, chosen by delivery id or by day. It is empty by default."""
 
     column: str | None = None
     values: frozenset[str] = frozenset()
     onwards: date | None = None
-    """All days from this one count too."""
+    """If set, every day from this date onwards is included too."""
 
     def condition(self, sql: Dialect) -> str:
         column = sql.quote(self.column or "")
@@ -30,7 +30,7 @@ class Slices:
         return " or ".join(conditions) or "false"
 
     def __contains__(self, value: str) -> bool:
-        """Rows without a day have the empty text, and count as part of every change."""
+        """Whether a delivery id or day is included. Undated rows, given as "", always are."""
         is_later = self.onwards is not None and _in_order(value) >= _in_order(str(self.onwards))
         return not value or value in self.values or is_later
 
@@ -48,9 +48,9 @@ class Changes:
     """What one build wrote. By default, anything may have changed."""
 
     since: str | None = None
-    """The build that this one began from."""
+    """The id of the previous build, which these changes are relative to."""
     tables: Mapping[str, Slices] = field(default_factory=dict)
-    """A table that is not here may have changed anywhere."""
+    """The rows written in each table. An unlisted table may have changed anywhere."""
 
     def touch(self, tables: Iterable[str]) -> bool:
         return any(self.tables.get(table) != UNCHANGED for table in tables)

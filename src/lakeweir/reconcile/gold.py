@@ -16,7 +16,7 @@ _UNKNOWN = "cast(null as string)"
 
 @dataclass(frozen=True)
 class Gold:
-    """The project's entities, and its hand-written models by `schema.table`."""
+    """Looks up amounts and currencies in the entities, and in models by `schema.table`."""
 
     models: Mapping[str, Model]
     entities: Mapping[str, Entity]
@@ -47,7 +47,7 @@ class Gold:
         )
 
     def own_currency(self, table: str, amount: str | None) -> Currency | None:
-        """Return an amount's currency if it is not its table's, and the table still has it."""
+        """Return an amount's currency if it differs from the table's main one, or else None."""
         if entity := self._entity(table):
             own = entity.currency_of(amount) if amount in entity.money_columns else None
             return None if own == entity.currency else own
@@ -63,7 +63,7 @@ class Gold:
         return Currency(column=column) if column in self.queries.tables.get(table, ()) else None
 
     def shared(self, model: Model, declared: Mirror | Sum) -> dict[str, str]:
-        """Return the declared `currency` columns of amounts without a currency of their own."""
+        """Return the declared `currency` columns, except those specific to certain amounts."""
         source = model.upstream[declared.table]
         currencies = (self.own_currency(source, amount) for amount in self._amounts(source))
         own = [{currency.column} for currency in currencies if currency]
@@ -111,7 +111,7 @@ class Gold:
         return bool(self.currency_column(upstream)) or self.has_lost_currency(upstream)
 
     def _origin(self, table: str, amount: str | None) -> tuple[Mirror | Sum, Currency] | None:
-        """Return the declaration and currency of an amount whose source has its own currency."""
+        """Return the declaration and source currency of an amount that has its own currency."""
         model = self.models.get(table)
         for declared in model.declared if model else ():
             source = self.models[table].upstream[declared.table]

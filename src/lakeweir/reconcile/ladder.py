@@ -46,7 +46,7 @@ class Ladder:
     def run(
         self, build_id: str | None, *, rehash: bool = False
     ) -> tuple[list[Result], datetime | None]:
-        """Return all results, lowest rung first, and the next time at which one could change.
+        """Run every check. Return the results, and when time alone could next change one.
 
         `rehash` also reads every byte of the archive.
         """
@@ -90,7 +90,7 @@ class Ladder:
         return _in_order(gold.marking_checksums(results)), next_deadline
 
     def check_batch(self, before: Sequence[Result]) -> list[Result]:
-        """Check only that the layers agree, while more batches are waiting to be loaded.
+        """Check only that the layers agree, for use while more batches wait to be loaded.
 
         Any other check would miss what has yet to be loaded. So no rung is green, and what those
         found before stays.

@@ -1,4 +1,4 @@
-"""The ladder's cache of totals and results between runs. `weir reconcile` takes no figure from it.
+"""The ladder's cache of totals and results between runs, which `weir reconcile` bypasses.
 
 A check of the layers that fails on kept totals is run again on the whole table.
 """
@@ -33,14 +33,14 @@ class Keys(Value):
 
 
 class Delivered(Value):
-    """The keys counted in Bronze so far. Bronze does not change, and is costly to read again."""
+    """A cache of the keys counted in Bronze so far, since Bronze is costly to read again."""
 
     deliveries: frozenset[str] = frozenset()
     keys: Keys = Keys()
 
 
 class ItemsMade(Value):
-    """What the stored items of a business check were added up from."""
+    """Digests of the inputs to a business check's stored items, to tell which days changed."""
 
     query: str
     matches: frozenset[str]
@@ -59,17 +59,17 @@ class Outcome(Value):
 
 class Memory(Record):
     build: str | None = None
-    """The build whose tables all this describes."""
+    """The id of the build whose tables this cache describes."""
     release: str | None = None
     """The Lakeweir version that wrote it. Another version may check differently."""
     afresh_at: datetime | None = None
-    """When every table was last read whole. None during a backlog, so that its end reads them."""
+    """When the ladder last read every table in full. None during a backlog, to force a reread."""
     totals: tuple[Measured, ...] = ()
     types: dict[str, str] = Field(default_factory=dict)
     delivered: dict[str, Delivered] = Field(default_factory=dict)
     items: dict[str, ItemsMade] = Field(default_factory=dict)
     outcomes: dict[str, Outcome] = Field(default_factory=dict)
-    """Keyed by a digest of everything, apart from their tables, that decides them."""
+    """Cached results, by a digest of each check's inputs other than its tables."""
     decisions: tuple[Applied, ...] = ()
     """What became of each decision about a break. It is shown to people, and no check reads it."""
 
@@ -88,7 +88,7 @@ class Memory(Record):
 
 
 class Kept:
-    """The cache during one run of the ladder, without what `changes` have made outdated."""
+    """The ladder's cache during one run: the stored `Memory`, less what `changes` made stale."""
 
     def __init__(
         self, queries: Queries, memory: Memory | None = None, changes: Changes | None = None
@@ -117,7 +117,7 @@ class Kept:
     def results(
         self, subject: object, tables: Iterable[str], check: Iterator[Result]
     ) -> list[Result]:
-        """Return the cached passing results if still valid, and only otherwise run `check`."""
+        """Return a check's cached results if they are still valid, or else run it. Cache passes."""
         key = digest(subject)
         if found := self.outcome(key):
             return list(found.results)
@@ -127,7 +127,7 @@ class Kept:
         return results
 
     def memory(self, build: str | None, now: datetime, *, is_whole: bool) -> Memory:
-        """Return the cache to store. After a whole ladder, what no check asked for is dropped."""
+        """Return the cache to store. After a full run of the ladder, unused entries are dropped."""
         afresh_at = now if self.is_afresh else self._memory.afresh_at
         return self._memory.changed(
             build=build,

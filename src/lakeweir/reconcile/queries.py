@@ -22,7 +22,7 @@ _K = TypeVar("_K")
 class Queries:
     warehouse: Warehouse
     package: str = "lakeweir.reconcile"
-    """Its `sql/` folder is searched for a template before the ladder's own folders."""
+    """The package whose `sql/` folder is searched for a template before the ladder's own."""
     types: dict[str, str] = field(default_factory=dict, compare=False)
     """The cache of `types_of`, by a digest of the expression and its table's columns."""
 
@@ -54,11 +54,11 @@ class Queries:
         return ", ".join(map(self.sql.quote, columns))
 
     def among_deliveries(self, ids: Iterable[str]) -> str:
-        """Return a condition that lists the ids, so that the engine can skip whole files."""
+        """Return `_delivery in (...)` for these ids, so that the engine can skip whole files."""
         return Slices(DELIVERY, frozenset(ids)).condition(self.sql)
 
     def checksum(self, parts: Iterable[str], amounts: Iterable[str]) -> str:
-        """Return SQL that sums row hashes. Signs are added: DuckDB can hash 0 and -0.01 alike."""
+        """Return SQL that sums row hashes. Signs are hashed too: DuckDB can confuse 0 and -0.01."""
         signed = (f"coalesce({amount}, 0), coalesce({amount}, 0) < 0" for amount in amounts)
         return f"sum({self.sql.hash([*parts, *signed])})"
 
@@ -77,7 +77,7 @@ def scale_of(kind: str) -> int | None:
 
 
 def finest_type(types: Iterable[str]) -> str | None:
-    """Return a type with the most decimal places, or None if the scales agree or one is inexact."""
+    """Return a decimal type with the largest scale, or None if scales agree or one is inexact."""
     scales = set(map(scale_of, types))
     is_needed = len(scales) > 1 and None not in scales
     return f"decimal(38, {max(scale or 0 for scale in scales)})" if is_needed else None

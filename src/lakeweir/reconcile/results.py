@@ -52,13 +52,13 @@ class Result(Value):
     masked_detail: str | None = None
     """The detail without the key or counterparty that it names, for a report."""
     terms: dict[str, Exact] = Field(default_factory=dict)
-    """What `actual` is the sum of, where it has parts."""
+    """The parts that add up to `actual`, by disposition, such as `current` and `duplicate`."""
     differences: dict[str, Exact] = Field(default_factory=dict)
-    """Expected less actual, in each file or delivery where they differ."""
+    """Expected minus actual, for each file or delivery where they differ."""
     days_over: tuple[date | None, ...] = ()
     """The days on which a business check's exceptions are over its limit."""
     verification: Verification | None = None
-    """How an entity's deliveries were verified. Only the check of their rows has it."""
+    """How an entity's deliveries were verified. Set only on its `source_to_file` row count."""
     is_checksum: bool = False
     """Whether its figures add up a running balance, and so are not money."""
 
@@ -89,7 +89,7 @@ class Result(Value):
         return self.changed(status=Verdict.EXPLAINED, cause=cause, detail=detail)
 
     def failing(self, cause: str, where: list[str] | Mapping[str, Decimal | int]) -> Self:
-        """Return it as a FAIL if `where` lists any difference, and otherwise unchanged."""
+        """Return a FAIL copy of the result if `where` lists any difference, or else the result."""
         if not (places := list(where)):
             return self
         amounts = {at: Decimal(where[at]) for at in where} if isinstance(where, Mapping) else {}

@@ -20,17 +20,17 @@ Texts = tuple[str | None, ...]
 
 
 class Measure(Value):
-    """Figures of a table that add up across its slices. `by` and `sums` are SQL, by name."""
+    """A query of control totals: the `sums` of a table grouped `by`, both as SQL by name."""
 
     table: str
     slice: str | None
-    """The column by which builds replace its rows, if they do."""
+    """The delivery or day column by which builds replace part of the table, if any."""
     by: dict[str, str] = Field(default_factory=dict)
     sums: dict[str, str]
     join: str = ""
     where: str | None = None
     groups: tuple[str, ...] = ()
-    """If given, each sum has a `weighted_` twin, which changes if money moves between groups."""
+    """SQL for groups. Each sum gets a `weighted_` twin, which shows money moved between groups."""
 
     @property
     def can_be_kept(self) -> bool:
@@ -39,7 +39,7 @@ class Measure(Value):
 
     @property
     def row_count(self) -> "Measure | None":
-        """A cheap count of each slice, redone whole on every write. The ladder counts Bronze's."""
+        """A measure of the rows in each slice, to detect unexpected writes. None for Bronze."""
         if self.slice is None or self.table.startswith(("bronze.", "staging.")):
             return None
         return Measure(table=self.table, slice=self.slice, sums={"rows": "count(*)"})
@@ -65,7 +65,7 @@ class Totals:
         self._unasked: set[str] = set()
 
     def update(self, kept: Collection[Measured], changes: Changes) -> None:
-        """Load the last run's totals, and read their changed slices again in few statements."""
+        """Load the last run's cached totals, and query again only the slices that changed."""
         kept = [each for each in kept if each.measure.table in self._queries.tables]
         stale = [each for each in kept if changes.touch([each.measure.table])]
         self._known |= {_key(m.measure): m for m in kept if not changes.touch([m.measure.table])}
@@ -90,7 +90,7 @@ class Totals:
         self._known = {key: m for key, m in self._known.items() if not is_suspect(m.measure)}
 
     def to_keep(self, *, unasked: bool) -> tuple[Measured, ...]:
-        """Return the totals to cache. Changed ones that no check used need `unasked` to stay."""
+        """Return the totals to cache. Changed ones that no check used stay only if `unasked`."""
         return tuple(
             m
             for key, m in self._known.items()

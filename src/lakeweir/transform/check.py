@@ -1,4 +1,4 @@
-"""`weir check`: validates a project's models and catalog without reading any data."""
+"""Validates a project's models and catalog without reading any data, for `weir check`."""
 
 import shutil
 import tempfile
@@ -32,17 +32,16 @@ class Checked:
 
     @property
     def columns(self) -> dict[str, list[str]]:
-        """The columns of each model whose SQL shows them all."""
+        """Each model's column names, for the models whose SQL reveals all their columns."""
         return {s.name: list(s.columns) for s in self.lineage.models if not s.is_open}
 
     @property
     def untraced(self) -> dict[str, str]:
-        """The models whose lineage is unknown, and why."""
         return {shape.name: shape.untraced for shape in self.lineage.models if shape.untraced}
 
 
 def check_project(project: Project, target: Mapping[str, object]) -> Checked:
-    """Raise `ConfigError` with all that is wrong with the models and the catalog."""
+    """Validate the models and the catalog, and raise `ConfigError` listing every problem."""
     catalog = read_catalog(project.layout, project.entities)
     try:
         checked = check_models(project, target)

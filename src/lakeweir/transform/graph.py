@@ -1,4 +1,4 @@
-"""The node of a project's build graph: a table of the rules, or a dbt model, seed or test."""
+"""The types of a project's build graph, whose nodes are Silver tables, models, seeds and tests."""
 
 import re
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ class Node(Value):
     is_latest_snapshot: bool = False
     """Whether it is a snapshot entity's current table, rather than its history."""
     has_hooks: bool = False
-    """Whether it or the project has hooks, which may write to any table."""
+    """Whether the node or the dbt project has dbt hooks, which may write to any table."""
     selector: str = ""
     config: dict[str, Any] = Field(default_factory=dict)
     code: str = ""
@@ -43,7 +43,7 @@ class Node(Value):
 
     @property
     def days(self) -> Days | None:
-        """Its `meta.days`. Use it only once `meta` has been validated."""
+        """An incremental model's `meta.days` setting. Use it only after validating `meta`."""
         if self.kind != "incremental":
             return None
         return Meta.model_validate(self.config["meta"]).days
@@ -54,11 +54,10 @@ class Node(Value):
 
     @property
     def bare_code(self) -> str:
-        """Its code without comments and quoted text, and with every line where it was."""
+        """Its code with comments and string literals blanked out, and line numbers unchanged."""
         return _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), self.code)
 
     def problem_at(self, position: int, message: str) -> Problem:
-        """Return a problem at a position in `bare_code`."""
         line = self.bare_code.count("\n", 0, position) + 1
         return Problem(f"dbt/{self.file}", line, f"{self.name} {message}")
 

@@ -16,7 +16,7 @@ _PATH = "state/dbt_nodes.json"
 
 
 class ParsedNodes(Record):
-    """The cached nodes, so that a run with no work need not start dbt. It may be deleted."""
+    """The cached dbt nodes, so that a run with no work need not start dbt. Safe to delete."""
 
     version: str
     nodes: tuple[Node, ...]

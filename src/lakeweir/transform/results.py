@@ -18,13 +18,12 @@ class Step(Value):
     seconds: float
     detail: str = ""
     estimated_cost: Exact | None = None
-    """None for a model, whose cost is part of the step `build`."""
+    """The step's estimated cost, or None for a model, whose cost is part of the step `build`."""
 
 
 @dataclass(frozen=True)
 class Built:
     steps: dict[str, Step]
-    """By node id."""
     gates: list[GateResult]
 
     @classmethod

@@ -1,4 +1,4 @@
-"""An alert. It may name deliveries, files and checks, and never holds a row's data."""
+"""The record of one alert. It may name deliveries, files and checks, but never holds row data."""
 
 from datetime import datetime
 from typing import Annotated
@@ -16,14 +16,13 @@ _Text = Annotated[str, BeforeValidator(lambda text: str(text).encode(errors="rep
 
 class Alert(Value):
     key: str
-    """Unique in its outbox."""
+    """The alert's id, which is unique in its outbox."""
     at: datetime
     kind: str
-    """One of those above, or the kind of the guard's action."""
+    """`problem`, `resolved` or `test`, or the kind of action that the guard took."""
     topic: Topic
     title: _Text
     subject: _Text
-    """What it is about, for the log."""
     cause: str = ""
     detail: _Text = ""
     next_step: _Text = ""
@@ -31,4 +30,4 @@ class Alert(Value):
     resolves: tuple[str, ...] = ()
     """The keys of the alerts whose problem has closed."""
     about_channel: str | None = None
-    """The failing channel that it reports, and so is not sent to."""
+    """For an alert about a failing channel, that channel. The alert is not sent there."""

@@ -37,7 +37,7 @@ def clipped(text: str, most_bytes: int) -> str:
 @dataclass(frozen=True)
 class Message:
     alert: Alert
-    """Use only its codes: its text is not escaped."""
+    """The original alert. Do not show its text, which is not escaped."""
     project: str
     environment: str
     title: str

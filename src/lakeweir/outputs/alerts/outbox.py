@@ -16,7 +16,7 @@ class Failure(Value):
     why: str
     since: datetime
     not_before: datetime | None = None
-    """Set if the channel has asked for a pause."""
+    """When to try again, if the channel has asked for a pause."""
 
     def is_trouble(self, now: datetime) -> bool:
         return self.not_before is None or now - self.since >= _MAY_BE_BUSY_FOR
@@ -26,11 +26,10 @@ class Outbox(Value):
     taken: dict[str, datetime] = Field(default_factory=dict)
     """When each alert was added, by its key, whether it has been sent or not."""
     unsent: tuple[Alert, ...] = ()
-    """The alerts that some channel has not had yet."""
     sent_to: dict[str, frozenset[str]] = Field(default_factory=dict)
-    """By the key of an unsent alert, the channels that have it."""
+    """For each unsent alert's key, the channels that have already received it."""
     failures: dict[str, Failure] = Field(default_factory=dict)
-    """By channel."""
+    """The latest failure of each failing channel, by channel name."""
 
     def plus(self, alerts: Iterable[Alert]) -> "Outbox":
         new = {alert.key: alert for alert in alerts if alert.key not in self.taken}
@@ -53,5 +52,5 @@ class Outbox(Value):
         return self.changed(sent_to=sent_to, failures=failures)
 
     def trouble(self, now: datetime) -> dict[str, str]:
-        """Return why each failing channel fails."""
+        """Return each failing channel's error, ignoring those that are only briefly busy."""
         return {name: each.why for name, each in self.failures.items() if each.is_trouble(now)}

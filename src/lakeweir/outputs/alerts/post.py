@@ -1,4 +1,4 @@
-"""Routing an outbox's alerts to channels, and sending them: in order, each channel by itself."""
+"""Routes the outbox's alerts to channels and sends them in order, each channel independently."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from lakeweir.outputs.alerts.outbox import Failure, Outbox
 
 _TIME_FOR_A_CHANNEL = timedelta(minutes=1)
 LOG = "(log)"
-"""The route that logs every alert, and counts as telling nobody. No channel can have its name."""
+"""The name of the route that logs every alert. Logging does not count as telling anyone."""
 Send = Callable[[Alert], None]
 
 
@@ -19,7 +19,7 @@ Send = Callable[[Alert], None]
 class Route:
     name: str
     send: Send | None
-    """It raises `ServiceError`. Without it, alerts wait for a caller who has it."""
+    """Sends one alert, or raises `ServiceError`. If None, the route's alerts stay in the outbox."""
     topics: Collection[str] = ()
 
 
@@ -32,7 +32,7 @@ def names_for(alert: Alert, routes: Sequence[Route]) -> set[str]:
 
 
 class BusyError(ServiceError):
-    """The channel works, and has asked for a pause."""
+    """A channel is rate-limiting, and has asked for a pause before the next alert."""
 
     def __init__(self, message: str, pause: timedelta) -> None:
         super().__init__(message)
@@ -50,7 +50,7 @@ class Post:
         store: Callable[[Outbox], None],
         amend: Callable[[Alert], Alert] = lambda alert: alert,
     ) -> dict[str, str]:
-        """Send what waits, and return the failing channels. A crash may repeat, but never lose."""
+        """Send unsent alerts, and return failing channels. A crash can repeat but not lose one."""
 
         def keep(changed: Outbox) -> None:
             nonlocal outbox
@@ -80,7 +80,7 @@ class Post:
         return outbox.trouble(self.clock())
 
     def lacking(self, outbox: Outbox, alert: Alert) -> set[str]:
-        """Return the channels that still need an alert. One that has been removed needs none."""
+        """Return the configured channels that have yet to receive an alert."""
         return names_for(alert, self.routes).difference(outbox.sent_to.get(alert.key, ()))
 
     def _tidied(self, outbox: Outbox) -> Outbox:

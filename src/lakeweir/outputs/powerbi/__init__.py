@@ -1,4 +1,4 @@
-"""Power BI projects as text: a semantic model in TMDL, and a report in PBIR."""
+"""Generates Power BI projects as text files: a semantic model in TMDL, and a report in PBIR."""
 
 import lazy_loader
 

@@ -20,16 +20,16 @@ class Check:
     summary: str
     figure: str
     obstacle: str | None = None
-    """Why it is not compared."""
+    """Why the figure cannot be compared with its fact, or None if it can."""
     ours: Column | None = None
     theirs: Column | None = None
     other_day: Column | None = None
-    """The fact's day that it counts on, where that is not the fact's own."""
+    """The fact's date column that the summary groups by, if that is not the fact's main date."""
     is_by_currency: bool = True
 
 
 def load_facts(star: Star) -> None:
-    """Load the summaries' facts: each row that counts on a day of the window in any summary."""
+    """Add the facts behind the summaries to the star, with each date column that they group by."""
     days: dict[str, dict[str, None]] = defaultdict(dict)
     for summary in star.summaries.values():
         for declared in summary.gold.model.sums:
@@ -40,7 +40,7 @@ def load_facts(star: Star) -> None:
 
 
 def checks_of(star: Star) -> Iterator[Check]:
-    """Yield a check for each figure by day. An all-time summary is checked only by the export."""
+    """Yield a check of each figure in the daily summaries. All-time summaries get none."""
     for name, summary in star.dated.items():
         figures: list[str] = []
         for declared in summary.gold.model.sums:
@@ -137,7 +137,7 @@ def _check(
 def _currencies_differ(
     summary: GoldTable, fact: GoldTable, declared: Sum, used: Translator
 ) -> bool:
-    """Whether the Currency table would not filter both sides as the ladder groups them."""
+    """Whether the Currency slicer would filter summary and fact differently from the ladder."""
     if bool(summary.currency) != bool(fact.currency) or set(used.reads) & set(fact.foreign):
         return True
     theirs = fact.currency and fact.currency.column

@@ -18,7 +18,7 @@ from lakeweir.transform.catalog import Term
 
 
 class UnfitError(Exception):
-    """The declaration does not fit the tables as they are built."""
+    """A report in `powerbi.yml` does not fit the Gold tables as they are built."""
 
     def __init__(self, faults: list[Fault]) -> None:
         self.faults = faults

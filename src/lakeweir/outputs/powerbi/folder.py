@@ -1,4 +1,4 @@
-"""Writing projects to their folder, without losing what people and Power BI Desktop changed."""
+"""Writes Power BI projects to a folder, without losing edits made by hand or in Desktop."""
 
 import hashlib
 import re
@@ -20,12 +20,11 @@ _DEFINITION = re.compile(r"\w+\.(Report|SemanticModel)/definition/.*\.(json|tmdl
 
 
 class Written(Record):
-    """What the last generation wrote."""
+    """The record of the files last generated, which is used to detect later edits."""
 
     files: dict[str, str] = Field(default_factory=dict)
-    """Digests, which line endings and the values of parameters do not change."""
+    """Each file's digest by path, ignoring line endings and the values of parameters."""
     parameters: dict[str, dict[str, str]] = Field(default_factory=dict)
-    """The parameters' values as they were generated, by file."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Plan:
     record: Written
 
     def carry_out(self) -> None:
-        """Write the files, then the record. A file that is up to date never counts as edited."""
+        """Delete stale files, write changed ones, and last of all write the record."""
         for path in self.stale:
             (self.folder / path).unlink()
             with suppress(OSError):
@@ -96,5 +95,4 @@ def _digest(content: bytes) -> str:
 
 
 def _unix(content: bytes) -> bytes:
-    """Undo the line endings of Git on Windows."""
     return content.replace(b"\r\n", b"\n")

@@ -1,4 +1,4 @@
-"""Translating the SQL of `meta.sums` to M, so that Power BI adds up a fact as the ladder does.
+"""Translates the SQL of `meta.sums` to Power Query's M, so Power BI adds up as the ladder does.
 
 M, not DAX: DAX ignores case in text, takes a blank for zero, and would need every column that a
 condition reads to be loaded, personal ones too.
@@ -28,7 +28,7 @@ _NUMBERS = (Kind.INTEGER, Kind.FIXED, Kind.NUMBER)
 
 
 class UntranslatableError(Exception):
-    """SQL that would not surely mean the same in M."""
+    """The SQL has no translation that is certain to mean the same in M."""
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Gold's built tables, with all that a semantic model needs to know of them."""
+"""Gold's built tables, with the types, currencies and dates that a Power BI model needs."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -33,12 +33,12 @@ class GoldTable:
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
-        """The type of each column that Power BI has a type for."""
+        """The Power BI type of each column, omitting columns that it has no type for."""
         return {n: kind for n, column in self.columns.items() if (kind := kind_of(column.type))}
 
     @cached_property
     def day(self) -> str | None:
-        """The date that the calendar filters it by. Any will do, even the first of a month."""
+        """The date column that the calendar filters the table by, even one that holds months."""
         days = [self.model.days.column] if self.model.days else []
         grouped = (name for each in self.model.sums for name in each.by)
         names = (*days, *grouped, *self.model.grain)

@@ -14,22 +14,22 @@ class Naming:
     terms: Collection[str]
     measures: Collection[str]
     personal: Collection[str]
-    """As `model.column`: the personal columns that were asked for."""
+    """The personal columns that the report is allowed to load, each as `model.column`."""
 
 
 @dataclass
 class Loading:
-    """One table's query, which gathers columns as the model's parts ask for them."""
+    """Builds one Gold table's Power Query, adding columns as measures and pages ask for them."""
 
     gold: GoldTable
     name: str
     naming: Naming
     columns: dict[str, Column] = field(default_factory=dict)
-    """By their names before the query renames them."""
+    """The loaded columns, by their names before the query renames them."""
     reads: list[str] = field(default_factory=list)
     """Columns that the query needs, whether or not it loads them."""
     days: list[str] = field(default_factory=list)
-    """For a fact: a row is loaded if one of these is in the window. The first is its own."""
+    """A fact's date columns, main one first. A row loads if any is within the days of detail."""
 
     def is_withheld(self, name: str) -> bool:
         is_personal = self.gold.columns[name].personal not in (None, "none")
@@ -74,7 +74,7 @@ class Loading:
         return self.add("Currency", Kind.TEXT, m_text(currency.code or ""))
 
     def table(self, key: str | None = None, latest: str | None = None) -> Table:
-        """Return the model's table. With a key, it is a dimension that has one row for each."""
+        """Return the finished table. Given a `key`, it is a dimension with one row per key."""
         columns = self.columns
         plain = [name for name, column in columns.items() if column.source]
         reads = list(dict.fromkeys([*plain, *self.reads, *filter(None, [latest])]))
@@ -94,7 +94,7 @@ class Loading:
         return Table(self.name, query, tuple(columns.values()), "\n".join(filter(None, meaning)))
 
     def _free(self, caption: str, own: str | None = None) -> str:
-        """Return a name that no column has, and no measure, which DAX could take for the column."""
+        """Return a column name that clashes with no other column, and no measure."""
         loaded = (column.name for column in self.columns.values())
         others = (name for name in self.gold.columns if name != own)
         return unique(caption, (*loaded, *others, *self.naming.measures), "value")

@@ -16,7 +16,6 @@ from lakeweir.transform.catalog import Term
 class Made:
     measure: Measure
     models: frozenset[str]
-    """The models that the measure reads."""
     currencies: tuple[Column, ...] = ()
     places: int = 0
 
@@ -28,7 +27,7 @@ class Measures:
     made: dict[str, Made] = field(default_factory=dict)
 
     def make(self, figures: Mapping[str, Figure]) -> None:
-        """Make each figure's measure. An undeclared sum is skipped if its column was left out."""
+        """Make each figure's DAX measure, skipping default sums whose column is not loaded."""
         made = self.made
         for name, figure in sorted(figures.items(), key=lambda item: bool(item[1].operands)):
             place = ("measures", name)
@@ -137,7 +136,7 @@ def labels() -> list[Measure]:
 
 
 def _is_money(loading: Loading, column: Column) -> bool:
-    """Whether a column is kept to one currency. A whole number among the amounts may be pence."""
+    """Whether a column is money, which needs a single currency. An integer amount may be pence."""
     is_amount = column.kind is Kind.FIXED or column.source in loading.gold.model.amounts
     return is_amount and loading.gold.currency is not None
 

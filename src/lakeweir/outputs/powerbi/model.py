@@ -7,13 +7,12 @@ from enum import Enum
 from lakeweir.outputs.powerbi.quoting import dax_name, single_quoted
 
 FIXED_PLACES = 4
-"""The decimal places of Power BI's fixed decimal."""
 FIGURES = "Figures"
 """The table that holds the measures."""
 
 
 class Kind(Enum):
-    """A type, as TMDL and M name it, and how it is shown."""
+    """A Power BI column type: its TMDL name, its M name and its display format."""
 
     TEXT = ("string", "type text", None)
     INTEGER = ("int64", "Int64.Type", "0")
@@ -39,7 +38,6 @@ _KINDS = {
 
 
 def kind_of(sql_type: str | None) -> Kind | None:
-    """Return the Power BI type of a SQL type, or None if it has none, as for a list."""
     return next((k for shape, k in _KINDS.items() if re.fullmatch(shape, sql_type or "")), None)
 
 
@@ -58,9 +56,9 @@ class Column:
     name: str
     kind: Kind
     source: str | None = None
-    """Its name in Gold."""
+    """The column's name in Gold, or None if it does not come from Gold."""
     formula: str | None = None
-    """M over a row of Gold, for a column that is added to it."""
+    """For a computed column, the M formula that gives its value from a row of Gold."""
     caption: str | None = None
     description: str | None = None
     places: int = 0

@@ -19,7 +19,7 @@ CODE = Column(CURRENCY, "Currency", Kind.TEXT)
 
 @dataclass(frozen=True)
 class Connection:
-    """Where the figures are. A laptop's export has no path here, since each machine's differs."""
+    """Where Power BI reads Gold: an export or Databricks. A local path is left for the user."""
 
     export: str | None = None
     host: str | None = None
@@ -31,7 +31,7 @@ class Connection:
 class Parameter:
     name: str
     value: str
-    """As M."""
+    """The parameter's value, as an M literal."""
     type: str
     description: str
     is_required: bool = False
@@ -80,7 +80,7 @@ def figures(measures: Sequence[Measure]) -> Table:
 
 
 def checks(names: Sequence[tuple[str, str, str | None]]) -> Table:
-    """Return the table of checks, from each one's summary, column, and why it is not compared."""
+    """Return the Checks table. Each of `names` is (summary, figure, why it is not compared)."""
     columns = (
         Column(CHECKS, "Number", Kind.INTEGER, is_hidden=True),
         *(Column(CHECKS, name, Kind.TEXT) for name in ("Summary", "Figure")),
@@ -90,7 +90,7 @@ def checks(names: Sequence[tuple[str, str, str | None]]) -> Table:
 
 
 def totals(tables: Sequence[str], loaded: Sequence[tuple[str, str | None]]) -> Table:
-    """Return the exported totals. `loaded` are those to recompute, by table and column or None."""
+    """Return the table of exported totals. `loaded` lists (table, column) pairs to recompute."""
     columns = (
         *(Column(TOTALS, name, Kind.TEXT) for name in ("Table", "Figure", "Currency")),
         Column(TOTALS, "Total", Kind.FIXED, places=FIXED_PLACES, is_hidden=True),

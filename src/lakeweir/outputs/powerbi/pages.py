@@ -125,7 +125,7 @@ class Pages:
         return Row([visuals.cards([*currency, *measures[:MOST_HEADLINES]])], _CARDS)
 
     def _axes(self, models: Collection[str]) -> list[Axis]:
-        """Return the axes that filter all these models. Another would repeat the total."""
+        """Return the dimensions related to all these models. Any other would repeat the total."""
         return [axis for axis in self.star.axes if set(models) <= set(axis.filters)]
 
     def _only_of(self, model: str) -> list[Made]:
@@ -137,7 +137,7 @@ class Pages:
 
     @staticmethod
     def _id(kind: str, name: str, among: Collection[str]) -> str:
-        """Return a page's id: a folder's name, which stays the same as other pages come and go."""
+        """Return a page's id, which names its folder and is stable as other pages come and go."""
         is_plain = re.fullmatch(r"[a-z0-9_]{1,34}", name)
         return f"{kind}_{name}" if is_plain else f"{kind}-{list(among).index(name)}"
 

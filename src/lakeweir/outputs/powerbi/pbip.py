@@ -35,7 +35,7 @@ def schema_of(path: str) -> str | None:
 
 
 def project_files(name: str, design: Design, parameters: Sequence[Parameter]) -> Files:
-    """Return the files. Ids are made from names, so the same design always gives the same bytes."""
+    """Return a Power BI project's files by path. The same design always gives the same bytes."""
     report, model = f"{name}.Report", f"{name}.SemanticModel"
     documents: dict[str, Json] = {
         f"{name}.pbip": {"version": "1.0", "artifacts": [{"report": {"path": report}}]},

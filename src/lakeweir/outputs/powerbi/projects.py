@@ -1,4 +1,4 @@
-"""`weir powerbi`: generating the project files of every declared report, in memory."""
+"""Generates the Power BI project of each report in `powerbi.yml`, in memory."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

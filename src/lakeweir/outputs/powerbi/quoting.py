@@ -48,7 +48,7 @@ def _escape(character: str) -> str:
 
 @cache
 def _templates() -> Environment:
-    """Return Jinja with other delimiters, since M's lists of lists use double braces."""
+    """Return a Jinja environment with `<< >>` delimiters, since M's nested lists use `{{ }}`."""
     templates = Environment(
         *("<%", "%>", "<<", ">>", "<#", "#>"),
         loader=PackageLoader(__package__),

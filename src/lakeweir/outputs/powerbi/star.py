@@ -15,18 +15,18 @@ from lakeweir.project.powerbi import Dimension, Report, split_link, summed_colum
 
 @dataclass(frozen=True)
 class Axis:
-    """A dimension, as pages use it."""
+    """A loaded dimension, with the columns that pages slice and group by."""
 
     model: str
     table: Table
     shown: tuple[Column, ...]
     filters: tuple[str, ...]
-    """The models that it is related to."""
+    """The summaries and facts that the dimension filters, by model name."""
 
 
 @dataclass
 class Star:
-    """The schema while it is built. `faults` stop the generation; `notes` say what was left out."""
+    """A star schema being built. `faults` stop the generation; `notes` say what was left out."""
 
     report: Report
     gold: Mapping[str, GoldTable]
@@ -49,7 +49,7 @@ class Star:
 
     @property
     def balances(self) -> list[tuple[str, str]]:
-        """The declared balances and the fact amounts that they are made of, by model and column."""
+        """The (model, column) of each declared balance, and of the fact amounts behind it."""
         figures = self.report.measures.values()
         declared = [split_link(figure.balance) for figure in figures if figure.balance]
         return declared + [
@@ -60,7 +60,7 @@ class Star:
         ]
 
     def load_summaries(self) -> None:
-        """Load the summaries. Other numbers wait for a measure, as they may be distinct counts."""
+        """Load each summary's day, grain, text and summed columns. Measures load the others."""
         for index, name in enumerate(self.report.summaries):
             if not self._is_built(name, ("summaries", index)):
                 continue

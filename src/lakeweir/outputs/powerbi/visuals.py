@@ -22,11 +22,9 @@ class Visual:
 
 @dataclass(frozen=True)
 class Row:
-    """Visuals side by side, which share the page's width."""
-
     visuals: Sequence[Visual]
     height: int | None = None
-    """Rows without one share what the others leave."""
+    """The height in pixels. Rows without one share the remaining space equally."""
     first_share: int = 1
     """How many times as wide the first visual is as each other."""
 
@@ -63,7 +61,7 @@ def heading(text: str) -> Visual:
 
 
 def slicer(name: str, column: Column, title: str, mode: str, *, only_one: bool = False) -> Visual:
-    """Return a slicer. Those of one column hold the same choice on every page."""
+    """Return a slicer, synced with the slicers of the same column on every other page."""
     objects = {"data": _set(mode=mode), "header": _set(show=True, text=title)}
     if only_one:
         objects["selection"] = _set(strictSingleSelect=True)
@@ -102,7 +100,6 @@ def table(
 
 
 def only_where_true(name: str, column: Column) -> Json:
-    """Return a page filter on a boolean column."""
     aliased = {"Expression": {"SourceRef": {"Source": "t"}}, "Property": column.name}
     among = {"Expressions": [{"Column": aliased}], "Values": [[_literal(True)]]}
     query = {

@@ -1,4 +1,4 @@
-"""`weir report`: one HTML file that shows the figures, and says whether they can be trusted."""
+"""The HTML report of `weir report`, which shows the figures and whether they can be trusted."""
 
 import lazy_loader
 

@@ -20,7 +20,7 @@ class Account:
     status: Verdict
     delivered: Decimal | None
     terms: Mapping[str, Decimal]
-    """Empty where the rows were not counted."""
+    """The total for each disposition, such as `current`. Empty if the rows were not counted."""
 
     @property
     def unaccounted(self) -> Decimal | None:
@@ -41,7 +41,7 @@ class Accounting:
 
     @property
     def set_aside(self) -> list[str]:
-        """The terms that occur, other than `current`."""
+        """The dispositions other than `current` that at least one row has."""
         return [term for term in TERMS[1:] if self.total.terms[term]]
 
 

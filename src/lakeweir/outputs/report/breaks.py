@@ -32,9 +32,9 @@ class Aged:
     cause: str
     not_due: int
     due: tuple[int, ...]
-    """A count for each of `AGES`. A break without a day counts as oldest."""
+    """How many due breaks fall in each band of `AGES`. A break without a day counts as oldest."""
     sizes: Mapping[str, Decimal]
-    """By currency, without their signs."""
+    """The breaks' unsigned total in each currency."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Break:
 class Step:
     cause: str
     change: Decimal
-    """What it adds to our figure, on the way to theirs."""
+    """How much this cause adds to our figure, on the way to theirs."""
     breaks: Bounded[Break]
 
 
@@ -100,7 +100,7 @@ def _aged(cause: str, rows: list[Row]) -> Aged:
 
 
 def worst_first(bridge: Bridge) -> tuple[int, int]:
-    """Sort by status, then by breaches of the limit: two currencies' amounts cannot be compared."""
+    """Return a sort key: worst status first, then most breaches of the tolerance."""
     return -list(Verdict).index(bridge.status), -bridge.over_limit.total
 
 

@@ -1,4 +1,4 @@
-"""The catalog as the report shows it: bounded, and with lineage in both directions."""
+"""The catalog as the report shows it: limited in size, with upstream and downstream lineage."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -25,11 +25,10 @@ class Catalog:
     entries: Bounded[Entry]
     glossary: Bounded[Term]
     anchors: Mapping[str, str]
-    """An HTML id for each table that is shown. A name could hold anything, and so is not used."""
+    """A generated HTML id for each table shown, since a table's name may not be a safe id."""
     meanings: Mapping[str, str]
-    """By table, and by `schema.table.column`."""
+    """The meaning of each table and column, by `schema.table` or `schema.table.column`."""
     problems: tuple[str, ...]
-    """Why the catalog does not load."""
 
     @property
     def layers(self) -> dict[str, list[Entry]]:
@@ -39,7 +38,7 @@ class Catalog:
         return layers
 
     def label(self, column: str) -> str:
-        """Return a column's label as the glossary writes it, which keeps abbreviations."""
+        """Return a column's display name, spelt as in the glossary if there: `ggr` gives GGR."""
         words = column.replace("_", " ")
         terms = (term.name for term in self.glossary.shown if term.name.lower() == words.lower())
         return next(terms, words.capitalize())

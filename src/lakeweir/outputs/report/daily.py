@@ -24,9 +24,9 @@ class Series:
     currency: str | None
     measures: tuple[str, ...]
     counts: tuple[str, ...]
-    """Those of the measures that count rows, and are no money."""
+    """The `measures` that are row counts rather than money."""
     days: Bounded[tuple[date, tuple[Decimal | None, ...]]]
-    """The latest first."""
+    """Each day with its figures, latest first."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def summaries_of(gold: Gold, ladder: Sequence[Result], unbuilt: set[str]) -> Bou
 
 
 def _largest_first(series: Series) -> tuple[Decimal, str]:
-    """Sort by rows, since amounts in two currencies cannot be compared."""
+    """Return a sort key for most rows first, since amounts in two currencies cannot be compared."""
     counted = (figures[-1] or 0 for _, figures in series.days.shown) if series.counts else ()
     return -Decimal(sum(counted)), series.currency or ""
 

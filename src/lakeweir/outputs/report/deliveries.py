@@ -49,7 +49,7 @@ class Deliveries:
 
 @dataclass(frozen=True)
 class Arrivals:
-    """The ledger, by business day."""
+    """The ledger's accepted, refused and missing deliveries, each placed on a business day."""
 
     project: Project
     lake: Store
@@ -65,7 +65,7 @@ class Arrivals:
         return self._calendar.day_of(accepted.as_of or accepted.attempt.recorded_at)
 
     def was_checked(self, accepted: Accepted) -> bool:
-        """Whether the last run covered it. One accepted during that run may have missed it."""
+        """Whether the last run checked a delivery. One accepted during that run may not count."""
         run, attempt = self._last_run, accepted.attempt
         if self.health.current_state.error:
             return False

@@ -1,4 +1,4 @@
-"""Reading and masking every figure of the report. Rendering only lays them out."""
+"""Reads and masks every figure of the report, so that rendering only has to lay them out."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -119,7 +119,7 @@ def gather(
 def _described(
     project: Project, lake: Store, warehouse: Warehouse
 ) -> tuple[Described, tuple[str, ...]]:
-    """Return the catalog, or its faults. Those stop no report, but then every value is masked."""
+    """Return the catalog and its errors. With errors it is empty, so every value is masked."""
     try:
         if (known := inherit(project, lake)).catalog.problems:
             raise ConfigError(known.catalog.problems)

@@ -42,14 +42,14 @@ class Grid:
     columns: tuple[date, ...]
     lines: Mapping[str, tuple[Cell, ...]]
     earlier: int
-    """How many columns are left out."""
+    """How many earlier days or months did not fit in the grid."""
 
 
 @dataclass(frozen=True)
 class Calendar:
     days: Grid
     months: Grid | None
-    """Only where the days do not all fit."""
+    """The same grid by month, or None if every day fits in `days`."""
 
 
 def calendar_of(lines: Sequence[str], findings: Iterable[Finding]) -> Calendar:
@@ -72,7 +72,7 @@ def _grid(
 
 
 def _unbroken(days: set[date]) -> set[date]:
-    """Add the empty days between these, unless the gap is long."""
+    """Fill in the days missing between `days`, except in gaps longer than a week."""
     gaps = ((day, (later - day).days) for day, later in pairwise(sorted(days)))
     short = ((day, gap) for day, gap in gaps if gap <= _LONGEST_GAP)
     return days | {day + timedelta(days=number) for day, gap in short for number in range(gap)}

@@ -35,7 +35,6 @@ class LadderByDay:
         return calendar_of(list(Rung), [*findings, *held])
 
     def _results(self) -> dict[tuple[Rung, str], list[Result]]:
-        """Group the results by rung, and by the entity or model that they are about."""
         results = defaultdict(list)
         for result in self.arrivals.health.ladder:
             if not is_about_open_delivery(result) and not result.check_name.endswith(".expected"):
@@ -130,7 +129,7 @@ class LadderByDay:
 
 
 def _named(result: Result, deliveries: Sequence[Accepted]) -> set[str]:
-    """Return the deliveries in which a check found differences, or none unless each names one."""
+    """Return the deliveries that a result's differences name, or none unless all name one."""
     named = set()
     for place in result.differences:
         ids = {

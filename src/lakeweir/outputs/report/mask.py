@@ -16,7 +16,7 @@ _CURRENCY = re.compile(r"[A-Z]{3}(\+[A-Z]{3})*")
 @dataclass(frozen=True)
 class Mask:
     plain: frozenset[tuple[str, str]]
-    """Each table and column whose class is `none`."""
+    """The (table, column) pairs that the catalog classes as not personal, and so may be shown."""
 
     @classmethod
     def of(cls, described: Described) -> Self:
@@ -48,7 +48,7 @@ class Mask:
         return "/".join(p if shown else MASKED for p, shown in zip(parts, is_plain, strict=True))
 
     def _shows_sql(self, table: str, sql: str) -> bool:
-        """Whether it is a plain column or a constant. An expression could give anything away."""
+        """Whether `sql` is a non-personal column or a constant. Any expression is masked."""
         return (table, sql) in self.plain or bool(re.fullmatch("'[^']*'", sql))
 
 

@@ -1,4 +1,4 @@
-"""Masking the pipeline's messages for the report. Only those that cannot quote a row are kept."""
+"""Masks the pipeline's messages for the report, keeping only those that cannot quote a row."""
 
 from dataclasses import dataclass, replace
 
@@ -59,7 +59,7 @@ class _Masker:
         )
 
     def _shows_example(self, gate: GateResult) -> bool:
-        """Whether a gate's example is safe: a file and row, or a plain grain. No dbt test's is."""
+        """Whether a gate's example may be shown: a file and row, or a key that is not personal."""
         if gate.node != gate.model:
             return False
         if entity := self.project.entities.get(gate.model):

@@ -59,7 +59,7 @@ def figure(number: Decimal | int | None, *, signed: bool = False) -> str:
 
 
 class _Own(Markup):
-    """Code, which must reach the page byte for byte."""
+    """The report's own CSS or JavaScript, which must reach the page unescaped, byte for byte."""
 
 
 def _escaped(value: object) -> object:

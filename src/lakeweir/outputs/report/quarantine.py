@@ -38,7 +38,7 @@ class Field(Value):
 class RawRecord(Value):
     fields: tuple[Field, ...] = ()
     undeclared: int = 0
-    """Fields that no rule reads. Not even their names are shown, which may be data too."""
+    """How many fields no rule reads. Even their names are hidden, since those may be data."""
     fault: str
 
 
@@ -59,7 +59,6 @@ class Reason:
 
 
 def quarantine_counts(gold: Gold) -> list[Row]:
-    """Count the quarantined rows by entity, delivery and reason."""
     queries = gold.queries
     return queries.run("quarantine_by_delivery") if "silver.quarantine" in queries.tables else []
 
@@ -157,7 +156,7 @@ def _is_free(entity: Entity, column: str) -> bool:
 
 
 def _shape(text: str) -> str:
-    """Return a value's shape, such as `9,9A` for `1,5O`, which shows only what is wrong with it."""
+    """Mask a value's digits and letters but keep its format, so that `1,5O` becomes `9,9A`."""
 
     def stand_in(character: str) -> str:
         if character.isdigit():

@@ -1,4 +1,4 @@
-"""Spend against budget, as the report shows it. The guard fills it in."""
+"""The report's figures of spend against budget, which the guard supplies."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -7,11 +7,11 @@ from decimal import Decimal
 
 @dataclass(frozen=True)
 class SpendDay:
-    """The month up to the end of a day."""
+    """The month's cumulative spend at the end of one day."""
 
     day: date
     billed: Decimal | None
-    """None for a day that the bill has not reached."""
+    """The amount billed so far, or None for a day that the bill does not cover yet."""
     estimated: Decimal
 
 

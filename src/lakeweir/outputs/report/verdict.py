@@ -20,7 +20,7 @@ class RungLine:
     status: Verdict
     checks: int
     wanting: int
-    """How many checks failed or, where none did, did not run."""
+    """How many of the rung's checks failed or, if none failed, were not checked."""
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,12 @@ class Answer:
     """The checks that did not simply pass, the worst first."""
     gates: int
     failed_gates: Bounded[GateResult]
-    """Warnings too."""
+    """The gates that found failing rows, including those that only warn."""
     unbuilt: tuple[str, ...]
 
 
 def answer_of(health: Health, comparisons: Sequence[str]) -> Answer:
-    """Build the verdict from masked health. Business checks come last, as in `comparisons`."""
+    """Build the verdict from masked health, with business problems last, in `comparisons` order."""
     order = {f"{Rung.BUSINESS} {name}": place for place, name in enumerate(comparisons)}
     problems = sorted(health.problems, key=lambda problem: order.get(problem.subject, -1))
     by_rung = {rung: [result for result in health.ladder if result.rung == rung] for rung in Rung}

@@ -1,4 +1,4 @@
-"""`weir sample --masked`: a copy of a lake's rows without personal data, for development."""
+"""Writes a copy of a lake's rows with personal data masked, for `weir sample --masked`."""
 
 import lazy_loader
 

@@ -21,7 +21,7 @@ _ALL_ROWS = "''"
 
 
 def ties_sql(name: str, checks: Sequence[TracedCheck], gold: Gold) -> list[str]:
-    """Return SQL for each tie of an entity's typed rows. The first is never null."""
+    """Return SQL for the values that link a row to others: its key first, then parents' keys."""
     entity = gold.entities[name]
 
     def tie(kind: str, columns: Sequence[str]) -> str:
@@ -39,7 +39,7 @@ def ties_sql(name: str, checks: Sequence[TracedCheck], gold: Gold) -> list[str]:
 
 
 def _items(entity: str, traced: TracedCheck, gold: Gold) -> Iterator[str]:
-    """Yield SQL for a row's item: the key parts that all entities have, less a balance's day."""
+    """Yield SQL for the business check item that a row belongs to, so an item is sampled whole."""
     check, feeds = traced.check, [feed for side in traced.sides for feed in side.feeds]
     for side in traced.sides:
         if not (side.feeds and all(feed.key for feed in side.feeds)):
@@ -61,7 +61,7 @@ def _tie(kind: str, key: Sequence[KeyPart], gold: Gold) -> str:
 
 
 class Families:
-    """Picks families by a keyed hash. No entity is left empty, and those in `whole` lose no row."""
+    """Samples groups of related rows. Every entity keeps some rows, and those in `whole` all."""
 
     def __init__(
         self, rows: Iterable[tuple[str, Ties]], whole: Container[str], key: MaskKey, percent: float

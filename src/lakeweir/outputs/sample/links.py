@@ -15,7 +15,7 @@ from lakeweir.reconcile.matching import upstream_of
 
 @dataclass(frozen=True)
 class Spot:
-    """A column, or the reference that `extract` finds in it."""
+    """An entity's column, or the reference within its text that the regex `extract` finds."""
 
     entity: str
     column: str
@@ -31,11 +31,11 @@ class Spot:
 
 @dataclass(frozen=True)
 class Link:
-    """Spots that are compared with each other, or one whose values tell rows apart."""
+    """Columns whose masks must preserve equality, since they are joined or identify rows."""
 
     spots: tuple[Spot, ...]
     lost_side: str | None = None
-    """A check's side that compares them too, with a column that cannot be traced."""
+    """The name of a check's side that also compares them, if its column cannot be traced."""
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,11 @@ class Use:
 
 @dataclass(frozen=True)
 class Feed:
-    """An entity whose rows end up on a side."""
+    """An entity whose rows end up on one side of a business check."""
 
     entity: str
     key: tuple[KeyPart, ...]
-    """As many of the item key's first parts as the entity has, over its own columns."""
+    """The leading parts of the check's key that the entity has, as its own columns."""
     where: str | None
 
 

@@ -38,7 +38,7 @@ class Dropped:
 
 @dataclass(frozen=True)
 class Fixed:
-    """One value for every row, where a column may not be empty and a hash would not do."""
+    """A mask that gives every row one value, for a required column that should not be hashed."""
 
     treatment: ClassVar[str] = "fixed"
     text: str
@@ -49,14 +49,14 @@ class Fixed:
 
 @dataclass
 class Hashed:
-    """A keyed hash of the value alone, so equal values stay equal in whichever column they are."""
+    """A mask made from a keyed hash of the value, so equal values stay equal across columns."""
 
     treatment: ClassVar[str] = "hashed"
     name: str
     key: MaskKey
     shape: "Shape"
     is_joined: bool
-    """If so, no two values may share a mask, however few the rules allow."""
+    """Whether rows are joined or identified by it, so that no two values may share a mask."""
     references: list[tuple["Embedding", "Hashed"]] = field(default_factory=list)
     _masks: dict[str, str] = field(default_factory=dict, repr=False)
     _taken: set[str] = field(default_factory=set, repr=False)
@@ -128,7 +128,7 @@ class Shape:
 
 @dataclass(frozen=True)
 class Embedding:
-    """A longer text in which a business check's `extract` finds a reference."""
+    """A text column with a reference inside it, such as an invoice number in a bank memo."""
 
     extract: str
     text: Shape

@@ -35,7 +35,7 @@ _TOKEN = re.compile(
 
 @dataclass
 class _Part:
-    """Fixed text, one of some characters, or one of a group's alternatives."""
+    """One piece of a parsed regex: fixed text, a character class, or a group of alternatives."""
 
     text: str = ""
     characters: str = ""
@@ -45,7 +45,7 @@ class _Part:
 
 
 def made_up(pattern: str, draw: Random, first_group: str | None = None) -> str:
-    """Return a likely match, for the caller to check, with `first_group` as its first group."""
+    """Make up text that probably matches `pattern`, with `first_group` as its first group."""
 
     def text_of(part: _Part) -> str:
         if first_group and part.is_first_group:
@@ -64,7 +64,6 @@ def _parse(pattern: str) -> _Part:
 
 
 def _group(tokens: Iterator[re.Match[str]], numbers: Iterator[int], *, is_first: bool) -> _Part:
-    """Parse a group, taking the tokens up to its closing bracket."""
     alternatives: list[list[_Part]] = [[]]
     while (token := next(tokens, None)) and token[0] != ")":
         parts = alternatives[-1]

@@ -75,7 +75,7 @@ class _Planner:
             yield "holds a reference in which another check looks for a reference"
 
     def _faults_of_computed(self) -> Iterator[str]:
-        """Yield a fault for each computed column that reads a mask, if the rules rely on it."""
+        """Yield a fault for each computed column that the rules rely on, if an input is masked."""
         for name, entity in self.entities.items():
             for column, rules in entity.columns.items():
                 read = inputs(entity, rules.compute) if rules.compute else ()

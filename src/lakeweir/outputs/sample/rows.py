@@ -29,7 +29,7 @@ class EntityRows:
             yield from map(self._ties, self._query("sample_valid", accepted, source, typed=()))
 
     def table(self, accepted: Accepted, source: SourceFile, families: Families | None) -> pa.Table:
-        """Return a file's declared columns. Masks go by the typed value, not the sender's text."""
+        """Return a file's declared columns, masked. Masks use the typed value, not the raw text."""
         # Where two columns read one header, the one that a delete marker needs has the last word.
         readers = {
             header: name
@@ -51,7 +51,7 @@ class EntityRows:
 
     @cached_property
     def _in_a_delete(self) -> set[str]:
-        """The columns that a delete marker needs. Its others were never validated."""
+        """The columns that a delete marker needs, and so the only ones validated in such a row."""
         entity = self.entity
         names = [name for name in entity.columns if name in (*entity.key, entity.version)]
         read = (entity.deleted_when, entity.where, *(entity.columns[n].compute for n in names))

@@ -13,17 +13,17 @@ from lakeweir.project.rules.expressions import inputs
 
 @dataclass(frozen=True)
 class Spread:
-    """Spots that hold the same personal values, and must therefore have one mask."""
+    """A set of columns that hold the same personal values, and so must share one mask."""
 
     spots: tuple[Spot, ...]
     origin: Spot
-    """The personal column on whose account they are masked."""
+    """The personal column that is the reason for masking them."""
     personal: Personal
     links: tuple[Link, ...]
 
 
 class Groups:
-    """Disjoint sets of names. Each goes by its least member, in whatever order it was tied."""
+    """A union-find of names. Each group's head is its least member, whatever the order of ties."""
 
     def __init__(self) -> None:
         self._above: dict[str, str] = {}
@@ -69,7 +69,7 @@ def spreads(
 
 
 def _near(spot: Spot, spots: Iterable[Spot], entities: Mapping[str, Entity]) -> list[Spot]:
-    """Return what would give a masked spot away: its text, the references in it, and its inputs."""
+    """Return the spots that could reveal a masked one: others in its column, and its inputs."""
     entity = entities[spot.entity]
     compute = entity.columns[spot.column].compute
     computed_from = inputs(entity, compute) if compute else ()
@@ -78,7 +78,7 @@ def _near(spot: Spot, spots: Iterable[Spot], entities: Mapping[str, Entity]) -> 
 
 
 def _pseudonyms(entities: Mapping[str, Entity], personal: Mapping[Spot, Personal]) -> list[Link]:
-    """Link pseudonym columns of one name, as Gold may join on them, unless their rules clash."""
+    """Link same-named pseudonym columns, which Gold may join on, unless their rules clash."""
     namesakes = defaultdict(list)
     for spot, kind in personal.items():
         if kind == "pseudonym":

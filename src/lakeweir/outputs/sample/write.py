@@ -138,7 +138,7 @@ class Sampler:
         return Families(ties, snapshots, self._key, self._percent)
 
     def _fingerprint(self, batch: Batch) -> str:
-        """Identify the sample. Two different ones would not reconcile, so a lake takes only one."""
+        """Return the sample's id. A lake takes only one sample, since two would not reconcile."""
         content = digest(
             [
                 (a.entity, a.delivery, a.manifest.content, batch.state_of(a))
@@ -166,7 +166,7 @@ def _renamed(name: str, entity: Entity, batch: Batch) -> Iterator[_Renamed]:
 
 
 def _id(sender: str, number: int) -> str:
-    """Return the sender's pattern, with the number's digits for its wildcards."""
+    """Make a delivery id from a sender's pattern: `shop-*` and 7 give `shop-000007`."""
     pattern = sender.replace("*", "??????", 1).replace("*", "")
     digits = iter(str(number).zfill(pattern.count("?")))
     return re.sub("[?]", lambda _: next(digits), pattern)

@@ -1,4 +1,4 @@
-"""`weir explain`: a check's difference split by cause, down to key, file and row."""
+"""Splits a check's difference by cause, down to key, file and row, for `weir explain`."""
 
 import lazy_loader
 

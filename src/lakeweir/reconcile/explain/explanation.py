@@ -25,7 +25,7 @@ class Item(Value):
     amount: Exact
     note: str | None = None
     places: tuple[str, ...] = ()
-    """The files and rows that it is made of."""
+    """The source file and row of each line in the item."""
 
 
 class Share(Value):
@@ -35,11 +35,11 @@ class Share(Value):
     amount: Exact
     count: int
     items: tuple[Item, ...]
-    """The largest few of them."""
+    """The largest few of the `count` items with this cause."""
 
 
 class Split(Value):
-    """One difference, in rows or a currency, split by cause. If not checked, it has no figures."""
+    """One check's difference, in rows or one currency, split by cause."""
 
     rung: Rung
     check_name: str
@@ -62,7 +62,7 @@ class Split(Value):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def unexplained(self) -> Decimal | None:
-        """Return what the causes leave over. They are measured apart from the two sides."""
+        """The part of the difference that no cause accounts for."""
         if self.difference is None:
             return None
         return exact_sum([self.difference, *(s.amount.copy_negate() for s in self.shares)])

@@ -1,4 +1,4 @@
-"""Splits the difference of a check on rungs 1 to 5 by cause, down to key, file and row."""
+"""Splits the difference between two layers by cause, down to key, file and row."""
 
 from decimal import Decimal
 
@@ -68,7 +68,7 @@ def _explain_silver(result: Result, gold: Gold, name: str, column: str | None, l
 
 
 def _explain_as_recorded(result: Result, limit: int) -> Split:
-    """Explain a check of whole files or deliveries, whose result names each one that differs."""
+    """Explain a check from the differences stored in its result, without running a query."""
     items = [Item(key=place, amount=amount) for place, amount in result.differences.items()]
     if not items:
         return split_of(result, (), remarks=(result.detail,) if result.detail else ())

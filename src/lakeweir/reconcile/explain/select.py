@@ -21,7 +21,7 @@ from lakeweir.reconcile.results import Result, Rung, Verdict
 
 
 def select_checks(ladder: Sequence[Result], name: str, declared: Collection[str]) -> list[Result]:
-    """Find checks by their own, entity, model or rung name. Of many, passing ones are left out."""
+    """Find checks by check, entity, model or rung name. If several match, omit passing ones."""
     names = [(r, (r.check_name, r.check_name.partition(".")[0], r.rung.value)) for r in ladder]
     chosen = [result for result, known_as in names if name in known_as]
     if not chosen and name in declared:

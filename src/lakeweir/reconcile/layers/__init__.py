@@ -1,4 +1,4 @@
-"""Rungs 1 to 5: each layer against the one before it."""
+"""The ladder's checks between layers: sender, files, Bronze, Silver, Gold and report."""
 
 import lazy_loader
 

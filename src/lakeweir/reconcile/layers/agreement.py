@@ -1,4 +1,4 @@
-"""Rungs 4 and 5: facts against the Silver that they mirror, and summaries against their facts."""
+"""Checks each fact against the Silver table that it mirrors, and each summary against its facts."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -54,7 +54,7 @@ class Agreement:
 
     @property
     def measures(self) -> dict[str, str]:
-        """Each check's name, with the name of its figure in the queries."""
+        """A map from each check's name to its figure in the queries, such as `amount_0`."""
         has_rows = self.counts_rows and (self.model.mirrors or self._rows_column)
         rows = {self.rows_check: "records"} if has_rows else {}
         amounts = enumerate(self.amounts)
@@ -129,7 +129,7 @@ class Agreement:
         return expected, actual
 
     def _agreeing_totals(self, totals: Totals) -> list[Row]:
-        """Return what `compare.sql` would, if control totals show that no group differs.
+        """Return the rows of `compare.sql` cheaply if control totals agree, or else no rows.
 
         A mirror's group is one row, so a hash of each row will do. A summary's sums are weighted
         by a hash of their group.
@@ -227,7 +227,7 @@ def _by_currency(gold: Gold, model: Model, declared: Mirror | Sum) -> list[dict[
 
 
 def _their_currency(gold: Gold, model: Model, declared: Mirror | Sum, amount: str | None) -> str:
-    """Return SQL for the currency of an amount's source. A row with two gives `GBP+USD`."""
+    """Return SQL for an amount's currency in its source table, such as `GBP+USD` if mixed."""
     source = model.upstream[declared.table]
     named = (f"upper({sql})" for sql in gold.shared(model, declared).values())
     shared = next(named, gold.currency(source))
@@ -239,7 +239,7 @@ def _their_currency(gold: Gold, model: Model, declared: Mirror | Sum, amount: st
 
 
 def _of_one_type(queries: Queries, sides: Sequence[Rows]) -> list[Rows]:
-    """Cast both sides to the same types, so that they hash alike. Empty if an amount is inexact."""
+    """Cast both sides to the same types, so that they hash alike. Empty if an amount is a float."""
     types = [queries.types_of(side.table, [*side.groups, *side.amounts]) for side in sides]
     pairs, groups = list(zip(*types, strict=True)), len(sides[0].groups)
     scales = [scale_of(kind) for pair in pairs[groups:] for kind in pair]

@@ -1,4 +1,4 @@
-"""Rung 1: checks that a running balance rolls forward. If not, a line or a file is missing."""
+"""Checks that a running balance rolls forward from line to line, to detect missing lines."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,12 +24,12 @@ class _Attempt:
 
     order_by: str | None
     also: tuple[str, ...]
-    """The dispositions of the rows that count beside Silver's."""
+    """The dispositions, such as `excluded`, whose rows count as well as Silver's."""
 
 
 @dataclass(frozen=True)
 class Statement:
-    """The roll-forward check. A balance never fits by chance, so any attempt that fits will do."""
+    """Checks an entity's running balance. Any row order that fits passes: none fits by chance."""
 
     name: str
     entity: Entity

@@ -1,4 +1,4 @@
-"""Rung 3: checks that every Bronze row, key and amount is either current or set aside.
+"""Checks that every Bronze row, key and amount is either current in Silver or set aside.
 
 Each term is measured. None is worked out as what the others leave over.
 """
@@ -115,13 +115,13 @@ def _with_terms(result: Result, parts: Iterable[tuple[str, Decimal | int]]) -> R
 
 
 def undeclared(project: Project, batch: Batch) -> list[str]:
-    """Return the entities that have deliveries which count, but no rules."""
+    """Return the entities that have unretired deliveries, but no rules."""
     live = {a.entity for a in batch.deliveries if not batch.retirement(a)}
     return sorted(live - project.entities.keys())
 
 
 def check_undeclared(project: Project, lake: Store, batch: Batch) -> Iterator[Result]:
-    """Fail each such entity, so that removing or renaming one cannot make its rows vanish."""
+    """Fail each entity with deliveries but no rules, so that a rename cannot hide its rows."""
     for name in undeclared(project, batch):
         if successor := project.renames.get(name):
             why = (

@@ -1,4 +1,4 @@
-"""Rung 5: finds sums in a model's SQL that skip emptied amounts or mix currencies."""
+"""Fails a model whose sums skip amounts that its SQL turned null, or mix currencies."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -12,7 +12,7 @@ _RUNG = Rung.GOLD_TO_REPORT
 
 
 def check_empty_amounts(model: Model, queries: Queries) -> Iterator[Result]:
-    """Yield only failures, since finding none does not show that a summary is right."""
+    """Run a model's checks for emptied amounts and mixed currencies. Yield only failures."""
 
     @cache
     def count(query: str) -> int:

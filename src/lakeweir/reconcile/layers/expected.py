@@ -1,4 +1,4 @@
-"""Rung 1: finds the days on which an expected delivery did not come."""
+"""Finds the days on which an expected delivery did not come."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -20,9 +20,9 @@ class Schedule:
     due: int
     """How many deliveries should be here by now: one for each sender and day."""
     gaps: tuple[tuple[date, str], ...]
-    """The day and sender of each that has not come, earliest first."""
+    """The day and sender of each missing delivery, earliest first."""
     unheard: tuple[str, ...]
-    """The senders that have no first day to count from."""
+    """The senders with no dated delivery yet, and so no first day to expect deliveries from."""
     next_deadline: datetime | None
 
     @property
@@ -89,7 +89,7 @@ def _covered_days(
 
 
 def back_to_the_original(accepted: Accepted, deliveries: Mapping[str, Accepted]) -> list[str]:
-    """Return its id, the id that it supersedes, and so on. The last may never have come."""
+    """Return a delivery's id, then the id it supersedes, and so on. The last may not exist."""
     ids = [accepted.delivery]
     while ids[-1] in deliveries:
         earlier = deliveries[ids[-1]].manifest.supersedes

@@ -1,4 +1,4 @@
-"""Rung 5: checks the last exported files against the tables that they were made from."""
+"""Checks the last exported files against the tables that they were made from."""
 
 import hashlib
 from collections.abc import Collection, Iterator
@@ -18,7 +18,7 @@ _RUNG = Rung.GOLD_TO_REPORT
 
 class Export(Record):
     folder: str
-    """Relative to the project, if it is inside it."""
+    """The export's folder, relative to the project if it is inside the project."""
     build_id: str | None
     files: dict[str, str]
     totals_sha256: str

@@ -1,4 +1,4 @@
-"""Rung 2: checks the rows and money that intake counted in the files against Bronze."""
+"""Checks the rows and money that intake counted in the files against Bronze."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""Rung 1: reports each waiting, rejected or held delivery as a FAIL."""
+"""Reports each waiting, rejected or held delivery as a FAIL of the rung `source_to_file`."""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""Measures an entity's rows, money and keys in Bronze and Silver, for rungs 2 and 3."""
+"""Measures an entity's rows, money and keys in Bronze and Silver, for the ladder to compare."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -26,7 +26,6 @@ def currency_sql(currency: Currency | None, queries: Queries) -> str:
 
 
 def by_currency(entity: Entity, columns: Iterable[str], queries: Queries) -> dict[str, list[str]]:
-    """Group money columns by the SQL for their currency."""
     return grouped(columns, lambda name: currency_sql(entity.currency_of(name), queries))
 
 
@@ -47,7 +46,7 @@ class Figures:
     def measure(
         self, schema: str, by: Mapping[str, str], sums: Mapping[str, str], **more: str
     ) -> Measure:
-        """Describe totals by delivery of one of the entity's tables."""
+        """Return a `Measure` that totals one of the entity's tables by delivery."""
         labelled = {"by": {DELIVERY: DELIVERY, **by}, "sums": sums, **more}
         return Measure(table=f"{schema}.{self.name}", slice=DELIVERY, **labelled)
 
@@ -115,7 +114,7 @@ class Figures:
         return terms | {"delivered": delivered}
 
     def forget(self) -> "Figures":
-        """Drop the entity's kept totals, and return figures that will be measured again."""
+        """Drop the entity's cached totals, and return new `Figures` that will query them again."""
         self.kept.totals.forget(lambda measure: measure.table in self.tables)
         self.kept.delivered.pop(self.name, None)
         return Figures(self.name, self.entity, self.kept)
@@ -126,7 +125,7 @@ class Figures:
 
 @dataclass(frozen=True)
 class Comparison:
-    """One figure on two sides, delivery by delivery, so that differences cannot cancel out."""
+    """An expected and an actual figure for each delivery, so that differences cannot cancel out."""
 
     expected: Mapping[str, Decimal | int]
     actual: Mapping[str, Decimal | int]

@@ -1,4 +1,4 @@
-"""Rung 3: fails an entity while too much of one delivery's rows or money is in quarantine."""
+"""Fails an entity while too much of one delivery's rows or money is in quarantine."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ def is_about_quarantine(result: Result) -> bool:
 
 @dataclass
 class _Share:
-    """How much is left out. Money is summed unsigned, so that payments in and out do not cancel."""
+    """The rows and money that are quarantined or stale. Sums are unsigned, so nothing cancels."""
 
     rows: int = 0
     first: str = ""
@@ -56,7 +56,7 @@ class _Share:
 def check_quarantine(
     figures: Figures, deliveries: Sequence[Accepted], layers: Sequence[Result]
 ) -> Iterator[Result]:
-    """Check each delivery against the limit. If the `layers` fail, no share is reliable."""
+    """Check each delivery's quarantined share against the limit, unless `layers` has a problem."""
     name, entity = figures.name, figures.entity
     has_rows = any(result.terms.get("quarantined") for result in layers)
     if any(result.is_problem for result in layers) or not (has_rows or entity.kind == "snapshot"):
@@ -75,7 +75,7 @@ def check_quarantine(
 
 
 def _stale(figures: Figures, limit: Decimal) -> dict[str, int]:
-    """Report too many stale rows: one unreadable key keeps a snapshot from closing any key."""
+    """Describe a snapshot's stale rows if over the limit. One unreadable key can cause many."""
     stale, records = _Share(), 0
     for row in _gross(figures, "silver", "_is_stale", as_one=True):
         records += int(row["_rows"])

@@ -1,4 +1,4 @@
-"""Estimates an unreadable amount from its text, since large amounts break most easily."""
+"""Estimates an unreadable amount from its text, to judge how much money is in quarantine."""
 
 import json
 import math
@@ -18,7 +18,7 @@ _WITH_PENCE = re.compile(_STARTS + r"(?:\d{1,3}(?:[,.' ]\d{3})+|\d+)[.,]\d\d(?![
 
 
 def rough_worth(entity: Entity, unread: Iterable[str], raw: str, reason: str) -> Decimal | None:
-    """Return the estimate, or None if a spreadsheet wrote ####, as it does for the largest."""
+    """Estimate a row's unreadable amounts. None if a cell is ####, which may hide any amount."""
     if reason == Cause.MALFORMED_ROW:
         numbers = _WITH_PENCE.findall(raw[:10_000])
         return max((_value(number, entity) for number in numbers), default=Decimal(0))

@@ -1,4 +1,4 @@
-"""Rung 1: checks what senders say they sent against what intake counted and archived."""
+"""Checks what senders say they sent against what intake counted and archived."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -48,7 +48,7 @@ def _check_rows(name: str, deliveries: Sequence[Accepted]) -> Result:
 
 
 def _check_totals(name: str, entity: Entity, deliveries: Sequence[Accepted]) -> Iterator[Result]:
-    """Compare manifests' totals again, since a changed reading rule can make them differ."""
+    """Compare manifests' totals with the files' again, since changed rules can alter the sums."""
     figures: dict[tuple[str, str | None], list[tuple[str, Decimal, Decimal]]] = defaultdict(list)
     for accepted in deliveries:
         for claim in accepted.manifest.totals:

@@ -1,4 +1,4 @@
-"""The business rung: matching one system against another."""
+"""Business checks, which match one system's lines against another's, and their breaks."""
 
 import lazy_loader
 

@@ -36,7 +36,7 @@ def apply(decisions: Sequence[BreakDecision], items: Items) -> list[Applied]:
     present = cache(lambda: grouped(items.decided(), itemgetter("item_key")))
 
     def applies(decision: BreakDecision) -> bool | None:
-        """Return None for a write-off that may apply once lines after the cut-off count."""
+        """Whether a decision applies, or None if that depends on lines after the cut-off."""
         if not (write_off := decision.write_off):
             return {row["item_key"] for row in named_by(decision, present())} == set(decision.keys)
         found = ((row["currency"], row["amount"]) for row in named_by(decision, accepted))
@@ -49,7 +49,7 @@ def apply(decisions: Sequence[BreakDecision], items: Items) -> list[Applied]:
 
 
 def check_unused(applied: Iterable[Applied]) -> Iterator[Result]:
-    """Report decisions that apply to nothing. It is no FAIL: their items are gone or open again."""
+    """Report decisions that no longer apply to any item, as EXPLAINED rather than FAIL."""
     for name, unused in Counter(decision.check for decision in unused_of(applied)).items():
         said = "1 decision applies" if unused == 1 else f"{unused:,} decisions apply"
         detail = f"{said} to nothing any more; `weir break list {name}` says which"
@@ -75,7 +75,7 @@ def check_orphaned(
 
 
 def read_applied(lake: Store, records: Sequence[BreakDecision] | None = None) -> list[Applied]:
-    """Return the decisions in force, with the check and item names that the last run found.
+    """Return the matches and write-offs in force, each as the last run applied it.
 
     `records` are the stored ones, for a caller who has read them.
     """
@@ -91,7 +91,7 @@ def named_decisions(
     keys: Collection[str],
     counterparty: str | None,
 ) -> list[BreakDecision]:
-    """Return a check's decisions on those keys, or all without keys. It need not be declared."""
+    """Return a check's decisions on `keys`, or all if none is given, even for a removed check."""
     decisions = under_current_checks((each.decision for each in read_applied(lake)), checks)
     own = [d for d in decisions if d.check == check and counterparty in (None, d.counterparty)]
     if not own:

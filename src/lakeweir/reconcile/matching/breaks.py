@@ -17,14 +17,14 @@ def open_breaks(
     keys: Sequence[str] = (),
     limit: int | None = None,
 ) -> list[Row]:
-    """Return open breaks, the oldest that are due first. A filter that is None is ignored."""
+    """Return the open breaks, oldest due ones first. A filter whose value is None is ignored."""
     given = {column: value for column, value in filters.items() if value is not None}
     sql = Queries(warehouse).render("open_breaks", filters=given, keys=keys, limit=limit)
     return warehouse.query(sql, list(given.values()))
 
 
 def unchecked(ladder: Sequence[Result], checks: Sequence[str] = ()) -> dict[str, str]:
-    """Return why each of those business checks (by default, all that were tried) has no result."""
+    """Return why each unchecked business check has no result, among `checks` or else all."""
     results = {result.check_name: result for result in ladder if result.rung == Rung.BUSINESS}
     return {
         name: results[name].detail if name in results else "no `weir run` has come to it yet"

@@ -23,7 +23,7 @@ GENERAL_CAUSES = {
 
 @dataclass(frozen=True)
 class Exposure:
-    """The exceptions of one counterparty, currency and day. They add up without their signs."""
+    """The unsigned total of one counterparty's exceptions, in one currency on one day."""
 
     counterparty: str | None
     day: date | None
@@ -31,7 +31,7 @@ class Exposure:
     gross: Decimal
     tolerance: Tolerance
     empty_lines: int = 0
-    """Lines without an amount. They could be worth anything, so no tolerance covers them."""
+    """How many lines have no amount. They could be worth anything, so no tolerance covers them."""
 
     @property
     def is_over(self) -> bool:
@@ -101,7 +101,7 @@ def result_of(name: str, currency: str | None, groups: list[Row], tolerance: Tol
 
 
 def groups_of(name: str, queries: Queries) -> tuple[list[Row], list[Row]]:
-    """Return a check's totals by counterparty, currency, day and cause: (counted, later)."""
+    """Return a check's totals by counterparty, currency, day and cause: (to cut-off, later)."""
     groups = queries.run("business_groups", check=name)
     later = [group for group in groups if group["state"] == "later"]
     return [group for group in groups if group["state"] != "later"], later

@@ -28,7 +28,7 @@ class WriteOff(Value):
 
 
 def _id_of(fields: Mapping[str, Any]) -> str:
-    """Derive an id from the fields that every format version has, so that it never changes."""
+    """Derive a decision's id from the fields that every format version has, so it is stable."""
     write_off = fields.get("write_off")
     named = (fields.get(name) for name in ("check", "keys", "counterparty", "decided_at"))
     return digest(*named, write_off and write_off.currency)
@@ -41,7 +41,7 @@ class BreakDecision(Decision):
     check: str
     keys: tuple[str, ...]
     counterparty: str | None = None
-    """Empty for items that have none. Only a withdrawal leaves it None."""
+    """The items' counterparty, or "" if they have none. Only a withdrawal leaves it None."""
     write_off: WriteOff | None = None
     currency: str | None = None
     amounts: tuple[Exact, ...] = ()
@@ -49,9 +49,9 @@ class BreakDecision(Decision):
     places: dict[str, str] = Field(default_factory=dict)
     """For each line without a key, its file and row at the time."""
     withdraws: tuple[str, ...] = ()
-    """The ids of earlier decisions."""
+    """For a withdrawal, the ids of the decisions that it takes back."""
     id: str = Field(default_factory=_id_of)
-    """It stays the same when the check or an item is renamed."""
+    """The decision's id, which stays the same when the check or an item is renamed."""
 
     @property
     def items(self) -> list[tuple[str, Decimal | None]]:
@@ -81,7 +81,7 @@ class Applied(Value):
 
     decision: BreakDecision
     applies: bool | None = None
-    """None where no run could tell."""
+    """Whether the decision still applies to its items, or None if no run could tell."""
 
 
 def in_force(records: Sequence[BreakDecision]) -> list[BreakDecision]:

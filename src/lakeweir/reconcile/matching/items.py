@@ -19,7 +19,7 @@ from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.totals import Measure, Totals
 
 PERIODS = {"LATER": 1, "FAR": 2}
-"""The periods of lines after the cut-off, and beyond the horizon. All others are in period 0."""
+"""Period codes for lines dated after today (LATER) or implausibly late (FAR). Others have 0."""
 _COLUMNS = (
     *("owner", "item_key", "period", "currency", "counterparty"),
     *("business_day", "first_day", "last_day", "our_lines", "their_lines", "empty_lines"),
@@ -50,7 +50,7 @@ class Items:
         return self.gold.queries
 
     def state(self, totals: Totals) -> ItemsMade:
-        """Return digests of what the items would be added up from now."""
+        """Return digests of the items' current inputs: the query, the matches and each day."""
         days: dict[str, list[object]] = {}
         for side, rows in zip(self.sides, totals.of(*map(self._by_day, self.sides)), strict=True):
             for row in rows:
@@ -148,7 +148,7 @@ def _changed_spans(before: ItemsMade | None, now: ItemsMade) -> list[tuple[date,
 
 
 def _spans(days: Collection[date]) -> list[tuple[date, date]]:
-    """Join days into ranges. Every row is compared with every range, so very many become one."""
+    """Join consecutive days into ranges. Very many become one range, to keep the query fast."""
     ordinals = {day.toordinal() for day in days}
     starts = sorted(day for day in days if day.toordinal() - 1 not in ordinals)
     ends = sorted(day for day in days if day.toordinal() + 1 not in ordinals)

@@ -51,7 +51,7 @@ class _Lines:
             self._found = self._query(places.union(*self._moves.values()))
 
     def meant_by(self, key: str, place: str, amount: Decimal | None) -> list[Row]:
-        """Return the lines that an outdated key means: none if it is current or they are gone."""
+        """Return the lines that an outdated key now refers to. Empty if it is current or gone."""
         if not KEYLESS.match(key) or any(line["item_key"] == key for line in self._found):
             return []
         owner, places = key.split()[0], {place, *self._moves[place]}

@@ -27,13 +27,13 @@ class Matcher:
     ) -> None:
         self._gold, self._timing, self._decisions, self._kept = gold, timing, decisions, kept
         self._made: dict[str, str] = {}
-        """The checks that have a result, each with a digest of what decided it."""
+        """For each check that has a result, a digest of its inputs."""
         self._money_types: list[str] = []
         self._written: set[str] = set()
         self.applied: list[Applied] = []
-        """The decisions of those checks."""
+        """The decisions of the checks run so far, each with whether it applies."""
         self.deadlines: list[datetime] = []
-        """When time alone will change the cause of an item."""
+        """The times at which an item's cause will change without new data, as by falling due."""
 
     def check(self, name: str, check: BusinessCheck, stale: Collection[str]) -> Iterator[Result]:
         """Run one check, unless a side is `stale`: a failed build would show false breaks."""

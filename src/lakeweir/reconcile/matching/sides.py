@@ -22,7 +22,7 @@ from lakeweir.reconcile.queries import Queries, at_one_scale
 from lakeweir.reconcile.totals import Measure, Totals
 
 _NO_REFERENCE = ("", "NONREF", "NOTPROVIDED")
-"""What SWIFT and SEPA write for no reference. `N/A` and its like may be a real category."""
+"""What SWIFT and SEPA write for "no reference". `N/A` is left out: it may be a real value."""
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,13 @@ class SideSql:
     key_parts: tuple[str, ...]
     is_keyless: str
     keyless_name: str
-    """The name of a line without a key: its day, its amount and a digest of its content."""
+    """SQL that names a line without a key, by its day, its amount and a digest of its content."""
     amount: str
     currency: str
     day: str
     per: str
     place: str
-    """A line's source file and row, if its table has them."""
+    """SQL for a line's source file and row, if its table has them."""
     entities: tuple[str, ...]
     upstream: tuple[UpstreamSql, ...]
     offsets: tuple[tuple[datetime, int], ...] = ()
@@ -131,13 +131,13 @@ def _side(side: Side, check: BusinessCheck, gold: Gold) -> SideSql:
 
 
 def _code(side: Side, gold: Gold) -> str:
-    """Return SQL for a check's fixed currency code, which never overrides the rules' currency."""
+    """Return SQL for a side's currency: the rules' own if known, or else the check's fixed code."""
     stated = stated_currency(side, gold)
     return f"coalesce({stated}, '{side.currency}')" if stated else f"'{side.currency}'"
 
 
 def _is_keyless(key: Key, gold: Gold) -> str:
-    """Return SQL that is true without a key. Placeholders count, or their lines could cancel."""
+    """Return SQL for whether a line has no key, or only a placeholder such as NONREF."""
     texts = _key_parts(key, gold)
     if len(key) == 1:
         placeholders = ", ".join(map(gold.queries.sql.literal, _NO_REFERENCE))
@@ -148,7 +148,7 @@ def _is_keyless(key: Key, gold: Gold) -> str:
 
 
 def _content_digest(columns: Iterable[str], gold: Gold) -> str:
-    """Return SQL that hashes a line, without lineage, which an overlapping file would change."""
+    """Return SQL that hashes a line's content, omitting lineage, which overlapping files change."""
     sql = gold.queries.sql
     values = (
         f"{sql.literal(f'{column}=')} || cast({sql.quote(column)} as string)"
@@ -165,7 +165,7 @@ def key_sql(key: Key, parts: int, gold: Gold) -> str:
 
 
 def parts_of_key(key: str, parts: int) -> list[str | None]:
-    """Split a key that `key_sql` joined. Any other name gives nulls."""
+    """Split a key that `key_sql` joined. Text with the wrong number of parts gives Nones."""
     texts = [t.replace("%2F", "/").replace("%25", "%") for t in key.split("/")]
     return [key] if parts == 1 else [*texts] if len(texts) == parts else [None] * parts
 
@@ -188,7 +188,7 @@ def _column(part: KeyPart, gold: Gold) -> str:
 def side_fault(
     name: str, check: BusinessCheck, sides: Sequence[SideSql], queries: Queries
 ) -> str | None:
-    """Try each part of a check's declaration alone, and describe the first that fails."""
+    """Find which part of a check, such as `ours.amount`, makes its query fail, and say why."""
     for side in sides:
         which, declared = ("ours", check.ours) if side.is_ours else ("theirs", check.theirs)
         words = {

@@ -13,7 +13,7 @@ from lakeweir.reconcile.calendar import Calendar, days_after
 from lakeweir.reconcile.layers.expected import schedule_of
 
 FUTURE_DAYS = 31
-"""A value date may lie a little ahead. One that is further off than this is a mistake."""
+"""How many days ahead a line may be dated. A later date is taken for a mistake."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Absences:
 
     missing: frozenset[date]
     awaited: frozenset[date]
-    """The days whose grace period has not ended."""
+    """The days without a delivery whose grace period has not yet ended."""
 
     @classmethod
     def of(cls, entity: str, expected: Expected, batch: Batch, calendar: Calendar) -> "Absences":
@@ -37,12 +37,12 @@ class Absences:
 
 @dataclass(frozen=True)
 class Reach:
-    """The business days whose breaks some absent deliveries could still settle."""
+    """The business days whose breaks could be settled by each side's absent deliveries."""
 
     theirs: list[date]
     ours: list[date]
     ours_with_lag: list[date]
-    """For items without a line of ours. They carry their day, which may be the due day."""
+    """`ours` extended to each due day, for items with only their line, which is dated later."""
 
 
 @dataclass(frozen=True)
@@ -54,12 +54,12 @@ class Timing:
 
     @property
     def today(self) -> date:
-        """The cut-off: a line dated later settles nothing."""
+        """The run's as-of day, which is the cut-off: a line dated later settles nothing."""
         return self.calendar.day_of(self.as_of)
 
     @property
     def horizon(self) -> date:
-        """The last plausible day. A run as of the past counts it from the last arrival."""
+        """The latest date that a line can plausibly have: 31 days past as-of or last arrival."""
         known_until = max(self.as_of, self.last_arrival or self.as_of)
         return days_after(self.calendar.day_of(known_until), FUTURE_DAYS)
 
@@ -67,7 +67,7 @@ class Timing:
         return min(self.calendar.days_due_from(self.today, due)) if due else None
 
     def reach(self, kind: str, entities: Iterable[Collection[str]], due: Due | None) -> Reach:
-        """Return the reach of each side's entities' absences of one kind: missing or awaited."""
+        """Return the days whose breaks the `missing` or `awaited` deliveries could settle."""
         days = {name: getattr(absences, kind) for name, absences in self.absences.items()}
         ours, theirs = ({day for name in side for day in days.get(name, ())} for side in entities)
         return Reach(
@@ -77,7 +77,7 @@ class Timing:
         )
 
     def deadlines(self, groups: list[Row], later: list[Row], due: Due | None) -> list[datetime]:
-        """Return when items fall due, begin to count, or come within the horizon.
+        """Return the times when items fall due, begin to count, or come within the horizon.
 
         An item that is past its due day waits for a delivery, whose schedule has that deadline.
         """

@@ -9,12 +9,12 @@ from lakeweir.project.rules.factors import may_convert
 from lakeweir.reconcile.gold import Gold
 
 _MAY_FAIL = re.compile(r"/|::|\bcast\b", re.IGNORECASE)
-"""SQL that could fail on the very value for which its row is in quarantine."""
+"""Matches divisions and casts, which could fail on the value that got a row quarantined."""
 
 
 @dataclass(frozen=True)
 class UpstreamSql:
-    """An entity whose quarantined rows can explain a break, as far as their amounts go."""
+    """The SQL that finds an entity's quarantined rows, and their amounts, to explain breaks."""
 
     is_ours: bool
     entity: str
@@ -26,11 +26,11 @@ class UpstreamSql:
     money_columns: tuple[str, ...]
     """The columns that `amount` reads. If one is unreadable, the row could hold any sum."""
     is_exact: bool
-    """Whether a row adds exactly `amount` to the side. If not, that is a bound either way."""
+    """Whether a row would add exactly `amount` to the side, rather than up to that much."""
 
 
 def upstream_of(side: Side, gold: Gold) -> tuple[Upstream, ...]:
-    """Return the side's declared `upstream`, or else the entity that it is or mirrors."""
+    """Return the entities behind a side: its `upstream`, or else the one it reads or mirrors."""
     if side.upstream is not None:
         return side.upstream
     entity = _entity_behind(side, gold)
@@ -63,7 +63,7 @@ def upstream_sql(
 
 
 def stated_currency(side: Side, gold: Gold) -> str | None:
-    """Return SQL for the rules' currency of a side's amount, unless it may be converted."""
+    """Return SQL for the currency that the rules give a side's amount, unless it is converted."""
     amount, read = _amount_over_entity(side, gold), gold.amounts_in(side.table, side.amount)
     if amount is None or not read or may_convert(amount):
         return None
@@ -79,7 +79,7 @@ def _entity_behind(side: Side, gold: Gold) -> str | None:
 
 
 def _amount_over_entity(side: Side, gold: Gold) -> str | None:
-    """Return the side's amount as SQL over the entity that it is or mirrors, if possible."""
+    """Return a side's amount as SQL over the Silver table that it reads or mirrors, or None."""
     if _entity_behind(side, gold) is None:
         return None
     columns, quote = gold.queries.tables.get(side.table, {}), gold.queries.sql.quote

@@ -1,4 +1,4 @@
-"""What tables and columns mean: inherited down the layers, checked, and published."""
+"""The data catalog: each table's and column's meaning, lineage and class of personal data."""
 
 import lazy_loader
 

@@ -1,4 +1,4 @@
-"""`weir catalog apply`: writes the catalog's comments and tags where the warehouse's differ."""
+"""Writes the catalog to the warehouse as comments and tags, for `weir catalog apply`."""
 
 from collections.abc import Collection, Iterator, Mapping
 
@@ -18,7 +18,7 @@ _REWRITTEN = (
     *("silver.quarantine", "ops.reconciliation_breaks"),
     *("ops.deliveries", "ops.decisions", "ops.break_decisions"),
 )
-"""Each run replaces these tables, so every label on them costs a statement in every run."""
+"""Tables that each run replaces, so that every label on them costs a statement per run."""
 
 Wanted = Mapping[str | None, Label]
 """Labels by column. The table's own label is under None."""
@@ -73,7 +73,7 @@ def _fingerprints(table: str, wanted: Wanted) -> Iterator[str]:
 
 
 def _difference(table: str, wanted: Wanted, found: Labelled, ours: Collection[str]) -> Relabel:
-    """Return the changes to make. Others' tags stay, as do comments where the catalog has none."""
+    """Return the comments and tags to change. Only those that Lakeweir wrote are removed."""
     change = Relabel(table, found.is_view)
     for column, label in wanted.items():
         has = found.labels.get(column, Label())
@@ -88,7 +88,7 @@ def _difference(table: str, wanted: Wanted, found: Labelled, ours: Collection[st
 
 
 def _tags(personal: Personal | None, **texts: str | None) -> dict[str, str]:
-    """Return Lakeweir's tags. A value may have no line break, and no space at either end."""
+    """Return the `weir_` tags, with values trimmed and on one line as the warehouse requires."""
     given = texts | {"personal": personal if _is_personal(personal) else None}
     cut = {k: " ".join((text or "").split())[:_LONGEST_TAG].strip() for k, text in given.items()}
     return {_OURS + key: value for key, value in cut.items() if value}

@@ -16,7 +16,7 @@ from lakeweir.transform.catalog.inheritance import (
 from lakeweir.transform.catalog.shapes import Shape, Spot
 
 Tables = Mapping[str, Mapping[str, str | None]]
-"""Each table's columns in order, with their types."""
+"""A map from each table's name to its columns, in order, and their types."""
 
 _LAYERS = ("bronze", "seeds", "silver", "set_aside", "gold")
 _LEADS = {

@@ -1,4 +1,4 @@
-"""Rewrites one select of a model into a query that counts faults over the same rows."""
+"""Rewrites a model's `select` into a query that counts faults, such as amounts turned null."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
@@ -11,7 +11,7 @@ _ONLY_CHOOSES = (exp.Predicate, exp.Where, exp.Order, exp.Count)
 
 
 def count_over(select: exp.Expr, counts: Iterable[exp.Expr]) -> exp.Query:
-    """Return a query that sums the counts over the select's own rows, as `faults`."""
+    """Return a query that sums `counts` over the rows that `select` reads, as `faults`."""
     rows = select.copy()
     each = (exp.func("coalesce", count.copy(), 0) for count in counts)
     rows.append("expressions", exp.alias_(reduce(add, each), "_faults"))
@@ -38,7 +38,7 @@ def is_null(node: exp.Expr) -> exp.Expr:
 
 
 def as_count(node: exp.Expr, fault: exp.Expr) -> exp.Expr | None:
-    """Return SQL that counts a fault per row or group, or None if the SQL handles the null."""
+    """Return SQL that is 1 where `fault` holds at `node`, or None if a null there is harmless."""
     counted: exp.Expr = exp.case().when(fault, "1").else_("0")
     is_column = isinstance(node, exp.Column)
     is_added = isinstance(node, exp.Sum | exp.Filter | exp.Window)
@@ -66,7 +66,7 @@ def as_count(node: exp.Expr, fault: exp.Expr) -> exp.Expr | None:
 
 
 def _only_branch(choice: exp.Expr, branch: exp.Expr, counted: exp.Expr) -> exp.Expr:
-    """Copy a `case` or `if` so that it counts only when it takes that branch."""
+    """Copy a `case` or `if` so that it gives `counted` in `branch`, and null in the others."""
     if isinstance(choice, exp.If):
         branches = {"true": exp.null(), "false": exp.null(), str(branch.arg_key): counted}
         return exp.If(this=choice.this.copy(), **branches)

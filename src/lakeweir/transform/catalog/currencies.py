@@ -1,4 +1,4 @@
-"""Finds where one select of a model adds different currencies together, or converts them."""
+"""Finds where a model's `select` adds different currencies together, or converts them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Currencies:
     scope: Scope
 
     def mixed(self, total: exp.Sum) -> tuple[exp.Query, exp.Expr] | None:
-        """Return a cheap query for whether Silver has several, and a count of the mixed sums."""
+        """Return a cheap test for several currencies in Silver, and a count of mixed sums."""
         whole: exp.Expr = total.parent if isinstance(total.parent, exp.Filter) else total
         whole = whole.parent if is_windowed(total) and whole.parent else whole
         money = self._money(total.this)
@@ -41,7 +41,7 @@ class Currencies:
         return (_several(money), count) if count else None
 
     def unconverted(self, case: exp.Case) -> exp.Expr | None:
-        """Return a condition for the rows that a `case` of currencies has no branch for."""
+        """Return a condition for the rows whose currency a converting `case` does not cover."""
         branches = case.args["ifs"]
         values = [branch.args["true"] for branch in branches]
         if case.args.get("default") or not any(each.find(exp.Mul, exp.Div) for each in values):
@@ -57,7 +57,7 @@ class Currencies:
         return None
 
     def converts_total(self, node: exp.Expr) -> bool:
-        """Whether it applies a rate to a total. A divisor counts only if joined by currency."""
+        """Whether `node` converts a sum by a rate. Division counts only if joined by currency."""
         if isinstance(node, exp.Mul):
             pairs = (node.left, node.right), (node.right, node.left)
             return any(self._total(total) and self._is_rate(rate) for total, rate in pairs)
@@ -72,7 +72,7 @@ class Currencies:
         return money if money and money.is_total and money.currencies else None
 
     def _is_rate(self, node: exp.Expr) -> bool:
-        """Whether it is a delivered or seeded figure that is not money, a share or a count."""
+        """Whether `node` could be an exchange rate: a Silver or seed value that is not money."""
 
         def is_given(column: exp.Column) -> bool:
             origins = self.monies.origins(self.tracer.flow(column, self.scope))
@@ -96,7 +96,7 @@ class Currencies:
         return [each.unalias() for each in (select if group.args.get("all") else group).expressions]
 
     def _currency(self, amount: exp.Expr, money: Money) -> exp.Expr | None:
-        """Return the currency column beside an amount, or else a lookup in Silver by the key."""
+        """Return SQL for an amount's currency: a column beside it, or else a lookup in Silver."""
         tables = {c.table for c in _columns(amount) if self._money(c) and c.table}
         if len(tables) != 1:
             return None
@@ -123,7 +123,6 @@ class Currencies:
 
 
 def _columns(node: exp.Expr | None) -> Iterator[exp.Column]:
-    """Yield an expression's own columns, without those of its subqueries."""
     parts = node.walk(prune=lambda each: isinstance(each, exp.Query)) if node else ()
     return (part for part in parts if isinstance(part, exp.Column))
 

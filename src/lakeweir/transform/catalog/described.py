@@ -1,4 +1,4 @@
-"""The assembled catalog as its readers see it, and searching it by name or by words."""
+"""The finished catalog's tables, columns and glossary terms, with lookup by name and search."""
 
 from collections.abc import Sequence
 
@@ -11,16 +11,15 @@ class Column(Value):
     type: str | None = None
     meaning: str | None = None
     personal: Personal | None = None
-    """None if it is unclassified, which is not the same as `none`."""
+    """Its class of personal data. None means unclassified, which is not the same as `none`."""
     is_key: bool = False
     is_money: bool = False
     made_from: tuple[str, ...] = ()
-    """Each as `schema.table.column`."""
+    """The columns that it is computed or copied from, each as `schema.table.column`."""
 
 
 class Table(Value):
     name: str
-    """As `schema.table`."""
     meaning: str | None = None
     owner: str | None = None
     domain: str | None = None
@@ -28,7 +27,7 @@ class Table(Value):
     refresh: str | None = None
     grain: tuple[str, ...] = ()
     personal: Personal | None = None
-    """The highest class among its columns. It is `none` only if every column is."""
+    """The most personal class among its columns. It is `none` only if every column is."""
     upstream: tuple[str, ...] = ()
     columns: tuple[Column, ...] = ()
 
@@ -37,7 +36,7 @@ class Term(Value):
     name: str
     meaning: str
     columns: tuple[str, ...] = ()
-    """Each as `schema.table.column`."""
+    """The columns that the term links to, each as `schema.table.column`."""
 
 
 class Described(Value):
@@ -55,7 +54,7 @@ def named(described: Described, name: str) -> Table | None:
 
 
 def search(described: Described, words: Sequence[str]) -> Described:
-    """Return the terms, tables and columns that match every word, or that a matching term links."""
+    """Return the terms, tables and columns that match every word, plus terms' linked columns."""
     wanted = [word for each in words for word in each.casefold().split()]
 
     def holds(*texts: str | None) -> bool:

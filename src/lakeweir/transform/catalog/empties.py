@@ -27,15 +27,15 @@ _ARITHMETIC = (exp.Mul, exp.Div, exp.IntDiv, exp.Add, exp.Sub)
 
 @dataclass
 class Empties:
-    """Collects the checks of a project's sums. Give it the models one by one, parents first."""
+    """Builds the checks for amounts that sums would skip. Feed it models parents first."""
 
     entities: Mapping[str, Entity]
     dialect: str
     known: Mapping[str, Shape]
     _leaks: list[tuple[str, set[Spot], Leak]] = field(default_factory=list)
-    """Each leak, with its model's table and the columns that it reads."""
+    """Each operation that can turn an amount null, with its table and the columns it reads."""
     _of_totals: set[Leak] = field(default_factory=set)
-    """The leaks that empty an amount which is already a total."""
+    """The leaks that convert an amount which has already been summed."""
     _ephemeral: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -47,7 +47,7 @@ class Empties:
                 self.additions_of(self.known[f"silver.{name}"], sql)
 
     def additions_of(self, shape: Shape, sql: str) -> tuple[Addition, ...]:
-        """Return the sums to check in a traceable model, and note its leaks for later models."""
+        """Return the checks of a model's sums, and remember its leaks for models downstream."""
         if shape.kind == "ephemeral":
             self._ephemeral[shape.table] = sql
         tracer = Tracer(parse(sql, self.dialect), self.dialect, self.known)
@@ -143,6 +143,6 @@ def _is_whole(column: exp.Column) -> bool:
 
 
 def _is_declared(total: exp.Sum, shape: Shape) -> bool:
-    """Whether a sum is under `not_money`, or under `sums`, which compares it by currency."""
+    """Whether a sum needs no currency check, being declared in `not_money`, `mirrors` or `sums`."""
     column = total.find_ancestor(exp.Alias)
     return column is not None and column.alias in (*shape.not_money, *shape.amounts)

@@ -1,4 +1,4 @@
-"""Validates the catalog: finds entries that name nothing, and tables or columns that lack one."""
+"""Validates the catalog: finds entries for unknown tables or columns, and missing entries."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _CLASSES = "none, pseudonym, direct or sensitive"
 
 
 def require_sound(known: Inheritance) -> None:
-    """Raise on a broken file or misspelt entry, which would leave personal data unclassified."""
+    """Raise if a catalog file is broken or an entry misspelt, which could hide personal data."""
     if problems := [*known.catalog.problems, *drift(known)]:
         raise ConfigError(problems)
 
@@ -52,12 +52,12 @@ def drift(known: Inheritance) -> Iterator[Problem]:
 
 
 def gaps(known: Inheritance, project: Project) -> Iterator[Problem]:
-    """Yield what the catalog has yet to say, once, at the place where it can be filled in."""
+    """Yield each missing catalog entry, such as a column's `personal`, where it should go."""
     root = project.layout.root
     rules = cache(lambda file: Document.read(root / file, root))
 
     def problem(shape: Shape, place: Place, message: str) -> Problem:
-        """Point at the table's catalog entry, or if it has none, at its definition."""
+        """Return a problem located at the table's catalog entry, or else at its definition."""
         full = ("models" if shape.is_model else "entities", shape.name, *place)
         if known.catalog.has(full):
             return known.catalog.problem(full, message)
@@ -108,7 +108,7 @@ def _other_gaps(known: Inheritance, shape: Shape) -> Iterator[tuple[Place, str]]
 
 
 def _is_inherited(known: Inheritance, shape: Shape, column: str, key: str) -> bool:
-    """Whether filling a gap upstream may fill this one too."""
+    """Whether a column may inherit its missing `key`, such as `meaning`, from upstream."""
     if not shape.is_model and column in own().columns:
         return True
     flow = shape.columns.get(column)

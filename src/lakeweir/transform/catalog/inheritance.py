@@ -29,7 +29,7 @@ class OwnTable(Declared):
     meaning: str
     grain: tuple[str, ...] = ()
     columns: dict[str, Annotated[OwnColumn, Shorthand("meaning")] | None]
-    """None for a column that several tables share, and that is described under `Own.columns`."""
+    """Each column's entry, or None for a shared column described under `Own.columns`."""
 
 
 class Own(Declared):
@@ -45,14 +45,14 @@ def own() -> Own:
 
 @dataclass(frozen=True)
 class Said:
-    """What is known of one column, whether declared or inherited."""
+    """A column's meaning and class of personal data, whether declared or inherited."""
 
     meaning: str | None = None
     personal: Personal | None = None
     inflow: Spot | None = None
-    """For an unclassified column, the most personal one that goes into it."""
+    """For an unclassified column, the most personal upstream column that it is made from."""
     treated_as: Personal | None = None
-    """Its class, or if it has none, that of the inflow."""
+    """The class to act on: `personal`, or if that is unset, the class of `inflow`."""
     is_money: bool = False
 
 
@@ -87,7 +87,7 @@ class Inheritance:
         return list(dict.fromkeys([*shape.columns, *listed]))
 
     def of(self, spot: Spot) -> Said:
-        """Return what is known of a column, even one that only the warehouse has."""
+        """Return a column's meaning and class, even if its lineage does not list the column."""
         if spot not in self._said:
             shape = self.shapes[spot[0]]
             said = self._model if shape.is_model else self._entity
@@ -95,7 +95,7 @@ class Inheritance:
         return self._said[spot]
 
     def own_column(self, column: OwnColumn, entities: Iterable[str]) -> Said:
-        """Classify one of Lakeweir's own columns, which may quote the rows of those entities."""
+        """Classify a column that Lakeweir adds, which may quote rows of `entities`."""
         personal: Personal | None = "direct" if column.holds == "names" else "none"
         if column.holds in ("rows", "digest"):
             spots = ((f"silver.{e}", c) for e in entities for c in self.entities[e].columns)
@@ -162,7 +162,7 @@ class Inheritance:
 
 
 def _unseen(shape: Shape) -> tuple[str, ...]:
-    """Return `*` for a model's unnamed columns, which can pass personal data on all the same."""
+    """Return `*` to stand for a model's unknown columns, which may still carry personal data."""
     return ("*",) if shape.is_model and shape.is_open else ()
 
 

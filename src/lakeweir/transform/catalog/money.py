@@ -20,13 +20,13 @@ _KEEPS_CURRENCY = (
 @dataclass(frozen=True)
 class Money:
     currencies: frozenset[Spot] = frozenset()
-    """The Silver columns that name them. A fixed code has no table, and a constant has no entry."""
+    """Silver's currency columns for this value: ("", "GBP") if fixed, and none for a constant."""
     is_total: bool = False
 
 
 @dataclass
 class MoneyTracer:
-    """Gives an expression's `Money`, or None. Give it the models one by one, parents first."""
+    """Works out whether an expression is money, and its currency. Feed it models parents first."""
 
     entities: Mapping[str, Entity]
     known: Mapping[str, Shape]
@@ -88,7 +88,7 @@ class MoneyTracer:
 
 
 def _parts(node: exp.Expr) -> Iterator[exp.Expr]:
-    """Yield the values that an expression passes on, or adds together."""
+    """Yield the operands whose currency an expression keeps, such as `a` and `b` in `a + b`."""
     if isinstance(node, _KEEPS_CURRENCY):
         yield node.this
     elif signed := signed_by(node):

@@ -1,4 +1,4 @@
-"""Column lineage as data: each table's columns and their sources, derived for the rules' tables."""
+"""The data types of column lineage, and the lineage of the tables that the rules define."""
 
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -24,27 +24,25 @@ class Flow(Value):
 
     sources: tuple[Spot, ...] = ()
     is_copy: bool = False
-    """Whether each value is a source's value, perhaps cast, or a constant."""
+    """Whether the column only copies or casts its sources, or is a constant."""
 
 
 class Shape(Value):
     table: str
-    """As `schema.table`. An ephemeral model goes by the name of its CTE."""
+    """The full name, as `schema.table`. An ephemeral model has the name of its CTE."""
     name: str
-    """The name of its model or entity."""
     kind: Literal["bronze", "staging", "silver", "history", "set_aside", "model", "ephemeral"]
     columns: dict[str, Flow] = Field(default_factory=dict)
-    """In order, and in lower case."""
+    """Each column's sources, by its lower-case name, in the table's order."""
     upstream: tuple[str, ...] = ()
     grain: tuple[str, ...] = ()
     is_open: bool = False
-    """Whether it may have more columns than these."""
+    """Whether the table may have columns that `columns` does not list."""
     untraced: str | None = None
-    """Why nothing is known of what goes into its columns."""
+    """Why its column lineage could not be traced, or None if it was."""
     file: str = ""
     description: str | None = None
     descriptions: dict[str, str] = Field(default_factory=dict)
-    """Its columns' descriptions, from dbt's YAML."""
     amounts: tuple[str, ...] = ()
     not_money: tuple[str, ...] = ()
     additions: tuple[Addition, ...] = ()
@@ -63,7 +61,7 @@ class Lineage(Record):
 
 
 def entity_shapes(entities: Mapping[str, Entity]) -> Iterator[Shape]:
-    """Return the tables that follow from the rules alone, which need no SQL to be traced."""
+    """Return the lineage of each entity's Bronze, staging, Silver, set-aside and history table."""
     return (shape for name, entity in entities.items() for shape in _shapes(name, entity))
 
 

@@ -14,24 +14,24 @@ class Applied(Value):
     personal_objects: tuple[str, ...]
     changed_objects: tuple[str, ...]
     statements: tuple[str, ...]
-    """Only the statements that change something."""
+    """The SQL that updates the comments and tags which differed."""
 
 
 class CatalogState(Record):
     listed: str | None = None
-    """A digest of the files that `ops.catalog` reflects."""
+    """A digest of the project files from which `ops.catalog` was last written."""
     list_error: str | None = None
     problems: int = 0
     first_problem: str | None = None
     applied: str | None = None
-    """A digest of those files and of the last run, when an apply last finished."""
+    """A digest of the project files and the last run, when the catalog was last applied."""
     apply_error: str | None = None
     comments: tuple[str, ...] = ()
     """Digests of the comments that Lakeweir wrote, and may therefore remove."""
 
     @property
     def warnings(self) -> list[str]:
-        """Warnings to show. None is an open problem, since no figure depends on the catalog."""
+        """Catalog warnings to show. They are not problems, since no figure depends on them."""
         more = f" (and {self.problems - 1:,} more)" if self.problems > 1 else ""
         first = self.first_problem
         texts = {

@@ -1,4 +1,4 @@
-"""Traces the column lineage of one SQL query. What it cannot follow it refuses, never guesses."""
+"""Traces the column lineage of one SQL query, and raises rather than guess at unclear SQL."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -18,12 +18,12 @@ _UNFOLLOWED = {exp.Pivot: "a pivot", exp.Columns: "columns()", exp.PositionalCol
 
 
 class UntraceableError(Exception):
-    """Its message completes "The model's lineage is unknown, since"."""
+    """A query cannot be traced. The message completes "The model's lineage is unknown, since"."""
 
     def __init__(self, why: str, columns: Iterable[str] = ()) -> None:
         super().__init__(why)
         self.columns = tuple(columns)
-        """All that the query gives, if their names at least are plain to see."""
+        """The names of the query's output columns, if they can be read without tracing."""
 
 
 def parse(sql: str, dialect: str) -> exp.Query:
@@ -159,7 +159,7 @@ class Tracer:
 
 
 def _only_groups(node: exp.Expr) -> bool:
-    """Like `group by` and `where`, `partition by` chooses rows and gives no value."""
+    """Whether `node` is in a `partition by`, which groups rows and so is no column's source."""
     return node.arg_key == "partition_by"
 
 

@@ -18,7 +18,7 @@ from lakeweir.transform.graph import Graph, Node
 
 LINEAGE = "state/lineage.json"
 _TRACER = 3
-"""Raise this number whenever the same files would be traced differently."""
+"""The tracer's version. Raise it whenever the same files would be traced differently."""
 _DERIVED = tuple(f"dbt/{folder}/" for folder in ("target", "logs", MODELS, MACROS))
 _BATCH = {
     "run": ("as_of",),
@@ -42,7 +42,7 @@ def stored_lineage(lake: Store) -> Lineage | None:
 
 
 def trace_models(project: Project, dbt: Dbt, graph: Graph) -> Lineage:
-    """Trace every model of the project's own, without sending a statement to the warehouse."""
+    """Trace the column lineage of every hand-written model, without querying the warehouse."""
     known = {shape.table: shape for shape in entity_shapes(project.entities)}
     for name, columns in _BATCH.items():
         table, flows = f"batch.{name}", dict.fromkeys(columns, Flow())

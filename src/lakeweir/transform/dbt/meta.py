@@ -57,7 +57,7 @@ def declared_models(graph: Graph, project: Project, dbt: Path) -> tuple[Model, .
 
 
 def misplaced_money(project: Project, models: Sequence[Model]) -> Iterator[Problem]:
-    """Find money that is not mirrored by exactly one fact, so a report could miss or double it."""
+    """Find money columns not on exactly one fact, which a report could miss or count twice."""
     facts: dict[tuple[str, str], list[str]] = defaultdict(list)
     for model in models:
         if model.mirrors:
@@ -89,14 +89,14 @@ def _unknown_sides(graph: Graph, project: Project) -> Iterator[Problem]:
 
 
 def _unseen_reads(node: Node) -> Iterator[Problem]:
-    """Find tables read by plain name, whose changes would not make dbt build the model again."""
+    """Find tables read without `ref()` or `source()`, whose changes would not rebuild the model."""
     for read in _PLAIN_READ.finditer(node.bare_code):
         advice = f"reads {read[1]}.{read[2]} by name, and would go stale; use ref() or source()"
         yield node.problem_at(read.end(), advice)
 
 
 def _across_days(node: Node, days: Days) -> Iterator[Problem]:
-    """Find SQL by which one day's change would alter other days, which no run would replace."""
+    """Find windows across days, and reads of `{{ this }}`, which go stale when built by day."""
     advice = f"partition it by {days.column}, or drop `days` and make the model a table"
     for position in windows_across(node.bare_code, days.column):
         yield node.problem_at(position, f"has a window across days, and would go stale; {advice}")
@@ -106,7 +106,7 @@ def _across_days(node: Node, days: Days) -> Iterator[Problem]:
 
 
 def _near_misses(node: Node) -> Iterator[tuple[Place, str]]:
-    """Find keys that look like typos. Other unknown keys in `meta` may be a team's own."""
+    """Find keys in `meta` that look like typos. Other unknown keys may be a team's own."""
     meta = node.config.get("meta")
     for key in meta if isinstance(meta, dict) else ():
         if key not in Meta.model_fields and get_close_matches(key, Meta.model_fields, cutoff=0.8):

@@ -40,7 +40,7 @@ class Dbt:
         return any(name != "dbt_project.yml" and not is_generated(name, f) for name, f in files)
 
     def version(self) -> str:
-        """Return a digest of all that decides what `parse` gives, except environment variables."""
+        """Return a digest of the files and versions that `parse` depends on, but no env vars."""
         releases = map(metadata.version, ("lakeweir", "dbt-core"))
         files = {name: file.read_bytes() for name, file in self._files().items()}
         return digest(list(releases), self.dialect, files)
@@ -83,7 +83,7 @@ class Dbt:
         return str(self._target["type"])
 
     def render(self, node: Node) -> str:
-        """Return a model's SQL, as if it were built whole.
+        """Compile a model's Jinja to SQL, as for a full (not incremental) build.
 
         `dbt compile` would connect, and stop at the first model that fails. This holds no
         connection, so a macro that asks the warehouse fails, and only for its own model.
@@ -109,7 +109,7 @@ class Dbt:
     def build(
         self, nodes: Sequence[Node], warehouse: Warehouse, on_done: Callable[[], None]
     ) -> Built:
-        """Build some of the nodes that `parse` has just returned."""
+        """Run `dbt build` on the given nodes, which must come from the latest `parse`."""
 
         def listen(event: Any) -> None:
             if event.info.name == "NodeFinished":
@@ -168,7 +168,7 @@ class Dbt:
 
 
 def _as_node(node: Any, ids: Mapping[str, str], shared: str) -> Node:
-    """Convert one of dbt's nodes. `shared` is a digest of the project's macros and settings."""
+    """Convert a dbt manifest node to a `Node`. `shared` is a digest of macros and settings."""
     config, needs = node.config.to_dict(), node.depends_on_nodes
     kind = "test" if node.resource_type == "test" else node.config.materialized
     return Node(

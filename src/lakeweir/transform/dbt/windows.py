@@ -14,7 +14,7 @@ def has_window(code: str) -> bool:
 
 
 def windows_across(code: str, column: str) -> Iterator[int]:
-    """Yield the position of each window that is not plainly partitioned by that column."""
+    """Yield the position of each window function that is not plainly partitioned by `column`."""
     for over in _OVER.finditer(code):
         if not _stays_within(over[1] or _bracketed(code, over.end()), column, code):
             yield over.start(1)
@@ -34,7 +34,7 @@ def _stays_within(window: str, column: str, code: str, seen: tuple[str, ...] = (
 
 
 def _bracketed(code: str, start: int) -> str:
-    """Return what the bracket at `start` holds, with the brackets inside it emptied."""
+    """Return the text inside the bracket at `start`: `(a, f(b))` gives `a, f()`."""
     depth, kept = 0, ""
     for character in code[start:]:
         depth -= character == ")"

@@ -35,15 +35,15 @@ class Connection(Protocol):
 
 @dataclass(frozen=True)
 class Builder:
-    """Runs an entity's statements. If a gate that it returns blocks, nothing was published."""
+    """Runs the SQL that builds an entity's tables. A blocking gate leaves Silver unchanged."""
 
     compiled: EntitySql
     connection: Connection
     tables: Mapping[str, Mapping[str, str]]
-    """What the warehouse held when the run's build began."""
+    """The warehouse's tables, with their columns and types, when the run's build began."""
 
     def build_view(self, existing: Mapping[str, str] | None = None) -> None:
-        """Create the staging view, unless the end of its query in `existing` shows no change."""
+        """Create the staging view, unless its definition in `existing` shows it is up to date."""
         query = self.compiled.staging(self._headers)
         if existing is not None:
             alias = f"version_{digest(query)}"
@@ -53,7 +53,7 @@ class Builder:
         self.connection.execute(f"create or replace view {self._table('staging')} as\n{query}")
 
     def build_entity(self, increment: Increment) -> list[GateResult]:
-        """Gate and publish the rows that `stage` has written."""
+        """Run the gates on the staged rows, and publish the rows to Silver if none blocks."""
         compiled, stage = self.compiled, self.compiled.stage(increment)
         for change in increment.rule_changes:
             if failed := find_losses(compiled, change, self.tables, self.connection.query):
@@ -91,7 +91,7 @@ class Builder:
         return results
 
     def stage(self, increment: Increment) -> Increment:
-        """Write the stage, then revise it. One step would fill memory, or type each row twice."""
+        """Write the stage table, then revise its dispositions: one step would fill memory."""
         compiled, stage = self.compiled, self.compiled.stage(increment)
         rows = compiled.render(compiled.entity.kind, increment)
         kind = "temporary table" if stage.startswith("temp.") else "table"
@@ -135,7 +135,7 @@ class Builder:
         return results
 
     def _note_for_gold(self, increment: Increment) -> None:
-        """Record what changes for Gold, before the merge, so that a crash never misses a day."""
+        """Record the changed days and rows for Gold, before the merge, so a crash misses none."""
         entity, followed = self.compiled.entity, increment.followed
         times = [name for name, kind in entity.types.items() if kind in TIMES and name in followed]
         is_snapshot = entity.kind == "snapshot"
@@ -150,7 +150,7 @@ class Builder:
     def _promote(
         self, suffix: str, columns: list[str], staged: list[str], increment: Increment
     ) -> None:
-        """Replace the table with the stage's current rows."""
+        """Replace the Silver or history table with the stage's current rows."""
         sql, execute = self.compiled.sql, self.connection.execute
         stage = self._table("silver", f"{suffix}__stage")
         working = [column for column in staged if column not in columns]
@@ -183,7 +183,7 @@ class Builder:
         self.connection.execute(f"{opening}\n{rows}")
 
     def _clustering(self, suffix: str) -> str:
-        """Cluster by what later runs look rows up by. By default Delta indexes only 32 columns."""
+        """Return Delta's `cluster by` clause, lifting its limit of 32 columns with statistics."""
         compiled = self.compiled
         wanted = (*compiled.grain, "_valid_from") if suffix else ("_delivery", *compiled.grain)
         sortable = [c for c in dict.fromkeys(wanted) if compiled.entity.types.get(c) != "boolean"]

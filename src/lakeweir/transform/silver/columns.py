@@ -42,7 +42,7 @@ class Staged:
 
     @cached_property
     def is_id(self) -> bool:
-        """Whether it is in the key, or the key is computed from it."""
+        """Whether the column is part of the key, or a key column is computed from it."""
         entity = self.entity
         computes = filter(None, (entity.columns[name].compute for name in entity.key))
         return self.name in entity.key or any(self.name in inputs(entity, c) for c in computes)
@@ -68,7 +68,7 @@ class Staged:
         return fault(self.sql, reason, self.name, detail, value)
 
     def bound(self, headers: Collection[str]) -> str:
-        """Return SQL for its text, from those of its headers that any delivery has had."""
+        """Return SQL for the column's raw text, from whichever of its headers Bronze has."""
 
         def first_of(bindings: list[str], *last: str) -> str:
             found = [*map(self.sql.name, sorted(answering(bindings, headers))), *last]
@@ -92,7 +92,7 @@ class Staged:
         return None
 
     def unit(self) -> str | None:
-        """Return SQL for the worth of one minor unit, if the file counts in those."""
+        """Return SQL for the worth of one minor unit, such as 0.01, if `minor_units` is set."""
         return minor_unit(self.sql, self._currency or NO_TEXT) if self.rules.minor_units else None
 
     def typed(self) -> str:
@@ -128,7 +128,7 @@ class Staged:
 
     @property
     def can_be_unreadable(self) -> bool:
-        """Whether its text can fail to give a value. Text that is not an id never does."""
+        """Whether typing the column can fail. It cannot for text, unless the text is an id."""
         return not self.rules.compute and (self.rules.type != "text" or self.is_id)
 
     def reason(self) -> str | None:
@@ -152,7 +152,7 @@ class Staged:
         return reasons, "'LOST_PRECISION'"
 
     def is_no_currency(self) -> str | None:
-        """Return a condition for an invalid currency, unless its own `allowed` settles that."""
+        """Return a condition for an invalid currency code, or None if no such check is needed."""
         sql, rules, entity = self.sql, self.rules, self.entity
         if self.name not in entity.currency_columns:
             return None
@@ -191,7 +191,7 @@ class Staged:
 
 
 def declared_headers(entity: Entity) -> list[str]:
-    """Return the columns that Bronze has if the sender writes its headers as the rules do."""
+    """Return the Bronze column names to expect if the sender's headers match the rules."""
     read = entity.read_columns.items()
     return [normalise(h) for name, column in read for h in column.join or column.headers or [name]]
 

@@ -24,7 +24,7 @@ _WORKING = ("_has_unreadable", "_is_delete", "_until", "_disposition", "_fault")
 class Gate:
     name: str
     failures: str
-    """A query with one row, named `example`, for each failure."""
+    """A query that gives one row, with a column `example`, for each failure."""
     severity: Literal["warn", "error"] = "error"
 
 
@@ -43,7 +43,7 @@ class _Parent(Tables):
     entity: str
     alias: str
     columns: dict[str, str]
-    """The child's columns, each with the parent's key column."""
+    """A map from each referring column of the child to the parent's key column."""
     is_required: bool
 
 
@@ -64,7 +64,6 @@ class EntitySql:
 
     @cached_property
     def staged(self) -> list[str]:
-        """The stage's columns, in order."""
         entity = self.entity
         own = ["_occurrence"] if entity.files_overlap else []
         own += [AS_OF] if entity.kind == "snapshot" else []
@@ -159,7 +158,7 @@ class EntitySql:
         }
 
     def _rows_with_keys(self, table: str, keys: str, key: Sequence[str]) -> str:
-        """Return SQL for the rows of a large table that have one of a few keys.
+        """Return SQL for the rows of a large `table` whose key is in the small table `keys`.
 
         By `rowid`, DuckDB reads the other columns only where a key was found. `offset 0` keeps
         later filters out: they would make the table look smaller than the keys, and all of it

@@ -55,13 +55,13 @@ def _parsed(source: str, entity: Entity) -> exp.Expr:
 
 
 def _on_databricks(tree: exp.Expr) -> str:
-    """Render for Spark, which would substitute `${name}` even between quotes."""
+    """Render as Spark SQL, escaping `${`, since Spark substitutes `${name}` even in quotes."""
     text = _in_lower_case(with_duckdbs_text_functions(tree), "databricks")
     return text.replace("${", "$\\u007b")
 
 
 def _widened(tree: exp.Expr, entity: Entity) -> exp.Expr:
-    """Widen decimal operands. DuckDB keeps to their 18 digits, so 10^12 × 1.0000 would overflow."""
+    """Cast decimal operands to 19 digits, or DuckDB would overflow on 10^12 × 1.0000."""
 
     def widen(node: exp.Expr) -> exp.Expr:
         column = entity.columns.get(node.name) if isinstance(node, exp.Column) else None

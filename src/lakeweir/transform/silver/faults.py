@@ -1,4 +1,4 @@
-"""The SQL conditions that quarantine a row for its own values, in the order in which they apply."""
+"""The SQL conditions that quarantine a row for a bad value, in the order in which they apply."""
 
 from collections.abc import Iterator
 from datetime import date, datetime
@@ -37,7 +37,7 @@ def row_faults(sql: Dialect, entity: Entity, zone: str) -> list[Branch]:
 
 
 def _of_conditions(sql: Dialect, entity: Entity) -> Iterator[Branch]:
-    """Yield the faults of `where`, `deleted_when` and `checks`. One that overflows never passes."""
+    """Yield the faults from `where`, `deleted_when` and `checks`, including any overflow."""
     conditions = entity.where, entity.deleted_when, *(check.expect for check in entity.checks)
     for text in filter(None, conditions):
         is_for_gates = "_occurrence" in parse_expression(text, entity.gate_types).columns
@@ -104,7 +104,7 @@ def _no_value(column: Staged) -> Iterator[Branch]:
 
 
 def _from_a_spreadsheet(column: Staged) -> Iterator[Branch]:
-    """Yield the faults that a spreadsheet's cell format causes, and that no option can undo."""
+    """Yield the fault for a value mangled by a spreadsheet, such as an id saved as 1.2E+15."""
     kind, looks = column.rules.type, has_exponent(column.sql, column.step("text"))
     if column.is_id and kind in ("text", "integer"):
         detail = "is an id that a spreadsheet rounded; send the original file, or keep ids as text"

@@ -1,4 +1,4 @@
-"""Small, readably laid out pieces of SQL, and the Jinja environment that offers them to `sql/`."""
+"""Helpers that build small pieces of SQL, and the Jinja environment for the `sql/` templates."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -14,14 +14,13 @@ LINEAGE = (*SOURCE_ROW, "_run_id", "_ingested_at")
 NO_TEXT = "cast(null as string)"
 
 Branch = tuple[str, str]
-"""A condition and a value."""
+"""One `when ... then ...` of a SQL `case`, as (condition, value)."""
 
 _FAULT_FIELDS = ("reason", "column_name", "detail")
 _WIDTH = 100
 
 
 def hang(sql: str, spaces: int = 4) -> str:
-    """Indent every line but the first."""
     return re.sub(r"\n(?!\n)", "\n" + " " * spaces, sql)
 
 
@@ -59,7 +58,7 @@ def among(sql: Dialect, value: str, texts: Iterable[str]) -> str:
 
 
 def content(sql: Dialect, columns: Iterable[str]) -> str:
-    """Return text that is equal just when the values are: lengths tell `a|`,`b` from `a`,`|b`."""
+    """Return SQL that joins columns as text, with lengths to tell `a|`,`b` from `a`,`|b`."""
     texts = (f"cast({sql.name(column)} as string)" for column in columns)
     parts = (f",\n    coalesce(cast(length({t}) as string) || ':' || {t}, '-')" for t in texts)
     return f"concat_ws(\n    '|'{''.join(parts)}\n)"
@@ -72,12 +71,12 @@ def joined(sql: Dialect, columns: Iterable[str], table: str = "") -> str:
 
 
 def count_by_last_bits(sql: Dialect, number: str) -> str:
-    """Count a group's distinct last five bits, which is cheaper than `count(distinct)`."""
+    """Return SQL that counts distinct `number & 31`: a cheap lower bound for `count(distinct)`."""
     return f"bit_count(bit_or({sql.bit(f'cast({number} & 31 as int)')}))"
 
 
 def fault(sql: Dialect, reason: str, column: str | None, detail: str, value: str = "") -> str:
-    """Return the struct that says why a row is quarantined. Its detail opens with any `value`."""
+    """Return SQL for the struct that says why a row is quarantined, quoting `value` if given."""
     quoted = f"'\"' || left(cast({value} as string), 100) || '\" ' || " if value else ""
     fields = sql.text(reason), sql.text(column) if column else NO_TEXT, quoted + sql.text(detail)
     return sql.struct(dict(zip(_FAULT_FIELDS, fields, strict=True)))

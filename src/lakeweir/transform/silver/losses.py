@@ -24,7 +24,7 @@ def find_losses(
     tables: Mapping[str, Mapping[str, str]],
     query: Callable[[str], list[Row]],
 ) -> GateResult | None:
-    """Return the failed gate, if the staged rows show that the change takes any out of Silver."""
+    """Return a failed gate if the rule change would take rows out of Silver, or else None."""
     sql, entity = compiled.sql, compiled.entity
     is_kept = {f"{schema}.{change.built_as}" for schema in ("silver", "set_aside")} <= {*tables}
     staged = {name: c.sql_type for name, c in staged_columns(sql, entity, "UTC").items()}

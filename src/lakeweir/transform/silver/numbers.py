@@ -13,13 +13,13 @@ _TRAILING_ZEROS = ("[.]0*$|([.][0-9]*[1-9])0+$", "$1")
 
 @dataclass(frozen=True)
 class NumberText:
-    """A column of text that should hold numbers."""
+    """Builds the SQL that reads numbers from a text column."""
 
     sql: Dialect
     text: str
     mark: str
     signs: dict[str, str]
-    """Words that stand for a sign."""
+    """Words that stand for a sign, such as CR and DR, each mapped to `+` or `-`."""
     currency: str | None
     """SQL for its currency, if any. A currency sign in the text must agree with it."""
 
@@ -44,7 +44,7 @@ class NumberText:
 
     @property
     def _is_formatted_number(self) -> str:
-        """SQL for whether it is a number with spaces, brackets, a currency or an unusual sign."""
+        """SQL for whether the text is a formatted number, such as `(1 234.50)` or `£5`."""
         sql, currency = self.sql, self.currency
         shape = sql.rewrite(self._signed, [(numbers.digits(self.mark), "0")])
         is_number = sql.matches(shape, numbers.shapes(money=bool(currency)))
@@ -64,7 +64,7 @@ class NumberText:
 
 
 def exact_number(plain: str, sql_type: str, scale: int = 0) -> str:
-    """Return a cast that gives null if a digit would be lost."""
+    """Return SQL that casts text to a number, giving null if a digit would be lost."""
     fits = f"instr({plain}, '.') = 0 or length({plain}) - instr({plain}, '.') <= {scale}"
     return case((fits, f"try_cast({plain} as {sql_type})"))
 

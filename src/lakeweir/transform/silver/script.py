@@ -1,4 +1,4 @@
-"""`weir compile`: the SQL script that builds an entity from nothing, for people to read or run."""
+"""Generates the SQL script that builds an entity from scratch, for `weir compile`."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field

@@ -41,14 +41,14 @@ def _is_delete(sql: Dialect, entity: Entity) -> str:
 
 
 def _has_unreadable(entity: Entity, read: list[Staged]) -> str:
-    """Once typed, an unreadable value looks like an empty one, and the two must not agree."""
+    """Return SQL for whether a row has an unreadable value, lest it pass for an empty one."""
     others = (column for column in read if column.name not in (*entity.key, entity.version))
     conditions = [f"{c.step('reason')} is not null" for c in others if c.can_be_unreadable]
     return hang("\nor ".join(conditions)) or "false"
 
 
 def _is_excluded(sql: Dialect, entity: Entity, columns: dict[str, Staged]) -> str:
-    """A row is excluded only on values that could be read. Any doubt goes to quarantine."""
+    """Return SQL for whether `where` excludes a row. A doubtful row is quarantined instead."""
     if entity.where is None:
         return "false"
     conditions = ["_malformed is null", "not _is_delete"]

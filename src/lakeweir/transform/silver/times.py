@@ -58,7 +58,7 @@ _DIGITS: list[Rewrite] = [
 
 @dataclass(frozen=True)
 class TimeText:
-    """A column of text that should hold dates or times, and the column of its ISO 8601 form."""
+    """Builds the SQL that reads dates and times from a text column, by way of ISO 8601."""
 
     sql: Dialect
     text: str
@@ -66,7 +66,7 @@ class TimeText:
     file: FileOptions
 
     def as_iso(self) -> str:
-        """Return SQL for the ISO form, or empty text. Common formats are tried first, for speed."""
+        """Return SQL for the text as ISO 8601, or '' if unreadable. Common formats go first."""
         sql, text, file = self.sql, self.text, self.file
         declared = [*_century_rules(file.date_order, file.century), *_zone_rules(file.zones)]
         dated = sql.rewrite(f"upper({text})", declared)
@@ -122,7 +122,7 @@ class TimeText:
         )
 
     def reasons(self, zone: str | None) -> tuple[list[Branch], str]:
-        """Return the reasons why it gave no value, and the default one. A date has no `zone`."""
+        """Return SQL for why a time is unreadable: (branches, default). A date has no `zone`."""
         sql, text, plain, file = self.sql, self.text, self.plain, self.file
         zone_name = f"regexp_extract(upper({text}), ':[0-9.]+ *(?:[AP]M +)?([A-Z]{{1,6}})$', 1)"
         is_known = among(sql, zone_name, ("", "AM", "PM", "Z", "UTC", "GMT", *file.zones))
@@ -142,7 +142,7 @@ class TimeText:
         return reasons, "'BAD_VALUE'"
 
     def is_serial_day(self) -> str:
-        """Match a count of days since 1900, which a spreadsheet saves for an unformatted date."""
+        """Return SQL for whether the text is a spreadsheet's day number, such as 46182."""
         return self.sql.matches(self.text, "[0-9]{5}(?:[.,][0-9]+)?")
 
     def from_epoch(self, unit: str) -> str:
@@ -165,7 +165,7 @@ class TimeText:
         return self.sql.matches(self.plain, ".*[.][0-9]{7}.*")
 
     def _moments_showing(self, zone: str) -> str:
-        """Count a local time's occurrences: none as clocks go forward, two as they go back."""
+        """Return SQL for how often a local time occurs: 0 or 2 when the clocks change, else 1."""
         sql, local = self.sql, self._local
         utc = sql.to_utc(local, sql.text(zone))
         nearby = (sql.add_minutes(utc, minutes) for minutes in (-120, -60, -30, 0, 30, 60, 120))
@@ -174,7 +174,7 @@ class TimeText:
 
 
 def _iso(decimals: int) -> str:
-    """Match `2026-06-09`, then perhaps `14:05:00` with a fraction, then perhaps `Z` or `+02:00`."""
+    """Return a regex for ISO 8601, from `2026-06-09` to `2026-06-09 14:05:00.5+02:00`."""
     time = f"[ T]{_CLOCK}:[0-5][0-9](?:[.][0-9]{{1,{decimals}}})?"
     offset = "(?:Z|[+-](?:0[0-9]|1[0-4]):[0-5][0-9])"
     return f"[1-9][0-9]{{3}}-[0-9]{{2}}-[0-9]{{2}}(?:{time}{offset}?)?"
@@ -194,7 +194,7 @@ def _zone_rules(offsets: Mapping[str, str]) -> list[Rewrite]:
 
 
 def _order_rules(order: str | None) -> list[Rewrite]:
-    """Return day and month rewrites. With no declared order, only a day above 12 is recognised."""
+    """Return rewrites of 09/06/2026 to year first. Without `order`, the day must be above 12."""
     day = "([0-9]{1,2})" if order else "(1[3-9]|[23][0-9])"
     day_first = f"^{day}[-/.]([0-9]{{1,2}})[-/.]([0-9]{{4}})", "$3-$2-$1"
     month_first = f"^([0-9]{{1,2}})[-/.]{day}[-/.]([0-9]{{4}})", "$3-$1-$2"

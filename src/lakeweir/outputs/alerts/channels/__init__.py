@@ -28,7 +28,7 @@ class Destination:
 
     @property
     def url(self) -> str:
-        """The channel's address. It is read each time, so that a new one needs no restart."""
+        """The channel's secret URL. It is read each time, so that a new one needs no restart."""
         return self.secrets.reveal(self.channel.url).strip() if self.channel.url else ""
 
 
@@ -45,7 +45,6 @@ class Channels:
         return [Route(name, self._sender(each), each.topics) for name, each in declared]
 
     def read(self, name: str) -> str:
-        """Read a secret. The vault is opened only when one is needed."""
         return self.open_vault().read(name)
 
     def _sender(self, channel: Channel) -> Callable[[Alert], None]:
@@ -59,7 +58,7 @@ class Channels:
 
 
 def _in_time(work: Callable[[], None]) -> None:
-    """Do the work with a time limit. A socket's timeout bounds neither DNS nor a slow reply."""
+    """Run `work` with an overall time limit, since socket timeouts miss DNS and slow replies."""
     done: Future[None] = Future()
 
     def run() -> None:

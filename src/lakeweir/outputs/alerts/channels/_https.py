@@ -1,4 +1,4 @@
-"""Posting JSON to a secret address. It uses urllib, since urllib3 logs addresses."""
+"""Posts JSON to a secret HTTPS URL. It uses urllib, since urllib3 would log the URL."""
 
 import json
 import ssl
@@ -45,7 +45,7 @@ def _is_address(url: str) -> bool:
 
 
 def _post(url: str, body: bytes) -> tuple[int, float]:
-    """Return the status and the pause asked for. The body is not read: it may quote the address."""
+    """POST, and return (status, seconds to wait). The body may quote the URL, so is not read."""
     context = ssl.create_default_context()
     context.load_verify_locations(certifi.where())
     opener = request.OpenerDirector()  # It has no handler for redirects.

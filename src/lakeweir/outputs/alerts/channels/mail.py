@@ -55,7 +55,7 @@ class SmtpServer:
             server.send_message(letter)
 
     def try_out(self) -> bool:
-        """Connect and sign in, but send nothing. False if there was no password to try."""
+        """Connect and sign in, but send nothing. Return False if the password is not set."""
         with self._connection():
             return not self.lacks_password
 

@@ -6,7 +6,7 @@ from lakeweir.outputs.alerts.channels._https import post_json
 from lakeweir.outputs.alerts.message import Message, clipped
 
 _HEADING, _PARAGRAPH, _LINES = 500, 3000, 25
-"""JSON at most doubles this text, and adds about 100 bytes to a line."""
+"""Size limits that keep a card under 28 KB, even once JSON doubles the text and wraps each line."""
 _COLOURS = {RESOLVED: "good", "resume": "good", TEST: "default"}
 
 
@@ -29,6 +29,6 @@ def send(message: Message, destination: Destination) -> None:
 
 
 def _line(text: str, spacing: str, **style: str) -> dict[str, object]:
-    """Return a line as a TextRun, which is not read as Markdown as a TextBlock would be."""
+    """Return a line of the card as a TextRun, which unlike a TextBlock is not read as Markdown."""
     run = {"type": "TextRun", "text": text, **style}
     return {"type": "RichTextBlock", "spacing": spacing, "inlines": [run]}

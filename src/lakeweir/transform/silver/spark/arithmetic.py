@@ -45,7 +45,7 @@ _DIVISIBLE = _Digits(14, 12)
 
 
 def on_spark(tree: exp.Expr, columns: Mapping[str, Column]) -> tuple[exp.Expr, exp.Expr]:
-    """Return the expression's value, which is null where it overflows, and whether it does."""
+    """Rewrite an expression for Spark, as (value or null on overflow, whether it overflows)."""
     root = exp.Paren(this=tree.copy())
     for node in reversed(list(root.this.walk(bfs=False))):
         if (rewritten := _rewritten(node, columns)) is not node:
@@ -56,7 +56,6 @@ def on_spark(tree: exp.Expr, columns: Mapping[str, Column]) -> tuple[exp.Expr, e
 
 
 def _rewritten(node: exp.Expr, columns: Mapping[str, Column]) -> exp.Expr:
-    """Rewrite one node, whose operands have been rewritten already."""
     match node:
         case exp.Column():
             column = columns.get(node.name)  # None for `_occurrence`.
@@ -146,7 +145,7 @@ def _is_interval(node: exp.Expr) -> bool:
 
 
 def _product_of_units(left: exp.Expr, a: int, right: exp.Expr, b: int) -> exp.Expr:
-    """Multiply as whole numbers, which lose no places. Only text moves the point without loss."""
+    """Multiply decimals exactly, as whole numbers. Only text moves the point without loss."""
 
     def times_ten_to(power: int, number: exp.Expr, places: int) -> exp.Expr:
         text = exp.DPipe(this=exp.cast(number, "text"), expression=exp.Literal.string(f"e{power}"))
@@ -157,7 +156,7 @@ def _product_of_units(left: exp.Expr, a: int, right: exp.Expr, b: int) -> exp.Ex
 
 
 def _align(peers: list[exp.Expr]) -> _Digits | None:
-    """Give numbers that are compared, or chosen from, a common type that keeps every place."""
+    """Cast operands that are compared or chosen from to one type that keeps all decimals."""
     numbers = [(peer, digits) for peer in peers if (digits := _digits(peer))]
     if not numbers:
         return None
@@ -204,14 +203,14 @@ def _fails(node: exp.Expr) -> exp.Expr | None:
 
 
 def _tried(step: exp.Expr, digits: _Digits | None, *operands: exp.Expr) -> exp.Expr:
-    """Note that a step has failed if it gives null when none of its operands is null."""
+    """Mark a step as overflowing wherever it gives null although none of its operands is null."""
     given = (_is_null(operand).not_() for operand in operands if not operand.is_number)
     step.meta[_FAILS] = _any([*map(_fails, operands), exp.and_(_is_null(step), *given)])
     return _having(step, digits)
 
 
 def _fitted(number: exp.Expr, room: _Digits) -> exp.Expr:
-    """Cast an operand to fit `room`. If it does not, it has failed, whatever the other one is."""
+    """Cast an operand to the digits of `room`, and count a value that does not fit as overflow."""
     cast, digits = _decimal(number, room.whole + room.places, room.places), _digits(number)
     is_short = number.is_number and abs(number.to_py()) < 10**room.whole
     always_fits = is_short or (digits and digits.whole <= room.whole)
