@@ -1,4 +1,4 @@
-"""The API's entry point."""
+"""`Lakehouse`, the class through which Python code runs and queries a project."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ _ENGINES = threading.Lock()
 
 
 class Lakehouse:
-    """A project and one of its environments. It holds nothing open: each call reads it again."""
+    """Runs and queries one environment of a project. Each call opens the project afresh."""
 
     def __init__(
         self, project: File = ".", env: str = LOCAL, *, credential: TokenCredential | None = None
@@ -108,7 +108,7 @@ class Lakehouse:
         as_of: date | str | None = None,
         sender: str | None = None,
     ) -> tuple[Delivery, ...]:
-        """Make a delivery of each new file. If any fails, raises once the others are delivered."""
+        """Deliver each new file separately. If any fails, raises after delivering the others."""
         with self._session() as session:
             sent = delivering.deliver_each(session, entity, _paths(files), as_of, sender)
             if errors := [one.error for one in sent if one.error]:

@@ -15,10 +15,10 @@ class Problem:
     subject: str
     cause: str
     detail: str
-    """This may quote a row's data."""
+    """A description of the problem, which may quote a row's data."""
     next_step: str
     is_break: bool
-    """It is a business break, which `fail_on="pipeline"` ignores."""
+    """True for a break in a business check, which `fail_on="pipeline"` ignores."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +37,7 @@ class Check:
 @dataclass(frozen=True, kw_only=True)
 class Delivery:
     entity: str | None
-    """None where its manifest cannot be read."""
+    """The entity's name, or None if the delivery's manifest cannot be read."""
     id: str
     status: str
 
@@ -51,7 +51,7 @@ class Status:
     checks: tuple[Check, ...]
     checked_at: datetime | None
     is_behind: bool
-    """Something is waiting for the next run."""
+    """True if deliveries, decisions or edits are waiting for the next run."""
     quarantined_rows: int
 
     @property
@@ -67,7 +67,7 @@ class Run(Status):
     """What a run did, and the status that it left."""
 
     run_id: str | None
-    """None when there was nothing to do."""
+    """The run's id, or None if there was nothing to do."""
     deliveries: tuple[Delivery, ...]
     built: tuple[str, ...]
     warnings: tuple[str, ...]

@@ -1,1 +1,1 @@
-"""What the command line, the Python API, the Functions and the job do, and its wiring."""
+"""The application layer, which wires adapters for the CLI, the API, the Functions and the job."""

@@ -47,7 +47,7 @@ def on_poison(root: Path, message: bytes, invocation_id: str) -> None:
 
 
 def sweep(root: Path, invocation_id: str) -> list[str]:
-    """Return a queue message for each missed delivery, so that each gets its own invocation."""
+    """Find deliveries whose events were missed, and return a queue message for each."""
     with logged_failure("Sweeping", run_id=invocation_id):
         app = _app(root)
         missed = app.handler(invocation_id).missed()
@@ -94,7 +94,7 @@ def teardown(root: Path, invocation_id: str) -> None:
 
 
 def _tick(name: str, root: Path, run_id: str, tick: Callable[["Guarding"], dict[str, str]]) -> bool:
-    """Tick if the lease is free, and log the heartbeat that Azure Monitor watches for."""
+    """Run a guard or teardown tick under its lease, log a heartbeat, and return whether it ran."""
     from lakeweir.app.bootstrap.management import Guarding
 
     with logged_failure(f"The {name}'s tick", run_id=run_id):

@@ -69,7 +69,7 @@ def subcommands(name: str, description: str) -> typer.Typer:
 
 
 def narrowed(arguments: list[str]) -> typer.Typer:
-    """Return the app with only the named command, since Typer would build them all."""
+    """Return a Typer app with only the command being run, since building them all is slow."""
     commands = [each for each in app.registered_commands if [each.name] == arguments[:1]]
     if not commands:
         return app
@@ -94,7 +94,7 @@ def _store_options(
     ] = False,
     **given: object,
 ) -> None:
-    """Keep the options that were given, for the session."""
+    """Store shared options, such as `--env`, in Typer's context, for building the session."""
     context.ensure_object(dict).update({name: value for name, value in given.items() if value})
 
 
@@ -118,7 +118,7 @@ def command(
     is_local: bool = False,
     needs_lake: bool = True,
 ) -> Callable[[Command], Command]:
-    """Register a function of a `Session` and its own options, which may return an exit status.
+    """Decorator that registers `function(session, **options)` as a `weir` command.
 
     `takes` adds options that set fields of the session, as the global ones do.
     """

@@ -23,7 +23,7 @@ class Figure(str):
 
 
 class _Lines:
-    """Ends lines with \\n. Told to do that, an older `csv` would not quote a \\r in a cell."""
+    """A stream for `csv` that ends lines with \\n. With `lineterminator`, \\r may go unquoted."""
 
     def write(self, line: str) -> int:
         return sys.stdout.write(line.removesuffix("\r\n") + "\n")

@@ -1,4 +1,4 @@
-"""Settings of the whole process, which `weir` may change and the Python API may not."""
+"""Process-wide settings, such as garbage collection and Ctrl-C, that only the CLI may change."""
 
 import gc
 import os
@@ -11,7 +11,7 @@ from types import FrameType
 
 @contextmanager
 def less_garbage_collection() -> Iterator[None]:
-    """Collect rarely, and not at exit. Most objects come from imports, and are never garbage."""
+    """Run the garbage collector rarely, and not at exit, since most objects live to the end."""
     gc.set_threshold(250_000, 20)
     try:
         yield
@@ -36,7 +36,7 @@ def hide_pandas() -> None:
 
 
 ctrl_c_presses: list[int] = []
-"""Recorded because a library may turn a KeyboardInterrupt into an error of its own."""
+"""The Ctrl-C presses so far, kept since a library may turn KeyboardInterrupt into another error."""
 
 
 def watch_for_ctrl_c() -> None:

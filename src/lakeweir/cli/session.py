@@ -41,12 +41,11 @@ class Session(LocalSession):
             note(self.advice("This is as of the last run. Something is waiting for `weir run`."))
 
     def describe_run(self, doing: str) -> str:
-        """Describe work that the job does in Azure, and this process does on a laptop."""
+        """Return a dry run's wording for `doing`, adding in Azure that it starts the billed job."""
         in_azure = f"start the job of {self.env} to {doing}, which wakes billed compute"
         return doing if self.is_local else in_azure
 
     def print_not_started(self, what: str) -> int:
-        """Print what a dry run would have done, and return its exit status."""
         if self.as_json:
             print_json({"started": False, "would": what})
         else:

@@ -43,5 +43,5 @@ class CloudEnvironment:
         return NO_JOB_YET if generation and not generation.has_job else None
 
     def why_nothing_may_be_built(self, generation: Generation | None) -> str | None:
-        """Return what blocks a deployment. The second line does not: deploying fixes the guard."""
+        """Return why a deployment is blocked, if it is. The second line's firing is no reason."""
         return why_nothing_may_start(InLake(self.lake), generation)

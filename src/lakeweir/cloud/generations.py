@@ -15,7 +15,7 @@ def has_had_a_workspace(lake: Store) -> bool:
 
 
 def record_generation(lake: Store, found: Generation, now: datetime) -> Generation:
-    """Record the workspace that exists now. The guard and a deployment may both do so at once."""
+    """Save the generation record of the workspace `found`, retrying after a concurrent write."""
     while True:
         seen, recorded = read_version(lake, GENERATION, Generation)
         generation = _after(lake, recorded, found.changed(guarded_since=now), now)
@@ -26,7 +26,7 @@ def record_generation(lake: Store, found: Generation, now: datetime) -> Generati
 
 
 def admin_names(environment: str, guard: str | None, second_line: str | None) -> dict[str, str]:
-    """Return the admins' names by client id. A project's own infra/ may have no second line."""
+    """Return {client id: name} for the guard and any second line, which are workspace admins."""
     ids = {"guard": guard, "second-line": second_line}
     return {id_: f"lakeweir-{environment}-{name}" for name, id_ in ids.items() if id_}
 
@@ -34,7 +34,7 @@ def admin_names(environment: str, guard: str | None, second_line: str | None) ->
 def _after(
     lake: Store, recorded: Generation | None, found: Generation, now: datetime
 ) -> Generation:
-    """Number a workspace. The same URL keeps its number and job: Azure never reuses a URL."""
+    """Return `found` with its generation number: the recorded one for the same URL, or the next."""
     if recorded and recorded.workspace_url == found.workspace_url:
         kept = found if found.has_job else found.with_job_of(recorded)
         since = recorded.guarded_since or now

@@ -19,7 +19,7 @@ def log(event: str, level: int = logging.INFO, **ids: object) -> None:
 
 
 def describe(error: Exception) -> str:
-    """Describe an error safely. A library's message may quote the value that it failed on."""
+    """Describe an error without quoting data, which a library's own message may do."""
     if isinstance(error, QueryError):
         return "The warehouse refused a statement. `weir status` has its message."
     if isinstance(error, WeirError):
@@ -31,7 +31,7 @@ def describe(error: Exception) -> str:
 
 @contextmanager
 def logged_failure(doing: str, **ids: object) -> Iterator[None]:
-    """Log a failure, and raise only its safe description, since the host logs what is raised."""
+    """Log the block's error, and raise it again with no data in it, since the host logs it too."""
     try:
         yield
     except Exception as error:

@@ -29,13 +29,13 @@ _DBT_FOLDERS = {
 
 
 def rules_files(project: Project) -> Files:
-    """Return the files that intake needs."""
+    """Return weir.yml and the rules files, which are all that intake needs."""
     layout = project.layout
     return named(layout.root, (layout.settings.name, *(each.file for each in project.sources)))
 
 
 def project_files(project: Project) -> Files:
-    """Return the files that the job needs. Models are generated in a copy, so nothing changes."""
+    """Return the rules, dbt project and catalog for the job, with generated models refreshed."""
     with tempfile.TemporaryDirectory() as scratch:
         copy = Layout(Path(scratch))
         write(_dbt_files(project.layout.dbt), copy.dbt)
@@ -46,12 +46,12 @@ def project_files(project: Project) -> Files:
 
 
 def project_version(project: Project) -> str:
-    """Return a digest that is the same for a project and for what was shipped of it."""
+    """Return a digest of the job's project files, to tell whether this version is deployed."""
     return digest(project_files(project))
 
 
 def _dbt_files(dbt: Path) -> Files:
-    """Return what dbt would read, and not the profiles, logs and extracts that gather beside it."""
+    """Return a dbt project's source files, without any profiles, logs or data extracts."""
     files = named(dbt, [name for name in _DBT_FILES if (dbt / name).is_file()])
     settings = yaml.safe_load(files.get("dbt_project.yml", b"")) or {}
     for setting, (default, suffixes) in _DBT_FOLDERS.items():

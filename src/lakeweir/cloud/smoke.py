@@ -37,14 +37,14 @@ def smoke_generation(generation: Generation, test: str) -> Generation:
 
 
 def split_smoke(path: str) -> tuple[str | None, str]:
-    """Return the smoke test that a file in landing belongs to, if any, and its path in that."""
+    """Split a landing path into (smoke test id, path within it), or return (None, path)."""
     found = re.fullmatch(f"{SMOKE}/([0-9a-f]{{32}})/(.+)", path)
     return (found[1], found[2]) if found else (None, path)
 
 
 @dataclass(frozen=True)
 class _Folder:
-    """The files of a store whose paths start with a prefix."""
+    """A view of one folder of a store, as a store of its own."""
 
     store: Store
     prefix: str = ""
@@ -74,8 +74,6 @@ class _Folder:
 
 
 class WithoutSmoke(_Folder):
-    """Landing, without the smoke tests' files."""
-
     def list(self, folder: str = "", *, deep: bool = True) -> Iterator[Entry]:
         entries = self.store.list(folder, deep=deep)
         return (each for each in entries if folder or split_smoke(each.path)[0] is None)

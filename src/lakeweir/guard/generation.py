@@ -19,7 +19,7 @@ NO_JOB_YET = f"{UNFINISHED} {TO_FINISH}"
 
 
 def _id_of(kind: str) -> AfterValidator:
-    """Check a resource id's shape. A teardown deletes these, so a typo must not name the lake."""
+    """Return a validator of Azure resource ids, so that no typo has a teardown delete the lake."""
     shape = f"/subscriptions/ID/resourceGroups/NAME{kind and f'/providers/{kind}/NAME'}"
 
     def check(text: str) -> str:
@@ -32,11 +32,11 @@ def _id_of(kind: str) -> AfterValidator:
 
 class Generation(Record):
     number: int
-    """One more for each workspace that the environment has had."""
+    """1 for the environment's first workspace, and one more for each rebuild."""
     workspace_id: Annotated[str, _id_of("Microsoft.Databricks/workspaces")]
     workspace_url: str
     job_id: int = 0
-    """Until the job is published it is 0, and the next three are empty."""
+    """The Databricks job's id. Until it is published this is 0, and the next three are empty."""
     warehouse_id: str = ""
     catalog: str = ""
     lake_url: str = ""
@@ -49,11 +49,11 @@ class Generation(Record):
     replaces: str | None = None
     """The path of the last workspace's final totals, which the first load is compared with."""
     guarded_since: AwareDatetime | None = None
-    """From then on, the second line expects a heartbeat."""
+    """When the workspace came under guard. From then on, the second line expects a heartbeat."""
 
     @model_validator(mode="after")
     def _has_all_of_a_job_or_none(self) -> Self:
-        """Check the job's keys, so that a misspelt one does not pass for an unpublished job."""
+        """Require all of the job's fields or none, so that a misspelt key is an error."""
         missing = [name for name in _OF_THE_JOB if name not in self.model_fields_set]
         if missing and any(getattr(self, name) for name in _OF_THE_JOB):
             raise PydanticCustomError("missing", "{name}: Field required", {"name": missing[0]})
@@ -68,7 +68,7 @@ class Generation(Record):
 
     @property
     def deletable(self) -> list[str]:
-        """All that a teardown may delete, in order."""
+        """The ids that a teardown deletes, in order: workspace, NAT gateway and public IP."""
         return list(filter(None, (self.workspace_id, self.nat_gateway_id, self.public_ip_id)))
 
     @property

@@ -11,7 +11,7 @@ from lakeweir.core.errors import ServiceError
 
 
 class Meter(StrEnum):
-    """The bill's many meters, grouped as finely as usage can be estimated."""
+    """A category of cost, which groups Azure's billing meters as finely as can be estimated."""
 
     SQL = "sql"
     JOBS = "jobs"
@@ -27,7 +27,7 @@ class Meter(StrEnum):
 
 
 Days = dict[date, dict[Meter, Decimal]]
-"""Cost by UTC day."""
+"""Cost by UTC day and meter."""
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,11 @@ class PriceList(Protocol):
         """Return the prices that are listed for the region, by their keys in `budget.rates`."""
 
     def per_dollar(self, currency: str) -> Decimal:
-        """Return the exchange rate at which Azure bills."""
+        """Return how many units of the currency Azure bills for one US dollar."""
 
 
 class Kind(StrEnum):
-    """The kinds of compute, in the order of stopping: what can start another goes before it."""
+    """The kinds of compute, in the order they are stopped: a job before the runs it starts."""
 
     JOB = "job"
     RUN = "run"
@@ -74,20 +74,20 @@ class Kind(StrEnum):
     SERVING = "serving endpoint"
     VECTOR_SEARCH = "vector search endpoint"
     ACCESS = "access"
-    """A right to start serverless notebooks. Like a job, it has controls and never runs."""
+    """A user's or group's right to start serverless notebooks, which a kill takes away."""
     CATALOG = "catalog"
-    """Its predictive optimization runs unseen."""
+    """A Unity Catalog catalog, whose predictive optimization uses compute that no API lists."""
     NOTEBOOK = "notebook"
-    """A serverless one. No API lists or stops it, so it is known only by its queries."""
+    """A serverless notebook. No API lists or stops it, so it is known only by its queries."""
 
 
 ENDPOINTS = (Kind.SERVING, Kind.VECTOR_SEARCH)
-"""These can only be deleted, except a serving endpoint of custom models, which has a stop."""
+"""Endpoint kinds. Most cannot be stopped, only deleted; those serving custom models can."""
 
 
 State = Literal["running", "stopping", "stopped"]
 Controls = dict[str, Any]
-"""Settings that let compute start, by name, as JSON. Only those that the thing has are given.
+"""The settings that let compute start, by name, as JSON. Each kind has its own:
 
 job                  max_concurrent_runs: int; queue: bool; and whether each of schedule,
                      trigger, continuous and triggers.N is unpaused: bool
@@ -104,7 +104,7 @@ catalog              predictive_optimization: ENABLE, INHERIT or DISABLE
 """
 
 Definition = dict[str, Any]
-"""All that it takes to create a deleted thing again, with its grants, as JSON."""
+"""The settings and grants needed to recreate a deleted warehouse or endpoint, as JSON."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,19 +113,18 @@ class Compute:
     id: str
     name: str
     state: State = "stopped"
-    """Starting and queued are running. So is a pool with idle machines. A job never is."""
+    """"running" includes starting, queued, and a pool with idle machines. A job never runs."""
     since: datetime | None = None
-    """When it last started, where the API says."""
     size: str = ""
     """A warehouse's size: 2X-Small, X-Small, and so on."""
     units: int = 1
-    """A warehouse's clusters, or the four-core machines in a cluster or idle in a pool."""
+    """How many clusters a warehouse has, or four-core machines a cluster has or a pool idles."""
     idle_minutes: int = 0
     """How long a warehouse idles before it stops itself. 0 is for ever."""
     dbus: Decimal = Decimal(0)
-    """DBUs an hour of an app, an endpoint or a database. Where they vary, the least."""
+    """The DBUs an hour of an app, endpoint or database. If it scales, its minimum."""
     machines: int = 0
-    """The machines that Azure bills beside the DBUs of a classic warehouse or pipeline."""
+    """How many virtual machines a classic warehouse or pipeline is billed for, beside its DBUs."""
     key: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -145,17 +144,17 @@ class Activity:
     end: datetime | None
     job_id: int | None = None
     machines: int = 0
-    """The machines of a run's own classic clusters."""
+    """How many virtual machines a run's own classic clusters have."""
 
 
 class ComputeApi(Protocol):
     """Lists, stops and restores all the compute of a workspace. No call wakes any."""
 
     def require_full_view(self) -> None:
-        """Check that this login is an admin. Any other is silently shown only a part."""
+        """Raise unless this login is a workspace admin, since others see only some compute."""
 
     def survey(self, kind: Kind) -> list[Compute]:
-        """List one kind. Runs that have ended, and clusters that a run owns, are left out.
+        """List the compute of one kind, except ended runs and the clusters that runs own.
 
         Of endpoints, only those that can bill by the hour. A feature that is off has none.
         """
@@ -167,22 +166,22 @@ class ComputeApi(Protocol):
         """List at least every query that started since then."""
 
     def controls(self, compute: Compute) -> Controls:
-        """Return its controls, or none if it no longer exists."""
+        """Return the settings that let this compute start, or {} if it no longer exists."""
 
     def change(self, compute: Compute, controls: Mapping[str, Any]) -> None:
         """Set these controls, and leave all else as it is. What was stopped stays stopped."""
 
     def stop(self, compute: Compute) -> None:
-        """Ask it to stop, without waiting."""
+        """Ask the compute to stop, without waiting."""
 
     def definition(self, compute: Compute) -> Definition | None:
-        """Describe a warehouse or an endpoint. None if deleting it would lose data or a secret."""
+        """Return what `create` needs to recreate it. None if data or a secret would be lost."""
 
     def delete(self, compute: Compute) -> None:
-        """Ask for its deletion, without waiting. It is no failure if it is gone already."""
+        """Start deleting the compute, without waiting. It is no error if it is already gone."""
 
     def create(self, compute: Compute, definition: Definition) -> str:
-        """Create it unless one has its name, and return the id. A warehouse is left stopped."""
+        """Recreate compute unless its name exists, and return its id. A warehouse stays off."""
 
 
 Presence = Literal["present", "deleting", "gone"]
@@ -194,7 +193,7 @@ class Workspace:
 
     id: str
     host: str
-    """Empty while it is being made. One that is rebuilt has the same id and another host."""
+    """Its host name, empty while it is being created. A rebuild keeps the id, but not this."""
     is_deleting: bool
 
     @property
@@ -203,15 +202,15 @@ class Workspace:
 
 
 class Resources(Protocol):
-    """Azure resources, by id."""
+    """Reads and deletes Azure resources by id, for the guard and the teardown."""
 
     def is_trial(self, workspace_id: str) -> bool: ...
 
     def presence(self, resource_id: str) -> Presence:
-        """Return whether it exists. It is gone only on a 404 for this resource or its group."""
+        """Return whether a resource exists. Only a 404 for it or its group counts as gone."""
 
     def detach(self, nat_gateway_id: str) -> bool:
-        """Take the gateway off one more subnet, changing nothing else. True once none is left."""
+        """Detach the NAT gateway from one more subnet. Return True once it has none left."""
 
     def delete(self, resource_id: str) -> None:
-        """Ask for its deletion, without force and without waiting."""
+        """Start deleting the resource, without force and without waiting."""

@@ -39,7 +39,7 @@ def spend_of(facts: Facts, simulated: str | None = None) -> Spend:
         return round(total_of(each for day, each in bill.days.items() if month <= day <= last), 2)
 
     def estimated(last: date) -> Decimal:
-        """Rounded by meter, as the month's figure is."""
+        """Return the month's estimate up to a day, rounded by meter as the month's total is."""
         days = [each for day, each in estimates.items() if day <= last]
         sums = (sum((each.get(meter, _ZERO) for each in days), _ZERO) for meter in Meter)
         return sum((round(each, 2) for each in sums), _ZERO)

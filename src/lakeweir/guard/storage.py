@@ -14,12 +14,12 @@ class Memory(Protocol):
     def write(self, path: str, record: Record) -> None: ...
 
     def forget(self, path: str, record: Record) -> None:
-        """Delete the record, unless another has taken its place."""
+        """Delete the record at `path`, but only if it still equals `record`."""
 
 
 @dataclass(frozen=True)
 class InLake:
-    """Records in the lake. It overwrites only what it read, so a stalled tick lifts no latch."""
+    """Records in the lake. A write fails if the record has changed since it was read."""
 
     lake: Store
     _seen: dict[str, Entry | None] = field(default_factory=dict)
@@ -42,7 +42,7 @@ class InLake:
 
 @dataclass(frozen=True)
 class Scratch:
-    """Records in memory. It reads through to `under`, if given, and never writes to that."""
+    """Records in memory. Reads fall back to `under`, if given, which is never written to."""
 
     under: Memory | None = None
     _records: dict[str, Record | None] = field(default_factory=dict)

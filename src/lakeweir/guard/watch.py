@@ -38,9 +38,8 @@ class Outcome:
     facts: Facts
     actions: list[Action]
     spend: Decimal | None = None
-    """This month's spend, after a tick."""
     unsent_because: dict[str, str] = field(default_factory=dict)
-    """By channel."""
+    """Why alerts could not be sent, by channel name."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Guard:
     resources: Resources
     compute_api_of: Callable[[Generation], ComputeApi]
     post: Post | None
-    """Without it, messages wait for a tick that can send them."""
+    """Sends the alerts. If None, they wait in the outbox for a later tick."""
     clock: Clock
     price_list: PriceList | None = None
     second_line: SecondLine | None = None
@@ -65,7 +64,6 @@ class Guard:
         return replace(self, memory=Scratch(self.memory), post=None, is_dry_run=True)
 
     def facts(self) -> Facts:
-        """Return the facts as the last tick left them."""
         return Facts.read(self.memory, self.policy, self.clock())
 
     def tick(self) -> Outcome:
@@ -116,7 +114,7 @@ class Guard:
         return self._carry_out(facts, actions)
 
     def _firing(self, facts: Facts) -> Firing | None:
-        """Return what the second line has done. Unreadable notes must not fail the tick."""
+        """Return what the second line has done, or None if its notes cannot be read."""
         with suppress(ServiceError):
             if self.second_line and facts.generation:
                 return self.second_line.firing(facts.generation)
@@ -148,7 +146,7 @@ class Guard:
         self.memory.write(USAGE, usage)
 
     def _stopped_by(self, firing: Firing, now: datetime) -> datetime | None:
-        """Return by when the second line had stopped everything, even what it spared at first."""
+        """Return the time by which the second line had stopped all compute, if it is known."""
         with suppress(DamagedError):
             if last := self.memory.read(HEARTBEAT, Heartbeat):
                 return min(now, max(last.safe_until, firing.at))
@@ -169,7 +167,7 @@ class Guard:
             self.memory.write(BILL, facts.bill)
 
     def _free_until(self, facts: Facts, generation: Generation | None) -> datetime | None:
-        """Return the trial's end. If the SKU is unreadable, its last reading holds for a while."""
+        """Return when the free trial ends. If Azure cannot say, reuse its answer for 6 hours."""
         usage, free = facts.usage, None
         try:
             if generation and (end := generation.trial_ends_at) and usage.read_at < end:
@@ -237,7 +235,7 @@ class Guard:
             self.memory.write(GENERATION, facts.generation)
 
     def _take(self, outcome: Outcome, actions: list[Action]) -> None:
-        """Store the actions. A latch and its alert are stored together, before anything stops."""
+        """Save the actions' alerts, and any kill's latch, in one write before anything stops."""
         if actions:
             switch = outcome.facts.switch
             kills = (Latch(at=a.at, reason=a.reason) for a in actions if a.kind == "kill")

@@ -22,7 +22,7 @@ _OUT_OF_REACH = (
     *("LeaseIdMissing", "BlobArchived", "BlobBeingRehydrated"),
     "BlobUsesCustomerSpecifiedEncryption",
 )
-"""What a sender can bring about in its own container, or a deployment that has yet to finish."""
+"""Error codes that mean only one sender's container or file is unusable, not the account."""
 
 
 def quiet_sdk_logs() -> None:
@@ -32,7 +32,7 @@ def quiet_sdk_logs() -> None:
 
 
 class StorageAccount:
-    """Separate containers, so that each sender and each reader needs a role on only one."""
+    """The landing, lake and export containers. Each sender or reader needs a role on only one."""
 
     def __init__(self, url: str, credential: TokenCredential, senders: Iterable[str] = ()) -> None:
         service = BlobServiceClient(url, credential, initial_backoff=1, increment_base=2)
@@ -43,7 +43,7 @@ class StorageAccount:
 
 
 class SenderContainers:
-    """Landing as one store. A sender's container that cannot be reached holds up no other."""
+    """Landing and each sender's own container, as one store. Unreachable senders are skipped."""
 
     def __init__(self, service: BlobServiceClient, senders: Iterable[str]) -> None:
         self._own = BlobLanding(service.get_container_client("landing"))
@@ -52,7 +52,7 @@ class SenderContainers:
             for name in senders
         }
         self.unlisted: dict[str, str] = {}
-        """The folders that the last listing passed over, and why."""
+        """The senders' folders that the last listing could not read, and why."""
 
     def list(self, folder: str = "", *, deep: bool = True) -> Iterator[Entry]:
         prefix, _, below = self._find(f"{folder}/")
@@ -91,7 +91,7 @@ class SenderContainers:
             store.delete(replace(entry, path=below))
 
     def _find(self, path: str) -> tuple[str, BlobLanding, str]:
-        """Return the sender's folder, if any, its container, and the path in that."""
+        """Return (sender's folder or "", its container, path in the container) for a path."""
         sender, below = split_sender(path)
         if sender and (prefix := sender_folder(sender)) in self._of_senders:
             return prefix, self._of_senders[prefix], below

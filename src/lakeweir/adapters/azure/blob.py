@@ -108,7 +108,7 @@ class _Download(io.RawIOBase):
 
 
 class BlobDraft:
-    """A blob staged as blocks, which nobody sees until the commit. Azure drops idle ones."""
+    """A blob being written as staged blocks, which nobody sees until they are committed."""
 
     def __init__(self, blob: BlobClient) -> None:
         self._blob = blob
@@ -207,7 +207,7 @@ def _is_addressable(path: str) -> bool:
 
 
 def _is_whole_file(blob: BlobProperties) -> bool:
-    """Whether it is neither a folder nor an unfinished copy, both of which Azure lists."""
+    """Whether a listed blob is a real file, and not a folder or an unfinished copy."""
     return not _is_folder(blob) and blob.copy.status != "pending"
 
 

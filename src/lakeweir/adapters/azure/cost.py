@@ -36,7 +36,7 @@ _METERS = {  # Patterns for "category/meter". The first that fits decides.
 }
 
 _Row = dict[str, Any]
-"""By column name, in lower case."""
+"""A row of the cost query's result, by lower-case column name."""
 
 
 class CostManagement:
@@ -90,7 +90,7 @@ class CostManagement:
 
 
 def _periods(first: date, last: date) -> Iterator[tuple[date, date]]:
-    """Split the days, latest first, since Azure may silently cut a daily query to one month."""
+    """Split a date range into month-long parts, latest first. Azure may truncate longer queries."""
     while first <= last:
         start = max(first, min(last.replace(day=1), last - timedelta(days=27)))
         yield start, last

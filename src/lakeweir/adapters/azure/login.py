@@ -10,7 +10,7 @@ from lakeweir.core.errors import ServiceError
 
 
 class AzureLogin:
-    """The user's `az login`. It raises our error, since Storage would retry the SDK's for 15 s."""
+    """A credential from `az login`. It raises our error, as Storage retries the SDK's for 15 s."""
 
     def get_token(self, *scopes: str, **options: Any) -> AccessToken:
         try:

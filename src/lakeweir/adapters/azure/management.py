@@ -23,7 +23,7 @@ from lakeweir.guard.ports import ThrottledError
 _UNSTATED_WAIT_SECONDS = 60
 _MOST_PAGES = 20
 _GONE = {"ResourceNotFound", "ResourceGroupNotFound", "NotFound"}
-"""An unknown subscription or API version is a 404 too, while the resource goes on billing."""
+"""The error codes of a deleted resource. Other 404s, as for a wrong API version, prove nothing."""
 T = TypeVar("T")
 
 
@@ -32,7 +32,7 @@ def token_scopes() -> list[str]:
 
 
 def one_attempt(credential: TokenCredential) -> dict[str, Any]:
-    """Return options for a client that sends each request once, and nothing else.
+    """Return options for an SDK client that sends each request once, with no retry or redirect.
 
     The next tick is the retry. Left to themselves, the SDKs sleep for as long as the service tells
     them to, follow redirects, and register any resource provider that a call turns out to need.
@@ -57,7 +57,7 @@ def answer(client: ResourceManagementClient, request: HttpRequest) -> Any:
 
 
 def listed(client: ResourceManagementClient, path: str) -> list[dict[str, Any]]:
-    """Return the items of every page. A resource group that does not exist holds none."""
+    """Return all items of a paged Azure listing, or none if the resource group does not exist."""
     items: list[dict[str, Any]] = []
     for _ in range(_MOST_PAGES):
         try:
@@ -80,7 +80,7 @@ def raise_unless_gone(error: HttpResponseError) -> None:
 
 @contextmanager
 def failures(doing: str, *, needs: str, otherwise: str = "") -> Iterator[None]:
-    """Turn errors into ours. `needs` is what a refused login lacks, `otherwise` other advice."""
+    """Turn Azure's errors into ours. `needs` names the missing role, `otherwise` other advice."""
     try:
         yield
     except HttpResponseError as error:
@@ -101,7 +101,7 @@ def failures(doing: str, *, needs: str, otherwise: str = "") -> Iterator[None]:
 
 
 def _longest_wait(error: HttpResponseError) -> int:
-    """Return the longest Retry-After. Each quota has its own, and the usual one may be absent."""
+    """Return the most seconds that any Retry-After header asks for. Each quota has its own."""
     headers: dict[str, str] = getattr(error.response, "headers", {})
     waits = (value for name, value in headers.items() if name.lower().endswith("retry-after"))
     return max(map(int, filter(str.isdecimal, waits)), default=_UNSTATED_WAIT_SECONDS)

@@ -23,7 +23,6 @@ _READABLE = _DELETABLE | {
     "microsoft.network/virtualnetworks/subnets": "2024-05-01",
     "microsoft.storage/storageaccounts": "2025-08-01",
 }
-"""API versions, by type of resource."""
 _TRIAL = timedelta(days=14)
 
 
@@ -83,7 +82,7 @@ class ResourceManager:
             return "deleting" if _state(resource) == "Deleting" else "present"
 
     def detach(self, nat_gateway_id: str) -> bool:
-        """Detach one subnet at a time: a network takes no change while another is under way."""
+        """Detach the gateway from one subnet, as Azure takes no more at once. True if done."""
         needs = "to read the gateway, to read and write its subnets, and to join what they link to"
         with management.failures(f"detach {nat_gateway_id}", needs=needs):
             subnets = {name: self._read(name) or {} for name in self._subnets(nat_gateway_id)}
@@ -120,7 +119,7 @@ class ResourceManager:
         return [s["id"] for s in gateway["properties"].get("subnets") or []] if gateway else []
 
     def _replace(self, subnet_id: str, subnet: dict[str, Any]) -> None:
-        """Write a subnet back whole, if it is unchanged. A PUT removes whatever it leaves out."""
+        """Write a whole subnet back, unless it has changed since. A PUT removes what it omits."""
         self._resources.begin_create_or_update_by_id(
             **self._address(subnet_id, _READABLE),
             parameters=subnet,
@@ -136,7 +135,7 @@ class ResourceManager:
             return None
 
     def _address(self, resource_id: str, versions: dict[str, str]) -> dict[str, Any]:
-        """Check an id's type and subscription, so that a wrong one cannot reach the lake."""
+        """Return the SDK's arguments for a resource id. Refuse any other type or subscription."""
         match resource_id.lower().split("/"):
             case ["", "subscriptions", owner, "resourcegroups", _, "providers", provider, *path]:
                 version = versions.get("/".join([provider, *path[::2]]))

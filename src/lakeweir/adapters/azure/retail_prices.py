@@ -30,7 +30,7 @@ _METERS = {
 }
 _YARDSTICK_REGION, _YARDSTICK = "eastus", "sql_dbu"
 _BELIEVABLE = 5
-"""How many times off the dearest region's a price may be. The cheapest is at two fifths of it."""
+"""A listed price is refused if it is this many times above or below the default price."""
 
 _Item = dict[str, Any]
 
@@ -48,7 +48,7 @@ class RetailPrices:
         return _bounded(read)
 
     def per_dollar(self, currency: str) -> Decimal:
-        """Work out Azure's exchange rate from one price in both currencies. It lists no rates."""
+        """Return Azure's exchange rate, derived from one price in this currency and in USD."""
 
         def price_in(each: str) -> Decimal:
             return self._dearest(_DATABRICKS, _YARDSTICK_REGION, each)[_YARDSTICK]

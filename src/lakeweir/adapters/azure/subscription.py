@@ -56,7 +56,7 @@ class Subscription:
             return {group["name"]: group.get("tags") or {} for group in groups}
 
     def lacks(self, scope: str, actions: Iterable[str], *, on_data: bool = False) -> list[str]:
-        """Return the actions that no role allows. One role's exceptions do not limit another."""
+        """Return the actions that none of this login's roles allows in the scope."""
         given, excepted = (
             ("dataActions", "notDataActions") if on_data else ("actions", "notActions")
         )

@@ -38,7 +38,7 @@ class Administration:
     client: WorkspaceClient
 
     def make_admin(self, application_id: str, name: str) -> None:
-        """Make a service principal an admin. A second call finishes an interrupted one."""
+        """Make a service principal a workspace admin. It is safe to repeat."""
         with workspace_failures(f"make {name} an admin"):
             principal = self._principal(application_id) or self.client.service_principals.create(
                 application_id=application_id, display_name=name, active=True
@@ -61,7 +61,7 @@ class Administration:
         return False
 
     def confine_starter_warehouse(self) -> None:
-        """Shrink and lock the warehouse that every workspace comes with, which anyone may start."""
+        """Shrink the default Starter Warehouse, and remove the grants that let anyone start it."""
         with workspace_failures("confine the Starter Warehouse"):
             for each in self.client.warehouses.list():
                 if each.name in _STARTERS and each.state != State.DELETED:
@@ -121,7 +121,7 @@ class Administration:
         raise ServiceError(f"The workspace shows no group `{_ADMINS}`. Are you in it yourself?")
 
     def _find(self, kind: str, name: str) -> _Bindable:
-        """Find an object. Only a list shows one bound elsewhere; only `get` shows a refusal."""
+        """Find a Unity Catalog object by name, even if it is bound to another workspace."""
         client = self.client
         calls: dict[str, tuple[Callable[..., Iterable[_Bindable]], Callable[[str], _Bindable]]] = {
             "catalog": (client.catalogs.list, client.catalogs.get),
@@ -148,7 +148,7 @@ def _lacking(principal: ServicePrincipal) -> Iterator[Patch]:
 
 
 def _require_own(found: _Bindable, described: str) -> None:
-    """Check that an object belongs to this environment, by the lake that it leads to.
+    """Raise unless a Unity Catalog object points to this environment's lake.
 
     But the stack starts each name with its lake's, and no two environments have the same lake.
     """
@@ -162,7 +162,7 @@ def _require_own(found: _Bindable, described: str) -> None:
 
 
 def _target(found: _Bindable) -> str | None:
-    """Return its path in the lake, or its access connector, whose group is named after the lake."""
+    """Return where a Unity Catalog object points: a storage path, or an access connector's id."""
     if isinstance(found, CatalogInfo):
         return found.storage_root
     if isinstance(found, ExternalLocationInfo):

@@ -15,12 +15,12 @@ from lakeweir.core.ports import RunState
 # An expired token has been answered with a plain 400, which says nothing of the run.
 _ABOUT_A_RUN = (InvalidParameterValue, InvalidState, NotFound)
 _SHARED_FOR = timedelta(days=4)
-"""How long someone else's query keeps a warehouse shared: past any statement, or a long weekend."""
+"""How long after another user's query a warehouse counts as shared, and is not stopped."""
 
 
 class DatabricksWorkspace:
     def __init__(self, client: Callable[[], WorkspaceClient]) -> None:
-        """Take a function that signs in, since most ticks have nothing to ask."""
+        """`client` signs in, and is called only when needed, since most ticks make no request."""
         self._client = client
 
     def run_now(self, job_id: int, token: str) -> int:
@@ -55,7 +55,7 @@ class DatabricksWorkspace:
 
 
 def _has_it_alone(client: WorkspaceClient, warehouse_id: str, user: str) -> bool:
-    """Whether only this user queries the warehouse. Whoever may stop it sees all its queries."""
+    """Whether no other user has queried the warehouse in four days, or has a session open."""
     since = TimeRange(start_time_ms=int((datetime.now(UTC) - _SHARED_FOR).timestamp() * 1000))
     recent = QueryFilter(query_start_time_range=since, warehouse_ids=[warehouse_id])
     is_listed, left_open = False, set()

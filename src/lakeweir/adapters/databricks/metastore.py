@@ -14,7 +14,7 @@ from lakeweir.adapters.databricks.compute.calls import get
 from lakeweir.adapters.databricks.errors import workspace_failures
 
 _WORKSPACE_ADMINS = "_workspace_admins_"
-"""Starts the name of the group that holds an automatically enabled workspace's default rights."""
+"""The prefix of the hidden group that gives a workspace's admins their metastore rights."""
 
 
 @dataclass(frozen=True)

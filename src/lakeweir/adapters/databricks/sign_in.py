@@ -26,7 +26,7 @@ def workspace_client(
     retry_seconds: int | None = None,
     workspace_id: str | None = None,
 ) -> WorkspaceClient:
-    """Sign in. Given its Azure id, a workspace adds as an admin whoever has the role for that."""
+    """Sign in to a workspace. Given `workspace_id`, a login with the Azure role becomes admin."""
     config = _KnownHost(
         host=url,
         credentials_strategy=_ByEntra(credential, workspace_id),
@@ -67,7 +67,7 @@ class _ByEntra(CredentialsStrategy):
 
 @dataclass(frozen=True)
 class ServiceCredential:
-    """The job's credential for the lake: Unity Catalog lends the access connector's identity."""
+    """The job's Azure credential, which gets tokens from a Unity Catalog service credential."""
 
     client: WorkspaceClient
     name: str

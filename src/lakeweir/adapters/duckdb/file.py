@@ -16,7 +16,7 @@ from lakeweir.core.errors import NothingBuiltError, ServiceError
 CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False}
 _PATIENCE_SECONDS = 10.0
 _READERS_SECONDS = 2.0
-"""How long a writer waits for readers. One that stays longer is taken to stay connected."""
+"""How long a writer waits for readers to leave, before it replaces the file with a copy."""
 
 
 def connect(file: Path, *, read_only: bool) -> duckdb.DuckDBPyConnection:

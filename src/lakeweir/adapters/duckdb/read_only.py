@@ -45,7 +45,7 @@ def _require_reading(node: dict[str, Any]) -> dict[str, Any]:
 
 
 def _pivots(sql: str) -> tuple[str, str]:
-    """Return a pivot query to run, and one to check that lists a value for each pivot.
+    """Return a PIVOT query as (SQL to run, SQL to check), the latter with dummy pivot values.
 
     To find the values, DuckDB makes several statements of it, and shows no parse of those.
     """

@@ -73,7 +73,7 @@ class DuckDBWarehouse:
     def browse(
         self, sql: str, parameters: Sequence[object] = ()
     ) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
-        """Stream a person's query, which can read the lake and write nothing."""
+        """Run a user's read-only query, and return its column names and a stream of rows."""
         with _refusals():
             cursor = self._connection.execute(self._confined(sql), parameters)
 
@@ -120,7 +120,7 @@ class DuckDBWarehouse:
         self._run(f"drop {kind} if exists {self._name(table)}")
 
     def land(self, entity: str, files: Sequence[BronzeFile]) -> None:
-        """Make Bronze a view of the files. Those with the same columns are one lazy scan."""
+        """Make an entity's Bronze table a view of its Parquet files."""
         alike: dict[tuple[str, ...], list[str]] = defaultdict(list)
         for file in files:
             alike[file.columns].append(_text((self._lake / file.path).as_posix()))
@@ -180,7 +180,6 @@ class DuckDBWarehouse:
 
     @property
     def _connection(self) -> duckdb.DuckDBPyConnection:
-        """This thread's own connection."""
         if (thread := threading.get_ident()) not in self._connections:
             self._connections[thread] = self._database.cursor()
             self._set(_session(self._layout) | {"enable_progress_bar": False})
@@ -204,7 +203,6 @@ class DuckDBWarehouse:
 
 
 def dbt_target(layout: Layout) -> Mapping[str, object]:
-    """Return the entry of a dbt profile that connects to this warehouse."""
     return {
         "type": "duckdb",
         "path": str(layout.database),

@@ -29,7 +29,7 @@ _RAW_BYTES = {stand_in: raw for raw, stand_in in _STAND_INS.items()}
 
 
 class FolderStore:
-    """Files below a folder. Paths are strings, as `pathlib` costs more than the system calls."""
+    """A `Store` of the files below a folder. It uses string paths, since `pathlib` is slower."""
 
     def __init__(self, root: Path) -> None:
         self._root = root.resolve()
@@ -84,7 +84,6 @@ class FolderStore:
                 folder = folder.rpartition("/")[0]
 
     def forget_old_drafts(self) -> None:
-        """Delete the drafts that killed processes have left behind."""
         if os.path.islink(folder := self._prefix + _DRAFTS):
             return
         with suppress(OSError):
@@ -103,7 +102,7 @@ class FolderStore:
             return []
 
     def _not_listed(self, path: str, error: OSError) -> None:
-        """Raise unless the path is gone: an unreadable ledger must never look like an empty one."""
+        """Raise a listing's error unless the path is gone, so no ledger wrongly looks empty."""
         if error.errno not in _NO_SUCH_FILE:
             raise error
 
@@ -129,7 +128,7 @@ class LenientFolderStore(FolderStore):
     def __init__(self, root: Path) -> None:
         super().__init__(root)
         self.unlisted: dict[str, str] = {}
-        """What its listings have passed over, and why."""
+        """The paths that listings could not read, and why."""
 
     def _not_listed(self, path: str, error: OSError) -> None:
         if error.errno not in _GONE:
@@ -137,7 +136,7 @@ class LenientFolderStore(FolderStore):
 
 
 class FolderDraft:
-    """A file that is written beside the store's, flushed to disk, and then linked into place."""
+    """A file being written under `.drafts/`, then flushed to disk and linked into place."""
 
     def __init__(self, scratch: str, target: str) -> None:
         _make_folder_for(scratch)
@@ -165,7 +164,7 @@ class FolderDraft:
         return True
 
     def replace(self, only: Entry | None = None) -> None:
-        """Check and then replace. Two steps are safe, since a local lock never runs out."""
+        """Move the draft into place. Given `only`, the target must still be that version."""
         self._prepare()
         if only is None or _entry_at(only.path, self._target) == only:
             os.replace(self._scratch, self._target)
@@ -211,7 +210,7 @@ def _entry_at(path: str, file: str) -> Entry | None:
 
 
 def _as_text(path: str) -> str:
-    """Replace the surrogates in a name that is not UTF-8, since no record can hold them."""
+    """Make a file name that is not UTF-8 storable, by replacing its surrogate characters."""
     return path if path.isascii() else path.translate(_STAND_INS)
 
 

@@ -50,7 +50,6 @@ def open_environment(
 def open_routes(
     project: str, name: str, settings: Environment, credential: TokenCredential
 ) -> list[Route]:
-    """List the routes to an environment's alert channels."""
     from lakeweir.outputs.alerts import Channels
 
     return Channels(project, name, settings, partial(_open_vault, settings, credential)).routes

@@ -29,7 +29,7 @@ _BRIEF_RETRY_SECONDS = 10
 
 
 def open_azure(settings: Environment, credential: TokenCredential, *, is_patient: bool) -> Azure:
-    """Open a subscription. Unless `is_patient`, a call to a workspace is retried only briefly."""
+    """Build an environment's Azure services. Unless `is_patient`, workspace retries are brief."""
     given, seconds = (
         _subscription(settings, credential),
         None if is_patient else _BRIEF_RETRY_SECONDS,

@@ -1,4 +1,4 @@
-"""What the command line and the Python API share. Nothing here prints, prompts or exits."""
+"""Sessions: the operations that the CLI and the Python API share. None prints, prompts or exits."""
 
 import lazy_loader
 

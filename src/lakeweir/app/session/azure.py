@@ -32,7 +32,7 @@ _LONGEST_PAUSE = 15
 @dataclass
 class AzureSession(LocalSession):
     owns_logging: bool = False
-    """It may change the process's logging, as a command may and a library may not."""
+    """Whether the session may configure logging: true for the CLI, and false for the API."""
 
     @cached_property
     def credential(self) -> TokenCredential:
@@ -102,7 +102,7 @@ class AzureSession(LocalSession):
         return None
 
     def require_consent(self, what_it_does: str) -> None:
-        """Go on only if the user has agreed to something that spends or destroys."""
+        """Raise unless the user has agreed to an action that spends money or destroys data."""
         if not self.yes:
             raise UsageError(f"{what_it_does} Pass allow_spend=True to go ahead.")
 

@@ -74,7 +74,7 @@ class AzureRunner:
         return exports.fetch(session.environment.export, folder)
 
     def apply_catalog(self, *, dry_run: bool) -> Applied:
-        """Have the job apply the catalog, since only a table's owner may comment on it."""
+        """Have the job write the catalog's comments and tags, since only a table's owner may."""
         session, applied = self.session, self._run_task("catalog").applied
         if not self._is_deployed():
             session.note(
@@ -91,7 +91,6 @@ class AzureRunner:
         return self.run_job(Order(task=task))
 
     def run_job(self, order: Order) -> Receipt:
-        """Start the job, and wait for it to end."""
         session = self.session
         generation, pause = require_generation(session.lake, session.env), session.pauses()
         with session.progress() as report:
@@ -103,7 +102,6 @@ class AzureRunner:
         return receipt
 
     def _require_may_start(self) -> Generation:
-        """Fail if there is no workspace, or if its compute must not start."""
         generation = require_generation(self.session.lake, self.session.env)
         if why := self.session.environment.why_nothing_may_start(generation):
             raise UsageError(why)
@@ -120,7 +118,7 @@ class AzureRunner:
             raise NothingBuiltError
 
     def _is_up_to_date(self) -> bool:
-        """Say whether a run could change nothing, in which case no job needs to start."""
+        """Whether a run would change nothing, so that the job need not start."""
         health, launches = self.session.health(), read_launches(self.session.lake)
         next_due = health.current_state.next_due
         return self._is_deployed() and not (

@@ -1,4 +1,4 @@
-"""A fingerprint of a laptop's last run, so that the next can find nothing new without an engine.
+"""A fingerprint of the last local run, by which the next sees that nothing is new without DuckDB.
 
 Only a run that leaves nothing to do sets it, and it holds until one of that run's inputs changes.
 It is only a cache: without it, a run opens the warehouse and checks.
@@ -16,7 +16,7 @@ _LAKEWEIR = Path(__file__).parents[2]
 
 class Bookmark:
     def __init__(self, layout: Layout) -> None:
-        """Create it before the rules are read, so that the next run notices an edit meanwhile."""
+        """Note the rules' versions. Call it before reading them, so that no edit is missed."""
         self._layout = layout
         folders = (_LAKEWEIR, layout.rules, layout.catalog)
         self._declared = [_version(layout.settings), *map(_versions, folders)]
@@ -30,7 +30,7 @@ class Bookmark:
         return _versions(self._layout.lake / "state")
 
     def set(self, state: list[tuple[str, str]]) -> None:
-        """Save it after the warehouse has closed, with a `state` read while that was still open."""
+        """Save the bookmark. Call it after closing the warehouse, with a `state` read before."""
         with suppress(OSError):
             self._layout.bookmark.write_bytes(self._mark(state))
 

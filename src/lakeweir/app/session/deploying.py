@@ -59,7 +59,7 @@ class Deployer:
         )
 
     def apply(self, preview: Preview, then: str = "") -> Generation | None:
-        """Apply the plans. `then` says what else the user is agreeing to."""
+        """Ask for consent, and apply the plans. `then` is added to the question."""
         session = self._session
 
         def confirm(plan: Plan) -> None:
@@ -123,7 +123,7 @@ def open_deployer(session: AzureSession, command: str) -> Iterator[Deployer]:
 
 
 def require_rebuildable(session: AzureSession) -> Generation | None:
-    """Fail if no workspace may be built again. Returns the one that is recorded, if any."""
+    """Fail unless a rebuild is allowed, and return the current generation record, if any."""
     require_release(session.layout)
     if not has_had_a_workspace(session.lake):
         raise UsageError(f"{session.env} has never had a workspace. `weir deploy` makes the first.")

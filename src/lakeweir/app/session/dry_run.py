@@ -15,7 +15,7 @@ from lakeweir.transform.check import copy_sources
 
 
 def preview_run(session: LocalSession, *, full_refresh: bool, as_of: datetime | None) -> Preview:
-    """Find what a run would make of Silver, if every loss were confirmed."""
+    """Run on a copy of the project, confirming any data loss, and return how Silver changes."""
     layout = session.layout
     home = layout.database.parent if layout.database.parent.is_dir() else None
     with tempfile.TemporaryDirectory(prefix="dry-run-", dir=home) as scratch:
@@ -48,7 +48,7 @@ def _figures(session: LocalSession) -> Figures:
 
 def _copy(layout: Layout, copy: Layout) -> None:
     def link_or_copy(source: str, target: str) -> None:
-        """Link the lake's data files, which are large and never change. Copy the rest."""
+        """Hard-link archive and Bronze files, which are large and never change. Copy others."""
         if Path(source).relative_to(layout.lake).parts[0] in ("archive", "bronze"):
             with suppress(OSError):
                 os.link(source, target)

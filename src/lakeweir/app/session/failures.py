@@ -22,7 +22,7 @@ def kind_of(error: WeirError) -> type[WeirError]:
 
 
 def explained(error: BaseException, environment: str) -> WeirError | None:
-    """Convert to a public kind of error, with its next step. None if the error is unexpected."""
+    """Convert an exception to a `WeirError` that says what to do, or None if it is unexpected."""
     if not isinstance(error, UsageError) and (remedy := remedy_for(str(error))):
         return ServiceError(in_environment(f"{error}\n{remedy}", environment))
     if isinstance(error, WeirError):

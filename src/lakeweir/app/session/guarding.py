@@ -30,13 +30,13 @@ class GuardControl:
 
     @contextmanager
     def guard(self, *, is_dry_run: bool = False) -> Iterator[Guard]:
-        """Open the guard, and hold its lease unless this is a dry run."""
+        """Yield the environment's guard, holding its lease unless this is a dry run."""
         guard = self._guarding.guard
         with nullcontext() if is_dry_run else self._holding("guard"):
             yield guard.dry_run() if is_dry_run else guard
 
     def list_endpoints(self) -> list[str]:
-        """List the workspace's endpoints. One that does not answer can still be deleted."""
+        """List the serving and vector search endpoints, or none if the workspace is silent."""
         with self.guard(is_dry_run=True) as guard, suppress(ServiceError):
             if generation := guard.facts().generation:
                 compute_api = guard.compute_api_of(generation)

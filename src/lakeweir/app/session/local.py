@@ -49,12 +49,12 @@ def failed_pull(source: str | None, why: str) -> OpenProblem:
 
 @dataclass
 class LocalSession:
-    """A silent session. The command line overrides `note` and `progress` to show them."""
+    """A session on a local project. It prints nothing; the CLI overrides `note` and `progress`."""
 
     project: Path = Path()
     env: str = LOCAL
     yes: bool = False
-    """The user has agreed in advance to whatever spends or destroys."""
+    """True if the user has agreed in advance to actions that spend money or destroy data."""
     notes: list[str] = field(default_factory=list, init=False)
 
     def note(self, text: str) -> None:
@@ -123,7 +123,7 @@ class LocalSession:
 
     @property
     def export_folder(self) -> Path:
-        """Each environment has its own, since the ladder checks the laptop's against its tables."""
+        """The folder for exports: `export/` on a laptop, and `export/<env>/` for Azure."""
         return self.layout.export if self.is_local else self.layout.export / self.env
 
     def health(self) -> Health:
@@ -174,7 +174,7 @@ class LocalSession:
         return self.laptop.puller(self.loaded, now)
 
     def warehouse_index(self) -> LedgerIndex | None:
-        """Read the database's ledger index from the copy that the last command left beside it."""
+        """Return which ledger records the database holds, from a copy, without opening DuckDB."""
         from lakeweir.pipeline.state import read_copy
 
         return read_copy(self.layout.database_index) if self.layout.database.exists() else None

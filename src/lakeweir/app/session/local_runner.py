@@ -84,7 +84,7 @@ class LocalRunner:
 
 @contextmanager
 def _sealing(layout: Layout) -> Iterator[bool]:
-    """Yield whether the database is as Lakeweir left it, and record how the block leaves it.
+    """Yield whether only Lakeweir has written the database, and fingerprint it after the block.
 
     After another program's write, no cached total is trusted until the ladder has read the tables.
     """
@@ -98,6 +98,6 @@ def _sealing(layout: Layout) -> Iterator[bool]:
 
 
 def _fingerprint(file: Path) -> bytes:
-    """Fingerprint a file, its write-ahead log and DuckDB's version, whose hashes may differ."""
+    """Digest the size and time of a file and its write-ahead log, with DuckDB's version."""
     found = (each.stat() for each in (file, file.with_name(f"{file.name}.wal")) if each.exists())
     return digest(version("duckdb"), [(s.st_size, s.st_mtime_ns) for s in found]).encode()

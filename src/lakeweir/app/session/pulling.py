@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 class Pulls(NamedTuple):
     pulled: list[Pulled | Passed]
     failures: dict[str | None, list[WeirError]]
-    """By source. A failure that stopped the whole pull is under None."""
+    """The errors by source name. One that stopped the whole pull is under None."""
 
     @property
     def error(self) -> WeirError | None:
-        """One error for every failure, with the exit status of the worst."""
+        """All the failures joined into one error, with the highest exit status. None if none."""
         errors = [error for each in self.failures.values() for error in each]
         if not errors:
             return None

@@ -38,7 +38,7 @@ def by_name(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> list[Ro
 
 
 def distinct(columns: Sequence[str]) -> list[str]:
-    """Number the repeats among column names, which a join can produce."""
+    """Make column names unique: ["id", "id"] becomes ["id", "id_1"]."""
     names: list[str] = []
     for column in columns:
         options = (f"{column}_{n}" if n else column for n in range(len(columns)))

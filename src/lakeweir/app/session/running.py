@@ -64,7 +64,7 @@ def failing(health: Health, fail_on: FailOn) -> list[OpenProblem]:
 
 
 def _try_to_pull(session: LocalSession, on_pulled: pulling.OnPulled | None) -> pulling.Pulls:
-    """Pull, and return any failure, so that what is in landing is still loaded."""
+    """Pull all sources, returning errors rather than raising, so that the run still loads."""
     _ = session.loaded  # A fault in the rules fails the run, and not just the pull.
     try:
         return pulling.pull(session, None, full=False, on_pulled=on_pulled)
@@ -74,7 +74,7 @@ def _try_to_pull(session: LocalSession, on_pulled: pulling.OnPulled | None) -> p
 
 
 def _with_failed_pulls(health: Health, pulls: pulling.Pulls) -> Health:
-    """Add the failures that the lake does not record: a busy source, or a manual pull in Azure."""
+    """Add to `health` the pull failures that the lake does not record, such as a busy source."""
     failed = (failed_pull(s, "\n".join(map(str, errors))) for s, errors in pulls.failures.items())
     known = {problem.subject for problem in health.hosting}
     more = [problem for problem in failed if problem.subject not in known]

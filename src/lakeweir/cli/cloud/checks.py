@@ -1,4 +1,4 @@
-"""`weir doctor` and `weir smoke`."""
+"""The `weir doctor` and `weir smoke` commands, which check and test an environment."""
 
 import platform
 from dataclasses import asdict

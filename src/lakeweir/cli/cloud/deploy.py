@@ -1,4 +1,4 @@
-"""`weir deploy`, `weir rebuild` and `weir package`."""
+"""The `weir deploy`, `rebuild` and `package` commands, which build an environment in Azure."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -61,7 +61,7 @@ def deploy(
 
 
 def _may(cloud: CloudSession, what_it_does: str) -> bool:
-    """Ask for consent. In a dry run, only say what would be done."""
+    """Ask for consent, and return True. In a dry run, only print the action, and return False."""
     (note if cloud.dry_run else cloud.require_consent)(what_it_does)
     return not cloud.dry_run
 

@@ -1,4 +1,4 @@
-"""`weir guard` and `weir teardown`."""
+"""The `weir guard` commands, which watch and stop spending, and `weir teardown`."""
 
 from datetime import date
 from decimal import Decimal, InvalidOperation

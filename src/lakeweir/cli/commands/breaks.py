@@ -1,4 +1,4 @@
-"""`weir break`."""
+"""The `weir break` commands, which list, match and write off differences between systems."""
 
 from __future__ import annotations
 

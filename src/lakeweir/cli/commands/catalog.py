@@ -1,4 +1,4 @@
-"""`weir catalog`."""
+"""The `weir catalog` commands, which search the catalog and write it to the warehouse."""
 
 from __future__ import annotations
 

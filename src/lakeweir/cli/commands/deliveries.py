@@ -1,4 +1,4 @@
-"""`weir delivery`."""
+"""The `weir delivery` commands, which list, show, retire and release deliveries."""
 
 from contextlib import suppress
 from functools import partial
@@ -142,7 +142,7 @@ def _entity_and_id(names: list[str], entity: str | None) -> tuple[str | None, st
 
 
 def _balance(session: Session, name: str) -> str | None:
-    """Name the entity's running balance column, whose sum means nothing."""
+    """Return the entity's running balance column, if any, since its sum is not worth showing."""
     with suppress(UsageError):  # The rules may be half edited.
         if balance := session.loaded.entity(name).balance:
             return balance.column

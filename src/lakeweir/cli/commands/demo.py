@@ -1,4 +1,4 @@
-"""`weir generate` and `weir demo`."""
+"""The `weir generate` and `weir demo` commands, which make synthetic data and run the example."""
 
 from __future__ import annotations
 

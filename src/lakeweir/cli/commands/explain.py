@@ -1,4 +1,4 @@
-"""`weir explain`."""
+"""The `weir explain` command, which splits a check's difference by cause."""
 
 from __future__ import annotations
 
@@ -72,7 +72,7 @@ def _print_shares(split: Split, difference: Decimal) -> None:
 
 
 def _few(places: Sequence[str]) -> list[str]:
-    """Keep a few from both ends, since our lines come first and theirs last."""
+    """Shorten a list of file locations to its first two and its last, so that both sides show."""
     if len(places) <= 4:
         return list(places)
     return [*places[:2], f"... {len(places) - 3:,} more, which --json lists", places[-1]]

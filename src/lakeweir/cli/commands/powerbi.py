@@ -1,4 +1,4 @@
-"""`weir powerbi`."""
+"""The `weir powerbi` command, which writes Power BI projects from `powerbi.yml`."""
 
 from __future__ import annotations
 

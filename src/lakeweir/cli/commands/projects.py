@@ -1,4 +1,4 @@
-"""`weir init`, `weir check` and `weir compile`."""
+"""The `weir init`, `check` and `compile` commands: create a project, validate it, print its SQL."""
 
 from enum import StrEnum
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`weir quarantine`."""
+"""The `weir quarantine` commands, which list quarantined rows and retire them."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`weir sql` and `weir export`."""
+"""The `weir sql` and `weir export` commands, which query tables and write Gold as Parquet."""
 
 from itertools import islice
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`weir report`."""
+"""The `weir report` command, which writes the figures and their verdict as one HTML file."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`weir run`, `weir reconcile`, `weir status` and `weir verify`."""
+"""The `weir run`, `reconcile`, `status` and `verify` commands, which load data and check it."""
 
 from dataclasses import asdict
 from functools import partial

@@ -1,4 +1,4 @@
-"""`weir sample`."""
+"""The `weir sample` command, which writes a masked sample of the deliveries for development."""
 
 from __future__ import annotations
 

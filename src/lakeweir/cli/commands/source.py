@@ -1,4 +1,4 @@
-"""`weir source add`."""
+"""The `weir source add` command, which proposes an entity's rules from a sample file."""
 
 from __future__ import annotations
 
@@ -151,7 +151,7 @@ def _as_document(
 
 
 def _print_headline(proposal: Proposal, preview: ProposalPreview) -> None:
-    """Print the figures that a person can compare with the sender's own."""
+    """Print the row counts, date range and total, for comparing with the sender's figures."""
     rows = ", ".join(f"{number:,} {what}" for what, number in preview.rows.items())
     records = count(preview.records, "record")
     say(f"Tried on {proposal.request.file.name}, {records}: {rows or 'none loaded'}.", bold=True)

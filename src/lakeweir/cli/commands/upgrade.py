@@ -1,4 +1,4 @@
-"""`weir upgrade`."""
+"""The `weir upgrade` command, which updates a project's shipped files to the installed release."""
 
 from __future__ import annotations
 

@@ -1,1 +1,1 @@
-"""The longer output of commands."""
+"""Printing of the longer command outputs: run summaries, plans, prices and the guard's status."""

@@ -147,7 +147,7 @@ def _print_verification(health: Health) -> None:
 
 
 def _print_accounting(health: Health) -> None:
-    """Print where every row and amount went. Only the terms that occur get a column."""
+    """Print a table of where each entity's delivered rows and amounts went."""
     results = [r for r in health.ladder if r.terms and not r.check_name.endswith(".keys")]
     results = [result for result in results if not result.is_checksum]
     if not results:

@@ -1,4 +1,4 @@
-"""Guards a workspace that no deployment recorded, as after a killed one or a manual apply."""
+"""Puts an unrecorded workspace under guard, as after a killed deployment or a manual apply."""
 
 from collections.abc import Mapping
 
@@ -13,7 +13,7 @@ from lakeweir.guard.generation import read_generation
 def adopt_unguarded(
     environment: CloudEnvironment, azure: Azure, admins: Mapping[str, str], run_id: str
 ) -> None:
-    """Record the workspace, and make `admins` its admins. They are names by client id."""
+    """Record an unguarded workspace, and add `admins`, given as {client id: name}, to it."""
     workspaces = azure.workspaces()
     try:
         # Only the one that Terraform makes, since a teardown deletes what the record names.

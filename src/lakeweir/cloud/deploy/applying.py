@@ -24,7 +24,7 @@ class Rollout:
     deployment: Deployment
     preview: Preview
     confirm: Callable[[Plan], None]
-    """Called with a plan that destroys something that the preview did not show."""
+    """Asks the user to confirm a plan that destroys something that the preview did not show."""
 
     def run(self) -> Generation | None:
         """Apply every stack. Returns None if the preview left the workspace out."""
@@ -74,7 +74,7 @@ class Rollout:
         return stack.outputs()
 
     def _apply(self, plan: Plan | None, plan_again: Callable[[], Plan]) -> None:
-        """Apply, retrying while new roles take effect. A failed apply has used its plan up."""
+        """Apply a plan. While new Azure roles take effect, plan again and retry."""
         unused = [plan] if plan else []
 
         def attempt() -> None:
@@ -93,7 +93,7 @@ class Rollout:
 
     @contextmanager
     def _restarting_functions_on_failure(self) -> Iterator[None]:
-        """Keep the guard running: an update stops the Function app until it is published again."""
+        """If the block fails, let the Function app start again, since an update stops it."""
         deployment, changes = self.deployment, self.preview.plans["foundation"].changes
         try:
             yield

@@ -42,7 +42,7 @@ class Subscription(Protocol):
     def account(self) -> Account: ...
 
     def groups(self) -> Mapping[str, Mapping[str, str]]:
-        """List the resource groups, each with its tags."""
+        """Return each resource group's tags, by the group's name."""
 
     def lacks(self, scope: str, actions: Iterable[str], *, on_data: bool = False) -> list[str]:
         """List the actions that none of this login's roles allows in the scope."""
@@ -79,7 +79,7 @@ class Administration(Protocol):
     def confine_starter_warehouse(self) -> None: ...
 
     def reclaim(self, resource_type: str, name: str) -> bool:
-        """Give this workspace an object that an earlier one left. False if there is none."""
+        """Bind an earlier workspace's catalog object to this one. False if it does not exist."""
 
     def warehouses(self) -> dict[str, str]:
         """List the SQL warehouses' names, by id."""
@@ -87,7 +87,7 @@ class Administration(Protocol):
 
 @dataclass(frozen=True)
 class Azure:
-    """One environment's subscription. It remembers what it has read, so it serves one command."""
+    """The Azure services of one environment. It caches what it reads, so make one per command."""
 
     settings: Environment
     sign_in: Callable[[], str | None]
@@ -96,9 +96,9 @@ class Azure:
     bill: CostFeed
     price_list: PriceList | None
     administration: Callable[[str, str | None], Administration]
-    """Takes a workspace's URL, and optionally its id, with which an Azure role makes an admin."""
+    """Opens a workspace's admin API by URL. Given its Azure id, an Azure role grants admin."""
     metastore: Callable[[str], Metastore]
-    """Takes a workspace's URL."""
+    """Opens a workspace's metastore, given the workspace's URL."""
 
     @property
     def names(self) -> Names:

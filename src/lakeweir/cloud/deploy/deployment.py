@@ -68,7 +68,7 @@ class Deployment:
         )
 
     def guard(self, foundation: Outputs, existing: Generation) -> Generation:
-        """Put a workspace under guard. The record comes first, since a teardown needs only that."""
+        """Record a workspace for the guard, and make the guard and the second line its admins."""
         self.report("Guarding the workspace")
         before = self._recorded()
         generation = record_generation(self.environment.lake, existing, self.environment.clock())
@@ -99,7 +99,7 @@ class Deployment:
             raise UsageError(f"{obstacle}\n{_RETRY}")
 
     def require_privileges(self, generation: Generation, to_create: Collection[str]) -> None:
-        """Fail if the login may not create these resource types, as far as the metastore says."""
+        """Fail if the login lacks a metastore privilege needed to create these resource types."""
         metastore = self.azure.metastore(generation.workspace_url)
         needed = [privilege for kind, privilege in PRIVILEGES.items() if kind in to_create]
         if lacking := needed and metastore.lacks(needed):
@@ -128,5 +128,5 @@ class Deployment:
 
 
 def catalog_state_key(workspace: Outputs) -> str:
-    """Name a state for each workspace, since the Databricks provider refuses another one's."""
+    """Return the name of the catalog stack's Terraform state. Each workspace needs its own."""
     return f"catalog-{workspace['workspace_number']}"

@@ -1,4 +1,4 @@
-"""Completes a deployment whose stacks someone applies with Terraform itself."""
+"""Finishes a deployment whose Terraform stacks were applied by hand."""
 
 from typing import Any, Never
 
@@ -61,7 +61,7 @@ def _outputs(deployment: Deployment, name: str, key: str | None = None) -> Outpu
 
 
 def _require_complete(deployment: Deployment, name: str, **variables: object) -> None:
-    """Check by planning, since a failed apply leaves outputs even of what it did not create."""
+    """Fail if a stack is only partly applied. It plans, since outputs exist even then."""
     deployment.report(f"Checking that {name} is fully applied")
     changes = deployment.stack(name).plan(**variables).changes
     if lacking := [each.address for each in changes if each.action in ("create", "replace")]:
@@ -78,7 +78,7 @@ def _not_applied(stack: str) -> UsageError:
 
 
 class _PartialOutputs(dict[str, Any]):
-    """The outputs of an apply that may have stopped half way."""
+    """A stack's outputs. Reading a missing one raises that the stack is not applied."""
 
     def __init__(self, stack: str, outputs: Outputs) -> None:
         super().__init__(outputs)

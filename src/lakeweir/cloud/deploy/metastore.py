@@ -10,7 +10,7 @@ PRIVILEGES = {
     "databricks_external_location": "CREATE_EXTERNAL_LOCATION",
     "databricks_catalog": "CREATE_CATALOG",
 }
-"""The privilege that creates each resource type, in the order of their dependencies."""
+"""The metastore privilege needed to create each Terraform resource type, in dependency order."""
 
 _CONSOLE = "https://accounts.azuredatabricks.net"
 _WHO = (

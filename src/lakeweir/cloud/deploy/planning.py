@@ -13,11 +13,11 @@ from lakeweir.guard.generation import read_generation
 @dataclass
 class Preview:
     plans: dict[str, Plan]
-    """By stack. The catalog's is missing until a deployment to this workspace has finished."""
+    """The plans by stack name. "catalog" is absent until this workspace has been fully deployed."""
     is_first: bool = False
-    """There is no storage for Terraform's state yet."""
+    """True for a first deployment, when there is no storage for Terraform's state yet."""
     is_recorded: bool = False
-    """The workspace exists, and is the one that the generation record names."""
+    """True if the workspace exists, and is the one that the generation record names."""
     held_back: str | None = None
     """Why the workspace stack is left out."""
 

@@ -48,7 +48,7 @@ def spending_limit(account: Account) -> str | None:
 
 
 def require_own_groups(azure: Azure, project: str, environment: str) -> None:
-    """Fail if `storage`, from which every name follows, disagrees with what is deployed."""
+    """Fail if the `storage` name is another environment's, or was changed since deploying."""
     names = azure.names
     for group, tags in azure.groups.items():
         if tags.get("application") != "lakeweir" or not group.endswith("-state"):

@@ -31,7 +31,6 @@ class LineItem:
 
 
 def idle_prices(plans: Iterable[Plan]) -> Iterator[IdlePrice]:
-    """List the monthly price of each planned resource that costs money while idle."""
     for resource in (each for plan in plans for each in plan.resources if each.action != "destroy"):
         if price := IDLE_PRICES.get(resource.type):
             often = resource.values["evaluation_frequency"] if resource.type == LOG_ALERT else ""
@@ -45,7 +44,7 @@ def idle_cost(plans: Iterable[Plan]) -> list[LineItem]:
 
 
 def currency_of_bill(azure: Azure, today: date) -> str:
-    """Read the currency from any resource group's charges, since ours may not exist yet."""
+    """Return the currency that Azure bills in, from any resource group's recent charges."""
     asked = {*list(azure.groups)[:_MOST_GROUPS], *azure.names.groups}
     return azure.bill.charges(asked, today - _DAYS_ASKED_ABOUT, today).currency
 
@@ -76,7 +75,7 @@ class Pricing:
 
     @property
     def exchange_rate(self) -> Decimal | None:
-        """The rate for Azure's own budget, if the bill is in another currency.
+        """The exchange rate for the budget set in Azure, or None if the currencies are the same.
 
         It is a fixed rate and not the month's, since only an Owner can deploy a new amount.
         """
@@ -85,7 +84,7 @@ class Pricing:
         return round(rate * _ROOM_FOR_DRIFT, 6) if rate and is_other else None
 
     def store(self, memory: Memory, plans: Mapping[str, Plan]) -> None:
-        """Save the prices for the guard. What the plans do not show stays as it was."""
+        """Save the prices for the guard, with the idle costs from the plans if they show them."""
         prices = self.prices
         if "foundation" in plans:
             prices = prices.changed(azure_budget_in=self.billed_in)

@@ -22,7 +22,7 @@ def run_program(
     log: Path | None = None,
     timeout_seconds: float | None = None,
 ) -> str:
-    """Run a program, and return its output. A file holds that, since Ctrl-C would close a pipe."""
+    """Run a program, and return its output. That goes to a file, as Ctrl-C would close a pipe."""
     name, *arguments = map(str, command)
     with (
         log.open("w+b") if log else tempfile.TemporaryFile() as output,

@@ -89,7 +89,6 @@ class Smoke:
                     store.delete(entry)
 
     def _in_order(self, checks: dict[str, Callable[[], None]]) -> Iterator[Finding]:
-        """Run the checks in order, and skip those after a failure."""
         has_failed = False
         for name, check in checks.items():
             if has_failed:
@@ -105,7 +104,6 @@ class Smoke:
             yield Finding(name, Verdict.FAIL if has_failed else Verdict.PASS, seconds, failure)
 
     def _redacted(self, text: str) -> str:
-        """Remove addresses, ids and resource names, so that the result can be shared."""
         return re.sub(_PRIVATE, "…", text).replace(self.environment.settings.names.storage, "…")
 
     def _deliver_corrupt(self) -> None:
@@ -149,7 +147,7 @@ class Smoke:
             raise ServiceError(failure)
 
     def _kill_and_resume(self) -> None:
-        """Set the kill switch, let the deployed guard stop compute as itself, and resume."""
+        """Set the kill switch, wait for the deployed guard to stop compute, and resume."""
         memory, job = InLake(self.environment.lake), f"{Kind.JOB}/{self.generation.job_id}"
         with self.guard() as guard:
             if latch := guard.facts().switch.latch:

@@ -1,4 +1,4 @@
-"""Waiting for what Azure has accepted, and has not yet made true everywhere."""
+"""Retrying while a new Azure role or a new workspace's setup takes effect."""
 
 from collections.abc import Callable
 from time import sleep
@@ -28,7 +28,7 @@ def once_roles_hold(step: Callable[[], T], report: Callable[[str], None]) -> T:
 
 
 def comes_true(ask: Callable[[], bool], what: str, report: Callable[[str], None]) -> bool:
-    """For what Databricks does by itself, shortly after it has made a workspace."""
+    """Poll `ask` for up to two minutes, and return whether it became true."""
     retry = tenacity.retry_if_not_result(bool)
     return _retrying(retry, _SETTING_UP_TAKES_MINUTES, what, report)(ask)
 
@@ -36,7 +36,7 @@ def comes_true(ask: Callable[[], bool], what: str, report: Callable[[str], None]
 def _retrying(
     retry: tenacity.retry_base, minutes: int, what: str, report: Callable[[str], None]
 ) -> tenacity.Retrying:
-    """When the time is up, the last try's result or error stands."""
+    """Return a retrier that tries for `minutes`, and then gives the last result or error."""
 
     def announce(state: tenacity.RetryCallState) -> None:
         if state.attempt_number == 1:

@@ -27,7 +27,7 @@ _KEPT_CHARACTERS = 4000
 class Landed(NamedTuple):
     path: str
     closed: str | None
-    """The version that its sender has finished. The sweep cannot tell that of any."""
+    """The etag of the version that the sender finished writing. None for the sweep's messages."""
 
 
 class BadMessageError(ValueError):

@@ -36,10 +36,10 @@ class Handler:
     environment: CloudEnvironment
     run_id: str
     is_job: bool = False
-    """The job verifies whatever it finds. A Function leaves to it what is too much for one."""
+    """True in the job, which verifies everything. A Function leaves large deliveries to the job."""
 
     def on_file(self, path: str, closed: str | None = ANY_VERSION) -> list[Attempt]:
-        """Verify the deliveries that a file belongs to. An event says `closed` is complete."""
+        """Verify the deliveries that a file belongs to. `closed` is its finished upload's etag."""
         attempts: list[Attempt] = []
         for each in (*self._without_manifest.on_file(path, closed), *self._manifests_naming(path)):
             attempts += self._take(each) if isinstance(each, str) else _logged((each,))
@@ -70,14 +70,14 @@ class Handler:
         return Swept(tuple(attempts), strays)
 
     def _manifests_naming(self, path: str) -> list[str]:
-        """Return the manifests that wait for this file. A later one has an event of its own."""
+        """Return `path` if it is a manifest, or else the waiting manifests that list it."""
         if is_manifest(path):
             return [path]
         waiting = Ledger(self.environment.lake).open_deliveries()
         return [delivery.attempt.manifest_path for delivery in waiting if path in delivery.files]
 
     def _take(self, manifest_path: str) -> list[Attempt]:
-        """Verify a delivery. The lease's holder looks again afterwards, so the others can leave."""
+        """Verify a delivery under its lease, and look again in case files arrived meanwhile."""
         attempts: list[Attempt] = []
         for _ in range(_LOOKS):
             if not self._intake.if_due(manifest_path):

@@ -23,7 +23,7 @@ LEDGER_SUMMARY = "state/abstract.json"
 
 
 class Heading(Value):
-    """The fields of an accepted delivery that say which day it counts for. They never change."""
+    """The few fields of an accepted delivery that say which day it counts for."""
 
     entity: str
     delivery: str
@@ -60,7 +60,7 @@ class LedgerSummary(Record):
 
 
 def read_ledger_summary(lake: Store, pending: Iterable[str] | None = None) -> LedgerSummary:
-    """Return an up-to-date summary. Given what was just pending, it need not list the ledger."""
+    """Return the stored summary, updated from the ledger or, if given, from the `pending` paths."""
     stored = read_record(lake, LEDGER_SUMMARY, LedgerSummary)
     if stored is None or pending is None:
         stored, paths = stored or LedgerSummary(), {entry.path for entry in lake.list(LEDGER)}
@@ -79,7 +79,7 @@ def read_ledger_summary(lake: Store, pending: Iterable[str] | None = None) -> Le
 
 
 def refresh_ledger_summary(lake: Store) -> LedgerSummary:
-    """Store a new summary. Call it before deleting pending notes, or a delivery is in neither."""
+    """Update and store the summary. Call it before deleting pending notes, so none is missed."""
     replace_record(lake, LEDGER_SUMMARY, summary := read_ledger_summary(lake))
     return summary
 

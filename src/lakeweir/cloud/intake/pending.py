@@ -17,7 +17,7 @@ _CAUGHT_UP = "state/caught-up.json"
 
 class CaughtUp(Record):
     loaded: str
-    """The version of the `Loaded` that this is true of."""
+    """The etag of the `Loaded` record at the time. If that changes, this record is void."""
     generation: int | None
     decisions: frozenset[str]
     """The paths of the decisions that are loaded."""
@@ -28,12 +28,12 @@ def note_pending(lake: Store, accepted: Accepted) -> None:
 
 
 def pending_paths(lake: Store) -> list[str]:
-    """Return the ledger paths that have a note. After a crash, one may be missing or loaded."""
+    """Return the ledger paths noted as unloaded. After a crash, some may be absent or loaded."""
     return sorted(entry.path.removeprefix(f"{_PENDING}/") for entry in lake.list(_PENDING))
 
 
 def read_caught_up(lake: Store) -> CaughtUp | None:
-    """Return the job's record, or None if the notes cannot be used in place of the ledger."""
+    """Return the record that the pending notes are complete, or None if it is out of date."""
     caught_up, loaded = read_record(lake, _CAUGHT_UP, CaughtUp), lake.stat(LOADED)
     if caught_up is None or loaded is None or caught_up.loaded != loaded.etag:
         return None
@@ -42,7 +42,7 @@ def read_caught_up(lake: Store) -> CaughtUp | None:
 
 
 def catch_up(lake: Store, loaded: Loaded) -> None:
-    """Delete the notes of loaded deliveries. Call it once the job has recorded `loaded`."""
+    """Delete the pending notes of loaded deliveries. Call it once `loaded` has been stored."""
     # The ledger is listed first, since a note is older than its record.
     unloaded = refresh_ledger_summary(lake).headings.keys() - loaded.records
     for note in list(lake.list(_PENDING)):

@@ -1,4 +1,4 @@
-"""Running the pulls that an env schedules."""
+"""Running an environment's scheduled pulls."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def failed_pulls(env: CloudEnvironment) -> Iterator[tuple[str, str]]:
 
 
 def pull_what_is_due(env: CloudEnvironment, puller: Puller, run_id: str) -> None:
-    """Run due pulls, longest waiting first. None starts late in a call, so none is starved."""
+    """Run the pulls that are due, longest waiting first. After five minutes, start no more."""
     began = env.clock()
     latest = {source: latest_attempt(env.lake, source) for source in env.settings.pulls}
     for source, last in sorted(latest.items(), key=lambda named: named[1].began_at):

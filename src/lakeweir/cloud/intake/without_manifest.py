@@ -1,4 +1,4 @@
-"""Handling events for files without a manifest. A lease keeps two handlers from moving one."""
+"""Turning files that land without a manifest into deliveries, each under a lease."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from lakeweir.ingest.ledger import Attempt, Ledger
 from lakeweir.ingest.without_manifest import Mover
 
 _SETTLE_SECONDS = 300
-"""An upload that is flushed as it goes can be seen before the event says that it is closed."""
+"""How long a file must be unchanged to count as complete, if no event says that it is."""
 _CHECKSUM_IS_NEWS = timedelta(days=1)
 
 
@@ -21,7 +21,7 @@ class FilesWithoutManifest:
     leases: Leases
 
     def missed(self, listed: Sequence[Entry]) -> list[str]:
-        """Return the files that are due. Checksum files come last, after the files they cover."""
+        """Return the waiting files that the sweep should handle, with checksum files last."""
         now, (files, checksum_files) = self.mover.clock(), self.mover.waiting(listed)
         tried = {each.attempt.manifest_path for each in Ledger(self.mover.lake).open_deliveries()}
         due = [file for file in files if file.path in tried or self._has_settled(file)]
@@ -29,7 +29,7 @@ class FilesWithoutManifest:
         return [entry.path for entry in (*sorted(due, key=lambda file: file.modified), *news)]
 
     def on_file(self, path: str, closed: str | None) -> Iterator[str | Attempt]:
-        """Yield the path of each new manifest, and each new attempt."""
+        """Move a file, or those a checksum file covers. Yield new manifests' paths and attempts."""
         folder, name = self.mover.folder_around(path), basename(path)
         if not folder:
             return

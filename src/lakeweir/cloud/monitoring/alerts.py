@@ -35,7 +35,7 @@ def send_alerts(env: CloudEnvironment, routes: Sequence[Route]) -> None:
 
 
 def log_trouble(trouble: Mapping[str, str], **ids: object) -> None:
-    """Log each failing channel. Azure Monitor's `mail-failed` fires on this, whatever its type."""
+    """Log each failing alert channel, which triggers Azure Monitor's `mail-failed` rule."""
     for channel, why in trouble.items():
         log("mail_failed", logging.ERROR, channel=channel, error=why, **ids)
 

@@ -24,9 +24,9 @@ _OF_LOADING = (
     *(Cause.NO_WORKSPACE, Cause.BUDGET_SPENT, Cause.NOT_LAUNCHED, Cause.RUN_FAILED),
     *(Cause.DEPLOYING, Cause.NO_JOB),
 )
-"""The health shows only the first of these that holds."""
+"""The causes that stop loading. Only the first is reported, so they share one incident."""
 _TOPICS: dict[str, Topic] = {Group.REJECTED.runbook: "deliveries", "budget-alert": "spend"}
-"""By runbook."""
+"""The alert topic of a problem, by its runbook."""
 _MOST_REMEMBERED = 50
 _CLOSING = "`weir status` lists all that is open, with the details."
 
@@ -55,7 +55,7 @@ def follows_from_a_gate(problem: OpenProblem) -> bool:
 
 
 def tell(lake: Store, post: Post, found: Sequence[Found], health: Health | None) -> dict[str, str]:
-    """Store the new alerts, and then send them. Without `health`, nothing counts as closed."""
+    """Store and send alerts for new and closed problems. Without `health`, none is closed."""
     before = read_raised(lake)
     raised = _with_news(before, found, _is_open_in(health, found), post.clock())
     if raised != before:
@@ -145,7 +145,7 @@ def _alert(problem: OpenProblem, key: str, now: datetime) -> Alert:
 
 
 def _recoveries(incident: Incident, now: datetime) -> Iterator[Alert]:
-    """Yield a resolution for each topic it has had, so that all who heard of it hear of its end."""
+    """Yield a "Resolved" alert for each topic on which the incident was reported."""
     for topic in dict.fromkeys(each.topic for each in incident.alerts):
         told = [each for each in incident.alerts if each.topic == topic]
         yield told[-1].changed(

@@ -18,7 +18,7 @@ _OVERDUE = "state/overdue.json"
 
 class Overdue(Record):
     inputs: str
-    """A digest. Until it changes or the deadline passes, sweeps skip the ledger summary."""
+    """A digest of all that the results depend on, so that a sweep can skip unchanged work."""
     next_deadline: datetime | None
     results: tuple[Result, ...]
 
@@ -51,6 +51,6 @@ def refresh_overdue(project: Project, env: CloudEnvironment) -> None:
 
 
 def _news(lake: Store, pending: list[str]) -> list[str]:
-    """Return a list that changes with every acceptance and retirement."""
+    """Return paths and etags that change whenever a delivery is accepted or retired."""
     entries = (*map(lake.stat, (LEDGER_SUMMARY, *pending)), *lake.list(RETIRED))
     return sorted(f"{entry.path} {entry.etag}" for entry in entries if entry)

@@ -17,15 +17,15 @@ RAISED = "state/alerts.json"
 
 
 class Incident(Value):
-    """One thing that is wrong. It stays one incident when its cause changes or it gets worse."""
+    """An open problem that has been alerted on. It stays one incident if its cause changes."""
 
     of: str
-    """The kind of its problems."""
+    """The `kind` of its problems, such as "delivery" or "hosting"."""
     alerts: tuple[Alert, ...]
     """Its first alert and its latest few, without their text."""
     keys: frozenset[str]
     check: tuple[str, str] | None = None
-    """The rung and the table or business check, where the ladder found it."""
+    """The ladder check that found it, as (rung, table or business check)."""
 
 
 class Raised(Record):
@@ -40,7 +40,7 @@ class Raised(Record):
     @model_validator(mode="before")
     @classmethod
     def _with_the_mails_failure(cls, stored: object) -> object:
-        """Read release 0.1.0's record, which had only mail and kept its failure with no time."""
+        """Upgrade a record from release 0.1.0, moving its mail failure into the outbox."""
         if isinstance(stored, dict) and (why := stored.get("failure")):
             failure = Failure(why=why, since=datetime.fromtimestamp(0, UTC))
             return stored | {"outbox": Outbox(failures={MAIL: failure})}

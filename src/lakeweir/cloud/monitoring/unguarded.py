@@ -44,7 +44,6 @@ def note_unguarded(env: CloudEnvironment, workspaces: Iterable[Workspace]) -> No
 
 
 def still_unguarded(env: CloudEnvironment) -> list[Sighting]:
-    """Return the workspaces that the last tick found unguarded, and that still are."""
     with suppress(DamagedError):  # A damaged generation record has an alert of its own.
         seen = _read_sightings(env)
         return [each for each in seen if is_unguarded(each.workspace, read_generation(env.lake))]
@@ -52,14 +51,14 @@ def still_unguarded(env: CloudEnvironment) -> list[Sighting]:
 
 
 def _names(generation: Generation, workspace: Workspace) -> bool:
-    """Whether the generation is this workspace. One with no address yet can run nothing."""
+    """Whether the generation record names this workspace. One with no host yet matches by id."""
     host = generation.workspace_url.partition("://")[2].rstrip("/")
     is_same = workspace.id.lower() == generation.workspace_id.lower()
     return is_same and workspace.host.lower() in (host.lower(), "")
 
 
 def _read_sightings(env: CloudEnvironment) -> tuple[Sighting, ...]:
-    """Read the sightings. Damaged ones count as none, since the next tick sees them again."""
+    """Read the stored list of unguarded workspaces. A damaged record counts as empty."""
     with suppress(DamagedError):
         return (read_record(env.lake, SIGHTINGS, Sightings) or Sightings()).unguarded
     return ()

@@ -25,7 +25,7 @@ def read_loaded(lake: Store) -> Loaded:
 @dataclass(frozen=True)
 class Backlog:
     deliveries: tuple[Accepted, ...]
-    """Oldest first."""
+    """The accepted deliveries that are not loaded yet, oldest first."""
     decisions: tuple[Entry, ...]
     deferred_since: datetime | None
 
@@ -36,7 +36,7 @@ class Backlog:
 
     @classmethod
     def glance(cls, lake: Store) -> "Backlog":
-        """Like `read`, at a cost that does not grow with the ledger. The timers use this."""
+        """Read the backlog from the pending notes if possible, without listing the ledger."""
         if caught_up := read_caught_up(lake):
             return cls._of(lake, pending_paths(lake), caught_up.decisions)
         return cls.read(lake)
@@ -59,7 +59,7 @@ class Backlog:
 
     @property
     def since(self) -> datetime | None:
-        """When its oldest part arrived, or None if it is empty."""
+        """When the oldest waiting delivery or decision arrived, or None if there is none."""
         times = [
             *(accepted.attempt.recorded_at for accepted in self.deliveries),
             *(decision.modified for decision in self.decisions),
@@ -75,7 +75,7 @@ class Backlog:
         return replace(self, deliveries=tuple(a for a in self.deliveries if a.path in records))
 
     def next_batch(self, max_rows: int) -> tuple[Accepted, ...]:
-        """Return the oldest deliveries that fit, and always at least one."""
+        """Return the oldest deliveries that fit in `max_rows`, and always at least one."""
         return self.deliveries[: max(1, sum(total <= max_rows for total in self._running_rows()))]
 
     def _running_rows(self) -> Iterator[int]:

@@ -27,7 +27,7 @@ def is_current(env: CloudEnvironment) -> bool:
 def reusable(
     container: Store, before: CurrentState, changes: Changes
 ) -> dict[ExportedTable, Result]:
-    """Return the files that a run has not outdated, each with its check from `before` that run."""
+    """Return the exported tables that a run has not changed, each with its earlier check."""
     exported = _made_at(before, container)
     if exported is None or changes.since is None or changes.since != before.built_by:
         return {}
@@ -50,7 +50,7 @@ def _made_at(state: CurrentState, container: Store) -> Exported | None:
 
 
 def upload(folder: Path, container: Store) -> None:
-    """Upload an export. The totals are deleted first and written last, so never cover half."""
+    """Upload an export. Its totals file is absent meanwhile, so nobody trusts a partial one."""
     names = sorted((file.name for file in folder.iterdir()), key=lambda name: name == TOTALS_FILE)
     refuse_if_newer(container, TOTALS_FILE)
     exported = parse_record(Exported, (folder / TOTALS_FILE).read_bytes(), TOTALS_FILE)
@@ -67,7 +67,7 @@ def upload(folder: Path, container: Store) -> None:
 
 
 def download(container: Store, folder: Path) -> None:
-    """Download the files unchecked, for the ladder to check."""
+    """Download the export's files without verifying them, since the ladder does that."""
     for entry in container.list():
         if _is_ours(entry.path):
             folder.mkdir(parents=True, exist_ok=True)
@@ -76,7 +76,7 @@ def download(container: Store, folder: Path) -> None:
 
 
 def fetch(container: Store, folder: Path) -> Exported:
-    """Download an export for a person. The totals are kept only if every file matches them."""
+    """Download an export, and raise unless every file matches its hash in the totals file."""
     totals = folder / TOTALS_FILE
     totals.unlink(missing_ok=True)
     download(container, folder)

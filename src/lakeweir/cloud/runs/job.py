@@ -40,17 +40,17 @@ from lakeweir.transform.catalog import read_state
 from lakeweir.transform.dbt import Dbt
 
 _WHOLE_LADDER_EVERY = timedelta(hours=24)
-"""Where deliveries never stop coming, the backlog is never empty."""
+"""How often the whole ladder is checked, even if deliveries keep the backlog from emptying."""
 
 
 @dataclass
 class NextBatch:
-    """The job's feed: what has been loaded, plus the oldest part of the backlog."""
+    """Chooses a job run's deliveries: those already loaded, plus the oldest of the backlog."""
 
     project: Project
     environment: CloudEnvironment
     loaded: Loaded
-    """Becomes what the tables will reflect once this batch is done."""
+    """The records loaded so far. `take_in` adds this batch's."""
     replay: Replay | None = None
     is_capped: bool = False
     is_whole: bool = field(default=True, init=False)

@@ -43,7 +43,7 @@ class Launcher:
                         self._start(launches, Order(), run.why)
 
     def carry_out(self, order: Order, pause: Callable[[], None]) -> Receipt:
-        """Run a person's order once no other run is going, and wait. No attempt limit applies."""
+        """Start a run that a person asked for, once no other is going, and wait for its receipt."""
         lake, token = self.environment.lake, None
         while True:
             with self.environment.leases.hold("launcher") as is_held:

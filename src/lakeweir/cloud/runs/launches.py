@@ -16,14 +16,14 @@ RECEIPT = "state/receipt.json"
 
 
 class Order(Value):
-    """What a run is to do. It stays in the lake: the job is passed only a token."""
+    """Instructions for one run of the job. They are stored in the lake, and found by a token."""
 
     task: Literal["load", "reconcile", "export", "catalog"] = "load"
     full_refresh: bool = False
     as_of: datetime | None = None
     confirmation: Confirmation | None = None
     smoke: str | None = None
-    """Load this smoke test's lake, and not the project's."""
+    """The id of a smoke test whose lake to load, in place of the project's."""
 
     @property
     def loads_the_project(self) -> bool:
@@ -32,7 +32,7 @@ class Order(Value):
 
 class Launch(Value):
     token: str
-    """Stored before the run is asked for, so that asking again cannot start a second one."""
+    """The run's idempotency token, stored first so that a retry cannot start a second run."""
     order: Order
     at: datetime
     run_id: int | None = None
@@ -44,11 +44,9 @@ class Launches(Record):
     launched_at: datetime | None = None
     """When the last run that loaded was launched."""
     failures: int = 0
-    """How many runs in a row have failed."""
     retry_at: datetime | None = None
     failure: str = ""
     silent_since: datetime | None = None
-    """Since when the workspace has not answered."""
 
     @classmethod
     def of(cls, lake: Store, generation: Generation | None) -> "Launches":
@@ -61,7 +59,7 @@ class Launches(Record):
 
 
 class Receipt(Record):
-    """What the job writes last. Without it, a run that Databricks calls a success did nothing."""
+    """The job's record of a finished run. A run without one counts as failed."""
 
     token: str
     run_id: str | None = None
@@ -69,11 +67,11 @@ class Receipt(Record):
     strays: tuple[str, ...] = ()
     built: tuple[Step, ...] = ()
     is_capped: bool = False
-    """It left some of the backlog to the next run."""
+    """True if the batch hit its row limit, and left some of the backlog to the next run."""
     has_exported: bool = False
     applied: Applied | None = None
     shortfall: Shortfall | None = None
-    """What the lake lacks, where that kept the job from doing anything."""
+    """The records missing from the lake, if that kept the job from doing anything."""
 
 
 def read_launches(lake: Store) -> Launches:
@@ -81,7 +79,7 @@ def read_launches(lake: Store) -> Launches:
 
 
 def read_order(lake: Store, token: str) -> Order:
-    """Return the order for this token. A run that was started by hand has none, and loads."""
+    """Return the order for this token, or a plain load for a run that was started by hand."""
     current = read_launches(lake).current
     return current.order if current and current.token == token else Order()
 

@@ -22,11 +22,11 @@ class Difference(Value):
 
 class Comparison(Record):
     teardown: str
-    """The path of the final totals that it was compared with."""
+    """The path of the totals that were saved before the teardown."""
     compared: int
     differences: tuple[Difference, ...]
     changes: tuple[str, ...] = ()
-    """What a replay cannot undo, and so may explain a difference."""
+    """Possible reasons for a difference, such as "the project has changed since"."""
 
     @property
     def status(self) -> Verdict:

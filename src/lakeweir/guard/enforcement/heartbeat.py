@@ -11,7 +11,7 @@ from lakeweir.guard.rule.facts import Facts
 
 HEARTBEAT = "guard/heartbeat.json"
 SILENT_AFTER = timedelta(minutes=11)
-"""Two missed ticks."""
+"""How old the heartbeat may get before the second line fires: two missed ticks."""
 LOOKS_EVERY = timedelta(minutes=3)
 
 _ONE_MISSED_TICK = timedelta(minutes=7)
@@ -26,9 +26,9 @@ class Heartbeat(Record):
     silent_at: datetime
     """When the second line starts to fire. That is sooner if `safe_until` is near."""
     safe_until: datetime
-    """Until then the month stays below the kill point, even with all of `spared` and a job on."""
+    """Until this time, spend stays below the kill point even if `spared` and a job all run."""
     spared: tuple[str, ...] = ()
-    """Compute keys. Until `safe_until` the second line only stops these, if they are warehouses."""
+    """Keys of compute that the second line does not delete before `safe_until`, but may stop."""
     stopped: tuple[str, ...] = ()
     """Keys of what the kill switch has stopped. If one of these runs, it has been restarted."""
 

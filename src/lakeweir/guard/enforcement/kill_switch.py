@@ -42,7 +42,7 @@ def adopt(switch: Switch, firing: Firing) -> Switch:
 
 
 class Enforcer:
-    """One pass of stopping or restoring. Any step can be repeated, and a failure skips no other."""
+    """Stops or restores all compute once. Steps are safe to repeat, and go on past a failure."""
 
     def __init__(
         self, api: ComputeApi, switch: Switch, store: Callable[[Switch], None], now: datetime
@@ -89,7 +89,7 @@ class Enforcer:
         return self._finish()
 
     def restore(self, remade: Callable[[Compute, str], None]) -> Switch:
-        """Undo the kill, and call `remade` with each new id. Jobs come after their warehouses."""
+        """Undo the kill, and call `remade` with the new id of each recreated resource."""
         with self._noting("Nothing was restored"):
             self._api.require_full_view()
             for deleted in self._switch.deleted.values():
@@ -102,7 +102,7 @@ class Enforcer:
         return self._finish()
 
     def _needs_more_than_a_stop(self, compute: Compute, latch: Latch) -> bool:
-        """Whether it has no stop, was restarted, or is woken so soon that it is never seen off."""
+        """Whether to delete compute: it has no stop, was restarted, or is still on after a stop."""
         trouble, since = self._switch.trouble, self._switch.trouble_since or self._now
         was_on = any(each.startswith(f"{compute} is still running") for each in trouble)
         is_stuck = was_on and self._now - since >= STOPPING_MAY_TAKE
@@ -110,7 +110,7 @@ class Enforcer:
         return has_none or compute.key in latch.stopped or is_stuck
 
     def _delete(self, compute: Compute) -> bool:
-        """Delete it if it can be created again, after saving how. Return whether it was deleted."""
+        """Save a warehouse's or endpoint's definition and delete it. Return whether that worked."""
         if compute.kind not in (Kind.WAREHOUSE, *ENDPOINTS):
             return False
         with self._noting(f"{compute} {NOT_DELETED}", compute):
@@ -141,7 +141,7 @@ class Enforcer:
             self._save(deleted=left, originals=originals, outbox=outbox)
 
     def _undo_late_changes(self) -> None:
-        """Restore what a stalled tick blocked after the resume."""
+        """Restore settings that a stalled tick blocked only after the kill had been lifted."""
         for each in self._switch.doubted.values():
             still_open = _other_than(_BLOCKED, self._api.controls(each.compute))
             if not still_open.keys() & each.was.keys():
@@ -167,7 +167,7 @@ class Enforcer:
         return found
 
     def _block(self, compute: Compute) -> bool:
-        """Change its settings so that it cannot start. Return whether any had to change."""
+        """Change compute's settings so that it cannot start. Return whether any had to change."""
         try:
             if not (was := _other_than(_BLOCKED, self._api.controls(compute))):
                 return False
@@ -253,7 +253,7 @@ class _ReadOnly:
 
 
 def _other_than(wanted: Controls, controls: Controls) -> Controls:
-    """Return the controls that differ from `wanted`. Every on/off control is wanted off."""
+    """Return the settings that differ from `wanted`, and every on/off setting that is on."""
     return {
         name: value
         for name, value in controls.items()
@@ -262,7 +262,7 @@ def _other_than(wanted: Controls, controls: Controls) -> Controls:
 
 
 def _combined(older: Controls, newer: Controls) -> Controls:
-    """Return the newer value of each setting, and every grant of either."""
+    """Merge two sets of settings. Newer values win, but lists of grants are joined."""
 
     def both(old: Any, new: Any) -> Any:
         is_grants = isinstance(old, list) and isinstance(new, list)

@@ -1,4 +1,4 @@
-"""What the second line (a Logic App in infra/stacks/foundation) has done, and its notes of it."""
+"""Records of what the second line, a Logic App in infra/stacks/foundation, stopped or deleted."""
 
 from datetime import datetime
 from typing import Any, Literal, Protocol
@@ -13,7 +13,7 @@ CLEARED = "guard/second-line-cleared.json"
 
 
 class FiringNote(Record):
-    """A note that it fired, or of one resource as the API gave it just before a change."""
+    """The second line's note that it fired, or of a resource just before it changed that."""
 
     at: datetime
     cause: Literal["heartbeat", "budget"]
@@ -21,12 +21,12 @@ class FiringNote(Record):
     id: str = ""
     thing: dict[str, Any] | None = None
     permissions: dict[str, Any] | None = None
-    """Saved only before a deletion."""
+    """The resource's permissions, saved only before it is deleted."""
 
 
 class Cleared(Record):
     at: datetime
-    """When the guard last took over what the notes held."""
+    """When the guard last read the second line's notes and deleted them."""
 
 
 class Firing(Value):
@@ -42,10 +42,10 @@ class SecondLine(Protocol):
     """The backstop that stops compute when the guard is silent, or Azure's own budget is spent."""
 
     def firing(self, generation: Generation) -> Firing | None:
-        """Return all that it has done in this workspace, and that has not been forgotten."""
+        """Return the second line's changes to this workspace since the last `forget`, if any."""
 
     def forget(self) -> None:
-        """Forget what `firing` last returned, and nothing that it has done since."""
+        """Discard the changes that `firing` last returned, and keep any later ones."""
 
 
 def is_about(note: Entry, generation: Generation) -> bool:

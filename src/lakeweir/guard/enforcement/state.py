@@ -24,11 +24,11 @@ class Latch(Value):
     at: datetime
     reason: str
     stopped: frozenset[str] = frozenset()
-    """Keys of what has been seen stopped. If one runs again, somebody restarted it."""
+    """Keys of the compute that was seen stopped. If any runs again, somebody restarted it."""
     locked_at: datetime | None = None
-    """When the warehouses were first locked. Whoever queries later cannot be locked out."""
+    """When the warehouses' grants were first removed. A later query means that did not work."""
     unstoppable: tuple[str, ...] = ()
-    """What goes on costing money, each with its cost."""
+    """The compute that the guard cannot stop, each named with its hourly cost."""
 
 
 class _Saved(Value):
@@ -63,15 +63,15 @@ class Allowance(Value):
 class Switch(Record):
     latch: Latch | None = None
     originals: dict[str, Original] = Field(default_factory=dict)
-    """Stored before each change. Once the latch is lifted, this is what is left to restore."""
+    """Each resource's settings from before the kill, kept until they are restored."""
     deleted: dict[str, Deleted] = Field(default_factory=dict)
-    """Stored before each deletion. These are created again on resume."""
+    """The definitions of deleted resources, saved first so that a resume can recreate them."""
     doubted: dict[str, Original] = Field(default_factory=dict)
-    """Changes that a tick began and never confirmed. If it stalled, one may land after a resume."""
+    """Setting changes that a tick began but never confirmed. They may land after a resume."""
     doubted_at: datetime | None = None
     generation: int | None = None
     trouble: tuple[str, ...] = ()
-    """What the last attempt to stop or restore left undone."""
+    """The failures of the last attempt to stop or restore compute."""
     trouble_since: datetime | None = None
     allowance: Allowance | None = None
     outbox: StoredOutbox = Outbox()
@@ -87,7 +87,7 @@ class Switch(Record):
         return [each for each in self.deleted.values() if str(each.compute) not in failed]
 
     def for_generation(self, generation: Generation | None) -> "Switch":
-        """Return the switch for this workspace. The latch outlasts an old one; changes do not."""
+        """Return the switch for this workspace, dropping changes made to an earlier workspace."""
         number = generation.number if generation else None
         if number == self.generation:
             return self
@@ -108,7 +108,7 @@ class Order(Value):
 class Teardowns(Record):
     order: Order | None = None
     bill_reached: dict[str, str | None] = Field(default_factory=dict)
-    """By month and budget, the workspace that existed when the bill reached it. Later ones stay."""
+    """By month and budget, the workspace to delete: the one there when the bill hit the budget."""
     failing_since: datetime | None = None
     failure: str = ""
     outbox: StoredOutbox = Outbox()

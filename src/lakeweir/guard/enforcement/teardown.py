@@ -1,4 +1,4 @@
-"""The teardown: deleting a workspace's endpoints, then it, then its NAT gateway and public IP."""
+"""The teardown, which deletes a workspace's endpoints, the workspace, its NAT gateway and IP."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -47,7 +47,7 @@ class Step:
         self._resources, self.state = teardown.resources, read_teardowns(teardown.memory)
         self.actions: list[Action] = []
         self.waits_for: str | None = None
-        """The resource that is not gone yet."""
+        """The id of the Azure resource whose deletion is still awaited."""
         self.unsent_because: dict[str, str] = {}
 
     def take(self, person: str | None) -> None:

@@ -31,22 +31,21 @@ class Bill(Record):
     configured: tuple[str, ...] = ()
     """The resource groups that weir.yml named."""
     remembered: frozenset[str] = frozenset()
-    """The groups of every generation: a deleted workspace's is still on this month's bill."""
+    """The resource groups of all workspaces so far, since a deleted one is still on the bill."""
     next_read: datetime | None = None
     failing_since: datetime | None = None
     failure: str = ""
     has_no_charges: bool = False
-    """The only failure is that Azure has billed nothing yet."""
+    """True if the read failed only because Azure has billed nothing yet."""
     currency: str | None = None
-    """The currency of the amounts here."""
     other_currency: str | None = None
     """The currency that Azure bills in, if the amounts were converted from it."""
     is_rough: bool = False
-    """The amounts were converted at a rate that did not come from Azure."""
+    """True if the amounts were converted at a built-in exchange rate, and not at Azure's."""
 
     @property
     def settled_before(self) -> date:
-        """The first day that may still change. Earlier ones were read over 72 hours after."""
+        """The first day whose bill may still change. A day is final 72 hours after it ends."""
         if self.read_at is None:
             return date.min
         return (self.read_at - _LONGEST_LAG - timedelta.resolution).date()
@@ -98,7 +97,7 @@ class Bill(Record):
 
 
 def _next(now: datetime, every: timedelta) -> datetime:
-    """Return the next whole interval by the clock, so that a slightly early tick skips no read."""
+    """Return the next multiple of `every` on the clock: 10:20 and one hour give 11:00."""
     return now + every - (now - start_of(now.date())) % every
 
 

@@ -12,7 +12,7 @@ from lakeweir.guard.ports import Meter
 _DAYS_COMPARED = 7
 _DAYS_OF_RECURRENCE = 4
 _HIGHEST_FACTOR = Decimal(2)
-"""A larger difference is not a wrong price, but usage that the guard does not see."""
+"""The largest price correction. A bill further above the estimate means unseen usage."""
 _RERATED_BY = Decimal("1.05")
 _ZERO, _ONE, _PLACES = Decimal(0), Decimal(1), Decimal("0.0001")
 
@@ -52,7 +52,7 @@ def calibrate(bill: Bill, usage: Usage, least: Decimal) -> dict[Meter, Correctio
 
 
 def may_be_a_price(bill: Bill, usage: Usage, meter: Meter, least: Decimal) -> bool:
-    """Whether a meter's unexplained cost may be a wrong price, which no settled day has shown."""
+    """Whether a meter's bill may exceed its estimate from a wrong price, and not unseen usage."""
     settled, recent = _days(bill, usage)
     too_dear = sum(
         bill.days[day].get(meter, _ZERO) - usage.payable[day].get(meter, _ZERO) * _HIGHEST_FACTOR
@@ -63,7 +63,7 @@ def may_be_a_price(bill: Bill, usage: Usage, meter: Meter, least: Decimal) -> bo
 
 
 def _days(bill: Bill, usage: Usage) -> tuple[list[date], list[date]]:
-    """Return the latest settled days and the latest of all, among those watched throughout."""
+    """Return the days to compare with the bill: the last 7 settled, and the last 4 of any kind."""
     first, settled_before = usage.watched_since.date() + timedelta(days=1), bill.settled_before
     days = sorted(day for day in bill.days if day >= first and day in usage.payable)
     settled = [day for day in days if day < settled_before]
@@ -73,7 +73,7 @@ def _days(bill: Bill, usage: Usage) -> tuple[list[date], list[date]]:
 def _factor(
     bill: Bill, usage: Usage, meter: Meter, days: list[date], least: Decimal
 ) -> Decimal | None:
-    """Return billed over estimated cost, without unsure usage, which could hide a dearer price."""
+    """Return a meter's median ratio of billed to estimated cost, kept between 1 and 2."""
     ratios = [
         bill.days[day].get(meter, _ZERO) / sure
         for day in days

@@ -1,4 +1,4 @@
-"""Usage as Databricks meters it. Only a running job reads it, since that wakes a warehouse."""
+"""Usage from Databricks' `system.billing`. Only the job reads it, since that wakes a warehouse."""
 
 from datetime import datetime, timedelta
 
@@ -13,17 +13,17 @@ _ARRIVES_WITHIN = timedelta(hours=12)
 
 class MeteredLine(Value):
     product: str | None = None
-    """Predictive optimization has the same SKU as serverless jobs."""
+    """The billed product. It tells predictive optimization from jobs, which share a SKU."""
     sku: str
     job_id: str | None
     warehouse_id: str | None
     dbus: Exact
     at_list_price: Exact | None
-    """In USD. None for a SKU that has no price."""
+    """The cost at list price in USD, or None for a SKU that has no price."""
 
 
 class Metered(Record):
-    """The usage of the month in which it was read."""
+    """Databricks' own usage figures for the month of `read_at`."""
 
     read_at: datetime
     lines: tuple[MeteredLine, ...] = ()

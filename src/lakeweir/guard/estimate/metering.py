@@ -32,7 +32,7 @@ def measure(
     job_id: int | None = None,
     stopped_by: datetime | None = None,
 ) -> Usage:
-    """Return the usage up to now. What cannot be read is counted later, from the history.
+    """Add the compute and fixed costs since the last tick to the usage estimate.
 
     What has no history and is off now counts until now, or until `stopped_by` if that is known.
     """
@@ -127,7 +127,7 @@ class _Reading:
         self._count(draws, on)
 
     def _meter_all(self, api: ComputeApi, kind: Kind) -> None:
-        """Count all of one kind. If it cannot be listed, what was on is taken to be on still."""
+        """Count running compute of one kind. If listing fails, assume that none has stopped."""
         try:
             found = [each for each in api.survey(kind) if each.state == "running"]
             running = [(c.key, tuple(draws_of(c, self._rates)), self._seen_on(c)) for c in found]
@@ -139,7 +139,7 @@ class _Reading:
             self._count(draws, [on])
 
     def _meter_unlisted(self, key: str, queries: list[Activity]) -> None:
-        """Count a notebook, a deleted warehouse, or anything else that is no longer on."""
+        """Count compute that no listing showed: a notebook, or something deleted or stopped."""
         kind, id_ = _kind_of(key), key.partition("/")[2]
         least = Compute(kind, id_, id_, size="2X-Small")
         draws = self._before.known.get(key) or tuple(draws_of(least, self._rates))
@@ -153,7 +153,7 @@ class _Reading:
         self._count(draws, on)
 
     def _kept_on(self, key: str, queries: list[Activity], idle: timedelta) -> list[_Period]:
-        """Return when queries kept compute on: until it idles, unless it was seen off since."""
+        """Return the periods in which queries kept compute on, with the idle time after each."""
         since, was_until = self._since, self._before.awake_until.get(key)
         on = [
             (q.start, (q.end or self._now) + idle) for q in queries if was_until or q.start >= since

@@ -1,4 +1,4 @@
-"""Prices: from weir.yml, else from Azure's price list, else those of the dearest region."""
+"""The guard's prices: from weir.yml, else Azure's price list, else the dearest region's."""
 
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -33,9 +33,9 @@ class Prices(Record):
     region: str | None = None
     currency: str = "USD"
     listed: dict[str, Exact] = Field(default_factory=dict)
-    """By their keys in `budget.rates`, in that currency."""
+    """Azure's list prices in `currency`, by their keys in `budget.rates`."""
     idle: dict[str, Exact] = Field(default_factory=dict)
-    """`fixed_per_day` and `nat_per_day` in USD, as the last deployment worked them out."""
+    """The fixed daily costs `fixed_per_day` and `nat_per_day` in USD, from the last deployment."""
     azure_budget_in: str | None = None
     """The currency into which the last deployment converted the amount of Azure's own budget."""
     per_dollar: dict[str, Exact] = Field(default_factory=dict)
@@ -81,7 +81,6 @@ class Prices(Record):
 
 
 def rates_of(budget: Budget, region: str | None, prices: Prices) -> Rates:
-    """Return every rate, in the budget's currency."""
     declared, listed = budget.rates, prices.listed_for(region)
     # In a currency that Azure does not list, a dollar is worth no more than `sql_dbu` implies.
     per_dollar = prices.exchange("USD", budget.currency) or declared.sql_dbu / _CHEAPEST_SQL_DBU
@@ -98,7 +97,7 @@ def rates_of(budget: Budget, region: str | None, prices: Prices) -> Rates:
 
 
 def sources_of(budget: Budget, region: str | None, prices: Prices) -> dict[str, str]:
-    """Return where `rates_of` takes each price from."""
+    """Return each price's source: "weir.yml", "Azure", "deployment" or "default"."""
     is_usable = prices.exchange(prices.currency, budget.currency)
     sources = {
         "weir.yml": budget.rates.model_fields_set,

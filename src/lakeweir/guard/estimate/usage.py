@@ -21,7 +21,7 @@ _PLACES = Decimal("0.000001")
 
 
 class Draw(NamedTuple):
-    """The hourly cost of one thing, while it is on."""
+    """The hourly cost of one resource while it is on, such as a warehouse."""
 
     meter: Meter
     name: str
@@ -35,11 +35,11 @@ class Correction(NamedTuple):
     """How a meter's bill has differed from its estimate."""
 
     factor: Decimal = Decimal(1)
-    """How many times higher the billed prices are."""
+    """Billed prices divided by estimated ones: 1.2 means that the bill is 20% higher."""
     beyond: Decimal = Decimal(0)
-    """What a day is billed on top of that. Below zero, by how much a typical day is cheaper."""
+    """The daily cost that `factor` does not explain. Negative if a typical day is billed less."""
     typical: Decimal = Decimal(0)
-    """The estimate of a typical day."""
+    """A typical day's estimated cost, by which a negative `beyond` is scaled."""
 
     def of(self, estimate: Decimal, part_of_day: Decimal) -> Decimal:
         """Return the corrected estimate. A discount is capped at a typical day's."""
@@ -55,29 +55,29 @@ _UNSTORED = {Meter.SQL: "0.70", Meter.JOBS: "0.45", Meter.CLUSTERS: "0.55", Mete
 class Usage(Record):
     payable: Days = Field(default_factory=dict)
     listed: dict[date, dict[Meter, dict[str, Decimal]]] = Field(default_factory=dict)
-    """At list price, whether or not a trial makes it free, by the name of what ran."""
+    """Cost at list price, ignoring any free trial, by day, meter and the name of what ran."""
     unsure: Days = Field(default_factory=dict)
-    """The part of `payable` between a thing's last sign of life and the tick that saw it off."""
+    """The part of `payable` that may not have run, since its exact stop time is unknown."""
     prices: dict[Meter, Decimal] = Field(default_factory=dict)
     """The prices at which `payable` is counted."""
     corrections: dict[Meter, Correction] = Field(default_factory=dict)
     watched_since: datetime
     ticked_at: datetime
-    """Fixed costs are counted up to here."""
+    """The time up to which fixed costs are counted."""
     read_at: datetime
-    """Compute is counted up to here."""
+    """The time up to which compute is counted."""
     running: tuple[Draw, ...] = ()
     awake_until: dict[str, datetime] = Field(default_factory=dict)
-    """For each thing that was on, how long it stays on if nothing more happens."""
+    """By compute key, when each running resource will stop if nothing uses it again."""
     known: dict[str, tuple[Draw, ...]] = Field(default_factory=dict)
-    """Every warehouse, and all else that was on. One that is deleted is still priced by this."""
+    """Hourly costs of all warehouses and running compute, kept to price any that is deleted."""
     queried_at: dict[str, datetime] = Field(default_factory=dict)
     """When each warehouse's last query began."""
     loads: dict[datetime, datetime] = Field(default_factory=dict)
     """The start and end of the pipeline's own runs, in this month and the last."""
     oldest_open_query: datetime | None = None
     free_until: datetime | None = None
-    """The trial's end, if the workspace's SKU was `trial` when last read."""
+    """The end of the workspace's free trial, if it was on one when last checked."""
     sku_failing_since: datetime | None = None
     sku_failure: str = ""
     largest: Draw | None = None
@@ -96,7 +96,7 @@ class Usage(Record):
         doubtful: Iterable[Span] = (),
         **changes: object,
     ) -> "Usage":
-        """Return the usage with these spans added. The doubtful ones are parts of the others."""
+        """Return the usage with these spans' costs added. `doubtful` parts also go in `unsure`."""
         payable, listed, unsure = dict(self.payable), dict(self.listed), self.unsure
         for day, (meter, name, _), cost, owed in _priced(spans, free_until):
             owing, meters = payable.get(day, {}), listed.get(day, {})
@@ -115,7 +115,7 @@ class Usage(Record):
         return self.changed(**sums, free_until=free_until, **changes)
 
     def at_prices(self, prices: dict[Meter, Decimal], declared: Container[Meter]) -> "Usage":
-        """Reprice past days too, or calibration would also correct for the old prices."""
+        """Return the usage with past days repriced too, and with its corrections cleared."""
         if prices == self.prices:
             return self
         before = self.prices or {m: Decimal(p) for m, p in _UNSTORED.items() if m not in declared}
@@ -146,7 +146,7 @@ class Usage(Record):
 def _priced(
     spans: Iterable[Span], free_until: datetime | None
 ) -> Iterator[tuple[date, Draw, Decimal, Decimal]]:
-    """Yield each span's cost by day, at list price and as it is payable."""
+    """Yield (day, draw, cost at list price, cost payable) for each day of each span."""
     for draw, first, last in spans:
         for day, start, end in _by_day(first, last):
             cost = owed = (draw.per_hour * hours_between(start, end)).quantize(_PLACES)

@@ -26,14 +26,14 @@ class Action(Value):
     kind: Literal["alert", "kill", "resume", "page", "warning", "teardown", "resolved"]
     """A page needs a person now: money is being spent that the guard cannot stop."""
     key: str
-    """The same whenever the same thing is decided."""
+    """Identifies the decision, so that a later tick does not take or announce it again."""
     at: datetime
     reason: str
     detail: str = ""
     threshold: Exact | None = None
     runbook: Runbook = Field(default_factory=lambda action: _USUAL_RUNBOOKS[action["kind"]])
     resolves: tuple[str, ...] = ()
-    """The keys of the actions whose outage has ended."""
+    """For a "resolved" action, the keys of the warnings that it closes."""
 
     @property
     def headline(self) -> str:

@@ -14,7 +14,7 @@ from lakeweir.guard.rule.outlook import describe
 from lakeweir.guard.rule.warnings import of_failures, of_recoveries, of_trouble, under_latch
 
 _LOOK_AHEAD = timedelta(minutes=15)
-"""If this tick is the last, the second line takes up to 13 minutes to stop a warehouse for good."""
+"""How long compute may run on if the guard dies now. The second line takes up to 13 minutes."""
 _A_DAY = timedelta(days=1)
 _NOTEBOOK_DAYS = 3
 _ZERO = Decimal(0)
@@ -64,13 +64,13 @@ def cost_of_stopping(facts: Facts) -> Decimal:
 
 
 def room_for_the_unseen(facts: Facts) -> Decimal:
-    """Return the margin for unseen usage. It is capped: a much earlier kill would not stop that."""
+    """Return a safety margin for usage that only the bill shows, at most 10% of the budget."""
     unexplained = facts.cost_of(facts.unexplained, facts.now + _A_DAY)
     return min(unexplained + _room_for_notebooks(facts), facts.limit / 10)
 
 
 def _room_for_notebooks(facts: Facts) -> Decimal:
-    """Return a day of notebooks' cost, plus this month's again until a few days have settled."""
+    """Return a margin for notebooks: a day's cost, plus the month's until 3 days have settled."""
     if not (costs := _notebooks_by_day(facts.usage)):
         return _ZERO
     recent = (cost for day, cost in costs.items() if (facts.now.date() - day).days < _NOTEBOOK_DAYS)
@@ -136,7 +136,7 @@ def after_allowance(facts: Facts) -> str:
 
 
 def _lapse(facts: Facts) -> Iterator[Action]:
-    """Warn that a raised budget ends soon, unless the month, and so the spend, ends with it."""
+    """Warn 72 and 24 hours before a raised budget ends, unless it ends with the month."""
     allowance = facts.allowance
     end = start_of(allowance.until + timedelta(days=1)) if allowance else facts.month_end
     if end < facts.month_end and (left := end - facts.now) <= timedelta(hours=72):
@@ -147,7 +147,7 @@ def _lapse(facts: Facts) -> Iterator[Action]:
 
 
 def of_a_firing(facts: Facts, firing: Firing) -> Action:
-    """Warn that the second line fired. Kill if Azure's budget is spent and means what ours does."""
+    """Return a warning that the second line fired, or a kill if Azure's own budget was spent."""
     is_comparable = not (facts.allowance or facts.bill.other_currency)
     if firing.cause == "budget" and is_comparable and month_of(firing.at) == facts.month:
         return kill_action(facts, "Azure's own budget is spent")

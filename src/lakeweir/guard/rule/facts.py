@@ -94,7 +94,7 @@ class Facts:
 
     @property
     def kill_point(self) -> Decimal:
-        """The committed spend that kills. It is as far below a raised budget as the usual one."""
+        """The committed spend at which compute is stopped. A raised budget raises it equally."""
         return self.limit - (self.budget.monthly - self.budget.kill_at)
 
     @property
@@ -121,7 +121,7 @@ class Facts:
         return trial_end - BEFORE_TRIAL_ENDS if trial_end and self.policy.tears_down else None
 
     def spend(self, month: date) -> Decimal:
-        """Sum, by day and meter, the larger of billed and estimated, until the bill is settled."""
+        """Return a month's spend: the bill, plus any excess of the estimate on unsettled days."""
         end, settled_before, bill = month_after(month), self.bill.settled_before, self.bill.days
         total = self.bill.of_month(month)
         for day in self.usage.payable:
@@ -158,7 +158,7 @@ class Facts:
         return self.usage.corrections.get(meter, UNCORRECTED).of(estimate, _WHOLE)
 
     def burn_of(self, draws: Iterable[Draw]) -> Decimal:
-        """Return their cost for an hour, at the prices that the bill has shown."""
+        """Return the total hourly cost of these draws, corrected to the prices on the bill."""
         corrections = self.usage.corrections
         return sum(
             (d.per_hour * corrections.get(d.meter, UNCORRECTED).factor for d in draws), _ZERO
@@ -174,7 +174,7 @@ class Facts:
         ]
 
     def cost_of(self, draws: Iterable[Draw], until: datetime) -> Decimal:
-        """Return what is payable, within this month, if these stay on until then."""
+        """Return what these draws would cost if left on until `until`, within this month."""
         now, until = self.now, min(until, self.month_end)
         paid_from = max(now, self.usage.free_until or now)
         costs = (

@@ -27,7 +27,7 @@ class MeterFigures(Value):
     estimated: Exact
     at_list_price: Exact
     factor: Exact
-    """How many times higher the bill has shown its prices to be. `estimated` includes it."""
+    """Billed prices divided by list prices. `estimated` already includes this correction."""
 
 
 class Outlook(Value):
@@ -36,7 +36,7 @@ class Outlook(Value):
     budget: Exact
     kill_at: Exact
     billed: Exact | None
-    """None while the bill has never been read."""
+    """Azure's bill for the month so far. None if it has never been read."""
     estimated: Exact
     at_list_price: Exact
     spend: Exact
@@ -44,11 +44,11 @@ class Outlook(Value):
     burn_per_hour: Exact
     """The cost of the compute that is running, and of what only the bill shows."""
     forecast: Exact
-    """At the pace of the last three days, if nothing stops it."""
+    """The month's total at the pace of the last three days, if nothing stops compute."""
     kill_expected_at: datetime | None
     kill_at_this_burn: datetime | None
     month_after_trial: Exact | None
-    """A whole month at that pace, with nothing free."""
+    """What a whole month would cost at the current pace, once the free trial has ended."""
     meters: tuple[MeterFigures, ...]
     drivers: tuple[Driver, ...]
 

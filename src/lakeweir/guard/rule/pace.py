@@ -11,14 +11,14 @@ from lakeweir.guard.rule.facts import Facts
 
 _RUNS_COMPARED = 5
 _DAILY = Decimal(23)
-"""Hours. A little under a day, since a run starts on a timer."""
+"""The most hours between runs, if the budget allows. Under 24, as runs start on a timer."""
 
 
 class Pace(NamedTuple):
     not_before: datetime
     why: str
     is_out_of_money: bool = False
-    """Then not even a failed run is tried again."""
+    """True if the budget allows no more runs this month, not even a retry."""
 
 
 def pace_of(facts: Facts, last_launch: datetime | None = None) -> Pace | None:

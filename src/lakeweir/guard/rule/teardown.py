@@ -1,4 +1,4 @@
-"""When to delete a workspace: by the bill or a trial's end, and never on an estimate."""
+"""Deciding when to delete a workspace: on the bill or a trial's end, never on an estimate."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -22,7 +22,7 @@ def noting_the_bill(facts: Facts, teardowns: Teardowns) -> Teardowns:
 
 
 def trial_matters(facts: Facts, generation: Generation) -> bool:
-    """Whether it is worth asking Azure if the workspace is still a trial."""
+    """Whether the trial's end is near enough to ask Azure if the workspace is still on trial."""
     deadline = _deadline(facts, generation)
     is_near = deadline is not None and facts.now >= deadline - max(_WARNINGS)
     return is_near and (facts.policy.tears_down or facts.now < (deadline or facts.now))

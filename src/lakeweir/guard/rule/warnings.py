@@ -22,7 +22,7 @@ _BURNING_MAY_GO_UNSEEN_FOR = timedelta(minutes=10)
 
 class _Outage(NamedTuple):
     key: str
-    """The keys of its warnings start with this."""
+    """The prefix of the keys of this outage's warnings."""
     reason: str
 
 
@@ -66,7 +66,7 @@ def _burning(facts: Facts, latch: Latch) -> Iterator[Action]:
 
 
 def _key_of_news(facts: Facts, topic: str, subjects: Iterable[str]) -> str | None:
-    """Return a key if any subject is new today, so that a list which shrinks pages nobody again."""
+    """Return an alert key if any subject has not been reported today, and otherwise None."""
     news = {digest([each]) for each in subjects} - _told_today(facts, topic)
     return " ".join((_today(facts, topic), *sorted(news))) if news else None
 
@@ -77,13 +77,13 @@ def _told_today(facts: Facts, topic: str) -> set[str]:
 
 
 def _today(facts: Facts, topic: str) -> str:
-    """Return the prefix of today's keys. A second kill on one day starts afresh."""
+    """Return the prefix of today's alert keys for a topic. Each kill has its own."""
     latch = facts.switch.latch
     return f"{topic} on {facts.now.date()} under {latch.at if latch else 'no latch'}:"
 
 
 def unseen_under(facts: Facts, latch: Latch) -> list[Draw]:
-    """Return the compute that only the bill shows, until the bill shows that the kill ended it."""
+    """Return the compute that only the bill shows, and that the kill may not have stopped."""
     since = _billed_under(facts, latch)
     return [
         draw
@@ -94,7 +94,7 @@ def unseen_under(facts: Facts, latch: Latch) -> list[Draw]:
 
 
 def _a_day_under(facts: Facts, latch: Latch) -> Decimal:
-    """Return the compute cost that two of the bill's last three days under the latch reached."""
+    """Return the second highest daily compute cost of the last 3 days billed since the kill."""
     days = _billed_under(facts, latch)
     costs = (sum(cost for meter, cost in day.items() if meter not in FIXED) for day in days)
     return Decimal(sorted([0, 0, *costs])[-2])
@@ -123,7 +123,6 @@ def of_failures(facts: Facts) -> Iterator[Action]:
 
 
 def of_recoveries(facts: Facts) -> Iterator[Action]:
-    """Yield a resolution for each outage that was reported and has ended."""
     taken = facts.switch.outbox.taken
     for outage, goes_on in (
         (_BILL, facts.bill.failing_since),
@@ -138,7 +137,7 @@ def of_recoveries(facts: Facts) -> Iterator[Action]:
 
 
 def _unresolved(taken: Mapping[str, datetime], outage: _Outage) -> list[str]:
-    """Return the keys of its warnings since its last recovery. `taken` is in order of time."""
+    """Return the keys of an outage's warnings since it last ended. `taken` is in time order."""
     told = [key for key in taken if key.startswith(outage.key)]
     ended = [n for n, key in enumerate(told, 1) if f"end of {key}" in taken]
     return told[max(ended, default=0) :]

@@ -18,7 +18,7 @@ _SETTLES_AFTER = 72 * HOUR
 
 
 class Books:
-    """A `CostFeed` and a `PriceList`. It shares no arithmetic with the guard's estimate."""
+    """The simulated bill and price list. It shares no arithmetic with the guard's estimate."""
 
     def __init__(self, timeline: Timeline, currency: str) -> None:
         self._timeline, scenario, self._published = timeline, timeline.scenario, 0

@@ -21,7 +21,7 @@ _DELETING_TAKES = 8 * MINUTE
 
 
 class Cloud:
-    """A simulated `ComputeApi`."""
+    """A simulated Databricks workspace, which implements `ComputeApi`."""
 
     def __init__(self, timeline: Timeline, budget: Budget) -> None:
         self._timeline, scenario = timeline, timeline.scenario
@@ -131,7 +131,7 @@ class Cloud:
         self.all[compute.id].is_deleted = True
 
     def create(self, compute: Compute, definition: Definition) -> str:
-        """Create it under its old id, since its user is taken to find it again."""
+        """Recreate compute under its old id, so that its simulated user finds it again."""
         self.all[compute.id].controls, self.all[compute.id].is_deleted = dict(definition), False
         return compute.id
 

@@ -19,7 +19,7 @@ REGIONS = {
     "japaneast": "1.00",
     "brazilsouth": "1.09",
 }
-"""A warehouse's DBU, in USD. Each other price is taken to lie as far along its own range."""
+"""The USD price of a warehouse DBU, by region. The other prices are interpolated from it."""
 # Unlike the guard's own rough rates, so that it shows which it went by.
 _PER_DOLLAR = {"EUR": "0.84", "GBP": "0.73", "JPY": "161", "INR": "93", "USD": "1"}
 

@@ -1,4 +1,4 @@
-"""Running a scenario with the same ticks as the timers run.
+"""Running a scenario through the real guard and teardown, one simulated tick at a time.
 
 A tick at which nothing has changed, and nothing can fall due, is left out. The next one catches up.
 """
@@ -34,11 +34,11 @@ from lakeweir.project.settings.budget import Budget, Rates
 _TICK = 5 * MINUTE
 _SAMPLE_EVERY = 6 * HOUR
 _SLACK = 3
-"""The hourly cost is multiplied by this, to cover all that grows with it."""
+"""A safety factor on the hourly cost, when working out how many ticks can be skipped."""
 
 
 class Sample(Value):
-    """The month's spend so far."""
+    """The month's true, billed and estimated spend at one moment."""
 
     at: datetime
     true: Exact
@@ -48,7 +48,7 @@ class Sample(Value):
 
 @dataclass
 class Story:
-    """What happened in a simulation."""
+    """The result of a simulation: the guard's actions, and the spend over time."""
 
     events: list[Action] = field(default_factory=list)
     mailed: dict[str, datetime] = field(default_factory=dict)
@@ -61,7 +61,6 @@ class Story:
     """When the pipeline ran, in a scenario with deliveries."""
     samples: list[Sample] = field(default_factory=list)
     last_facts: Facts | None = None
-    """What the guard knew at its last tick."""
 
 
 def simulate(scenario: Scenario, budget: Budget, *, every_tick: bool = False) -> Story:
@@ -116,7 +115,7 @@ class _Simulation:
         return story
 
     def _tick(self) -> int:
-        """Run the timers once, and return when they could next find something new."""
+        """Tick the guard, teardown and launcher, and return when a tick is next needed."""
         now, story, appointments = self._timeline.seconds, self._story, self._appointments
         outcome, step = self._guard.tick(), self._teardown.tick()
         story.events += outcome.actions + step.actions
@@ -170,7 +169,7 @@ class _Simulation:
 
 @dataclass
 class _Launcher:
-    """The launcher's timer, for deliveries that come all day. It uses the real pacing rule."""
+    """The simulated launcher, which starts pipeline runs by the real pacing rule."""
 
     deliveries: Deliveries
     timeline: Timeline
@@ -199,7 +198,7 @@ class _Launcher:
 
 
 def _appointments(timeline: Timeline) -> Iterator[int]:
-    """Yield the times that the scenario sets, with an hour of ticks for retries around outages."""
+    """Yield the times at which a tick must run: around outages, at resumes and in a trial."""
     scenario = timeline.scenario
     yield from (edge + offset for edge in timeline.edges for offset in range(-_TICK, HOUR, _TICK))
     days = (*(resume.on_day for resume in scenario.resumes), scenario.upgraded_on_day or 1)

@@ -18,7 +18,7 @@ BUILT_IN = Path(__file__).with_name("scenarios")
 SIZES = tuple(DBUS_PER_HOUR)
 
 Day = Annotated[float, Field(ge=1, le=1000)]
-"""Day 1 begins at `start`, and 1.5 is twelve hours later."""
+"""A day of the scenario. Day 1 begins at `start`, and 1.5 is twelve hours later."""
 _KINDS_WITH = {
     "size": ("warehouse",),
     "idle_minutes": ("warehouse",),
@@ -42,7 +42,7 @@ def _region(text: str) -> str:
 
 
 class Workload(Declared):
-    """Compute that somebody wants on a schedule, and restarts for as long as it is scheduled."""
+    """Compute that a simulated user runs on a schedule, and restarts if it is stopped."""
 
     kind: AnyCase[Literal["warehouse", "job", "notebook", "app", "serving"]]
     name: str | None = None
@@ -54,7 +54,7 @@ class Workload(Declared):
     idle_minutes: Annotated[int, Field(ge=1, le=1440)] | None = None
     """How long a warehouse idles before it stops itself. Without it, its user stops it."""
     admin: bool = False
-    """Its user cannot be locked out."""
+    """True if its user is a workspace admin, whom the guard cannot lock out."""
     dbus_per_hour: Annotated[float, Field(gt=0, le=10_000)] | None = None
     sql_percent: Annotated[float, Field(ge=0, le=100)] = 50
     """The share of each half hour that a notebook queries. The rest is Python, which is unseen."""
@@ -72,9 +72,9 @@ class Deliveries(Declared):
 
     batch_minutes: Annotated[int, Field(ge=0, le=10_000)] = Batching().minutes
     run_minutes: Annotated[float, Field(gt=0, le=600)] = 10
-    """What a run takes however little it loads."""
+    """The fixed length of a run, however little it loads."""
     minutes_per_day: Annotated[float, Field(ge=0, le=600)] = 0
-    """What a day's deliveries add to that."""
+    """The minutes that each day's worth of deliveries adds to a run."""
     size: Annotated[str, AfterValidator(_size)] = SIZES[0]
 
 
@@ -101,9 +101,9 @@ class Scenario(Declared):
     upgraded_on_day: Day | None = None
     teardown: bool = False
     rates_low_percent: Annotated[float, Field(ge=-100, lt=100)] = 0
-    """By how much the guard's rates are below the true prices."""
+    """By what percentage the guard's rates are below the true prices."""
     rerated_percent: Annotated[float, Field(ge=0, le=100)] = 0
-    """How far off, either way, a day's bill may be until it is settled."""
+    """By what percentage, either way, a day's bill may be wrong until it is settled."""
     seed: int = 0
     region: Annotated[str, AfterValidator(_region)] = "eastus"
     bill_currency: Currency | None = None

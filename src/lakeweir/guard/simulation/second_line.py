@@ -16,7 +16,7 @@ _EVERY = int(LOOKS_EVERY.total_seconds())
 
 
 class LogicApp:
-    """A `SecondLine`. Azure's budget is left out: by the time that it is spent, it is too late."""
+    """A simulated `SecondLine`. It fires on a missing heartbeat, and ignores Azure's budget."""
 
     def __init__(self, timeline: Timeline, cloud: Cloud, memory: Memory) -> None:
         self._timeline, self._cloud, self._memory = timeline, cloud, memory
@@ -24,7 +24,7 @@ class LogicApp:
         self._stopped: set[str] = set()
 
     def next_look(self) -> int:
-        """Return when it next runs. Runs while the guard works find nothing, and are skipped."""
+        """Return when the Logic App next runs. Only runs during an outage are simulated."""
         timeline = self._timeline
         if not (timeline.down & {"guard", "workspace_api"}):
             return NEVER

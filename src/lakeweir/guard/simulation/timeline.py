@@ -23,7 +23,7 @@ class Timeline:
             for each in scenario.outages
         ]
         self.edges = sorted({edge for _, *edges in self._outages for edge in edges})
-        """When an outage begins or ends."""
+        """The times at which any outage begins or ends, in order."""
         self.move_to(self.start)
 
     def move_to(self, seconds: int) -> None:

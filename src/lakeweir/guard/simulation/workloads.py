@@ -25,7 +25,7 @@ class Scheduled(ABC):
     kind: Kind
     meter: Meter
     price: str
-    """The name of its DBU's price."""
+    """The key of its DBU price in `budget.rates`, such as "sql_dbu"."""
     usual_dbus = 4.0
     usual_controls: ClassVar[Controls] = {}
 
@@ -34,14 +34,14 @@ class Scheduled(ABC):
         self.dbus = workload.dbus_per_hour or self.usual_dbus
         self.controls = dict(self.usual_controls)
         self.history: list[list[int]] = []
-        """Each stretch of work's start and end. The last may still grow."""
+        """The [start, end] of each period of work. The last may still grow."""
         self.wanted = deque(_sessions(workload, timeline))
         self._idle = (workload.idle_minutes or 0) * MINUTE
         self._on_until = self._not_before = 0
         self.is_on = self._is_busy = self.is_deleted = False
 
     def run(self, start: int, end: int) -> int:
-        """Let that time pass, and return for how many seconds of it this was on."""
+        """Simulate the time from `start` to `end`, and return the seconds that compute was on."""
         wanted, self._is_busy = self.wanted, False
         counted = max(start, min(self._on_until, end))
         seconds = counted - start
@@ -62,7 +62,7 @@ class Scheduled(ABC):
         return seconds
 
     def next_change(self, now: int) -> int:
-        """Return the first time at which a tick could see it change."""
+        """Return the earliest time at which this compute could start or stop."""
         if self._is_busy:
             goes_on = self.wanted and self.wanted[0][0] < now
             return self.wanted[0][1] if goes_on else now
@@ -123,7 +123,7 @@ class Warehouse(Scheduled):
 
 
 class Notebook(Scheduled):
-    """A notebook, whose control is its user's right to start it. A running session goes on."""
+    """A simulated notebook. Revoking access stops new sessions, but not a running one."""
 
     kind, meter, price = Kind.ACCESS, Meter.INTERACTIVE, "interactive_dbu"
     usual_controls: ClassVar[Controls] = {"workspace-access": True}
@@ -135,7 +135,7 @@ class Notebook(Scheduled):
         return listed(self.kind, self.id, self.name)
 
     def next_change(self, now: int) -> int:
-        """Skip no tick soon after a session, since it counts as on for a while after a query."""
+        """Return `now` just after a session, while the guard still counts the notebook as on."""
         is_recent = self.history and now - self.history[-1][1] < _A_NOTEBOOKS_CYCLE
         return now if is_recent else super().next_change(now)
 
@@ -159,13 +159,13 @@ class App(Scheduled):
         return self.workload.admin or bool(self.controls["permissions"])
 
     def stop(self, now: int) -> None:
-        """Stop it until its user notices, since no request wakes it."""
+        """Stop the app. Its user restarts it an hour later, since no request wakes it."""
         super().stop(now)
         self._not_before = now + _NOTICED_AFTER
 
 
 class Serving(Scheduled):
-    """An endpoint, which is made for each session and deleted after it."""
+    """A simulated serving endpoint, created for each session and deleted after it."""
 
     kind, meter, price = Kind.SERVING, Meter.SERVING, "serving_dbu"
 

@@ -20,7 +20,7 @@ def get(client: WorkspaceClient, path: str, **query: object) -> Json:
 
 
 def listed(client: WorkspaceClient, things: str, key: str, version: str = "2.0") -> Iterator[Json]:
-    """Yield the items of every page. A feature that the region or the tier lacks has none."""
+    """Yield all items of a paged listing, or none if the workspace lacks that feature."""
     query: Json = {}
     while True:
         try:
@@ -42,7 +42,7 @@ def send(client: WorkspaceClient, method: str, path: str, body: Json | None = No
 
 
 def send_each(client: WorkspaceClient, method: str, path: str, bodies: Iterable[Json]) -> None:
-    """Send each body, even after a refusal, and then raise the first refusal."""
+    """Send one request for each body, even after a refusal, and then raise the first refusal."""
     refusals = []
     for body in bodies:
         try:

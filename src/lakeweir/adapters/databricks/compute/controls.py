@@ -22,7 +22,7 @@ from lakeweir.guard.ports import Compute, Controls, Kind, State
 
 
 class Panel:
-    """One thing's controls, as they were just read. This base class is for what has none."""
+    """Reads and changes the settings that let one resource start. This base class has none."""
 
     def __init__(self, client: WorkspaceClient, thing_id: str) -> None:
         self._client, self._id = client, thing_id
@@ -31,7 +31,7 @@ class Panel:
         return {}
 
     def change(self, changes: Controls) -> None:
-        """Apply the changes, which hold only controls that it has and that differ."""
+        """Apply new settings. The caller passes only those that exist and differ."""
 
 
 def read_panel(client: WorkspaceClient, compute: Compute) -> Panel:
@@ -153,7 +153,7 @@ class _Pool(Panel):
 
 
 class _Switch(Panel):
-    """Something that stays off once it is turned off: an app, Lakebase or a serving endpoint."""
+    """The on/off setting of an app, a Lakebase database or a serving endpoint."""
 
     _state: State
 
@@ -216,7 +216,7 @@ class _ProjectEndpoint(_Switch):
 
 
 class _ServingEndpoint(_Switch):
-    """A serving endpoint. Only one of custom models has a stop: documented, but not in the SDK."""
+    """A serving endpoint's on/off setting. Only endpoints of custom models can be stopped."""
 
     def __init__(self, client: WorkspaceClient, name: str) -> None:
         super().__init__(client, name)
@@ -250,7 +250,7 @@ class _Access(Panel):
 
 
 class _Catalog(Panel):
-    """A catalog's predictive optimization. Whoever resumes may lack the right, and is told so."""
+    """A catalog's predictive optimization setting. Changing it without the right is refused."""
 
     def __init__(self, client: WorkspaceClient, name: str) -> None:
         super().__init__(client, name)

@@ -34,7 +34,7 @@ def delete(client: WorkspaceClient, compute: Compute) -> None:
 
 
 def create(client: WorkspaceClient, compute: Compute, definition: Definition) -> str:
-    """Create it and restore its grants. A second call finishes an interrupted one."""
+    """Recreate a warehouse or endpoint with its grants, and return its id. Safe to repeat."""
     (path, things), settings = _APIS[compute.kind], dict(definition["settings"])
     tags = settings.pop("custom_tags", None)  # A vector search endpoint's have their own call.
     thing = _named(client, compute) or send(client, "POST", _creator(path, settings), settings)

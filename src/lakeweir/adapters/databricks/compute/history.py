@@ -18,13 +18,13 @@ RUNS_A_PAGE = 24
 _QUERIES_A_PAGE = 999
 _LONG_RUN = timedelta(days=7)
 _QUERY_RANGE = timedelta(days=29)
-"""The API refuses more than 30 days at once."""
+"""The longest period of query history to ask for at once. The API refuses over 30 days."""
 _WAITING = {RunState.QUEUED, RunState.BLOCKED, RunState.WAITING}
 _ENDED = {"FINISHED", "FAILED", "CANCELED"}
 
 
 def moment(milliseconds: int | None) -> datetime | None:
-    """Convert an API time, in which 0 means that it has not happened yet."""
+    """Convert epoch milliseconds to a UTC time. The API's 0 means "not yet", and gives None."""
     return datetime.fromtimestamp(milliseconds / 1000, UTC) if milliseconds else None
 
 
@@ -53,7 +53,7 @@ def _started(run: BaseRun) -> datetime | None:
 
 
 def _activity(run: BaseRun, start: datetime, end: datetime | None) -> Activity:
-    """Describe a run. Its shared clusters are all up, and at least its largest task's own."""
+    """Convert a run to an `Activity`, with the machines of its shared clusters and largest task."""
     shared = [each.new_cluster for each in run.job_clusters or []]
     own = [task.new_cluster for task in run.tasks or []]
     machines = sum(map(_machines, shared)) + max(map(_machines, own), default=0)

@@ -91,7 +91,7 @@ class DatabricksComputeApi:
 def _unless_gone(
     client: WorkspaceClient, compute: Compute, *, or_stopped: bool = False
 ) -> Iterator[None]:
-    """Ignore a refusal if a fresh listing shows that it is gone. Each API says so differently."""
+    """Ignore an API error if the compute turns out to be gone or, with `or_stopped`, off."""
     try:
         yield
     except (BadRequest, NotFound, ResourceConflict):

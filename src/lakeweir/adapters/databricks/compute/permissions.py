@@ -11,7 +11,7 @@ Grant = Sequence[str]
 
 
 class Permissions:
-    """One thing's grants. The owner's, the admins' and inherited ones cannot be taken away."""
+    """The grants on one resource. The owner's, the admins' and inherited ones are never removed."""
 
     def __init__(self, client: WorkspaceClient, things: str, thing_id: str) -> None:
         self._client, self._path = client, f"/api/2.0/permissions/{things}/{thing_id}"
@@ -40,7 +40,7 @@ class Permissions:
         send(self._client, "PUT", self._path, _access(*self._admins, *grants))
 
     def _new_owner(self) -> list[list[str]]:
-        """Make this admin the owner of an ownerless warehouse, or no grant could be taken away."""
+        """Return an owner's grant to this login, since a warehouse's grants need an owner."""
         if not self._needs_owner:
             return []
         name = str(self._client.current_user.me().user_name)

@@ -1,4 +1,4 @@
-"""Listing rights that start unlisted compute: to run notebooks, and predictive optimization."""
+"""Listing who may start notebooks, and the catalogs that have predictive optimization on."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,11 +13,11 @@ from lakeweir.adapters.databricks.compute.definitions import Json
 from lakeweir.guard.ports import Compute, Kind
 
 ENTITLEMENT = "workspace-access"
-"""No public API finds the default interactive compute, whose permissions would be narrower."""
+"""The entitlement that lets a user start notebooks. No public API offers a narrower right."""
 
 
 def holders(client: WorkspaceClient) -> Iterator[Compute]:
-    """Yield who may start notebooks, except admins and service principals such as the guard."""
+    """Yield the groups and users who may start notebooks, except admins and service principals."""
     for group in client.groups.list(attributes="id,displayName,entitlements,groups"):
         if group.display_name != "admins" and is_entitled(group) and not is_admin(group):
             yield Compute(Kind.ACCESS, f"groups/{group.id}", f"of the group {group.display_name}")
@@ -35,7 +35,7 @@ def is_admin(holder: Group | User | ServicePrincipal) -> bool:
 
 
 def optimized_catalogs(client: WorkspaceClient) -> Iterator[Compute]:
-    """Yield the optimized catalogs that this login may change, and no other workspace shares."""
+    """Yield this workspace's own catalogs whose predictive optimization this login can turn off."""
     for catalog in listed(client, "unity-catalog/catalogs", "catalogs", "2.1"):
         is_on = catalog.get("effective_predictive_optimization_flag", {}).get("value") == "ENABLE"
         if is_on and catalog.get("isolation_mode") == "ISOLATED" and _may_change(client, catalog):
@@ -43,7 +43,7 @@ def optimized_catalogs(client: WorkspaceClient) -> Iterator[Compute]:
 
 
 def _may_change(client: WorkspaceClient, catalog: Json) -> bool:
-    """Whether this login owns or manages it. The admins own the workspace's via a hidden group."""
+    """Whether this login owns the catalog, perhaps through a group, or has MANAGE on it."""
     me, name = client.current_user.me(), catalog["name"]
     names, owner = {me.user_name, *(g.display for g in me.groups or [])}, catalog.get("owner", "")
     if owner in names or owner.startswith(f"_workspace_admins_{name}"):

@@ -19,7 +19,7 @@ _STATES: dict[str, State] = {
 
 
 def state_of(state: Enum | str | None) -> State:
-    """Map an API's state to the guard's. One unknown to the SDK is None, and may well be billed."""
+    """Map an API's state to "running", "stopping" or "stopped". Unknown states count as running."""
     return _STATES.get(state.name if isinstance(state, Enum) else state or "", "running")
 
 
@@ -100,7 +100,7 @@ def _awake(endpoint: Json) -> Iterator[Json]:
 
 
 def _is_paid_by_token(endpoint: Json) -> bool:
-    """Whether it serves only external models, or those that every workspace comes with."""
+    """Whether an endpoint is billed by token, not by hour: it has external or built-in models."""
     served = endpoint.get("config", {}).get("served_entities", [])
     return bool(served) and all(
         "external_model" in each or ("foundation_model" in each and not endpoint.get("creator"))

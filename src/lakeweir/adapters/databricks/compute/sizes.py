@@ -37,13 +37,13 @@ def project_endpoint_dbus(status: Json) -> Decimal:
 
 
 def vector_search_dbus(endpoint: Json) -> Decimal:
-    """Return the DBUs of one unit. An endpoint that has had no index for a day is free."""
+    """Return a vector search endpoint's DBUs an hour, for one unit. With no index, it is free."""
     dbus = _SEARCH_DBUS.get(endpoint.get("endpoint_type", ""), _SEARCH_DBUS["STANDARD"])
     return dbus if endpoint.get("num_indexes") else Decimal(0)
 
 
 def entity_dbus(entity: Json) -> Decimal:
-    """Return the DBUs of a served model that is awake."""
+    """Return the DBUs an hour of a served model that is awake."""
     if has_provisioned_throughput(entity):  # The figure is the model's own, and no API gives it.
         return _LEAST_THROUGHPUT_DBUS
     by_size = _LEAST_CONCURRENCY.get(entity.get("workload_size", ""), 4)
@@ -59,7 +59,7 @@ def has_provisioned_throughput(entity: Json) -> bool:
 
 
 def cluster_machines(cluster: Json) -> int:
-    """Count a cluster's or a specification's machines: the least, if it scales and lists none."""
+    """Count a cluster's four-core machines: its driver, and at least its minimum workers."""
     wanted = cluster.get("autoscale", {}).get("min_workers", cluster.get("num_workers", 0))
     workers: int = max(wanted, len(cluster.get("executors", [])))
     worker = cluster.get("node_type_id")
@@ -67,7 +67,7 @@ def cluster_machines(cluster: Json) -> int:
 
 
 def machines_of(node_type: str | None) -> int:
-    """Count a node's machines. Azure's names hold its cores, except in the oldest D series."""
+    """Return how many four-core machines a node type equals: 2 for Standard_D8s_v3."""
     if not (found := re.match(r"Standard_([A-Z]+)(\d+)(.*)", node_type or "")):
         return 1
     series, number, rest = found[1], int(found[2]), found[3]

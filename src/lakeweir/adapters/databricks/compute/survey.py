@@ -15,7 +15,7 @@ from lakeweir.guard.estimate import DBUS_PER_HOUR
 from lakeweir.guard.ports import Compute, Kind, State
 
 _OWNED_CLUSTERS = {"JOB", "PIPELINE", "PIPELINE_MAINTENANCE", "SQL"}
-"""These are counted with the run, pipeline or warehouse that made them, and stop with it."""
+"""Cluster sources that are not listed, since their run, pipeline or warehouse accounts for them."""
 _ENDED_UPDATES = {"COMPLETED", "FAILED", "CANCELED"}
 
 

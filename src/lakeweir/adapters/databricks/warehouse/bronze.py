@@ -58,7 +58,7 @@ class BronzeTable:
         return f"bronze.{self.entity}"
 
     def _part(self, file: BronzeFile) -> str:
-        """Return a file's name. Databricks reads patterns in paths, so it must be a plain one."""
+        """Return a Bronze file's name, refusing any that Databricks could read as a glob."""
         found = re.fullmatch(r"bronze/\w+/([0-9a-z][\w-]*\.parquet)", file.path, re.ASCII)
         if not found:
             raise ServiceError(f"{file.path} is not a name that intake gives {self._table}.")
@@ -83,7 +83,7 @@ class BronzeTable:
             self._run("bronze_delete", parts=some)
 
     def _copy(self, parts: Mapping[str, BronzeFile], *, force: bool) -> None:
-        """Copy parts in, by folder: a renamed entity has a folder for each of its names."""
+        """Load files with COPY INTO, grouped by folder, since a renamed entity has several."""
         alike: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
         for part, file in parts.items():
             alike[f"{self.lake_url}/{file.path.rpartition('/')[0]}", file.columns].append(part)

@@ -13,7 +13,6 @@ _TOKEN = "DBT_ENV_SECRET_WEIR_TOKEN"
 
 
 def dbt_target(client: WorkspaceClient, warehouse_id: str, catalog: str) -> Mapping[str, object]:
-    """Return the entry of a dbt profile that connects to this warehouse."""
     settings = {
         "type": "databricks",
         "host": client.config.host.removeprefix("https://"),
@@ -29,7 +28,7 @@ def dbt_target(client: WorkspaceClient, warehouse_id: str, catalog: str) -> Mapp
 
 
 class _Target(UserDict[str, object]):
-    """Settings that fetch a fresh token whenever they are read, since intake may outlast one."""
+    """dbt settings that refresh the access token whenever it is read, since tokens expire."""
 
     def __init__(self, client: WorkspaceClient, settings: Mapping[str, object]) -> None:
         super().__init__(settings)

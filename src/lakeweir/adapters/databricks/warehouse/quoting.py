@@ -59,7 +59,7 @@ def _type_of(value: object) -> str:
 
 
 def _as_text(value: object) -> str | None:
-    """Return text that casts back to the same value."""
+    """Format a value as text that Databricks casts back to the same value."""
     match value:
         case None:
             return None

@@ -1,4 +1,4 @@
-"""Checking that a query for `weir sql` only reads. This stops mistakes; grants stop the rest."""
+"""Checking that a `weir sql` query only reads. This catches mistakes; grants are the defence."""
 
 import sqlglot
 from sqlglot import exp

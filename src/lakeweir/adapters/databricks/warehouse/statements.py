@@ -68,7 +68,7 @@ class Statements:
     def stream(
         self, sql: str, parameters: Sequence[object] = ()
     ) -> tuple[list[str], Iterator[pa.Table]]:
-        """Return the column names, and a result of any size in pieces: perhaps none, if empty."""
+        """Run a statement, and return its column names and its rows as a series of Arrow tables."""
         self._require_utc()
         response = self._execute(sql, parameters, Disposition.EXTERNAL_LINKS, Format.ARROW_STREAM)
         return [column.name or "" for column in _columns(response)], self._pieces(response)
@@ -82,7 +82,7 @@ class Statements:
             self._api.cancel_execution(id_)
 
     def _require_utc(self) -> None:
-        """Check the time zone, at the first statement only, since asking starts the warehouse."""
+        """Raise unless the warehouse works in UTC. Checked on first use, as asking starts it."""
         if self._is_in_utc:
             return
         (row,) = self._inline("select current_timezone() as zone", ())
@@ -118,7 +118,7 @@ class Statements:
         _require_all(response, rows)
 
     def _download(self, response: StatementResponse, link: ExternalLink) -> pa.Table:
-        """Fetch one piece. The link is a credential: send no other with it, and never quote it."""
+        """Download one chunk of a result. The link is a secret: never log it, or add a login."""
         for _ in range(_DOWNLOAD_TRIES):
             try:
                 reply = requests.get(
@@ -176,7 +176,7 @@ class Statements:
         return response
 
     def _await(self, response: StatementResponse) -> StatementResponse:
-        """Wait for a statement. Cancel it if the wait is given up, or it would go on costing."""
+        """Wait for a statement to end. Cancel it on a timeout or an error, so it stops costing."""
         id_, pause = response.statement_id or "", 0.05
         deadline = time.monotonic() + self._patience_seconds
         self._awaited.add(id_)
@@ -215,7 +215,6 @@ def _require_all(response: StatementResponse, rows: int) -> None:
 
 
 def _as_on_duckdb(piece: pa.Table) -> pa.Table:
-    """Cast a piece of a result to the Arrow types that DuckDB gives."""
     fields = ((field.name, _type_on_duckdb(field.type)) for field in piece.schema)
     return piece.cast(pa.schema(fields))
 
@@ -243,5 +242,5 @@ _READERS: dict[str, Callable[[str], Any]] = {
 
 
 def _reader_of(column: ColumnInfo) -> Callable[[str], Any]:
-    """Return a column's parser, by its type's SQL name, since the SDK's enum lacks some."""
+    """Return the function that parses a column's text values, chosen by its SQL type name."""
     return _READERS.get((column.type_text or "").partition("(")[0].lower(), str)

@@ -42,7 +42,7 @@ class DatabricksWarehouse:
         *,
         patience_seconds: float = 3600,
     ) -> None:
-        """`lake_url` is where the warehouse finds `lake`. The patience is for one statement."""
+        """`lake_url` is the warehouse's address for `lake`. The time limit is per statement."""
         self._statements = Statements(client, warehouse_id, catalog, patience_seconds)
         self._lake_url = lake_url.rstrip("/")
         self._lake = lake
@@ -71,7 +71,7 @@ class DatabricksWarehouse:
     def browse(
         self, sql: str, parameters: Sequence[object] = ()
     ) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
-        """Stream a person's query, which can write nothing."""
+        """Run a user's read-only query, and return its column names and a stream of rows."""
         require_reading(sql)
         names, pieces = self._statements.stream(sql, parameters)
         columns = ([column.to_pylist() for column in piece.columns] for piece in pieces)
@@ -90,7 +90,7 @@ class DatabricksWarehouse:
         return dict(tables)
 
     def create_schemas(self, schemas: Sequence[str]) -> None:
-        """Create only those missing: even `if not exists` takes a right that a job may lack."""
+        """Create the missing schemas. Even `if not exists` needs a right that the job may lack."""
         if self._schemas.issuperset(schemas):
             return
         found = self.query("select schema_name from information_schema.schemata")
@@ -104,7 +104,7 @@ class DatabricksWarehouse:
         self.query(f"create or replace table {relation(table)} as\n{select}")
 
     def append(self, table: str, rows: pa.Table) -> None:
-        """Add the rows, except those that the table holds already, alike in every column."""
+        """Insert the rows, skipping any that the table already holds, so that a retry is safe."""
         if rows.num_rows:
             select = self._select(rows)
             self.query(render("append", table=table, names=rows.column_names, rows=select))
@@ -130,7 +130,7 @@ class DatabricksWarehouse:
         return list(_relabelling(change))
 
     def relabel(self, statements: Sequence[str]) -> None:
-        """Run the statements past a refusal, but stop after several, as the rest would fail too."""
+        """Run comment and tag statements, giving up at the fifth error. Raise the first."""
         refusals = []
         for statement in statements:
             try:
@@ -160,7 +160,7 @@ class DatabricksWarehouse:
             return self._in_scratch(content)
 
     def _no_rows_of(self, table: str) -> pa.Table:
-        """Return an empty table with its schema. An empty result has none; a row of nulls does."""
+        """Return an empty Arrow table with this table's columns, which an empty result lacks."""
         sql = f"select typed.* from (select 1) as one left join {relation(table)} as typed on false"
         _, pieces = self._statements.stream(sql)
         return next(pieces).slice(0, 0)
@@ -200,7 +200,7 @@ def _labelled(rows: list[Row]) -> Labelled:
 
 
 def _relabelling(change: Relabel) -> Iterator[str]:
-    """Yield a change's statements. Tags go first, since a policy may hide personal data by them."""
+    """Yield SQL that sets tags and then comments. Tags go first, as masking may rely on them."""
     for column, tags in (*change.tags.items(), *change.untagged.items()):
         yield render("tags", table=change.table, is_view=change.is_view, column=column, tags=tags)
     together = {c: text for c, text in change.comments.items() if c and not change.is_view}

@@ -31,7 +31,7 @@ class Doctor:
     name: str
     open_azure: Callable[[], Azure]
     open_environment: Callable[[], CloudEnvironment]
-    """Each is opened only when a check needs it, since it may be what is missing."""
+    """Opens the lake. As with `open_azure`, this is done only once a check needs it."""
     clock: Clock
 
     def findings(self) -> dict[str, Finding]:

@@ -1,4 +1,4 @@
-"""The result of one check, and the exit status of them all."""
+"""The result of one `weir doctor` check, and the exit status for a set of results."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ class Finding:
     fix: tuple[str, ...] = ()
     """The steps that fix it, each a command or a sentence."""
     is_service_error: bool = False
-    """It was not checked because a service failed, and not because there is nothing to check."""
+    """True if the check could not run because a service failed."""
 
 
 def passed(detail: str) -> Finding:

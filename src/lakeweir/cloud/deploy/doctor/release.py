@@ -11,7 +11,7 @@ _FIX = "weir upgrade"
 
 
 def check_release(layout: Layout) -> Finding:
-    """Fail for outdated Terraform, which the Functions, the job and a deployment depend on."""
+    """Fail if the project's Terraform is behind the installed release, or half upgraded."""
     try:
         upgrade = plan_upgrade(layout)
     except UsageError as error:

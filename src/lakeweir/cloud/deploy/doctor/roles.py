@@ -26,7 +26,7 @@ _USE_BLOBS = (f"{_BLOBS}/read", f"{_BLOBS}/write", f"{_BLOBS}/delete")
 
 
 def check_roles(azure: Azure) -> Finding:
-    """Require an Owner until the lake exists: its stack has a budget, a lock and a custom role."""
+    """Check the login's Azure roles: Owner for the first deployment, and fewer after that."""
     try:
         has_lake = azure.settings.storage and azure.has_lake
         return _for_later_deployments(azure) if has_lake else _for_the_first(azure)

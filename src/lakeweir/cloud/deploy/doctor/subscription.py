@@ -89,7 +89,7 @@ def check_names(azure: Azure) -> Finding:
 
 
 def check_bill(azure: Azure, budget: Budget | None, today: date) -> Finding:
-    """Read the bill with the guard's own query."""
+    """Check that the guard's cost query works, and that the bill's currency can be converted."""
     if offer := _OFFERS_WITHOUT_A_BILL.get(azure.account.offer):
         detail = f"A {offer} subscription has no cost API, so the guard would never see the bill."
         return failed(detail, "Use a pay-as-you-go or an enterprise subscription.")

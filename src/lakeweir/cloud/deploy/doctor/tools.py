@@ -1,4 +1,4 @@
-"""Checks the programs that a deployment runs."""
+"""Checks that Terraform and the Azure and Databricks CLIs are installed and recent enough."""
 
 import re
 import shutil
@@ -35,7 +35,7 @@ def _terraform() -> Finding:
 
 
 def _az() -> Finding:
-    """Pass without running `az`, which is slow to start. Signing in shows that it works."""
+    """Report the path of `az` without running it, which is slow. Signing in tests it later."""
     return passed(str(shutil.which("az")))
 
 

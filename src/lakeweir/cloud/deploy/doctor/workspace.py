@@ -24,7 +24,7 @@ _AT_RISK = "so nothing stops compute if the guard falls silent."
 def check_guard(
     azure: Azure, name: str, open_environment: Callable[[], CloudEnvironment]
 ) -> Finding:
-    """Check by what the last tick stored."""
+    """Check that the guard knows every workspace, and has ticked recently without failing."""
     workspaces = azure.workspaces()
     if not azure.has_lake:
         if all(each.is_deleting for each in workspaces):

@@ -14,7 +14,7 @@ from lakeweir.project.files import Files
 
 JOB_PACKAGE = "lakeweir_job"
 _PIECE_BYTES = 8 * 2**20
-"""A workspace file may have 500 MB, but some of the workspace's APIs refuse one over 10."""
+"""The size of the pieces that wheels are split into. Some workspace APIs refuse over 10 MB."""
 
 
 def zipped(files: Files) -> bytes:
@@ -29,7 +29,7 @@ def zipped(files: Files) -> bytes:
 
 
 def job_wheel(files: Files) -> tuple[str, bytes]:
-    """Return the wheel's name and bytes. Its version has their hash, since serverless caches it."""
+    """Build the job's wheel as (name, bytes). A hash in its version defeats Databricks' cache."""
     contents = hashlib.sha256(zipped(files)).hexdigest()[:16]
     release = f"{version('lakeweir').partition('+')[0]}+h{contents}"
     info = f"{JOB_PACKAGE}-{release}.dist-info"
@@ -42,7 +42,7 @@ def job_wheel(files: Files) -> tuple[str, bytes]:
 
 
 def in_pieces(wheels_by_processor: Mapping[str, Files]) -> tuple[bytes, Files]:
-    """Split wheels into pieces. Returns the listing that the job reads, and each piece once."""
+    """Split wheels into 8 MiB pieces. Return a JSON listing for the job, and the pieces by name."""
     listing: dict[str, list[object]] = {processor: [] for processor in wheels_by_processor}
     pieces: dict[str, bytes] = {}
     for processor, wheels in wheels_by_processor.items():

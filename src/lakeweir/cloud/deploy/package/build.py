@@ -23,7 +23,7 @@ class Package:
 
 
 def build_package(project: Project, out: Path) -> Package:
-    """Build the package. It reads all before it writes, so a failure leaves the last build."""
+    """Write the Functions' zip and the job's bundle to `out`, once every input has been read."""
     _check_destination(out, project.layout)
     # An installed wheel carries these files. A checkout has them beside `src/`.
     carried = _LAKEWEIR / "templates/cloud"

@@ -26,7 +26,7 @@ def publish_functions(package: Package, environment: Environment, app: str) -> N
 
 
 def let_functions_start(package: Package, environment: Environment, app: str) -> None:
-    """Delete a setting that Terraform writes with no key. The host prefers it to its identity."""
+    """Delete Terraform's keyless `AzureWebJobsStorage` setting, which stops the Function app."""
     setting = "--setting-names=AzureWebJobsStorage"
     _az(package, environment, app, "config appsettings delete", setting)
 
@@ -58,7 +58,7 @@ def publish_job(package: Package, workspace_url: str, variables: Mapping[str, st
 
 
 def _to_unlock(deploy: Sequence[str], sign_in: Mapping[str, str]) -> str:
-    """Say how to take the CLI's lock, which is a file in the workspace and never expires."""
+    """Return advice on breaking the deployment lock of `databricks bundle`, which never expires."""
     forced = shlex.join([*map("=".join, sign_in.items()), *deploy, "--force-lock"])
     return (
         "Another deployment is under way, or one was killed. Once you are sure that none is "

@@ -31,7 +31,7 @@ class Pin:
     hashes: tuple[str, ...]
 
     def applies_to(self, processor: str) -> bool:
-        """Evaluate the marker for serverless compute. pip would evaluate it for this machine."""
+        """Whether serverless compute needs this package. pip would judge by the local machine."""
         serverless = {
             "implementation_name": "cpython",
             "implementation_version": PYTHON,

@@ -22,7 +22,7 @@ class Resource:
     values: dict[str, Any]
     """The attributes after the apply, as far as they are known."""
     changed: tuple[str, ...] = ()
-    """The arguments behind an update or a replacement."""
+    """The names of the arguments that cause an update or a replacement."""
     is_tainted: bool = False
 
     @property
@@ -41,11 +41,11 @@ class Plan:
     resources: tuple[Resource, ...]
     file: Path
     has_work: bool
-    """An apply would change the state, if only by an output or an import."""
+    """True if applying would change the state, even if only by an output or an import."""
 
     @classmethod
     def of(cls, stack: str, shown: dict[str, Any], file: Path) -> Self:
-        """Read the output of `terraform show -json`."""
+        """Build a plan from the output of `terraform show -json`."""
         managed = (each for each in shown.get("resource_changes", ()) if each["mode"] == "managed")
         return cls(stack, tuple(map(_resource, managed)), file, shown["applyable"])
 

@@ -14,7 +14,7 @@ _HOLD_DATA = (
     "databricks_schema",
 )
 _UNTAINT = "Keep it, and the next deployment finishes it:\n  {terraform} untaint {address}"
-"""Terraform taints what it has made but could not finish, and from then on wants it replaced."""
+"""Advice for a tainted resource: one that Terraform left half made, and now wants to replace."""
 
 _REMEDIES = {
     "Error acquiring the state lock": (

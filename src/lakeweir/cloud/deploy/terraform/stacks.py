@@ -23,7 +23,7 @@ class Stack:
     environment: str
     settings: Environment
     defaults: Mapping[str, object] = field(default_factory=dict)
-    """Values of variables that the project's copy of the stack may lack, or its tfvars may set."""
+    """Default values for Terraform variables. The stack need not declare them, and tfvars win."""
 
     @property
     def has_local_state(self) -> bool:
@@ -32,17 +32,17 @@ class Stack:
 
     @property
     def by_hand(self) -> str:
-        """The start of a shell command that acts on the state that was last used."""
+        """The `terraform` command prefix with which a person can work on this stack's state."""
         data, folder = shlex.quote(str(self._work / "data")), shlex.quote(str(self._folder))
         return f"TF_DATA_DIR={data} terraform -chdir={folder}"
 
     def connect(self, key: str | None = None) -> None:
-        """Use the state in Azure. `key` chooses among a stack's several states."""
+        """Run `terraform init` on the state in Azure. `key` picks one of several states."""
         self._init("-reconfigure", *self._backend(key))
 
     @contextmanager
     def locally(self) -> Iterator[None]:
-        """Use a state on this machine, while there is no storage for it in Azure."""
+        """Use a local Terraform state within the block, while Azure has no storage for it yet."""
         self._override.write_text('terraform {\n  backend "local" {}\n}\n')
         try:
             self._terraform("init", "-reconfigure", f"-backend-config=path={self._local_state}")
@@ -52,7 +52,6 @@ class Stack:
                 self._override.unlink()
 
     def move_state(self) -> None:
-        """Move the state from this machine to Azure."""
         self._init("-migrate-state", "-force-copy", *self._backend())
         self._local_state.unlink(missing_ok=True)
 
@@ -74,7 +73,7 @@ class Stack:
 
     @contextmanager
     def importing(self, address: str, id_: str, *stale: str) -> Iterator[None]:
-        """Import `id_` in plans made within the block. Removes `address` and `stale` from state."""
+        """Make plans in the block import `id_` at `address`. That and `stale` leave the state."""
         held = self._terraform("state list").splitlines()
         if forgotten := [each for each in (*stale, address) if each in held]:
             self._terraform("state rm", *forgotten)
@@ -85,7 +84,6 @@ class Stack:
             self._import.unlink()
 
     def apply(self) -> None:
-        """Apply the last plan."""
         self._terraform("apply", str(self._work / "plan"), log=self._work / "apply.txt")
 
     def outputs(self) -> dict[str, Any]:
