@@ -128,6 +128,9 @@ class _Idle:
 
 
 class _AllReadable:
+    def __init__(self, name, entity, *_):
+        self.name, self.entity = name, entity
+
     def measure(self, deliveries):
         pass
 
@@ -144,7 +147,7 @@ def without_other_sql():
         "pipeline.run.Silver": _Silver,
         "pipeline.run.own_nodes": lambda *_, **options: (),
         "transform.nodes.EntitySql.version_of": lambda *_: "the same",
-        "pipeline.holds.screening.Screening._rows_of": lambda *_: _AllReadable(),
+        "pipeline.holds.screening.TypedRows": _AllReadable,
         "pipeline.holds.screening.hold_repeats": _Idle,
         "pipeline.run.changes_of": _Idle,
         "pipeline.steps.ladder.Kept": lambda *_: Mock(),

@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from lakeweir.cli.commands import source
-from lakeweir.pipeline.preview.proposal import Preview, Span, Total
+from lakeweir.pipeline.preview.proposal import ProposalPreview, Span, Total
 from lakeweir.project.catalog import load_catalog
 from lakeweir.project.load import load_project
 from tests.lakehouse import weir
@@ -38,7 +38,7 @@ def written(project):
 @pytest.fixture
 def _unrehearsed(monkeypatch):
     """A run of dbt takes seconds, and one test has it."""
-    monkeypatch.setattr(source, "_preview", lambda *_: Preview(4, {}, [], [], [], [], []))
+    monkeypatch.setattr(source, "_preview", lambda *_: ProposalPreview(4, {}, [], [], [], [], []))
 
 
 def test_it_reports_a_real_run_and_writes_two_files_and_no_lake(add, project, written):
@@ -61,7 +61,7 @@ def test_it_reports_a_real_run_and_writes_two_files_and_no_lake(add, project, wr
 def test_the_output_leads_with_the_rows_the_dates_and_the_signed_total(add, monkeypatch):
     totals = [Total("amount", "EUR", Decimal(15)), Total("signed_amount", "EUR", Decimal("9.5000"))]
     spans = [Span("day", date(2026, 4, 3), date(2026, 4, 4))]
-    preview = Preview(2, {"current": 2}, totals, spans, [], [], [])
+    preview = ProposalPreview(2, {"current": 2}, totals, spans, [], [], [])
     monkeypatch.setattr(source, "_preview", lambda *_: preview)
     assert add(*ANSWERS).out.splitlines()[:3] == [
         "Tried on june.csv, 2 records: 2 current.",

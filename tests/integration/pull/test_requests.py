@@ -151,7 +151,7 @@ def test_a_passing_failure_is_waited_out_for_as_long_as_asked(api, pulling, repl
     ("reply", "why", "pauses"),
     [
         (Reply(status=500), r"failed 7 times \(HTTP 500\)", [1, 2, 4, 8, 16, 32]),
-        (Reply(status=429, headers={"Retry-After": 3600}), "alone for 3,600 seconds", []),
+        (Reply(status=429, headers={"Retry-After": 3600}), "asks for a pause of 3,600 seconds", []),
         (Reply(status=404), "/p answered HTTP 404", []),
     ],
 )

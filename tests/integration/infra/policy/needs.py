@@ -1,5 +1,6 @@
 """What the Functions need of Azure, found by reading their source and by running them."""
 
+import ast
 import json
 import re
 from contextlib import closing, contextmanager
@@ -41,9 +42,30 @@ class Needs:
         return cls(_settings_read(), _queue_bindings(), _calls_made(root, services))
 
 
+def _imports_in(file):
+    nodes = ast.walk(ast.parse(file.read_text())) if file.exists() else ()
+    found = (node for node in nodes if isinstance(node, ast.ImportFrom))
+    return [(node.module, name.name) for node in found for name in node.names]
+
+
+def _import_graph():
+    """With an edge to the module behind each name that a package's stub exports."""
+    graph = grimp.build_graph("lakeweir", cache_dir=None)
+    files = {module: Path(find_spec(module).origin) for module in graph.modules}
+    behind = {
+        (package, name): f"{package}.{module or name}"
+        for package, file in files.items()
+        for module, name in _imports_in(file.with_suffix(".pyi"))
+    }
+    for module, file in files.items():
+        for imported in filter(None, map(behind.get, _imports_in(file))):
+            graph.add_import(importer=module, imported=imported)
+    return graph
+
+
 def _settings_read():
     entry = functions.__name__
-    reached = grimp.build_graph("lakeweir", cache_dir=None).find_upstream_modules(entry)
+    reached = _import_graph().find_upstream_modules(entry)
     sources = (Path(find_spec(module).origin).read_text() for module in {entry, *reached})
     names = {name for source in sources for name in _READ_OF_A_SETTING.findall(source)}
     assert "" not in names, "Something reads the environment without naming a setting."
