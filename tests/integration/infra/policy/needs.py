@@ -60,6 +60,8 @@ def _import_graph():
     for module, file in files.items():
         for imported in filter(None, map(behind.get, _imports_in(file))):
             graph.add_import(importer=module, imported=imported)
+    for channel in graph.find_children(channels := "lakeweir.outputs.alerts.channels"):
+        graph.add_import(importer=channels, imported=channel)  # They are loaded by name.
     return graph
 
 
