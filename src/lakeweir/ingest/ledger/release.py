@@ -80,7 +80,7 @@ class Release:
 
 
 def _in_ledger(lake: Store, entity: str, delivery: str) -> list[_Lifted]:
-    """Find the holds on an accepted delivery, or else those that it causes on other deliveries."""
+    """Return the holds to lift: the delivery's own or, if it has none, those it causes."""
     state = read_holds(lake)
     found = [(a.delivery, hold) for a in state.attempts if a.entity == entity for hold in a.holds]
     found += [(copy.delivery, copy.hold) for copy in state.copies if copy.entity == entity]

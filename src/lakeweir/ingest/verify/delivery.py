@@ -47,7 +47,7 @@ class Verified:
 
 @dataclass
 class Arrival:
-    """A manifest in landing, and as much as could be learned about its delivery."""
+    """The working state of one delivery's verification, which starts from its manifest."""
 
     entry: Entry
     sender: str | None = None

@@ -39,7 +39,7 @@ def drift(entity: Entity, sources: Sequence[SourceFile]) -> Iterator[Hold]:
 
 
 def sections(source: SourceFile) -> list[SourceFile]:
-    """Return a copy of the source for each of its distinct headers."""
+    """Return the source once for each header that it has, with that header's columns."""
     return [source.changed(columns=layout) for layout in source.layouts] or [source]
 
 

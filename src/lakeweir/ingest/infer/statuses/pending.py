@@ -105,7 +105,7 @@ def _description(draft: Draft) -> DraftColumn | None:
 
 
 def _balance_of_each_line(draft: Draft) -> DraftColumn | None:
-    """Find a running balance given on every line except perhaps the newest, not just once a day."""
+    """Find the column that gives the balance after every line. The newest lines may lack it."""
     if not (statement := likely_statement(draft)):
         return None
     balance = statement.balance
