@@ -48,3 +48,8 @@ business_checks:
       only_ours: MISSING_IN_WALLET
       only_theirs: MISSING_IN_PRODUCT
       theirs_repeated: DUPLICATE_POSTING
+
+# Lines that are rightly in no business check.
+coverage:
+  gold.fct_payment:
+    declined payments: status = 'declined'

@@ -212,3 +212,12 @@ business_checks:
       day: business_day
     due: {business_days: 2}
     causes: {not_due: IN_TRANSIT, only_ours: MISSING_IN_BANK, only_theirs: UNIDENTIFIED_BANK_LINE}
+
+# Lines that are rightly in no business check.
+coverage:
+  recon.till_entries:
+    counts, which are the other side: kind = 'count'
+  gold.fct_shift:
+    open shifts, whose tills are breaks already: not is_closed
+  gold.fct_float_movement:
+    cash that stays in the shop: kind <> 'banking'

@@ -5,7 +5,8 @@ import sys
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -13,6 +14,9 @@ from lakeweir.app.session import AzureSession, LocalSession, now
 from lakeweir.cli.output import note, print_json, progress_bar, say
 from lakeweir.core.errors import UsageError
 from lakeweir.core.escaping import escape
+
+if TYPE_CHECKING:
+    from lakeweir.core.decisions import Signature
 
 _NEEDS_ENV = "This command works on an environment in Azure. Name one with --env."
 
@@ -66,11 +70,12 @@ class Session(LocalSession):
         except (KeyError, OSError) as error:
             raise UsageError("This account has no name. Say who decides, with --by.") from error
 
-    def signature(self, reason: str) -> tuple[str, str, datetime]:
-        """Return a decision's reason, who decides, and when."""
+    def signature(self, reason: str) -> "Signature":
+        from lakeweir.core.decisions import Signature
+
         if not reason.strip():
             raise UsageError("--reason is empty. Say why, for whoever reads the books later.")
-        return reason.strip(), self.decider(), now()
+        return Signature(reason=reason.strip(), decided_by=self.decider(), decided_at=now())
 
     def decide(
         self,

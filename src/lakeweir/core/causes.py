@@ -17,6 +17,7 @@ _FOREIGN_ID = (
 _REBUILD = "`weir run` catches up; if it is still off, `weir run --full-refresh` rebuilds."
 _MODEL = "Check the model against its `meta`; `weir run --full-refresh` rebuilds."
 _SETTLE = f"Edit the rules, load it as it is with `weir delivery release`, or {_RETIRE}"
+_COVER = "Correct the checks' `where`, or say what those lines are under `coverage` in the rules."
 _DECIDE = "`weir explain CHECK` shows why; `weir break` records what you decide."
 _CHANNEL = "Check its settings and its secret. `weir doctor --test-alerts` tries it."
 
@@ -209,6 +210,8 @@ class Cause(StrEnum):
     ONLY_THEIRS = _break("The other side has it, and we do not.")
     AMOUNT_MISMATCH = _break("Both sides have it, with different amounts.")
     MATCHED = _break("Someone matched it, and nothing is left.", "Nothing needs doing.")
+    IN_NO_CHECK = _break("The checks' filters leave lines out that have money.", _COVER)
+    IN_TWO_CHECKS = _break("Two checks' filters take the same lines.", _COVER)
     UNUSED_DECISION = _break("A decision no longer applies to any break.")
     CHECK_NOT_DECLARED = _break(
         "Decisions name a check that is no longer in the rules.",

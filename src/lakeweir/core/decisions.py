@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import ClassVar, Self
 
 from lakeweir.core.ports import Entry, Store
-from lakeweir.core.records import Record, create_record, read_records, timed_name
+from lakeweir.core.records import Record, Value, create_record, read_records, timed_name
 
 _FOLDERS = ("decisions", "break-decisions")
 """Folders of the decisions that change figures. A new record starts a run, and must not be lost."""
@@ -14,14 +14,18 @@ def list_decisions(lake: Store) -> list[Entry]:
     return [entry for folder in _FOLDERS for entry in lake.list(folder)]
 
 
-class Decision(Record):
-    """A person's recorded choice. Each kind is a subclass, with a folder of its own in the lake."""
-
-    folder: ClassVar[str]
+class Signature(Value):
+    """Why a decision is taken, by whom, and when."""
 
     reason: str
     decided_by: str
     decided_at: datetime
+
+
+class Decision(Record, Signature):
+    """A person's recorded choice. Each kind is a subclass, with a folder of its own in the lake."""
+
+    folder: ClassVar[str]
 
     @classmethod
     def read_all(cls, lake: Store) -> list[Self]:

@@ -11,6 +11,9 @@ from typing import Literal, Protocol
 Rewrite = tuple[str, str]
 """A regular expression and its replacement."""
 
+BETWEEN_MATCHES = chr(31)
+"""The unit separator, which `all_matches` puts between its results."""
+
 # Words that either engine refuses as a bare name, or reads as something else.
 _RESERVED = frozenset(
     """all analyse analyze and anti any array as asc asof asymmetric at authorization between bigint
@@ -66,6 +69,11 @@ class Dialect(Protocol):
         return "regexp_replace(" * len(rules) + value + arguments
 
     def _replacing(self, pattern: str, replacement: str) -> str: ...
+
+    def all_matches(self, value: str, pattern: str, group: int) -> str:
+        """SQL for a group of every match of the pattern in the value, joined into one text."""
+        join = "array_to_string" if self.engine == "duckdb" else "array_join"
+        return f"{join}(regexp_extract_all({value}, {self.literal(pattern)}, {group}), chr(31))"
 
     def to_utc(self, local: str, zone: str) -> str: ...
 

@@ -30,7 +30,10 @@ from lakeweir.reconcile.results import Result, Rung, Verdict, worst
 from lakeweir.transform.catalog import read_state
 
 _NEWS_BY_PLACE = (Cause.DELIVERY_MISSING, Cause.MUCH_QUARANTINED)
-_NOT_ABOUT_BREAKS = (Cause.DELIVERY_MISSING, Cause.QUERY_FAILED, Cause.CHECK_NOT_DECLARED)
+_NOT_ABOUT_BREAKS = (
+    *(Cause.DELIVERY_MISSING, Cause.QUERY_FAILED, Cause.CHECK_NOT_DECLARED),
+    *(Cause.IN_NO_CHECK, Cause.IN_TWO_CHECKS),
+)
 _HELD_BACK = "It clears once the model builds."
 _RESTORE = "Restore the archive from a backup, or undo the change to the rules."
 _GRACE = timedelta(hours=6)

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
-from datetime import datetime
 from operator import itemgetter
 
 from lakeweir.core.causes import Cause, Group
+from lakeweir.core.decisions import Signature
 from lakeweir.core.ports import Row, Warehouse
 from lakeweir.ingest.ledger import DeliveryDecision, SourceRow
 from lakeweir.reconcile.queries import Queries
@@ -54,9 +54,7 @@ def unresolved(rows: Iterable[Row], decisions: Iterable[DeliveryDecision]) -> li
     return [row for row in rows if place(row) not in resolved]
 
 
-def resolutions(
-    rows: Iterable[Row], reason: str, who: str, when: datetime
-) -> list[DeliveryDecision]:
+def resolutions(rows: Iterable[Row], signature: Signature) -> list[DeliveryDecision]:
     """Return the decisions that retire these rows: one for each delivery that they came in."""
     by_delivery = defaultdict(list)
     for row in rows:
@@ -68,9 +66,7 @@ def resolutions(
             entity=entity,
             delivery=delivery,
             rows=tuple(sources),
-            reason=reason,
-            decided_by=who,
-            decided_at=when,
+            **dict(signature),
         )
         for (entity, delivery), sources in by_delivery.items()
     ]

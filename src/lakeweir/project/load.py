@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import ValidationError
@@ -13,7 +13,7 @@ from lakeweir.project.parsing.document import Document
 from lakeweir.project.parsing.schema import Place
 from lakeweir.project.pulls.consistency import pull_faults
 from lakeweir.project.pulls.kinds import Pull
-from lakeweir.project.rules.business import BusinessCheck
+from lakeweir.project.rules.business import BusinessCheck, Coverage
 from lakeweir.project.rules.consistency import entity_faults, parent_circle
 from lakeweir.project.rules.entities import Entity, RulesFile
 from lakeweir.project.settings.environments import Settings
@@ -36,6 +36,7 @@ class Project:
     entities: Mapping[str, Entity]
     sources: tuple[Source, ...]
     business_checks: Mapping[str, BusinessCheck]
+    coverage: Coverage = field(default_factory=dict)
 
     def entity(self, name: str) -> Entity:
         if name not in self.entities:
@@ -78,6 +79,7 @@ def load_project(layout: Layout) -> Project:
     homes: dict[str, Document] = {}
     sources = []
     checks: list[tuple[Document, str, BusinessCheck]] = []
+    covered: list[tuple[Document, Coverage]] = []
     for document in documents:
         for name, body in _entity_bodies(document).items():
             if name in homes:
@@ -90,6 +92,7 @@ def load_project(layout: Layout) -> Project:
             sources.append(Source(rules.source, document.name, names, rules.pull, check_names))
             _check_pulls(document, rules, declared, zone)
             checks += [(document, *named) for named in rules.business_checks.items()]
+            covered.append((document, rules.coverage))
 
     entities = {name: entity for name, entity in sorted(declared.items()) if entity}
     for name, home in homes.items():
@@ -99,11 +102,24 @@ def load_project(layout: Layout) -> Project:
     _check_business(checks, declared)
     if settings and not any(document.problems for document in documents):
         _check_environments(weir_yml, settings, sources, entities)
+    coverage = _coverage(covered, [check for *_, check in checks])
     problems = [problem for document in (weir_yml, *documents) for problem in document.problems]
     if problems or settings is None:
         raise ConfigError(problems)
     business_checks = {name: check for _, name, check in checks}
-    return Project(layout, settings, entities, tuple(sources), business_checks)
+    return Project(layout, settings, entities, tuple(sources), business_checks, coverage)
+
+
+def _coverage(parts: list[tuple[Document, Coverage]], checks: list[BusinessCheck]) -> Coverage:
+    tables = {side.table for check in checks for side in (check.ours, check.theirs)}
+    merged: Coverage = {}
+    for document, coverage in parts:
+        for table, lines in coverage.items():
+            merged[table] = merged.get(table, {}) | lines
+            if table not in tables:
+                message = f"no business check reads {table}; {suggest(table, tables)}"
+                document.report(("coverage", table), message)
+    return merged
 
 
 def _settings(weir_yml: Document) -> Settings | None:

@@ -65,12 +65,12 @@ class Gold:
     def shared(self, model: Model, declared: Mirror | Sum) -> dict[str, str]:
         """Return the declared `currency` columns, except those specific to certain amounts."""
         source = model.upstream[declared.table]
-        currencies = (self.own_currency(source, amount) for amount in self._amounts(source))
+        currencies = (self.own_currency(source, amount) for amount in self.amounts(source))
         own = [{currency.column} for currency in currencies if currency]
         return {ours: sql for ours, sql in declared.currency.items() if names_in(sql) not in own}
 
     def amounts_in(self, table: str, sql: str) -> list[str]:
-        return [amount for amount in self._amounts(table) if amount in names_in(sql)]
+        return [amount for amount in self.amounts(table) if amount in names_in(sql)]
 
     def balances(self, table: str) -> list[str]:
         """Return a table's running balances: an entity's own, or those that a fact mirrors."""
@@ -121,7 +121,7 @@ class Gold:
                 return declared, own[0]
         return None
 
-    def _amounts(self, table: str) -> list[str]:
+    def amounts(self, table: str) -> list[str]:
         if entity := self._entity(table):
             return entity.money_columns
         return self.models[table].amounts if table in self.models else []

@@ -26,6 +26,7 @@ from lakeweir.reconcile.layers.measures import Figures
 from lakeweir.reconcile.layers.quarantined import check_quarantine, subject_of
 from lakeweir.reconcile.layers.source_to_file import check_accepted
 from lakeweir.reconcile.matching.applied import check_orphaned, check_unused
+from lakeweir.reconcile.matching.coverage import coverage_of
 from lakeweir.reconcile.matching.decisions import BreakDecision, in_force, under_current_checks
 from lakeweir.reconcile.matching.matcher import Matcher
 from lakeweir.reconcile.matching.timing import Absences, Timing
@@ -81,6 +82,9 @@ class Ladder:
         stale = {tables.get(name, f"silver.{name}") for name in self.unbuilt}
         for name, check in project.business_checks.items():
             results += _guarded(Rung.BUSINESS, name, matcher.check(name, check, stale))
+        for split in coverage_of(project.business_checks, project.coverage, gold):
+            if split.table not in stale:
+                results += _guarded(Rung.BUSINESS, split.check_name, split.check(self.kept.totals))
         results += check_unused(matcher.applied)
         matcher.publish_breaks()
         self.kept.decisions = tuple(matcher.applied)

@@ -8,6 +8,7 @@ from lakeweir.cloud.generations import record_generation
 from lakeweir.cloud.monitoring.health import read_environment_health
 from lakeweir.cloud.runs.launches import Order
 from lakeweir.core.causes import Cause
+from lakeweir.core.decisions import Signature
 from lakeweir.guard.enforcement.state import Allowance
 from lakeweir.guard.generation import read_generation
 from lakeweir.ingest.ledger.records import Ledger
@@ -46,7 +47,11 @@ class Operator:
         environment = self._environment
         for accepted in Ledger(environment.lake).accepted()[:1]:
             retirement = Retirement(accepted.entity, accepted.delivery, accepted, ())
-            decision = retirement.decision("it was a test", "a person", environment.clock())
+            decision = retirement.decision(
+                Signature(
+                    reason="it was a test", decided_by="a person", decided_at=environment.clock()
+                )
+            )
             retirement.carry_out(
                 environment.landing, environment.lake, decision, environment.leases
             )

@@ -4,6 +4,7 @@ from itertools import count
 
 import pytest
 
+from lakeweir.core.decisions import Signature
 from lakeweir.ingest.ledger.decisions import DeliveryDecision
 from lakeweir.ingest.ledger.register import Retirement
 from tests.unit.ingest.dock import ACCEPTED, GOOD, OTHER, Dock
@@ -69,7 +70,11 @@ def test_a_crash_while_setting_aside_loses_no_file(tmp_path):
 
     def set_aside(dock, landing, lake):
         retirement = Retirement.of(lake, "payment", "1")
-        retirement.carry_out(landing, lake, retirement.decision("why", "ada", dock.now()))
+        retirement.carry_out(
+            landing,
+            lake,
+            retirement.decision(Signature(reason="why", decided_by="ada", decided_at=dock.now())),
+        )
 
     for dock in crashes(tmp_path, prepare, set_aside):
         dock.sweep()

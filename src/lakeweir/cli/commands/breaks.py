@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from contextlib import suppress
+from decimal import Decimal
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,12 +13,11 @@ from lakeweir.cli.app import command, subcommands
 from lakeweir.cli.options import DECIDING, Day, Limit, Reason
 from lakeweir.cli.output import complain, count, print_json, print_table, say, say_truncated, signed
 from lakeweir.cli.session import Session
-from lakeweir.core.causes import Cause
 from lakeweir.core.errors import UsageError, suggest
-from lakeweir.core.ports import Row
+from lakeweir.core.ports import Warehouse
 
 if TYPE_CHECKING:
-    from lakeweir.reconcile.matching import BreakDecision
+    from lakeweir.reconcile.matching import Break, BreakDecision
 
 group = subcommands("break", "List the differences between systems, and match or write them off.")
 Counterparty = Annotated[str | None, typer.Option(help="Take only this counterparty's items.")]
@@ -45,6 +47,7 @@ def list_breaks(
     shown = limit or (None if session.as_json else 50)
     with session.reader() as warehouse:
         rows = open_breaks(warehouse, filters, limit=shown and shown + 1)
+        rows = _with_details(session, warehouse, rows)
     if cause and not rows:
         _require_cause(session, check, cause)
     skipped = unchecked(session.health().ladder, [check] if check else [])
@@ -54,7 +57,7 @@ def list_breaks(
         if check in (None, each.check):
             complain(f"{_describe(each)} no longer applies. `weir break withdraw` takes it back.")
     if session.as_json:
-        print_json(rows[:shown])
+        print_json([_document(each) for each in rows[:shown]])
         return
     if rows:
         _print_breaks(rows[:shown])
@@ -66,30 +69,35 @@ def list_breaks(
 
 @command("match", group, takes=DECIDING)
 def match(
-    session: Session, check: Check, keys: Keys, reason: Reason, counterparty: Counterparty = None
+    session: Session,
+    check: Check,
+    keys: Keys,
+    reason: Reason,
+    counterparty: Counterparty = None,
+    allocate: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=AMOUNT", help="Settle this much of an item. May be repeated."),
+    ] = None,
 ) -> None:
-    """Match items that no key joins. Any difference stays open, under the first key."""
-    from lakeweir.reconcile.matching import BreakDecision, places_of, require_matchable
+    """Match items that no key joins. Our oldest are settled first, and any rest stays open."""
+    from lakeweir.reconcile import matching
 
-    why, who, when = session.signature(reason)
+    signature = session.signature(reason)
     breaks = _named(session, check, keys, counterparty)
-    require_matchable(breaks, session.loaded.business_checks[check])
-    amounts = {row["item_key"]: row["amount"] for row in breaks}
-    decision = BreakDecision(
-        action="match",
-        check=check,
-        keys=tuple(amounts),
-        counterparty=max(row["counterparty"] or "" for row in breaks),
-        currency=breaks[0]["currency"],
-        amounts=tuple(amounts.values()),
-        places=places_of(breaks),
-        reason=why,
-        decided_by=who,
-        decided_at=when,
-    )
-    left = f"{sum(amounts.values()):,f} {breaks[0]['currency']}"
-    what = f"match {count(len(breaks), 'item')}, which leaves {left}"
+    parts = dict(map(_allocation, allocate or ()))
+    decision = matching.match(breaks, session.loaded.business_checks[check], signature, parts)
+    rest = zip(decision.keys, decision.rest or [sum(decision.amounts)], strict=False)
+    left = [f"{amount:,f} {decision.currency} on {key}" for key, amount in rest if amount]
+    nothing = f"{sum(decision.amounts):,f} {decision.currency}"
+    what = f"match {count(len(breaks), 'item')}, which leaves {' and '.join(left) or nothing}"
     _decide(session, [decision], breaks, what)
+
+
+def _allocation(text: str) -> tuple[str, Decimal]:
+    key, _, amount = text.rpartition("=")
+    if not re.fullmatch(r"\d+(\.\d+)?", amount := amount.strip()):
+        raise UsageError(f"--allocate: expected a key and an amount, as in INV-7=12.50: {text!r}")
+    return key.strip(), Decimal(amount)
 
 
 @command("accept", group, takes=DECIDING)
@@ -97,32 +105,15 @@ def accept(
     session: Session, check: Check, keys: Keys, reason: Reason, counterparty: Counterparty = None
 ) -> None:
     """Write off breaks. A break opens again if its amount changes later."""
-    from lakeweir.reconcile.matching import BreakDecision, WriteOff, places_of
+    from lakeweir.reconcile.matching import write_off
 
-    why, who, when = session.signature(reason)
+    signature = session.signature(reason)
     breaks = _named(session, check, keys, counterparty)
-    decisions = [
-        BreakDecision(
-            action="accept",
-            check=check,
-            keys=(row["item_key"],),
-            counterparty=row["counterparty"] or "",
-            write_off=WriteOff(
-                currency=row["currency"],
-                amount=row["amount"],
-                has_empty_amount=row["cause"] == Cause.EMPTY_AMOUNT,
-            ),
-            places=places_of([row]),
-            reason=why,
-            decided_by=who,
-            decided_at=when,
-        )
-        for row in breaks
-    ]
-    for key in (row["item_key"] for row in breaks if not row["is_due"]):
+    declared = session.loaded.business_checks[check]
+    decisions = [write_off(each, declared, signature) for each in breaks]
+    for key in (each.item_key for each in breaks if not each.is_due):
         complain(f"{key} is not due yet. Written off, it will never show as overdue.")
-    what = f"write off {count(len(breaks), 'break')}"
-    _decide(session, decisions, breaks, what)
+    _decide(session, decisions, breaks, f"write off {count(len(breaks), 'break')}")
 
 
 @command("withdraw", group, takes=DECIDING)
@@ -137,7 +128,7 @@ def withdraw(
     """Withdraw the matches and write-offs that name these items."""
     from lakeweir.reconcile.matching import BreakDecision, counted_once, named_decisions
 
-    why, who, when = session.signature(reason)
+    signature = session.signature(reason)
     if bool(keys) == every:
         raise UsageError("Give either the keys of some items, or --all.")
     checks = session.loaded.business_checks
@@ -148,9 +139,7 @@ def withdraw(
         keys=tuple(dict.fromkeys(key for each in named for key in each.keys)),
         counterparty=counterparty,
         withdraws=tuple(each.id for each in named),
-        reason=why,
-        decided_by=who,
-        decided_at=when,
+        **dict(signature),
     )
     for each in () if session.as_json else counted_once(named):
         say(_describe(each))
@@ -158,7 +147,7 @@ def withdraw(
     _decide(session, [decision], [], what)
 
 
-def _named(session: Session, check: str, keys: list[str], counterparty: str | None) -> list[Row]:
+def _named(session: Session, check: str, keys: list[str], counterparty: str | None) -> list[Break]:
     from lakeweir.reconcile.matching import named_breaks, unchecked
 
     if skipped := unchecked(session.health().ladder, [_known_check(session, check)]):
@@ -167,7 +156,9 @@ def _named(session: Session, check: str, keys: list[str], counterparty: str | No
         return named_breaks(warehouse, check, keys, counterparty)
 
 
-def _decide(session: Session, decisions: list[BreakDecision], breaks: list[Row], what: str) -> None:
+def _decide(
+    session: Session, decisions: list[BreakDecision], breaks: list[Break], what: str
+) -> None:
     def record() -> None:
         for decision in decisions:
             decision.record(session.lake)
@@ -200,16 +191,41 @@ def _known_check(session: Session, check: str) -> str:
     return check
 
 
-def _print_breaks(rows: list[Row]) -> None:
-    where = ["File and row"] if any(row.get("place") for row in rows) else []
+def _with_details(session: Session, warehouse: Warehouse, breaks: list[Break]) -> list[Break]:
+    """Fetch the lines of those breaks whose checks have something to `show`."""
+    from lakeweir.reconcile.matching import with_lines
+
+    with suppress(UsageError):  # The rules may be half edited.
+        checks = session.loaded.business_checks
+        named = (checks[name] for name in {each.check_name for each in breaks} & checks.keys())
+        if any(check.ours.show or check.theirs.show for check in named):
+            models = session.health().current_state.models
+            return with_lines(breaks, session.loaded, session.lake, warehouse, models)
+    return breaks
+
+
+def _document(item: Break) -> dict[str, object]:
+    shown = [
+        {"side": "ours" if line.is_ours else "theirs", "place": line.place, "show": line.shown}
+        for line in item.lines
+    ]
+    return vars(item) | {"lines": shown}
+
+
+def _print_breaks(breaks: list[Break]) -> None:
+    details = [
+        "; ".join(dict.fromkeys(text for line in each.lines for text in line.shown.values()))
+        for each in breaks
+    ]
+    optional = {"Details": details, "File and row": [each.place or "" for each in breaks]}
+    extra = {title: cells for title, cells in optional.items() if any(cells)}
     print_table(
-        ["Check", "Item", "Counterparty", "Day", "Age", "Cause", "Amount", "", *where],
+        ["Check", "Item", "Counterparty", "Day", "Age", "Cause", "Amount", "", *extra],
         (
             (
-                *(row["check_name"], row["item_key"], row["counterparty"], row["business_day"]),
-                *(row["age_days"], row["cause"], signed(row["amount"]), row["currency"]),
-                *(row["place"] for _ in where),
+                *(each.check_name, each.item_key, each.counterparty, each.business_day),
+                *(each.age_days, each.cause, signed(each.amount), each.currency, *cells),
             )
-            for row in rows
+            for each, *cells in zip(breaks, *extra.values(), strict=True)
         ),
     )

@@ -104,7 +104,7 @@ def retire(session: Session, names: Names, reason: Reason, entity: OfEntity = No
 
     signature = session.signature(reason)
     retirement = Retirement.of(session.lake, *_entity_and_id(names, entity))
-    decision = retirement.decision(*signature)
+    decision = retirement.decision(signature)
     takes_rows = "`weir run` takes its rows out of Silver and Gold."
     session.decide(
         retirement.describe(),
@@ -121,7 +121,7 @@ def release(session: Session, names: Names, reason: Reason, entity: OfEntity = N
 
     signature, (entity, delivery) = session.signature(reason), _entity_and_id(names, entity)
     lifting = Release.of(session.lake, entity, delivery)
-    decisions, what = lifting.decisions(*signature), lifting.describe()
+    decisions, what = lifting.decisions(signature), lifting.describe()
     if lifting.settles_conflicts:
         from lakeweir.pipeline.holds import overruled_by
         from lakeweir.pipeline.quarantine import resolutions
@@ -129,7 +129,7 @@ def release(session: Session, names: Names, reason: Reason, entity: OfEntity = N
         rules = session.loaded.entity(lifting.entity)
         with session.reader() as warehouse:
             rows = overruled_by(lifting.entity, rules, delivery, warehouse)
-        decisions = [*resolutions(rows, *signature), *decisions]
+        decisions = [*resolutions(rows, signature), *decisions]
         what = f"keep {delivery}, and retire {count(len(rows), 'row')} that it contradicts"
     record = partial(lifting.carry_out, session.lake, decisions)
     session.decide(what, record, {"decisions": decisions})

@@ -71,7 +71,7 @@ def resolve(
         raise UsageError(
             f"{len(rows):,} rows match. Pick one with --delivery, --file and --row, or pass --all."
         )
-    decisions = resolutions(rows, *signature)
+    decisions = resolutions(rows, signature)
     if not session.as_json:
         _print_rows(rows[:20])
         say()

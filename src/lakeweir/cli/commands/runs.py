@@ -124,8 +124,7 @@ def _confirmation(
         return None
     from lakeweir.pipeline.state import Confirmation
 
-    why, who, when = session.signature(reason or "")
-    return Confirmation(codes=codes, reason=why, decided_by=who, decided_at=when)
+    return Confirmation(codes=codes, **dict(session.signature(reason or "")))
 
 
 @command("reconcile", takes=ASKING)

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from difflib import get_close_matches
 
 from lakeweir.core.causes import Cause
+from lakeweir.core.decisions import Signature
 from lakeweir.core.errors import ServiceError, UsageError, suggest
 from lakeweir.core.ports import ChangedError, Leases, Store
 from lakeweir.core.records import Value
@@ -143,14 +144,12 @@ class Retirement:
         stays = "; the accepted delivery with this id stays" if self.accepted else ""
         return f"retire the {self.in_landing[0].attempt.status} {name}{stays}"
 
-    def decision(self, reason: str, who: str, when: datetime) -> DeliveryDecision:
+    def decision(self, signature: Signature) -> DeliveryDecision:
         return DeliveryDecision(
             action="set_aside" if self.in_landing else "retire",
             entity=self.entity,
             delivery=self.delivery,
-            reason=reason,
-            decided_by=who,
-            decided_at=when,
+            **dict(signature),
         )
 
     def carry_out(
@@ -176,7 +175,8 @@ def retire_automatically(
     leases: Leases | None = None,
 ) -> None:
     retirement = Retirement(delivery.attempt.entity, delivery.attempt.delivery, None, (delivery,))
-    retirement.carry_out(landing, lake, retirement.decision(reason, "weir", now), leases)
+    signature = Signature(reason=reason, decided_by="weir", decided_at=now)
+    retirement.carry_out(landing, lake, retirement.decision(signature), leases)
 
 
 def retire_superseded(

@@ -1,10 +1,10 @@
 """The `weir delivery release` command, which records a decision to load a held delivery as is."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from operator import attrgetter
 
 from lakeweir.core.causes import Cause
+from lakeweir.core.decisions import Signature
 from lakeweir.core.errors import UsageError
 from lakeweir.core.ports import Store
 from lakeweir.ingest.ledger.decisions import DeliveryDecision
@@ -53,7 +53,7 @@ class Release:
         causes = dict.fromkeys(hold.cause for each in self.lifted for hold in each.holds)
         return f"count every row of {self.entity} {names}, in spite of {' and '.join(causes)}"
 
-    def decisions(self, reason: str, who: str, when: datetime) -> list[DeliveryDecision]:
+    def decisions(self, signature: Signature) -> list[DeliveryDecision]:
         return [
             DeliveryDecision(
                 action="release",
@@ -61,9 +61,7 @@ class Release:
                 delivery=each.delivery,
                 content=each.content,
                 holds=tuple(sorted({hold.identity for hold in each.holds})),
-                reason=reason,
-                decided_by=who,
-                decided_at=when,
+                **dict(signature),
             )
             for each in self.lifted
         ]

@@ -40,6 +40,8 @@ class Side(Declared):
     currency: str
     day: str
     per: str | None = None
+    show: OneOrMore[str] = ()
+    """Columns to show with its breaks, such as a name or the bank's text."""
     upstream: OneOrMore[Annotated[Upstream, Shorthand("entity")]] | None = None
 
 
@@ -75,6 +77,9 @@ class Causes(Declared):
     @property
     def names(self) -> set[str]:
         return {self.for_opposite_sign, *filter(None, self.model_dump().values())}
+
+
+Coverage = dict[Table, dict[str, str]]
 
 
 class BusinessCheck(Declared):

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, Field
 
 from lakeweir.project.parsing.schema import AnyCase, Day, Declared, OneOrMore, Shorthand, either
 from lakeweir.project.pulls.kinds import Pull
-from lakeweir.project.rules.business import BusinessCheck
+from lakeweir.project.rules.business import BusinessCheck, Coverage
 from lakeweir.project.rules.file_options import FileOptions
 from lakeweir.project.rules.headers import bindings_of_header, normalise
 from lakeweir.project.rules.without_manifest import Switch, WithoutManifest
@@ -232,4 +232,6 @@ class RulesFile(Declared):
     source: Name
     entities: dict[Name, object] = Field(default_factory=dict)
     business_checks: dict[Name, BusinessCheck] = Field(default_factory=dict)
+    coverage: Coverage = Field(default_factory=dict)
+    """By table, a name and a condition for lines that are rightly in no check, or in several."""
     pull: OneOrMore[Pull] = ()

@@ -4,10 +4,10 @@ from .applied import (
     unused_of as unused_of,
 )
 from .breaks import (
+    Break as Break,
+    Line as Line,
     named_breaks as named_breaks,
     open_breaks as open_breaks,
-    places_of as places_of,
-    require_matchable as require_matchable,
     unchecked as unchecked,
 )
 from .business import (
@@ -18,11 +18,12 @@ from .business import (
     groups_of as groups_of,
     result_of as result_of,
 )
+from .deciding import match as match, write_off as write_off
 from .decisions import (
     KEYLESS as KEYLESS,
     BreakDecision as BreakDecision,
-    WriteOff as WriteOff,
     counted_once as counted_once,
 )
+from .lines import with_lines as with_lines
 from .sides import key_sql as key_sql
 from .upstream import upstream_of as upstream_of

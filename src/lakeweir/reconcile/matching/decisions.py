@@ -46,6 +46,8 @@ class BreakDecision(Decision):
     currency: str | None = None
     amounts: tuple[Exact, ...] = ()
     """For a match, each key's difference at the time, in `currency`."""
+    rest: tuple[Exact, ...] = ()
+    """What a match leaves on each key. Without it, the items become one, under the first key."""
     places: dict[str, str] = Field(default_factory=dict)
     """For each line without a key, its file and row at the time."""
     withdraws: tuple[str, ...] = ()
@@ -60,9 +62,17 @@ class BreakDecision(Decision):
         return list(zip_longest(self.keys, amounts))
 
     @property
+    def moves(self) -> list[tuple[str, Decimal]]:
+        """Each key, with the amount by which a match that allocates changes its difference."""
+        if not len(self.keys) == len(self.amounts) == len(self.rest):
+            return []
+        return [(k, r - a) for k, a, r in zip(self.keys, self.amounts, self.rest, strict=True)]
+
+    @property
     def effect(self) -> tuple[object, ...]:
         """What it decides, regardless of who decided and when."""
-        return self.action, self.check, frozenset(self.keys), self.counterparty, self.write_off
+        amounts = self.write_off, frozenset(self.moves)
+        return self.action, self.check, frozenset(self.keys), self.counterparty, *amounts
 
     def place_of(self, key: str) -> str:
         """Return a keyless line's file and row. Format version 1 kept that in the key itself."""
@@ -116,7 +126,8 @@ def matched_keys(decisions: Sequence[BreakDecision], check: "BusinessCheck") -> 
     """Return the key that each matched item now goes by, separately for each counterparty."""
     parties: dict[str | None, list[tuple[str, ...]]] = {}
     for decision in (each for each in decisions if each.action == "match"):
-        parties.setdefault(decision.party_in(check), []).append(decision.keys)
+        groups = parties.setdefault(decision.party_in(check), [])
+        groups += [(key,) for key in decision.keys] if decision.rest else [decision.keys]
     return [
         Renamed(party, key, goes_by)
         for party, matches in parties.items()

@@ -96,6 +96,11 @@ class Items:
         )
 
     @cached_property
+    def goes_by(self) -> dict[tuple[str | None, str], str]:
+        """The key under which each matched item is listed, by its counterparty and own key."""
+        return {(each.counterparty, each.key): each.goes_by for each in self._renamed}
+
+    @cached_property
     def _renamed(self) -> list[Renamed]:
         return matched_keys(counted_once(self.decisions), self.check)
 

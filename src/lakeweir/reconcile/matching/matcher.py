@@ -9,6 +9,7 @@ from lakeweir.core.ports import QueryError
 from lakeweir.core.records import digest
 from lakeweir.project.rules.business import BusinessCheck
 from lakeweir.reconcile.gold import Gold
+from lakeweir.reconcile.matching.allocation import allocate, allocated_table
 from lakeweir.reconcile.matching.applied import apply
 from lakeweir.reconcile.matching.business import BREAKS, by_currency, groups_of, result_of
 from lakeweir.reconcile.matching.decisions import Applied, BreakDecision
@@ -17,7 +18,7 @@ from lakeweir.reconcile.matching.keyless import with_current_names
 from lakeweir.reconcile.matching.sides import SideSql, comparable, side_fault, sides_of
 from lakeweir.reconcile.matching.timing import Timing
 from lakeweir.reconcile.memory import Kept, Outcome
-from lakeweir.reconcile.queries import finest_type
+from lakeweir.reconcile.queries import finest_type, scale_of
 from lakeweir.reconcile.results import Result, Rung
 
 
@@ -43,6 +44,8 @@ class Matcher:
                 yield Result.not_checked(Rung.BUSINESS, name, f"{side.table} is not up to date")
                 return
         try:
+            if any(set(side.show) - queries.tables.get(side.table, {}).keys() for side in sides):
+                raise QueryError(f"{name} shows a column that its table lacks")
             compared = comparable(sides, self._timing.calendar, self._gold, self._kept.totals)
             outcome = self._outcome(name, check, compared)
         except QueryError as error:
@@ -72,7 +75,7 @@ class Matcher:
         kept, queries, timing = self._kept, self._gold.queries, self._timing
         own = [decision for decision in self._decisions if decision.check == name]
         items = Items(name, check, sides, own, self._gold, timing)
-        query = _match_sql(items)
+        query = _match_sql(items, money_type=None)
         key = digest(query, check.model_dump(), repr(sides), own, timing.today, timing.horizon)
         outcome = kept.outcome(key) if f"business.{name}" in queries.tables else None
         if outcome is None:
@@ -81,16 +84,20 @@ class Matcher:
             self._written |= _tables_of(name)
             items.update(before, now := items.state(kept.totals))
             kept.items[name] = now
-            outcome = self._make(items, query)
+            outcome = self._make(items)
         if all(result.cause != Cause.QUERY_FAILED for result in outcome.results):
             kept.keep(key, outcome)
             self._made[name] = key
             self._money_types += queries.types_of(sides[0].table, [sides[0].amount])
         return outcome
 
-    def _make(self, items: Items, query: str) -> Outcome:
+    def _make(self, items: Items) -> Outcome:
         name, check, queries = items.name, items.check, self._gold.queries
-        queries.warehouse.replace_table(f"business.{name}", query)
+        money = None
+        if allocate(items, self._kept.totals):
+            (kind,) = queries.types_of(items.sides[0].table, [items.sides[0].amount])
+            money = f"decimal(38, {scale_of(kind) or 0})"
+        queries.warehouse.replace_table(f"business.{name}", _match_sql(items, money))
         groups, later = groups_of(name, queries)
         if any(isinstance(group["ours"], float) for group in groups):
             why = "an amount is a float; keep money in decimals"
@@ -107,7 +114,7 @@ class Matcher:
         )
 
 
-def _match_sql(items: Items) -> str:
+def _match_sql(items: Items, money_type: str | None) -> str:
     """Return the query that gives each stored item its cause and state."""
     check, timing = items.check, items.timing
     entities = [side.entities for side in items.sides]
@@ -118,6 +125,8 @@ def _match_sql(items: Items) -> str:
         parts=len(check.ours.key),
         items=items_table(items.name),
         write_offs=any(each.write_off for each in items.decisions) and decided_table(items.name),
+        allocated=money_type and allocated_table(items.name),
+        money_type=money_type,
         in_time_from=timing.in_time_from(check.due),
         awaited=timing.reach("awaited", entities, check.due),
         missing=timing.reach("missing", entities, check.due),
@@ -126,4 +135,4 @@ def _match_sql(items: Items) -> str:
 
 
 def _tables_of(check: str) -> set[str]:
-    return {f"business.{check}", items_table(check), decided_table(check)}
+    return {f"business.{check}", items_table(check), decided_table(check), allocated_table(check)}

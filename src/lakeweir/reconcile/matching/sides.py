@@ -43,6 +43,9 @@ class SideSql:
     """SQL for a line's source file and row, if its table has them."""
     entities: tuple[str, ...]
     upstream: tuple[UpstreamSql, ...]
+    show: tuple[str, ...] = ()
+    named_keys: str | None = None
+    """Every key in a line's text, where the key is extracted from one column."""
     offsets: tuple[tuple[datetime, int], ...] = ()
     """If `day` is a timestamp, the project zone's UTC offsets and when each begins."""
 
@@ -54,6 +57,10 @@ class SideSql:
         if reads_beyond_its_row(*own, *behind):
             return [ANYWHERE]
         return [self.table, *(f"silver.{each.entity}" for each in self.upstream)]
+
+    @property
+    def names_several(self) -> str:
+        return f"instr({self.named_keys}, chr(31)) > 0" if self.named_keys else "false"
 
     @property
     def business_day(self) -> str:
@@ -127,6 +134,8 @@ def _side(side: Side, check: BusinessCheck, gold: Gold) -> SideSql:
         place=gold.place(side.table),
         entities=tuple(each.entity for each in upstream),
         upstream=tuple(upstream_sql(side, e, key, gold, is_ours=is_ours) for e, key in keyed),
+        show=tuple(name.lower() for name in side.show),
+        named_keys=_named_keys(side.key, gold),
     )
 
 
@@ -181,6 +190,13 @@ def _key_parts(key: Key, gold: Gold) -> tuple[str, ...]:
     return tuple(texts)
 
 
+def _named_keys(key: Key, gold: Gold) -> str | None:
+    if len(key) > 1 or not (pattern := key[0].extract):
+        return None
+    text, group = f"cast({_column(key[0], gold)} as string)", min(re.compile(pattern).groups, 1)
+    return gold.queries.sql.all_matches(text, pattern, group)
+
+
 def _column(part: KeyPart, gold: Gold) -> str:
     return gold.queries.sql.quote(part.column) if part.column.isidentifier() else part.column
 
@@ -196,6 +212,7 @@ def side_fault(
             "amount": [declared.amount],
             "currency": [declared.currency],
             "day": [declared.day],
+            "show": list(declared.show),
             "per": [declared.per or check.per or ""],
         }
         for part, table, sql, where in _declared_parts(side):
@@ -218,5 +235,7 @@ def _declared_parts(side: SideSql) -> Iterator[tuple[str, str, str, str | None]]
     parts = {"amount": side.amount, "currency": side.currency, "day": side.day, "per": side.per}
     for part, sql in (parts | {"key": side.item_key}).items():
         yield part, side.table, sql, side.where
+    for column in side.show:
+        yield "show", side.table, column, side.where
     for upstream in side.upstream:
         yield "upstream", f"set_aside.{upstream.entity}", upstream.item_key, upstream.where

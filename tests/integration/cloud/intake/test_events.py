@@ -7,6 +7,7 @@ import logging
 import pytest
 
 from lakeweir.app import functions
+from lakeweir.core.decisions import Signature
 from lakeweir.core.errors import ServiceError
 from lakeweir.ingest.ledger.register import Retirement
 from lakeweir.ingest.verify.scan import Scan
@@ -130,7 +131,9 @@ def test_the_jobs_verdict_stands_while_its_rules_and_the_apps_differ(cloud):
 def test_a_delivery_fixed_while_a_person_is_asked_is_not_set_aside(cloud, is_handled):
     cloud.deliver("payment", "1", GOOD, rows=9)
     retirement = Retirement.of(cloud.lake, "payment", "1")
-    decision = retirement.decision("a test", "ada", cloud.environment.clock())
+    decision = retirement.decision(
+        Signature(reason="a test", decided_by="ada", decided_at=cloud.environment.clock())
+    )
     cloud.handle(*cloud.send("payment", "1", GOOD) * is_handled)
     with pytest.raises(ServiceError, match="have changed since it was rejected"):
         retirement.carry_out(cloud.landing, cloud.lake, decision, cloud.environment.leases)

@@ -13,7 +13,22 @@
 
 -- One row for each item that differs, or that someone matched. The others are folded into one row
 -- for each counterparty, currency and day, which has no key. So are the lines after the cut-off.
-with folded as (
+with
+{%- if allocated %} moved as (
+
+    -- Money that a line or a match allocates to other items leaves one and comes to another.
+    select
+        item_key, currency, counterparty, business_day, period, our_lines, empty_lines, ours, gross, is_matched, place,
+        case when _by is not null and theirs <> _by then greatest(their_lines, 1) else their_lines end as their_lines,
+        theirs - coalesce(_by, 0) as theirs,
+        amount + coalesce(_by, 0) as amount
+    from {{ items | relation }}
+    left join (select _key, _currency, _party, cast(_by as {{ money_type }}) as _by from {{ allocated | relation }}) as allocated
+        on _key = item_key and period = 0 and _currency = coalesce(currency, '')
+        {%- if party %} and _party = coalesce(counterparty, ''){% endif %}
+
+),
+{%- endif %} folded as (
 
     select
         case when {{ differs }} or is_matched then item_key end as item_key,
@@ -26,7 +41,7 @@ with folded as (
         sum({{ figure }}) as {{ figure }},
         {%- endfor %}
         max(case when {{ differs }} or is_matched then place end) as place
-    from {{ items | relation }} as items
+    from {{ 'moved' if allocated else items | relation }} as items
     group by 1, 2, 3, 4, 5, 6
     having sum(items.our_lines) + sum(items.their_lines) > 0
 
