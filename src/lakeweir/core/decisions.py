@@ -1,5 +1,6 @@
 """The base class for people's decisions, which are stored in the lake and never changed."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import ClassVar, Self
 
@@ -37,3 +38,8 @@ class Decision(Record, Signature):
 
     def _new_path(self) -> str:
         return f"{self.folder}/{timed_name(self.decided_at)}.json"
+
+
+def record_all(lake: Store, decisions: Sequence[Decision]) -> None:
+    for decision in decisions:
+        decision.record(lake)

@@ -5,6 +5,7 @@ from . import (
     running as running,
 )
 from .azure import AzureSession as AzureSession
+from .breaks import read_breaks as read_breaks
 from .delivering import deliver_each as deliver_each, deliver_files as deliver_files
 from .deploying import open_deployer as open_deployer, require_rebuildable as require_rebuildable
 from .diagnosing import diagnose as diagnose, send_test_alerts as send_test_alerts

@@ -159,14 +159,12 @@ def _named(session: Session, check: str, keys: list[str], counterparty: str | No
 def _decide(
     session: Session, decisions: list[BreakDecision], breaks: list[Break], what: str
 ) -> None:
-    def record() -> None:
-        for decision in decisions:
-            decision.record(session.lake)
+    from lakeweir.core.decisions import record_all
 
     if breaks and not session.as_json:
         _print_breaks(breaks)
         say()
-    session.decide(what, record, {"decisions": decisions})
+    session.decide(what, lambda: record_all(session.lake, decisions), {"decisions": decisions})
 
 
 def _describe(decision: BreakDecision) -> str:
@@ -192,11 +190,12 @@ def _known_check(session: Session, check: str) -> str:
 
 
 def _with_details(session: Session, warehouse: Warehouse, breaks: list[Break]) -> list[Break]:
-    """Fetch the lines of those breaks whose checks have something to `show`."""
-    from lakeweir.reconcile.matching import with_lines
+    """Add pending decisions, and the lines of breaks whose checks have something to `show`."""
+    from lakeweir.reconcile.matching import with_decisions, with_lines
 
     with suppress(UsageError):  # The rules may be half edited.
         checks = session.loaded.business_checks
+        breaks = with_decisions(breaks, session.lake, checks)
         named = (checks[name] for name in {each.check_name for each in breaks} & checks.keys())
         if any(check.ours.show or check.theirs.show for check in named):
             models = session.health().current_state.models
@@ -218,6 +217,7 @@ def _print_breaks(breaks: list[Break]) -> None:
         for each in breaks
     ]
     optional = {"Details": details, "File and row": [each.place or "" for each in breaks]}
+    optional["Decided"] = [each.decided or "" for each in breaks]
     extra = {title: cells for title, cells in optional.items() if any(cells)}
     print_table(
         ["Check", "Item", "Counterparty", "Day", "Age", "Cause", "Amount", "", *extra],

@@ -2,6 +2,7 @@ from .applied import (
     named_decisions as named_decisions,
     read_applied as read_applied,
     unused_of as unused_of,
+    with_decisions as with_decisions,
 )
 from .breaks import (
     Break as Break,

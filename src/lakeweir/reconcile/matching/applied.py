@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import cache
 from operator import itemgetter
@@ -10,6 +11,7 @@ from lakeweir.core.causes import Cause
 from lakeweir.core.errors import UsageError
 from lakeweir.core.ports import Row, Store
 from lakeweir.project.rules.business import BusinessCheck
+from lakeweir.reconcile.matching.breaks import Break
 from lakeweir.reconcile.matching.decisions import (
     Applied,
     BreakDecision,
@@ -102,3 +104,23 @@ def named_decisions(
         if len(parties) > 1:
             raise UsageError(f"{key!r} has several counterparties. Pick one with --counterparty.")
     return [d for d in own if not keys or any(key in d.keys for key in keys)]
+
+
+def with_decisions(
+    breaks: Sequence[Break], lake: Store, checks: Mapping[str, BusinessCheck]
+) -> list[Break]:
+    """Return the breaks, marking those that someone has decided since the last run."""
+    seen = {each.decision.id for each in Memory.read(lake).decisions}
+    new = (each for each in in_force(BreakDecision.read_all(lake)) if each.id not in seen)
+    named = ((key, each) for each in under_current_checks(new, checks) for key in each.keys)
+    by_key = grouped(named, lambda pair: (pair[1].check, pair[0]))
+
+    def decided(item: Break) -> str | None:
+        for _, each in by_key.get((item.check_name, item.item_key), ()):
+            currency = each.write_off.currency if each.write_off else each.currency
+            check = checks.get(each.check)
+            if check and each.covers(item.counterparty, check) and currency == item.currency:
+                return f"{'written off' if each.write_off else 'matched'} by {each.decided_by}"
+        return None
+
+    return [replace(each, decided=decided(each)) for each in breaks]

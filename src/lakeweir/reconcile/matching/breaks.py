@@ -6,11 +6,23 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
+from lakeweir.core.causes import Cause
 from lakeweir.core.errors import UsageError
 from lakeweir.core.ports import Warehouse
+from lakeweir.project.rules.business import BusinessCheck
 from lakeweir.reconcile.matching.decisions import KEYLESS
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Result, Rung, Verdict
+
+_MEANINGS = {
+    "not_due": Cause.NOT_DUE.meaning,
+    "only_ours": Cause.ONLY_OURS.meaning,
+    "only_theirs": Cause.ONLY_THEIRS.meaning,
+    "theirs_less": "The other side has less than we do.",
+    "theirs_more": "The other side has more than we do.",
+    "theirs_repeated": "The other side has our amount several times.",
+    "opposite_sign": "The two sides have it with opposite signs.",
+}
 
 
 @dataclass(frozen=True)
@@ -49,6 +61,15 @@ class Break:
     """The file and row of a line without a key. A table built by 0.1.0 has no places."""
     lines: tuple[Line, ...] = ()
     """Empty until `with_lines` has fetched them."""
+    decided: str | None = None
+    """A decision that no run has applied yet, such as "matched by ada". See `with_decisions`."""
+
+    def meaning(self, check: BusinessCheck | None) -> str:
+        """Say in plain words what its cause means, also where the check has named that itself."""
+        named = check.causes.model_dump() if check else {}
+        meanings = {_MEANINGS[kind] for kind, code in named.items() if code == self.cause}
+        usual = Cause.lookup(self.cause) or Cause.AMOUNT_MISMATCH
+        return meanings.pop() if len(meanings) == 1 else usual.meaning
 
 
 def open_breaks(
