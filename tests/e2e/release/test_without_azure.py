@@ -37,6 +37,7 @@ ON_THE_LAPTOP = {
     "delivery show first": 0,
     "quarantine list": 0,
     "break list": 0,
+    "break suggest": 0,
     "sample --masked --out masked": 0,
     f"break match settled P-8 P-12 {DECIDED}": 0,
     f"break accept settled P-11 {DECIDED}": 0,

@@ -1,0 +1,1 @@
+from .choice import Suggestion as Suggestion, suggest_matches as suggest_matches
