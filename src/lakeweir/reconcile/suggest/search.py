@@ -8,6 +8,7 @@ from lakeweir.reconcile.suggest.items import Item
 from lakeweir.reconcile.suggest.pairings import Fit, Link, Name, Pairing, Reference, fit_of
 from lakeweir.reconcile.suggest.sums import (
     MOST_PARTS,
+    MOST_SUMS,
     could_be_part,
     exact_sums,
     part_of,
@@ -87,10 +88,10 @@ class Search:
                 return
         links = [link for link in links if could_be_part(part_of(link, whole), whole)]
         links.sort(key=lambda e: (-e.reference, -e.name, abs(e.theirs.day - e.ours.day)))
-        if links[MOST_PARTS:]:
+        sums = list(exact_sums(whole, links[:MOST_PARTS]))
+        self.pairings += sums
+        if len(links) > MOST_PARTS or len(sums) == MOST_SUMS:
             self.cut_short.update(each for link in links for each in link[:2])
-        if len(links) > 1:
-            self.pairings += exact_sums(whole, links[:MOST_PARTS])
 
 
 def _is_complete(link: Link) -> bool:

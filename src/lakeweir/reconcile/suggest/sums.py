@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import islice
 from math import gcd
 
 from lakeweir.reconcile.suggest.items import Item
@@ -9,7 +10,7 @@ from lakeweir.reconcile.suggest.pairings import Fit, Link, Pairing, Reference, f
 
 MOST_PARTS = 12
 """The most items whose every combination is tried."""
-_MOST_SUMS = 4
+MOST_SUMS = 4
 
 
 def part_of(link: Link, whole: Item) -> Item:
@@ -32,12 +33,12 @@ def exact_sums(whole: Item, links: Sequence[Link]) -> Iterator[Pairing]:
     totals = [Decimal(0)]
     for part in parts:  # The bits of a total's position say which parts it has.
         totals += [total + part.amount for total in totals]
-    position = -1
-    for _ in range(min(totals.count(whole.amount), _MOST_SUMS)):
-        position = totals.index(whole.amount, position + 1)
-        if position.bit_count() > 1:
-            chosen = tuple(link for bit, link in enumerate(links) if position >> bit & 1)
-            yield Pairing(chosen, Fit.EXACT, chance_of_sum(whole, parts))
+    if whole.amount not in totals:
+        return
+    found = (at for at, total in enumerate(totals) if total == whole.amount and at.bit_count() > 1)
+    for position in islice(found, MOST_SUMS):
+        chosen = tuple(link for bit, link in enumerate(links) if position >> bit & 1)
+        yield Pairing(chosen, Fit.EXACT, chance_of_sum(whole, parts))
 
 
 def chance_of_sum(whole: Item, parts: Sequence[Item]) -> float:
