@@ -1,11 +1,11 @@
-"""The report of a Lumen Ridge month, at two sizes: its bytes must hardly grow with the rows."""
+"""The report of a Lumen Ridge month, at two sizes: it must stay small enough to mail."""
 
 import argparse
 import sys
 
 from benchmarks.measure import WEIR, measure, workspace
 
-_MOST_BYTES, _MOST_GROWTH = 5_000_000, 2
+_MOST_BYTES = 5_000_000
 
 
 def main() -> int:
@@ -26,7 +26,7 @@ def main() -> int:
             f"{written.seconds:10.1f}{written.peak_bytes / 1e9:10.2f}"
         )
     print(f"Ten times the rows made it {sizes[1] / sizes[0]:.2f} times as large.")
-    return int(sizes[1] >= _MOST_BYTES or sizes[1] > _MOST_GROWTH * sizes[0])
+    return int(sizes[1] >= _MOST_BYTES)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import pytest
 from lakeweir.cli.session import Session
 from lakeweir.ingest.ledger.records import Ledger
 from lakeweir.outputs.report.page import figure
-from tests.integration.report.browser import cells, chromium, opened
+from tests.integration.report.browser import cells, chromium, downloaded, opened
 
 
 def number(text):
@@ -29,31 +29,45 @@ def page(browser, demo):
         yield page
 
 
-def test_it_opens_with_the_answer_and_leads_to_the_first_problem(page):
+def test_it_opens_with_the_money_in_doubt_and_leads_to_its_breaks(page, demo):
     assert page.inner_text("h1").startswith("Not yet.")
-    page.locator("summary", has_text="more problems").press("Enter")
-    link = page.locator(".problems a").nth(1)
-    link.press("Enter")
-    bridge = page.locator(f"{link.get_attribute('href')}[open]")
-    assert bridge.locator("summary").first.inner_text().startswith(link.inner_text())
-    bridge.locator(".chart svg text", has_text="Theirs").first.wait_for()
+    due = demo[0].rows(
+        "select sum(abs(amount)), currency from ops.reconciliation_breaks where is_due "
+        "group by all order by 1 desc"
+    )
+    shown = (text.split() for text in page.locator(".doubt li").all_inner_texts())
+    assert [(number(amount), code) for amount, code in shown] == due
+    concern = page.locator(".concerns li", has=page.locator("a[href='#open-breaks']")).first
+    concern.locator("a").press("Enter")
+    rows = cells(page.locator("#open-breaks table"))
+    assert {row[3] for row in rows} == {concern.locator("a").inner_text()}
+    amount, _ = concern.locator(".sum").inner_text().split()
+    assert sum(abs(number(row[7])) for row in rows) == number(amount)
 
 
-def test_a_break_opens_to_the_row_of_the_delivered_file(page, demo):
+def test_the_downloads_hold_every_break_and_every_row_that_one_cites(page, demo):
+    _, breaks = downloaded(page.locator("#open-breaks"))
+    assert sorted((Decimal(row["Difference"]), row["Currency"]) for row in breaks) == sorted(
+        demo[0].rows("select amount, currency from ops.reconciliation_breaks")
+    )
+    assert all(row["Owner"] for row in breaks)
+    _, rows = downloaded(page.locator("#quarantined-rows"))
+    assert len(rows) == demo[0].value("select count(*) from silver.quarantine")
+    cited = {row["Quarantined row"] for row in breaks} - {""}
+    assert cited
+    assert cited <= {row["File and row"] for row in rows}
+
+
+def test_a_break_names_the_row_of_the_delivered_file(page, demo):
     house = demo[0]
-    key, theirs, code = house.rows(
-        "select item_key, theirs, currency from ops.reconciliation_breaks "
+    key, theirs = house.rows(
+        "select item_key, theirs from ops.reconciliation_breaks "
         "where cause = 'UNKNOWN_SETTLEMENT' order by abs(amount) desc, item_key limit 1"
     )[0]
-    bridge = page.locator(".bridge", has=page.get_by_text(f"payment_vs_settlement {code}"))
-    if bridge.get_attribute("open") is None:
-        bridge.locator("summary").first.press("Enter")
-    item = bridge.locator(".items tr", has_text=key)
-    assert not item.is_visible()
-    bridge.locator(".cause summary", has_text="Unknown settlement").press("Enter")
-
-    said = item.locator(".places").inner_text()
-    file, row, delivery = re.fullmatch(r"theirs: (\S+) row (\d+) in (\S+)", said).groups()
+    page.locator("#open-breaks .clear").dispatch_event("click")
+    page.fill("#open-breaks input", key)
+    (item,) = cells(page.locator("#open-breaks table"))
+    file, row, delivery = re.fullmatch(r"(\S+) row (\d+) in (\S+)", item[13]).groups()
     lake = Session(house.root).lake
     accepted = Ledger(lake).find("settlement_line", delivery)
     assert [each.path for each in accepted.manifest.files] == [file]
@@ -61,7 +75,7 @@ def test_a_break_opens_to_the_row_of_the_delivered_file(page, demo):
     header, *lines = csv.reader(original.read_text().splitlines())
     line = dict(zip(header, lines[int(row) - 2], strict=True))
     assert key.partition("/")[2] in line.values()
-    assert Decimal(line["gross"]) == theirs == number(item.locator(".n").nth(1).inner_text())
+    assert Decimal(line["gross"]) == theirs == number(item[6])
 
 
 def test_the_figures_equal_the_tables(page, demo):
@@ -75,10 +89,10 @@ def test_the_figures_equal_the_tables(page, demo):
     shown = [(line[0], number(line[1]), number(line[-3])) for line in lines]
     assert sorted(shown) == sorted(house.rows(" union all ".join(counts)))
 
-    ages = {row[0]: number(row[1]) + number(row[3]) for row in cells(page.locator(".ages"))}
+    ages = {row[0]: number(row[1]) for row in cells(page.locator(".ages"))}
     causes = house.rows("select cause, count(*) from ops.reconciliation_breaks group by all")
     assert ages == {cause.replace("_", " ").capitalize(): count for cause, count in causes}
-    reasons = page.locator(".reason summary .n").all_text_contents()
+    reasons = page.locator(".reasons td.n").all_text_contents()
     quarantined = "select count(*) from silver.quarantine group by reason order by 1 desc"
     assert [(number(count),) for count in reasons] == house.rows(quarantined)
 
@@ -87,9 +101,9 @@ def test_the_figures_equal_the_tables(page, demo):
     )
     assert len(statements) > 9
     for statement in statements:
-        ours, *steps, theirs = map(number, statement)
-        assert (ours + sum(steps), steps[-1]) == (theirs, 0)
-    sides = page.locator(".bridge > summary", has_text="payout_vs_bank GBP").locator(".n")
+        theirs, *steps, ours = map(number, statement)
+        assert (theirs + sum(steps), steps[-1]) == (ours, 0)
+    sides = page.locator(".bridge > summary", has_text="Payout vs bank GBP").locator(".n")
     assert [tuple(map(number, sides.all_text_contents()[:2]))] == house.rows(
         "select expected, actual from ops.reconciliation_results "
         "where check_name = 'payout_vs_bank' and currency = 'GBP'"
@@ -105,7 +119,7 @@ def test_a_chart_shows_the_chosen_figure_in_the_chosen_currency(page, demo):
         "group by all order by 1 desc"
     )
     table = summary.locator(".series:not([hidden]) table")
-    column = table.locator("thead th").all_text_contents().index("GGR")
+    column = table.locator("thead th").all_text_contents().index("GGREUR")
     assert [(row[0], number(row[column])) for row in cells(table)] == days
     assert number(summary.locator("output b").inner_text()) == days[0][1]
     zero = float(summary.locator(".axis").get_attribute("y1"))
@@ -120,6 +134,14 @@ def test_a_chart_shows_the_chosen_figure_in_the_chosen_currency(page, demo):
     summary.locator(".plot").focus()
     page.keyboard.press("ArrowLeft")
     assert summary.locator(".tip").inner_text() == f"{days[1][0]}: {figure(days[1][1])} EUR"
+
+
+def test_a_count_does_not_read_as_money(page):
+    summary = page.locator(".summary", has_text="Daily payments")
+    summary.get_by_label("Figure", exact=True).select_option("Payments (count)")
+    assert re.fullmatch(
+        r"[\d,]+ payments in [A-Z]{3} on .+", summary.locator("output").inner_text()
+    )
 
 
 def test_pointing_at_a_step_shows_its_figure_and_unit(page):
@@ -139,6 +161,11 @@ def test_on_a_phone_every_chart_fits_and_a_tap_shows_a_figure(browser, demo):
                 || text.getBoundingClientRect().right > 360).map(text => text.textContent)"""
         )
         assert outside == []
+        summary = page.locator(".summary").first
+        summary.locator(".column").first.tap(force=True)
+        day, amount, *_ = cells(summary.locator(".series:not([hidden]) table"))[-1]
+        assert summary.locator(".tip").inner_text().startswith(f"{day}: {amount}")
+        assert summary.locator("output b").inner_text() == amount
         page.locator("#spend .dot").nth(2).tap(force=True)
         _, billed, estimated = cells(page.locator("#spend .by-day"))[2]
         said = f"Day 3: {estimated} USD estimated, {billed} USD billed"
@@ -164,9 +191,9 @@ def test_the_keyboard_reads_a_day_of_the_ladder(page):
 
 
 def test_the_catalog_is_searched_and_followed_upstream(page):
-    page.fill("#search", "jackpot_contributions")
+    page.fill("#search", "gold.daily_casino.jackpot_contributions")
     assert page.locator(".entry:visible summary b").all_inner_texts() == ["gold.daily_casino"]
-    page.locator(".entry:visible summary").click()
+    assert page.locator(".found:visible th").inner_text().startswith("jackpot_contributions")
     page.locator(".entry:visible .lineage a", has_text="gold.fct_casino_round").click()
     assert page.inner_text(".entry:target[open] summary b") == "gold.fct_casino_round"
 

@@ -150,11 +150,8 @@ def _reported(pipeline):
     """But for what names a run, a time or an engine's types."""
     health = read_health(pipeline.landing, pipeline.lake, pipeline.clock())
     report = gather(pipeline.project, pipeline.lake, pipeline.warehouse, health, NO_BUDGET)
-    parts = report.ladder, report.accounting, report.summaries, *report.quarantine
-    ages = (
-        (each.cause, each.not_due, each.due, sorted(each.sizes.items())) for each in report.ages
-    )
-    return [(part,) for part in (*parts, *ages, *report.bridges.shown)]
+    parts = report.ladder, report.accounting, report.summaries, report.quarantine, *report.ages
+    return [(part,) for part in (*parts, *report.bridges.shown, *report.breaks.shown)]
 
 
 def _exactly(row):

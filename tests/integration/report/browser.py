@@ -1,5 +1,6 @@
 """Headless Chromium, which notes every request and every complaint of a page."""
 
+import csv
 from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
@@ -34,6 +35,14 @@ def opened(browser, file, **options):
     assert requests == [file.as_uri()], requests
     assert not complaints, complaints
     page.close()
+
+
+def downloaded(register):
+    """The file's name and its rows."""
+    with register.page.expect_download() as download:
+        register.locator(".download").click()
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+        return download.value.suggested_filename, list(csv.DictReader(file))
 
 
 def cells(table):

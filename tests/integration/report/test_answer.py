@@ -19,13 +19,13 @@ def test_a_folder_is_no_place_for_the_file(tmp_path):
 def test_sound_figures_are_trusted_until_something_waits(shop, tmp_path):
     page = report_of(shop, tmp_path)
     assert "Yes. Every delivered row is accounted for" in page.text("answer")
-    assert "They lack 1 quarantined row" in page.text("answer")
+    assert "The figures lack 1 quarantined row" in page.text("answer")
     assert page.days("ladder", "Gold to report") == ["pass", "pass"]
     assert page.days("ladder", "Bronze to Silver") == ["explained"]
     assert page.days("ladder", "Business") == []
-    assert "GBP Revenue Sales 2026-06-01 12.50 2 EUR Revenue Sales 2026-06-02 4.00 1" in (
-        page.text("daily")
-    )
+    assert "This covers 1 June 2026 to 2 June 2026" in page.text("answer")
+    assert "in GBP Day Revenue GBP Sales count 2026-06-01 12.50 2" in page.text("daily")
+    assert "in EUR Day Revenue EUR Sales count 2026-06-02 4.00 1" in page.text("daily")
 
     shop.drop("sale", "three", HEADER + "e,1,2026-06-03,pen,1.00,GBP\n")
     said = shop.weir("report", "--json")
@@ -37,7 +37,8 @@ def test_a_failure_is_placed_on_its_day_or_on_none(shop, tmp_path):
     shop.damage("update gold.fct_sale set amount = 5 where sale_id = 'c'")
     assert shop.weir("reconcile").status == 1
     page = report_of(shop, tmp_path)
-    assert "The lowest rung in doubt is Silver to Gold" in page.text("answer")
+    assert "1.00 EUR Silver to Gold: fct_sale.amount" in page.text("answer")
+    assert "Money in doubt Not known" in page.text("answer")
     assert page.days("ladder", "Silver to Gold") == ["unplaced", "unplaced"]
     assert page.days("ladder", "Gold to report") == ["pass", "fail"]
     assert "Daily ✕ Failed" in page.text("daily")

@@ -39,7 +39,13 @@ entities:
 business_checks:
   banked:
     ours: {from: silver.sale, key: [shop, customer], amount: amount, currency: currency, day: day}
-    theirs: {from: silver.receipt, key: [shop, customer], amount: amount, currency: GBP, day: day}
+    theirs:
+      from: silver.receipt
+      key: [shop, customer]
+      amount: amount
+      currency: GBP
+      day: day
+      show: [shop, customer]
     per: clerk
 """
 
@@ -99,13 +105,17 @@ def test_a_planted_name_is_nowhere_in_the_file(page):
 
 
 def test_what_is_masked_can_still_be_found(page):
-    assert f"north/••• with ••• 2026-06-01 0.00 400.00 quarantined: {FILE} row 4 in sales" in (
-        page.text("breaks")
+    breaks = page.text("breaks")
+    assert (
+        "north/••• Banked 2026-06-01 Quarantined Fails the check 0.00 400.00 −400.00 GBP •••"
+        in breaks
     )
+    assert "shop: north · customer: ••• · receipts.csv row 2 in receipts" in breaks
+    assert f"{FILE} row 4 in sales" in breaks
     quarantine = page.text("quarantine")
-    assert "✕ amount Aaaaaaaaaaaa" in quarantine
-    assert "2 undeclared columns •••" in quarantine
-    assert f"{FILE} row 9 in sales the whole line •••" in quarantine
+    assert "✕ amount: ••••••••••••" in quarantine
+    assert "2 undeclared columns: •••" in quarantine
+    assert f"{FILE} row 9 in sales the whole line: •••" in quarantine
     assert "undeclared_columns sale ! Warned 2 •••" in page.text("ladder")
 
 
@@ -125,7 +135,7 @@ def test_markup_stays_text(page):
 
 def test_deliveries_that_were_turned_away_are_the_first_problems(page):
     assert "Where to look first" in page.text("answer")
-    assert page.text("answer").index("headless is") < page.text("answer").index("banked GBP")
+    assert page.text("answer").index("headless is") < page.text("answer").index("in Banked")
     assert page.days("deliveries", "receipt") == ["fail"]
     assert page.days("ladder", "Source to file") == ["fail"]
 
@@ -136,7 +146,7 @@ def test_a_message_that_names_only_files_and_counts_is_shown_as_it_is_mailed(pag
 
 def test_rungs_with_nothing_to_check_are_not_green(page):
     assert page.days("ladder", "Silver to Gold") == page.days("ladder", "Gold to report") == []
-    assert "Facts against Silver ? Not checked none declared" in page.text("answer")
+    assert "Facts against Silver ? Not checked none declared" in page.text("ladder")
     assert "No summary goes by day" in page.text("daily")
     assert "No budget is set" in page.text("spend")
 

@@ -36,7 +36,7 @@ def test_years_of_days_are_bounded_and_an_old_failure_still_shows_in_its_month()
     days = [date(2010, 1, 1) + timedelta(days=number) for number in range(730)]
     findings = [Finding("sales", day, Mark.PASS, "") for day in days if day.weekday() != 5]
     findings.append(Finding("sales", date(2010, 2, 9), Mark.FAIL, "short"))
-    calendar = calendar_of(["sales", "idle"], findings)
+    calendar = calendar_of(["sales", "idle"], findings, days[-1])
 
     assert (len(calendar.days.columns), calendar.days.earlier) == (40, 689)
     marks = dict(zip(calendar.days.columns, calendar.days.lines["sales"], strict=True))
@@ -44,6 +44,13 @@ def test_years_of_days_are_bounded_and_an_old_failure_still_shows_in_its_month()
     by_month = [cell.mark for cell in calendar.months.lines["sales"]]
     assert by_month == [Mark.PASS, Mark.FAIL, *[Mark.PASS] * 22]
     assert {cell.mark for cell in calendar.months.lines["idle"]} == {None}
+
+
+def test_a_day_after_the_as_of_day_is_not_green_and_can_still_fail():
+    marks = Mark.PASS, Mark.PASS, Mark.FAIL
+    findings = [Finding("sales", date(2026, 6, n), mark, "") for n, mark in enumerate(marks, 1)]
+    cells = calendar_of(["sales"], findings, date(2026, 6, 1)).days.lines["sales"]
+    assert [cell.mark for cell in cells] == [Mark.PASS, Mark.LATER, Mark.FAIL]
 
 
 def facts():
@@ -60,6 +67,7 @@ def test_spend_runs_up_by_day_and_the_bill_stops_where_it_is_known():
     spend = spend_of(facts())
     assert [(day.billed, day.estimated) for day in spend.days] == [(4, 3), (None, 5), (None, 6.5)]
     assert (spend.spend, spend.simulated, spend.doubts) == (7.5, None, ())
+    assert (spend.billed, spend.unbilled) == (4, 3.5)
 
 
 def test_a_bill_that_cannot_be_read_is_not_zero():

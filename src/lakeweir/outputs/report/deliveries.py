@@ -17,7 +17,6 @@ from lakeweir.ingest.ledger import (
     in_words,
     verified_against,
 )
-from lakeweir.ingest.status import Status
 from lakeweir.outputs.report.bounded import Bounded, first
 from lakeweir.outputs.report.grid import Calendar, Finding, Mark, calendar_of
 from lakeweir.outputs.report.masked_health import masked_attempt
@@ -27,7 +26,7 @@ from lakeweir.project.load import Project
 from lakeweir.reconcile import calendar
 from lakeweir.reconcile.layers import schedule_of
 
-_MOST_ATTEMPTS = 25
+_MOST_ATTEMPTS = 200
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,8 @@ class TurnedAway:
     attempt: Attempt
     day: date
     is_open: bool
-    was_accepted: bool
+    good_copy: Attempt | None
+    """The accepted delivery with the same id, or else the one that replaced it."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,10 @@ class Arrivals:
     @cached_property
     def batch(self) -> Batch:
         return Batch.read(self.lake, self.as_of)
+
+    @property
+    def today(self) -> date:
+        return self._calendar.day_of(self.as_of)
 
     def day_of(self, accepted: Accepted) -> date:
         """Return the business day of a delivery's `as_of`, or else of its arrival."""
@@ -88,6 +92,7 @@ class Arrivals:
     def turned_away(self) -> list[TurnedAway]:
         """The attempts that were not accepted: the open ones first, and then the latest."""
         accepted = {(each.entity, each.delivery): each for each in self.batch.deliveries}
+        replacing = {(a.entity, a.manifest.supersedes): a for a in self.batch.deliveries}
         open_ones = {(a.manifest_path, a.recorded_at): a for a in self.health.open_deliveries}
         recorded = {(a.manifest_path, a.recorded_at): a for a in Ledger(self.lake).attempts([])}
         found = []
@@ -95,8 +100,11 @@ class Arrivals:
             twin = accepted.get((attempt.entity or "", attempt.delivery))
             day = self.day_of(twin) if twin else self._calendar.day_of(attempt.recorded_at)
             is_open = identity in open_ones
-            was_accepted = twin is not None and not (is_open and attempt.holds)
-            found.append(TurnedAway(masked_attempt(attempt), day, is_open, was_accepted))
+            copies = (
+                () if is_open else (twin, replacing.get((attempt.entity or "", attempt.delivery)))
+            )
+            good = next((c.attempt for c in copies if c and self.batch.counts(c)), None)
+            found.append(TurnedAway(masked_attempt(attempt), day, is_open, good))
         return sorted(found, key=lambda each: (each.is_open, each.day), reverse=True)
 
     @cached_property
@@ -114,7 +122,7 @@ def deliveries_of(arrivals: Arrivals) -> Deliveries:
     lines = sorted({*arrivals.project.entities, *(finding.line for finding in findings)})
     statuses = Counter(str(each.attempt.status) for each in arrivals.turned_away)
     return Deliveries(
-        calendar_of(lines, findings),
+        calendar_of(lines, findings, arrivals.today),
         len(arrivals.batch.deliveries),
         Verification.of(arrivals.batch.deliveries),
         first(_MOST_ATTEMPTS, arrivals.turned_away),
@@ -133,7 +141,7 @@ def _findings(arrivals: Arrivals) -> Iterator[Finding]:
     for each in arrivals.turned_away:
         attempt = each.attempt
         is_declared = attempt.entity in arrivals.project.entities
-        what = "sent again" if attempt.status == Status.RESENT else f"{attempt.cause}"
+        what = attempt.cause.meaning if attempt.cause else attempt.status
         yield Finding(
             str(attempt.entity) if is_declared else "(no such entity)",
             each.day,

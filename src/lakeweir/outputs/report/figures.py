@@ -1,28 +1,31 @@
 """Reads and masks every figure of the report, so that rendering only has to lay them out."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from lakeweir.core.errors import ConfigError, NothingBuiltError, UsageError
 from lakeweir.core.ports import Store, Warehouse
 from lakeweir.generate.answers import has_planted_faults
 from lakeweir.outputs.report.accounting import Accounting, accounting_of
+from lakeweir.outputs.report.ages import Aged, ages_of
 from lakeweir.outputs.report.bounded import Bounded, first
-from lakeweir.outputs.report.breaks import Aged, Bridge, Bridges, ages_of, worst_first
+from lakeweir.outputs.report.breaks import BreakTable, OpenBreak
+from lakeweir.outputs.report.bridges import Bridge, Bridges
 from lakeweir.outputs.report.catalog import Catalog, catalog_of, without_undeclared
+from lakeweir.outputs.report.concerns import Concerns, concerns_of
 from lakeweir.outputs.report.daily import Summary, summaries_of
 from lakeweir.outputs.report.deliveries import Arrivals, Deliveries, deliveries_of
 from lakeweir.outputs.report.grid import Calendar
 from lakeweir.outputs.report.ladder import LadderByDay
 from lakeweir.outputs.report.mask import Mask
 from lakeweir.outputs.report.masked_health import masked_health
-from lakeweir.outputs.report.quarantine import Reason, quarantine_counts, reasons_of
+from lakeweir.outputs.report.owners import Owners
+from lakeweir.outputs.report.quarantine import Quarantine, quarantine_counts, quarantine_of
 from lakeweir.outputs.report.spend import NoSpend, Spend
 from lakeweir.outputs.report.verdict import Answer, answer_of
 from lakeweir.pipeline.health import Health
 from lakeweir.project.load import Project
-from lakeweir.reconcile.explain import Explanation, explain_checks
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.matching import groups_of
 from lakeweir.reconcile.queries import Queries
@@ -30,7 +33,7 @@ from lakeweir.reconcile.results import Rung, Verdict
 from lakeweir.transform.catalog import Described, assemble
 from lakeweir.transform.check import inherit
 
-_MOST_BRIDGES, _ITEMS_OF_A_CAUSE = 60, 5
+_MOST_BRIDGES = 60
 
 
 @dataclass(frozen=True)
@@ -43,14 +46,16 @@ class Report:
     is_synthetic: bool
     has_planted_faults: bool
     answer: Answer
-    look_first_at: Rung | None
+    period: tuple[date, date] | None
+    concerns: Concerns
+    breaks: Bounded[OpenBreak]
     ladder: Calendar
     accounting: Accounting
     ages: tuple[Aged, ...]
     bridges: Bounded[Bridge]
     unchecked_business: tuple[str, ...]
     deliveries: Deliveries
-    quarantine: tuple[Reason, ...]
+    quarantine: Quarantine
     summaries: Bounded[Summary]
     spend: Spend | NoSpend
     catalog: Catalog
@@ -85,14 +90,9 @@ def gather(
     ]
     names = sorted({result.check_name for result in checked})
     groups = {name: groups_of(name, queries)[0] for name in names}
-    splits = tuple(
-        explain_checks(
-            project, lake, warehouse, state.models, checked, day=None, limit=_ITEMS_OF_A_CAUSE
-        )
-    )
-    explanation = Explanation(splits=splits, first_failing_rung=health.first_failing_rung)
-    found = Bridges(project.business_checks, groups, queries, mask).of(splits)
-    bridges = sorted(found, key=worst_first)
+    owners, bridges = Owners(described), Bridges(project.business_checks, groups, mask)
+    breaks = BreakTable(project, gold, bridges, mask, owners).read(lake, groups)
+    worst_first, by_day = bridges.worst_first(), LadderByDay(arrivals, gold, quarantined, groups)
     return Report(
         project=project.settings.name,
         environment=health.environment,
@@ -101,15 +101,17 @@ def gather(
         run_id=run_id,
         is_synthetic=any(each.manifest.fingerprint for each in arrivals.batch.deliveries),
         has_planted_faults=has_planted_faults(project.layout.answer_key),
-        answer=answer_of(masked, [bridge.name for bridge in bridges]),
-        look_first_at=explanation.look_first_at,
-        ladder=LadderByDay(arrivals, gold, quarantined, groups).calendar(),
+        answer=answer_of(masked, names),
+        period=by_day.period(),
+        concerns=concerns_of(masked, worst_first, breaks.shown, owners),
+        breaks=breaks,
+        ladder=by_day.calendar(),
         accounting=accounting_of(masked.ladder),
         ages=ages_of(queries),
-        bridges=first(_MOST_BRIDGES, bridges),
+        bridges=first(_MOST_BRIDGES, worst_first),
         unchecked_business=tuple(name for name in project.business_checks if name not in groups),
         deliveries=deliveries_of(arrivals),
-        quarantine=reasons_of(quarantined, gold, mask),
+        quarantine=quarantine_of(quarantined, gold, mask, owners),
         summaries=summaries_of(gold, health.ladder, {step.step for step in state.unbuilt}),
         spend=spend,
         catalog=catalog_of(described, catalog_problems),

@@ -1,7 +1,7 @@
 """The report's grid of statuses by day, for the ladder and for the calendar of deliveries."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from enum import StrEnum
 from itertools import pairwise
@@ -13,6 +13,8 @@ _LONGEST_GAP = 7
 class Mark(StrEnum):
     """A cell's status, from best to worst. Where several fall on one day, the worst is shown."""
 
+    LATER = "later"
+    """The day is after the as-of day, so it is not over, and nothing about it has passed."""
     PASS = "pass"
     EXPLAINED = "explained"
     NOT_CHECKED = "not_checked"
@@ -52,8 +54,11 @@ class Calendar:
     """The same grid by month, or None if every day fits in `days`."""
 
 
-def calendar_of(lines: Sequence[str], findings: Iterable[Finding]) -> Calendar:
-    found = list(findings)
+def calendar_of(lines: Sequence[str], findings: Iterable[Finding], as_of: date) -> Calendar:
+    found = [
+        replace(each, mark=Mark.LATER) if each.day > as_of and each.mark == Mark.PASS else each
+        for each in findings
+    ]
     days = _grid(lines, found, lambda day: day, _MOST_DAYS)
     months = _grid(lines, found, lambda day: day.replace(day=1), _MOST_MONTHS)
     return Calendar(days, months if days.earlier else None)

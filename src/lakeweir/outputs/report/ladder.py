@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from lakeweir.core.ports import QueryError, Row
 from lakeweir.ingest.ledger import Accepted
@@ -28,11 +29,21 @@ class LadderByDay:
     business_groups: Mapping[str, list[Row]]
 
     def calendar(self) -> Calendar:
-        findings = [*self._of_deliveries(), *self._of_models(), *self._of_business()]
+        findings = self._findings
         # While a backlog is loaded, no rung has been checked whole.
         waiting = {r.rung for r in self.arrivals.health.ladder if r.check_name == "backlog"}
         held = (Finding(f.line, f.day, Mark.NOT_CHECKED, "") for f in findings if f.line in waiting)
-        return calendar_of(list(Rung), [*findings, *held])
+        return calendar_of(list(Rung), [*findings, *held], self.arrivals.today)
+
+    def period(self) -> tuple[date, date] | None:
+        """Return the first and last business day up to the as-of day, or else of the deliveries."""
+        past = [each for each in self._findings if each.day <= self.arrivals.today]
+        days = {f.day for f in past if f.line not in _BY_DELIVERY} or {f.day for f in past}
+        return (min(days), max(days)) if days else None
+
+    @cached_property
+    def _findings(self) -> list[Finding]:
+        return [*self._of_deliveries(), *self._of_models(), *self._of_business()]
 
     def _results(self) -> dict[tuple[Rung, str], list[Result]]:
         results = defaultdict(list)

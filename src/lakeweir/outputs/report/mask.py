@@ -11,6 +11,7 @@ from lakeweir.reconcile.matching import KEYLESS
 from lakeweir.transform.catalog import Described
 
 _CURRENCY = re.compile(r"[A-Z]{3}(\+[A-Z]{3})*")
+_LONGEST = 80
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,10 @@ class Mask:
     def _shows_sql(self, table: str, sql: str) -> bool:
         """Whether `sql` is a non-personal column or a constant. Any expression is masked."""
         return (table, sql) in self.plain or bool(re.fullmatch("'[^']*'", sql))
+
+
+def cut(text: str) -> str:
+    return text[:_LONGEST] + "…" * (len(text) > _LONGEST)
 
 
 def currency(code: str | None) -> str | None:

@@ -14,10 +14,13 @@ from markupsafe import Markup
 
 from lakeweir.core.errors import in_environment
 from lakeweir.core.escaping import escape_lines
-from lakeweir.outputs.report.breaks import AGES
+from lakeweir.outputs.report.ages import AGES
 from lakeweir.outputs.report.figures import Report
+from lakeweir.outputs.report.money import Money
+from lakeweir.reconcile.results import Result
 
 _COMMAND = re.compile("`(weir [^`]*)`")
+_UNITS = {"archive": "files", "expected": "deliveries"}
 _DIGEST = re.compile(r"\b([0-9a-f]{12})[0-9a-f]{52}\b")
 
 
@@ -30,8 +33,12 @@ def render(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    zone = report.as_of.tzinfo
     templates.filters |= {
         "figure": figure,
+        "money": _money,
+        "unit": _unit,
+        "moment": lambda at: f"{(local := at.astimezone(zone)).day} {local:%B %Y at %H:%M}",
         "counted": _counted,
         "words": lambda name: name.replace("_", " ").capitalize(),
         "name": lambda project: project.replace("_", " ").title(),
@@ -39,7 +46,7 @@ def render(report: Report) -> str:
         "prose": partial(_prose, environment=report.environment),
         "runs_of": _runs_of,
     }
-    scripts = [_static("charts.js"), _static("report.js")]
+    scripts = [_static(name) for name in ("charts.js", "registers.js", "report.js")]
     page = templates.get_template("report.html").render(
         report=report,
         ages=list(AGES),
@@ -68,6 +75,18 @@ def _escaped(value: object) -> object:
         return value
     shown = escape_lines(str(value))
     return Markup(shown) if isinstance(value, Markup) else shown
+
+
+def _money(money: Money) -> str:
+    return f"{figure(money.amount)}\N{NO-BREAK SPACE}{money.currency or '(no currency)'}"
+
+
+def _unit(result: Result) -> str:
+    """Say what a check's figures are in: a currency, or what they count."""
+    if result.expected is None:
+        return ""
+    measure = result.check_name.rpartition(".")[2]
+    return result.unit or _UNITS.get(measure, "rows" if ":" in measure else measure)
 
 
 def _counted(number: int, noun: str, plural: str | None = None) -> str:

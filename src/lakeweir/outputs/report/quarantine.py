@@ -1,9 +1,10 @@
-"""The report's quarantine by reason, with the first rows of each, masked."""
+"""The report's quarantine by reason, and its rows, masked."""
 
 import json
 import re
 from collections import Counter
 from dataclasses import dataclass
+from operator import itemgetter
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.escaping import MASKED
@@ -11,12 +12,12 @@ from lakeweir.core.ports import Row
 from lakeweir.core.records import Value
 from lakeweir.ingest.binding import bound_columns
 from lakeweir.outputs.report.bounded import Bounded
-from lakeweir.outputs.report.mask import Mask
+from lakeweir.outputs.report.mask import Mask, cut
+from lakeweir.outputs.report.owners import Owners
 from lakeweir.project.rules.entities import NUMBERS, TIMES, Entity
 from lakeweir.reconcile.gold import Gold
 
-_ROWS_OF_A_REASON = 8
-_LONGEST = 60
+MOST_ROWS = 5_000
 _SUBJECTS: dict[str, str] = {
     Cause.MALFORMED_ROW: "the line",
     Cause.CONFLICTING_DUPLICATE: "its key",
@@ -31,7 +32,6 @@ _LOOKS = {
 class Field(Value):
     name: str
     text: str
-    is_masked: bool
     is_at_fault: bool
 
 
@@ -45,16 +45,23 @@ class RawRecord(Value):
 @dataclass(frozen=True)
 class QuarantinedRow:
     entity: str
-    delivery: str
-    file: str
-    row: int
+    reason: Cause
+    place: str
+    """Its file, row and delivery, worded as a break cites them."""
+    owner: str
     record: RawRecord
 
 
 @dataclass(frozen=True)
 class Reason:
-    reason: str
+    reason: Cause
     by_entity: tuple[tuple[str, int], ...]
+    rows: int
+
+
+@dataclass(frozen=True)
+class Quarantine:
+    reasons: tuple[Reason, ...]
     rows: Bounded[QuarantinedRow]
 
 
@@ -63,30 +70,33 @@ def quarantine_counts(gold: Gold) -> list[Row]:
     return queries.run("quarantine_by_delivery") if "silver.quarantine" in queries.tables else []
 
 
-def reasons_of(counts: list[Row], gold: Gold, mask: Mask) -> tuple[Reason, ...]:
+def quarantine_of(counts: list[Row], gold: Gold, mask: Mask, owners: Owners) -> Quarantine:
     by_reason: dict[str, Counter[str]] = {}
     for count in counts:
         by_reason.setdefault(count["reason"], Counter())[count["entity"]] += count["records"]
-    examples = gold.queries.run("quarantine_examples", limit=_ROWS_OF_A_REASON) if counts else []
-    declared = [row for row in examples if row["entity"] in gold.entities]
-    reasons = (
-        Reason(
-            reason,
-            tuple(sorted(entities.items(), key=lambda pair: (-pair[1], pair[0]))),
-            Bounded(
-                tuple(_masked(row, gold, mask) for row in declared if row["reason"] == reason),
-                entities.total(),
-            ),
+    reasons = [
+        Reason(Cause(reason), tuple(sorted(own.items(), key=lambda p: (-p[1], p[0]))), own.total())
+        for reason, own in by_reason.items()
+    ]
+    found = gold.queries.run("quarantined_rows", limit=MOST_ROWS) if counts else []
+    owner_of = {name: owners.of(f"silver.{name}") for name in gold.entities}
+    rows = (
+        QuarantinedRow(
+            entity=row["entity"],
+            reason=Cause(row["reason"]),
+            place=f"{row['_source_file']} row {row['_source_row']} in {row['_delivery']}",
+            owner=owner_of[row["entity"]],
+            record=_masked_record(row, gold.entities[row["entity"]], mask),
         )
-        for reason, entities in by_reason.items()
+        for row in sorted(
+            found, key=itemgetter("entity", "_delivery", "_source_file", "_source_row")
+        )
+        if row["entity"] in gold.entities
     )
-    return tuple(sorted(reasons, key=lambda each: (-each.rows.total, each.reason)))
-
-
-def _masked(row: Row, gold: Gold, mask: Mask) -> QuarantinedRow:
-    record = _masked_record(row, gold.entities[row["entity"]], mask)
-    place = row["_delivery"], row["_source_file"], row["_source_row"]
-    return QuarantinedRow(row["entity"], *place, record)
+    return Quarantine(
+        tuple(sorted(reasons, key=lambda each: (-each.rows, each.reason))),
+        Bounded(tuple(rows), sum(each.rows for each in reasons)),
+    )
 
 
 def _masked_record(row: Row, entity: Entity, mask: Mask) -> RawRecord:
@@ -110,10 +120,10 @@ def _masked_record(row: Row, entity: Entity, mask: Mask) -> RawRecord:
         elif (
             is_unread or not _fits(entity, own, text) or (may_have_moved and _is_free(entity, own))
         ):
-            shown = _shape(_cut(text))
+            shown = _shape(cut(text))
         else:
-            return Field(name=own, text=_cut(text), is_masked=False, is_at_fault=is_at_fault)
-        return Field(name=own, text=shown, is_masked=True, is_at_fault=is_at_fault)
+            shown = cut(text)
+        return Field(name=own, text=shown, is_at_fault=is_at_fault)
 
     order = list(entity.columns)
     fields = (field(header, text) for header, text in cells.items() if readers[header])
@@ -156,17 +166,13 @@ def _is_free(entity: Entity, column: str) -> bool:
 
 
 def _shape(text: str) -> str:
-    """Mask a value's digits and letters but keep its format, so that `1,5O` becomes `9,9A`."""
+    """Mask a value's digits and letters but keep its format, so that `1,5O` becomes `#,#•`."""
 
     def stand_in(character: str) -> str:
         if character.isdigit():
-            return "9"
+            return "#"
         if character == "…" or (character.isascii() and not character.isalpha()):
             return character
-        return "A" if character.isupper() else "a"
+        return "•"
 
     return "".join(map(stand_in, text))
-
-
-def _cut(text: str) -> str:
-    return text[:_LONGEST] + "…" * (len(text) > _LONGEST)

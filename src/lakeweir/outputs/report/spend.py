@@ -34,6 +34,11 @@ class Spend:
     simulated: str | None = None
     """What the simulation assumes, if this is one."""
 
+    @property
+    def unbilled(self) -> Decimal:
+        """The estimate of what the bill does not show yet. With the bill, it makes `spend`."""
+        return self.spend - (self.billed or 0)
+
 
 @dataclass(frozen=True)
 class NoSpend:

@@ -1,16 +1,16 @@
-"""The verdict that the report opens with, and the problems behind it."""
+"""The verdict that the report opens with, and the checks behind it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from lakeweir.ingest.ledger import Stake
 from lakeweir.outputs.report.bounded import Bounded, first
 from lakeweir.pipeline.health import Health
-from lakeweir.pipeline.verdict import OpenProblem, Trust
+from lakeweir.pipeline.verdict import Trust
 from lakeweir.project.meta import GateResult
 from lakeweir.reconcile.results import Result, Rung, Verdict
 
-_MOST_PROBLEMS, _MOST_CHECKS = 30, 60
+_MOST_CHECKS = 60
 _NOT_PASSED = (Verdict.FAIL, Verdict.NOT_CHECKED)
 
 
@@ -28,28 +28,31 @@ class Answer:
     trust: Trust
     left_out: Stake
     is_behind: bool
-    problems: Bounded[OpenProblem]
+    problems: int
     rungs: tuple[RungLine, ...]
     notable: Bounded[Result]
-    """The checks that did not simply pass, the worst first."""
+    """The checks that did not simply pass, the worst first. A bridge stands for its own."""
+    coverage: tuple[Result, ...]
+    """The lines that no business check takes, or that two take."""
     gates: int
     failed_gates: Bounded[GateResult]
     """The gates that found failing rows, including those that only warn."""
     unbuilt: tuple[str, ...]
 
 
-def answer_of(health: Health, comparisons: Sequence[str]) -> Answer:
-    """Build the verdict from masked health, with business problems last, in `comparisons` order."""
-    order = {f"{Rung.BUSINESS} {name}": place for place, name in enumerate(comparisons)}
-    problems = sorted(health.problems, key=lambda problem: order.get(problem.subject, -1))
+def answer_of(health: Health, bridged: Collection[str]) -> Answer:
+    """Build the verdict from masked health. `bridged` names the checks that have a bridge."""
     by_rung = {rung: [result for result in health.ladder if result.rung == rung] for rung in Rung}
-    notable = (result for result in health.ladder if result.status != Verdict.PASS)
+    business = by_rung[Rung.BUSINESS]
+    others = (r for r in health.ladder if r.rung != Rung.BUSINESS or r.check_name not in bridged)
+    notable = (result for result in others if result.status != Verdict.PASS)
     gates = health.current_state.gates
     return Answer(
         trust=health.verdict.trust,
         left_out=health.verdict.left_out,
         is_behind=health.is_behind,
-        problems=first(_MOST_PROBLEMS, problems),
+        problems=len(health.problems),
+        coverage=tuple(r for r in business if r.check_name.endswith(".coverage")),
         rungs=tuple(_line(rung, health.rungs[rung], own) for rung, own in by_rung.items()),
         notable=first(_MOST_CHECKS, sorted(notable, key=lambda r: -list(Verdict).index(r.status))),
         gates=len(gates),

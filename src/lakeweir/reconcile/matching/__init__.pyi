@@ -7,6 +7,7 @@ from .applied import (
 from .breaks import (
     Break as Break,
     Line as Line,
+    meaning_of as meaning_of,
     named_breaks as named_breaks,
     open_breaks as open_breaks,
     unchecked as unchecked,
@@ -14,6 +15,7 @@ from .breaks import (
 from .business import (
     BREAKS as BREAKS,
     GENERAL_CAUSES as GENERAL_CAUSES,
+    Exposure as Exposure,
     by_currency as by_currency,
     exposures as exposures,
     groups_of as groups_of,

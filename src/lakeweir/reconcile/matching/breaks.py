@@ -65,11 +65,18 @@ class Break:
     """A decision that no run has applied yet, such as "matched by ada". See `with_decisions`."""
 
     def meaning(self, check: BusinessCheck | None) -> str:
-        """Say in plain words what its cause means, also where the check has named that itself."""
-        named = check.causes.model_dump() if check else {}
-        meanings = {_MEANINGS[kind] for kind, code in named.items() if code == self.cause}
-        usual = Cause.lookup(self.cause) or Cause.AMOUNT_MISMATCH
-        return meanings.pop() if len(meanings) == 1 else usual.meaning
+        return meaning_of(self.cause, check)
+
+
+def meaning_of(cause: str, check: BusinessCheck | None) -> str:
+    """Say in plain words what a cause means, also where the check has named that itself."""
+    named = check.causes.model_dump() if check else {}
+    kinds = {kind for kind, code in named.items() if code == cause}
+    if len(kinds) == 1:
+        return _MEANINGS[kinds.pop()]
+    if not (usual := Cause.lookup(cause)) and kinds & {"only_ours", "only_theirs"}:
+        return "One side lacks it, or has another amount."
+    return (usual or Cause.AMOUNT_MISMATCH).meaning
 
 
 def open_breaks(

@@ -30,8 +30,13 @@ def with_lines(
     lake: Store,
     warehouse: Warehouse,
     models: Sequence[Model],
+    *,
+    is_all: bool = True,
 ) -> list[Break]:
-    """Return the breaks with their `lines`. This reads each side of their checks once."""
+    """Return the breaks with their `lines`. This reads each side of their checks once.
+
+    Unless the breaks are all that are open, `is_all=False` avoids fetching the others' lines.
+    """
     gold = Gold({model.table: model for model in models}, project.entities, Queries(warehouse))
     calendar, totals = Calendar.of(project.settings), Totals(gold.queries)
     decisions = grouped((each.decision for each in read_applied(lake)), lambda each: each.check)
@@ -40,8 +45,9 @@ def with_lines(
         check = project.business_checks[name]
         renamed = matched_keys(decisions.get(name, []), check)
         goes_by = {(each.counterparty, each.key): each.goes_by for each in renamed}
+        keys = [] if is_all else [each.item_key for each in breaks if each.check_name == name]
         for side in comparable(sides_of(check, gold), calendar, gold, totals):
-            for key, row, line in _lines(name, side, gold):
+            for key, row, line in _lines(name, side, gold, keys):
                 party = _party(check, row["counterparty"])
                 found[name, goes_by.get((party, key), key), row["currency"], party].append(line)
 
@@ -57,14 +63,16 @@ def _party(check: BusinessCheck, counterparty: str | None) -> str | None:
     return (counterparty or "") if check.compares_counterparties else None
 
 
-def _lines(check: str, side: SideSql, gold: Gold) -> Iterator[tuple[str, Row, Line]]:
+def _lines(
+    check: str, side: SideSql, gold: Gold, keys: Sequence[str]
+) -> Iterator[tuple[str, Row, Line]]:
     """Yield each line once for every key that it names."""
     tables, alike = gold.queries.tables, Counter[str]()
     texts = (n for n, kind in tables[side.table].items() if kind in _TEXT and n[0] != "_")
     columns = list(dict.fromkeys((*side.show, *texts)))
     decided = decided_table(check) if decided_table(check) in tables else None
     context = {"side": side, "columns": columns, "decided": decided, "most": _MOST_LINES}
-    for row in gold.queries.run("break_lines", check=check, **context):
+    for row in gold.queries.run("break_lines", check=check, keys=keys, **context):
         values = {name: row[f"text_{at}"] for at, name in enumerate(columns) if row[f"text_{at}"]}
         line = Line(
             is_ours=side.is_ours,

@@ -47,7 +47,7 @@ const drawCharts = (() => {
   }
 
   // Pointing, tapping and the arrow keys show the nearest point's figure.
-  function readOut({ place, svg, points }, along) {
+  function readOut({ place, svg, points }, along, said = () => {}) {
     const tip = place.appendChild(Object.assign(document.createElement("p"), { className: "tip", role: "status" }));
     let pointed = null;
 
@@ -55,6 +55,7 @@ const drawCharts = (() => {
       pointed?.mark.classList.remove("pointed");
       pointed = point;
       tip.textContent = point?.text ?? "";
+      said(point);
       if (!point) return;
       point.mark.classList.add("pointed");
       tip.style.cssText = `left: ${point.x}%; top: ${point.y}px; translate: ${-point.x}% calc(-100% - 6px)`;
@@ -67,7 +68,7 @@ const drawCharts = (() => {
       show(points.reduce((best, point) => (distance(point) < distance(best) ? point : best), points[0]));
     }
 
-    for (const kind of ["pointermove", "pointerdown"]) place.addEventListener(kind, showNearest);
+    for (const kind of ["pointermove", "pointerdown", "click"]) place.addEventListener(kind, showNearest);
     place.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && show(null));
     place.addEventListener("focus", () => show(pointed ?? points.at(along === "x" ? -1 : 0)));
     place.addEventListener("blur", () => show(null));
@@ -131,7 +132,7 @@ const drawCharts = (() => {
   function chosenSeries(holder) {
     const tables = [...holder.querySelectorAll("table")];
     const controls = holder.querySelector(".controls");
-    const headings = (table) => [...table.tHead.rows[0].cells].slice(1).map((cell) => cell.textContent);
+    const headings = (table) => [...table.tHead.rows[0].cells].slice(1).map((cell) => cell.dataset.name);
     if (!controls.children.length) {
       const currencies = choice("Currency", tables.map((table) => table.dataset.currency), () => daily(holder));
       currencies.hidden = !tables.some((table) => table.dataset.currency);
@@ -151,8 +152,11 @@ const drawCharts = (() => {
     const HEIGHT = 170;
     const { days, unit } = chosenSeries(holder);
     const latest = days.at(-1) ?? { day: "no figures", text: "" };
-    const figure = Object.assign(document.createElement("b"), { textContent: latest.text });
-    holder.querySelector("output").replaceChildren(figure, ` ${latest.text && unit} on ${latest.day}`);
+    function headline({ day, text } = latest) {
+      const figure = Object.assign(document.createElement("b"), { textContent: text });
+      holder.querySelector("output").replaceChildren(figure, ` ${text && unit} on ${day}`);
+    }
+    headline();
 
     const bars = days.map((each) => ({ ...each, at: Date.parse(each.day) / DAY, value: number(each.text) }))
       .filter((bar) => Number.isFinite(bar.at + bar.value));
@@ -177,10 +181,11 @@ const drawCharts = (() => {
     for (const { at, value, day, text } of bars) {
       const top = y(Math.max(value, 0));
       const mark = plot.bar("column", x(at) - width / 2, top, width, Math.abs(y(value) - y(0)));
-      plot.points.push({ x: x(at), y: top, mark, text: `${day}: ${withUnit(text, unit)}` });
+      plot.points.push({ x: x(at), y: top, mark, text: `${day}: ${withUnit(text, unit)}`, bar: { day, text } });
     }
     plot.line("axis", 0, y(0), 100, y(0));
-    readOut(plot, "x");
+    plot.text("tick", 0, -8, unit);
+    readOut(plot, "x", (point) => headline(point?.bar));
   }
 
   function spend(holder) {
@@ -219,12 +224,12 @@ const drawCharts = (() => {
 
     // Among the upper thresholds there is no room, so a label goes above them.
     const above = (amount) => y(amount > kill * 0.82 ? Math.min(Math.max(amount, budget), top * 0.93) : amount) - 10;
-    lower.forEach((alert) => plot.text("tick", 0, y(alert) + 9, `Alert at ${spelled(alert)}`));
-    plot.text("strong", 0, y(budget) - 9, `Budget ${text("budget")}`);
-    plot.text("kill end", 100, y(kill) + 9, `Compute stops at ${text("kill")}`);
+    lower.forEach((alert) => plot.text("tick", 0, y(alert) + 9, `Alert at ${money(spelled(alert))}`));
+    plot.text("strong", 0, y(budget) - 9, `Budget ${money(text("budget"))}`);
+    plot.text("kill end", 100, y(kill) + 9, `Compute stops at ${money(text("kill"))}`);
     if (billedTo) plot.text(`billed ${x(billedTo) > 85 ? "end" : ""}`, x(billedTo), HEIGHT - 10, "Billed", x(billedTo) > 85 ? -6 : 6);
     plot.text(today > 5 ? "end" : "", x(today), above(estimated.at(-1)), "Estimated");
-    plot.text("forecast end", 100, above(forecast), `Forecast ${text("forecast")}`);
+    plot.text("forecast end", 100, above(forecast), `Forecast ${money(text("forecast"))}`);
 
     const point = (day, amount, said) => {
       const at = { x: x(day), y: y(Math.min(amount, top)) };

@@ -1,7 +1,5 @@
-// The report reads without this. It adds the charts, the search and the calendars' readouts.
+// The report reads without this. It adds the charts, the search, the sorting and the calendars' readouts.
 "use strict";
-
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
 function reveal(target) {
   for (let each = target; each; each = each.parentElement) {
@@ -59,7 +57,10 @@ function search(input) {
     while (texts.nextNode()) {
       if (!texts.currentNode.parentElement.closest(".lineage, .links, thead, .about dt")) parts.push(texts.currentNode.data);
     }
-    return parts.join(" ").toLowerCase();
+    const table = element.closest(".entry")?.querySelector("summary b").textContent;
+    const fullNames = (element.matches("tr") ? [element] : all(".columns tbody tr", element)).map(
+      (row) => `${table}.${row.cells[0].firstChild.data}`);
+    return [...parts, ...fullNames].join(" ").toLowerCase();
   };
   const layers = new Map(all(".layer").map((layer) => [layer, layer.open]));
   let texts = null;
@@ -69,7 +70,11 @@ function search(input) {
     const words = input.value.toLowerCase().split(/\s+/).filter(Boolean);
     const matches = (element) => words.every((word) => texts.get(element).includes(word));
     all(".term, .entry").forEach((each) => { each.hidden = !matches(each); });
-    all(".columns tbody tr").forEach((row) => row.classList.toggle("found", words.length > 0 && matches(row)));
+    // A table's own name would otherwise mark every one of its columns.
+    const isNamed = (entry) => words.every((word) => entry.querySelector("summary b").textContent.toLowerCase().includes(word));
+    all(".columns tbody tr").forEach((row) => row.classList.toggle("found", matches(row) && !isNamed(row.closest(".entry"))));
+    const entries = all(".entry:not([hidden])");
+    entries.forEach((entry) => { entry.open = entries.length <= 3 && Boolean(entry.querySelector(".found")); });
     all(".shelf").forEach((shelf) => { shelf.hidden = !shelf.querySelector(":is(.term, .entry):not([hidden])"); });
     layers.forEach((wasOpen, layer) => { layer.open = wasOpen || words.length > 0; });
     const counted = (selector, noun) => {
@@ -80,16 +85,27 @@ function search(input) {
   });
 }
 
+function openAll(button, registers) {
+  let opened = null;
+  button.addEventListener("click", () => {
+    const closed = opened ? null : all("details:not([open])");
+    (closed ?? opened).forEach((each) => { each.open = Boolean(closed); });
+    registers.forEach((register) => register.showAll(Boolean(closed)));
+    button.textContent = (opened = closed) ? "Close all" : "Open all";
+  });
+}
+
 function openForPrint() {
   let opened = [];
   addEventListener("beforeprint", () => {
-    opened = all("#answer details:not([open]), #deliveries details:not([open])");
+    opened = all("#answer details:not([open])");
     opened.forEach((each) => { each.open = true; });
   });
   addEventListener("afterprint", () => opened.forEach((each) => { each.open = false; }));
 }
 
 document.documentElement.classList.add("scripts");
+openAll(document.getElementById("open-all"), all(".register").map(register));
 followLinks();
 markSection();
 openForPrint();

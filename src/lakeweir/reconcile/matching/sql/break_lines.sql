@@ -2,6 +2,7 @@
 with wanted as (
 
     select item_key as _wanted from ops.reconciliation_breaks where check_name = {{ check | literal }}
+    {%- if keys %} and item_key in ({{ keys | map('literal') | join(', ') }}){% endif %}
     {%- if decided %}
     union
     select item_key from {{ decided | relation }}
