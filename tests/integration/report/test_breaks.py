@@ -1,6 +1,6 @@
 """Invoices against a bank statement, as a controller reads them in the report."""
 
-from datetime import date, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -40,7 +40,7 @@ short-1,2026-06-01,700,GBP
 short-2,2026-06-01,700,GBP
 near,2026-06-02,50,GBP
 euros,2026-06-02,9,EUR
-new,{date.today() - timedelta(days=1)},5000,GBP
+new,{datetime.now(UTC).date() - timedelta(days=1)},5000,GBP
 unread,2026-06-03,lots,GBP
 undated,soon,1,GBP
 '''

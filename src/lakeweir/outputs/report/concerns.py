@@ -71,7 +71,9 @@ def concerns_of(
         if not (problem.is_break and problem.result and problem.result.check_name in bridged)
     )
     ranked = sorted([*others, *_of_breaks(bridges, breaks, owners)], key=_by_money)
-    in_view, folded, currencies = [], [], set()
+    in_view: list[Concern] = []
+    folded: list[Concern] = []
+    currencies = set()
     for place, each in enumerate(ranked):
         # Currencies are not converted, so none may crowd another's largest sum out of view.
         code = each.money.currency if each.money and each.is_in_total else None
