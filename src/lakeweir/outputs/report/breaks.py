@@ -102,4 +102,5 @@ class BreakTable:
 
 def _without_author(decided: str) -> str:
     what = "Written off" if decided.startswith("written off") else "Matched"
-    return f"{what}, waiting for {'approval' if 'approval' in decided else 'the next run'}"
+    awaited = "approval" if decided.endswith("waits for approval") else "the next run"
+    return f"{what}, waiting for {awaited}"

@@ -9,7 +9,7 @@ from decimal import Decimal
 from lakeweir.core.causes import Cause
 from lakeweir.core.errors import UsageError
 from lakeweir.core.ports import Warehouse
-from lakeweir.project.rules.business import BusinessCheck
+from lakeweir.project.rules.business import BusinessCheck, Causes
 from lakeweir.reconcile.matching.decisions import KEYLESS
 from lakeweir.reconcile.queries import Queries
 from lakeweir.reconcile.results import Result, Rung, Verdict
@@ -70,7 +70,8 @@ class Break:
 
 def meaning_of(cause: str, check: BusinessCheck | None) -> str:
     """Say in plain words what a cause means, also where the check has named that itself."""
-    named = check.causes.model_dump() if check else {}
+    causes = check.causes if check else Causes()
+    named = causes.model_dump() | {"opposite_sign": causes.for_opposite_sign}
     kinds = {kind for kind, code in named.items() if code == cause}
     if len(kinds) == 1:
         return _MEANINGS[kinds.pop()]
