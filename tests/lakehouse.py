@@ -105,6 +105,15 @@ class Lakehouse:
         )
         decision.record(FolderStore(self.root / ".weir/lake"))
 
+    def as_before_the_chain(self):
+        """Takes the hash chain and its traces away, for a test that writes older records."""
+        shutil.rmtree(self.root / ".weir/lake/chain")
+        for path in ("lake/state/chain.json", "lake/state/roll.json", "warehouse.index.json"):
+            (self.root / ".weir" / path).unlink()
+        progress = json.loads(self.value("from batch.progress"))
+        del progress["ledger_index"]["head"]
+        self.damage(f"update batch.progress set record = $${json.dumps(progress)}$$")
+
     def weir(self, *arguments):
         return weir(*arguments, "--project", self.root)
 

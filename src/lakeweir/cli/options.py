@@ -30,4 +30,5 @@ GLOBAL = (
 )
 DRY_RUN = (_field("dry_run", bool, "--dry-run", help="Only show what would be done."),)
 ASKING = (_field("yes", bool, "--yes", "-y", help="Go ahead without asking."), *DRY_RUN)
-DECIDING = (_field("by", str, help="Who decides, for the record.  [default: your login]"), *ASKING)
+_BY = "Who decides, unproven. In Azure, a decision takes your sign-in.  [default: your login]"
+DECIDING = (_field("by", str, help=_BY), *ASKING)

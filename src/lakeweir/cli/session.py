@@ -2,8 +2,8 @@
 
 import getpass
 import sys
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
@@ -17,8 +17,17 @@ from lakeweir.core.escaping import escape
 
 if TYPE_CHECKING:
     from lakeweir.core.decisions import Signature
+    from lakeweir.reconcile.matching import BreakDecision
 
+SHORT_ID = 10
+"""How many characters of a decision's id are printed."""
 _NEEDS_ENV = "This command works on an environment in Azure. Name one with --env."
+
+
+def _login() -> str | None:
+    with suppress(KeyError, OSError):
+        return getpass.getuser()
+    return None
 
 
 @dataclass
@@ -65,17 +74,19 @@ class Session(LocalSession):
             ) from error
 
     def decider(self) -> str:
-        try:
-            return self.by or getpass.getuser()
-        except (KeyError, OSError) as error:
-            raise UsageError("This account has no name. Say who decides, with --by.") from error
+        if name := (self.by or "").strip() or _login():
+            return name
+        raise UsageError("This account has no name. Say who decides, with --by.")
 
     def signature(self, reason: str) -> "Signature":
         from lakeweir.core.decisions import Signature
 
         if not reason.strip():
             raise UsageError("--reason is empty. Say why, for whoever reads the books later.")
-        return Signature(reason=reason.strip(), decided_by=self.decider(), decided_at=now())
+        return Signature(reason=reason.strip(), decided_at=now(), **self._identity())
+
+    def _identity(self) -> dict[str, str | None]:
+        return {"decided_by": self.decider(), "login": _login()}
 
     def decide(
         self,
@@ -86,7 +97,7 @@ class Session(LocalSession):
     ) -> None:
         """Record a decision such as "retire 2 rows", and print it. `document` is for --json."""
         if not self.dry_run:
-            # A decision destroys nothing but cannot be undone, so only a person is asked.
+            # A decision destroys nothing, so only a person is asked.
             question = escape(f"{what[0].upper()}{what[1:]}?")
             if not self.yes and sys.stdin.isatty() and not typer.confirm(question, err=True):
                 raise UsageError("Nothing was recorded.")
@@ -97,10 +108,31 @@ class Session(LocalSession):
             done = f"Recorded: {what}. {self.advice(then)}".rstrip()
             say(f"Not recorded: {what}." if self.dry_run else done)
 
+    def decide_breaks(self, what: str, decisions: "Sequence[BreakDecision]") -> None:
+        """Record decisions about breaks, all or none, and say which wait for a second person."""
+        from lakeweir.core.decisions import record_all
+
+        waiting = [each.id[:SHORT_ID] for each in decisions if each.needs_approval]
+        then = "`weir run` applies it."
+        if len(waiting) == len(decisions) == 1:
+            then = f"It counts once someone else has run `weir decision approve {waiting[0]}`."
+        elif waiting:
+            then = (
+                f"A second person must approve {len(waiting):,} of {len(decisions):,} decisions: "
+                "see `weir decision list --waiting`. `weir run` applies those that need nobody."
+            )
+        self.decide(what, lambda: record_all(self.lake, decisions), {"decisions": decisions}, then)
+
 
 @dataclass
 class CloudSession(AzureSession, Session):
     owns_logging: bool = True
+
+    def _identity(self) -> dict[str, str | None]:
+        name, object_id = self.signed_in
+        if self.by and self.by.casefold() != name.casefold():
+            note(f"--by is not used in {self.env}. This is recorded under your sign-in, {name}.")
+        return {"decided_by": name, "object_id": object_id}
 
     def require_consent(self, what_it_does: str) -> None:
         if self.yes:

@@ -233,6 +233,8 @@ class Cause(StrEnum):
     )
     PULL_FAILED = _run("A source could not be pulled.", "`weir pull` tries again.", "failed-pull")
     RECORD_LOST = _run("The lake lacks records that a run has seen.", "Restore the lake.")
+    RECORD_EDITED = _run("A record is not the one that the hash chain sealed.", "Restore it.")
+    RECORD_INSERTED = _run("The lake has a record that Lakeweir did not write.", "Remove it.")
     RECORD_DAMAGED = _run("A record in the lake cannot be read.", "Correct or restore it.", _GUARD)
     MAIL_FAILED = _run("The mail server takes no alerts.", _CHANNEL, _SECRET)
     CHANNEL_FAILED = _run("A channel takes no alerts.", _CHANNEL, _SECRET)

@@ -54,7 +54,18 @@ class ConfigError(UsageError):
 
 _ON_AN_ENVIRONMENT = (
     *("run", "reconcile", "status", "sql", "explain", "export", "pull", "deliver", "quarantine"),
-    *("break", "catalog", "verify", "doctor", "deploy", "smoke", "teardown", "rebuild", "guard "),
+    *(
+        "break",
+        "decision",
+        "catalog",
+        "verify",
+        "doctor",
+        "deploy",
+        "smoke",
+        "teardown",
+        "rebuild",
+        "guard ",
+    ),
 )
 _REMEDIES = {
     ("No space left on device", "Disk quota exceeded", "File too large", "not enough space on"): (

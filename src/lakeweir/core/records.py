@@ -110,13 +110,13 @@ def read_records(
 
 def create_record(store: Store, path: str, record: Record) -> bool:
     """Write a record unless its path is taken. Return whether it was written."""
-    with drafted(store, path, _document(record)) as draft:
+    with drafted(store, path, document_of(record)) as draft:
         return draft.create()
 
 
 def replace_record(store: Store, path: str, record: Record) -> None:
     refuse_if_newer(store, path)
-    with drafted(store, path, _document(record)) as draft:
+    with drafted(store, path, document_of(record)) as draft:
         draft.replace()
 
 
@@ -128,7 +128,7 @@ def refuse_if_newer(store: Store, path: str) -> None:
 
 def replace_version(store: Store, path: str, record: Record, seen: Entry | None) -> Entry:
     """Overwrite a record only if it is still the version `seen`. Read it back to be sure."""
-    with drafted(store, path, document := _document(record)) as draft:
+    with drafted(store, path, document := document_of(record)) as draft:
         if seen:
             draft.replace(seen)
         else:
@@ -151,7 +151,7 @@ def drafted(store: Store, path: str, content: bytes = b"") -> Iterator[Draft]:
         draft.discard()
 
 
-def _document(record: Record) -> bytes:
+def document_of(record: Record) -> bytes:
     return record.model_dump_json(indent=2).encode() + b"\n"
 
 

@@ -1,14 +1,15 @@
-"""The `weir verify` command, which checks the lake's files against the hashes in its ledger."""
+"""The `weir verify` command, which checks the lake against its ledger and its hash chain."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from lakeweir.core import chain
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store
 from lakeweir.core.records import DamagedError, Value, read_record
 from lakeweir.ingest.integrity import originals, parts
 from lakeweir.ingest.ledger import LEDGER, Accepted
-from lakeweir.pipeline.state.ledger_index import LedgerIndex, find_shortfall
+from lakeweir.pipeline.state.ledger_index import LedgerIndex, compare_records
 
 _RESTORE_ORIGINAL = "Restore it from a backup, or put the sender's copy in its place."
 _WRITE_PART_AGAIN = "`weir run --full-refresh` writes it again from the archive."
@@ -29,17 +30,15 @@ class Audit:
     deliveries: int = 0
     files: int = 0
     bytes: int = 0
+    unsealed: int = 0
+    """How many records the chain has yet to seal."""
 
 
 def audit(
     lake: Store, progress: Callable[[int, int], None], of_warehouse: LedgerIndex | None
 ) -> Audit:
-    found = Audit([])
-    if lost := find_shortfall(lake, of_warehouse):
-        found.damage += (
-            Damage(path=p, cause=Cause.RECORD_LOST, detail=f"{p} is gone", next_step=lost.remedy)
-            for p in lost.paths
-        )
+    shortfall, seals = compare_records(lake, of_warehouse)
+    found = Audit([], unsealed=len(seals.unsealed))
     paths = sorted(entry.path for entry in lake.list(LEDGER))
     for done, path in enumerate(paths):
         progress(done, len(paths))
@@ -50,7 +49,35 @@ def audit(
         except DamagedError as error:
             damaged = Damage(path=path, cause=Cause.RECORD_DAMAGED, detail=str(error), next_step="")
             found.damage.append(damaged)
+    if shortfall:
+        unreadable = {each.path for each in found.damage}
+        found.damage += (
+            Damage(path=path, cause=cause, detail=detail, next_step=shortfall.remedy)
+            for cause, path, detail in shortfall.faults
+            if path not in unreadable
+        )
     return found
+
+
+def check_head(lake: Store, head: str) -> Iterator[Damage]:
+    """Check that the chain has only grown since it had this head, as in an earlier report."""
+    number, expected, why = chain.last_number(lake), None, "no link of the chain has this hash"
+    while number:
+        sha256, link = chain.read_link(lake, number)
+        if link is None or expected not in (None, sha256):
+            break
+        if sha256 == head:
+            return
+        if link.is_start and number > 1:
+            why = f"someone confirmed changed records, and the chain began again at link {number}"
+            break
+        number, expected = number - 1, link.previous
+    yield Damage(
+        path="chain",
+        cause=Cause.RECORD_EDITED,
+        detail=f"{head} does not vouch for these records: {why}",
+        next_step="Check that the head is of this lake. `weir decision list` shows confirmations.",
+    )
 
 
 def _rehash(lake: Store, accepted: Accepted, counts: Audit) -> Iterator[Damage]:

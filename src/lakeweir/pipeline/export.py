@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from lakeweir.core.chain import chain_head
 from lakeweir.ingest.ledger import Ledger
 from lakeweir.ingest.without_manifest import to_be_taken
 from lakeweir.pipeline.export_files import Exported, ExportedTable, Trust, write_export
@@ -44,6 +45,7 @@ def export_as_checked(
     health = health.without(is_about_export)
     trust = Trust(
         verdict=health.verdict.trust,
+        chain_head=chain_head(lake),
         build_id=current_state.build_id,
         as_of=current_state.as_of,
         ladder={rung.value: verdict.value for rung, verdict in health.rungs.items()},

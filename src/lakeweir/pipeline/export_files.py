@@ -22,6 +22,8 @@ class Trust(Value):
     ladder: dict[str, str]
     open_problems: tuple[str, ...]
     verdict: str | None = None
+    chain_head: str | None = None
+    """The hash that vouches for the ledger and the decisions. `weir verify --head` checks it."""
 
 
 class Total(Value):

@@ -105,10 +105,13 @@ class Health:
 
     def _of_run(self) -> Iterator[OpenProblem]:
         if shortfall := self.current_state.shortfall:
+            is_lost = shortfall.cause == Cause.RECORD_LOST
             yield OpenProblem(
                 kind="run",
-                subject="the lake knows less than the tables",
-                cause=Cause.RECORD_LOST,
+                subject="the lake knows less than the tables"
+                if is_lost
+                else "the lake was changed",
+                cause=shortfall.cause,
                 detail=shortfall.detail,
                 next_step=shortfall.remedy,
                 confirm_code=shortfall.code,

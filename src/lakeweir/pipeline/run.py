@@ -1,7 +1,7 @@
 """One run from start to end, on any store and any engine: `weir run` and `weir reconcile`.
 
 intake     Verify what is in landing, and enter it in the ledger. Stop here if nothing is new.
-land       Put the accepted deliveries into Bronze.
+land       Check the hash chain, and seal the new ledger records. Put them into Bronze.
 plan       Hold deliveries that contradict others, and work out which tables to build.
 build      Build Silver, and then the project's dbt models.
 reconcile  Run the ladder over what has changed.
@@ -27,8 +27,8 @@ from lakeweir.pipeline.planning.rule_changes import RuleChanges
 from lakeweir.pipeline.quarantine import publish_quarantine
 from lakeweir.pipeline.state.confirmations import Confirmation
 from lakeweir.pipeline.state.history import Journal, Tariff, inputs_version
-from lakeweir.pipeline.state.ledger_index import LedgerIndex, update_index
-from lakeweir.pipeline.state.lost_records import check_for_lost_records
+from lakeweir.pipeline.state.ledger_index import LakeBehindError, LedgerIndex, update_index
+from lakeweir.pipeline.state.lost_records import check_for_lost_records, seal_records
 from lakeweir.pipeline.state.progress import (
     Progress,
     forget_hand_builds,
@@ -150,12 +150,15 @@ class Pipeline:
         self, journal: Journal, before: Progress, tables: Tables, full_refresh: bool
     ) -> _Landed:
         """Choose the batch of deliveries that this run loads, and load it into Bronze."""
+        seal_records(self.lake, before)
         self.warehouse.create_schemas(SCHEMAS)
         as_read = Ledger(self.lake).accepted()
         retire_superseded(self.landing, self.lake, as_read, self.clock())
         read_again = refresh_readings(
             self.project, self.lake, journal.run_id, self.clock(), rehash=full_refresh
         )
+        if read_again != as_read:
+            seal_records(self.lake, before)
         # Taken before the batch is: whatever is recorded meanwhile is then seen as new.
         inputs = inputs_version(self.project.layout, self.lake)
         batch = self._read_batch(journal)
@@ -239,6 +242,7 @@ class Pipeline:
         if journal.current_state.run_id is None:
             raise NothingBuiltError
         journal.as_of = journal.current_state.as_of or journal.as_of
+        seal_records(self.lake, progress)
         # New decisions apply here too, so the warehouse must note that it has seen them.
         if progress.tables and (ledger_index := update_index(self.lake)) != progress.ledger_index:
             write_progress(self.warehouse, progress.changed(ledger_index=ledger_index))
@@ -299,6 +303,8 @@ class Pipeline:
     def _recording_failure(self, journal: Journal) -> Iterator[None]:
         try:
             yield
+        except LakeBehindError:
+            raise  # Recording it would copy the doubted records into the `ops` tables.
         except BaseException as error:
             journal.update(error=str(error) or "it was interrupted")
             with suppress(WeirError, OSError):  # The first failure is the one to report.

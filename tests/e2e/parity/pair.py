@@ -5,6 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from lakeweir.cli.session import Session
+from lakeweir.core import chain
+from lakeweir.core.decisions import list_decisions
 from lakeweir.guard.spend_report import NO_BUDGET
 from lakeweir.outputs.report.figures import gather
 from lakeweir.pipeline.export import export_as_checked
@@ -16,7 +18,6 @@ from tests.lakehouse import LINEAGE_OF_THE_RUN, Lakehouse
 
 # What models read from, and the records of each engine's own runs.
 _LEFT_OUT = ("bronze", "batch", "seeds", "staging", "ops")
-_DECISIONS = (".weir/lake/decisions", ".weir/lake/break-decisions")
 
 
 @dataclass
@@ -85,11 +86,13 @@ class Pair(Lakehouse):
 
     def _send_to_twin(self):
         root = self.twin.layout.root
-        for folder in ("rules", "catalog", "dbt", "landing", *_DECISIONS):
-            if folder not in _DECISIONS:  # The twin's intake makes some of its own.
-                shutil.rmtree(root / folder, ignore_errors=True)
+        for folder in ("rules", "catalog", "dbt", "landing"):
+            shutil.rmtree(root / folder, ignore_errors=True)
             if (self.root / folder).exists():
-                shutil.copytree(self.root / folder, root / folder, dirs_exist_ok=True)
+                shutil.copytree(self.root / folder, root / folder)
+        ours, theirs = Session(self.root).lake, Session(root).lake
+        new = [entry.path for entry in list_decisions(ours) if not theirs.stat(entry.path)]
+        chain.append(theirs, lambda: {path: chain.read_document(ours, path) for path in new})
         shutil.copy(self.root / "weir.yml", root)
 
     def _compare(self):

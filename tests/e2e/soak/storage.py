@@ -7,7 +7,7 @@ from itertools import count
 from lakeweir.core.ports import ChangedError, Entry
 from tests.e2e.soak.scheduler import MINUTE
 
-_NEVER_CHANGED = ("archive/", "bronze/", "ledger/", "decisions/", "set-aside/")
+_NEVER_CHANGED = ("archive/", "bronze/", "ledger/", "decisions/", "chain/", "set-aside/")
 
 
 class Container:

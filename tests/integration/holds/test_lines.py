@@ -189,6 +189,7 @@ def test_decisions_settle_holds_and_survive_a_rebuild(backwards, tmp_path):
 
 def test_what_an_earlier_release_accepted_still_counts_and_is_a_problem(in_order, tmp_path):
     lakehouse = in_order[0].copy_to(tmp_path / "stored")
+    lakehouse.as_before_the_chain()
     for record in lakehouse.root.glob(".weir/lake/ledger/apart/200[15]-*.json"):
         record.write_text(record.read_text().replace('"format_version": 2', '"format_version": 1'))
     lakehouse.drop("apart", "2005-new", as_csv(2005, "1 a 1; 2 b 2; 3 c 4; 4 d 8; 5 e 16"))

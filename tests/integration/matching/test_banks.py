@@ -130,6 +130,7 @@ def test_a_withdrawal_of_nothing_is_refused(settled, words, message):
 
 def test_decisions_that_name_file_and_row_find_their_lines_after_those_have_moved(built, tmp_path):
     house = built.copy_to(tmp_path / "books")
+    house.as_before_the_chain()
     shutil.copytree(FIRST_FORMAT, house.root / ".weir/lake/break-decisions")
     banks.download_again(house)
     house.run(*AS_OF, status=1)

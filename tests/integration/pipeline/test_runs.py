@@ -263,6 +263,7 @@ def test_every_stored_record_carries_its_format_version(shop):
     lake = shop.root / ".weir/lake"
     records = [f for f in lake.rglob("*.json") if f.relative_to(lake).parts[0] != "archive"]
     assert {f.relative_to(lake).parts[0] for f in records} == {
+        "chain",
         "ledger",
         "decisions",
         "runs",

@@ -13,12 +13,14 @@ STORAGE, DATABRICKS = "https://storage.azure.com", "2ff814a6-3304-4ab8-85cb-cd0e
 MANAGEMENT = "https://management.azure.com"
 CLASSIC_MANAGEMENT = "https://management.core.windows.net/"
 _KEY = "made up, and long enough for HS256"
+ADA = {"upn": "ada@example.com", "oid": "00000000-0000-0000-0000-000000000ada"}
 
 
 def token_for(resource):
     now = int(time.time())
     claims = {"iss": "https://sts.windows.net/made-up/", "aud": resource.removesuffix("/.default")}
     claims |= {"iat": now - 60, "nbf": now - 60, "exp": now + 86_400}
+    claims |= ADA if claims["aud"] == STORAGE else {}
     return AccessToken(jwt.encode(claims, _KEY), claims["exp"])
 
 

@@ -1,9 +1,6 @@
 """Read-only checks of what a subscription offers, and of what this login may do in it."""
 
-import base64
-import json
 from collections.abc import Iterable
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any, NamedTuple
@@ -13,6 +10,7 @@ from azure.core.exceptions import HttpResponseError
 from azure.core.rest import HttpRequest
 
 from lakeweir.adapters.azure import management
+from lakeweir.adapters.azure.identity import claims_of
 
 _failures = partial(management.failures, needs="the role Reader on the subscription")
 
@@ -31,10 +29,7 @@ class LogicApp(NamedTuple):
 
 def object_id(credential: TokenCredential) -> str | None:
     """Sign in, and return the login's object id if the token is readable, as Entra's are."""
-    token = credential.get_token(*management.token_scopes()).token
-    with suppress(LookupError, ValueError):
-        return str(json.loads(base64.urlsafe_b64decode(token.split(".")[1] + "=="))["oid"])
-    return None
+    return claims_of(credential, *management.token_scopes()).get("oid")
 
 
 class Subscription:

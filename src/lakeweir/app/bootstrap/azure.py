@@ -35,6 +35,12 @@ def user_credential() -> TokenCredential:
     return AzureLogin()
 
 
+def signed_in(credential: TokenCredential) -> tuple[str, str]:
+    from lakeweir.adapters.azure.identity import identity_of
+
+    return identity_of(credential)
+
+
 def open_environment(
     settings: Settings, name: str, credential: TokenCredential, *, owns_logging: bool = True
 ) -> CloudEnvironment:

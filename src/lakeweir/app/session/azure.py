@@ -43,6 +43,14 @@ class AzureSession(LocalSession):
         return user_credential()
 
     @cached_property
+    def signed_in(self) -> tuple[str, str]:
+        """The name and object id of the identity that writes to the lake."""
+        credential = self.credential
+        from lakeweir.app.bootstrap.azure import signed_in
+
+        return signed_in(credential)
+
+    @cached_property
     def environment(self) -> CloudEnvironment:
         settings, credential = self.settings, self.credential
         from lakeweir.app.bootstrap.azure import open_environment

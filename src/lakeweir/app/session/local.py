@@ -196,13 +196,14 @@ class LocalSession:
 
     def idle(self) -> tuple[Outcome, Health] | None:
         """Return a run's result without running, if the bookmark shows that nothing is new."""
+        from lakeweir.core import chain
         from lakeweir.ingest.checksums import is_checksum_file
         from lakeweir.ingest.ledger import finish_clearing
         from lakeweir.ingest.manifest import strays
         from lakeweir.ingest.sweep_result import Swept
         from lakeweir.pipeline.outcome import Outcome
 
-        if not self.bookmark.holds():
+        if not (self.bookmark.holds() and chain.is_finished(self.lake)):
             return None
         health = self.health()
         is_open = health.open_deliveries or health.current_state.shortfall

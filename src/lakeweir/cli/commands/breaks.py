@@ -126,25 +126,17 @@ def withdraw(
     counterparty: Counterparty = None,
 ) -> None:
     """Withdraw the matches and write-offs that name these items."""
-    from lakeweir.reconcile.matching import BreakDecision, counted_once, named_decisions
+    from lakeweir.reconcile.matching import counted_once, named_decisions, withdrawal_of
 
     signature = session.signature(reason)
     if bool(keys) == every:
         raise UsageError("Give either the keys of some items, or --all.")
     checks = session.loaded.business_checks
     named = named_decisions(session.lake, checks, check, keys or (), counterparty)
-    decision = BreakDecision(
-        action="withdraw",
-        check=check,
-        keys=tuple(dict.fromkeys(key for each in named for key in each.keys)),
-        counterparty=counterparty,
-        withdraws=tuple(each.id for each in named),
-        **dict(signature),
-    )
     for each in () if session.as_json else counted_once(named):
         say(_describe(each))
     what = f"withdraw {count(len(counted_once(named)), 'decision')}"
-    _decide(session, [decision], [], what)
+    _decide(session, [withdrawal_of(named, signature)], [], what)
 
 
 def _named(session: Session, check: str, keys: list[str], counterparty: str | None) -> list[Break]:
@@ -159,12 +151,10 @@ def _named(session: Session, check: str, keys: list[str], counterparty: str | No
 def _decide(
     session: Session, decisions: list[BreakDecision], breaks: list[Break], what: str
 ) -> None:
-    from lakeweir.core.decisions import record_all
-
     if breaks and not session.as_json:
         _print_breaks(breaks)
         say()
-    session.decide(what, lambda: record_all(session.lake, decisions), {"decisions": decisions})
+    session.decide_breaks(what, decisions)
 
 
 def _describe(decision: BreakDecision) -> str:

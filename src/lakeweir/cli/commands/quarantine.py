@@ -54,10 +54,11 @@ def resolve(
     row: SourceRow = None,
     every: Annotated[bool, typer.Option("--all", help="Retire every row that matches.")] = False,
 ) -> None:
-    """Retire quarantined rows for good. Bronze keeps them.
+    """Retire quarantined rows. Bronze keeps them.
 
     To settle a conflict, resolve the wrong row: the other one is then loaded.
     """
+    from lakeweir.core.decisions import record_all
     from lakeweir.ingest.ledger import DeliveryDecision
     from lakeweir.pipeline.quarantine import resolutions, unresolved
 
@@ -65,7 +66,7 @@ def resolve(
     matching = _select(session, entity, cause, (delivery, file, row), None)
     if not matching:
         raise UsageError("No quarantined row matches. `weir quarantine list` shows them.")
-    if not (rows := unresolved(matching, DeliveryDecision.read_all(session.lake))):
+    if not (rows := unresolved(matching, DeliveryDecision.read_in_force(session.lake))):
         raise UsageError("That has been resolved already. `weir run` applies it.")
     if len(rows) > 1 and not every:
         raise UsageError(
@@ -75,13 +76,9 @@ def resolve(
     if not session.as_json:
         _print_rows(rows[:20])
         say()
-
-    def record() -> None:
-        for decision in decisions:
-            decision.record(session.lake)
-
-    what = f"retire {count(len(rows), 'row')} for good"
-    session.decide(what, record, {"rows": len(rows), "decisions": decisions})
+    what = f"retire {count(len(rows), 'row')}"
+    document = {"rows": len(rows), "decisions": decisions}
+    session.decide(what, lambda: record_all(session.lake, decisions), document)
 
 
 def _select(

@@ -1,5 +1,6 @@
 """The `weir run`, `reconcile`, `status` and `verify` commands, which load data and check it."""
 
+import re
 from dataclasses import asdict
 from functools import partial
 from itertools import groupby
@@ -161,22 +162,41 @@ def status(session: Session, fail_on: _FailOn = "any") -> int:
 
 
 @command("verify")
-def verify(session: Session) -> int:
-    """Check the hashes of the archive and of Bronze's files against the ledger.
+def verify(
+    session: Session,
+    head: Annotated[
+        str | None,
+        typer.Option(metavar="HASH", help="Also check a head from an earlier report or export."),
+    ] = None,
+) -> int:
+    """Check the archive and Bronze against the ledger, and ledger and decisions against the chain.
 
     It changes nothing, and starts no compute.
     """
-    from lakeweir.pipeline.audit import audit
+    from lakeweir.core.chain import chain_head
+    from lakeweir.pipeline.audit import audit, check_head
 
+    if head is not None and not re.fullmatch("[0-9a-fA-F]{64}", head):
+        raise UsageError(f"--head: expected a hash of 64 characters, found {head!r}")
     with session.progress() as report:
         found = audit(session.lake, partial(report, "Hashing"), session.warehouse_index())
+    if head:
+        found.damage += check_head(session.lake, head.lower())
     damage = [each.changed(next_step=session.advice(each.next_step)) for each in found.damage]
     if session.as_json:
-        print_json({"ok": not damage, **vars(found), "damage": damage})
+        hashed = {"deliveries": found.deliveries, "files": found.files, "bytes": found.bytes}
+        print_json({"ok": not damage, **hashed, "damage": damage})
         return bool(damage)
     read = f"{count(found.files, 'file')} of {count(found.deliveries, 'delivery', 'deliveries')}"
     if not damage:
         say(f"As the ledger says: {read}, {count(found.bytes, 'byte')}.", "green")
+        if last := chain_head(session.lake):
+            say(f"The ledger and the decisions are as the chain says. Its head is {last}.", "green")
+        if found.unsealed:
+            unsealed = f"Not sealed yet: {count(found.unsealed, 'record')}."
+            say(
+                session.advice(f"{unsealed} `weir reconcile` seals them, as does a load."), "yellow"
+            )
         return 0
     say(f"Checked {read}, and found {count(len(damage), 'fault')} in {session.lake_place}:", "red")
     damage.sort(key=lambda each: each.next_step)

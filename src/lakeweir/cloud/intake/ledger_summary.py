@@ -16,6 +16,7 @@ from lakeweir.ingest.ledger import (
     DeliveryDecision,
     Holds,
     Renames,
+    in_force,
 )
 from lakeweir.ingest.manifest import Manifest
 
@@ -47,7 +48,7 @@ class Heading(Value):
 
 
 class LedgerSummary(Record):
-    """Accepted deliveries and retirements, each by the path of its record."""
+    """Accepted deliveries, retirements and their undos, each by the path of its record."""
 
     headings: dict[str, Heading] = Field(default_factory=dict)
     retirements: dict[str, DeliveryDecision] = Field(default_factory=dict)
@@ -55,7 +56,7 @@ class LedgerSummary(Record):
     def batch(self, as_of: datetime, renames: Renames, holds: Holds) -> Batch:
         headings = renames.apply(heading for _, heading in sorted(self.headings.items()))
         deliveries = (heading.as_accepted() for heading in headings)
-        retirements = renames.apply(self.retirements.values())
+        retirements = in_force(renames.apply(self.retirements.values()))
         return Batch(as_of, tuple(deliveries), tuple(retirements), holds)
 
 

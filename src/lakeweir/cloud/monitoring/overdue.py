@@ -51,6 +51,6 @@ def refresh_overdue(project: Project, env: CloudEnvironment) -> None:
 
 
 def _news(lake: Store, pending: list[str]) -> list[str]:
-    """Return paths and etags that change whenever a delivery is accepted or retired."""
+    """Return paths and etags that change whenever a delivery is accepted, retired or back."""
     entries = (*map(lake.stat, (LEDGER_SUMMARY, *pending)), *lake.list(RETIRED))
     return sorted(f"{entry.path} {entry.etag}" for entry in entries if entry)

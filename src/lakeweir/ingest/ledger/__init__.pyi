@@ -12,6 +12,7 @@ from .decisions import (
     RETIRED_UNACCEPTED as RETIRED_UNACCEPTED,
     DeliveryDecision as DeliveryDecision,
     SourceRow as SourceRow,
+    in_force as in_force,
     unreleased as unreleased,
 )
 from .held import (
@@ -43,6 +44,7 @@ from .register import (
 from .release import Release as Release
 from .renames import Renames as Renames
 from .renaming import carry_over as carry_over, clashing_ids as clashing_ids
+from .undoing import Undoing as Undoing
 from .verification import (
     Verification as Verification,
     in_words as in_words,

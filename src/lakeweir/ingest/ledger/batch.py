@@ -8,7 +8,7 @@ from typing import Literal
 
 from lakeweir.core.ports import Store
 from lakeweir.core.records import digest
-from lakeweir.ingest.ledger.decisions import DeliveryDecision, SourceRow
+from lakeweir.ingest.ledger.decisions import DeliveryDecision, SourceRow, in_force
 from lakeweir.ingest.ledger.held import Holds, read_holds
 from lakeweir.ingest.ledger.records import Accepted, Ledger
 from lakeweir.ingest.status import Status
@@ -22,11 +22,14 @@ class Batch:
     deliveries: tuple[Accepted, ...]
     decisions: tuple[DeliveryDecision, ...]
     holds: Holds = field(default_factory=Holds)
+    let_in: tuple[DeliveryDecision, ...] = ()
+    """The releases that got a delivery past intake, including those that are undone."""
 
     @classmethod
     def read(cls, lake: Store, as_of: datetime) -> "Batch":
-        deliveries = tuple(Ledger(lake).accepted())
-        return cls(as_of, deliveries, tuple(DeliveryDecision.read_all(lake)), read_holds(lake))
+        deliveries, records = tuple(Ledger(lake).accepted()), DeliveryDecision.read_all(lake)
+        let_in = tuple(each for each in records if each.was_in_landing)
+        return cls(as_of, deliveries, tuple(in_force(records)), read_holds(lake), let_in)
 
     def of(self, entity: str) -> list[Accepted]:
         return [accepted for accepted in self.deliveries if accepted.entity == entity]

@@ -9,6 +9,7 @@ fingerprints/<generator>.json     the one fingerprint of a generator that this l
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from weakref import WeakKeyDictionary
@@ -18,10 +19,12 @@ from pydantic import Field
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Entry, Store
 from lakeweir.core.records import (
+    DamagedError,
     Exact,
     Record,
     Value,
     create_record,
+    parse_record,
     read_record,
     read_records,
     replace_record,
@@ -138,6 +141,8 @@ class Rereading(Value):
     options: str
     replaced_rows: bool
     failure: str | None = None
+    amends: str | None = None
+    """The SHA-256 of the ledger's record before this, which ties the new one to the chain."""
 
 
 class Attempt(Record):
@@ -180,6 +185,10 @@ class Accepted(Record):
     @property
     def path(self) -> str:
         return accepted_path(self.earlier_name or self.entity, self.delivery)
+
+    @property
+    def owns_its_archive(self) -> bool:
+        return all(path.startswith(f"{archive_folder(self.manifest)}/") for path in self.archive)
 
     def under(self, entity: str) -> "Accepted":
         """Return a copy of this record under another entity name, for a renamed entity."""
@@ -235,6 +244,13 @@ class Ledger:
         deliveries = (each.under(renames.current(each.entity)) for each in counting)
         return sorted(deliveries, key=lambda accepted: (accepted.entity, accepted.delivery))
 
+    def parsed(self, entry: Entry, document: bytes) -> Accepted | None:
+        """Parse a record that the caller has read, or give None. `accepted` will not fetch it."""
+        known = _READ.setdefault(self._lake, {})
+        with suppress(DamagedError):
+            known[entry] = known.get(entry) or parse_record(Accepted, document, entry.path)
+        return known.get(entry)
+
     def accept(self, accepted: Accepted) -> bool:
         """Create the delivery's record. Return False if someone else has just accepted this id."""
         return create_record(self._lake, accepted.path, accepted)
@@ -280,6 +296,10 @@ class Ledger:
 
 def accepted_path(entity: str, delivery: str) -> str:
     return f"{LEDGER}/{entity}/{safe_name(delivery)}.json"
+
+
+def archive_folder(manifest: Manifest) -> str:
+    return f"archive/{manifest.entity}/{safe_name(manifest.delivery)}"
 
 
 def _open_path(manifest_path: str) -> str:

@@ -12,7 +12,12 @@ from lakeweir.core.errors import ServiceError, UsageError, suggest
 from lakeweir.core.ports import ChangedError, Leases, Store
 from lakeweir.core.records import Value
 from lakeweir.ingest.ledger.batch import Batch
-from lakeweir.ingest.ledger.decisions import DeliveryDecision, is_retired, retire_from_landing
+from lakeweir.ingest.ledger.decisions import (
+    AUTOMATIC,
+    DeliveryDecision,
+    is_retired,
+    retire_from_landing,
+)
 from lakeweir.ingest.ledger.held import read_holds
 from lakeweir.ingest.ledger.hold import Hold, Stake
 from lakeweir.ingest.ledger.records import Accepted, Attempt, Ledger, OpenDelivery
@@ -175,7 +180,7 @@ def retire_automatically(
     leases: Leases | None = None,
 ) -> None:
     retirement = Retirement(delivery.attempt.entity, delivery.attempt.delivery, None, (delivery,))
-    signature = Signature(reason=reason, decided_by="weir", decided_at=now)
+    signature = Signature(reason=reason, decided_by=AUTOMATIC, decided_at=now)
     retirement.carry_out(landing, lake, retirement.decision(signature), leases)
 
 

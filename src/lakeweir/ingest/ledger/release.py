@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from lakeweir.core.causes import Cause
-from lakeweir.core.decisions import Signature
+from lakeweir.core.decisions import Signature, record_all
 from lakeweir.core.errors import UsageError
 from lakeweir.core.ports import Store
 from lakeweir.ingest.ledger.decisions import DeliveryDecision
@@ -61,6 +61,7 @@ class Release:
                 delivery=each.delivery,
                 content=each.content,
                 holds=tuple(sorted({hold.identity for hold in each.holds})),
+                was_in_landing=each.in_landing is not None,
                 **dict(signature),
             )
             for each in self.lifted
@@ -69,10 +70,8 @@ class Release:
     def carry_out(self, lake: Store, decisions: list[DeliveryDecision]) -> None:
         """Record the decisions, except for any that are recorded already."""
         identity = attrgetter("entity", "delivery", "content", "holds", "rows")
-        recorded = set(map(identity, DeliveryDecision.read_all(lake)))
-        for decision in decisions:
-            if identity(decision) not in recorded:
-                decision.record(lake)
+        recorded = set(map(identity, DeliveryDecision.read_in_force(lake)))
+        record_all(lake, [each for each in decisions if identity(each) not in recorded])
         for waiting in filter(None, (each.in_landing for each in self.lifted)):
             Ledger(lake).keep_open(waiting.changed(rules=None))  # So that it is verified again.
 

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from lakeweir.core.ports import Store
 from lakeweir.core.records import read_record, replace_record
-from lakeweir.ingest.ledger.decisions import retirement_path
+from lakeweir.ingest.ledger.decisions import is_retired_under
 from lakeweir.ingest.ledger.records import LEDGER, Accepted
 from lakeweir.ingest.ledger.renames import RENAMES, Renames, read_renames
 from lakeweir.project.load import Project
@@ -45,7 +45,7 @@ def _twins(project: Project, lake: Store, name: str) -> Iterator[list[Accepted]]
 
 def _is_void(lake: Store, accepted: Accepted, renames: Renames) -> bool:
     filed = accepted.entity, accepted.delivery
-    return filed in renames.repeats or lake.stat(retirement_path(*filed)) is not None
+    return filed in renames.repeats or is_retired_under(lake, *filed)
 
 
 def _by_rank(lake: Store, twins: list[Accepted], renames: Renames) -> list[Accepted]:

@@ -64,7 +64,7 @@ def refuse_synthetic(manifest: Manifest, environment: str) -> None:
 def _require_no_hold(entity: Entity, lake: Store, verified: Verified) -> None:
     manifest, reading = verified.manifest, verified.reading
     holds = own_holds(entity, reading)
-    if holds and (holds := unreleased(holds, manifest, DeliveryDecision.read_all(lake))):
+    if holds and (holds := unreleased(holds, manifest, DeliveryDecision.read_in_force(lake))):
         version = f"schema_version {manifest.schema_version}: " if manifest.schema_version else ""
         raise HeldError(holds, stake_of(entity, reading), version)
 

@@ -13,7 +13,7 @@ from lakeweir.core.ports import Draft, Entry, OutsideStoreError, Store
 from lakeweir.core.records import digest, drafted, safe_name
 from lakeweir.ingest.ledger.clearing import look_at
 from lakeweir.ingest.ledger.control_totals import require_known_totals, with_counts
-from lakeweir.ingest.ledger.records import Ledger, Reading
+from lakeweir.ingest.ledger.records import Ledger, Reading, archive_folder
 from lakeweir.ingest.manifest import (
     SUFFIX,
     Manifest,
@@ -65,10 +65,6 @@ class Arrival:
             return self.manifest.entity, self.manifest.delivery
         entity, delivery = claimed_names(self.content)
         return entity, under_sender(self.sender, delivery) if delivery else self.entry.path
-
-
-def archive_folder(manifest: Manifest) -> str:
-    return f"archive/{manifest.entity}/{safe_name(manifest.delivery)}"
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lakeweir.core.causes import Cause
+from lakeweir.core.chain import read_document, sha256_of
 from lakeweir.core.ports import Store
 from lakeweir.core.records import digest
 from lakeweir.ingest.binding import is_bound
@@ -88,7 +89,11 @@ def _refresh(
             return accepted
         reading, failure = _kept_for(refusal, accepted), str(refusal)
     note = Rereading(
-        at=stamp.at, options=options, replaced_rows=reading.parts != before.parts, failure=failure
+        at=stamp.at,
+        options=options,
+        replaced_rows=reading.parts != before.parts,
+        failure=failure,
+        amends=sha256_of(read_document(lake, accepted.path) or b""),
     )
     amended = accepted.changed(reading=reading, rereadings=(*accepted.rereadings, note))
     Ledger(lake).amend(amended)

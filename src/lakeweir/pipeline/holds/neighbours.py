@@ -41,6 +41,14 @@ class Neighbours:
     def is_released(self, accepted: Accepted, hold: Hold) -> bool:
         return not unreleased([hold], accepted.manifest, self.decisions[accepted.delivery])
 
+    def let_in(self) -> list[Accepted]:
+        released = {each.delivery for each in self._batch.let_in if each.entity == self.name}
+        return [accepted for name, accepted in self.deliveries.items() if name in released]
+
+    def was_let_in(self, accepted: Accepted, hold: Hold) -> bool:
+        """Tell whether intake accepted the delivery only because this hold had been released."""
+        return not unreleased([hold], accepted.manifest, self._batch.let_in)
+
     def report(self, accepted: Accepted, hold: Hold) -> bool:
         """Report a hold as a problem, but let the rows count. Return False if it was released."""
         if self.is_released(accepted, hold):

@@ -67,8 +67,17 @@ class Screening:
         return Queries(self.warehouse, __package__)
 
 
+def _hold_again(neighbours: Neighbours) -> None:
+    """Hold each delivery that got past intake by a release which has been undone since."""
+    for accepted in neighbours.let_in():
+        for hold in own_holds(neighbours.entity, accepted.reading):
+            if neighbours.was_let_in(accepted, hold):
+                neighbours.hold(accepted, hold)
+
+
 def _screen(neighbours: Neighbours, senders: Senders) -> Neighbours:
     """Run the checks until they settle: holding a correction brings back what it replaced."""
+    _hold_again(neighbours)
     hold_future(neighbours)
     if neighbours.entity.kind == "events":
         hold_other_senders_keys(neighbours, senders)

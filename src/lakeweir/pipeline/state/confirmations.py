@@ -15,6 +15,19 @@ class Confirmation(Decision):
     confirmed: tuple[str, ...] = ()
     """Descriptions of the losses that were confirmed."""
 
+    @property
+    def id(self) -> str:
+        return digest(self.codes, self.decided_at)
+
+    @property
+    def subject(self) -> str:
+        more = f", and {len(self.confirmed) - 1:,} more" if self.confirmed[1:] else ""
+        return "".join(self.confirmed[:1]) + more
+
+    @property
+    def details(self) -> list[tuple[str, str]]:
+        return [("confirmed", loss) for loss in self.confirmed]
+
 
 def code_for(*loss: object) -> str:
     return digest(*loss)[:8]

@@ -4,14 +4,18 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from lakeweir.core import chain
 from lakeweir.core.decisions import Decision
 from lakeweir.core.errors import WeirError
 from lakeweir.core.ports import Store, Warehouse
+from lakeweir.core.records import replace_record
 from lakeweir.ingest.ledger import DeliveryDecision, accepted_path
 from lakeweir.pipeline.state.confirmations import Confirmation, confirm
+from lakeweir.pipeline.state.history import CURRENT_STATE, read_current_state
 from lakeweir.pipeline.state.ledger_index import (
     LakeBehindError,
     LedgerIndex,
+    compare_records,
     find_shortfall,
     read_copy,
     update_index,
@@ -26,16 +30,29 @@ def check_for_lost_records(
 ) -> Progress:
     """Raise `LakeBehindError` if the lake has lost records, unconfirmed. Return the progress."""
     progress = read_progress(warehouse, tables)
-    shortfall = find_shortfall(lake, _index_of(lake, warehouse, progress))
+    index = _index_of(lake, warehouse, progress)
+    shortfall = compare_records(lake, index)[0] if given else find_shortfall(lake, index)
     if shortfall is None:
+        chain.finish(lake)
         return progress
-    if not confirm(lake, given, shortfall.code, *shortfall.paths):
+    if not confirm(lake, given, shortfall.code, *shortfall.named):
         raise LakeBehindError(shortfall)
+    chain.start_again(lake)
     # The warehouse goes last: after a crash it is asked about again, and never passes for current.
     progress = progress.changed(ledger_index=update_index(lake, anew=True), inputs=None)
     if progress.tables:
         write_progress(warehouse, progress)
     return progress
+
+
+def seal_records(lake: Store, progress: Progress) -> None:
+    """Seal the ledger's new records, or raise `LakeBehindError` if any differs from the chain."""
+    shortfall, seals = compare_records(lake, progress.ledger_index)
+    if shortfall:  # `weir status` hashes nothing, so this is how it knows.
+        replace_record(lake, CURRENT_STATE, read_current_state(lake).changed(shortfall=shortfall))
+        raise LakeBehindError(shortfall)
+    if seals.unsealed:
+        chain.append(lake, seals=seals.unsealed)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from lakeweir.core.ports import Store, Warehouse
 from lakeweir.core.records import Value, digest, read_entry
-from lakeweir.ingest.ledger import DeliveryDecision, Ledger
+from lakeweir.ingest.ledger import DeliveryDecision, Ledger, in_force
 from lakeweir.pipeline.state.history import RUNS, Run
 from lakeweir.pipeline.state.rows import FLAG, NUMBER, TEXT, TIME, table_of
 from lakeweir.reconcile.matching import BreakDecision, counted_once, read_applied
@@ -32,7 +32,7 @@ def refresh_ops(lake: Store, warehouse: Warehouse) -> Mapping[str, Mapping[str, 
     ledger = Ledger(lake)
     copies = {
         "ops.deliveries": _copied(ledger.attempts(ledger.accepted()), _ATTEMPTS),
-        "ops.decisions": _copied(DeliveryDecision.read_all(lake), _DECISIONS),
+        "ops.decisions": _decisions(lake),
         "ops.break_decisions": _break_decisions(lake),
     }
     # Steps go last: a run that is there is in the other tables too, even after a crash.
@@ -79,19 +79,25 @@ def _copied(records: Iterable[Value], columns: dict[str, pa.DataType]) -> pa.Tab
     return table_of(([getattr(record, name) for name in columns] for record in records), **columns)
 
 
+def _decisions(lake: Store) -> pa.Table:
+    # An undo is listed in place of the decision that it takes back.
+    records = DeliveryDecision.read_all(lake)
+    return _copied([*in_force(records), *(each for each in records if each.undoes)], _DECISIONS)
+
+
 def _break_decisions(lake: Store) -> pa.Table:
     # A decision that was taken twice is listed once, and one that was withdrawn is not listed.
     records = BreakDecision.read_all(lake)
     applied = read_applied(lake, records)
     applies = {each.decision.effect: each.applies for each in applied}
-    withdrawals = [record for record in records if record.withdraws]
+    reviews = [record for record in records if record.withdraws or record.approves]
     rows = (
         (
             *(d.action, d.check, key, d.counterparty or None, _figure(amount)),
             d.write_off.currency if d.write_off else d.currency,
             *(d.reason, d.decided_by, d.decided_at, applies.get(d.effect)),
         )
-        for d in (*counted_once(each.decision for each in applied), *withdrawals)
+        for d in (*counted_once(each.decision for each in applied), *reviews)
         for key, amount in d.items
     )
     return table_of(

@@ -59,6 +59,11 @@ class Tolerance(Declared):
     _one_of_both = either("percent", "amount", "give either percent or amount")
 
 
+class Approval(Declared):
+    above: Annotated[Decimal, Field(ge=0)]
+    """A match or write-off of an item with a larger difference needs a second person."""
+
+
 class Causes(Declared):
     not_due: Cause = "NOT_DUE"
     only_ours: Cause = "ONLY_OURS"
@@ -88,6 +93,7 @@ class BusinessCheck(Declared):
     per: str | None = None
     due: Due | None = None
     tolerance: Tolerance = Tolerance(percent=Decimal("0.1"))
+    approval: Approval | None = None
     causes: Causes = Causes()
     renamed_from: OneOrMore[str] = ()
     """Its earlier names, whose decisions are its own."""

@@ -21,11 +21,17 @@ from .business import (
     groups_of as groups_of,
     result_of as result_of,
 )
-from .deciding import match as match, write_off as write_off
+from .deciding import (
+    approval_of as approval_of,
+    match as match,
+    withdrawal_of as withdrawal_of,
+    write_off as write_off,
+)
 from .decisions import (
     KEYLESS as KEYLESS,
     BreakDecision as BreakDecision,
     counted_once as counted_once,
+    waiting as waiting,
 )
 from .lines import with_lines as with_lines
 from .sides import key_sql as key_sql

@@ -17,7 +17,9 @@ from lakeweir.reconcile.matching.decisions import (
     BreakDecision,
     counted_once,
     in_force,
+    unapproved,
     under_current_checks,
+    waiting,
 )
 from lakeweir.reconcile.matching.items import Items
 from lakeweir.reconcile.memory import Memory
@@ -94,10 +96,12 @@ def named_decisions(
     counterparty: str | None,
 ) -> list[BreakDecision]:
     """Return a check's decisions on `keys`, or all if none is given, even for a removed check."""
-    decisions = under_current_checks((each.decision for each in read_applied(lake)), checks)
+    records = BreakDecision.read_all(lake)
+    applied = (each.decision for each in read_applied(lake, records))
+    decisions = under_current_checks((*applied, *unapproved(records)), checks)
     own = [d for d in decisions if d.check == check and counterparty in (None, d.counterparty)]
     if not own:
-        raise UsageError(f"{check} has no such decisions. ops.break_decisions lists them all.")
+        raise UsageError(f"{check} has no such decisions. `weir decision list` shows them all.")
     for key in keys:
         if not (parties := {d.counterparty for d in own if key in d.keys}):
             raise UsageError(f"No decision of {check} names {key!r}.")
@@ -109,9 +113,11 @@ def named_decisions(
 def with_decisions(
     breaks: Sequence[Break], lake: Store, checks: Mapping[str, BusinessCheck]
 ) -> list[Break]:
-    """Return the breaks, marking those that someone has decided since the last run."""
+    """Return the breaks, marking those that someone has decided, and no run has applied."""
     seen = {each.decision.id for each in Memory.read(lake).decisions}
-    new = (each for each in in_force(BreakDecision.read_all(lake)) if each.id not in seen)
+    records = BreakDecision.read_all(lake)
+    pending = {each.id: each for each in waiting(records)}
+    new = [*(each for each in in_force(records) if each.id not in seen), *pending.values()]
     named = ((key, each) for each in under_current_checks(new, checks) for key in each.keys)
     by_key = grouped(named, lambda pair: (pair[1].check, pair[0]))
 
@@ -120,7 +126,10 @@ def with_decisions(
             currency = each.write_off.currency if each.write_off else each.currency
             check = checks.get(each.check)
             if check and each.covers(item.counterparty, check) and currency == item.currency:
-                return f"{'written off' if each.write_off else 'matched'} by {each.decided_by}"
+                waits = ", waits for approval" * (each.id in pending)
+                return (
+                    f"{'written off' if each.write_off else 'matched'} by {each.decided_by}{waits}"
+                )
         return None
 
     return [replace(each, decided=decided(each)) for each in breaks]

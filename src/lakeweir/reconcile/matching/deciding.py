@@ -1,4 +1,4 @@
-"""Turns open breaks into the decisions that match them or write them off."""
+"""Makes the decisions that match breaks or write them off, and that approve or undo those."""
 
 from collections.abc import Mapping, Sequence
 from datetime import date
@@ -24,6 +24,7 @@ def write_off(item: Break, check: BusinessCheck, signature: Signature) -> BreakD
         counterparty=item.counterparty or "",
         write_off=WriteOff(currency=item.currency, amount=item.amount, has_empty_amount=is_empty),
         places=_places([item]),
+        needs_approval=_needs_approval([item], check),
         **dict(signature),
     )
 
@@ -51,7 +52,44 @@ def match(
         amounts=tuple(each.amount for each in items),
         rest=() if is_merged else tuple(rest[each.item_key] for each in items),
         places=_places(items),
+        needs_approval=_needs_approval(items, check),
         **dict(signature),
+    )
+
+
+def approval_of(decision: BreakDecision, signature: Signature) -> BreakDecision:
+    if signature.is_same_person(decision):
+        raise UsageError(
+            f"{decision.decided_by} decided {decision.id}, so someone else must approve it."
+        )
+    return BreakDecision(
+        action="approve",
+        check=decision.check,
+        keys=decision.keys,
+        counterparty=decision.counterparty,
+        approves=(decision.id,),
+        **dict(signature),
+    )
+
+
+def withdrawal_of(decisions: Sequence[BreakDecision], signature: Signature) -> BreakDecision:
+    """Return the record that undoes these decisions, which are all of one check."""
+    parties = {each.counterparty for each in decisions}
+    return BreakDecision(
+        action="withdraw",
+        check=decisions[0].check,
+        keys=tuple(dict.fromkeys(key for each in decisions for key in each.keys)),
+        counterparty=parties.pop() if len(parties) == 1 else None,
+        withdraws=tuple(dict.fromkeys(each.id for each in decisions)),
+        **dict(signature),
+    )
+
+
+def _needs_approval(items: Sequence[Break], check: BusinessCheck) -> bool:
+    """Tell whether any item is above the check's limit. One without an amount may be."""
+    approval = check.approval
+    return approval is not None and any(
+        abs(each.amount) > approval.above or each.cause == Cause.EMPTY_AMOUNT for each in items
     )
 
 

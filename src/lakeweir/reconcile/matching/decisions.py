@@ -1,4 +1,4 @@
-"""The stored decisions about breaks: matches, write-offs and withdrawals."""
+"""The stored decisions about breaks: matches, write-offs, approvals and withdrawals."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 KEYLESS = re.compile("(our|their) line without a key: ")
 """Matches the start of the name of a line without a key."""
+_SETTLING = ("match", "accept")
 
 
 class WriteOff(Value):
@@ -31,13 +32,14 @@ def _id_of(fields: Mapping[str, Any]) -> str:
     """Derive a decision's id from the fields that every format version has, so it is stable."""
     write_off = fields.get("write_off")
     named = (fields.get(name) for name in ("check", "keys", "counterparty", "decided_at"))
-    return digest(*named, write_off and write_off.currency)
+    about = (*fields.get("withdraws", ()), *fields.get("approves", ()))
+    return digest(*named, write_off and write_off.currency, *about)
 
 
 class BreakDecision(Decision):
     folder = "break-decisions"
 
-    action: Literal["match", "accept", "withdraw"]
+    action: Literal["match", "accept", "withdraw", "approve"]
     check: str
     keys: tuple[str, ...]
     counterparty: str | None = None
@@ -52,6 +54,9 @@ class BreakDecision(Decision):
     """For each line without a key, its file and row at the time."""
     withdraws: tuple[str, ...] = ()
     """For a withdrawal, the ids of the decisions that it takes back."""
+    needs_approval: bool = False
+    """True if the rules asked for a second person then. A later edit of them changes nothing."""
+    approves: tuple[str, ...] = ()
     id: str = Field(default_factory=_id_of)
     """The decision's id, which stays the same when the check or an item is renamed."""
 
@@ -74,6 +79,27 @@ class BreakDecision(Decision):
         amounts = self.write_off, frozenset(self.moves)
         return self.action, self.check, frozenset(self.keys), self.counterparty, *amounts
 
+    @property
+    def subject(self) -> str:
+        write_off = self.write_off
+        money = f", {write_off.amount:+,f} {write_off.currency or ''}".rstrip() if write_off else ""
+        return f"{self.check}: {' + '.join(self.keys)}{money}"
+
+    @property
+    def details(self) -> list[tuple[str, str]]:
+        currency = (self.write_off.currency if self.write_off else self.currency) or ""
+        found = [("counterparty", self.counterparty)] if self.counterparty else []
+        for (key, amount), rest in zip_longest(self.items, self.rest):
+            parts = [f"{amount:+,f} {currency}".rstrip()] if amount is not None else []
+            parts += [f"leaves {rest:+,f}"] if rest else []
+            parts += [self.places[key]] if key in self.places else []
+            found += [(key, ", ".join(parts))] if parts else []
+        return found
+
+    def repeats(self, other: "BreakDecision") -> bool:
+        """Tell whether both are the same match or the same write-off, decided twice."""
+        return self.action in _SETTLING and self.effect == other.effect
+
     def place_of(self, key: str) -> str:
         """Return a keyless line's file and row. Format version 1 kept that in the key itself."""
         return self.places.get(key) or KEYLESS.sub("", key, count=1)
@@ -95,9 +121,28 @@ class Applied(Value):
 
 
 def in_force(records: Sequence[BreakDecision]) -> list[BreakDecision]:
-    """Return the matches and write-offs that nobody has withdrawn."""
+    """Return the matches and write-offs that are not withdrawn, and wait for no approval."""
+    standing = _standing(records)
+    approved = {id_ for each in standing for id_ in each.approves}
+    settling = (each for each in standing if each.action in _SETTLING)
+    return [each for each in settling if not each.needs_approval or each.id in approved]
+
+
+def unapproved(records: Sequence[BreakDecision]) -> list[BreakDecision]:
+    """Return the matches and write-offs that count only once a second person approves them."""
+    counting = {each.id for each in in_force(records)}
+    return [each for each in _standing(records) if each.needs_approval and each.id not in counting]
+
+
+def waiting(records: Sequence[BreakDecision]) -> list[BreakDecision]:
+    """Return the unapproved decisions, except those that only repeat one in force."""
+    effects = {each.effect for each in in_force(records)}
+    return [each for each in unapproved(records) if each.effect not in effects]
+
+
+def _standing(records: Sequence[BreakDecision]) -> list[BreakDecision]:
     withdrawn = {id_ for record in records for id_ in record.withdraws}
-    return [each for each in records if each.action != "withdraw" and each.id not in withdrawn]
+    return [each for each in records if each.id not in withdrawn]
 
 
 def under_current_checks(

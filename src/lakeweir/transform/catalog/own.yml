@@ -66,7 +66,7 @@ tables:
   ops.break_decisions:
     meaning: What people decided about breaks, one row for each item.
     columns:
-      action: One of match, accept or withdraw.
+      action: One of match, accept, approve or withdraw.
       check_name: The business check that the item broke.
       item_key: {meaning: The key that both systems know the item by., holds: keys}
       counterparty: Whose figure the item was compared under.

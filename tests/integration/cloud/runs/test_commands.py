@@ -6,11 +6,15 @@ from contextlib import closing
 import pyarrow.parquet as pq
 import pytest
 
+from lakeweir.cloud.intake.ledger_summary import read_ledger_summary
+from lakeweir.cloud.runs.backlog import Backlog
 from lakeweir.guard.generation import GENERATION
+from lakeweir.ingest.ledger import Holds, Renames
 from tests.integration.adapters.store_contract import put
 from tests.integration.cloud.harness import Cloud, event
 from tests.integration.cloud.job_runner import JobRunner
 from tests.lakehouse import Lakehouse
+from tests.standins.azure.identity import ADA
 from tests.standins.rest import RestServer
 from tests.unit.ingest.dock import GOOD, RULES
 
@@ -52,6 +56,18 @@ def test_status_and_the_register_wake_nothing(cloud):
     assert cloud.dev("delivery", "retire", "1", "--reason", "a test").status == 0
     assert " retire " in cloud.dev("delivery", "show", "1").out
     assert (cloud.dev("status").status, cloud.server.requests) == (0, [])
+
+
+def test_who_decided_is_the_sign_in_and_an_undo_waits_for_a_run(cloud):
+    cloud.deliver("payment", "1", GOOD)
+    said = cloud.dev("delivery", "retire", "1", "--reason", "a test", "--by", "CFO", "--json")
+    assert (said.json["decided_by"], said.json["object_id"]) == (ADA["upn"], ADA["oid"])
+    assert "--by is not used" in said.err
+    assert cloud.dev("decision", "undo", said.json["id"], "--reason", "a slip").status == 0
+    assert len(Backlog.read(cloud.lake).decisions) == 2
+    summary = read_ledger_summary(cloud.lake)
+    assert summary.batch(cloud.environment.clock(), Renames(), Holds()).decisions == ()
+    assert (cloud.dev("verify").status, cloud.server.requests) == (0, [])
 
 
 @pytest.mark.parametrize(

@@ -171,7 +171,7 @@ def test_every_stored_record_has_its_format_version(every_record):
     versions = {
         kind: json.loads(f.read_text())["format_version"] for kind, f in every_record.items()
     }
-    kinds = ["ledger", "attempts", "open", "fingerprints", "decisions"]
+    kinds = ["ledger", "attempts", "open", "fingerprints", "decisions", "chain", "state"]
     assert versions == dict.fromkeys(kinds, FORMAT_VERSION)
 
 

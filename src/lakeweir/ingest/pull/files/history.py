@@ -117,8 +117,10 @@ class History:
 
     @cached_property
     def retired_unaccepted(self) -> Collection[str]:
-        decisions = (d for d in DeliveryDecision.read_all(self._lake) if d.action == "set_aside")
-        return {each.delivery for each in decisions if each.entity in self._names}
+        decisions = DeliveryDecision.read_in_force(self._lake)
+        return {
+            d.delivery for d in decisions if d.action == "set_aside" and d.entity in self._names
+        }
 
     def original(self, delivery: str) -> tuple[Store, Entry] | None:
         """Find the file of a one-file delivery, in landing or in the archive."""

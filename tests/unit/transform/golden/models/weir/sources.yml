@@ -17,4 +17,4 @@ sources:
       - name: files
         description: How many records intake counted in each file or sheet, and whether all of them are left out.
       - name: resolved_rows
-        description: Rows that a person took out of quarantine for good.
+        description: Rows that a person took out of quarantine.
