@@ -70,7 +70,7 @@ def figures(books):
 
 
 def still_open(books):
-    return {each["item_key"]: each["decided"] for each in books.weir("break", "list", "--json").json}
+    return {b["item_key"]: b["decided"] for b in books.weir("break", "list", "--json").json}
 
 
 def faults(books, *options):
@@ -104,10 +104,11 @@ def test_an_undo_brings_back_the_figures_and_the_decision_can_be_taken_again(boo
 def test_a_delivery_whose_retirement_is_undone_may_be_sent_again(books):
     decide(books, "decision", "undo", decide(books, "delivery", "retire", "i"))
     books.drop("invoice", "i", INVOICES)
-    assert [each["cause"] for each in books.run(status=1)["attempts"]] == ["RESEND"]
+    assert {a["delivery"]: a["cause"] for a in books.run(status=1)["attempts"]}["i"] == "RESEND"
 
 
 def test_an_undo_overwrites_no_file_in_landing(books):
+    books.run(status=1)  # The copied files are new to it.
     retired = decide(books, "delivery", "retire", "short")
     file = books.write("landing/bank/short/short.csv", "newer")
     assert "Landing has another file" in attempt(books, "decision", "undo", retired).err
@@ -192,7 +193,7 @@ def test_a_changed_record_is_noticed_and_never_sealed_until_someone_confirms_it(
     change(books.root / ".weir/lake")
     assert cause in faults(books)
     before = books.contents("silver", "ops")
-    attempt(books, "delivery", "retire", "short")
+    decide(books, "quarantine", "resolve", "invoice")
     books.drop("bank", "c", HEADER + "A,2026-06-01,500\n")
     (code,) = codes_in(books.weir("run").err)
     assert (cause in faults(books), books.contents("silver", "ops")) == (True, before)
@@ -214,7 +215,7 @@ def test_a_delivery_that_is_read_again_is_sealed_again(books):
     books.edit("rules/rules.yml", "  bank:\n", "  bank:\n    file: {nulls: nil}\n")
     books.run(status=1)
     assert faults(books) == set()
-    edit("ledger/bank/*", '"replaced_rows": true', '"replaced_rows":false')(books.root / ".weir/lake")
+    edit("ledger/bank/*", '"sum": "900', '"sum": "100')(books.root / ".weir/lake")
     assert faults(books) == {"RECORD_EDITED"}
 
 

@@ -134,4 +134,4 @@ def _who(decision: AnyDecision) -> str:
 def _document(listed: Listed) -> dict[str, object]:
     decision = listed.decision
     summary = {"id": decision.id, "kind": listed.kind, "state": listed.state}
-    return summary | {"about": decision.subject, **dict(decision), "later": listed.later}
+    return summary | {"about": decision.subject, **decision.model_dump(), "later": listed.later}
