@@ -4,6 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from lakeweir.cli.session import Session
+from lakeweir.core.chain import chain_head
 from lakeweir.outputs.report import breaks, quarantine
 from tests.integration.report.browser import cells, chromium, downloaded, opened
 from tests.integration.report.page import report_of
@@ -108,6 +110,12 @@ def test_each_break_says_whether_it_fails_its_check(page):
 def test_a_refused_delivery_says_when_a_good_copy_came(page):
     assert "A file has more or fewer rows than its manifest." in page.text("deliveries")
     assert "✓ Yes Loaded on" in page.text("deliveries")
+
+
+def test_the_footer_has_the_head_of_the_chain(books, page):
+    head = chain_head(Session(books.root).lake)
+    assert head
+    assert f"<code>{head}</code>" in page.source.partition("<footer>")[2]
 
 
 def test_a_decision_shows_at_once_without_its_author(books, tmp_path):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
+from lakeweir.core.chain import chain_head
 from lakeweir.core.errors import ConfigError, NothingBuiltError, UsageError
 from lakeweir.core.ports import Store, Warehouse
 from lakeweir.generate.answers import has_planted_faults
@@ -43,6 +44,7 @@ class Report:
     as_of: datetime
     checked_at: datetime
     run_id: str
+    chain_head: str | None
     is_synthetic: bool
     has_planted_faults: bool
     answer: Answer
@@ -99,6 +101,7 @@ def gather(
         as_of=arrivals.as_of.astimezone(zone),
         checked_at=checked_at.astimezone(zone),
         run_id=run_id,
+        chain_head=chain_head(lake),
         is_synthetic=any(each.manifest.fingerprint for each in arrivals.batch.deliveries),
         has_planted_faults=has_planted_faults(project.layout.answer_key),
         answer=answer_of(masked, names),
