@@ -112,8 +112,8 @@
 
 - mutation: A write-off holds in every currency
   file: src/lakeweir/reconcile/matching/sql/match.sql
-  old: and _currency = coalesce(currency, '')
-  new: ""
+  old: on _key = item_key and _currency = coalesce(currency, '')
+  new: on _key = item_key
   noticed_by:
     - tests/unit/reconcile/test_tolerance.py::test_a_write_off_holds_only_in_its_currency
 
