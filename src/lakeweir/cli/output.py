@@ -3,7 +3,6 @@
 import csv
 import json
 import math
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ from itertools import chain
 
 import typer
 
-from lakeweir.core.escaping import escape, escape_lines
+from lakeweir.core.escaping import escape, escape_lines, without_formula
 
 _COLOURS = {"PASS": "green", "EXPLAINED": "cyan", "NOT_CHECKED": "yellow", "FAIL": "red"}
 
@@ -113,10 +112,7 @@ def _text(value: object) -> str:
 
 
 def _csv_cell(value: object) -> str:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    text = _text(value)
-    is_formula = re.match(r"\s*[=+\-@]|[\t\r]", text) and not re.fullmatch(r"[-+]?[0-9.,]+", text)
-    return f"'{text}" if isinstance(value, str) and is_formula else text
+    return without_formula(value) if isinstance(value, str) else _text(value)
 
 
 def _plain(value: object) -> object:

@@ -10,5 +10,11 @@ def escape(text: str) -> str:
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
+def without_formula(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    is_formula = re.match(r"\s*[=+\-@]|[\t\r]", text) and not re.fullmatch(r"[-+]?[0-9.,]+", text)
+    return f"'{text}" if is_formula else text
+
+
 def escape_lines(text: str) -> str:
     return "\n".join(map(escape, text.split("\n")))

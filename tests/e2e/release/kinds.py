@@ -15,6 +15,7 @@ _IN_THE_LAKE = {
     "Attempt": "attempts/*",
     "Bill": "guard/bill.json",
     "BreakDecision": "break-decisions/*",
+    "BreakNotes": "break-notes/*",
     "CatalogState": "state/catalog.json",
     "CaughtUp": "state/caught-up.json",
     "Cleared": "guard/second-line-cleared.json",
@@ -49,6 +50,7 @@ _IN_THE_LAKE = {
     "Renames": "state/renames.json",
     "LedgerIndex": "state/roll.json",
     "Run": "runs/*",
+    "Salt": "state/workbook.json",
     "Sightings": "guard/unguarded.json",
     "CurrentState": "state/standing.json",
     "Switch": "guard/switch.json",
@@ -66,6 +68,7 @@ PLACES = {kind: LAKE + place for kind, place in _IN_THE_LAKE.items()} | {
     "_Note": "elsewhere/clearing.json",
 }
 UNRELEASED = {
+    "BreakNotes",
     "Cleared",
     "Confirmation",
     "FileCursor",
@@ -79,6 +82,7 @@ UNRELEASED = {
     "Prices",
     "Release",
     "Renames",
+    "Salt",
     "Taken",
 }
 """No stored release has these. Have store.py make each before the next one."""

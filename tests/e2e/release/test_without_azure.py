@@ -38,6 +38,8 @@ ON_THE_LAPTOP = {
     "quarantine list": 0,
     "break list": 0,
     "break suggest": 0,
+    "break export breaks.xlsx": 0,
+    "break import breaks.xlsx": 0,
     "sample --masked --out masked": 0,
     f"break match settled P-8 P-12 {DECIDED}": 0,
     f"break accept settled P-11 {DECIDED}": 0,

@@ -2,7 +2,14 @@
 
 from lakeweir.app.session.local import LocalSession
 from lakeweir.core.errors import UsageError, suggest
-from lakeweir.reconcile.matching import Break, open_breaks, unchecked, with_decisions, with_lines
+from lakeweir.reconcile.matching import (
+    Break,
+    open_breaks,
+    unchecked,
+    with_decisions,
+    with_lines,
+    with_notes,
+)
 
 
 def read_breaks(session: LocalSession, check: str | None = None) -> list[Break]:
@@ -15,4 +22,5 @@ def read_breaks(session: LocalSession, check: str | None = None) -> list[Break]:
     with session.reader() as warehouse:
         found = open_breaks(warehouse, {"check_name": check})
         found = with_lines(found, project, session.lake, warehouse, health.current_state.models)
+    found = with_notes(found, session.lake, project.business_checks)
     return with_decisions(found, session.lake, project.business_checks)

@@ -181,11 +181,12 @@ def _known_check(session: Session, check: str) -> str:
 
 def _with_details(session: Session, warehouse: Warehouse, breaks: list[Break]) -> list[Break]:
     """Add pending decisions, and the lines of breaks whose checks have something to `show`."""
-    from lakeweir.reconcile.matching import with_decisions, with_lines
+    from lakeweir.reconcile.matching import with_decisions, with_lines, with_notes
 
     with suppress(UsageError):  # The rules may be half edited.
         checks = session.loaded.business_checks
         breaks = with_decisions(breaks, session.lake, checks)
+        breaks = with_notes(breaks, session.lake, checks)
         named = (checks[name] for name in {each.check_name for each in breaks} & checks.keys())
         if any(check.ours.show or check.theirs.show for check in named):
             models = session.health().current_state.models
@@ -208,6 +209,8 @@ def _print_breaks(breaks: list[Break]) -> None:
     ]
     optional = {"Details": details, "File and row": [each.place or "" for each in breaks]}
     optional["Decided"] = [each.decided or "" for each in breaks]
+    optional["Assignee"] = [each.assignee or "" for each in breaks]
+    optional["Note"] = [each.user_note or "" for each in breaks]
     extra = {title: cells for title, cells in optional.items() if any(cells)}
     print_table(
         ["Check", "Item", "Counterparty", "Day", "Age", "Cause", "Amount", "", *extra],

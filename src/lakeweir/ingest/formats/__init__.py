@@ -15,12 +15,13 @@ from typing import BinaryIO, cast
 
 from lakeweir.ingest.formats._bank import COLUMNS as BANK_COLUMNS
 from lakeweir.ingest.formats._format import File, Format
+from lakeweir.ingest.formats.xlsx import read_xlsx
 from lakeweir.ingest.readers.chunk import Chunk
 from lakeweir.ingest.readers.limits import Growth, Sent, UnreadableError, bounded
 from lakeweir.project.rules.entities import Entity
 from lakeweir.project.rules.file_options import DELIMITERS
 
-__all__ = ["BANK_COLUMNS", "by_ending", "formats", "read_chunks", "read_file"]
+__all__ = ["BANK_COLUMNS", "by_ending", "formats", "read_chunks", "read_file", "read_xlsx"]
 
 _LINES_TRIED = 20
 

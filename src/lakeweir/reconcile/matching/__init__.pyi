@@ -34,5 +34,12 @@ from .decisions import (
     waiting as waiting,
 )
 from .lines import with_lines as with_lines
+from .notes import (
+    BreakNotes as BreakNotes,
+    Item as Item,
+    ItemNames as ItemNames,
+    Note as Note,
+    with_notes as with_notes,
+)
 from .sides import key_sql as key_sql
 from .upstream import upstream_of as upstream_of

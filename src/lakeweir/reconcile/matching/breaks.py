@@ -63,6 +63,9 @@ class Break:
     """Empty until `with_lines` has fetched them."""
     decided: str | None = None
     """A decision that no run has applied yet, such as "matched by ada". See `with_decisions`."""
+    user_note: str | None = None
+    assignee: str | None = None
+    """This and `user_note` are what a person wrote in a workbook. See `with_notes`."""
 
     def meaning(self, check: BusinessCheck | None) -> str:
         return meaning_of(self.cause, check)

@@ -1,5 +1,6 @@
 """Reads xlsx workbooks. calamine gives the values, and a survey of the XML adds what it omits."""
 
+import io
 import zipfile
 from collections.abc import Iterator
 from functools import partial
@@ -9,11 +10,29 @@ from lakeweir.core import limits
 from lakeweir.ingest.formats._format import File, Format
 from lakeweir.ingest.formats.xlsx.parts import Parts
 from lakeweir.ingest.formats.xlsx.survey import Survey, survey
+from lakeweir.ingest.readers.limits import Growth
 from lakeweir.ingest.readers.workbook.cells import Cells, Row, Sheet, with_zeros
-from lakeweir.ingest.readers.workbook.reader import read_workbook
+from lakeweir.ingest.readers.workbook.reader import read_workbook, refusing_damage
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
+
+
+def read_xlsx(content: bytes) -> list[list[Row]]:
+    """Return every sheet's rows as they stand, from row 1, for a workbook that is no delivery."""
+    from python_calamine import CalamineWorkbook
+
+    growth, sheets = Growth(), []
+    growth.sent = len(content)
+    with refusing_damage("xlsx"):
+        parts = Parts(zipfile.ZipFile(io.BytesIO(content)), growth)
+        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
+            for title in parts.sheets:
+                found = survey(parts, title)
+                sheets.append(
+                    [*_rows(book.get_sheet_by_name(title, load_merged_cells=False), found)]
+                )
+    return sheets
 
 
 def _sheets(file: File) -> Iterator[Sheet]:

@@ -1,6 +1,7 @@
 """Reads a workbook of any kind: the sheets that the rules name, or all that have the header."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -21,8 +22,14 @@ from lakeweir.project.rules.headers import bronze_names
 
 def read_workbook(sheets: Iterable[Sheet], entity: Entity, kind: str) -> Iterator[Chunk]:
     """Read a workbook's sheets as chunks. `kind` names its format in errors, such as `xlsx`."""
-    try:
+    with refusing_damage(kind):
         yield from _read(sheets, entity)
+
+
+@contextmanager
+def refusing_damage(kind: str) -> Iterator[None]:
+    try:
+        yield
     except BaseException as error:  # A damaged workbook can fail in any layer, of any library.
         is_panic = type(error).__name__ == "PanicException"  # Rust's has no class to import.
         is_damage = isinstance(error, Exception) and not is_our_fault(error)
