@@ -30,6 +30,20 @@ def _login() -> str | None:
     return None
 
 
+def what_follows(decisions: "Sequence[BreakDecision]") -> str:
+    """Say what must happen before these decisions count."""
+    waiting = [each.id[:SHORT_ID] for each in decisions if each.needs_approval]
+    then = "`weir run` applies it."
+    if len(waiting) == len(decisions) == 1:
+        then = f"It counts once someone else has run `weir decision approve {waiting[0]}`."
+    elif waiting:
+        then = (
+            f"A second person must approve {len(waiting):,} of {len(decisions):,} decisions: "
+            "see `weir decision list --waiting`. `weir run` applies those that need nobody."
+        )
+    return then
+
+
 @dataclass
 class Session(LocalSession):
     as_json: bool = False
@@ -112,15 +126,7 @@ class Session(LocalSession):
         """Record decisions about breaks, all or none, and say which wait for a second person."""
         from lakeweir.core.decisions import record_all
 
-        waiting = [each.id[:SHORT_ID] for each in decisions if each.needs_approval]
-        then = "`weir run` applies it."
-        if len(waiting) == len(decisions) == 1:
-            then = f"It counts once someone else has run `weir decision approve {waiting[0]}`."
-        elif waiting:
-            then = (
-                f"A second person must approve {len(waiting):,} of {len(decisions):,} decisions: "
-                "see `weir decision list --waiting`. `weir run` applies those that need nobody."
-            )
+        then = what_follows(decisions)
         self.decide(what, lambda: record_all(self.lake, decisions), {"decisions": decisions}, then)
 
 

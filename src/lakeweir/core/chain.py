@@ -27,7 +27,7 @@ from lakeweir.core.records import (
 )
 
 _LINKS, _HEAD = "chain", "state/chain.json"
-_SEALED_FOLDERS = ("ledger", "decisions", "break-decisions", "confirmations")
+_SEALED_FOLDERS = ("ledger", "decisions", "break-decisions", "break-notes", "confirmations")
 
 
 class Link(Record):

@@ -12,7 +12,7 @@ from lakeweir.cli.app import command
 from lakeweir.cli.commands.breaks import group
 from lakeweir.cli.options import DECIDING
 from lakeweir.cli.output import count, note, print_json, print_table, say, signed
-from lakeweir.cli.session import Session
+from lakeweir.cli.session import Session, what_follows
 from lakeweir.core.errors import ConfigError, Problem, UsageError
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def import_(session: Session, file: File) -> None:
     if plan.rows:
         if not session.as_json:
             _print_plan(plan)
-        then = "`weir run` applies it." if plan.decided else ""
+        then = what_follows([each.decision for each in plan.decided]) if plan.decided else ""
         what = ", ".join(_summary(plan))
         session.decide(what, lambda: record_all(session.lake, plan.records), document, then)
     elif session.as_json:

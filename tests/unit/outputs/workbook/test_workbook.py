@@ -159,6 +159,16 @@ def test_a_decision_that_was_undone_returns_only_from_a_new_export(books):
     assert [*listed(books, "decided")] == ["1E5"]
 
 
+def test_a_decision_that_waits_for_approval_is_recorded_once_and_sealed_with_the_notes(books):
+    books.write("rules/rules.yml", RULES + "    approval: {above: 100}\n")
+    assert "must approve 1 of 2 decisions" in hand_in(books, WORK).out
+    assert planned(books, books.root / "filled.csv") == ([], [])
+    assert books.weir("verify").status == 0
+    (notes,) = (books.root / ".weir/lake/break-notes").iterdir()
+    books.edit(notes, '"007"', '"008"')
+    assert books.weir("verify").status == 1
+
+
 @pytest.mark.parametrize(
     ("encoding", "delimiter"), [("cp1252", ";"), ("utf-16", "\t"), ("utf-8-sig", ",")]
 )
