@@ -41,7 +41,7 @@ def settled(built, tmp_path_factory):
         assert decide(house, "match", "paid", "A2", line(5)).status == 0
         assert decide(house, "accept", "paid", line(3), line(4), refund).status == 0
     house.run(*AS_OF, status=1)
-    assert decide(house, "accept", "paid", orchard).status == 0
+    assert decide(house, "accept", "paid", "A1").status == 0
     banks.download_again(house)
     house.run(*AS_OF)
     return house
