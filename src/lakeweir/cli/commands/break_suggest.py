@@ -10,7 +10,7 @@ from lakeweir.cli.app import command
 from lakeweir.cli.commands.breaks import group
 from lakeweir.cli.options import DECIDING, Limit
 from lakeweir.cli.output import count, print_json, print_table, say, say_truncated, signed
-from lakeweir.cli.session import Session
+from lakeweir.cli.session import Session, what_follows
 from lakeweir.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -71,7 +71,9 @@ def _apply(session: Session, sure: list[Suggestion], reason: str | None) -> None
         if not session.as_json:
             _print(sure)
         what = f"apply {count(len(sure), 'sure match', 'sure matches')}"
-        session.decide(what, lambda: record_all(session.lake, decisions), document)
+        session.decide(
+            what, lambda: record_all(session.lake, decisions), document, what_follows(decisions)
+        )
     elif session.as_json:
         print_json({"recorded": False, **document})
     else:
