@@ -36,7 +36,8 @@ def test_breaks_are_suggested_decided_in_a_workbook_undone_and_reported(services
         assert (still_open()["2"], "1" in still_open()) == ("50.00", False)
 
         assert len(cloud.dev("break", "suggest", "--apply", "--json").json["decisions"]) == 1
-        assert cloud.dev("break", "export", file := tmp_path / "breaks.csv").status == 0
+        file, report = tmp_path / "breaks.csv", tmp_path / "report.html"
+        assert cloud.dev("break", "export", file).status == 0
         rows = list(csv.DictReader(file.read_text("utf-8-sig").splitlines()))
         with file.open("w", newline="") as saved:
             writer = csv.DictWriter(saved, list(rows[0]))
@@ -51,5 +52,5 @@ def test_breaks_are_suggested_decided_in_a_workbook_undone_and_reported(services
         cloud.dev("run", "--yes")
         assert still_open() == {"4": "7.00"}
         assert cloud.dev("verify").status == 0
-        assert cloud.dev("report", "--out", report := tmp_path / "report.html").status == 0
+        assert cloud.dev("report", "--out", report).status == 0
         assert "9,000.00" in report.read_text("utf-8")
