@@ -38,9 +38,9 @@ def test_it_opens_with_the_money_in_doubt_and_leads_to_its_breaks(page, demo):
     shown = (text.split() for text in page.locator(".doubt li").all_inner_texts())
     assert [(number(amount), code) for amount, code in shown] == due
     concern = page.locator(".concerns li", has=page.locator("a[href='#open-breaks']")).first
-    concern.locator("a").press("Enter")
+    concern.locator(".subject").press("Enter")
     rows = cells(page.locator("#open-breaks table"))
-    assert {row[3] for row in rows} == {concern.locator("a").inner_text()}
+    assert {row[3] for row in rows} == {concern.locator(".subject").inner_text()}
     amount, _ = concern.locator(".sum").inner_text().split()
     assert sum(abs(number(row[7])) for row in rows) == number(amount)
 

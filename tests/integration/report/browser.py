@@ -37,10 +37,10 @@ def opened(browser, file, **options):
     page.close()
 
 
-def downloaded(register):
+def downloaded(register, button=".download"):
     """The file's name and its rows."""
     with register.page.expect_download() as download:
-        register.locator(".download").click()
+        register.locator(button).click()
     with download.value.path().open(encoding="utf-8-sig", newline="") as file:
         return download.value.suggested_filename, list(csv.DictReader(file))
 

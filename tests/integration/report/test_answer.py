@@ -37,7 +37,8 @@ def test_a_failure_is_placed_on_its_day_or_on_none(shop, tmp_path):
     shop.damage("update gold.fct_sale set amount = 5 where sale_id = 'c'")
     assert shop.weir("reconcile").status == 1
     page = report_of(shop, tmp_path)
-    assert "1.00 EUR Silver to Gold: fct_sale.amount" in page.text("answer")
+    assert "Not known May put more in doubt Silver to Gold: fct_sale.amount" in page.text("answer")
+    assert "It is about 1.00 EUR, which is not in the total." in page.text("answer")
     assert "Money in doubt Not known" in page.text("answer")
     assert page.days("ladder", "Silver to Gold") == ["unplaced", "unplaced"]
     assert page.days("ladder", "Gold to report") == ["pass", "fail"]

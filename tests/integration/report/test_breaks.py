@@ -1,6 +1,9 @@
 """Invoices against a bank statement, as a controller reads them in the report."""
 
+import re
+from collections import Counter
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 
 import pytest
 
@@ -95,7 +98,37 @@ def test_one_list_goes_by_money_and_each_example_has_its_cause(page):
     )
     places = [listed.index(line) for line in lines]
     assert places == sorted(places)
-    assert "Fails the check Ask Sales or Treasury" in listed
+    assert "Fails the check Ask Sales or Treasury to chase the other side." in listed
+
+
+def added(source, pattern):
+    sums = Counter()
+    for amount, code in re.findall(pattern + r"([\d,.]+)\s([A-Z]{3})", source):
+        sums[code] += Decimal(amount.replace(",", ""))
+    return sums
+
+
+@pytest.mark.parametrize("is_all_cited", [True, False])
+def test_the_list_adds_up_and_has_a_quarantined_row_once(tmp_path, is_all_cited):
+    house = Lakehouse(tmp_path / "books", RULES.replace("max_quarantined_percent: 50", ""))
+    undated = "undated,soon,1,GBP\n"
+    house.drop("invoice", "june", INVOICES.replace(undated, "") if is_all_cited else INVOICES)
+    house.drop("bank", "june", BANK)
+    house.run(status=1)
+    page = report_of(house, tmp_path)
+    text = page.text("answer")
+    headline = added(page.source.partition('class="doubt"')[2].partition("</ul>")[0], "<li>")
+    assert added(page.source, 'class="sum">') == headline == {"GBP": 10342, "EUR": 9}
+    assert "In quarantine: june.csv row 8 in june. ✕ Fails the check Ask" in text
+    assert "for a corrected file." in text
+    for said in (
+        "1 problem marked below may put more in doubt.",
+        "Not known May put more in doubt Rows left out of Invoice.",
+        "in quarantine (the first is row 8 of june.csv).",
+        "account for 1 row. None accounts for the other 1.",
+    ):
+        assert (said in text) != is_all_cited
+    assert ('<li id="open-ended">' in page.source) != is_all_cited
 
 
 def test_each_break_says_whether_it_fails_its_check(page):
@@ -157,6 +190,8 @@ def test_the_table_sorts_filters_downloads_and_opens_for_print(folder):
         page.click("#answer a:text('Amount mismatch')")
         assert items() == ["near", "short-1", "short-2"]
 
+        name, rows = downloaded(table, ".download-found")
+        assert (name, [row["Item"] for row in rows]) == ("open-breaks-3-of-7.csv", items())
         name, rows = downloaded(table)
         assert (name, len(rows)) == ("open-breaks.csv", 7)
         assert (rows[0]["Item"], rows[0]["Ours"]) == ("'=1+1;'@x\"", "1200.00")
@@ -168,6 +203,9 @@ def test_the_table_sorts_filters_downloads_and_opens_for_print(folder):
         assert [row[3] for row in cells(page.locator("#quarantined-rows table"))] == [
             "june.csv row 8 in june"
         ]
+
+        menu, heading = (page.locator(each).bounding_box() for each in ("nav", "#quarantine h3"))
+        assert heading["y"] >= menu["y"] + menu["height"]
 
         page.click("#open-all")
         assert (page.locator("details:not([open])").count(), len(items())) == (0, 7)

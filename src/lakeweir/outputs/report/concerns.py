@@ -1,14 +1,15 @@
 """The report's one list of what to look at, by money, and the money in doubt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.ledger import Amount
-from lakeweir.outputs.report.bounded import Bounded, first
+from lakeweir.outputs.report.actions import about_breaks, about_problem
 from lakeweir.outputs.report.breaks import OpenBreak
 from lakeweir.outputs.report.bridges import Bridge, Effect, Step
+from lakeweir.outputs.report.left_out import LeftOut
 from lakeweir.outputs.report.money import Money, totals
 from lakeweir.outputs.report.owners import Owners
 from lakeweir.pipeline.health import Health
@@ -17,7 +18,7 @@ from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.queries import grouped
 from lakeweir.reconcile.results import Result
 
-_IN_VIEW, _MOST = 8, 200
+_IN_VIEW = 5
 _UNCOVERED = (Cause.IN_NO_CHECK, Cause.IN_TWO_CHECKS)
 
 
@@ -30,75 +31,91 @@ class Differences:
     largest: OpenBreak | None
     """None if the table of breaks had no room for it."""
     decided: int
+    quarantined_at: tuple[str, ...]
+    """The quarantined rows that the breaks cite."""
 
 
 @dataclass(frozen=True)
 class Concern:
     money: Money | None
-    """None where nobody can say how much is at stake."""
+    """What it adds to the money in doubt."""
+    is_open_ended: bool
+    """Whether it may put more in doubt than `money`."""
     meaning: str
     owner: str
+    action: str
     breaks: Differences | None = None
     problem: OpenProblem | None = None
     table: str = ""
     """The entity or model that the problem is about."""
+    hint: Money | None = None
+    """A figure that is not added up, since one fault in our own tables fails several checks."""
+    left_out: LeftOut | None = None
+
+
+@dataclass(frozen=True)
+class InCurrency:
+    """The concerns that add up to one currency's money in doubt, largest first."""
+
+    total: Money
+    in_view: tuple[Concern, ...]
+    folded: tuple[Concern, ...]
 
     @property
-    def is_in_total(self) -> bool:
-        """Whether its money is added up. One fault in our own tables fails several checks."""
-        return bool(self.money) and (not self.problem or self.problem.cause in _UNCOVERED)
+    def folded_money(self) -> tuple[Money, ...]:
+        return totals(each.money for each in self.folded if each.money)
 
 
 @dataclass(frozen=True)
 class Concerns:
-    in_view: tuple[Concern, ...]
-    folded: Bounded[Concern]
-    folded_money: tuple[Money, ...]
-    in_doubt: tuple[Money, ...]
-    uncounted: int
-    """How many concerns may put more in doubt than `in_doubt` says."""
+    unknown: tuple[Concern, ...]
+    currencies: tuple[InCurrency, ...]
     timing: tuple[Money, ...]
+
+    @property
+    def in_doubt(self) -> list[Money]:
+        return [each.total for each in self.currencies]
+
+    @property
+    def open_ended(self) -> list[Concern]:
+        sums = (each for currency in self.currencies for each in currency.in_view)
+        return [each for each in (*self.unknown, *sums) if each.is_open_ended]
 
 
 def concerns_of(
-    health: Health, bridges: Sequence[Bridge], breaks: Sequence[OpenBreak], owners: Owners
+    health: Health,
+    bridges: Sequence[Bridge],
+    breaks: Sequence[OpenBreak],
+    left_out: Mapping[str, LeftOut],
+    owners: Owners,
 ) -> Concerns:
-    """Rank the concerns of masked health. An unknown amount could be any, so it comes first."""
+    """List the concerns of masked health. Quarantined rows that breaks cite come under those."""
     bridged = {bridge.check for bridge in bridges}
-    others = (
-        _of_problem(problem, health, owners)
+    problems = (
+        _of_problem(problem, health, left_out, owners)
         for problem in health.problems
         if not (problem.is_break and problem.result and problem.result.check_name in bridged)
     )
-    ranked = sorted([*others, *_of_breaks(bridges, breaks, owners)], key=_by_money)
-    in_view: list[Concern] = []
-    folded: list[Concern] = []
-    currencies = set()
-    for place, each in enumerate(ranked):
-        # Currencies are not converted, so none may crowd another's largest sum out of view.
-        code = each.money.currency if each.money and each.is_in_total else None
-        is_largest = code is not None and code not in currencies
-        (in_view if place < _IN_VIEW or is_largest else folded).append(each)
-        currencies.add(code)
+    others = (each for each in problems if not each.left_out or each.left_out.uncited)
     steps = (step for bridge in bridges for step in bridge.steps)
-    return Concerns(
-        in_view=tuple(in_view),
-        folded=first(_MOST, folded),
-        folded_money=_total(folded),
-        in_doubt=_total(ranked),
-        uncounted=sum(not each.is_in_total for each in ranked),
-        timing=totals(step.size for step in steps if step.effect == Effect.TIMING),
-    )
+    timing = totals(step.size for step in steps if step.effect == Effect.TIMING)
+    return arranged([*others, *_of_breaks(bridges, breaks, owners)], timing)
+
+
+def arranged(concerns: Sequence[Concern], timing: tuple[Money, ...]) -> Concerns:
+    """Put unknown amounts first, and then each currency by itself, since none is converted."""
+    ranked = sorted(concerns, key=_by_money)
+    currencies = []
+    for total in totals(each.money for each in ranked if each.money):
+        own = [each for each in ranked if each.money and each.money.code == total.code]
+        cut = max([_IN_VIEW, *(n for n, each in enumerate(own, 1) if each.is_open_ended)])
+        currencies.append(InCurrency(total, tuple(own[:cut]), tuple(own[cut:])))
+    return Concerns(tuple(each for each in ranked if not each.money), tuple(currencies), timing)
 
 
 def _by_money(concern: Concern) -> tuple[bool, Decimal]:
-    return (True, -concern.money.amount) if concern.money else (False, Decimal(0))
-
-
-def _total(concerns: Sequence[Concern]) -> tuple[Money, ...]:
-    # Breaks with an empty amount still have the difference of their other lines.
-    sums = (c.breaks.step.size if c.breaks else c.is_in_total and c.money for c in concerns)
-    return totals(money for money in sums if money)
+    money = concern.money or concern.hint
+    return (True, -money.amount) if money else (False, Decimal(0))
 
 
 def _of_breaks(
@@ -110,28 +127,44 @@ def _of_breaks(
         for step in (step for step in bridge.steps if step.is_due):
             own = by_step.get((bridge.check, bridge.currency, step.cause), [])
             decided = sum(each.decided is not None for each in own)
-            found = Differences(bridge.check, step, own[0] if own else None, decided)
-            money = None if step.lacks_amounts else step.size
-            yield Concern(money, step.meaning, owners.of(*bridge.tables), breaks=found)
+            cited = tuple(dict.fromkeys(each.quarantined_at for each in own if each.quarantined_at))
+            yield Concern(
+                # Breaks with an empty amount still have the difference of their other lines.
+                money=step.size if step.size.amount or not step.lacks_amounts else None,
+                is_open_ended=step.lacks_amounts,
+                meaning=step.meaning,
+                owner=owners.of(*bridge.tables),
+                action=about_breaks(step.meaning),
+                breaks=Differences(bridge.check, step, own[0] if own else None, decided, cited),
+            )
 
 
-def _of_problem(problem: OpenProblem, health: Health, owners: Owners) -> Concern:
+def _of_problem(
+    problem: OpenProblem, health: Health, left_out: Mapping[str, LeftOut], owners: Owners
+) -> Concern:
     cause, result = Cause.lookup(problem.cause), problem.result
     # The subject of a delivery, a gate or a model begins with its table.
     table = _table_of(result) if result else problem.subject.partition(" ")[0]
-    owner = "" if problem.kind in ("hosting", "run") else owners.of(table)
-    meaning = cause.meaning if cause else "The two sides differ."
-    return Concern(_at_stake(problem, table, health), meaning, owner, problem=problem, table=table)
+    stake = _at_stake(problem, health)
+    money = stake if cause in _UNCOVERED else None
+    return Concern(
+        money=money,
+        is_open_ended=not money,
+        meaning=cause.meaning if cause else "The two sides differ.",
+        owner="" if problem.kind in ("hosting", "run") else owners.of(table),
+        action=about_problem(problem),
+        problem=problem,
+        table=table,
+        hint=None if money else stake,
+        left_out=left_out.get(result.check_name) if result else None,
+    )
 
 
 def _table_of(result: Result) -> str:
     return result.check_name.rpartition(":")[2].partition(".")[0]
 
 
-def _at_stake(problem: OpenProblem, table: str, health: Health) -> Money | None:
-    if problem.cause == Cause.MUCH_QUARANTINED:
-        left_out = health.verdict.left_out.amounts
-        return _largest([each for each in left_out if each.column.startswith(f"{table}.")])
+def _at_stake(problem: OpenProblem, health: Health) -> Money | None:
     for attempt in health.open_deliveries:
         if attempt.stake and problem.about == f"{attempt.entity} {attempt.delivery}":
             return _largest(attempt.stake.amounts)

@@ -19,6 +19,7 @@ from lakeweir.outputs.report.daily import Summary, summaries_of
 from lakeweir.outputs.report.deliveries import Arrivals, Deliveries, deliveries_of
 from lakeweir.outputs.report.grid import Calendar
 from lakeweir.outputs.report.ladder import LadderByDay
+from lakeweir.outputs.report.left_out import left_out_of
 from lakeweir.outputs.report.mask import Mask
 from lakeweir.outputs.report.masked_health import masked_health
 from lakeweir.outputs.report.owners import Owners
@@ -95,6 +96,8 @@ def gather(
     owners, bridges = Owners(described), Bridges(project.business_checks, groups, mask)
     breaks = BreakTable(project, gold, bridges, mask, owners).read(lake, groups)
     worst_first, by_day = bridges.worst_first(), LadderByDay(arrivals, gold, quarantined, groups)
+    quarantine = quarantine_of(quarantined, gold, mask, owners)
+    left_out = left_out_of(health.ladder, quarantine.rows, breaks.shown)
     return Report(
         project=project.settings.name,
         environment=health.environment,
@@ -106,7 +109,7 @@ def gather(
         has_planted_faults=has_planted_faults(project.layout.answer_key),
         answer=answer_of(masked, names),
         period=by_day.period(),
-        concerns=concerns_of(masked, worst_first, breaks.shown, owners),
+        concerns=concerns_of(masked, worst_first, breaks.shown, left_out, owners),
         breaks=breaks,
         ladder=by_day.calendar(),
         accounting=accounting_of(masked.ladder),
@@ -114,7 +117,7 @@ def gather(
         bridges=first(_MOST_BRIDGES, worst_first),
         unchecked_business=tuple(name for name in project.business_checks if name not in groups),
         deliveries=deliveries_of(arrivals),
-        quarantine=quarantine_of(quarantined, gold, mask, owners),
+        quarantine=quarantine,
         summaries=summaries_of(gold, health.ladder, {step.step for step in state.unbuilt}),
         spend=spend,
         catalog=catalog_of(described, catalog_problems),

@@ -7,10 +7,12 @@ from typing import Self
 
 from lakeweir.core.escaping import MASKED
 from lakeweir.project.rules.business import BusinessCheck
+from lakeweir.project.values.currencies import ISO_CODES
 from lakeweir.reconcile.matching import KEYLESS
 from lakeweir.transform.catalog import Described
 
 _CURRENCY = re.compile(r"[A-Z]{3}(\+[A-Z]{3})*")
+_UNKNOWN = " (not a known currency)"
 _LONGEST = 80
 
 
@@ -58,5 +60,10 @@ def cut(text: str) -> str:
 
 
 def currency(code: str | None) -> str | None:
-    """Mask what is not a currency code. In a row with shifted fields, it could be anything."""
-    return code if code is None or _CURRENCY.fullmatch(code) else MASKED
+    """Mark an unknown currency code, and mask what is no code: a shifted field may be anything."""
+    if code is None:
+        return None
+    code = code.removesuffix(_UNKNOWN)
+    if not _CURRENCY.fullmatch(code):
+        return MASKED
+    return code if all(each in ISO_CODES for each in code.split("+")) else code + _UNKNOWN

@@ -45,6 +45,7 @@ class RawRecord(Value):
 @dataclass(frozen=True)
 class QuarantinedRow:
     entity: str
+    delivery: str
     reason: Cause
     place: str
     """Its file, row and delivery, worded as a break cites them."""
@@ -83,6 +84,7 @@ def quarantine_of(counts: list[Row], gold: Gold, mask: Mask, owners: Owners) -> 
     rows = (
         QuarantinedRow(
             entity=row["entity"],
+            delivery=row["_delivery"],
             reason=Cause(row["reason"]),
             place=f"{row['_source_file']} row {row['_source_row']} in {row['_delivery']}",
             owner=owner_of[row["entity"]],

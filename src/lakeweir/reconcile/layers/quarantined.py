@@ -37,6 +37,10 @@ class _Share:
     left_out: dict[str | None, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
     valid: dict[str | None, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
 
+    @property
+    def where(self) -> str:
+        return self.first if self.rows == 1 else f"the first is {self.first}"
+
     def excess(self, records: int, limit: Decimal) -> Iterator[str]:
         if self.rows * 100 > limit * records:
             yield f"{self.rows:,} of its {records:,} rows"
@@ -64,7 +68,7 @@ def check_quarantine(
     found = _measure(figures) if has_rows else {}
     limit, records = entity.quarantine_limit, {a.delivery: a.reading.rows for a in deliveries}
     places = {
-        f"{delivery} has {' and '.join(excess[:2])} in quarantine, from {each.first} on": each.rows
+        f"{delivery} has {' and '.join(excess[:2])} in quarantine ({each.where})": each.rows
         for delivery, each in sorted(found.items())
         if (excess := [*each.excess(records.get(delivery, each.rows), limit)])
     }

@@ -11,7 +11,7 @@ function register(holder) {
   const rows = [...body.rows].map((row) => ({ row, texts: [...row.cells].map((cell) => cell.textContent.trim()) }));
   const plain = (figure) => figure.replace("−", "-").replace(/[+,]/g, "");
   const collator = new Intl.Collator("en", { numeric: true });
-  let sorted = rows, room = PAGE;
+  let sorted = rows, found = rows, room = PAGE;
 
   const filters = headings.filter((heading) => heading.is("choice")).flatMap(({ at, name }) => {
     const values = [...new Set(rows.map(({ texts }) => texts[at]))].sort(collator.compare);
@@ -26,7 +26,7 @@ function register(holder) {
   function draw() {
     const chosen = filters.filter(({ select }) => select.selectedIndex > 0);
     const wanted = input.value.trim().toLowerCase();
-    const found = sorted.filter(({ texts }) => chosen.every(({ at, select }) => texts[at] === select.value)
+    found = sorted.filter(({ texts }) => chosen.every(({ at, select }) => texts[at] === select.value)
       && (!wanted || texts.some((text) => [text, plain(text)].some((each) => each.toLowerCase().includes(wanted)))));
     body.replaceChildren(...found.slice(0, room).map(({ row }) => row));
     const isFiltered = chosen.length > 0 || wanted !== "";
@@ -35,6 +35,7 @@ function register(holder) {
       ? `Showing ${shown} of ${matching} that match, among ${held} ${holder.dataset.noun}.`
       : `Showing ${shown} of ${held} ${holder.dataset.noun}.`;
     holder.querySelector(".show-more").hidden = found.length <= room;
+    Object.assign(holder.querySelector(".download-found"), { hidden: !isFiltered || !found.length, textContent: `Download the ${matching} filtered` });
     holder.querySelector(".clear").hidden = !isFiltered;
   }
 
@@ -58,11 +59,11 @@ function register(holder) {
   }
 
   // An apostrophe keeps text from running as a formula, also in a spreadsheet that splits lines at semicolons.
-  function download() {
+  function download(some) {
     const quoted = (text) => `"${text.replace(/(^|[;\t\r\n])(?=[\s"]*[=+\-@])/g, "$1'").replaceAll('"', '""')}"`;
-    const lines = rows.map(({ texts }) => texts.map((text, at) => (headings[at].is("n") ? plain(text) : quoted(text))));
+    const lines = some.map(({ texts }) => texts.map((text, at) => (headings[at].is("n") ? plain(text) : quoted(text))));
     const csv = [headings.map(({ name }) => quoted(name)), ...lines].map((line) => `${line.join(",")}\r\n`);
-    const part = rows.length < holder.dataset.total ? `-${rows.length}-of-${holder.dataset.total}` : "";
+    const part = some.length < holder.dataset.total ? `-${some.length}-of-${holder.dataset.total}` : "";
     const href = URL.createObjectURL(new Blob(["\ufeff", ...csv], { type: "text/csv" }));
     Object.assign(document.createElement("a"), { href, download: `${holder.id}${part}.csv` }).click();
   }
@@ -73,7 +74,8 @@ function register(holder) {
     heading.cell.replaceChildren(button);
   }
   holder.querySelector(".tools").addEventListener("input", draw);
-  holder.querySelector(".download").addEventListener("click", download);
+  holder.querySelector(".download").addEventListener("click", () => download(rows));
+  holder.querySelector(".download-found").addEventListener("click", () => download(found));
   holder.querySelector(".clear").addEventListener("click", () => filterBy({}));
   holder.querySelector(".show-more").addEventListener("click", () => { room += 5 * PAGE; draw(); });
   // A link to the table says which rows it means: in `data-filter`, or else by its own text.
