@@ -88,8 +88,8 @@ class DeliveryDecision(Decision):
         path = f"{folder}/{timed_name(self.decided_at)}.json"
         if stored.entity and self.action in ("retire", "undo"):
             turns = _turns(lake, stored.entity, self.delivery)
-            standing = read_entry(lake, turns[-1], DeliveryDecision) if len(turns) % 2 else None
-            if self.undoes == (standing.id if standing else None):
+            last = read_entry(lake, turns[-1], DeliveryDecision) if len(turns) % 2 else None
+            if self.undoes == (last.id if last else None):
                 path = _turn_path(stored.entity, self.delivery, len(turns))
             elif self.action == "retire":
                 return {}
