@@ -90,10 +90,10 @@ class Pair(Lakehouse):
             shutil.rmtree(root / folder, ignore_errors=True)
             if (self.root / folder).exists():
                 shutil.copytree(self.root / folder, root / folder)
+        shutil.copy(self.root / "weir.yml", root)
         ours, theirs = Session(self.root).lake, Session(root).lake
         new = [entry.path for entry in list_decisions(ours) if not theirs.stat(entry.path)]
         chain.append(theirs, lambda: {path: chain.read_document(ours, path) for path in new})
-        shutil.copy(self.root / "weir.yml", root)
 
     def _compare(self):
         laptop, compared = Session(self.root), Compared()

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from lakeweir.outputs.report.concerns import Concern, arranged
+from lakeweir.outputs.report.first_screen.concerns import Concern, arranged
 from lakeweir.outputs.report.mask import currency
 from lakeweir.outputs.report.money import Money
 

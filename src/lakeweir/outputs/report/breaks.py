@@ -10,8 +10,8 @@ from lakeweir.core.escaping import MASKED
 from lakeweir.core.ports import Row, Store
 from lakeweir.outputs.report.bounded import Bounded
 from lakeweir.outputs.report.bridges import Bridges, Effect
+from lakeweir.outputs.report.first_screen.owners import Owners
 from lakeweir.outputs.report.mask import Mask, currency, cut
-from lakeweir.outputs.report.owners import Owners
 from lakeweir.project.load import Project
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.matching import BREAKS, Break, Line, with_decisions, with_lines

@@ -14,18 +14,18 @@ from lakeweir.outputs.report.bounded import Bounded, first
 from lakeweir.outputs.report.breaks import BreakTable, OpenBreak
 from lakeweir.outputs.report.bridges import Bridge, Bridges
 from lakeweir.outputs.report.catalog import Catalog, catalog_of, without_undeclared
-from lakeweir.outputs.report.concerns import Concerns, concerns_of
 from lakeweir.outputs.report.daily import Summary, summaries_of
 from lakeweir.outputs.report.deliveries import Arrivals, Deliveries, deliveries_of
+from lakeweir.outputs.report.first_screen.concerns import Concerns, concerns_of
+from lakeweir.outputs.report.first_screen.left_out import left_out_of
+from lakeweir.outputs.report.first_screen.owners import Owners
+from lakeweir.outputs.report.first_screen.verdict import Answer, answer_of
 from lakeweir.outputs.report.grid import Calendar
 from lakeweir.outputs.report.ladder import LadderByDay
-from lakeweir.outputs.report.left_out import left_out_of
 from lakeweir.outputs.report.mask import Mask
 from lakeweir.outputs.report.masked_health import masked_health
-from lakeweir.outputs.report.owners import Owners
 from lakeweir.outputs.report.quarantine import Quarantine, quarantine_counts, quarantine_of
 from lakeweir.outputs.report.spend import NoSpend, Spend
-from lakeweir.outputs.report.verdict import Answer, answer_of
 from lakeweir.pipeline.health import Health
 from lakeweir.project.load import Project
 from lakeweir.reconcile.gold import Gold

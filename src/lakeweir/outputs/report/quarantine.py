@@ -12,8 +12,8 @@ from lakeweir.core.ports import Row
 from lakeweir.core.records import Value
 from lakeweir.ingest.binding import bound_columns
 from lakeweir.outputs.report.bounded import Bounded
+from lakeweir.outputs.report.first_screen.owners import Owners
 from lakeweir.outputs.report.mask import Mask, cut
-from lakeweir.outputs.report.owners import Owners
 from lakeweir.project.rules.entities import NUMBERS, TIMES, Entity
 from lakeweir.reconcile.gold import Gold
 

@@ -77,7 +77,7 @@ class Coverage:
                 yield self._failure(currency, unexplained)
             else:
                 detail = "; ".join(f"{row['name']}: {self._describe(row)}" for row in rows)
-                passed = Result(rung=Rung.BUSINESS, check_name=self.check_name, currency=currency)
+                passed = Result.of(Rung.BUSINESS, self.check_name, (0, 0), currency)
                 yield passed.changed(detail=detail)
 
     @property

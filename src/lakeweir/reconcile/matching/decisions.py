@@ -122,16 +122,18 @@ class Applied(Value):
 
 def in_force(records: Sequence[BreakDecision]) -> list[BreakDecision]:
     """Return the matches and write-offs that are not withdrawn, and wait for no approval."""
-    standing = _standing(records)
-    approved = {id_ for each in standing for id_ in each.approves}
-    settling = (each for each in standing if each.action in _SETTLING)
+    kept = _not_withdrawn(records)
+    approved = {id_ for each in kept for id_ in each.approves}
+    settling = (each for each in kept if each.action in _SETTLING)
     return [each for each in settling if not each.needs_approval or each.id in approved]
 
 
 def unapproved(records: Sequence[BreakDecision]) -> list[BreakDecision]:
     """Return the matches and write-offs that count only once a second person approves them."""
     counting = {each.id for each in in_force(records)}
-    return [each for each in _standing(records) if each.needs_approval and each.id not in counting]
+    return [
+        each for each in _not_withdrawn(records) if each.needs_approval and each.id not in counting
+    ]
 
 
 def waiting(records: Sequence[BreakDecision]) -> list[BreakDecision]:
@@ -140,7 +142,7 @@ def waiting(records: Sequence[BreakDecision]) -> list[BreakDecision]:
     return [each for each in unapproved(records) if each.effect not in effects]
 
 
-def _standing(records: Sequence[BreakDecision]) -> list[BreakDecision]:
+def _not_withdrawn(records: Sequence[BreakDecision]) -> list[BreakDecision]:
     withdrawn = {id_ for record in records for id_ in record.withdraws}
     return [each for each in records if each.id not in withdrawn]
 

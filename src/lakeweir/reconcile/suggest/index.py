@@ -44,7 +44,7 @@ class Index:
         return [each for r in sorted(theirs.references) for each in self.by_reference.get(r, ())]
 
     def misquoted_by(self, theirs: Item) -> list[Item]:
-        """Return items whose reference may be one slip away. `compare_references` tells."""
+        """Return items whose reference may be one typo away. `compare_references` tells."""
         variants = sorted(_variants(theirs.references))
         return [each for variant in variants for each in self._by_variant.get(variant, ())]
 
@@ -102,7 +102,7 @@ def _likeness(name: str, text: str) -> Name:
 
 
 def _variants(references: Iterable[str]) -> set[str]:
-    """Each reference, whole and less one character. Two that are one slip apart share a variant."""
+    """Each reference, whole and less one character. Two that are one typo apart share a variant."""
     usable = (each for each in references if _SHORTEST_TYPO - 1 <= len(each) <= _LONGEST_TYPO)
     return {each[:at] + each[at + 1 :] for each in usable for at in range(len(each) + 1)}
 

@@ -6,12 +6,12 @@ from decimal import Decimal
 
 from lakeweir.core.causes import Cause
 from lakeweir.ingest.ledger import Amount
-from lakeweir.outputs.report.actions import about_breaks, about_problem
 from lakeweir.outputs.report.breaks import OpenBreak
 from lakeweir.outputs.report.bridges import Bridge, Effect, Step
-from lakeweir.outputs.report.left_out import LeftOut
+from lakeweir.outputs.report.first_screen.actions import about_breaks, about_problem
+from lakeweir.outputs.report.first_screen.left_out import LeftOut
+from lakeweir.outputs.report.first_screen.owners import Owners
 from lakeweir.outputs.report.money import Money, totals
-from lakeweir.outputs.report.owners import Owners
 from lakeweir.pipeline.health import Health
 from lakeweir.pipeline.verdict import OpenProblem
 from lakeweir.project.values.numbers import exact_sum
