@@ -103,6 +103,10 @@ class BusinessCheck(Declared):
         """Whether both sides have a `per`, so that items are matched by counterparty too."""
         return all(side.per or self.per for side in (self.ours, self.theirs))
 
+    def party(self, counterparty: str | None) -> str | None:
+        """Return the counterparty as it tells items apart, or None if this check ignores it."""
+        return (counterparty or "") if self.compares_counterparties else None
+
     @property
     def is_booked_alike(self) -> bool:
         """Whether both sides should have an item on the same day, with the same counterparty."""

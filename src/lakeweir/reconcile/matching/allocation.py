@@ -41,7 +41,9 @@ def allocate(items: Items, totals: Totals) -> bool:
     if not lines and not matches:
         return False
     stored = items.queries.run("open_items", items=items_table(items.name))
-    before = {_item(items, *row[:3]): row[3] for row in (tuple(r.values()) for r in stored)}
+    before = {
+        _item(items, r["item_key"], r["currency"], r["counterparty"]): r["amount"] for r in stored
+    }
     moves: dict[_Item, Decimal] = defaultdict(Decimal)
     for line in lines:
         _spread(line, before, moves)
@@ -87,7 +89,7 @@ def _spread(line: _SharedLine, before: dict[_Item, Decimal], moves: dict[_Item, 
 
 
 def _item(items: Items, key: str, currency: str | None, counterparty: str | None) -> _Item:
-    party = (counterparty or "") if items.check.compares_counterparties else None
+    party = items.check.party(counterparty)
     return items.goes_by.get((party, key), key), currency or "", party or ""
 
 

@@ -106,7 +106,7 @@ class BreakDecision(Decision):
 
     def party_in(self, check: "BusinessCheck") -> str | None:
         """Return its counterparty, or None if the check does not compare counterparties."""
-        return (self.counterparty or "") if check.compares_counterparties else None
+        return check.party(self.counterparty)
 
     def covers(self, counterparty: str | None, check: "BusinessCheck") -> bool:
         return self.party_in(check) in (None, counterparty or "")

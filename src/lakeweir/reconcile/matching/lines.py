@@ -8,7 +8,6 @@ from lakeweir.core.dialect import BETWEEN_MATCHES
 from lakeweir.core.ports import Row, Store, Warehouse
 from lakeweir.project.load import Project
 from lakeweir.project.meta import Model
-from lakeweir.project.rules.business import BusinessCheck
 from lakeweir.reconcile.calendar import Calendar
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.matching.applied import read_applied
@@ -48,19 +47,15 @@ def with_lines(
         keys = [] if is_all else [each.item_key for each in breaks if each.check_name == name]
         for side in comparable(sides_of(check, gold), calendar, gold, totals):
             for key, row, line in _lines(name, side, gold, keys):
-                party = _party(check, row["counterparty"])
+                party = check.party(row["counterparty"])
                 found[name, goes_by.get((party, key), key), row["currency"], party].append(line)
 
     def lines_of(item: Break) -> tuple[Line, ...]:
         check = project.business_checks.get(item.check_name)
-        party = _party(check, item.counterparty) if check else None
+        party = check.party(item.counterparty) if check else None
         return tuple(found[item.check_name, item.item_key, item.currency, party])
 
     return [replace(each, lines=lines_of(each)) for each in breaks]
-
-
-def _party(check: BusinessCheck, counterparty: str | None) -> str | None:
-    return (counterparty or "") if check.compares_counterparties else None
 
 
 def _lines(
