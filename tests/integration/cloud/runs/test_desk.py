@@ -20,8 +20,10 @@ LINES = """1,INV 1 and INV 2,2026-06-03,130,
 """
 
 
-def test_breaks_are_suggested_decided_in_a_workbook_undone_and_reported(services, sail, tmp_path):
-    Lakehouse(tmp_path, RULES)
+def test_breaks_are_suggested_decided_in_a_workbook_undone_and_reported(
+    services, sail, tmp_path, monkeypatch
+):
+    Lakehouse(tmp_path, RULES + "    approval: {above: 48}\n")
     with closing(Cloud(tmp_path, services, sail)) as cloud:
 
         def still_open():
@@ -48,6 +50,11 @@ def test_breaks_are_suggested_decided_in_a_workbook_undone_and_reported(services
         listed = cloud.dev("decision", "list", "--json").json
         (mistake,) = (each["id"] for each in listed if each["keys"] == ["4"])
         assert cloud.dev("decision", "undo", mistake, "--reason", "they will pay").status == 0
+
+        (large,) = (each["id"] for each in listed if each["state"] == "waiting")
+        assert cloud.dev("decision", "approve", large, "--by", "someone else").status == 2
+        monkeypatch.setattr("lakeweir.app.bootstrap.azure.signed_in", lambda _: ("grace", "2"))
+        assert cloud.dev("decision", "approve", large).status == 0
 
         cloud.dev("run", "--yes")
         assert still_open() == {"4": "7.00"}
