@@ -102,6 +102,9 @@ def load_project(layout: Layout) -> Project:
     _check_business(checks, declared)
     if settings and not any(document.problems for document in documents):
         _check_environments(weir_yml, settings, sources, entities)
+        reporting = settings.reporting_currency
+        for place, message in reporting.faults(entities) if reporting else ():
+            weir_yml.report(("reporting_currency", *place), message)
     coverage = _coverage(covered, [check for *_, check in checks])
     problems = [problem for document in (weir_yml, *documents) for problem in document.problems]
     if problems or settings is None:

@@ -6,7 +6,11 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from lakeweir.core.records import Value
-from lakeweir.project.parsing.schema import Declared, OneOrMore, either
+from lakeweir.project.parsing.schema import Declared, OneOrMore, Shorthand, either
+from lakeweir.project.settings.reporting_currency import ReportingCurrency
+
+EXCHANGE_RATE = "exchange_rate"
+"""The column in which a fact that `converts` keeps the rate that it used."""
 
 _BEYOND_A_ROW = re.compile(
     r"(?i)\b(select|current_(date|timestamp))\b|\b(now|today) *\(|\(\s*from\b"
@@ -68,6 +72,13 @@ class Days(Declared):
     """The dates and timestamps of each entity that decide a row's day; `as_of` for a snapshot."""
 
 
+class RateFor(Declared):
+    """A model's `meta.rate_for`: its own columns that choose a row's exchange rate."""
+
+    day: str
+    currency: str = "currency"
+
+
 class Reference(Declared):
     table: str
     columns: Annotated[Pairs, Field(min_length=1)]
@@ -109,6 +120,8 @@ class Meta(Declared):
     mirrors: Mirror | None = None
     sums: OneOrMore[Sum] = ()
     not_money: OneOrMore[str] = ()
+    converts: dict[str, str] = Field(default_factory=dict)
+    rate_for: Annotated[RateFor, Shorthand("day")] | None = None
 
     @model_validator(mode="after")
     def _one_comparison(self) -> Self:
@@ -146,6 +159,11 @@ class Model(Value):
     mirrors: Mirror | None = None
     sums: tuple[Sum, ...] = ()
     not_money: tuple[str, ...] = ()
+    converts: dict[str, str] = Field(default_factory=dict)
+    """Each column in the reporting currency, and the model's own amount that it converts."""
+    rate_for: RateFor | None = None
+    reporting_currency: ReportingCurrency | None = None
+    """The project's setting, if the model `converts`."""
     upstream: dict[str, str] = Field(default_factory=dict)
     """The tables that `mirrors` or `sums` name, as `schema.table`."""
     additions: tuple[Addition, ...] = ()
@@ -156,7 +174,8 @@ class Model(Value):
 
     @property
     def amounts(self) -> list[str]:
-        return list(dict.fromkeys(name for each in self.declared for name in each.amounts))
+        compared = (name for each in self.declared for name in each.amounts)
+        return list(dict.fromkeys((*compared, *self.converts)))
 
     @property
     def is_compared_by_row(self) -> bool:

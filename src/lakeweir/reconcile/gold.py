@@ -51,6 +51,9 @@ class Gold:
         if entity := self._entity(table):
             own = entity.currency_of(amount) if amount in entity.money_columns else None
             return None if own == entity.currency else own
+        model = self.models.get(table)
+        if model and model.reporting_currency and amount in model.converts:
+            return Currency(code=model.reporting_currency.code)
         if not (origin := self._origin(table, amount)):
             return None
         declared, theirs = origin
@@ -81,7 +84,8 @@ class Gold:
             return []
         source = model.upstream[model.mirrors.table]
         theirs, amounts = self.balances(source), model.mirrors.amounts
-        return [a for a in amounts if theirs and self.amounts_in(source, amounts[a]) == theirs]
+        own = [a for a in amounts if theirs and self.amounts_in(source, amounts[a]) == theirs]
+        return own + [name for name, amount in model.converts.items() if amount in own]
 
     def marking_checksums(self, results: Iterable[Result]) -> list[Result]:
         tables = {name: f"silver.{name}" for name in self.entities}

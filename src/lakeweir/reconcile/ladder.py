@@ -17,6 +17,7 @@ from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.layers.agreement import agreements, check_money_is_declared
 from lakeweir.reconcile.layers.balance import Statement
 from lakeweir.reconcile.layers.bronze_to_silver import check_silver, check_undeclared
+from lakeweir.reconcile.layers.conversion import check_conversion
 from lakeweir.reconcile.layers.empty_amounts import check_empty_amounts
 from lakeweir.reconcile.layers.expected import schedule_of
 from lakeweir.reconcile.layers.exports import check_export
@@ -67,6 +68,7 @@ class Ladder:
             name, empty = f"{model.name}.empty_amounts", check_empty_amounts(model, gold.queries)
             checked = _guarded(Rung.GOLD_TO_REPORT, name, empty)
             results += self.kept.results((name, model), [model.table], checked)
+        results += self._check_conversions()
         if project.settings.money_on_one_fact:
             results += check_money_is_declared(gold)
         results += check_export(self.lake, self.kept, project.layout.root, build_id)
@@ -153,6 +155,13 @@ class Ladder:
             read = [model.table, *model.upstream.values()]
             tables = read if model.is_compared_by_row else [ANYWHERE]
             yield from self.kept.results(model, tables, checked)
+
+    def _check_conversions(self) -> Iterator[Result]:
+        for model in self.models:
+            if reporting := model.reporting_currency:
+                name, read = f"{model.name}.converts", [model.table, f"silver.{reporting.rates}"]
+                checked = _guarded(Rung.SILVER_TO_GOLD, name, check_conversion(self._gold, model))
+                yield from self.kept.results((name, model), read, checked)
 
     @cached_property
     def _gold(self) -> Gold:

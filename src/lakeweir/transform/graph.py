@@ -27,6 +27,8 @@ class Node(Value):
     """The entity whose rules define it. Empty for dbt's nodes."""
     is_latest_snapshot: bool = False
     """Whether it is a snapshot entity's current table, rather than its history."""
+    holds_rates: bool = False
+    """Whether it is the Silver table of the reporting currency's rates."""
     has_hooks: bool = False
     """Whether the node or the dbt project has dbt hooks, which may write to any table."""
     selector: str = ""
@@ -47,6 +49,10 @@ class Node(Value):
         if self.kind != "incremental":
             return None
         return Meta.model_validate(self.config["meta"]).days
+
+    @property
+    def converts(self) -> bool:
+        return bool((self.config.get("meta") or {}).get("converts"))
 
     @property
     def merges(self) -> bool:

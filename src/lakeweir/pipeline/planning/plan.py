@@ -89,6 +89,7 @@ def make_plan(
             or any(table not in tables for table in tables_of(node))
             or not replaced.isdisjoint(node.sources)
             or not rebuilds.isdisjoint(node.parents)
+            or _has_new_rates(node, selected)
         ):
             rebuilds.add(node.id)
         reads_batch = any(source.startswith("batch.") for source in node.sources)
@@ -102,6 +103,11 @@ def make_plan(
     rebuilds |= _beyond_their_days(selected, moved) | _merging_all_rows(selected.values())
     follows = _follows(graph)
     return Plan(graph, batch, tuple(selected.values()), frozenset(rebuilds), changed, follows)
+
+
+def _has_new_rates(node: Node, selected: Mapping[str, Node]) -> bool:
+    """Whether a model converts by rates that changed, which can alter rows that did not."""
+    return node.converts and any(selected[p].holds_rates for p in node.parents if p in selected)
 
 
 def _follows(graph: Graph) -> dict[str, frozenset[tuple[str, str]]]:

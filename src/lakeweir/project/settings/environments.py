@@ -17,6 +17,7 @@ from lakeweir.project.rules.entities import Name
 from lakeweir.project.settings.budget import Budget, DeclaredBudget
 from lakeweir.project.settings.channels import MAIL, Address, Channel
 from lakeweir.project.settings.names import Names
+from lakeweir.project.settings.reporting_currency import ReportingCurrency
 from lakeweir.project.settings.senders import Sender, SenderName, identity_faults
 
 _MANAGEMENT, _PRICES = "https://management.azure.com", "https://prices.azure.com"
@@ -192,6 +193,8 @@ class Settings(Declared):
     """How often a run checks every table in full. 0 means on every run."""
     money_on_one_fact: bool = False
     """Requires each money column to be on exactly one Gold fact."""
+    reporting_currency: ReportingCurrency | None = None
+    """The currency that Gold converts to."""
     catalog_complete: bool = False
     """Makes `weir check` fail on a table or column that the catalog does not describe."""
     generate: Generate | None = None

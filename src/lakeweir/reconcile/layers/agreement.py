@@ -8,7 +8,7 @@ from functools import cached_property
 from lakeweir.core.causes import Cause
 from lakeweir.core.escaping import MASKED
 from lakeweir.core.ports import QueryError, Row
-from lakeweir.project.meta import Mirror, Model, Sum
+from lakeweir.project.meta import EXCHANGE_RATE, Mirror, Model, Sum
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.queries import Queries, at_one_scale, scale_of
 from lakeweir.reconcile.results import Result, Rung
@@ -259,7 +259,8 @@ def check_money_is_declared(gold: Gold) -> Iterator[Result]:
     for model in gold.models.values():
         if model.mirrors and (columns := gold.queries.tables.get(model.table)):
             decimals = {c for c, kind in columns.items() if kind.startswith(("decimal", "double"))}
-            strays = sorted(decimals - {*model.amounts, *model.not_money})
+            rate = [EXCHANGE_RATE] if model.converts else []
+            strays = sorted(decimals - {*model.amounts, *model.not_money, *rate})
             why = [f"{name} is under neither mirrors.amounts nor not_money" for name in strays]
             result = Result(rung=Rung.SILVER_TO_GOLD, check_name=f"{model.name}.money")
             yield result.failing(Cause.EXTRA_IN_GOLD, why)

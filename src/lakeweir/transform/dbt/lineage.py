@@ -32,7 +32,8 @@ def lineage_version(project: Project) -> str:
     layout = project.layout
     files = (*(layout.root / s.file for s in project.sources), *sorted(layout.dbt.rglob("*")))
     named = ((file.relative_to(layout.root).as_posix(), file) for file in files if file.is_file())
-    return digest(_TRACER, [(n, f.read_bytes()) for n, f in named if not n.startswith(_DERIVED)])
+    contents = [(n, f.read_bytes()) for n, f in named if not n.startswith(_DERIVED)]
+    return digest(_TRACER, contents, *filter(None, [project.settings.reporting_currency]))
 
 
 def stored_lineage(lake: Store) -> Lineage | None:
@@ -69,6 +70,7 @@ def _declared(node: Node, graph: Graph) -> Shape:
     is_gated = node.table and node.kind != "seed"
     meta = Meta.model_validate(node.config.get("meta") or {}) if is_gated else Meta()
     compared = (each for each in (meta.mirrors, *meta.sums) if each)
+    amounts = (*(name for each in compared for name in each.amounts), *meta.converts)
     return Shape(
         table=_table(node),
         name=node.name,
@@ -78,7 +80,7 @@ def _declared(node: Node, graph: Graph) -> Shape:
         file=f"dbt/{node.file}",
         description=node.description or None,
         descriptions={name.lower(): text for name, text in node.columns.items() if text},
-        amounts=tuple(name.lower() for each in compared for name in each.amounts),
+        amounts=tuple(name.lower() for name in amounts),
         not_money=tuple(name.lower() for name in meta.not_money),
     )
 

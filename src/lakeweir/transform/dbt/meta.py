@@ -41,11 +41,14 @@ def declared_models(graph: Graph, project: Project, dbt: Path) -> tuple[Model, .
         else:
             faults += _faults(node, meta, graph)
             faults += _day_faults(node, meta, graph, project)
+            faults += _conversion_faults(node, meta, graph, project)
             problems += _across_days(node, meta.days) if meta.days else ()
             upstream = _upstream(node, graph)
             compared = (each.table for each in (meta.mirrors, *meta.sums) if each)
             tables = {name: upstream[name].table for name in compared if name in upstream}
             fields = meta.model_dump(exclude={"gates", "table_reason"})
+            if meta.converts:
+                fields["reporting_currency"] = project.settings.reporting_currency
             models.append(Model(name=node.name, table=node.table, upstream=tables, **fields))
         problems += [_problem(node, dbt, place, message) for place, message in faults]
     problems += _unknown_sides(graph, project)
@@ -158,6 +161,30 @@ def _day_faults(
         known = ["as_of"] if entity.kind == "snapshot" else times
         for column in set(columns) - set(known):
             yield ("days", "follows", name), f"cannot follow {column!r}; {suggest(column, known)}"
+
+
+def _conversion_faults(
+    node: Node, meta: Meta, graph: Graph, project: Project
+) -> Iterator[tuple[Place, str]]:
+    if not meta.converts:
+        if meta.rate_for:
+            yield ("rate_for",), "applies only to a model that `converts`"
+        return
+    if not project.settings.reporting_currency:
+        yield ("converts",), "needs `reporting_currency` in weir.yml"
+    elif not any(graph[parent].holds_rates for parent in node.parents):
+        yield ("converts",), "reads no rates; end the model with {{ weir_convert('its_rows') }}"
+    if not meta.rate_for:
+        yield ("rate_for",), "is required with `converts`: name the date that chooses the rate"
+    if not meta.mirrors or node.kind not in _TABLES:
+        yield ("converts",), "applies only to a table that `mirrors`; a summary `sums` the result"
+        return
+    amounts = meta.mirrors.amounts
+    for name, amount in meta.converts.items():
+        if amount not in amounts:
+            yield ("converts", name), f"{amount} is not mirrored; {suggest(amount, amounts)}"
+        if name in (*amounts, *meta.not_money):
+            yield ("converts", name), "is also under mirrors.amounts or not_money; rename it"
 
 
 def _relations_read(node: Node, graph: Graph) -> Iterable[str]:

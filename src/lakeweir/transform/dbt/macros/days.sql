@@ -79,11 +79,10 @@
 {% endmacro %}
 
 
-{# A gate that fails unless `days.column` is a date. No other type would match the touched days. #}
-{% macro weir_day_is_a_date(stage) %}
-    {% set day = model.config.meta.days.column %}
+{# A gate that fails unless the column `day`, named under `meta.<key>`, is a date. No other type would match a day. #}
+{% macro weir_day_is_a_date(stage, day, key) %}
     {% set type = weir_type_of(stage, day) or 'missing' %}
-    {% set advice = day ~ ' is ' ~ type ~ ', but days.column must be a date; weir_business_day() makes one of a timestamp' %}
+    {% set advice = day ~ ' is ' ~ type ~ ', but ' ~ key ~ ' must be a date; weir_business_day() makes one of a timestamp' %}
     {% set failures = 'select ' ~ weir_text(advice) ~ ' as example' %}
     {{ return([] if type == 'date' else [{'name': 'day_is_a_date', 'severity': 'error', 'failures': failures}]) }}
 {% endmacro %}

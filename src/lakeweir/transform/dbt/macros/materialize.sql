@@ -47,8 +47,8 @@
         )
     {% endset %}
 
-    {% set dated = weir_day_is_a_date(stage) if model.config.meta.get('days') else [] %}
-    {% set failed = weir_run_gates(weir_unique_grain(candidates) + dated + weir_declared_gates(kept, weir_example(weir_grain()))) %}
+    {% set dated = weir_day_is_a_date(stage, model.config.meta.days.column, 'days.column') if model.config.meta.get('days') else [] %}
+    {% set failed = weir_run_gates(weir_unique_grain(candidates) + dated + (weir_rate_gates(stage, kept) if not dated else []) + weir_declared_gates(kept, weir_example(weir_grain()))) %}
     {% if failed %}
         {% do weir_abandon(stage, failed) %}
     {% endif %}

@@ -5,3 +5,7 @@
 {% macro weir_timezone() %}
     {{- return("Europe/London") -}}
 {% endmacro %}
+
+{% macro weir_reporting_currency() %}
+    {{- return(none) -}}
+{% endmacro %}
