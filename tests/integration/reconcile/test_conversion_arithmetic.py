@@ -108,7 +108,9 @@ def test_conversion_is_exact_and_the_check_allows_no_other_result(engine, quoted
     found = query(f"select converted from ({converting}) as fact order by n")
     assert [row["converted"] for row in found] == exact
 
-    stated = ", ".join(f"({n}, {by}, '{v + by * unit:f}')" for n, v in enumerate(exact) for by in (-1, 0, 1))
+    stated = ", ".join(
+        f"({n}, {by}, '{v + by * unit:f}')" for n, v in enumerate(exact) for by in (-1, 0, 1)
+    )
     fact = (
         "select sales.*, fx.rate as exchange_rate, fx.day as exchange_rate_day, off, "
         f"cast(said as decimal(18, {reporting.decimals})) as converted from ({sales}) as sales "

@@ -36,7 +36,10 @@ with sales as (select id, day, currency, total from {{ ref('sale') }} %s)
 {{ weir_convert('sales') }}
 """
 BY_DAY = FACT % ("'days': {'column': 'day', 'follows': {'sale': 'day', 'fx': 'day'}},", "")
-MERGING = FACT % ("", "{% if is_incremental() %} where id not in (select id from {{this}}) {% endif %}")
+MERGING = FACT % (
+    "",
+    "{% if is_incremental() %} where id not in (select id from {{this}}) {% endif %}",
+)
 SUMMARY = """{{ config(materialized='incremental', meta={
     'grain': 'day', 'table_reason': 'a test', 'days': {'column': 'day'},
     'sums': {'table': 'fact', 'by': 'day', 'rows': 'sales', 'amounts': 'total_eur'},
