@@ -27,8 +27,8 @@ class Node(Value):
     """The entity whose rules define it. Empty for dbt's nodes."""
     is_latest_snapshot: bool = False
     """Whether it is a snapshot entity's current table, rather than its history."""
-    holds_rates: bool = False
-    """Whether it is the Silver table of the reporting currency's rates."""
+    rate_day: str | None = None
+    """For the Silver table of the reporting currency's rates, its day column."""
     has_hooks: bool = False
     """Whether the node or the dbt project has dbt hooks, which may write to any table."""
     selector: str = ""

@@ -46,7 +46,7 @@ def _rule_nodes(project: Project, sql: Dialect) -> list[Node]:
     compiled = {name: EntitySql(project, name, sql) for name in project.entities}
     snapshots = {name for name, entity in project.entities.items() if entity.kind == "snapshot"}
     reporting = project.settings.reporting_currency
-    rates = reporting.rates if reporting else None
+    rate_days = {f"silver.{reporting.rates}": reporting.day} if reporting else {}
     return [
         Node(
             id=str(table),
@@ -59,7 +59,7 @@ def _rule_nodes(project: Project, sql: Dialect) -> list[Node]:
             file=project.source_of(table.entity).file,
             entity=table.entity,
             is_latest_snapshot=table.kind == "entity" and table.entity in snapshots,
-            holds_rates=table.kind == "entity" and table.entity == rates,
+            rate_day=rate_days.get(str(table)),
         )
         for table, parents in rule_tables(project.entities)
     ]

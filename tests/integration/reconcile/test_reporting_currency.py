@@ -32,7 +32,9 @@ FACT = """{{ config(materialized='incremental', meta={
     'mirrors': {'table': 'sale', 'key': 'id', 'amounts': 'total'},
     'converts': {'total_eur': 'total'}, 'rate_for': 'day',
 }) }}
-with sales as (select id, day, currency, total from {{ ref('sale') }} %s)
+with sales as (
+    select id, day, currency, total, '{{ invocation_id }}' as _run_id from {{ ref('sale') }} %s
+)
 {{ weir_convert('sales') }}
 """
 BY_DAY = FACT % ("'days': {'column': 'day', 'follows': {'sale': 'day', 'fx': 'day'}},", "")
@@ -94,6 +96,11 @@ def test_a_rate_is_carried_over_easter_and_a_summary_adds_across_currencies(hous
     assert house.weir("report", "--out", house.root / "report.html").status == 0
 
 
+def test_a_rate_that_is_corrected_to_zero_is_no_longer_carried(house):
+    house.drop("fx", "2", RATES + "2026-04-02,USD,2,0\n")
+    assert "no rate for USD on 2026-04-06" in str(house.run(status=1))
+
+
 def test_a_missing_rate_holds_the_table_back_until_it_comes(house):
     before = house.contents("gold")
     house.drop("sale", "2", SALES + "e,2026-04-07,USD,9\n")
@@ -114,6 +121,8 @@ def test_late_and_corrected_rates_reach_every_row(built, tmp_path, merges):
         house.drop("fx", delivery, f"{RATES}{rate}\n")
         house.run()
         assert house.value("select total_eur from gold.fact where id = 'b'") == total
+    # The second rate is for 4 April, so a fact that is built by day has left 2 April alone.
+    assert house.value("select count(distinct _run_id) from gold.fact") == (1 if merges else 2)
     incremental = house.contents("gold")
     house.run("--full-refresh")
     assert house.contents("gold") == incremental

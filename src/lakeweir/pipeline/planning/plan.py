@@ -89,7 +89,7 @@ def make_plan(
             or any(table not in tables for table in tables_of(node))
             or not replaced.isdisjoint(node.sources)
             or not rebuilds.isdisjoint(node.parents)
-            or _has_new_rates(node, selected)
+            or _would_miss_new_rates(node, selected)
         ):
             rebuilds.add(node.id)
         reads_batch = any(source.startswith("batch.") for source in node.sources)
@@ -105,9 +105,24 @@ def make_plan(
     return Plan(graph, batch, tuple(selected.values()), frozenset(rebuilds), changed, follows)
 
 
-def _has_new_rates(node: Node, selected: Mapping[str, Node]) -> bool:
-    """Whether a model converts by rates that changed, which can alter rows that did not."""
-    return node.converts and any(selected[p].holds_rates for p in node.parents if p in selected)
+def _would_miss_new_rates(node: Node, selected: Mapping[str, Node]) -> bool:
+    """Whether changed rates call for a full build, since they alter rows that did not change.
+
+    Only a fact that is built by the day that chooses its rate, and follows the rates, is spared.
+    """
+    if any(_new_rates(selected[p], selected) for p in node.parents if p in selected):
+        return True
+    if not (rates := _new_rates(node, selected)):
+        return False
+    rate_for = Meta.model_validate(node.config["meta"]).rate_for
+    is_by_rate_day = node.days and rate_for and node.days.column == rate_for.day
+    return not (is_by_rate_day and (rates.name, rates.rate_day) in _own_follows(node))
+
+
+def _new_rates(node: Node, selected: Mapping[str, Node]) -> Node | None:
+    """Return the rates that a model converts by, if this run changes them."""
+    changed = (selected[parent] for parent in node.parents if parent in selected)
+    return next((parent for parent in changed if parent.rate_day and node.converts), None)
 
 
 def _follows(graph: Graph) -> dict[str, frozenset[tuple[str, str]]]:

@@ -172,7 +172,7 @@ def _conversion_faults(
         return
     if not project.settings.reporting_currency:
         yield ("converts",), "needs `reporting_currency` in weir.yml"
-    elif not any(graph[parent].holds_rates for parent in node.parents):
+    elif not any(graph[parent].rate_day for parent in node.parents):
         yield ("converts",), "reads no rates; end the model with {{ weir_convert('its_rows') }}"
     if not meta.rate_for:
         yield ("rate_for",), "is required with `converts`: name the date that chooses the rate"

@@ -139,13 +139,17 @@ class Builder:
         entity, followed = self.compiled.entity, increment.followed
         times = [name for name, kind in entity.types.items() if kind in TIMES and name in followed]
         is_snapshot = entity.kind == "snapshot"
+        reporting = self.compiled.project.settings.reporting_currency
+        is_rates = reporting and reporting.rates == self.compiled.name
+        carried = {reporting.day: reporting.carry_days} if reporting and is_rates else {}
         for template, is_wanted in {
             "touched_onwards": is_snapshot and "as_of" in followed,
             "touched_days": not is_snapshot and times,
             "moved_rows": "_moved" in followed,
         }.items():
             if is_wanted and not increment.is_rebuilt:  # Otherwise all of Gold below is, too.
-                self.connection.execute(self.compiled.render(template, increment, times=times))
+                sql = self.compiled.render(template, increment, times=times, carried=carried)
+                self.connection.execute(sql)
 
     def _promote(
         self, suffix: str, columns: list[str], staged: list[str], increment: Increment

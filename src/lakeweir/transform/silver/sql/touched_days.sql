@@ -21,4 +21,10 @@ union
 select {{ name | text }}, {{ column | text }}, cast({{ sql.add_minutes('cast(day as timestamp)', minutes) }} as date), false
 from (select distinct cast({{ column | name }} as date) as day from moved) as days
 {% endfor %}
+{# An exchange rate is carried into the days after its own. #}
+{% if column in carried %}
+union
+select {{ name | text }}, {{ column | text }}, moved.{{ column | name }} + ages.age, false
+from moved cross join (values ({{ range(carried[column] + 1) | join('), (') }})) as ages (age)
+{% endif %}
 {% endfor %}
