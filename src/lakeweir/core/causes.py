@@ -19,6 +19,10 @@ _MODEL = "Check the model against its `meta`; `weir run --full-refresh` rebuilds
 _SETTLE = f"Edit the rules, load it as it is with `weir delivery release`, or {_RETIRE}"
 _COVER = "Correct the checks' `where`, or say what those lines are under `coverage` in the rules."
 _DECIDE = "`weir explain CHECK` shows why; `weir break` records what you decide."
+_EXPLAIN_CHANGE = (
+    "`weir changes MONTH` shows why. Then report it anew with `weir close MONTH`, "
+    "or let it stand with `weir period acknowledge MONTH --reason TEXT`."
+)
 _CHANNEL = "Check its settings and its secret. `weir doctor --test-alerts` tries it."
 
 
@@ -32,6 +36,7 @@ class Group(Enum):
     ROW = "A quarantined row", "Have the row corrected, or fix the rule.", _DELIVERY
     RUNG = "A check of the ladder", _REBUILD, _BREAK
     BREAK = "A break", _DECIDE, _BREAK
+    PERIOD = "A closed period", _EXPLAIN_CHANGE, "closed-period-changed"
     RUN = "A run", "`weir run` carries on from there.", _LOAD
     CLOUD = "An environment in Azure", "`weir deploy` finishes it.", _LOAD
 
@@ -52,7 +57,7 @@ class _Entry(auto):
 
 
 _ENTRIES: list[_Entry] = []
-_waiting, _rejected, _resent, _held, _row, _rung, _break, _run, _cloud = (
+_waiting, _rejected, _resent, _held, _row, _rung, _break, _period, _run, _cloud = (
     partial(_Entry, group) for group in Group
 )
 
@@ -216,6 +221,24 @@ class Cause(StrEnum):
     CHECK_NOT_DECLARED = _break(
         "Decisions name a check that is no longer in the rules.",
         "Name it under `renamed_from:`, or withdraw its decisions.",
+    )
+
+    NOT_LOADED = _period("A delivery that may bear on it is waiting.", "`weir run` loads it.")
+    PERIOD_CHANGED = _period("Its figures are no longer as they were reported.", safe=True)
+    LATE_ROWS = _period("Rows of the period came after it was closed.")
+    CORRECTED = _period("A later delivery changed, replaced or deleted rows.")
+    MOVED_IN = _period("A correction dated rows into the period.")
+    MOVED_OUT = _period("A correction dated rows out of the period.")
+    RETIRED_DELIVERY = _period("Someone retired a delivery.")
+    DECISION = _period("Someone released a delivery, resolved a row, or undid a decision.")
+    RATE_CHANGED = _period("The same amount is converted at another exchange rate.")
+    RULES_CHANGED = _period("The rules read the same rows differently.")
+    MODELS_CHANGED = _period("A model makes something else of the same rows.")
+    RULES_AND_MODELS_CHANGED = _period("The rows are the same. Both rules and models have changed.")
+    UPSTREAM_CHANGED = _period("A table that the rows depend on has changed, such as a parent.")
+    UNTRACED = _period(
+        "No row accounts for it. A table was edited by hand, or does not agree with its `meta`.",
+        "`weir reconcile` and `weir verify` show where.",
     )
 
     GATE_FAILED = _run(

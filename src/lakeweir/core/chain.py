@@ -27,7 +27,10 @@ from lakeweir.core.records import (
 )
 
 _LINKS, _HEAD = "chain", "state/chain.json"
-_SEALED_FOLDERS = ("ledger", "decisions", "break-decisions", "break-notes", "confirmations")
+_SEALED_FOLDERS = (
+    *("ledger", "decisions", "break-decisions", "break-notes", "confirmations"),
+    *("closes", "acknowledgements"),
+)
 
 
 class Link(Record):

@@ -54,18 +54,8 @@ class ConfigError(UsageError):
 
 _ON_AN_ENVIRONMENT = (
     *("run", "reconcile", "status", "sql", "explain", "export", "pull", "deliver", "quarantine"),
-    *(
-        "break",
-        "decision",
-        "catalog",
-        "verify",
-        "doctor",
-        "deploy",
-        "smoke",
-        "teardown",
-        "rebuild",
-        "guard ",
-    ),
+    *("break", "decision", "catalog", "verify", "close", "changes", "period"),
+    *("doctor", "deploy", "smoke", "teardown", "rebuild", "guard "),
 )
 _REMEDIES = {
     ("No space left on device", "Disk quota exceeded", "File too large", "not enough space on"): (

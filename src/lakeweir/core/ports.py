@@ -190,3 +190,6 @@ class Warehouse(Protocol):
 
     def parquet_relation(self, file: Path) -> str:
         """Return SQL that reads a file written by `write_parquet`, for use after `from`."""
+
+    def stored_relation(self, path: str) -> str:
+        """Return SQL that reads a Parquet file of the lake, for use after `from`."""

@@ -9,6 +9,7 @@ from lakeweir.core.errors import UsageError
 from lakeweir.core.ports import Store
 from lakeweir.core.records import read_records
 from lakeweir.ingest.ledger import DeliveryDecision, Undoing
+from lakeweir.periods import Acknowledgement, Close
 from lakeweir.pipeline.state.confirmations import Confirmation
 from lakeweir.reconcile.matching import (
     BreakDecision,
@@ -18,7 +19,7 @@ from lakeweir.reconcile.matching import (
     withdrawal_of,
 )
 
-AnyDecision = DeliveryDecision | BreakDecision | Confirmation
+AnyDecision = DeliveryDecision | BreakDecision | Confirmation | Close | Acknowledgement
 State = Literal["in force", "waiting", "lapsed", "undone"]
 _KINDS = {"set_aside": "retire", "accept": "write-off", "withdraw": "undo", "approve": "approval"}
 _SHORTEST_ID = 4
@@ -39,9 +40,9 @@ class Listed:
 
 
 def kind_of(decision: AnyDecision) -> str:
-    if isinstance(decision, Confirmation):
-        return "confirmation"
-    return _KINDS.get(decision.action, decision.action)
+    if isinstance(decision, DeliveryDecision | BreakDecision):
+        return _KINDS.get(decision.action, decision.action)
+    return type(decision).__name__.lower()
 
 
 def read_decisions(lake: Store) -> list[Listed]:
@@ -49,6 +50,7 @@ def read_decisions(lake: Store) -> list[Listed]:
     of_breaks = BreakDecision.read_all(lake)
     of_deliveries = read_records(lake, DeliveryDecision.folder, DeliveryDecision)
     stored: list[AnyDecision] = [*of_deliveries, *of_breaks, *Confirmation.read_all(lake)]
+    stored += [*Close.read_all(lake), *Acknowledgement.read_all(lake)]
     by_id = {each.id: each for each in sorted(stored, key=lambda each: each.decided_at)}
     later: dict[str, list[AnyDecision]] = {}
     for each in by_id.values():
@@ -129,6 +131,11 @@ def _require_undoable(named: Listed) -> None:
         raise UsageError(f"{decision.id} is undone already.")
     if named.kind == "undo":
         raise UsageError(f"{decision.id} is itself an undo. Take the first decision again instead.")
+    if isinstance(decision, Close | Acknowledgement):
+        raise UsageError(
+            f"{decision.id} is part of what was reported, so it cannot be undone. "
+            "`weir close MONTH` makes a new version."
+        )
     if isinstance(decision, Confirmation):
         raise UsageError(
             f"{decision.id} confirmed a loss that a run has carried out, so it cannot be undone. "

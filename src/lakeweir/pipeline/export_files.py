@@ -68,20 +68,20 @@ def write_export(
     The files of those that are `reused` are where the folder is going already.
     """
     earlier = read_record(lake, LATEST_EXPORT, Export)
-    amounts = _amounts_by_table(project, gold, silver=silver)
-    if not amounts:
+    wanted = _wanted_tables(project, gold, silver=silver)
+    if not wanted:
         raise NothingToExportError("There is no table to export yet. Run `weir run` first.")
     root, folder = project.layout.root, folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
     # The totals go first and come back last, so they never vouch for half an export.
     (folder / TOTALS_FILE).unlink(missing_ok=True)
     done = {each.table: each for each in reused}
-    measures = {t: _measures(gold, t, columns) for t, columns in amounts.items() if t not in done}
+    measures = {table: _measures(gold, table) for table in wanted if table not in done}
     totals = Totals(gold.queries)
     totals.of(*(measure for own in measures.values() for measure in own))  # In one statement.
     tables = tuple(
         done.get(table) or _write_table(gold, table, totals.of(*measures[table]), folder)
-        for table in amounts
+        for table in wanted
     )
     files = {table.table: table.file for table in tables}
     if earlier and root / earlier.folder == folder:
@@ -100,25 +100,22 @@ def write_export(
     return exported
 
 
-def _amounts_by_table(project: Project, gold: Gold, *, silver: bool) -> dict[str, list[str]]:
-    built = gold.queries.tables
-    own = {t: m.amounts for t, m in gold.models.items()}
-    tables = {table: amounts for table, amounts in own.items() if table.startswith("gold.")}
+def _wanted_tables(project: Project, gold: Gold, *, silver: bool) -> list[str]:
+    tables = {table for table in gold.models if table.startswith("gold.")}
     if silver or not tables:
-        tables |= {table: amounts for table, amounts in own.items() if table.startswith("silver.")}
+        tables |= {table for table in gold.models if table.startswith("silver.")}
         for name, entity in project.entities.items():
-            tables[f"silver.{name}"] = entity.money_columns
+            tables.add(f"silver.{name}")
             if entity.kind == "snapshot":
-                tables[f"silver.{name}_history"] = []
-    return {table: amounts for table, amounts in sorted(tables.items()) if table in built}
+                tables.add(f"silver.{name}_history")
+    return sorted(tables & gold.queries.tables.keys())
 
 
-def _measures(gold: Gold, table: str, amounts: list[str]) -> list[Measure]:
+def _measures(gold: Gold, table: str) -> list[Measure]:
     """Return the sums to take of a table: one measure for each source of currency."""
     sums: dict[str, dict[str, str]] = defaultdict(dict)
-    for amount in amounts:
-        if amount not in gold.balances(table) and not gold.has_lost_currency(table, amount):
-            sums[gold.currency(table, amount)][amount] = f"sum({gold.queries.sql.quote(amount)})"
+    for amount, currency in gold.summable(table).items():
+        sums[currency][amount] = f"sum({gold.queries.sql.quote(amount)})"
     return [
         Measure(table=table, slice=None, by={"_currency": sql}, sums=own | {"_rows": "count(*)"})
         for sql, own in (sums or {gold.currency(table): {}}).items()

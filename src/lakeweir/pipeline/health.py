@@ -22,6 +22,7 @@ from lakeweir.ingest.ledger import (
 )
 from lakeweir.ingest.manifest import is_manifest, strays, unnamed_files
 from lakeweir.ingest.status import Status
+from lakeweir.periods import Restatement, unacknowledged
 from lakeweir.pipeline.state.history import CurrentState, read_current_state
 from lakeweir.pipeline.verdict import Conclusion, OpenProblem, conclude
 from lakeweir.project.layout import LOCAL
@@ -62,6 +63,8 @@ class Health:
     catalog_warnings: tuple[str, ...] = ()
     strays: tuple[OpenProblem, ...] = ()
     held_in_ledger: int = 0
+    restated: tuple[Restatement, ...] = ()
+    """The changes to closed periods that nobody has acknowledged."""
 
     @property
     def deliveries(self) -> dict[str, int]:
@@ -89,7 +92,7 @@ class Health:
         of_data = (*self._of_deliveries(), *self.strays, *self._of_build(), *self._of_ladder())
         problems = [
             problem.changed(next_step=self.advice(problem.next_step))
-            for problem in (*self.hosting, *self._of_run(), *of_data)
+            for problem in (*self.hosting, *self._of_run(), *of_data, *self._of_periods())
         ]
         return conclude(problems, self.ladder, is_behind=self.is_behind)
 
@@ -180,6 +183,19 @@ class Health:
                     is_held_back=is_held_back,
                 )
 
+    def _of_periods(self) -> Iterator[OpenProblem]:
+        for each in self.restated:
+            changes = sorted(each.changes, key=lambda change: change.column == "rows")
+            more = [f"{len(changes) - 3:,} more figures differ"] * (len(changes) > 3)
+            yield OpenProblem(
+                kind="period",
+                subject=f"{each.period} has changed since it was closed",
+                cause=Cause.PERIOD_CHANGED,
+                detail="\n".join(f"{line}." for line in (*changes[:3], *more)),
+                next_step=Cause.PERIOD_CHANGED.remedy.replace("MONTH", each.period),
+                parts=(each.identity,),
+            )
+
 
 def _news_in(result: Result) -> tuple[str, ...]:
     places = result.differences if result.cause in _NEWS_BY_PLACE else ()
@@ -231,6 +247,7 @@ def health_of(
         catalog_warnings=tuple(read_state(lake).warnings),
         strays=tuple(_stray_problems(landing, in_landing, named, now)),
         held_in_ledger=sum(attempt.status == Status.HELD for attempt in in_ledger),
+        restated=unacknowledged(lake, current_state.restated),
     )
 
 

@@ -173,7 +173,7 @@ class Pipeline:
         self, journal: Journal, before: Progress, landed: _Landed, full_refresh: bool
     ) -> _Planned:
         """Place the holds, choose what to build, and note in the warehouse that it has begun."""
-        graph, tables = self._graph(journal), self.warehouse.tables()
+        graph, tables = self.read_graph(journal), self.warehouse.tables()
         silver = Silver(self.project, self.warehouse, tables, self.clock)
         senders = Senders(self.project.settings.senders_of(self.environment))
         given = self.project, self.lake, self.warehouse, landed.batch, graph, silver.build_view
@@ -181,7 +181,7 @@ class Pipeline:
         batch = screening.before_build()
         plan = make_plan(graph, batch, before, tables, full_refresh=full_refresh)
         if plan.needs_dbt:  # dbt starts anyway, so go by its files and not by the cached graph.
-            graph = self._graph(journal, afresh=True)
+            graph = self.read_graph(journal, afresh=True)
             plan = make_plan(graph, batch, before, tables, full_refresh=full_refresh)
         if not before.tables:  # A deleted database must not let a change of rules pass unasked.
             before = before.changed(identities=journal.current_state.identities)
@@ -284,7 +284,8 @@ class Pipeline:
         batch = Batch.read(self.lake, journal.as_of)
         return replace(batch, deliveries=tuple(filter(self.feed.includes, batch.deliveries)))
 
-    def _graph(self, journal: Journal, *, afresh: bool = False) -> Graph:
+    def read_graph(self, journal: Journal, *, afresh: bool = False) -> Graph:
+        """Return the build graph, and note its models in the journal."""
         own = own_nodes(self.dbt, self.lake, afresh=afresh)
         graph = graph_of(self.project, self.warehouse.dialect, own)
         declared = declared_models(graph, self.project, self.dbt.project)

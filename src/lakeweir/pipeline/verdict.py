@@ -14,7 +14,7 @@ from lakeweir.reconcile.results import Result, Rung, Verdict
 
 
 class OpenProblem(Value):
-    kind: Literal["hosting", "run", "delivery", "gate", "model", "ladder"]
+    kind: Literal["hosting", "run", "delivery", "gate", "model", "ladder", "period"]
     subject: str
     cause: str
     detail: str
@@ -51,6 +51,8 @@ class Trust(StrEnum):
     NO = "no"
     BUSINESS = "business"
     """Our own tables are right, and another system disagrees with them."""
+    RESTATED = "restated"
+    """Today's figures are right, and a closed period's are no longer as they were reported."""
     BEHIND = "behind"
     UNCHECKED = "unchecked"
     YES = "yes"
@@ -71,8 +73,10 @@ def conclude(
     # A rung for which nothing is declared makes no claim. The rows must be counted, though.
     is_counted = any(result.rung == Rung.BRONZE_TO_SILVER for result in ladder)
     is_checked = is_counted and all(result.status != Verdict.NOT_CHECKED for result in ladder)
-    if problems:
-        trust = Trust.BUSINESS if is_checked and all(p.is_break for p in problems) else Trust.NO
+    if faults := [problem for problem in problems if problem.kind != "period"]:
+        trust = Trust.BUSINESS if is_checked and all(p.is_break for p in faults) else Trust.NO
+    elif problems:
+        trust = Trust.RESTATED
     elif is_behind:
         trust = Trust.BEHIND
     else:

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from lakeweir.core.records import Value
 from lakeweir.project.parsing.schema import Declared, OneOrMore, Shorthand, either
+from lakeweir.project.rules.entities import PeriodDate
 from lakeweir.project.settings.reporting_currency import ReportingCurrency
 
 EXCHANGE_RATE = "exchange_rate"
@@ -122,6 +123,7 @@ class Meta(Declared):
     not_money: OneOrMore[str] = ()
     converts: dict[str, str] = Field(default_factory=dict)
     rate_for: Annotated[RateFor, Shorthand("day")] | None = None
+    period: PeriodDate | None = None
 
     @model_validator(mode="after")
     def _one_comparison(self) -> Self:
@@ -164,6 +166,11 @@ class Model(Value):
     rate_for: RateFor | None = None
     reporting_currency: ReportingCurrency | None = None
     """The project's setting, if the model `converts`."""
+    period: PeriodDate | None = None
+    version: str = ""
+    """A digest of its definition, and of those of the models that it is built from."""
+    entities: tuple[str, ...] = ()
+    """The entities that it is built from."""
     upstream: dict[str, str] = Field(default_factory=dict)
     """The tables that `mirrors` or `sums` name, as `schema.table`."""
     additions: tuple[Addition, ...] = ()

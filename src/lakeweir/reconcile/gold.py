@@ -87,6 +87,11 @@ class Gold:
         own = [a for a in amounts if theirs and self.amounts_in(source, amounts[a]) == theirs]
         return own + [name for name, amount in model.converts.items() if amount in own]
 
+    def summable(self, table: str) -> dict[str, str]:
+        """Return the amounts whose totals mean something, each with SQL for its currency."""
+        amounts = (each for each in self.amounts(table) if each not in self.balances(table))
+        return {a: self.currency(table, a) for a in amounts if not self.has_lost_currency(table, a)}
+
     def marking_checksums(self, results: Iterable[Result]) -> list[Result]:
         tables = {name: f"silver.{name}" for name in self.entities}
         tables |= {model.name: table for table, model in self.models.items()}

@@ -1,7 +1,7 @@
 """Runs every check of the ladder, reusing earlier results for tables that have not changed."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby
@@ -44,6 +44,7 @@ class Ladder:
     models: Sequence[Model]
     unbuilt: Collection[str]
     """The names of the models that failed or were skipped."""
+    publish: Callable[[Matcher], None] = field(default=Matcher.publish_breaks)
 
     def run(
         self, build_id: str | None, *, rehash: bool = False
@@ -52,7 +53,7 @@ class Ladder:
 
         `rehash` also reads every byte of the archive.
         """
-        project, batch, gold = self.project, self.batch, self._gold
+        project, batch, gold = self.project, self.batch, self.gold
         calendar = Calendar.of(project.settings)
         expected = {name: e.expected for name, e in project.entities.items() if e.expected}
         schedules = [schedule_of(name, each, batch, calendar) for name, each in expected.items()]
@@ -88,7 +89,7 @@ class Ladder:
             if split.table not in stale:
                 results += _guarded(Rung.BUSINESS, split.check_name, split.check(self.kept.totals))
         results += check_unused(matcher.applied)
-        matcher.publish_breaks()
+        self.publish(matcher)
         self.kept.decisions = tuple(matcher.applied)
 
         deadlines = [*matcher.deadlines, *(schedule.next_deadline for schedule in schedules)]
@@ -108,7 +109,7 @@ class Ladder:
         why = "the whole ladder waits until every accepted delivery is loaded"
         backlog = (Result.not_checked(rung, "backlog", why) for rung in Rung)
         landing = check_open_deliveries(open_attempts(self.lake))
-        return _in_order([*landing, *self._gold.marking_checksums(by_check.values()), *backlog])
+        return _in_order([*landing, *self.gold.marking_checksums(by_check.values()), *backlog])
 
     def _check_layers(self, name: str, *, rehash: bool = False) -> list[Result]:
         entity = self.project.entities[name]
@@ -146,7 +147,7 @@ class Ladder:
             yield from self.kept.results((statement.check_name, entity), figures.tables, checked)
 
     def _check_agreements(self) -> Iterator[Result]:
-        for model, declared in groupby(agreements(self._gold), lambda each: each.model):
+        for model, declared in groupby(agreements(self.gold), lambda each: each.model):
             checked = (
                 result
                 for each in declared
@@ -160,11 +161,11 @@ class Ladder:
         for model in self.models:
             if reporting := model.reporting_currency:
                 name, read = f"{model.name}.converts", [model.table, f"silver.{reporting.rates}"]
-                checked = _guarded(Rung.SILVER_TO_GOLD, name, check_conversion(self._gold, model))
+                checked = _guarded(Rung.SILVER_TO_GOLD, name, check_conversion(self.gold, model))
                 yield from self.kept.results((name, model), read, checked)
 
     @cached_property
-    def _gold(self) -> Gold:
+    def gold(self) -> Gold:
         models = {model.table: model for model in self.models}
         return Gold(models, self.project.entities, self.kept.queries)
 

@@ -34,7 +34,7 @@ class Measure(Value):
 
     @property
     def can_be_kept(self) -> bool:
-        sql = self.where, *self.by.values(), *self.sums.values(), *self.groups
+        sql = self.where, self.join, *self.by.values(), *self.sums.values(), *self.groups
         return not reads_beyond_its_row(*sql)
 
     @property

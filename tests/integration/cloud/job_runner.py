@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from lakeweir.app import job
-from lakeweir.cloud.shipped import project_files
 from lakeweir.core.errors import ServiceError
 from lakeweir.project.files import write
+from lakeweir.transform.project_files import project_files
 from tests.standins.azure.identity import DATABRICKS, token_for
 from tests.standins.databricks.connector import connect_dbt_to_stand_in
 from tests.standins.databricks.jobs import CREDENTIAL

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from lakeweir.cloud.shipped import project_version
 from lakeweir.core.errors import UsageError
 from lakeweir.project.files import write
 from lakeweir.project.layout import Layout
 from lakeweir.project.load import load_project
+from lakeweir.transform.project_files import project_version
 from tests.integration.packaging.packaged import build, files_in, unzipped
 from tests.lakehouse import weir
 

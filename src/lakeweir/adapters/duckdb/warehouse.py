@@ -170,6 +170,9 @@ class DuckDBWarehouse:
     def parquet_relation(self, file: Path) -> str:
         return f"read_parquet({_text(str(file))}, hive_partitioning = false)"
 
+    def stored_relation(self, path: str) -> str:
+        return self.parquet_relation(self._lake / path)
+
     def _confined(self, sql: str) -> str:
         """Limit the connection to reading the lake from now on, and return the SQL to run."""
         lake = [f"{self._layout.lake}/", f"{self._lake.as_posix()}/"]

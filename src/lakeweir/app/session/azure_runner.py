@@ -4,21 +4,21 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
 
 from lakeweir.app.bootstrap.azure import open_launcher, open_warehouse
 from lakeweir.app.session.azure import AzureSession
 from lakeweir.app.session.queries import Reader
-from lakeweir.cloud.runs import Backlog, Order, Receipt, exports, read_launches, read_loaded
-from lakeweir.cloud.shipped import project_version
+from lakeweir.cloud.runs import Backlog, Order, Receipt, Task, exports, read_launches, read_loaded
 from lakeweir.core.errors import NothingBuiltError, ServiceError, UsageError
 from lakeweir.guard.generation import Generation, require_generation
 from lakeweir.ingest.manifest import unnamed_files
 from lakeweir.ingest.sweep_result import Swept
+from lakeweir.pipeline.closing import Closed, Closing
 from lakeweir.pipeline.export_files import Exported
 from lakeweir.pipeline.outcome import Outcome
 from lakeweir.pipeline.state import Confirmation, LakeBehindError
 from lakeweir.transform.catalog import Applied, read_state
+from lakeweir.transform.project_files import project_version
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,15 @@ class AzureRunner:
     def reconcile(self) -> None:
         self._run_task("reconcile")
 
+    def close(self, closing: Closing) -> Closed:
+        receipt = self._run_task("close", closing)
+        if receipt.closed is None:
+            raise UsageError(self.session.advice(receipt.refusal or "The job closed nothing."))
+        if not self._is_deployed():
+            differs = "went by the project as deployed, which differs from this one."
+            self.session.note(f"The job of {self.session.env} {differs}")
+        return receipt.closed
+
     def export(self, folder: Path, *, silver: bool) -> Exported:
         session = self.session
         if silver:
@@ -85,10 +94,10 @@ class AzureRunner:
             raise ServiceError(f"The catalog was not applied: {why}")
         return applied
 
-    def _run_task(self, task: Literal["reconcile", "export", "catalog"]) -> Receipt:
+    def _run_task(self, task: Task, closing: Closing | None = None) -> Receipt:
         self._require_built()
         self._ask_to_spend()
-        return self.run_job(Order(task=task))
+        return self.run_job(Order(task=task, closing=closing))
 
     def run_job(self, order: Order) -> Receipt:
         session = self.session

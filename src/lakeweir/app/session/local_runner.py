@@ -10,6 +10,7 @@ from pathlib import Path
 from lakeweir.app.session import local
 from lakeweir.core.errors import NothingBuiltError
 from lakeweir.core.records import digest
+from lakeweir.pipeline.closing import Closed, Closing, close_period
 from lakeweir.pipeline.export import export
 from lakeweir.pipeline.export_files import Exported
 from lakeweir.pipeline.outcome import Outcome
@@ -51,6 +52,12 @@ class LocalRunner:
     def reconcile(self) -> None:
         with self.pipeline() as pipeline:
             pipeline.reconcile()
+
+    def close(self, closing: Closing) -> Closed:
+        if not self.session.layout.database.exists():
+            raise NothingBuiltError
+        with self.pipeline() as pipeline:
+            return close_period(pipeline, closing)
 
     def export(self, folder: Path, *, silver: bool) -> Exported:
         with self.pipeline() as pipeline:

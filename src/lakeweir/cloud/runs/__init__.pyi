@@ -6,6 +6,7 @@ from .launches import (
     RECEIPT as RECEIPT,
     Order as Order,
     Receipt as Receipt,
+    Task as Task,
     read_launches as read_launches,
     read_order as read_order,
     read_receipt as read_receipt,

@@ -1,4 +1,4 @@
-"""What one run of the job does: load a batch, check everything, export, or apply the catalog."""
+"""What one run of the job does: load a batch, check, export, close, or apply the catalog."""
 
 import logging
 from contextlib import suppress
@@ -14,8 +14,7 @@ from lakeweir.cloud.runs import exports
 from lakeweir.cloud.runs.backlog import Backlog, read_loaded
 from lakeweir.cloud.runs.launches import RECEIPT, Order, Receipt
 from lakeweir.cloud.runs.replay import Replay
-from lakeweir.cloud.shipped import project_version
-from lakeweir.core.errors import ServiceError
+from lakeweir.core.errors import ServiceError, UsageError
 from lakeweir.core.ports import Warehouse, Workspace
 from lakeweir.core.records import replace_record
 from lakeweir.guard.estimate import save_metered
@@ -23,6 +22,7 @@ from lakeweir.guard.generation import Generation
 from lakeweir.ingest.ledger import LEDGER, Accepted
 from lakeweir.ingest.sweep import Progress
 from lakeweir.ingest.sweep_result import Swept
+from lakeweir.pipeline.closing import close_period
 from lakeweir.pipeline.export import export, export_as_checked
 from lakeweir.pipeline.export_files import NothingToExportError
 from lakeweir.pipeline.run import Pipeline
@@ -38,6 +38,7 @@ from lakeweir.pipeline.state import (
 from lakeweir.project.load import Project
 from lakeweir.transform.catalog import read_state
 from lakeweir.transform.dbt import Dbt
+from lakeweir.transform.project_files import project_version
 
 _WHOLE_LADDER_EVERY = timedelta(hours=24)
 """How often the whole ladder is checked, even if deliveries keep the backlog from emptying."""
@@ -143,6 +144,11 @@ class Job:
             receipt = Receipt(token=token, applied=pipeline.cataloguer.try_to_apply())
         elif order.task == "load":
             receipt = self._load(order, pipeline, feed, token)
+        elif order.closing:
+            try:
+                receipt = Receipt(token=token, closed=close_period(pipeline, order.closing))
+            except UsageError as error:  # The job's own failure would only have it retried.
+                receipt = Receipt(token=token, refusal=str(error))
         else:
             receipt = self._check(order, pipeline, token)
         # After a capped batch, the next would replace the tables again.

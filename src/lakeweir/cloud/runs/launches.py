@@ -7,21 +7,24 @@ from lakeweir.core.ports import Store
 from lakeweir.core.records import Record, Value, read_record
 from lakeweir.guard.generation import Generation
 from lakeweir.ingest.ledger import Attempt
+from lakeweir.pipeline.closing import Closed, Closing
 from lakeweir.pipeline.state import Confirmation, Shortfall
 from lakeweir.transform.catalog import Applied
 from lakeweir.transform.results import Step
 
 LAUNCHES = "state/launches.json"
 RECEIPT = "state/receipt.json"
+Task = Literal["load", "reconcile", "export", "catalog", "close"]
 
 
 class Order(Value):
     """Instructions for one run of the job. They are stored in the lake, and found by a token."""
 
-    task: Literal["load", "reconcile", "export", "catalog"] = "load"
+    task: Task = "load"
     full_refresh: bool = False
     as_of: datetime | None = None
     confirmation: Confirmation | None = None
+    closing: Closing | None = None
     smoke: str | None = None
     """The id of a smoke test whose lake to load, in place of the project's."""
 
@@ -70,6 +73,9 @@ class Receipt(Record):
     """True if the batch hit its row limit, and left some of the backlog to the next run."""
     has_exported: bool = False
     applied: Applied | None = None
+    closed: Closed | None = None
+    refusal: str | None = None
+    """Why a period could not be closed at all."""
     shortfall: Shortfall | None = None
     """The records missing from the lake, if that kept the job from doing anything."""
 

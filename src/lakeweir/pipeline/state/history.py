@@ -21,6 +21,7 @@ from lakeweir.core.records import (
     timed_name,
 )
 from lakeweir.ingest.ledger import LEDGER
+from lakeweir.periods import Restatement
 from lakeweir.pipeline.state.identity import Identity
 from lakeweir.pipeline.state.ledger_index import Shortfall
 from lakeweir.project.layout import Layout
@@ -77,6 +78,8 @@ class CurrentState(Record):
     ladder: tuple[Result, ...] = ()
     quarantine: dict[str, dict[str, int]] = Field(default_factory=dict)
     """Rows by entity and reason."""
+    restated: tuple[Restatement, ...] = ()
+    """The closed periods whose figures are no longer as they were reported."""
     error: str | None = None
     shortfall: Shortfall | None = None
     """The ledger records and decisions that the tables were built from, but the lake has lost."""

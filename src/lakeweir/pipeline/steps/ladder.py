@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
+from lakeweir import periods
 from lakeweir.core.causes import Cause
-from lakeweir.core.ports import Clock, Store
+from lakeweir.core.ports import Clock, QueryError, Store
 from lakeweir.ingest.ledger import Batch
 from lakeweir.pipeline.state.history import Journal
 from lakeweir.project.load import Project
@@ -12,6 +13,7 @@ from lakeweir.reconcile.changes import Changes
 from lakeweir.reconcile.ladder import Ladder
 from lakeweir.reconcile.memory import Kept, Memory
 from lakeweir.reconcile.queries import Queries
+from lakeweir.reconcile.results import Result, Rung
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,18 @@ class LadderStep:
                 journal.ladder, next_due = ladder.check_batch(state.ladder), None
             else:
                 journal.ladder, next_due = ladder.run(state.build_id, rehash=rehash)
+                self._check_closed_periods(ladder)
             kept.memory(state.built_by, now, is_whole=not has_more).save(self.lake)
         journal.update(ladder=tuple(journal.ladder), next_due=next_due, shortfall=None)
         return kept.changes
+
+    def _check_closed_periods(self, ladder: Ladder) -> None:
+        if not (closes := periods.latest_closes(self.lake)):
+            self.journal.update(restated=())
+            return
+        given = self.project, self.lake, self.batch, ladder.gold, ladder.kept.totals
+        try:
+            self.journal.update(restated=tuple(periods.check_closed(closes, *given)))
+        except QueryError as error:
+            why, rung = str(error).partition("\n")[0], Rung.GOLD_TO_REPORT
+            self.journal.ladder.append(Result.not_checked(rung, "closes", why, Cause.QUERY_FAILED))

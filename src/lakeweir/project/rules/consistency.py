@@ -107,6 +107,8 @@ def _references(entity: Entity) -> Iterator[tuple[Place, str, tuple[Type, ...]]]
     yield from ((("key",), name, ()) for name in entity.key)
     if entity.version and entity.version != AS_OF:
         yield ("version",), entity.version, _ORDERED
+    if entity.period and (entity.period, entity.kind) != (AS_OF, "snapshot"):
+        yield ("period",), entity.period, TIMES
     yield from ((place, name, ("text",)) for place, name in _currency_columns(entity))
     if balance := entity.balance:
         yield ("balance", "column"), balance.column, NUMBERS

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from lakeweir.project.parsing.schema import AnyCase, Day, Declared, OneOrMore, Shorthand, either
 from lakeweir.project.pulls.kinds import Pull
@@ -41,6 +41,8 @@ def _column_name(name: str) -> str:
 
 Name = Annotated[str, AfterValidator(_table_name)]
 ColumnName = Annotated[str, AfterValidator(_column_name)]
+PeriodDate = Annotated[str, BeforeValidator(lambda v: "" if str(v).lower() == "false" else v)]
+"""The column that puts a row in a period. `false`, for no period, becomes the empty text."""
 
 
 class Currency(Declared):
@@ -129,6 +131,8 @@ class Entity(Declared):
     currency: Currency | None = None
     file: FileOptions = FileOptions()
     columns: Annotated[dict[ColumnName, Annotated[Column, Shorthand("type")]], Field(min_length=1)]
+    period: PeriodDate | None = None
+    """The date that puts a row in a period, or false if its rows are in none."""
     balance: Balance | None = None
     expected: Expected | None = None
     without_manifest: Annotated[WithoutManifest | None, Switch] = None
@@ -183,6 +187,17 @@ class Entity(Declared):
         """The columns that hold currency codes, for the entity or for a single amount."""
         currencies = (self.currency, *(column.currency for column in self.columns.values()))
         return list(dict.fromkeys(each.column for each in currencies if each and each.column))
+
+    @property
+    def dates(self) -> list[str]:
+        """The columns that could put a row in a period. A `version` does only if no other can."""
+        times = [name for name, kind in self.types.items() if kind in TIMES]
+        return [name for name in times if name != self.version] or times
+
+    @property
+    def has_period(self) -> bool:
+        """Whether a close should report it: by default, if it has money."""
+        return bool(self.amount_columns) if self.period is None else bool(self.period)
 
     @property
     def needs_as_of(self) -> bool:

@@ -34,6 +34,7 @@ from .decisions import (
     waiting as waiting,
 )
 from .lines import with_lines as with_lines
+from .matcher import Matcher as Matcher
 from .notes import (
     BreakNotes as BreakNotes,
     Item as Item,

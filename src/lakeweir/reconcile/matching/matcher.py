@@ -30,7 +30,7 @@ class Matcher:
         self._made: dict[str, str] = {}
         """For each check that has a result, a digest of its inputs."""
         self._money_types: list[str] = []
-        self._written: set[str] = set()
+        self.written: set[str] = set()
         self.applied: list[Applied] = []
         """The decisions of the checks run so far, each with whether it applies."""
         self.deadlines: list[datetime] = []
@@ -56,16 +56,20 @@ class Matcher:
         self.deadlines += outcome.deadlines
         yield from outcome.results
 
+    def breaks_sql(self, suffix: str = "") -> str:
+        """Return the query for the open breaks. Their checks' names lose the `suffix`."""
+        checks = {name: name.removesuffix(suffix) for name in self._made}
+        money, today = finest_type(self._money_types), self._timing.today
+        return self._gold.queries.render("breaks", checks=checks, money_type=money, today=today)
+
     def publish_breaks(self) -> None:
         queries, kept, today = self._gold.queries, self._kept, self._timing.today
         key = digest(self._made, today)
-        if kept.outcome(key) and BREAKS in queries.tables and not self._written:
+        if kept.outcome(key) and BREAKS in queries.tables and not self.written:
             return
-        money = finest_type(self._money_types)
-        breaks = queries.render("breaks", checks=self._made, money_type=money, today=today)
-        queries.warehouse.replace_table(BREAKS, breaks)
+        queries.warehouse.replace_table(BREAKS, self.breaks_sql())
         own = {table for name in self._made for table in _tables_of(name)}
-        for table in queries.tables.keys() | self._written:
+        for table in queries.tables.keys() | self.written:
             if table.startswith("business.") and table not in own:
                 queries.warehouse.drop(table)
         kept.items = {name: kept.items[name] for name in self._made}
@@ -81,7 +85,7 @@ class Matcher:
         if outcome is None:
             items = replace(items, decisions=with_current_names(own, sides, self._gold))
             before = kept.items.pop(name, None)
-            self._written |= _tables_of(name)
+            self.written |= _tables_of(name)
             items.update(before, now := items.state(kept.totals))
             kept.items[name] = now
             outcome = self._make(items)

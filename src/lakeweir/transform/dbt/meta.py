@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from lakeweir.core.errors import ConfigError, Problem, suggest
+from lakeweir.core.records import digest
 from lakeweir.project.load import Project
 from lakeweir.project.meta import Days, Meta, Model, names_in
 from lakeweir.project.parsing import Document, Place, dotted, explain
@@ -49,6 +50,7 @@ def declared_models(graph: Graph, project: Project, dbt: Path) -> tuple[Model, .
             fields = meta.model_dump(exclude={"gates", "table_reason"})
             if meta.converts:
                 fields["reporting_currency"] = project.settings.reporting_currency
+            fields |= _built_from(node, graph)
             models.append(Model(name=node.name, table=node.table, upstream=tables, **fields))
         problems += [_problem(node, dbt, place, message) for place, message in faults]
     problems += _unknown_sides(graph, project)
@@ -193,8 +195,20 @@ def _relations_read(node: Node, graph: Graph) -> Iterable[str]:
         yield from _relations_read(parent, graph) if parent.table is None else [parent.table]
 
 
+def _built_from(node: Node, graph: Graph) -> dict[str, object]:
+    nodes = [node, *_ancestors(node, graph).values()]
+    return {
+        "version": digest(sorted(each.fingerprint for each in nodes if not each.is_generated)),
+        "entities": sorted({each.entity for each in nodes if each.is_generated}),
+    }
+
+
 def _upstream(node: Node, graph: Graph) -> dict[str, Node]:
     """Return every table that a node is built from, by model name."""
+    return {name: parent for name, parent in _ancestors(node, graph).items() if parent.table}
+
+
+def _ancestors(node: Node, graph: Graph) -> dict[str, Node]:
     found: dict[str, Node] = {}
     waiting = list(node.parents)
     while waiting:
@@ -202,7 +216,7 @@ def _upstream(node: Node, graph: Graph) -> dict[str, Node]:
         if parent.name not in found:
             found[parent.name] = parent
             waiting += parent.parents
-    return {name: parent for name, parent in found.items() if parent.table}
+    return found
 
 
 def _problem(node: Node, dbt: Path, place: Place, message: str) -> Problem:

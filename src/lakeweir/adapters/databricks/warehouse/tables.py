@@ -159,6 +159,9 @@ class DatabricksWarehouse:
         with content:
             return self._in_scratch(content)
 
+    def stored_relation(self, path: str) -> str:
+        return f"parquet.{quote(f'{self._lake_url}/{path}')}"
+
     def _no_rows_of(self, table: str) -> pa.Table:
         """Return an empty Arrow table with this table's columns, which an empty result lacks."""
         sql = f"select typed.* from (select 1) as one left join {relation(table)} as typed on false"
@@ -180,7 +183,7 @@ class DatabricksWarehouse:
         with drafted(self._lake, path) as draft:
             shutil.copyfileobj(content, draft)
             draft.replace()
-        return f"parquet.{quote(f'{self._lake_url}/{path}')}"
+        return self.stored_relation(path)
 
 
 def _labelled(rows: list[Row]) -> Labelled:

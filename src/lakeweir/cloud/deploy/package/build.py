@@ -6,11 +6,11 @@ from pathlib import Path
 
 from lakeweir.cloud.deploy.package.archives import JOB_PACKAGE, in_pieces, job_wheel, zipped
 from lakeweir.cloud.deploy.package.wheelhouse import fetch_wheels
-from lakeweir.cloud.shipped import project_files, rules_files
 from lakeweir.core.errors import UsageError
 from lakeweir.project.files import YAML, in_folder, named, under, write
 from lakeweir.project.layout import Layout
 from lakeweir.project.load import Project
+from lakeweir.transform.project_files import project_files, rules_files
 
 _LAKEWEIR = Path(__file__).resolve().parents[3]
 

@@ -2,9 +2,9 @@
     {% if money_type %}cast({{ column }} as {{ money_type }}) as {% endif %}{{ column }}
 {%- endmacro %}
 
-{%- for check in checks %}
+{%- for check, shown in checks.items() %}
 select
-    '{{ check }}' as check_name,
+    '{{ shown }}' as check_name,
     item_key,
     business_day,
     cause,

@@ -1,4 +1,4 @@
-"""Choosing the project files that go to the cloud, by folder and suffix, so that no data does."""
+"""Choose the files that go to the cloud or into a close, by folder and suffix, so no data does."""
 
 import posixpath
 import tempfile

@@ -1,0 +1,133 @@
+"""Prints a close, its bridge, and the list of periods."""
+
+from collections.abc import Callable, Sequence
+
+from lakeweir.cli.output import count, figure, print_table, say, signed
+from lakeweir.core.escaping import escape
+from lakeweir.periods import ROWS, Bridged, Close, ClosedPeriod, Part
+from lakeweir.pipeline.closing import Closed
+from lakeweir.project.values.numbers import exact_sum
+from lakeweir.reconcile.queries import grouped
+
+_MOST_ITEMS = 20
+
+
+def print_closed(closed: Closed, advice: Callable[[str], str]) -> None:
+    close, items = closed.close, count(len(closed.close.open_items), "open item")
+    if closed.outcome == "refused":
+        say(f"{close.period} is not closed. It has {items}:", "red", bold=True)
+        _print_open_items(close)
+        anyway = f"`weir close {close.period} --with-open-items --reason TEXT`"
+        say(advice(f"\nSettle them, or record them with {anyway}."))
+        return
+    if closed.outcome == "unchanged":
+        say(f"{close.period} is closed already, as {close.name}, and nothing has changed since.")
+        return
+    _print_figures(close)
+    _print_breaks(close)
+    if close.open_items:
+        say(f"\nWith {items}:", "yellow")
+        _print_open_items(close)
+    if closed.outcome == "tried":
+        say(f"\nNot recorded: {close.period} would close as {close.name}.")
+        return
+    deliveries = count(close.deliveries, "delivery", "deliveries")
+    say(f"\nClosed {close.period} as {close.name}, from {deliveries}.", "green", bold=True)
+    say(advice(f"`weir export --as-reported {close.period}` writes the evidence for an auditor."))
+
+
+def print_bridge(close: Close, figures: Sequence[Bridged]) -> None:
+    say(f"{close.name} was closed by {escape(close.decided_by)} on {close.decided_at:%Y-%m-%d}.")
+    changed = [each for each in figures if each.parts]
+    for each in changed:
+        say(escape(f"\n{each.table} {each.column} {each.currency or ''}".rstrip()), bold=True)
+        parts = (
+            (part.cause, signed(part.amount), count(part.count, "row") * bool(part.count))
+            for part in each.parts
+        )
+        lines = [("as reported", figure(each.reported), ""), *parts, ("now", figure(each.now), "")]
+        print_table(["", "", ""], lines, indent=2)
+        if each.column != ROWS or all(o.column == ROWS for o in changed if o.table == each.table):
+            _print_rows(each.parts)
+    same = len(figures) - len(changed)
+    if not changed:
+        say(f"Nothing has changed: {count(same, 'figure')}, each as it was reported.", "green")
+    elif same:
+        say(f"\nAs reported: {count(same, 'other figure')}.")
+
+
+def print_periods(periods: Sequence[tuple[str, ClosedPeriod | None]]) -> None:
+    rows = []
+    for month, closed in periods:
+        if closed is None:
+            rows.append((month, "open", *[""] * 5))
+        for close in reversed(closed.versions) if closed else ():
+            is_latest = closed is not None and close is closed.close
+            changes = closed.restatement.changes if closed and closed.restatement else ()
+            notes = (
+                count(len(close.open_items), "open item") * bool(close.open_items),
+                count(len(changes), "changed figure") * bool(changes and is_latest),
+            )
+            state = closed.state if closed and is_latest else "replaced"
+            when = f"{close.decided_at:%Y-%m-%d %H:%M}"
+            said = close.decided_by, close.reason, ", ".join(filter(None, notes))
+            rows.append((month, state, f"v{close.version}", when, *said))
+    print_table(["Period", "State", "Version", "Closed (UTC)", "By", "Reason", ""], rows)
+
+
+def _print_figures(close: Close) -> None:
+    by_table, rows = grouped(close.figures, lambda each: each.table), list[Sequence[object]]()
+    for table in close.columns:
+        first = table, close.dated_by[table]
+        if table not in by_table:
+            rows.append((*first, ROWS, figure(0), ""))
+        for at, each in enumerate(by_table.get(table, ())):
+            rows.append(
+                (*(("", "") if at else first), each.column, figure(each.amount), each.currency)
+            )
+    print_table(["Table", "Dated by", "Figure", close.period, ""], rows)
+    for table, number in close.undated.items():
+        empty = f"{count(number, 'row')} with no {close.dated_by[table]}"
+        say(f"In no period: {table} has {empty}.", "yellow")
+    if whole := [table for table, date in close.dated_by.items() if date is None]:
+        say(f"Kept whole, with no figures: {', '.join(whole)}.")
+
+
+def _print_breaks(close: Close) -> None:
+    by_check = grouped(close.breaks, lambda each: (each.check_name, each.currency))
+    rows = [
+        (
+            *(check, sum(each.breaks for each in own), sum(b.breaks for b in own if b.is_due)),
+            *(figure(exact_sum(each.amount for each in own)), currency),
+            max(each.age_days or 0 for each in own),
+        )
+        for (check, currency), own in by_check.items()
+    ]
+    if rows:
+        say()
+        print_table(["Open at the end", "Breaks", "Overdue", "Amount", "", "Oldest (days)"], rows)
+
+
+def _print_open_items(close: Close) -> None:
+    for number, item in enumerate(close.open_items[:_MOST_ITEMS], start=1):
+        say(f"{number:>3}. {escape(item.subject)} ({item.cause})")
+        for line in filter(None, (item.detail, item.next_step)):
+            say(f"     {escape(line)}")
+    if more := len(close.open_items[_MOST_ITEMS:]):
+        say(f"     ... and {more:,} more; --json lists them all.")
+
+
+def _print_rows(parts: Sequence[Part]) -> None:
+    rows = [
+        (
+            *(part.cause, row.key, figure(row.reported), figure(row.now)),
+            " -> ".join(dict.fromkeys(str(p) for p in (row.reported_from, row.now_from) if p)),
+        )
+        for part in parts
+        for row in part.rows
+    ]
+    if rows:
+        say()
+        print_table(["Cause", "Key", "Reported", "Now", "From"], rows, indent=4)
+    if more := sum(part.count - len(part.rows) for part in parts):
+        say(f"    ... and {more:,} more. Raise --limit.")

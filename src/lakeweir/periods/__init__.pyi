@@ -1,0 +1,40 @@
+from .bridge import Bridged as Bridged, Part as Part, bridge_of as bridge_of
+from .dating import period_tables as period_tables
+from .figures import figures_of as figures_of, undated_rows as undated_rows
+from .kept import (
+    BREAKS_KEPT as BREAKS_KEPT,
+    PINS as PINS,
+    PROJECT as PROJECT,
+    Keeper as Keeper,
+    forget_unrecorded as forget_unrecorded,
+    is_kept_already as is_kept_already,
+    read_kept as read_kept,
+    read_pins as read_pins,
+    table_file as table_file,
+)
+from .period import Period as Period
+from .records import (
+    Acknowledgement as Acknowledgement,
+    BreakTotal as BreakTotal,
+    Change as Change,
+    Close as Close,
+    Figure as Figure,
+    KeptFile as KeptFile,
+    OpenItem as OpenItem,
+    Restatement as Restatement,
+)
+from .register import (
+    ClosedPeriod as ClosedPeriod,
+    closed_periods as closed_periods,
+    find_close as find_close,
+    latest_closes as latest_closes,
+    unacknowledged as unacknowledged,
+)
+from .restated import check_closed as check_closed
+from .sources import Books as Books, Pins as Pins
+from .tables import (
+    IN_PERIOD as IN_PERIOD,
+    ROWS as ROWS,
+    Origin as Origin,
+    PeriodTable as PeriodTable,
+)

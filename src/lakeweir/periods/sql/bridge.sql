@@ -1,0 +1,143 @@
+{#-
+    The rows that make one table's figures differ from those reported, each with its cause.
+    `sides` has the table as it was reported and as it is now, each with the relations that it reads.
+-#}
+{%- from 'causes.sql' import delivered, causes with context -%}
+{%- set place = {'delivery': '_line_delivery', 'file': '_line_source_file', 'row': '_line_source_row'} -%}
+{%- set figures = range(columns | length) -%}
+
+{%- macro unrolled(steps, relations) -%}
+    {%- set step = steps[-1] -%}
+    select {% for name, value in step.columns.items() %}{{ value }} as {{ name | quote }}{{ ', ' if not loop.last }}{% endfor %}
+    from {{ '(%s)' % unrolled(steps[:-1], relations) if steps[1:] else relations[step.table] }} as {{ step.table.partition('.')[2] | quote }}
+    where {{ step.where or 'true' }}
+{%- endmacro -%}
+
+with lines as (
+
+    {%- for table, relations in sides %}
+    {%- set is_now = not loop.first %}
+    {%- for steps in table.traces %}
+    {{ 'union all' if is_now or not loop.first }}
+    select
+        {{ is_now | lower }} as is_now, {{ place.values() | join(', ') }}, _line_label, _line_rate
+        {%- for column in columns %},
+        cast({{ 'coalesce(%s, 0)' % (column | quote) if column in table.amounts else 0 }} as decimal(38, 14)) as amount_{{ loop.index0 }},
+        {{ ('_currency_' ~ column) | quote if column in table.amounts else 'cast(null as string)' }} as currency_{{ loop.index0 }}
+        {%- endfor %}
+    from ({{ unrolled(steps, relations) }}) as unrolled
+    where {{ table.dating.within(period) if steps[1:] else '_in_period' }}
+    {%- endfor %}
+    {%- endfor %}
+
+),
+
+-- A line that still comes from the same row, with the same amounts, drops out here.
+changed as (
+
+    select *
+    from (
+        select
+            {{ place.values() | join(', ') }}, _line_label,
+            {%- for at in figures %}
+            currency_{{ at }},
+            sum(case when not is_now then amount_{{ at }} else 0 end) as reported_{{ at }},
+            sum(case when is_now then amount_{{ at }} else 0 end) as now_{{ at }},
+            {%- endfor %}
+            bool_or(not is_now) as is_reported,
+            bool_or(is_now) as is_now,
+            max(case when not is_now then _line_rate end) as reported_rate,
+            max(case when is_now then _line_rate end) as now_rate
+        from lines
+        group by {{ place.values() | join(', ') }}, _line_label{% for at in figures %}, currency_{{ at }}{% endfor %}
+    ) as paired
+    where {% for at in figures %}reported_{{ at }} <> now_{{ at }}{{ ' or ' if not loop.last }}{% endfor %}
+
+),
+
+{%- if origin %}
+
+placed as (
+
+    select changed.*, _key, _fate
+    from changed
+    left join ({{ delivered() }}) as delivered
+        on _delivery = _line_delivery and _source_file = _line_source_file and _source_row = _line_source_row
+
+),
+
+caused as (
+
+    select placed.*, case when _fate = 'retired' then 'RETIRED_DELIVERY' else _cause end as cause
+    from placed
+    left join ({{ causes() }}) as causes on causes._of_key = placed._key
+
+),
+{%- else %}
+
+caused as (
+
+    select *, cast(null as string) as _key, cast(null as string) as cause from changed
+
+),
+{%- endif %}
+
+by_key as (
+
+    select
+        nth,
+        currency,
+        case when nth in (-1{% for column in columns %}{{ ', %d' % loop.index0 if column in still_reported }}{% endfor %}) then cause end as cause,
+        max({{ "replace(_key, chr(31), '/')" if origin and origin.key else '_line_label' }}) as item_key,
+        {%- for side in ('reported', 'now') %}
+        sum({{ side }}) as {{ side }},
+        max(case when is_{{ side }} then {{ side }}_rate end) as {{ side }}_rate{% for name, column in place.items() %},
+        max(case when is_{{ side }} then {{ column }} end) as {{ side }}_{{ name }}{% endfor %}{{ ',' if loop.first }}
+        {%- endfor %}
+    from (
+        select
+            caused.*,
+            nth
+            {%- for name in ('currency', 'reported', 'now') %},
+            case nth{% for at in figures %} when {{ at }} then {{ name }}_{{ at }}{% endfor %} end as {{ name }}
+            {%- endfor %}
+        from caused
+        cross join (values {% for at in figures %}({{ at }}){{ ', ' if not loop.last }}{% endfor %}) as figures (nth)
+    ) as by_figure
+    group by 1, 2, 3, coalesce(_key, _line_label, concat_ws('/', _line_delivery, _line_source_file, cast(_line_source_row as string)))
+
+),
+
+explained as (
+
+    select
+        *,
+        case
+            when cause is not null then cause
+            {%- for column in columns %}{% if column in converted %}
+            when nth = {{ loop.index0 }} and try_cast(reported_rate as double) <> try_cast(now_rate as double) then 'RATE_CHANGED'
+            {%- endif %}{% endfor %}
+            else '{{ otherwise }}'
+        end as explanation
+    from by_key
+    where reported <> now
+
+)
+
+select *
+from (
+    select
+        nth, currency, explanation as cause, item_key, reported, now,
+        {%- for side in ('reported', 'now') %}{% for name in place %} {{ side }}_{{ name }},{% endfor %}{% endfor %}
+        sum(reported) over part as all_reported,
+        sum(now) over part as all_now,
+        count(*) over part as items,
+        row_number() over (
+            partition by nth, currency, explanation
+            order by abs(now - reported) desc, item_key, coalesce(now_delivery, reported_delivery), coalesce(now_row, reported_row)
+        ) as by_size
+    from explained
+    window part as (partition by nth, currency, explanation)
+) as ranked
+where by_size <= {{ limit }}
+order by by_size

@@ -1,0 +1,135 @@
+"""Write the SQL that leads from a fact's or a summary's figures back to delivered rows."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+from lakeweir.periods.tables import IN_PERIOD, ROWS, Dating, PeriodTable, Step
+from lakeweir.project.meta import EXCHANGE_RATE, Sum, names_in
+from lakeweir.reconcile.gold import Gold
+from lakeweir.reconcile.queries import Queries
+
+NO_CURRENCY = "cast(null as string)"
+_LINEAGE = ("_delivery", "_source_file", "_source_row")
+_CARRIED = {name: name for name in (*(f"_line{c}" for c in _LINEAGE), "_line_label", "_line_rate")}
+Trace = tuple[Step, ...]
+
+
+def day_sql(value: str, kind: str) -> str:
+    """Return SQL for the day of a date, of a time that is only a label, or of text like 2026-01."""
+    if kind.startswith(("date", "timestamp")):
+        return value if kind == "date" else f"cast({value} as date)"
+    return f"try_cast(concat(substr(cast({value} as string), 1, 7), '-01') as date)"
+
+
+def lookup(
+    queries: Queries,
+    alias: str,
+    table: str,
+    join: str,
+    key: Mapping[str, str],
+    wanted: Mapping[str, str],
+    where: str | None,
+) -> str:
+    """Return a join that adds the `wanted` values of another table's row, and no other column."""
+    given = {"table": table, "join": join, "key": key, "wanted": wanted, "where": where}
+    return Queries(queries.warehouse, __package__).render("lookup", alias=alias, **given).strip()
+
+
+def with_traces(tables: Mapping[str, PeriodTable], gold: Gold) -> dict[str, PeriodTable]:
+    tracer = _Tracer(dict(tables), gold)
+    for table in tables:
+        tracer.add_lineage(table)
+    for table in tables:
+        tracer.add_traces(table)
+    return tracer.tables
+
+
+@dataclass(frozen=True)
+class _Tracer:
+    tables: dict[str, PeriodTable]
+    gold: Gold
+
+    def add_lineage(self, table: str) -> PeriodTable:
+        """Give a fact the origin of the table that it mirrors, and its lineage if it has none."""
+        own, model = self.tables[table], self.gold.models.get(table)
+        if own.origin or not (model and model.mirrors) or model.compared_with not in self.tables:
+            return own
+        source = self.add_lineage(str(model.compared_with))
+        own = own.changed(origin=source.origin)
+        if source.origin and not set(_LINEAGE) <= set(own.columns):
+            wanted = dict(zip(map("_traced".__add__, _LINEAGE), _place(source), strict=True))
+            given = source.table, source.lineage_join, model.mirrors.key, wanted
+            join = lookup(self.gold.queries, "_traced", *given, model.mirrors.where)
+            own = own.changed(lineage={name: name for name in wanted}, lineage_join=join)
+        self.tables[table] = own
+        return own
+
+    def add_traces(self, table: str) -> None:
+        own = self.tables[table]
+        if not (own.dating and own.amounts):
+            return
+        traces = self._traces(table, {own.dating.by, *own.amounts})
+        origins = [self.tables[trace[0].table].origin for trace in traces]
+        origin = origins[0] if origins.count(origins[0]) == len(origins) else None
+        self.tables[table] = own.changed(
+            traces=tuple(traces), origin=origin, converted=tuple(self._converted(table))
+        )
+        for declared, source in self._sums(table):
+            if (by := declared.by.get(own.dating.by)) and source.dating:
+                kind = self.gold.queries.tables[table][own.dating.by]
+                also = Dating(by=by, time=day_sql(f"({by})", kind), where=declared.where)
+                self.tables[source.table] = source.changed(also_kept=(*source.also_kept, also))
+
+    def _traces(self, table: str, needed: Collection[str]) -> list[Trace]:
+        """Undo a summary's grouping, if its `sums` say how each needed column is made."""
+        own, sums = self.tables[table], list(self._sums(table))
+        wanted = [column for column in own.columns if column in needed]
+        added = {*self.gold.amounts(table), *(declared.rows for declared, _ in sums)}
+        if not sums or any(c not in added and c not in d.by for c in wanted for d, _ in sums):
+            return [(self._own_rows(own),)]
+        traces = []
+        for declared, source in sums:
+            made = declared.by | declared.amounts | ({declared.rows: "1"} if declared.rows else {})
+            columns = {column: made.get(column, "0") for column in wanted}
+            read = names_in(" ".join([*columns.values(), declared.where or ""]))
+            theirs = self.gold.summable(source.table)
+            for column in self.gold.summable(table).keys() & wanted:
+                named = (each for each in theirs if each in names_in(columns[column]))
+                amount = next(named, next(iter(theirs), None))
+                read |= {amount} if amount else set()
+                currency = self.gold.queries.sql.quote(f"_currency_{amount}")
+                columns[f"_currency_{column}"] = currency if amount else NO_CURRENCY
+            step = Step(table=source.table, columns=_CARRIED | columns, where=declared.where)
+            traces += [(*trace, step) for trace in self._traces(source.table, read)]
+        return traces
+
+    def _own_rows(self, own: PeriodTable) -> Step:
+        quote, model = self.gold.queries.sql.quote, self.gold.models.get(own.table)
+        grain = (f"cast({quote(column)} as string)" for column in (model.grain if model else ()))
+        is_traced = own.origin and not (model and model.sums)
+        label = NO_CURRENCY if is_traced else f"concat_ws('/', {', '.join(grain) or 'null'})"
+        place = _place(own) if is_traced else (NO_CURRENCY, NO_CURRENCY, "cast(null as bigint)")
+        rate = f"cast({EXCHANGE_RATE} as string)" if model and model.converts else NO_CURRENCY
+        amounts = own.amounts | self.gold.summable(own.table)
+        columns = (
+            {column: quote(column) for column in (*own.columns, IN_PERIOD)}
+            | dict(zip(_CARRIED, (*place, label, rate), strict=True))
+            | {f"_currency_{column}": currency for column, currency in amounts.items()}
+        )
+        return Step(table=own.table, columns={ROWS: "1"} | columns)
+
+    def _sums(self, table: str) -> Iterator[tuple[Sum, PeriodTable]]:
+        model = self.gold.models.get(table)
+        if model and all(source in self.tables for source in model.upstream.values()):
+            yield from ((each, self.tables[model.upstream[each.table]]) for each in model.sums)
+
+    def _converted(self, table: str) -> Iterator[str]:
+        model = self.gold.models.get(table)
+        yield from model.converts if model else ()
+        for declared, source in self._sums(table):
+            theirs = set(self._converted(source.table))
+            yield from (ours for ours, sql in declared.amounts.items() if names_in(sql) & theirs)
+
+
+def _place(table: PeriodTable) -> tuple[str, ...]:
+    return tuple(table.lineage) or _LINEAGE

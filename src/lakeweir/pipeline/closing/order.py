@@ -1,0 +1,20 @@
+"""A request to close a period, and its answer. In Azure, both travel through the lake."""
+
+from typing import Literal
+
+from lakeweir.core.decisions import Signature
+from lakeweir.core.records import Value
+from lakeweir.periods import Close
+
+
+class Closing(Value):
+    period: str
+    signature: Signature
+    with_open_items: bool = False
+    dry_run: bool = False
+
+
+class Closed(Value):
+    outcome: Literal["closed", "unchanged", "refused", "tried"]
+    close: Close
+    """What was recorded, or would have been. If nothing has changed, the latest version."""
