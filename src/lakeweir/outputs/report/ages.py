@@ -29,11 +29,13 @@ def ages_of(queries: Queries) -> tuple[Aged, ...]:
     return tuple(sorted(aged, key=lambda a: (not a.is_due, -a.sizes[0].amount, a.cause)))
 
 
+def band_of(age: int | None) -> str:
+    return next(n for n, most in AGES.items() if most is None or (age is not None and age <= most))
+
+
 def _aged(rows: list[Row]) -> Aged:
     counts: Counter[str] = Counter()
     for row in rows:
-        age = row["age_days"]
-        bands = (n for n, most in AGES.items() if most is None or (age is not None and age <= most))
-        counts[next(bands)] += row["items"]
+        counts[band_of(row["age_days"])] += row["items"]
     sizes = totals(Money(row["size"] or Decimal(0), row["currency"]) for row in rows)
     return Aged(rows[0]["cause"], rows[0]["is_due"], tuple(counts[band] for band in AGES), sizes)

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from datetime import date
+from datetime import date, tzinfo
 from decimal import Decimal
 from functools import partial
 from importlib.resources import files
@@ -16,7 +16,9 @@ from lakeweir.core.errors import in_environment
 from lakeweir.core.escaping import escape_lines
 from lakeweir.outputs.report.ages import AGES
 from lakeweir.outputs.report.figures import Report
+from lakeweir.outputs.report.mask import currency
 from lakeweir.outputs.report.money import Money
+from lakeweir.periods import Period
 from lakeweir.reconcile.results import Result
 
 _COMMAND = re.compile("`(weir [^`]*)`")
@@ -25,6 +27,19 @@ _DIGEST = re.compile(r"\b([0-9a-f]{12})[0-9a-f]{52}\b")
 
 
 def render(report: Report) -> str:
+    scripts = [_static(name) for name in ("charts.js", "registers.js", "report.js")]
+    return render_page(
+        "report.html",
+        report.as_of.tzinfo,
+        report.environment,
+        report=report,
+        scripts=[_Own(script) for script in scripts],
+        digests=[_digest(script) for script in scripts],
+    )
+
+
+def render_page(template: str, zone: tzinfo | None, environment: str, **values: object) -> str:
+    """Fill in a template, with its times in `zone` and its commands aimed at `environment`."""
     templates = Environment(
         loader=PackageLoader(__package__, "templates"),
         autoescape=True,
@@ -33,28 +48,22 @@ def render(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    zone = report.as_of.tzinfo
     templates.filters |= {
         "figure": figure,
         "money": _money,
+        "currency": currency,
         "unit": _unit,
         "moment": lambda at: f"{(local := at.astimezone(zone)).day} {local:%B %Y at %H:%M}",
         "counted": _counted,
         "words": lambda name: name.replace("_", " ").capitalize(),
         "name": lambda project: project.replace("_", " ").title(),
         "day": lambda day: f"{day.day} {day:%B %Y}",
-        "prose": partial(_prose, environment=report.environment),
+        "month": lambda period: f"{Period(period).first_day:%B %Y}",
+        "prose": partial(_prose, environment=environment),
         "runs_of": _runs_of,
     }
-    scripts = [_static(name) for name in ("charts.js", "registers.js", "report.js")]
-    page = templates.get_template("report.html").render(
-        report=report,
-        ages=list(AGES),
-        style=_Own(_static("report.css")),
-        scripts=[_Own(script) for script in scripts],
-        digests=[_digest(script) for script in scripts],
-    )
-    return page + "\n"
+    style = _Own(_static("report.css"))
+    return templates.get_template(template).render(ages=list(AGES), style=style, **values) + "\n"
 
 
 def figure(number: Decimal | int | None, *, signed: bool = False) -> str:
