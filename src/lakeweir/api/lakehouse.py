@@ -129,16 +129,26 @@ class Lakehouse:
             if isinstance(one, Pulled)
         )
 
-    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
+    def query(
+        self, sql: str, parameters: Sequence[object] = (), *, as_reported: str | None = None
+    ) -> list[dict[str, Any]]:
         """Run a read-only query. The parameters fill its `?` markers, and money is `Decimal`."""
         _require_positional(parameters)
-        with self._session(needs_engine=True) as session, querying(session) as warehouse:
+        with (
+            self._session(needs_engine=as_reported is None) as session,
+            querying(session, sql, as_reported) as warehouse,
+        ):
             return by_name(*warehouse.browse(sql, parameters))
 
-    def query_arrow(self, sql: str, parameters: Sequence[object] = ()) -> pa.Table:
+    def query_arrow(
+        self, sql: str, parameters: Sequence[object] = (), *, as_reported: str | None = None
+    ) -> pa.Table:
         """Run a query as `query` does, and return Arrow, for a large result or a data frame."""
         _require_positional(parameters)
-        with self._session(needs_engine=True) as session, querying(session) as warehouse:
+        with (
+            self._session(needs_engine=as_reported is None) as session,
+            querying(session, sql, as_reported) as warehouse,
+        ):
             table = warehouse.browse_arrow(sql, parameters)
         return table.rename_columns(distinct(table.column_names))
 

@@ -6,11 +6,14 @@ from .kept import (
     PINS as PINS,
     PROJECT as PROJECT,
     Keeper as Keeper,
+    copy_kept as copy_kept,
     forget_unrecorded as forget_unrecorded,
     is_kept_already as is_kept_already,
+    kept_files as kept_files,
     read_kept as read_kept,
     read_pins as read_pins,
     table_file as table_file,
+    unpack_project as unpack_project,
 )
 from .period import Period as Period
 from .records import (
@@ -30,11 +33,12 @@ from .register import (
     latest_closes as latest_closes,
     unacknowledged as unacknowledged,
 )
-from .restated import check_closed as check_closed
+from .restated import check_closed as check_closed, compared as compared
 from .sources import Books as Books, Pins as Pins
 from .tables import (
     IN_PERIOD as IN_PERIOD,
     ROWS as ROWS,
+    Dating as Dating,
     Origin as Origin,
     PeriodTable as PeriodTable,
 )

@@ -12,7 +12,7 @@ from typing import BinaryIO
 from lakeweir.core.errors import DataError
 from lakeweir.core.ports import Store, Warehouse
 from lakeweir.core.records import document_of, drafted, parse_record
-from lakeweir.ingest.integrity import Hashed
+from lakeweir.ingest.integrity import Hashed, Stored
 from lakeweir.periods.records import Close, KeptFile
 from lakeweir.periods.sources import Pins
 from lakeweir.project.files import Files
@@ -84,6 +84,29 @@ def forget_unrecorded(lake: Store, closes: Iterable[Close]) -> None:
             lake.delete(entry)
 
 
+def kept_files(close: Close) -> list[Stored]:
+    return [Stored(f"{close.kept_in}/{n}", f.bytes, f.sha256) for n, f in close.files.items()]
+
+
+def copy_kept(lake: Store, close: Close, name: str, target: Store) -> None:
+    """Copy a file of a close, or raise if it is not the one that was kept."""
+    if entry := lake.stat(f"{close.kept_in}/{name}"):
+        with lake.open(entry) as file, drafted(target, name) as draft:
+            if Hashed(file, draft).finish() == close.files[name].sha256:
+                return draft.replace()
+    raise _not_as_kept(close, name)
+
+
+def unpack_project(lake: Store, close: Close, folder: Path) -> None:
+    with zipfile.ZipFile(io.BytesIO(read_kept(lake, close, PROJECT))) as archive:
+        archive.extractall(folder)
+
+
+def _not_as_kept(close: Close, name: str) -> DataError:
+    path = f"{close.kept_in}/{name}"
+    return DataError(f"{path} is gone, or has been changed. Restore it from a backup.")
+
+
 def read_kept(lake: Store, close: Close, name: str) -> bytes:
     """Return a small file of a close, or raise if it is not the one that was kept."""
     path, content = f"{close.kept_in}/{name}", None
@@ -91,7 +114,7 @@ def read_kept(lake: Store, close: Close, name: str) -> bytes:
         with lake.open(entry) as file:
             content = file.read()
     if content is None or hashlib.sha256(content).hexdigest() != close.files[name].sha256:
-        raise DataError(f"{path} is gone, or has been changed. Restore it from a backup.")
+        raise _not_as_kept(close, name)
     return content
 
 

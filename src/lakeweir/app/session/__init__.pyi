@@ -13,4 +13,6 @@ from .dry_run import preview_run as preview_run
 from .failures import explained as explained
 from .local import LocalSession as LocalSession, now as now
 from .queries import by_name as by_name, distinct as distinct, querying as querying
+from .rebuilding import Proof as Proof, prove as prove
+from .reported import export_close as export_close
 from .running import FailOn as FailOn, Ran as Ran

@@ -23,9 +23,17 @@ class Reader(Warehouse, Protocol):
 
 
 @contextmanager
-def querying(session: LocalSession) -> Iterator[Reader]:
-    """Open the warehouse, and report a query that it refuses as a usage error."""
-    with session.reader() as warehouse:
+def querying(
+    session: LocalSession, query: str = "", as_reported: str | None = None
+) -> Iterator[Reader]:
+    """Open the warehouse or a close, and report a query that it refuses as a usage error."""
+    if as_reported is None:
+        opened = session.reader()
+    else:
+        from lakeweir.app.session.reported import reader_for
+
+        opened = reader_for(session, as_reported, query)
+    with opened as warehouse:
         try:
             yield warehouse
         except QueryError as error:

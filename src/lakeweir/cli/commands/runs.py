@@ -18,6 +18,7 @@ from lakeweir.cli.session import Session
 from lakeweir.core.errors import ServiceError, UsageError
 
 if TYPE_CHECKING:
+    from lakeweir.pipeline.audit import Damage
     from lakeweir.pipeline.state import Confirmation
 
 _FailOn = Annotated[
@@ -168,6 +169,14 @@ def verify(
         str | None,
         typer.Option(metavar="HASH", help="Also check a head from an earlier report or export."),
     ] = None,
+    period: Annotated[
+        str | None,
+        typer.Option(
+            "--period",
+            metavar="PERIOD",
+            help="Build a closed month again from the archive, and compare.",
+        ),
+    ] = None,
 ) -> int:
     """Check the archive and Bronze against the ledger, and ledger and decisions against the chain.
 
@@ -178,18 +187,21 @@ def verify(
 
     if head is not None and not re.fullmatch("[0-9a-fA-F]{64}", head):
         raise UsageError(f"--head: expected a hash of 64 characters, found {head!r}")
+    of_head = list(check_head(session.lake, head.lower())) if head else []
+    if period is not None:
+        return _verify_period(session, period, of_head)
     with session.progress() as report:
         found = audit(session.lake, partial(report, "Hashing"), session.warehouse_index())
-    if head:
-        found.damage += check_head(session.lake, head.lower())
-    damage = [each.changed(next_step=session.advice(each.next_step)) for each in found.damage]
+    damage = _advised(session, found.damage + of_head)
     if session.as_json:
         hashed = {"deliveries": found.deliveries, "files": found.files, "bytes": found.bytes}
-        print_json({"ok": not damage, **hashed, "damage": damage})
+        print_json({"ok": not damage, **hashed, "closes": found.closes, "damage": damage})
         return bool(damage)
     read = f"{count(found.files, 'file')} of {count(found.deliveries, 'delivery', 'deliveries')}"
     if not damage:
         say(f"As the ledger says: {read}, {count(found.bytes, 'byte')}.", "green")
+        if found.closes:
+            say(f"The files of {count(found.closes, 'close')} are as they were kept.", "green")
         if last := chain_head(session.lake):
             say(f"The ledger and the decisions are as the chain says. Its head is {last}.", "green")
         if found.unsealed:
@@ -199,10 +211,54 @@ def verify(
             )
         return 0
     say(f"Checked {read}, and found {count(len(damage), 'fault')} in {session.lake_place}:", "red")
+    _print_damage(damage)
+    return 1
+
+
+def _verify_period(session: Session, period: str, of_head: "list[Damage]") -> int:
+    from lakeweir.app.session import prove
+    from lakeweir.periods import find_close
+
+    close = find_close(session.lake, period)
+    proof = prove(session, close)
+    damage = _advised(session, [*proof.damage, *of_head])
+    is_proven = proof.holds and not damage
+    if session.as_json:
+        which = {"period": close.period, "version": close.version}
+        print_json({"ok": is_proven, **which, **dict(proof), "damage": damage})
+        return not is_proven
+    if proof.figures:
+        rows = (
+            (
+                *(each.table, each.column, each.currency),
+                *map(figure, (each.reported, each.kept, each.rebuilt)),
+                "same" if each.is_same else "DIFFERS",
+            )
+            for each in proof.figures
+        )
+        print_table(["Table", "Figure", "Currency", "Reported", "Kept", "Rebuilt", ""], rows)
+        say()
+    for obstacle in proof.obstacles:
+        say(obstacle, "yellow")
+    _print_damage(damage)
+    if is_proven:
+        deliveries = count(close.deliveries, "delivery", "deliveries")
+        say(f"{close.name} was built again from {deliveries}. Every figure is the same.", "green")
+    else:
+        differing = sum(not each.is_same for each in proof.figures)
+        why = count(differing, "figure differs", "figures differ") if differing else "see above"
+        say(f"{close.name} is not proven: {why}.", "red")
+    return not is_proven
+
+
+def _advised(session: Session, damage: "list[Damage]") -> "list[Damage]":
+    return [each.changed(next_step=session.advice(each.next_step)) for each in damage]
+
+
+def _print_damage(damage: "list[Damage]") -> None:
     damage.sort(key=lambda each: each.next_step)
     for next_step, alike in groupby(damage, lambda each: each.next_step):
         for each in alike:
             owner = f" ({each.entity} {each.delivery})" if each.entity else ""
             say(f"  {each.cause}  {each.detail}{owner}")
         say(f"  {next_step}\n")
-    return 1

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from lakeweir.core.causes import Cause
 from lakeweir.core.chain import read_document, sha256_of
 from lakeweir.core.ports import Store
-from lakeweir.core.records import digest
+from lakeweir.core.records import digest, timed_name
 from lakeweir.ingest.binding import is_bound
 from lakeweir.ingest.holds.content import content_options
 from lakeweir.ingest.integrity import parts
@@ -100,6 +100,31 @@ def _refresh(
     return amended
 
 
+def read_afresh(
+    accepted: Accepted, entity: Entity, lake: Store, into: Store, now: datetime
+) -> Reading:
+    """Read a delivery's originals into another lake's Bronze, ignoring any earlier reading."""
+    with ExitStack() as drafts:
+        bronze = BronzeWriter(into, accepted.manifest, Stamp(timed_name(now), now))
+        drafts.callback(bronze.discard)
+        reading = _scan(accepted, entity, lake, bronze)
+        bronze.publish()
+    return reading
+
+
+def _scan(accepted: Accepted, entity: Entity, lake: Store, bronze: BronzeWriter | None) -> Reading:
+    scan = Scan(entity, accepted.manifest, bronze)
+    for file, path in zip(accepted.manifest.files, accepted.archive, strict=True):
+        entry = lake.stat(path)
+        if entry is None:
+            raise NotAcceptedError(Cause.FILE_MISSING, f"{path} is gone from the archive")
+        with lake.open(entry) as source:
+            scan.read(file, source)
+    reading = scan.finish()
+    raise_first(scan.faults)
+    return reading
+
+
 def _read(
     accepted: Accepted, entity: Entity, lake: Store, stamp: Stamp, *, replace_rows: bool
 ) -> Reading:
@@ -107,15 +132,7 @@ def _read(
         bronze = BronzeWriter(lake, accepted.manifest, stamp) if replace_rows else None
         if bronze:
             drafts.callback(bronze.discard)
-        scan = Scan(entity, accepted.manifest, bronze)
-        for file, path in zip(accepted.manifest.files, accepted.archive, strict=True):
-            entry = lake.stat(path)
-            if entry is None:
-                raise NotAcceptedError(Cause.FILE_MISSING, f"{path} is gone from the archive")
-            with lake.open(entry) as source:
-                scan.read(file, source)
-        reading = scan.finish()
-        raise_first(scan.faults)
+        reading = _scan(accepted, entity, lake, bronze)
         if bronze:
             _require_same_columns(entity, accepted.reading, reading)
             bronze.publish()
