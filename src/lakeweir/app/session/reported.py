@@ -11,7 +11,6 @@ from lakeweir.app.bootstrap.local import Laptop
 from lakeweir.app.session.local import LocalSession
 from lakeweir.app.session.queries import Reader
 from lakeweir.core.errors import DataError, UsageError
-from lakeweir.core.ports import QueryError
 from lakeweir.periods import (
     BREAKS_KEPT,
     IN_PERIOD,
@@ -69,7 +68,7 @@ def kept_tables(
 
 @contextmanager
 def reader_for(session: LocalSession, period: str, query: str) -> Iterator[Reader]:
-    """Open those tables of a close that a query names."""
+    """Open those tables of a close that a query names. If it names another, list them all."""
     close = find_close(session.lake, period)
     pins = read_pins(session.lake, close)
     kept = sorted([*pins.tables, BREAKS_KEPT])
@@ -77,7 +76,7 @@ def reader_for(session: LocalSession, period: str, query: str) -> Iterator[Reade
     with kept_tables(session, close, pins, named) as warehouse:
         try:
             yield warehouse
-        except QueryError as error:
+        except UsageError as error:
             if not _NO_SUCH_TABLE.match(str(error)):
                 raise
             why = str(error).partition("\n")[0]
