@@ -87,7 +87,7 @@ def test_a_changed_file_is_refused_by_every_command(firm):
 
     assert causes() == causes("--period", "2026-01") == ["HASH_MISMATCH"]
     kept.write_bytes(content)
-    (original,) = firm.root.glob(".weir/lake/archive/invoice/more-*/**/more.csv")
+    (original,) = firm.root.glob(".weir/lake/archive/invoice/more-*/**/*.csv")
     original.chmod(0o600)
     original.write_text(original.read_text().replace("USD,7", "USD,8"))
     assert causes("--period", "2026-01") == ["HASH_MISMATCH"]
@@ -119,7 +119,9 @@ def test_no_export_writes_over_a_pack_or_into_the_lake(firm):
 
 
 def test_a_close_is_proven_and_exported_whatever_has_happened_since(tmp_path, monkeypatch):
-    firm = Firm(tmp_path / "firm", RULES, SETTINGS)
+    firm = Firm(
+        tmp_path / "firm", RULES.replace("shrink_percent: 100", "shrink_percent: 10"), SETTINGS
+    )
     awkward = "catalog/a\\b é\n*.yml"
     for path, content in (MODELS | {awkward: "{}"}).items():
         firm.write(path, content)
@@ -129,8 +131,8 @@ def test_a_close_is_proven_and_exported_whatever_has_happened_since(tmp_path, mo
     firm.send("invoice", "wrong", "3,1,2026-01-10T12:00:00Z,USD,7")
     firm.drop("fee", "jan", csv_of("fee", "a,1,1.10", "b,1,2.20"))
     firm.send("bank", "jan", "2026-01-06,x,5")
-    firm.send("balance", "jan", "cash,10", as_of="2026-01-30T20:00:00Z")
-    firm.send("balance", "held", "cash,99", as_of="2999-01-31T20:00:00Z")
+    firm.send("balance", "jan", *(f"{n},10" for n in range(30)), as_of="2026-01-30T20:00:00Z")
+    firm.send("balance", "held", "1,99", as_of="2026-01-31T20:00:00Z")
     firm.weir("run")
     firm.ok("delivery", "retire", "wrong", *WHY)
     firm.weir("run")
