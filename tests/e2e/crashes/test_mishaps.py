@@ -111,7 +111,8 @@ def test_verify_counts_what_it_has_hashed(books):
     files = [*books.root.glob(f"{LAKE}/archive/**/*.csv"), *books.root.glob(f"{LAKE}/bronze/*/*")]
     size = sum(file.stat().st_size for file in files)
     said = books.weir("verify", "--json")
-    assert said.json == {"ok": True, "deliveries": 9, "files": 18, "bytes": size, "damage": []}
+    hashed = {"deliveries": 9, "files": 18, "bytes": size, "closes": 0}
+    assert said.json == {"ok": True, **hashed, "damage": []}
     assert said.status == 0
 
 
