@@ -2,7 +2,6 @@
 
 from lakeweir.core.causes import Cause
 from lakeweir.pipeline.verdict import OpenProblem
-from lakeweir.project.values.currencies import EXPONENTS
 from lakeweir.reconcile.results import Rung
 
 LEFT_OUT = "The details may quote a row, so they are left out."
@@ -16,9 +15,7 @@ def is_safe(code: str | None) -> bool:
 
 def without_values(problem: OpenProblem) -> OpenProblem:
     result = problem.result
-    # In a row whose fields have shifted, anything may stand where the currency should.
-    if result and result.currency and not set(result.currency.split("+")) <= EXPONENTS.keys():
-        problem = problem.changed(subject=f"{result.rung} {result.check_name}")
+    problem = problem.changed(subject=problem.masked_subject)
     # A business check may give a cause of its own the name of one of ours.
     is_business = result is not None and result.rung == Rung.BUSINESS
     if problem.kind == "hosting" or (is_safe(problem.cause) and not is_business):

@@ -10,6 +10,7 @@ from pydantic import Field
 from lakeweir.core.causes import Cause, Group
 from lakeweir.core.records import Value
 from lakeweir.ingest.ledger import Amount, Stake
+from lakeweir.project.values.currencies import EXPONENTS
 from lakeweir.reconcile.results import Result, Rung, Verdict
 
 
@@ -37,6 +38,14 @@ class OpenProblem(Value):
         """Whether a business check ran, and another system disagrees with our tables."""
         result = self.result
         return result is not None and (result.rung, result.status) == (Rung.BUSINESS, Verdict.FAIL)
+
+    @property
+    def masked_subject(self) -> str:
+        """The subject, without a currency that is none: a shifted field may hold anything."""
+        result = self.result
+        if result and result.currency and not set(result.currency.split("+")) <= EXPONENTS.keys():
+            return f"{result.rung} {result.check_name}"
+        return self.subject
 
     @property
     def runbook(self) -> str:

@@ -24,6 +24,7 @@ from lakeweir.outputs.report.grid import Calendar
 from lakeweir.outputs.report.ladder import LadderByDay
 from lakeweir.outputs.report.mask import Mask
 from lakeweir.outputs.report.masked_health import masked_health
+from lakeweir.outputs.report.periods import ClosedPeriods, ShownPeriod
 from lakeweir.outputs.report.quarantine import Quarantine, quarantine_counts, quarantine_of
 from lakeweir.outputs.report.spend import NoSpend, Spend
 from lakeweir.pipeline.health import Health
@@ -51,6 +52,7 @@ class Report:
     answer: Answer
     period: tuple[date, date] | None
     concerns: Concerns
+    closed: Bounded[ShownPeriod]
     breaks: Bounded[OpenBreak]
     ladder: Calendar
     accounting: Accounting
@@ -110,6 +112,7 @@ def gather(
         answer=answer_of(masked, names),
         period=by_day.period(),
         concerns=concerns_of(masked, worst_first, breaks.shown, left_out, owners),
+        closed=ClosedPeriods(lake, warehouse, gold.models, mask).read(state.restated),
         breaks=breaks,
         ladder=by_day.calendar(),
         accounting=accounting_of(masked.ladder),

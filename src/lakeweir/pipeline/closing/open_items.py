@@ -161,7 +161,7 @@ def _item(problem: OpenProblem) -> OpenItem:
     is_safe = cause is not None and cause.is_safe and not problem.is_break
     masked = (result and result.masked_detail) or problem.masked_detail or ""
     return OpenItem(
-        subject=problem.subject,
+        subject=problem.masked_subject,
         cause=problem.cause,
         detail=problem.detail if is_safe else masked,
         next_step=problem.next_step,

@@ -94,7 +94,8 @@ def concerns_of(
     problems = (
         _of_problem(problem, health, left_out, owners)
         for problem in health.problems
-        if not (problem.is_break and problem.result and problem.result.check_name in bridged)
+        if problem.kind != "period"  # It puts nothing in doubt, and has a list of its own.
+        and not (problem.is_break and problem.result and problem.result.check_name in bridged)
     )
     others = (each for each in problems if not each.left_out or each.left_out.uncited)
     steps = (step for bridge in bridges for step in bridge.steps)

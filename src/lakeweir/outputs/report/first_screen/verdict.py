@@ -1,7 +1,7 @@
 """The verdict that the report opens with, and the checks behind it."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lakeweir.ingest.ledger import Stake
 from lakeweir.outputs.report.bounded import Bounded, first
@@ -29,6 +29,8 @@ class Answer:
     left_out: Stake
     is_behind: bool
     problems: int
+    moved: int
+    """How many closed periods have a change that nobody has acknowledged."""
     rungs: tuple[RungLine, ...]
     notable: Bounded[Result]
     """The checks that did not simply pass, the worst first. A bridge stands for its own."""
@@ -47,11 +49,14 @@ def answer_of(health: Health, bridged: Collection[str]) -> Answer:
     others = (r for r in health.ladder if r.rung != Rung.BUSINESS or r.check_name not in bridged)
     notable = (result for result in others if result.status != Verdict.PASS)
     gates = health.current_state.gates
+    # Today's figures may be behind or unchecked, too. Then the reader must hear that first.
+    today = replace(health, restated=()).verdict.trust
     return Answer(
-        trust=health.verdict.trust,
+        trust=health.verdict.trust if today == Trust.YES else today,
         left_out=health.verdict.left_out,
         is_behind=health.is_behind,
         problems=len(health.problems),
+        moved=len(health.restated),
         coverage=tuple(r for r in business if r.check_name.endswith(".coverage")),
         rungs=tuple(_line(rung, health.rungs[rung], own) for rung, own in by_rung.items()),
         notable=first(_MOST_CHECKS, sorted(notable, key=lambda r: -list(Verdict).index(r.status))),
