@@ -26,7 +26,10 @@ from tests.integration.report.page import Page, report_of
 BRIDGE = "lakeweir.outputs.report.periods.bridge_of"
 CATALOG = "entities: {invoice: {columns: {id: {personal: none}}}}"
 PAYERS = """
-{{ config(materialized='table', meta={'grain': ['day', 'reference'], 'table_reason': 'test'}) }}
+{{ config(materialized='table', meta={
+    'grain': ['day', 'reference'], 'table_reason': 'test', 'period': 'day',
+    'sums': {'table': 'bank', 'by': ['reference'], 'amounts': ['amount']},
+}) }}
 select day, reference, 'USD' as currency, sum(amount) as amount
 from {{ ref('bank') }} group by day, reference
 """
@@ -100,13 +103,13 @@ def test_a_change_is_on_the_first_screen_and_bridged_until_it_is_acknowledged(fi
     firm.changed()
     page = report_of(firm, tmp_path)
     answer, periods = page.text("answer"), page.text("periods")
-    assert "Today’s can. But a reported month has changed." in answer
+    assert "Yes, today’s. But a reported month has changed." in answer
     assert "Money in doubt None found" in answer
     assert "+3,753.08 USD January 2026" in answer
     assert "weir period acknowledge 2026-01" in answer
     assert "total USD As reported 337.00 Late rows Rows of the period came after" in periods
-    places = "(jan.csv row 2, in delivery jan), and is 90.00 (late.csv row 3, in delivery late)"
-    assert f"••• was 100.00 {places}. −40.00" in periods
+    places = "(jan.csv row 2, in delivery jan), and now 90.00 (late.csv row 3, in delivery late)"
+    assert f"Key ••• counted 100.00 {places}. −40.00" in periods
     assert "−7.00 Now 4,090.08" in periods
 
     firm.send("bank", "short", "2026-02-07,w,3", rows=9)
@@ -124,8 +127,8 @@ def test_a_change_is_on_the_first_screen_and_bridged_until_it_is_acknowledged(fi
     assert "January 2026 is no longer" not in page.text("answer")
     assert "acknowledged by grace" in periods
     assert f"{HOSTILE} silver.invoice total went from 337.00 to 4,090.08 USD." in periods
-    assert f"1 was 100.00 {places}" in periods
-    assert "••• was 0.00, and is 4.40" in periods
+    assert f"Key 1 counted 100.00 {places}" in periods
+    assert "Key ••• counted 0.00, and now 4.40" in periods
 
 
 def test_a_bridge_that_fails_leaves_the_amounts_and_says_so(firm, tmp_path):
@@ -171,4 +174,4 @@ def test_a_models_grain_is_masked_unless_the_catalog_clears_it(tmp_path):
     assert "Quillfeather" not in page.source
     plain = "{day: {personal: none}, reference: {personal: none}}"
     firm.write("catalog/firm.yml", f"models: {{payers: {{columns: {plain}}}}}")
-    assert "2026-01-07/Quillfeather was 0.00" in report_of(firm, tmp_path).text("periods")
+    assert "2026-01-07/Quillfeather counted 0.00" in report_of(firm, tmp_path).text("periods")
