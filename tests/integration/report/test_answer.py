@@ -20,6 +20,7 @@ def test_sound_figures_are_trusted_until_something_waits(shop, tmp_path):
     page = report_of(shop, tmp_path)
     assert "Yes. Every delivered row is accounted for" in page.text("answer")
     assert "The figures lack 1 quarantined row" in page.text("answer")
+    assert "#periods" not in page.source
     assert page.days("ladder", "Gold to report") == ["pass", "pass"]
     assert page.days("ladder", "Bronze to Silver") == ["explained"]
     assert page.days("ladder", "Business") == []
