@@ -4,6 +4,7 @@ source: bank_file
 entities:
   bank_line:
     key: [account, statement, line]
+    period: booked_on
     currency: {column: currency}
     expected: {every: business_day, grace_hours: 12, senders: [online-*, retail-*]}
     columns:

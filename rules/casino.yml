@@ -28,6 +28,7 @@ entities:
   casino_round:
     key: [operator_id, provider, round_id]
     version: updated_at
+    period: placed_at
     currency: {column: currency}
     expected: {every: day, grace_hours: 12}
     columns:

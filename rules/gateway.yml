@@ -37,6 +37,7 @@ entities:
   # A batch's net in one currency, less `reserve`, plus `adjustment`.
   payout:
     key: [gateway, payout_id]
+    period: paid_on
     currency: {column: currency}
     expected: {every: day, grace_hours: 12}
     columns:

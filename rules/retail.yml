@@ -62,6 +62,7 @@ entities:
   shift:
     key: [shop_id, shift_id]
     version: updated_at     # one when the till is opened, and one when it has been counted
+    period: opened_at
     currency: {column: currency}
     expected: {every: day, grace_hours: 12}
     columns:
@@ -81,6 +82,7 @@ entities:
 
   slip:
     key: [shop_id, slip_id]
+    period: placed_at
     currency: {column: currency}
     expected: {every: day, grace_hours: 12}
     columns:
@@ -95,6 +97,7 @@ entities:
   retail_bet:
     key: [shop_id, slip_id, bet_number]
     version: updated_at
+    period: placed_at
     currency: {column: currency}
     expected: {every: day, grace_hours: 12}
     columns:

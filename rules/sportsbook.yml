@@ -19,6 +19,7 @@ entities:
   sports_bet:
     key: [operator_id, bet_id]
     version: updated_at
+    period: placed_at
     currency: {column: currency}
     expected: {every: day, grace_hours: 12}
     columns:
@@ -40,6 +41,7 @@ entities:
 
   bet_leg:
     key: [operator_id, bet_id, leg]
+    period: event_on        # without it, every close would keep all the legs
     expected: {every: day, grace_hours: 12}
     columns:
       operator_id: text

@@ -51,6 +51,7 @@ entities:
 
   wallet_txn:
     key: [operator_id, txn_id]
+    period: booked_on
     currency: {column: currency}
     expected: {every: day, grace_hours: 12}
     columns:

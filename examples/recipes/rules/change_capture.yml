@@ -3,6 +3,7 @@ entities:
   subscription:
     key: [subscription_id]
     version: committed_at
+    period: false    # a price in force belongs to no month
     deleted_when: op = 'D'
     currency: {code: GBP}
     file:

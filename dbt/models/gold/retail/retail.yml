@@ -77,6 +77,7 @@ models:
     config:
       materialized: view
       schema: recon
+      meta: {period: business_day}
 
   - name: daily_retail_bets
     description: The shops' handle and GGR. Hold is sum(ggr) / sum(settled_stake), over whatever you group by.

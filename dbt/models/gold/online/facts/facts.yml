@@ -1,3 +1,5 @@
+# `period` closes a fact by its operator's business day, as its summary is, and not by UK time.
+
 models:
   - name: fct_casino_round
     description: Casino stakes and wins. Open and void rounds are here too, and are no part of GGR.
@@ -5,6 +7,7 @@ models:
       materialized: incremental
       meta:
         grain: [operator_id, provider, round_id]
+        period: placed_day
         table_reason: Its three as-of joins are too costly to repeat for each reader.
         days:
           column: placed_day
@@ -21,6 +24,7 @@ models:
       materialized: incremental
       meta:
         grain: [operator_id, bet_id]
+        period: placed_day
         table_reason: Its as-of joins are too costly to repeat for each reader.
         days:
           column: placed_day
@@ -49,6 +53,7 @@ models:
       materialized: incremental
       meta:
         grain: [operator_id, txn_id]
+        period: business_day
         table_reason: Four reconciliations and a summary read it.
         days:
           column: business_day
@@ -76,6 +81,7 @@ models:
       materialized: incremental
       meta:
         grain: [operator_id, payment_id]
+        period: business_day
         table_reason: Two reconciliations and a summary read it.
         days:
           column: business_day
