@@ -9,6 +9,7 @@ from .betting import Book
 from .estate import Estate
 from .extract import Outbox
 from .planter import Planter
+from .restatement import Restatement
 from .snapshots import send_snapshots
 from .tills import Tills
 
@@ -21,6 +22,7 @@ def generate(request: Request, sender: Sender) -> None:
     estate = Estate.sized_for(request)
     book, tills, bank = Book(estate), Tills(estate), Bank(request, sender)
     planter, outbox = Planter(request), Outbox(sender)
+    restatement = Restatement(request, sender)
 
     send_snapshots(estate, request, sender)
     for day, slips in zip(request.dates, _slips_by_day(request, estate), strict=True):
@@ -29,12 +31,13 @@ def generate(request: Request, sender: Sender) -> None:
         takings = tills.cash_up(rng, day, trade)
 
         extracts = outbox.extracts(estate, trade, takings)
-        faults.in_betting(planter, day, trade, extracts)
+        faults.in_betting(planter, day, trade, extracts, restatement)
         faults.in_tills(planter, day, takings, extracts)
         bank.receive(rng, planter, day, extracts.float_movement)
 
         outbox.send(planter, day, extracts)
         bank.send_statement(planter, day)
+    restatement.send()
 
 
 def _slips_by_day(request: Request, estate: Estate) -> list[int]:

@@ -4,13 +4,16 @@ from datetime import date
 
 import numpy as np
 
-from .betting import Trade
+from .betting import LOST, Trade
 from .extract import Extracts
 from .planter import Planter, Strike
+from .restatement import Restatement
 from .tills import SALE, Takings
 
 
-def in_betting(planter: Planter, day: date, trade: Trade, extracts: Extracts) -> None:
+def in_betting(
+    planter: Planter, day: date, trade: Trade, extracts: Extracts, restatement: Restatement
+) -> None:
     """At most one fault to a slip, and only where no later version of a bet could fix it."""
     slips, bets, slip_of_bet = extracts.slip, extracts.retail_bet, trade.slip_of_bet
     is_finished = trade.bets.is_finished_by(trade.closing)[: len(slip_of_bet)]
@@ -53,6 +56,13 @@ def in_betting(planter: Planter, day: date, trade: Trade, extracts: Extracts) ->
         overtaken = deal("bets before their slip", 10, final)
         slips.delay(overtaken)
         bets.expect(every_bet(overtaken), "current", "CURRENT")
+
+    if restatement.covers(day):
+        on_paper = deal("slip keyed in after the close", 20, final)
+        restatement.key_in_late(extracts, on_paper, every_bet(on_paper))
+        first = np.searchsorted(slip_of_bet, np.arange(len(trade.slips)))
+        has_lost = final & (trade.bets.result[first] == LOST)
+        restatement.resettle(bets, first_bet(deal("bet resettled after the close", 10, has_lost)))
 
 
 def in_tills(planter: Planter, day: date, takings: Takings, extracts: Extracts) -> None:

@@ -49,7 +49,8 @@ class Planter:
         return day < self._request.dates[-1]
 
     def _is_owed(self, fault: str, day: date) -> bool:
-        """Each has a day in the first half, from which on it takes the first chance it gets."""
+        """Each has an early day, from which on it takes the first chance it gets."""
         if fault in self._planted:
             return False
-        return day >= self._request.dates[self.chance(fault).integers(self._request.days // 2 or 1)]
+        early = min(self._request.days // 2 or 1, 21)  # In the first half, and the first month.
+        return day >= self._request.dates[self.chance(fault).integers(early)]

@@ -10,6 +10,9 @@ from typing import Literal
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic import TypeAdapter
+
+from lakeweir.core.records import Exact, Value
 
 Kind = Literal["delivery", "quarantine", "duplicate", "current", "history", "break"]
 """The kinds of expected finding. Each gives subject, key and cause its own meaning:
@@ -28,6 +31,21 @@ _SCHEMA = pa.schema(dict.fromkeys(("fault", "kind", "subject", "key", "cause"), 
 _PLANTED = b"faults_were_planted"
 
 
+class Restated(Value):
+    """An amount by which a figure of a closed period must change, and the bridge's cause for it."""
+
+    fault: str
+    period: str
+    table: str
+    column: str
+    currency: str | None
+    cause: str
+    amount: Exact
+
+
+_RESTATED = TypeAdapter(list[Restated])
+
+
 class AnswerKey:
     """One generator's part of the answer key, written as it goes."""
 
@@ -35,6 +53,8 @@ class AnswerKey:
         folder.mkdir(parents=True, exist_ok=True)
         schema = _SCHEMA.with_metadata({_PLANTED: b"true"} if plant else {})
         self._writer = pq.ParquetWriter(folder / f"{generator}.parquet", schema)
+        self._restated_file = folder / f"{generator}.restated.json"
+        self.restated: list[Restated] = []
 
     def add(self, fault: str, kind: Kind, subject: str, keys: Iterable[str], cause: str) -> None:
         listed = keys if isinstance(keys, pa.Array | pa.ChunkedArray) else pa.array(keys)
@@ -45,6 +65,12 @@ class AnswerKey:
 
     def close(self) -> None:
         self._writer.close()
+        self._restated_file.write_bytes(_RESTATED.dump_json(self.restated, indent=2))
+
+
+def read_restated(folder: Path) -> list[Restated]:
+    files = sorted(folder.glob("*.restated.json"))
+    return [each for file in files for each in _RESTATED.validate_json(file.read_bytes())]
 
 
 def has_planted_faults(folder: Path) -> bool:

@@ -3,6 +3,7 @@
 import importlib
 import importlib.machinery
 import importlib.util
+import shutil
 import sys
 from collections import Counter
 from collections.abc import Callable
@@ -29,6 +30,7 @@ class Generated:
     fingerprints: dict[str, str]
     rows: Counter[str]
     """Rows delivered, by entity."""
+    rows_after_close: int
 
 
 def generate(
@@ -54,15 +56,18 @@ def generate(
                 "would not agree. Generate into a new project, or delete .weir/ and landing/."
             )
     generators = {name: _load(folder, name, code) for name in requests}
+    shutil.rmtree(project.layout.after_close, ignore_errors=True)
 
-    def run(name: str) -> Counter[str]:
+    def run(name: str) -> Sender:
         with closing(AnswerKey(project.layout.answer_key, name, plant=plant)) as answers:
             sender = Sender(project, landing, answers, fingerprints[name])
             generators[name](requests[name], sender)
-        return sender.rows
+        return sender
 
     with ThreadPoolExecutor() as pool:
-        return Generated(whole.as_of, fingerprints, sum(pool.map(run, requests), Counter()))
+        senders = list(pool.map(run, requests))
+    delivered = sum((sender.rows for sender in senders), Counter[str]())
+    return Generated(whole.as_of, fingerprints, delivered, sum(s.rows_after_close for s in senders))
 
 
 def _load(folder: Path, name: str, version: str) -> Generator:

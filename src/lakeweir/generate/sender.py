@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
 from typing import Literal
 
 import pyarrow as pa
 
 from lakeweir.core.ports import Store
 from lakeweir.core.records import drafted
-from lakeweir.generate.answers import AnswerKey, Kind
+from lakeweir.generate.answers import AnswerKey, Kind, Restated
 from lakeweir.generate.csv_bytes import csv_bytes
 from lakeweir.ingest.manifest import SUFFIX, Manifest
 from lakeweir.project.load import Project
@@ -50,11 +51,16 @@ class Sender:
         self._answers = answers
         self._fingerprint = fingerprint
         self._rows: Counter[str] = Counter()
+        self._rows_after_close = 0
 
     @property
     def rows(self) -> Counter[str]:
         """The rows delivered so far, by entity."""
         return self._rows.copy()
+
+    @property
+    def rows_after_close(self) -> int:
+        return self._rows_after_close
 
     def deliver(
         self,
@@ -65,6 +71,44 @@ class Sender:
         mishap: Mishap | None = None,
     ) -> None:
         """Deliver rows as a CSV file. A `mishap` first sends a cut, corrupt or extra copy."""
+        manifest, content = self._packed(entity, delivery, rows, as_of)
+        if mishap:
+            self._write(f"{entity}/{delivery}", manifest, _after(mishap, content))
+            self.expect(f"{mishap} file", "delivery", entity, [delivery], _CAUSES[mishap])
+        self._write(f"{entity}/{delivery}{'_again' if mishap else ''}", manifest, content)
+        self._rows[entity] += len(rows)
+
+    def deliver_after_close(
+        self, entity: str, delivery: str, rows: pa.Table, as_of: datetime
+    ) -> None:
+        """Keep a delivery out of landing until the months that it restates are closed."""
+        folder = self._project.layout.after_close / entity / delivery
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, data in _files(*self._packed(entity, delivery, rows, as_of)).items():
+            (folder / name).write_bytes(data)
+        self._rows_after_close += len(rows)
+
+    def expect(self, fault: str, kind: Kind, subject: str, keys: Iterable[str], cause: str) -> None:
+        """Add a finding for each key to the answer key. `fault` names it in words for people."""
+        self._answers.add(fault, kind, subject, keys, cause)
+
+    def expect_restated(
+        self,
+        fault: str,
+        period: str,
+        figure: tuple[str, str, str | None],
+        cause: str,
+        amount: Decimal | int,
+    ) -> None:
+        """Add to the answer key a change to a closed month's `(table, column, currency)`."""
+        named = dict(zip(("table", "column", "currency"), figure, strict=True))
+        self._answers.restated.append(
+            Restated(fault=fault, period=period, **named, cause=cause, amount=Decimal(amount))
+        )
+
+    def _packed(
+        self, entity: str, delivery: str, rows: pa.Table, as_of: datetime
+    ) -> tuple[Manifest, memoryview]:
         content = memoryview(csv_bytes(rows)).cast("B")
         name, sha256 = f"{entity}-{delivery}.csv", hashlib.sha256(content).hexdigest()
         manifest = Manifest.model_validate(
@@ -80,21 +124,16 @@ class Sender:
                 "fingerprint": self._fingerprint,
             }
         )
-        if mishap:
-            self._write(f"{entity}/{delivery}", manifest, _after(mishap, content))
-            self.expect(f"{mishap} file", "delivery", entity, [delivery], _CAUSES[mishap])
-        self._write(f"{entity}/{delivery}{'_again' if mishap else ''}", manifest, content)
-        self._rows[entity] += len(rows)
-
-    def expect(self, fault: str, kind: Kind, subject: str, keys: Iterable[str], cause: str) -> None:
-        """Add a finding for each key to the answer key. `fault` names it in words for people."""
-        self._answers.add(fault, kind, subject, keys, cause)
+        return manifest, content
 
     def _write(self, folder: str, manifest: Manifest, content: memoryview) -> None:
-        files = {manifest.files[0].path: content, f"delivery{SUFFIX}": manifest.document()}
-        for name, data in files.items():
-            with drafted(self._landing, f"{folder}/{name}", bytes(data)) as draft:
+        for name, data in _files(manifest, content).items():
+            with drafted(self._landing, f"{folder}/{name}", data) as draft:
                 draft.replace()
+
+
+def _files(manifest: Manifest, content: memoryview) -> dict[str, bytes]:
+    return {manifest.files[0].path: bytes(content), f"delivery{SUFFIX}": manifest.document()}
 
 
 def _after(mishap: Mishap, content: memoryview) -> memoryview:

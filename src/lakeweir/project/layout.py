@@ -40,6 +40,8 @@ class Layout:
     bookmark = _at(".weir/bookmark")
     parse_cache = _at(".weir/parsed")
     answer_key = _at(".weir/answer-key")
+    after_close = _at(".weir/after-close")
+    """Generated deliveries that are to reach landing only once their month is closed."""
     upgrade_backups = _at(".weir/before-upgrade")
     schemas = _at(".weir/schemas")
     """JSON Schemas for editors. Git ignores them, since they follow the installed version."""

@@ -3,13 +3,18 @@
 import random
 import re
 import shutil
+from collections import Counter
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
 import yaml
 
 from lakeweir.adapters.duckdb.warehouse import DuckDBWarehouse
+from lakeweir.cli.session import Session
+from lakeweir.generate.answers import read_restated
 from lakeweir.generate.score import score
+from lakeweir.periods import find_close
 from lakeweir.project.layout import Layout
 from lakeweir.project.load import load_project
 from tests.e2e.lumen_ridge.month import SIZE
@@ -62,6 +67,37 @@ def test_every_planted_fault_is_found_with_its_cause_and_nothing_else_is(demo):
         *("MISSING_KEY", "BAD_VALUE", "NOT_ALLOWED", "PARENT_MISSING", "CONFLICTING_DUPLICATE"),
         *("QUARANTINED", "STALE_VERSION", "AMOUNT_MISMATCH", "CURRENCY_MISMATCH"),
     }
+
+
+def test_the_planted_restatement_is_what_weir_changes_finds(demo):
+    house, result = demo
+    key = read_restated(Layout(house.root).answer_key)
+    assert {each.cause for each in key} == {"LATE_ROWS", "CORRECTED"}
+    planted = Counter()
+    for each in key:
+        planted[each.table, each.column, each.currency, each.cause] += each.amount
+    found = {
+        (figure["table"], figure["column"], figure["currency"], part["cause"]): Decimal(
+            part["amount"]
+        )
+        for figure in house.weir("changes", "2026-06", "--json").json["figures"]
+        for part in figure["parts"]
+    }
+    assert found == planted
+    scored = [line for line in result["findings"] if line["kind"] == "restatement"]
+    assert sum(line["found"] for line in scored) == len(found)
+    (june,) = house.weir("period", "list", "--json").json
+    assert (result["closed"], june["state"]) == (["2026-06"], "changed")
+
+
+def test_a_close_keeps_only_reference_data_whole(demo):
+    house = demo[0]
+    close = find_close(Session(house.root).lake, "2026-06")
+    entities = load_project(Layout(house.root)).entities
+    whole = {table for table, date in close.dated_by.items() if date is None}
+    snapshots = {f"silver.{name}" for name, each in entities.items() if each.kind == "snapshot"}
+    assert {table for table in whole if not table.startswith("gold.dim_")} == snapshots
+    assert close.dated_by["gold.fct_casino_round"] == "placed_day"
 
 
 def test_the_demo_and_its_report_say_that_what_fails_is_planted(demo):
@@ -125,6 +161,7 @@ def test_any_order_of_loading_gives_the_same_figures_without_the_answer_key(demo
     house.weir("generate", *SIZE)
     shutil.rmtree(house.root / ".weir/answer-key")
     held = (house.root / "landing").rename(tmp_path / "held")
+    shutil.copytree(house.root / ".weir/after-close", held, dirs_exist_ok=True)
     deliveries = sorted(held.glob("*/*"))
     if order == "shuffled":
         random.Random(1).shuffle(deliveries)

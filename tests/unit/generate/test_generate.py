@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from lakeweir.cli.session import Session
+from lakeweir.generate.answers import read_restated
+from lakeweir.generate.restatement import deliver_after_close
 from tests.unit.ingest.dock import Dock
 
 SETTINGS = "name: t\ngenerate: {start: 2026-06-01, shares: {tiny: 1, other: 3}}"
@@ -54,6 +57,31 @@ def test_after_each_mishap_the_delivery_lands_once_and_nothing_stays_open(tmp_pa
     causes = [attempt.cause for attempt in dock.sweep().attempts if attempt.cause]
     assert causes == ["RESEND", "SHORT_READ", "HASH_MISMATCH"]
     assert (len(dock.bronze("id")), dock.in_landing()) == (1000, [])
+
+
+LATE = """
+    if request.plant:
+        sender.deliver_after_close("payment", "late", rows.slice(0, 1), request.as_of)
+        figure = "silver.payment", "amount", "GBP"
+        sender.expect_restated("late", "2026-06", figure, "LATE_ROWS", Decimal(PRICE))
+"""
+
+
+def test_a_delivery_for_after_the_close_stays_out_of_landing_until_it_is_let_in(tmp_path):
+    dock = project(tmp_path)
+    dock.write("generators/tiny.py", GENERATOR + LATE)
+    generate(dock)
+    assert [str(each.amount) for each in read_restated(dock.layout.answer_key)] == ["1.25"]
+    assert "late" not in {attempt.delivery for attempt in dock.sweep().attempts}
+    deliver_after_close(dock.layout, Session(dock.layout.root).landing)
+    assert [(a.delivery, a.status) for a in dock.sweep().attempts] == [("late", "accepted")]
+
+
+def test_generating_again_forgets_the_earlier_restatement(tmp_path):
+    dock = project(tmp_path)
+    dock.write("generators/tiny.py", GENERATOR + LATE)
+    generate(dock), generate(dock, "--clean")
+    assert (read_restated(dock.layout.answer_key), dock.layout.after_close.exists()) == ([], False)
 
 
 def test_one_seed_gives_the_same_bytes_anywhere(tmp_path):
