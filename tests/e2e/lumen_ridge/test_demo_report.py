@@ -106,7 +106,8 @@ def test_the_figures_equal_the_tables(page, demo):
     sides = page.locator(".bridge > summary", has_text="Payout vs bank GBP").locator(".n")
     assert [tuple(map(number, sides.all_text_contents()[:2]))] == house.rows(
         "select expected, actual from ops.reconciliation_results "
-        "where check_name = 'payout_vs_bank' and currency = 'GBP'"
+        "where check_name = 'payout_vs_bank' and currency = 'GBP' "
+        "order by run_id desc limit 1"
     )
 
 
