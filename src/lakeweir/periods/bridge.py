@@ -13,7 +13,7 @@ from lakeweir.periods.kept import read_pins, table_file
 from lakeweir.periods.period import Period
 from lakeweir.periods.records import Change, Close
 from lakeweir.periods.restated import compared
-from lakeweir.periods.sources import Books, Fate, Pins, fates
+from lakeweir.periods.sources import Books, Pins, fates, snapshots_before
 from lakeweir.periods.tables import ROWS, Origin, PeriodTable
 from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.queries import Queries, grouped
@@ -104,6 +104,8 @@ class _Explainer:
         origin = self._shared_origin(then, now)
         own = self.deliveries.get(origin.entity, []) if origin else []
         known = list(fates(self.pins, self.books, {each.delivery: each for each in own}))
+        dating = origin.dating if origin else None
+        end = period.end(dating.zone) if dating and dating.zone and dating.until else None
         kept = {
             table: warehouse.stored_relation(f"{self.close.kept_in}/{table_file(table)}")
             for table in self.pins.tables
@@ -119,7 +121,8 @@ class _Explainer:
             converted=now.converted if now else (),
             origin=origin,
             fates=known,
-            otherwise=_cause_of_the_rest(then, now, origin, known),
+            snapshots=snapshots_before(end, self.books, own, known),
+            otherwise=_cause_of_the_rest(then, now),
             limit=max(self.limit, 1),
         )
 
@@ -130,21 +133,13 @@ class _Explainer:
         return now.origin if entity == now.origin.entity else None
 
 
-def _cause_of_the_rest(
-    then: PeriodTable, now: PeriodTable | None, origin: Origin | None, known: list[Fate]
-) -> Cause:
+def _cause_of_the_rest(then: PeriodTable, now: PeriodTable | None) -> Cause:
     """Say why a row counts differently, although what was delivered for it is the same."""
     if now is None:
         return Cause.MODELS_CHANGED if then.models else Cause.RULES_CHANGED
     if then.rules != now.rules:
         return Cause.RULES_CHANGED if then.models == now.models else Cause.RULES_AND_MODELS_CHANGED
-    if then.models != now.models:
-        return Cause.MODELS_CHANGED
-    # A key that a snapshot lacked comes back when that snapshot goes.
-    if origin and origin.is_snapshot and not now.models:
-        found = {each.fate for each in known}
-        return Cause.RETIRED_DELIVERY if "retired" in found else Cause.CORRECTED
-    return Cause.UPSTREAM_CHANGED
+    return Cause.UPSTREAM_CHANGED if then.models == now.models else Cause.MODELS_CHANGED
 
 
 def _part(cause: Cause, rows: list[Row], change: Change) -> Part:

@@ -62,7 +62,7 @@ class _Dater:
         if self._date_of(name) != AS_OF or history not in self.gold.queries.tables:
             return [own]
         held = Dating(by=AS_OF, time="_valid_from", until="_valid_to", zone=zone)
-        origin = origin.changed(dating=held.changed(time=AS_OF, until="_until"))
+        origin = origin.changed(dating=held.changed(time=AS_OF))
         at_end = self._described(history, held, [name], amounts_of=table)
         return [own, at_end.changed(origin=origin)]
 

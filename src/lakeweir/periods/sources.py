@@ -1,6 +1,6 @@
 """What the tables were built from: at a close, and at the last run. A bridge compares the two."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import NamedTuple, Self
 
@@ -24,6 +24,8 @@ class Decided(Value):
     """Why a whole file is: `retired`, `superseded`, `held` or `duplicate`."""
     resolved: str | None = None
     """A digest of the quarantined rows that people have resolved."""
+    held_against: tuple[str, ...] = ()
+    """The deliveries that it is held for contradicting."""
 
     @classmethod
     def of(cls, batch: Batch, accepted: Accepted) -> Self:
@@ -34,7 +36,13 @@ class Decided(Value):
             if (why := batch.left_out_as(accepted, source.name))
         }
         resolved = batch.resolved_rows(accepted)
-        return cls(files=files, resolved=digest(resolved) if resolved else None)
+        name = accepted.entity, accepted.delivery
+        holds = (h for a in batch.holds.attempts if (a.entity, a.delivery) == name for h in a.holds)
+        return cls(
+            files=files,
+            resolved=digest(resolved) if resolved else None,
+            held_against=tuple(hold.against for hold in holds if hold.against),
+        )
 
 
 class Books(Record):
@@ -44,11 +52,15 @@ class Books(Record):
     decided: dict[str, Decided]
     """By the path of its ledger record, each delivery of which something is left out."""
     renames: dict[str, str]
+    snapshots: tuple[str, ...] = ()
+    """The paths of the snapshots that are loaded. An empty one has no row to say so."""
 
     @classmethod
     def of(cls, tables: dict[str, PeriodTable], batch: Batch, renames: dict[str, str]) -> "Books":
         decided = {a.path: Decided.of(batch, a) for a in batch.deliveries if batch.has_decisions(a)}
-        return Books(tables=tables, decided=decided, renames=renames)
+        whole = {t.origin.entity for t in tables.values() if t.origin and t.origin.is_snapshot}
+        snapshots = tuple(sorted(a.path for a in batch.deliveries if a.entity in whole))
+        return Books(tables=tables, decided=decided, renames=renames, snapshots=snapshots)
 
     @classmethod
     def read(cls, lake: Store) -> "Books":
@@ -102,8 +114,23 @@ def fates(pins: Pins, books: Books, deliveries: Mapping[str, Accepted]) -> Itera
             elif file in then.files:
                 fate = "absent" if file in now.files else "let_in"
             elif file in now.files:
-                fate = _NO_LONGER.get(now.files[file], "left_out")
+                held = "left_out" if pinned.issuperset(now.held_against) else "replaced"
+                fate = _NO_LONGER.get(now.files[file], held)
             else:
                 fate = "same" if then.resolved == now.resolved else "resolved"
             if fate != "same" or earlier[1:]:
                 yield Fate(delivery, file, fate, earlier[-1])
+
+
+def snapshots_before(
+    end: datetime | None, books: Books, deliveries: Iterable[Accepted], known: Iterable[Fate]
+) -> list[Fate]:
+    """Return the fate of each loaded snapshot that was taken before `end`, oldest first."""
+    loaded, by_delivery = set(books.snapshots), {each.delivery: each for each in known}
+    taken = sorted(
+        (as_of, accepted.delivery)
+        for accepted in deliveries
+        if accepted.path in loaded and (as_of := accepted.manifest.as_of)
+        if end is None or as_of < end
+    )
+    return [by_delivery.get(name, Fate(name, "", "same", name)) for _, name in taken]

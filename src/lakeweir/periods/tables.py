@@ -36,16 +36,12 @@ class Dating(Value):
             start, end = f"date '{period.first_day}'", f"date '{period.last_day}'"
             inside = f"{self.time} >= {start} and {self.time} <= {end}"
         elif self.until:
-            inside = f"{self.begun(period)} and not coalesce({self.ended(period)}, false)"
+            end = _time(period.end(self.zone))
+            inside = f"{self.time} < {end} and not coalesce({self.until} < {end}, false)"
         else:
-            inside = f"{self.time} >= {_time(period.start(self.zone))} and {self.begun(period)}"
+            start, end = _time(period.start(self.zone)), _time(period.end(self.zone))
+            inside = f"{self.time} >= {start} and {self.time} < {end}"
         return f"(({self.where}) and {inside})" if self.where else f"({inside})"
-
-    def begun(self, period: Period) -> str:
-        return f"{self.time} < {_time(period.end(self.zone or 'UTC'))}"
-
-    def ended(self, period: Period) -> str:
-        return f"{self.until} < {_time(period.end(self.zone or 'UTC'))}"
 
 
 class Origin(Value):

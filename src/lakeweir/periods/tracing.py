@@ -1,9 +1,9 @@
 """Write the SQL that leads from a fact's or a summary's figures back to delivered rows."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from lakeweir.periods.tables import IN_PERIOD, ROWS, Dating, PeriodTable, Step
+from lakeweir.periods.tables import IN_PERIOD, Dating, PeriodTable, Step
 from lakeweir.project.meta import EXCHANGE_RATE, Sum, names_in
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.queries import Queries
@@ -74,11 +74,19 @@ class _Tracer:
         self.tables[table] = own.changed(
             traces=tuple(traces), origin=origin, converted=tuple(self._converted(table))
         )
-        for declared, source in self._sums(table):
-            if (by := declared.by.get(own.dating.by)) and source.dating:
-                kind = self.gold.queries.tables[table][own.dating.by]
-                also = Dating(by=by, time=day_sql(f"({by})", kind), where=declared.where)
+        for first, *steps in traces:
+            if steps and (source := self.tables[first.table]).dating:
+                by, kind = own.dating.by, self.gold.queries.tables[table][own.dating.by]
+                time = day_sql(f"({self._made_by(steps, by)})", kind)
+                also = Dating(by=by, time=time, where=steps[0].where)
                 self.tables[source.table] = source.changed(also_kept=(*source.also_kept, also))
+
+    def _made_by(self, steps: Sequence[Step], column: str) -> str:
+        """Return SQL for a column of the last step, over the rows that the first step reads."""
+        sql = steps[-1].columns[column]
+        for step in reversed(steps[:-1]):
+            sql = _substituted(sql, step.columns, self.gold.queries.sql.engine)
+        return sql
 
     def _traces(self, table: str, needed: Collection[str]) -> list[Trace]:
         """Undo a summary's grouping, if its `sums` say how each needed column is made."""
@@ -109,19 +117,24 @@ class _Tracer:
         is_traced = own.origin and not (model and model.sums)
         label = NO_CURRENCY if is_traced else f"concat_ws('/', {', '.join(grain) or 'null'})"
         place = _place(own) if is_traced else (NO_CURRENCY, NO_CURRENCY, "cast(null as bigint)")
-        rate = f"cast({EXCHANGE_RATE} as string)" if model and model.converts else NO_CURRENCY
+        rate = f"cast({EXCHANGE_RATE if model and model.converts else 'null'} as decimal(38, 14))"
         amounts = own.amounts | self.gold.summable(own.table)
         columns = (
             {column: quote(column) for column in (*own.columns, IN_PERIOD)}
             | dict(zip(_CARRIED, (*place, label, rate), strict=True))
             | {f"_currency_{column}": currency for column, currency in amounts.items()}
         )
-        return Step(table=own.table, columns={ROWS: "1"} | columns)
+        return Step(table=own.table, columns=columns)
 
     def _sums(self, table: str) -> Iterator[tuple[Sum, PeriodTable]]:
         model = self.gold.models.get(table)
         if model and all(source in self.tables for source in model.upstream.values()):
-            yield from ((each, self.tables[model.upstream[each.table]]) for each in model.sums)
+            for declared in model.sums:
+                source = self.tables[model.upstream[declared.table]]
+                # A summary is also grouped by its currency, whether or not `by` says so.
+                ours, theirs = map(self.gold.currency_column, (table, source.table))
+                by = {ours: self.gold.queries.sql.name(theirs)} if ours and theirs else {}
+                yield declared.model_copy(update={"by": by | declared.by}), source
 
     def _converted(self, table: str) -> Iterator[str]:
         model = self.gold.models.get(table)
@@ -129,6 +142,18 @@ class _Tracer:
         for declared, source in self._sums(table):
             theirs = set(self._converted(source.table))
             yield from (ours for ours, sql in declared.amounts.items() if names_in(sql) & theirs)
+
+
+def _substituted(sql: str, columns: Mapping[str, str], engine: str) -> str:
+    """Put each column's own SQL in place of its name. Only a parser tells a column from a unit."""
+    from sqlglot import exp, parse_one
+
+    found = parse_one(sql, read=engine).find_all(exp.Column)
+    for column in sorted(found, key=lambda each: -each.this.meta["start"]):
+        if made := columns.get(column.name.lower()):
+            start, end = column.parts[0].meta["start"], column.this.meta["end"]
+            sql = f"{sql[:start]}({made}){sql[end + 1 :]}"
+    return sql
 
 
 def _place(table: PeriodTable) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Each cause of a change to a closed period, with its right amount."""
 
-from tests.integration.periods.books import MODELS, open_firm, parts_of
+from tests.integration.periods.books import MODELS, Firm, open_firm, parts_of
+from tests.integration.reconcile import test_reporting_currency as currencies
 
 INVOICES = "silver.invoice", "total", "USD"
 BANK = "silver.bank", "amount", "USD"
@@ -126,3 +127,184 @@ def test_a_renamed_entity_is_no_change_and_a_dropped_amount_is(firm):
     )
     assert firm.changed() == ["2026-01"]
     assert parts_of(firm.bridge(), *BANK) == ("19.00", {"RULES_CHANGED": "-19.00"}, "0.00")
+
+
+def closed(firm):
+    firm.changed()
+    firm.ok("close", "2026-01", "--with-open-items", "--reason", "a test")
+
+
+def bridge_after_a_run(firm):
+    firm.weir("run")
+    return firm.bridge()
+
+
+def test_retiring_one_of_two_rows_of_a_version_is_no_other_cause(firm):
+    copy, rival = "7,1,2026-01-10T12:00:00Z,USD,7", "2,1,2026-01-20T12:00:00Z,USD,201"
+    firm.send("invoice", "twin", copy)
+    firm.send("invoice", "wrong", rival)
+    firm.weir("run")
+    firm.ok("close", "2026-01", "--with-open-items", "--reason", "a test")
+    for delivery in ("more", "wrong"):
+        firm.ok("delivery", "retire", "invoice", delivery, "--reason", "a test file")
+    firm.changed()
+    assert parts_of(firm.bridge(), *INVOICES) == (
+        "137.00",
+        {"RETIRED_DELIVERY": "200.00"},
+        "337.00",
+    )
+
+
+def test_a_rule_is_to_blame_for_what_it_deletes_whatever_is_in_quarantine(firm):
+    firm.send("invoice", "bad", "1,2,2026-01-05T12:00:00Z,USD,lots")
+    firm.edit("rules/rules.yml", "total = 0", "total in (0, 100, 200)")
+    firm.edit(
+        "rules/rules.yml", "edit: integer,", "edit: integer, rows: {type: integer, from: id},"
+    )
+    firm.changed()
+    figures = firm.bridge()
+    assert parts_of(figures, *INVOICES)[1] == {"RULES_CHANGED": "-300.00"}
+    assert parts_of(figures, "silver.invoice", "rows") == ("5", {"RULES_CHANGED": "-2"}, "3")
+
+
+def test_a_key_that_a_snapshot_lacks_has_the_cause_of_that_snapshot(firm):
+    owed = "silver.balance_history", "owed", "USD"
+    firm.send("balance", "short", "cash,10", as_of="2026-02-01T01:00:00Z")
+    closed(firm)
+    firm.ok("delivery", "retire", "balance", "short", "--reason", "it was cut")
+    assert parts_of(bridge_after_a_run(firm), *owed)[1] == {"RETIRED_DELIVERY": "20.00"}
+    closed(firm)
+    (retirement,) = (d["id"] for d in firm.ok("decision", "list") if d["kind"] == "retire")
+    firm.ok("decision", "undo", retirement, "--reason", "the loan was repaid")
+    assert parts_of(bridge_after_a_run(firm), *owed)[1] == {"DECISION": "-20.00"}
+    firm.send("balance", "whole", "cash,10", "loan,20", as_of="2026-02-01T02:00:00Z")
+    firm.changed()
+    assert parts_of(firm.bridge("2026-01-v2"), *owed)[1] == {"LATE_ROWS": "20.00"}
+
+
+def test_a_file_that_a_late_one_displaces_is_nobodys_decision(firm):
+    lines = "2026-01-06,x,5", "2026-01-06,x,5", "2026-01-31,y,9", "2026-02-01,z,1"
+    firm.send("bank", "longer", "2026-01-02,w,2", *lines)
+    assert parts_of(bridge_after_a_run(firm), *BANK) == (
+        *("19.00", {"LATE_ROWS": "21.00", "CORRECTED": "-19.00"}, "21.00"),
+    )
+
+
+def test_a_delivery_that_is_retired_after_a_rename_is_the_cause(firm):
+    firm.edit("rules/rules.yml", "  bank:\n", "  account:\n    renamed_from: bank\n")
+    firm.changed()
+    firm.ok("delivery", "retire", "account", "jan", "--reason", "a test file")
+    assert parts_of(bridge_after_a_run(firm), *BANK)[1] == {"RETIRED_DELIVERY": "-19.00"}
+
+
+def test_odd_names_stay_text_and_long_amounts_stay_exact(tmp_path):
+    rules = """
+    source: s
+    entities:
+      sale:
+        key: [id]
+        currency: {code: KWD}
+        max_shrink_percent: 100
+        columns: {id: text, day: date, fils: {type: money, scale: 3}, dust: {type: money, scale: 12}}
+    """
+    key, file = "o'b\\' {{ 1/0 }} {% x %} ${y} \"q\"", 'o\'b {{ 1 + }} {% x %} ${y} "q".csv'
+    firm, nines, cell = Firm(tmp_path, rules), "9" * 15, key.replace('"', '""')
+
+    def rows(*amounts):
+        lines = (f'"{cell}{n}",2026-01-05,{each}' for n, each in enumerate(amounts))
+        return {file: "\n".join(["id,day,fils,dust", *lines])}
+
+    most = f"{nines}.999,{nines}.{'9' * 12}"
+    firm.drop("sale", "1", rows(*[most] * 20))
+    closed(firm)
+    less = f"{nines}.998,{nines}.{'9' * 11}8"
+    firm.drop("sale", "2", rows(less, *[most] * 19), supersedes="1")
+    assert firm.changed() == ["2026-01"]
+    figures, whole = firm.ok("changes", "2026-01")["figures"], "19999999999999999"
+    assert parts_of(figures, "silver.sale", "fils", "KWD") == (
+        *(f"{whole}.980", {"CORRECTED": "-0.001"}, f"{whole}.979"),
+    )
+    assert parts_of(figures, "silver.sale", "dust", "KWD") == (
+        *(f"{whole}.999999999980", {"CORRECTED": "-0.000000000001"}, f"{whole}.999999999979"),
+    )
+    (row,) = figures[-1]["parts"][0]["rows"]
+    assert (row["key"], row["now_from"]) == (f"{key}0", {"delivery": "2", "file": file, "row": 2})
+
+
+def test_a_late_or_corrected_rate_changes_the_converted_amount_alone(tmp_path):
+    firm = Firm(currencies.project(tmp_path).root)
+    firm.drop("fx", "1", currencies.RATES + "2026-01-05,USD,1,2\n2026-01-20,USD,1,4\n")
+    sales = "a,2026-01-05,USD,100\nb,2026-01-21,USD,40\nc,2026-01-21,EUR,7\n"
+    firm.drop("sale", "1", currencies.SALES + sales)
+    closed(firm)
+    firm.drop("fx", "2", currencies.RATES + "2026-01-05,USD,2,2.5\n2026-01-21,USD,1,5\n")
+    assert firm.changed() == ["2026-01"]
+    figures = firm.bridge()
+    assert parts_of(figures, "gold.fact", "total", "USD") == ("140.00", {}, "140.00")
+    for table in ("gold.fact", "gold.daily"):
+        converted = table, "total_eur", "EUR"
+        assert parts_of(figures, *converted) == ("67.00", {"RATE_CHANGED": "-12.00"}, "55.00")
+    assert [
+        [(row["key"], row["reported"], row["now"]) for row in part["rows"]]
+        for figure in figures
+        for part in figure["parts"]
+    ] == [[("a", "50.00", "40.00"), ("b", "10.00", "8.00")]] * 2
+
+
+def test_a_model_may_date_a_row_in_another_month_or_not_at_all(tmp_path):
+    def model(name, grain, sql, **meta):
+        meta |= {"grain": grain, "table_reason": "a test"}
+        firm.write(
+            f"dbt/models/{name}.sql", f"{{{{ config(materialized='table', meta={meta}) }}}}{sql}"
+        )
+
+    firm = open_firm(tmp_path)
+    for path, text in MODELS.items():
+        firm.write(path, text)
+    due = "cast(day + interval 10 day as date)"
+    for name, table, amount in ("due", "fct_invoice", "total"), ("due_too", "daily", "billed"):
+        sql = f"select {due} as due, currency, sum({amount}) as owed from {{{{ ref('{table}') }}}}"
+        sums = {"table": table, "by": {"due": due}, "amounts": {"owed": amount}}
+        # Each is alone in reaching back to December for one currency.
+        where = f"currency {'=' if name == 'due' else '<>'} 'EUR'"
+        model(
+            name,
+            ["due", "currency"],
+            f"{sql} where {where} group by 1, 2",
+            sums=sums | {"where": where},
+        )
+    sql = "select id as fee_id, amount from {{ ref('fee') }}"
+    model(
+        "fct_fee",
+        ["fee_id"],
+        sql,
+        mirrors={"table": "fee", "key": {"fee_id": "id"}, "amounts": ["amount"]},
+    )
+    firm.send("invoice", "december", "10,1,2025-12-28T12:00:00Z,EUR,11")
+    closed(firm)
+    firm.send(
+        *(
+            "invoice",
+            "late",
+            "5,2,2026-01-01T04:59:59Z,USD,701",
+            "10,2,2025-12-28T12:00:00Z,EUR,13",
+        ),
+        *("3,2,2026-01-15T12:00:00Z,USD,30", "11,1,2026-01-25T12:00:00Z,USD,8"),
+    )
+    firm.send("fee", "late", "c,2,0.25", "d,4,9")
+    firm.changed()
+    figures = firm.bridge()
+    assert parts_of(figures, "gold.fct_invoice", "total", "USD")[1] == {"LATE_ROWS": "8.00"}
+    assert parts_of(figures, "gold.due", "owed", "EUR") == ("71.00", {"CORRECTED": "2.00"}, "73.00")
+    assert parts_of(figures, "gold.due_too", "owed", "USD") == (
+        *("1007.00", {"CORRECTED": "31.00"}, "1038.00"),
+    )
+    assert parts_of(figures, "gold.fct_fee", "amount", "USD") == (
+        *("1.10", {"LATE_ROWS": "0.25"}, "1.35"),
+    )
+    (fees,) = (f for f in figures if (f["table"], f["column"]) == ("gold.fct_fee", "amount"))
+    (row,) = fees["parts"][0]["rows"]
+    assert (row["key"], row["now_from"]) == (
+        "c",
+        {"delivery": "late", "file": "late.csv", "row": 2},
+    )

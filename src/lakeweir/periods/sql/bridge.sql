@@ -22,7 +22,7 @@ with lines as (
     select
         {{ is_now | lower }} as is_now, {{ place.values() | join(', ') }}, _line_label, _line_rate
         {%- for column in columns %},
-        cast({{ 'coalesce(%s, 0)' % (column | quote) if column in table.amounts else 0 }} as decimal(38, 14)) as amount_{{ loop.index0 }},
+        cast({{ 0 if column not in table.amounts else 1 if column == 'rows' else 'coalesce(%s, 0)' % (column | quote) }} as decimal(38, 14)) as amount_{{ loop.index0 }},
         {{ ('_currency_' ~ column) | quote if column in table.amounts else 'cast(null as string)' }} as currency_{{ loop.index0 }}
         {%- endfor %}
     from ({{ unrolled(steps, relations) }}) as unrolled
@@ -115,7 +115,7 @@ explained as (
         case
             when cause is not null then cause
             {%- for column in columns %}{% if column in converted %}
-            when nth = {{ loop.index0 }} and try_cast(reported_rate as double) <> try_cast(now_rate as double) then 'RATE_CHANGED'
+            when nth = {{ loop.index0 }} and reported_rate <> now_rate then 'RATE_CHANGED'
             {%- endif %}{% endfor %}
             else '{{ otherwise }}'
         end as explanation
