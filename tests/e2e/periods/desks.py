@@ -26,7 +26,7 @@ class Desk:
 
     def weir(self, *arguments):
         said = self.house.weir(*arguments, "--json", "--debug", *self.options)
-        assert said.status in (0, 1), (arguments, said.err)
+        assert said.status in (0, 1), (self.house.weir("status", *self.options).out, said.err)
         return said
 
     def decide(self, *arguments):
@@ -56,6 +56,8 @@ class CloudDesk(Desk):
         JobRunner(self.house)
 
     def lose_the_tables(self):
+        from tests.standins.databricks.warehouse_catalog import Catalog
+
         catalog = self.house.warehouse.catalog
-        empty = type(catalog)(self._engine, catalog.name, catalog.lake_url, catalog.lake)
+        empty = Catalog(self._engine, catalog.name, catalog.lake_url, catalog.lake)
         self.house.warehouse.catalog = empty

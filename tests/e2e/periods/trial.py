@@ -93,11 +93,12 @@ class Trial:
 
     def _require_kept(self):
         kept = self.desk.kept_files()
-        assert kept and self.kept.items() <= kept.items(), "a kept file has changed"
+        assert kept
+        assert self.kept.items() <= kept.items(), "a kept file has changed"
         self.kept = kept
 
     def _bridge(self, version):
-        """Gives a close's bridge, which must lead from the model as it was to the model as it is."""
+        """Gives a close's bridge, which must lead from the model of then to that of now."""
         bridge = self.desk.weir("changes", f"{PERIOD}-v{version}", "--limit", 999).json["figures"]
         for side, firm in ("reported", self.closes[version - 1]), ("now", self.firm):
             found = {_name(each): Decimal(each[side]) for each in bridge}

@@ -205,7 +205,8 @@ def test_odd_names_stay_text_and_long_amounts_stay_exact(tmp_path):
         key: [id]
         currency: {code: KWD}
         max_shrink_percent: 100
-        columns: {id: text, day: date, fils: {type: money, scale: 3}, dust: {type: money, scale: 12}}
+        columns:
+          {id: text, day: date, fils: {type: money, scale: 3}, dust: {type: money, scale: 12}}
     """
     key, file = "o'b\\' {{ 1/0 }} {% x %} ${y} \"q\"", 'o\'b {{ 1 + }} {% x %} ${y} "q".csv'
     firm, nines, cell = Firm(tmp_path, rules), "9" * 15, key.replace('"', '""')
