@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import count
 from random import Random
 
-from tests.e2e.periods.firm import END, ENTITIES, LINES, SNAPSHOTS, ZONE, Delivery, Firm, Row
+from tests.e2e.periods.firm import END, LINES, SNAPSHOTS, ZONE, Delivery, Firm, Row
 
 _START = datetime(2026, 1, 1, tzinfo=ZONE)
 _EDGES = [edge - timedelta(seconds=s) for edge in (_START, END) for s in (0, 1)]
@@ -33,7 +33,7 @@ class Changes:
 
     def begin(self):
         self.desk.write("rules/rules.yml", self.firm.rules_text)
-        for entity in (*ENTITIES, *ENTITIES):
+        for entity in self.firm.entities * 2:
             self.late(entity)
         self.amend("invoice")
         for entity in ("invoice", "bank", "card"):

@@ -1,7 +1,7 @@
 """A firm's books in plain Python: a function of its deliveries, decisions, rules and models."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from decimal import Decimal
 from typing import NamedTuple
@@ -69,6 +69,7 @@ class Delivery:
 @dataclass
 class Firm:
     has_models: bool
+    entities: tuple[str, ...]
     deliveries: list[Delivery] = field(default_factory=list)
     decided: set = field(default_factory=set)  # of (action, delivery, row number or None)
     rules: set = field(default_factory=set)  # of (entity, "floor", "ceiling" or "voids")
@@ -77,7 +78,8 @@ class Firm:
     @property
     def rules_text(self):
         entities = {}
-        for name, given in ENTITIES.items():
+        for name in self.entities:
+            given = ENTITIES[name]
             *_, amount = given["columns"]
             own = {"currency": {"code": "USD"}} | given
             own |= {"max_quarantined_percent": 100, "max_shrink_percent": 100}
@@ -188,4 +190,6 @@ class Firm:
         return {name[1:]: sum(by_key.values()) for name, by_key in self.amounts().items()}
 
     def copy(self):
-        return Firm(self.has_models, [*self.deliveries], {*self.decided}, {*self.rules}, self.limit)
+        return replace(
+            self, deliveries=[*self.deliveries], decided={*self.decided}, rules={*self.rules}
+        )

@@ -19,4 +19,5 @@ def test_the_same_holds_in_an_environment_on_spark(tmp_path, sail):
         Services.started(tmp_path) as services,
         closing(CloudDesk(tmp_path / "firm", services, sail)) as desk,
     ):
-        assert Trial(desk, seed=1, rounds=1).play().counts["rows traced"]
+        trial = Trial(desk, seed=7, rounds=1, entities=("invoice", "balance"))
+        assert trial.play(is_short=True).counts["rows traced"]

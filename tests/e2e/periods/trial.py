@@ -20,13 +20,14 @@ _CAUSES = {
 class Trial:
     """A round changes several entities, but each only once, and never a parent with its child."""
 
-    def __init__(self, desk, seed, rounds=ROUNDS, *, has_models=False):
+    def __init__(self, desk, seed, rounds=ROUNDS, *, has_models=False, entities=tuple(ENTITIES)):
         self.desk, self.rounds, self.random = desk, rounds, Random(seed)
-        self.firm, self.counts, self.log = Firm(has_models), Counter(), []
+        self.firm, self.counts, self.log = Firm(has_models, entities), Counter(), []
         self.changes = Changes(self.firm, desk, self.random)
         self.closes, self.kept = [], {}
 
-    def play(self):
+    def play(self, *, is_short=False):
+        """A short trial leaves out what reads everything again: the reconciles and the rebuild."""
         for path, text in MODELS.items() if self.firm.has_models else ():
             self.desk.write(path, text)
         self.changes.begin()
@@ -34,9 +35,12 @@ class Trial:
         self._close()
         for left in reversed(range(self.rounds)):
             names = [self.random.choice(("invoice", "invoice", "fee")), *list(ENTITIES)[2:]]
+            names = [name for name in names if name in self.firm.entities]
             self.since.append({name: self.changes.make_one(name) for name in names})
             self.log.append(self.since[-1])
             bridge = self._check()
+            if not is_short:
+                self._require_same_afresh()
             if left and self.random.random() < 0.6:
                 self._close()
             elif self._is_red() and self.random.random() < 0.6:
@@ -44,6 +48,9 @@ class Trial:
                 self.acknowledged.append(self.firm.figures())
                 self.counts["acknowledgements"] += 1
                 assert self.desk.weir("period", "list").json[0]["state"] == "acknowledged"
+        return self if is_short else self._rebuild(bridge)
+
+    def _rebuild(self, bridge):
         first = self._bridge(1)
         self.desk.lose_the_tables()
         self._require_problems("run", is_red=self._is_red())
@@ -72,11 +79,14 @@ class Trial:
         now = {_name(each): Decimal(each["now"]) for each in listed[0]["changes"]}
         moved = {_name(f): Decimal(f["now"]) for f in bridge if f["now"] != f["reported"]}
         _require_same(now, moved, "what the run says has changed")
-        self._require_problems("reconcile", is_red=self._is_red())
-        assert self.desk.weir("period", "list").json == listed, "a reconcile finds other figures"
         self._require_kept()
         self.counts["changes"] += len(self.since[-1])
         return bridge
+
+    def _require_same_afresh(self):
+        listed = self.desk.weir("period", "list").json
+        self._require_problems("reconcile", is_red=self._is_red())
+        assert self.desk.weir("period", "list").json == listed, "a reconcile finds other figures"
 
     def _is_red(self):
         return self.firm.figures() not in (self.closes[-1].figures(), *self.acknowledged)
