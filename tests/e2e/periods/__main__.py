@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from tests.dbt_shortcuts import take_shortcuts
 from tests.e2e.periods.desks import CloudDesk, Desk
+from tests.e2e.periods.firm import ENTITIES, LINES
 from tests.e2e.periods.trial import ROUNDS, Trial
 
 WITH_MODELS = 5
@@ -29,15 +30,18 @@ def main():
     options = parser.parse_args()
 
     take_shortcuts()
-    totals = Counter()
+    totals, on_sail = Counter(), options.engine == "spark"
+    # Sail cannot run the query that finds lines which two files share.
+    entities = tuple(name for name in ENTITIES if not (on_sail and name in LINES))
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory()))
-        desk_at = Desk if options.engine == "duckdb" else _cloud_desks(stack, scratch)
+        desk_at = _cloud_desks(stack, scratch) if on_sail else Desk
         for seed in range(options.first, options.first + options.seeds):
             desk = desk_at((options.keep or scratch) / str(seed))
-            trial = Trial(desk, seed, options.rounds, has_models=seed % WITH_MODELS == 0)
+            has_models = seed % WITH_MODELS == 0
+            trial = Trial(desk, seed, options.rounds, has_models=has_models, entities=entities)
             try:
-                print(f"seed {seed}: {_counted(trial.play().counts)}", flush=True)
+                print(f"seed {seed}: {_counted(trial.play(is_short=on_sail).counts)}", flush=True)
             except AssertionError:
                 print(f"seed {seed}", *trial.log, traceback.format_exc(-1), sep="\n", flush=True)
                 totals["failures"] += 1

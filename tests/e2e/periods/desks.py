@@ -51,13 +51,6 @@ class CloudDesk(Desk):
         from tests.integration.cloud.job_runner import JobRunner
 
         super().__init__(root)
-        self.house, self._engine = Cloud(root, services, engine), engine
+        self.house = Cloud(root, services, engine)
         self.lake, self._send, self.close = self.house.lake, self.house.send, self.house.close
         JobRunner(self.house)
-
-    def lose_the_tables(self):
-        from tests.standins.databricks.warehouse_catalog import Catalog
-
-        catalog = self.house.warehouse.catalog
-        empty = Catalog(self._engine, catalog.name, catalog.lake_url, catalog.lake)
-        self.house.warehouse.catalog = empty

@@ -34,8 +34,7 @@ common as (
         _content in ({{ new | map('literal') | join(', ') }}) as is_new,
         row_number() over (partition by agreement, line order by in_file desc, _content) as nth
     from lines
-    semi join (select agreement, line from lines group by 1, 2 having count(*) > 1) as repeated
-        on repeated.agreement = lines.agreement and repeated.line = lines.line
+    semi join (select agreement, line from lines group by 1, 2 having count(*) > 1) as repeated using (agreement, line)
 
 )
 
