@@ -1,4 +1,4 @@
-"""The tutorial, followed as it is written."""
+"""The pages that are sessions at a terminal, followed as they are written."""
 
 import doctest
 import re
@@ -30,10 +30,11 @@ def fill_in(file):
     book.save(file)
 
 
-def test_every_command_of_the_tutorial_prints_what_the_page_quotes(tmp_path, monkeypatch):
-    shutil.copytree(CHECKOUT / "examples/invoices", tmp_path / "examples/invoices")
-    terminal, printed, decision = Terminal(monkeypatch, tmp_path), "", ""
-    for language, block in BLOCK.findall(PAGE):
+def follow(page, example, terminal):
+    """Yields each command with what the page quotes and what it printed, which must agree."""
+    shutil.copytree(CHECKOUT / "examples" / example, Path("examples", example))
+    decision = ""
+    for language, block in BLOCK.findall(page):
         if language == "yaml":
             Path(block.partition("\n")[0].removeprefix("# ")).write_text(block, "utf-8")
             continue
@@ -45,7 +46,21 @@ def test_every_command_of_the_tutorial_prints_what_the_page_quotes(tmp_path, mon
             if command == "weir decision list":
                 (line,) = (each for each in printed.splitlines() if is_as_quoted(quoted, each))
                 decision = line.split()[0]
-            elif command.startswith("weir break export"):
-                fill_in(command.split()[-1])
-    assert printed.startswith("invoices_vs_bank (business): EXPLAINED")
+            yield command, printed
+
+
+def test_every_command_of_the_tutorial_prints_what_the_page_quotes(tmp_path, monkeypatch):
+    terminal, last = Terminal(monkeypatch, tmp_path), ""
+    for command, printed in follow(PAGE, "invoices", terminal):
+        last = printed
+        if command.startswith("weir break export"):
+            fill_in(command.split()[-1])
+    assert last.startswith("invoices_vs_bank (business): EXPLAINED")
     terminal.paste("weir verify")
+
+
+def test_the_month_end_goes_as_the_guide_says(tmp_path, monkeypatch):
+    terminal = Terminal(monkeypatch, tmp_path)
+    steps = follow(PAGES["docs/guides/month-end.md"], "month-end", terminal)
+    assert [command for command, _ in steps if terminal.status] == ["weir run"]
+    terminal.paste("weir status")

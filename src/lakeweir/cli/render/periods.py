@@ -40,7 +40,8 @@ def print_bridge(close: Close, figures: Sequence[Bridged]) -> None:
     say(f"{close.name} was closed by {escape(close.decided_by)} on {close.decided_at:%Y-%m-%d}.")
     changed = [each for each in figures if each.parts]
     for each in changed:
-        say("\n" + escape(f"{each.table} {each.column} {each.currency or ''}".rstrip()), bold=True)
+        say()
+        say(escape(f"{each.table} {each.column} {each.currency or ''}".rstrip()), bold=True)
         parts = (
             (part.cause, signed(part.amount), count(part.count, "row") * bool(part.count))
             for part in each.parts
