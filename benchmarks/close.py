@@ -1,7 +1,6 @@
 """`weir close` against `weir reconcile`, its size on disk, and what it adds to a later run."""
 
 import argparse
-import shutil
 from pathlib import Path
 
 from benchmarks.measure import WEIR, disk_bytes, measure, spread, workspace
@@ -56,8 +55,9 @@ def main() -> None:
         if options.only != "lumen-ridge":
             with workspace() as folder:
                 write_project(folder, rows)
+                with (folder / "rules/rules.yml").open("a") as rules:
+                    rules.write("    period: booked_on\n")
                 measure([*WEIR, "run"], folder)
-                shutil.rmtree(folder / "landing")
                 _report(f"Payments, {rows:,} rows", folder, "2026-06", options.rounds)
         if options.only != "payments":
             with workspace() as folder:
