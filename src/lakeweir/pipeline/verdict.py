@@ -84,12 +84,12 @@ def conclude(
     is_checked = is_counted and all(result.status != Verdict.NOT_CHECKED for result in ladder)
     if faults := [problem for problem in problems if problem.kind != "period"]:
         trust = Trust.BUSINESS if is_checked and all(p.is_break for p in faults) else Trust.NO
-    elif problems:
-        trust = Trust.RESTATED
     elif is_behind:
         trust = Trust.BEHIND
+    elif not is_checked:
+        trust = Trust.UNCHECKED
     else:
-        trust = Trust.YES if is_checked else Trust.UNCHECKED
+        trust = Trust.RESTATED if problems else Trust.YES
     return Conclusion(trust, problems, _left_out(ladder))
 
 

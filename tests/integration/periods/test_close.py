@@ -179,6 +179,7 @@ def test_a_close_that_is_cut_short_leaves_nothing_behind(firm, monkeypatch):
         (("close", "2026-01-31"), "Expected a month"),
         (("close", "2999-01"), "has not ended yet"),
         (("changes", "2026-02"), "2026-02 is not closed. The closed periods are 2026-01."),
+        (("changes", "2026-01", "--table", "invoices"), "did you mean 'silver.invoice'"),
         (("changes", "2026-01-v2"), "has no version '2'. It has v1."),
         (("period", "acknowledge", "2026-01", "--reason", "x"), "is as it was reported"),
     ],

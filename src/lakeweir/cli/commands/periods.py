@@ -11,7 +11,7 @@ from lakeweir.cli.app import command, subcommands
 from lakeweir.cli.options import DECIDING, Reason
 from lakeweir.cli.output import count, print_json, say
 from lakeweir.cli.session import Session
-from lakeweir.core.errors import UsageError
+from lakeweir.core.errors import UsageError, suggest
 
 if TYPE_CHECKING:
     from lakeweir.periods import ClosedPeriod
@@ -57,14 +57,18 @@ def changes(
     session: Session,
     period: Annotated[str, typer.Argument(help="A closed month, or a version such as 2026-01-v1.")],
     limit: Annotated[int, typer.Option(min=1, help="The most rows to list for each cause.")] = 5,
+    table: Annotated[str | None, typer.Option(help="Explain only this table's figures.")] = None,
 ) -> None:
     """Explain how a closed month's figures have changed since they were reported."""
     from lakeweir.cli.render import periods as render
     from lakeweir.periods import bridge_of, find_close
 
     closed = find_close(session.lake, period)
+    only = [t for t in closed.columns if not table or table.lower() in (t, t.partition(".")[2])]
+    if table and not only:
+        raise UsageError(f"{closed.name} reports no {table!r}; {suggest(table, closed.columns)}")
     with session.reader() as warehouse:
-        figures = bridge_of(closed, session.lake, warehouse, limit)
+        figures = bridge_of(closed, session.lake, warehouse, limit, only)
     session.note_if_behind()
     if session.as_json:
         print_json({"period": closed.period, "version": closed.version, "figures": figures})

@@ -39,16 +39,23 @@ def print_closed(closed: Closed, advice: Callable[[str], str]) -> None:
 def print_bridge(close: Close, figures: Sequence[Bridged]) -> None:
     say(f"{close.name} was closed by {escape(close.decided_by)} on {close.decided_at:%Y-%m-%d}.")
     changed = [each for each in figures if each.parts]
+    if len({each.table for each in changed}) > 1:
+        say()
+        print_table(
+            ["Table", "Figure", "", "Reported", "Change", "Now"],
+            ((*e.name, figure(e.reported), signed(e.difference), figure(e.now)) for e in changed),
+        )
     for each in changed:
         say()
         say(escape(f"{each.table} {each.column} {each.currency or ''}".rstrip()), bold=True)
+        is_money = each.column != ROWS
         parts = (
-            (part.cause, signed(part.amount), count(part.count, "row") * bool(part.count))
-            for part in each.parts
+            (p.cause, signed(p.amount), count(p.count, "row") * bool(p.count and is_money))
+            for p in each.parts
         )
         lines = [("as reported", figure(each.reported), ""), *parts, ("now", figure(each.now), "")]
         print_table(["", "", ""], lines, indent=2)
-        if each.column != ROWS or all(o.column == ROWS for o in changed if o.table == each.table):
+        if is_money or all(o.column == ROWS for o in changed if o.table == each.table):
             _print_rows(each.parts)
     same = len(figures) - len(changed)
     if not changed:
@@ -110,9 +117,11 @@ def _print_breaks(close: Close) -> None:
 
 
 def _print_open_items(close: Close) -> None:
-    for number, item in enumerate(close.open_items[:_MOST_ITEMS], start=1):
+    shown = close.open_items[:_MOST_ITEMS]
+    for number, item in enumerate(shown, start=1):
         say(f"{number:>3}. {escape(item.subject)} ({item.cause})")
-        for line in filter(None, (item.detail, item.next_step)):
+        is_last_alike = number == len(shown) or shown[number].next_step != item.next_step
+        for line in filter(None, (item.detail, item.next_step * is_last_alike)):
             say(f"     {escape(line)}")
     if more := len(close.open_items[_MOST_ITEMS:]):
         say(f"     ... and {more:,} more; --json lists them all.")

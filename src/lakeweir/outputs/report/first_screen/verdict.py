@@ -1,7 +1,7 @@
 """The verdict that the report opens with, and the checks behind it."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from lakeweir.ingest.ledger import Stake
 from lakeweir.outputs.report.bounded import Bounded, first
@@ -49,10 +49,8 @@ def answer_of(health: Health, bridged: Collection[str]) -> Answer:
     others = (r for r in health.ladder if r.rung != Rung.BUSINESS or r.check_name not in bridged)
     notable = (result for result in others if result.status != Verdict.PASS)
     gates = health.current_state.gates
-    # Today's figures may be behind or unchecked, too. Then the reader must hear that first.
-    today = replace(health, restated=()).verdict.trust
     return Answer(
-        trust=health.verdict.trust if today == Trust.YES else today,
+        trust=health.verdict.trust,
         left_out=health.verdict.left_out,
         is_behind=health.is_behind,
         problems=len(health.problems),
