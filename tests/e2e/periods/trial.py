@@ -114,8 +114,9 @@ class Trial:
             found = {_name(each): Decimal(each[side]) for each in bridge}
             _require_same(found, firm.figures(), f"{side} in the bridge from v{version}")
             for figure in bridge:
-                for row in (row for part in figure["parts"] for row in part["rows"]):
-                    self._require_place(firm, figure, row, side)
+                for part in figure["parts"]:
+                    for row in part["rows"]:
+                        self._require_place(firm, figure, part["cause"], row, side)
         for figure in bridge:
             total = Decimal(figure["reported"])
             for part in figure["parts"]:
@@ -126,17 +127,20 @@ class Trial:
             assert total == Decimal(figure["now"]), figure
         return bridge
 
-    def _require_place(self, firm, figure, listed, side):
+    def _require_place(self, firm, figure, cause, listed, side):
         """The row of the file that it names must have that key and that amount."""
         place, amount, entity = listed[f"{side}_from"], Decimal(listed[side]), _entity(figure)
-        assert bool(place) == bool(amount), listed
+        # A row that has left the figure leads to the row that took it out, if one did.
+        is_taken_out = side == "now" and not amount and cause in ("MOVED_OUT", "CORRECTED")
+        if not (is_taken_out and cause == "CORRECTED"):
+            assert bool(place) == (bool(amount) or is_taken_out), listed
         if place:
             (delivery,) = (d for d in firm.counted(entity) if d.id == place["delivery"])
             row = firm.live(delivery)[place["row"]]
             assert place["file"] == f"{delivery.id}.csv"
             assert listed["key"] == (None if entity in LINES else row.key), listed
             held = (1, None) if figure["column"] == "rows" else (row.amount, row.currency)
-            assert (amount, figure["currency"]) == held, listed
+            assert is_taken_out or (amount, figure["currency"]) == held, listed
             self.counts["rows traced"] += 1
 
     def _require_possible_causes(self, figure):

@@ -68,7 +68,9 @@ placed as (
 
 caused as (
 
-    select placed.*, case when _fate = 'retired' then 'RETIRED_DELIVERY' else _cause end as cause
+    select
+        placed.*, after_delivery, after_source_file, after_source_row,
+        case when _fate = 'retired' then 'RETIRED_DELIVERY' else _cause end as cause
     from placed
     left join ({{ causes() }}) as causes on causes._of_key = placed._key
 
@@ -92,7 +94,13 @@ by_key as (
         {%- for side in ('reported', 'now') %}
         sum({{ side }}) as {{ side }},
         max(case when is_{{ side }} then {{ side }}_rate end) as {{ side }}_rate{% for name, column in place.items() %},
-        max(case when is_{{ side }} then {{ column }} end) as {{ side }}_{{ name }}{% endfor %}{{ ',' if loop.first }}
+        max(case
+            when is_{{ side }} then {{ column }}
+            {%- if origin and side == 'now' %}
+            -- A row that has left the figure leads to the row that took it out.
+            when cause in ('MOVED_OUT', 'CORRECTED') then {{ column.replace('_line', 'after') }}
+            {%- endif %}
+        end) as {{ side }}_{{ name }}{% endfor %}{{ ',' if loop.first }}
         {%- endfor %}
     from (
         select

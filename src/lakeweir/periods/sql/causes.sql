@@ -62,7 +62,7 @@
     {%- set new = "('late', 'correcting')" -%}
     {%- set only = {'before': "('retired', 'replaced', 'left_out')", 'after': "('late', 'correcting', 'let_in')"} -%}
     select
-        _of_key,
+        _of_key, after_delivery, after_source_file, after_source_row,
         case
             when was_retired and after_fate in {{ new }} then 'LATE_ROWS'
             when was_retired then 'RETIRED_DELIVERY'
@@ -80,7 +80,7 @@
         select
             _of_key, was_in, is_in, was_retired,
             {%- for side in only %}
-            {%- for value in ('fate', 'content', 'is_within', 'is_deleted') %}
+            {%- for value in ('fate', 'content', 'is_within', 'is_deleted', 'delivery', 'source_file', 'source_row') %}
             max(case when counts_{{ side }} and {{ side }}_rank = 1 then _{{ value }} end) as {{ side }}_{{ value }},
             {%- endfor %}
             {%- endfor %}
