@@ -160,9 +160,10 @@ class DuckDBWarehouse:
 
     def write_parquet(self, table: str, file: Path) -> None:
         # A sum of integers is a hugeint, which Parquet would get as a float.
+        described = self.query(f"describe {self._name(table)}")
         columns = ", ".join(
-            f"cast({name} as decimal(38, 0)) as {name}" if kind == "hugeint" else name
-            for name, kind in ((_quote(n), k) for n, k in self.tables()[table].items())
+            f"cast({name} as decimal(38, 0)) as {name}" if kind == "HUGEINT" else name
+            for name, kind in ((_quote(c["column_name"]), c["column_type"]) for c in described)
         )
         rows = f"select {columns} from {self._name(table)}"
         self._run(f"copy ({rows}) to {_text(str(file))} (format parquet, compression snappy)")
