@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -177,6 +177,12 @@ class Warehouse(Protocol):
 
     def land(self, entity: str, files: Sequence[BronzeFile]) -> None:
         """Make `bronze.<entity>` hold exactly these files, each once."""
+
+    def shred(self, tables: Collection[str] | None = None) -> None:
+        """Destroy what the engine still stores of deleted and replaced rows.
+
+        With `tables`, it may leave the others alone. Nothing else may use the engine meanwhile.
+        """
 
     def labels(self) -> Mapping[str, Labelled]:
         """Read the comments and tags of every table and view, with one statement."""

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import sqlglot
 
+from tests.standins.databricks.warehouse_history import History, history_handlers
 from tests.standins.databricks.warehouse_labels import Labels, label_handlers
 from tests.standins.databricks.warehouse_tables import (
     DeltaTables,
@@ -51,6 +52,7 @@ class Relation:
     definition: str = None
     labels: Labels = field(default_factory=Labels)
     """Lost whenever the relation is replaced, which is the worst that the service may do."""
+    history: History = field(default_factory=History)
 
 
 class Catalog:
@@ -76,6 +78,7 @@ class Catalog:
             rf"copy into ({NAME}) from \((.*)\) {_FILES}": self._copy,
             rf"({_CHANGE} ({NAME}).*)": self._change,
             rf"insert (into|overwrite) ({NAME})(?: \((~*)\))? (.*)": self._insert,
+            **history_handlers(self._existing),
             **label_handlers(self._existing),
             r"((?:select|with|values|\().*)": self._query,
         }.items():
@@ -124,7 +127,11 @@ class Catalog:
         schema = pa.schema((column.name, nullable(column.type)) for column in rows.schema)
         self._tables.create(bare(name), rows.cast(schema))
         columns = {column.name: type_name(column.type) for column in schema}
-        self.relations[bare(name)] = Relation("MANAGED", columns, schema, clustered_by, copied)
+        table = Relation("MANAGED", columns, schema, clustered_by, copied)
+        if earlier := self.relations.get(bare(name)):
+            table.history = earlier.history
+            table.history.has_old_files = True
+        self.relations[bare(name)] = table
 
     def _create_view(self, name, query):
         self._require_place(name, "VIEW")
@@ -177,6 +184,7 @@ class Catalog:
                 refuse("DELTA_REPLACE_WHERE_MISMATCH", name)
         with self._writing[bare(name)]:
             self._tables.change(bare(name), table.schema, sql)
+            table.history.has_soft_deletes = True
 
     def _copy(self, name, source, files, options):
         table, files, settings = self._existing(name), texts(files), texts(options or "")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from lakeweir.core.errors import NothingBuiltError, ServiceError
 
@@ -19,6 +19,11 @@ _READERS_SECONDS = 2.0
 """How long a writer waits for readers to leave, before it replaces the file with a copy."""
 
 
+def writers_lock(file: Path) -> BaseFileLock:
+    """Return the lock that keeps writers from opening a file that is about to be replaced."""
+    return FileLock(file.with_suffix(".opening"), is_singleton=True)
+
+
 def connect(file: Path, *, read_only: bool) -> duckdb.DuckDBPyConnection:
     if read_only and not file.exists():
         raise NothingBuiltError
@@ -27,8 +32,7 @@ def connect(file: Path, *, read_only: bool) -> duckdb.DuckDBPyConnection:
     while True:
         waited = time.monotonic() - started
         try:
-            # So that no writer opens a file that another is about to replace.
-            with nullcontext() if read_only else FileLock(file.with_suffix(".opening")):
+            with nullcontext() if read_only else writers_lock(file):
                 if not read_only and waited >= _READERS_SECONDS:
                     _leave_to_its_readers(file)
                 return duckdb.connect(file, read_only=read_only, config=dict(CONFIG))

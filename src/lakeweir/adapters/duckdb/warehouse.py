@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from importlib import resources
 from pathlib import Path
@@ -11,8 +11,9 @@ from typing import Any, Self
 import duckdb
 import pyarrow as pa
 
-from lakeweir.adapters.duckdb.file import CONFIG, connect
+from lakeweir.adapters.duckdb.file import CONFIG, connect, writers_lock
 from lakeweir.adapters.duckdb.read_only import reading_query
+from lakeweir.adapters.duckdb.shredding import copy_live_rows, swap
 from lakeweir.core.dialect import DUCKDB, Dialect
 from lakeweir.core.ports import BronzeFile, Label, Labelled, QueryError, Relabel, Row
 from lakeweir.project.layout import Layout
@@ -40,9 +41,8 @@ class DuckDBWarehouse:
         # The search path is a comma-separated list, so a folder with a comma cannot be on it.
         portable = "," not in str(layout.root)
         self._lake = layout.lake.relative_to(layout.root) if portable else layout.lake
-        self._database = connect(layout.database, read_only=read_only)
-        self._connections: dict[int, duckdb.DuckDBPyConnection] = {}
-        self._set({"preserve_insertion_order": False} | limits.model_dump(exclude_none=True))
+        self._limits = limits.model_dump(exclude_none=True)
+        self._open(read_only=read_only)
 
     def __enter__(self) -> Self:
         return self
@@ -133,6 +133,17 @@ class DuckDBWarehouse:
         union = " union all by name ".join(selects) or f"select {nothing} limit 0"
         self.replace_view(f"bronze.{entity}", union)
 
+    def shred(self, tables: Collection[str] | None = None) -> None:
+        """Replace the whole file with a copy of its live rows, as tables share its blocks."""
+        file = self._layout.database
+        with _refusals():
+            fresh = copy_live_rows(self._connection, file)
+            with writers_lock(file):
+                try:
+                    swap(self._database, file, fresh)
+                finally:
+                    self._open(read_only=False)
+
     def labels(self) -> dict[str, Labelled]:
         sql = (resources.files(__package__) / "labels.sql").read_text("utf-8")
         return {
@@ -173,6 +184,11 @@ class DuckDBWarehouse:
 
     def stored_relation(self, path: str) -> str:
         return self.parquet_relation(self._lake / path)
+
+    def _open(self, *, read_only: bool) -> None:
+        self._database = connect(self._layout.database, read_only=read_only)
+        self._connections: dict[int, duckdb.DuckDBPyConnection] = {}
+        self._set({"preserve_insertion_order": False} | self._limits)
 
     def _confined(self, sql: str) -> str:
         """Limit the connection to reading the lake from now on, and return the SQL to run."""

@@ -4,7 +4,7 @@ import io
 import secrets
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -17,6 +17,7 @@ from databricks.sdk import WorkspaceClient
 from lakeweir.adapters.databricks.warehouse.bronze import BronzeTable
 from lakeweir.adapters.databricks.warehouse.quoting import quote, relation, render
 from lakeweir.adapters.databricks.warehouse.read_only import require_reading
+from lakeweir.adapters.databricks.warehouse.shredding import shred_table
 from lakeweir.adapters.databricks.warehouse.statements import Statements
 from lakeweir.core.dialect import DATABRICKS, Dialect
 from lakeweir.core.errors import ServiceError
@@ -119,6 +120,17 @@ class DatabricksWarehouse:
 
     def land(self, entity: str, files: Sequence[BronzeFile]) -> None:
         BronzeTable(self._statements, self._lake_url, entity).hold_exactly(files)
+
+    def shred(self, tables: Collection[str] | None = None) -> None:
+        """Delete old versions of the tables, and the files that killed runs left in `scratch/`."""
+        for entry in list(self._lake.list("scratch")):
+            if entry.path not in self._scratch:  # These go when the warehouse is closed.
+                self._lake.delete(entry)
+        chosen = None if tables is None else {table.lower() for table in tables}
+        for row in self.query(render("delta_tables")):
+            table = f"{row['table_schema']}.{row['table_name']}"
+            if chosen is None or table in chosen:
+                shred_table(self._statements, table)
 
     def labels(self) -> dict[str, Labelled]:
         by_table = defaultdict(list)
