@@ -148,7 +148,7 @@ def _shelve(root, release):
         path, content = file.relative_to(root).as_posix(), file.read_bytes()
         if re.match("dbt/(models|macros)/weir/", path):
             content = content.splitlines(keepends=True)[0]  # All that an upgrade goes by.
-        if _KEPT.fullmatch(path):
+        if _KEPT.fullmatch(path) and not path.startswith(".weir/lake/.git/"):
             assert not private.search(content.decode("latin-1")), f"{path} tells of this machine"
             shelf.put(release, path, content)
 

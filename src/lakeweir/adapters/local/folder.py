@@ -1,4 +1,8 @@
-"""A `Store` in a local folder."""
+"""A `Store` in a local folder.
+
+A write or a delete is on disk when it returns, with its folder. So a power cut keeps them in the
+order in which they were made, and leaves what a killed process would have left.
+"""
 
 import errno
 import os
@@ -12,9 +16,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
+from lakeweir.adapters.local.durable import DurableFolders, sync_folder
 from lakeweir.core.ports import ChangedError, Entry, OutsideStoreError
 from lakeweir.project.settings.senders import sender_folder, split_sender
 
+GIT = ".git"
 _DRAFTS = ".drafts"
 _DRAFT_LIVES_SECONDS = 3600
 _DRAFT_NAME = re.compile("[0-9a-f]{24}")
@@ -34,6 +40,7 @@ class FolderStore:
     def __init__(self, root: Path) -> None:
         self._root = root.resolve()
         self._prefix = os.path.join(self._root, "")
+        self._folders = DurableFolders()
 
     def list(self, folder: str = "", *, deep: bool = True) -> Iterator[Entry]:
         prefixes = [f"{folder}/" if folder else ""]
@@ -42,7 +49,7 @@ class FolderStore:
                 path = prefix + _as_text(found.name)
                 try:
                     if found.is_dir(follow_symlinks=False):
-                        prefixes += [f"{path}/"] if deep and path != _DRAFTS else []
+                        prefixes += [f"{path}/"] if deep and path not in (_DRAFTS, GIT) else []
                         continue
                     # What a listing on Windows knows of a file lacks its inode.
                     status = os.stat(found.path)
@@ -69,7 +76,7 @@ class FolderStore:
         scratch = os.path.join(self._prefix, _DRAFTS, secrets.token_hex(12))
         if os.path.islink(self._prefix + _DRAFTS):
             raise OutsideStoreError(f"{self._root.name}/{_DRAFTS} is a link. Delete it.")
-        return FolderDraft(scratch, self._inside(path))
+        return FolderDraft(scratch, self._inside(path), self._folders)
 
     def delete(self, entry: Entry) -> None:
         folder, _, name = entry.path.rpartition("/")
@@ -82,6 +89,7 @@ class FolderStore:
             while "/" in split_sender(folder)[1]:
                 os.rmdir(self._prefix + _on_disk(folder))
                 folder = folder.rpartition("/")[0]
+        sync_folder(os.path.dirname(file))
 
     def forget_old_drafts(self) -> None:
         if os.path.islink(folder := self._prefix + _DRAFTS):
@@ -138,8 +146,10 @@ class LenientFolderStore(FolderStore):
 class FolderDraft:
     """A file being written under `.drafts/`, then flushed to disk and linked into place."""
 
-    def __init__(self, scratch: str, target: str) -> None:
-        _make_folder_for(scratch)
+    def __init__(self, scratch: str, target: str, folders: DurableFolders) -> None:
+        if not os.path.isdir(drafts := os.path.dirname(scratch)):
+            os.makedirs(drafts, exist_ok=True)  # Nothing relies on a draft, so this is not flushed.
+        self._folders = folders
         self._scratch = scratch
         self._target = target
         self._file = open(scratch, "xb")  # noqa: SIM115
@@ -157,17 +167,20 @@ class FolderDraft:
         self._prepare()
         try:
             os.link(self._scratch, self._target)
+            is_created = True
         except FileExistsError:
-            return False
+            is_created = False
         finally:
             os.unlink(self._scratch)
-        return True
+        sync_folder(os.path.dirname(self._target))  # A writer that came first may not have yet.
+        return is_created
 
     def replace(self, only: Entry | None = None) -> None:
         """Move the draft into place. Given `only`, the target must still be that version."""
         self._prepare()
         if only is None or _entry_at(only.path, self._target) == only:
             os.replace(self._scratch, self._target)
+            sync_folder(os.path.dirname(self._target))
 
     def discard(self) -> None:
         with suppress(OSError):  # A full disk fails the flush too; report the first error.
@@ -177,7 +190,7 @@ class FolderDraft:
 
     def _prepare(self) -> None:
         self.close()
-        _make_folder_for(self._target)
+        self._folders.make(os.path.dirname(self._target))
 
 
 @contextmanager
@@ -192,11 +205,6 @@ def _unless_gone() -> Iterator[None]:
 
 def _open_as_seen(file: str, flags: int) -> int:
     return os.open(file, flags | _AS_SEEN)
-
-
-def _make_folder_for(file: str) -> None:
-    if not os.path.isdir(folder := os.path.dirname(file)):
-        os.makedirs(folder, exist_ok=True)
 
 
 def _entry_at(path: str, file: str) -> Entry | None:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lakeweir.adapters.local.folder import FolderStore, LenientFolderStore
+from lakeweir.adapters.local.folder import LenientFolderStore
+from lakeweir.adapters.local.lake import LakeFolderStore
 from lakeweir.adapters.local.variables import Variables
 from lakeweir.core.ports import Clock, Leases
 from lakeweir.project.layout import LOCAL, Layout
@@ -35,8 +36,8 @@ class Laptop:
     def landing(self) -> LenientFolderStore:
         return open_folder(self.layout.landing)
 
-    def lake(self) -> FolderStore:
-        return FolderStore(self.layout.lake)
+    def lake(self) -> LakeFolderStore:
+        return LakeFolderStore(self.layout.lake)
 
     @property
     def leases_folder(self) -> Path:

@@ -209,6 +209,7 @@ class LocalSession:
         is_open = health.open_deliveries or health.current_state.shortfall
         if health.is_behind or is_open or not health.current_state.holds_at(now()):
             return None
+        self.laptop.lake().mark_as_repository()
         finish_clearing(self.landing, self.lake)
         unnamed = tuple(entry.path for entry in strays(self.landing.list(), named=()))
         if any(is_checksum_file(path.rpartition("/")[2]) for path in unnamed):

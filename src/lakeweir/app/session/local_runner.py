@@ -39,6 +39,7 @@ class LocalRunner:
     ) -> Outcome:
         session = self.session
         with self._open_pipeline(confirmation) as pipeline:
+            session.laptop.lake().mark_as_repository()
             for store in (session.laptop.lake(), session.laptop.landing()):
                 store.forget_old_drafts()
             outcome = pipeline.run(full_refresh=full_refresh, as_of=as_of)
