@@ -95,6 +95,7 @@ bench: $(READY) .venv/peers/.ready .venv/azurite/.ready .venv/postgres/.ready .v
 	$(BIN)/python -m benchmarks.report
 	$(BIN)/python -m benchmarks.suggest
 	$(BIN)/python -m benchmarks.close
+	$(BIN)/python -m benchmarks.erase
 	$(BIN)/python -m benchmarks.handler
 	$(BIN)/python -m benchmarks.pull
 	$(BIN)/python -m benchmarks.guard

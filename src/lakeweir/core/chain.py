@@ -29,7 +29,7 @@ from lakeweir.core.records import (
 _LINKS, _HEAD = "chain", "state/chain.json"
 _SEALED_FOLDERS = (
     *("ledger", "decisions", "break-decisions", "break-notes", "confirmations"),
-    *("closes", "acknowledgements"),
+    *("closes", "acknowledgements", "erasures"),
 )
 
 
@@ -42,6 +42,10 @@ class Link(Record):
     """The SHA-256 of each record's file, by path."""
     documents: dict[str, str] = Field(default_factory=dict)
     """The text of each decision that it adds, by path."""
+    replaces: dict[str, str] = Field(default_factory=dict)
+    """The new text of each record and earlier link that an erasure rewrote, by path."""
+    was: str | None = None
+    """In a link that an erasure took its texts out of: its hash before that, which still counts."""
 
 
 class Head(Record):
@@ -75,6 +79,24 @@ def append(
             documents={path: document.decode() for path, document in new.items()},
         )
         if not link.seals or _add(lake, head.number + 1, link):
+            return
+
+
+def rewrite(lake: Store, documents: Mapping[str, bytes]) -> None:
+    """Replace sealed records, all or none. Each earlier link that quotes one loses its texts."""
+    while documents:
+        head, new = finish(lake), dict(documents)
+        for number in range(1, head.number + 1):
+            sha256, link = read_link(lake, number)
+            if link and not documents.keys().isdisjoint({*link.documents, *link.replaces}):
+                bare = link.changed(documents={}, replaces={}, was=sha256)
+                new[link_path(number)] = document_of(bare)
+        link = Link(
+            previous=head.sha256,
+            seals={path: sha256_of(document) for path, document in new.items()},
+            replaces={path: document.decode() for path, document in new.items()},
+        )
+        if _add(lake, head.number + 1, link):
             return
 
 
@@ -119,7 +141,8 @@ def read_link(lake: Store, number: int) -> tuple[str | None, Link | None]:
     if (document := read_document(lake, link_path(number))) is None:
         return None, None
     with suppress(DamagedError):
-        return sha256_of(document), parse_record(Link, document, link_path(number))
+        link = parse_record(Link, document, link_path(number))
+        return link.was or sha256_of(document), link
     return sha256_of(document), None
 
 
@@ -175,5 +198,8 @@ def _write_out(lake: Store, head: Head, links: list[Link]) -> None:
         for path, text in link.documents.items():
             with drafted(lake, path, text.encode()) as draft:
                 draft.create()
+        for path, text in link.replaces.items():
+            with drafted(lake, path, text.encode()) as draft:
+                draft.replace()
     # A slow writer may set this back. The next one then only finds its work done already.
     replace_record(lake, _HEAD, head)

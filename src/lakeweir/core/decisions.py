@@ -8,7 +8,7 @@ from lakeweir.core import chain
 from lakeweir.core.ports import Entry, Store
 from lakeweir.core.records import Record, Value, document_of, read_records, timed_name
 
-_FOLDERS = ("decisions", "break-decisions")
+_FOLDERS = ("decisions", "break-decisions", "erasures")
 """Folders of the decisions that change figures. A new record starts a run, and must not be lost."""
 
 

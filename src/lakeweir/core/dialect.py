@@ -57,6 +57,10 @@ class Dialect(Protocol):
     def hash(self, values: Sequence[str]) -> str:
         """Hash values to 64 bits, in a type whose sum does not overflow."""
 
+    def sha256(self, text: str) -> str:
+        """SQL for the SHA-256 of text, in lower-case hex."""
+        return f"sha256({text})" if self.engine == "duckdb" else f"sha2({text}, 256)"
+
     def lower(self, value: str) -> str:
         """SQL for a value in lower case, with the same result on both engines."""
 

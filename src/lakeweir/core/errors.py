@@ -54,7 +54,7 @@ class ConfigError(UsageError):
 
 _ON_AN_ENVIRONMENT = (
     *("run", "reconcile", "status", "sql", "explain", "export", "pull", "deliver", "quarantine"),
-    *("break", "decision", "catalog", "verify", "close", "changes", "period"),
+    *("break", "decision", "catalog", "verify", "close", "changes", "period", "erase"),
     *("doctor", "deploy", "smoke", "teardown", "rebuild", "guard "),
 )
 _REMEDIES = {

@@ -69,9 +69,10 @@ class Stored:
 
 
 def originals(deliveries: Iterable[Accepted]) -> Iterator[Stored]:
-    for accepted in deliveries:
+    for accepted in (each for each in deliveries if not each.purged):
         for file, path in zip(accepted.manifest.files, accepted.archive, strict=True):
-            yield Stored(path, file.bytes, file.sha256)
+            stored = accepted.transcript_of(file) or file
+            yield Stored(path, stored.bytes, stored.sha256)
 
 
 def parts(deliveries: Iterable[Accepted]) -> Iterator[Stored]:

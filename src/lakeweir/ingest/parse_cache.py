@@ -9,23 +9,21 @@ import secrets
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import pyarrow as pa
-from pydantic import create_model
 
 from lakeweir.core.records import Value, digest
 from lakeweir.ingest.manifest import ManifestFile
 from lakeweir.ingest.readers import Chunk
+from lakeweir.ingest.transcript import Notes, notes_of
 from lakeweir.project.layout import LOCAL
 from lakeweir.project.load import Project
 from lakeweir.project.rules.entities import Entity
 
-_NOTED: dict[str, Any] = {f.name: (f.type, ...) for f in fields(Chunk) if f.name != "rows"}
-_Notes: Any = create_model("_Notes", __base__=Value, **_NOTED)
 _LAKEWEIR = Path(__file__).parents[1]
 
 
@@ -33,7 +31,7 @@ class _Index(Value):
     """What is stored beside the cached rows, which are one Arrow stream for each chunk."""
 
     crc32: int
-    chunks: list[_Notes]
+    chunks: list[Notes]
 
 
 @dataclass(frozen=True)
@@ -94,7 +92,7 @@ class _Writer:
         content = stream.getvalue()
         self._crc32 = zlib.crc32(content, self._crc32)
         try:
-            self._chunks.append(_Notes(**{name: getattr(chunk, name) for name in _NOTED}))
+            self._chunks.append(notes_of(chunk))
             self._draft.parent.mkdir(parents=True, exist_ok=True)
             with self._draft.open("ab") as file:
                 file.write(content)

@@ -12,8 +12,10 @@ from .kept import (
     kept_files as kept_files,
     read_kept as read_kept,
     read_pins as read_pins,
+    replace_kept as replace_kept,
     table_file as table_file,
     unpack_project as unpack_project,
+    verified_copy as verified_copy,
 )
 from .period import Period as Period
 from .records import (

@@ -107,7 +107,7 @@ class _Explainer:
         dating = origin.dating if origin else None
         end = period.end(dating.zone) if dating and dating.zone and dating.until else None
         kept = {
-            table: warehouse.stored_relation(f"{self.close.kept_in}/{table_file(table)}")
+            table: warehouse.stored_relation(self.close.path_of(table_file(table)))
             for table in self.pins.tables
         }
         read = {trace[0].table for trace in (now.traces if now else ())}

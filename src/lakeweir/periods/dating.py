@@ -13,7 +13,7 @@ from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.queries import scale_of
 
 _CHANGE_NO_ROW = {
-    *("expected", "without_manifest", "balance", "renamed_from"),
+    *("expected", "without_manifest", "balance", "renamed_from", "retention"),
     *("max_quarantined_percent", "max_shrink_percent"),
 }
 

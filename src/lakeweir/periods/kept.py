@@ -2,12 +2,14 @@
 
 import hashlib
 import io
+import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from lakeweir.core.errors import DataError
 from lakeweir.core.ports import Store, Warehouse
@@ -77,24 +79,46 @@ def _zipped(files: Files) -> bytes:
 
 
 def forget_unrecorded(lake: Store, closes: Iterable[Close]) -> None:
-    """Delete the files of closes that were cut short. Only the holder of the lake's lock may."""
-    recorded = {close.kept_in for close in closes}
+    """Delete the files that no close names. Only the holder of the lake's lock may."""
+    recorded = {file.path for close in closes for file in kept_files(close)}
     for entry in list(lake.list(REPORTED)):
-        if entry.path.rpartition("/")[0] not in recorded:
+        if entry.path not in recorded:
             lake.delete(entry)
 
 
 def kept_files(close: Close) -> list[Stored]:
-    return [Stored(f"{close.kept_in}/{n}", f.bytes, f.sha256) for n, f in close.files.items()]
+    return [Stored(close.path_of(name), f.bytes, f.sha256) for name, f in close.files.items()]
+
+
+@contextmanager
+def verified_copy(lake: Store, close: Close, name: str) -> Iterator[IO[bytes]]:
+    """Open a copy of a close's file, or raise if it is not the one that was kept."""
+    with tempfile.TemporaryFile() as copy:
+        if entry := lake.stat(close.path_of(name)):
+            with lake.open(entry) as file:
+                shutil.copyfileobj(file, copy)
+        copy.seek(0)
+        if hashlib.file_digest(copy, "sha256").hexdigest() != close.files[name].sha256:
+            gone = f"{close.path_of(name)} is gone, or has been changed."
+            raise DataError(f"{gone} Restore it from a backup.")
+        copy.seek(0)
+        yield copy
 
 
 def copy_kept(lake: Store, close: Close, name: str, target: Store) -> None:
-    """Copy a file of a close, or raise if it is not the one that was kept."""
-    if entry := lake.stat(f"{close.kept_in}/{name}"):
-        with lake.open(entry) as file, drafted(target, name) as draft:
-            if Hashed(file, draft).finish() == close.files[name].sha256:
-                return draft.replace()
-    raise _not_as_kept(close, name)
+    with verified_copy(lake, close, name) as file, drafted(target, name) as draft:
+        shutil.copyfileobj(file, draft)
+        draft.replace()
+
+
+def replace_kept(lake: Store, close: Close, name: str, content: bytes) -> Close:
+    """Write a new version of a close's file beside the old. Return the record that names it."""
+    old, sha256 = close.files[name], hashlib.sha256(content).hexdigest()
+    new = KeptFile(bytes=len(content), sha256=sha256, was=(*old.was, old.sha256))
+    close = close.changed(files=close.files | {name: new})
+    with drafted(lake, close.path_of(name), content) as draft:
+        draft.replace()
+    return close
 
 
 def unpack_project(lake: Store, close: Close, folder: Path) -> None:
@@ -102,20 +126,9 @@ def unpack_project(lake: Store, close: Close, folder: Path) -> None:
         archive.extractall(folder)
 
 
-def _not_as_kept(close: Close, name: str) -> DataError:
-    path = f"{close.kept_in}/{name}"
-    return DataError(f"{path} is gone, or has been changed. Restore it from a backup.")
-
-
 def read_kept(lake: Store, close: Close, name: str) -> bytes:
-    """Return a small file of a close, or raise if it is not the one that was kept."""
-    path, content = f"{close.kept_in}/{name}", None
-    if entry := lake.stat(path):
-        with lake.open(entry) as file:
-            content = file.read()
-    if content is None or hashlib.sha256(content).hexdigest() != close.files[name].sha256:
-        raise _not_as_kept(close, name)
-    return content
+    with verified_copy(lake, close, name) as file:
+        return file.read()
 
 
 def read_pins(lake: Store, close: Close) -> Pins:

@@ -77,6 +77,8 @@ class BreakTotal(Value):
 class KeptFile(Value):
     bytes: int
     sha256: str
+    was: tuple[str, ...] = ()
+    """Its earlier hashes, if erasures have rewritten it."""
 
 
 class Close(Decision):
@@ -112,6 +114,10 @@ class Close(Decision):
     @property
     def path(self) -> str:
         return f"{self.folder}/{self.period}/v{self.version}.json"
+
+    def path_of(self, name: str) -> str:
+        rewrites = len(self.files[name].was)
+        return f"{self.kept_in}/{f'erased-{rewrites}.' * bool(rewrites)}{name}"
 
     @property
     def id(self) -> str:

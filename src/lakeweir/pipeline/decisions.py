@@ -8,6 +8,7 @@ from lakeweir.core.decisions import Signature, record_all
 from lakeweir.core.errors import UsageError
 from lakeweir.core.ports import Store
 from lakeweir.core.records import read_records
+from lakeweir.erasure import Erasure, Lifted, Purge
 from lakeweir.ingest.ledger import DeliveryDecision, Undoing
 from lakeweir.periods import Acknowledgement, Close
 from lakeweir.pipeline.state.confirmations import Confirmation
@@ -19,7 +20,8 @@ from lakeweir.reconcile.matching import (
     withdrawal_of,
 )
 
-AnyDecision = DeliveryDecision | BreakDecision | Confirmation | Close | Acknowledgement
+OfErasure = Erasure | Lifted | Purge
+AnyDecision = DeliveryDecision | BreakDecision | Confirmation | Close | Acknowledgement | OfErasure
 State = Literal["in force", "waiting", "lapsed", "undone"]
 _KINDS = {"set_aside": "retire", "accept": "write-off", "withdraw": "undo", "approve": "approval"}
 _SHORTEST_ID = 4
@@ -42,7 +44,7 @@ class Listed:
 def kind_of(decision: AnyDecision) -> str:
     if isinstance(decision, DeliveryDecision | BreakDecision):
         return _KINDS.get(decision.action, decision.action)
-    return type(decision).__name__.lower()
+    return "undo" if isinstance(decision, Lifted) else type(decision).__name__.lower()
 
 
 def read_decisions(lake: Store) -> list[Listed]:
@@ -51,6 +53,7 @@ def read_decisions(lake: Store) -> list[Listed]:
     of_deliveries = read_records(lake, DeliveryDecision.folder, DeliveryDecision)
     stored: list[AnyDecision] = [*of_deliveries, *of_breaks, *Confirmation.read_all(lake)]
     stored += [*Close.read_all(lake), *Acknowledgement.read_all(lake)]
+    stored += [*Erasure.read_all(lake), *Lifted.read_all(lake), *Purge.read_all(lake)]
     by_id = {each.id: each for each in sorted(stored, key=lambda each: each.decided_at)}
     later: dict[str, list[AnyDecision]] = {}
     for each in by_id.values():
@@ -70,7 +73,11 @@ def named_by(decision: AnyDecision) -> tuple[str, ...]:
     """Return the ids of the decisions that an undo or an approval is about."""
     if isinstance(decision, BreakDecision):
         return (*decision.withdraws, *decision.approves)
-    return (decision.undoes,) if isinstance(decision, DeliveryDecision) and decision.undoes else ()
+    return (
+        (decision.undoes,)
+        if isinstance(decision, DeliveryDecision | Lifted) and decision.undoes
+        else ()
+    )
 
 
 def find_decisions(listed: Sequence[Listed], ids: Sequence[str]) -> list[Listed]:
@@ -94,20 +101,23 @@ class Undo:
     """A plan to undo decisions, which can be described before it is carried out."""
 
     undone: list[Listed]
-    records: list[DeliveryDecision | BreakDecision]
+    records: list[DeliveryDecision | BreakDecision | Lifted]
     of_deliveries: Undoing
 
     @classmethod
     def of(cls, listed: Sequence[Listed], named: Sequence[Listed], signature: Signature) -> "Undo":
         for each in named:
-            _require_undoable(each)
+            _require_undoable(each, listed)
         ids = {id_ for each in named for id_ in _with_companions(each.decision, listed)}
         undone = [each for each in listed if each.decision.id in ids and each.state != "undone"]
         decisions = [each.decision for each in undone]
         undoing = Undoing([each for each in decisions if isinstance(each, DeliveryDecision)])
         of_breaks = (each for each in decisions if isinstance(each, BreakDecision))
         withdrawals = (withdrawal_of([each], signature) for each in of_breaks)
-        return cls(undone, [*undoing.records(signature), *withdrawals], undoing)
+        lifted = (
+            Lifted(**dict(signature), undoes=d.id) for d in decisions if isinstance(d, Erasure)
+        )
+        return cls(undone, [*undoing.records(signature), *withdrawals, *lifted], undoing)
 
     def carry_out(self, landing: Store, lake: Store) -> None:
         with self.of_deliveries.carried_out(landing, lake):
@@ -125,12 +135,21 @@ def approvals(named: Sequence[Listed], signature: Signature) -> list[BreakDecisi
     return found
 
 
-def _require_undoable(named: Listed) -> None:
+def _require_undoable(named: Listed, listed: Sequence[Listed]) -> None:
     decision = named.decision
     if named.state == "undone":
         raise UsageError(f"{decision.id} is undone already.")
     if named.kind == "undo":
         raise UsageError(f"{decision.id} is itself an undo. Take the first decision again instead.")
+    purged = {
+        (e.decision.entity, e.decision.delivery) for e in listed if isinstance(e.decision, Purge)
+    }
+    if (
+        isinstance(decision, Purge | DeliveryDecision)
+        and named.kind in ("purge", "retire")
+        and (decision.entity, decision.delivery) in purged
+    ):
+        raise UsageError(f"{decision.subject} has been purged. Deliver it again under a new id.")
     if isinstance(decision, Close | Acknowledgement):
         raise UsageError(
             f"{decision.id} is part of what was reported, so it cannot be undone. "

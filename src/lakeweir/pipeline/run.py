@@ -2,9 +2,11 @@
 
 intake     Verify what is in landing, and enter it in the ledger. Stop here if nothing is new.
 land       Check the hash chain, and seal the new ledger records. Put them into Bronze.
+erase      Apply erasures, purges and `retention` to the lake, if there are any.
 plan       Hold deliveries that contradict others, and work out which tables to build.
 build      Build Silver, and then the project's dbt models.
 reconcile  Run the ladder over what has changed.
+shred      After an erasure, have the engine and the exports let go of the old rows.
 record     Write what happened to the lake, and copy it to the `ops` tables.
 """
 
@@ -12,7 +14,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import partial
+from functools import cached_property, partial
 
 from lakeweir.core.errors import NothingBuiltError, WeirError
 from lakeweir.core.ports import Clock, Store, Warehouse
@@ -26,7 +28,7 @@ from lakeweir.pipeline.planning.plan import Plan, make_plan
 from lakeweir.pipeline.planning.rule_changes import RuleChanges
 from lakeweir.pipeline.quarantine import publish_quarantine
 from lakeweir.pipeline.state.confirmations import Confirmation
-from lakeweir.pipeline.state.history import Journal, Tariff, inputs_version
+from lakeweir.pipeline.state.history import Journal, Tariff, inputs_version, read_current_state
 from lakeweir.pipeline.state.ledger_index import LakeBehindError, LedgerIndex, update_index
 from lakeweir.pipeline.state.lost_records import check_for_lost_records, seal_records
 from lakeweir.pipeline.state.progress import (
@@ -37,6 +39,7 @@ from lakeweir.pipeline.state.progress import (
 )
 from lakeweir.pipeline.steps.build import Silver, build_nodes, drop_tables
 from lakeweir.pipeline.steps.catalog import Cataloguer
+from lakeweir.pipeline.steps.erase import EraseStep
 from lakeweir.pipeline.steps.intake import Feed, intake_warnings
 from lakeweir.pipeline.steps.ladder import LadderStep
 from lakeweir.pipeline.steps.land import SCHEMAS, hand_over, land, landed_already
@@ -92,6 +95,9 @@ class Pipeline:
     environment: str = LOCAL
     is_as_left: bool = True
     """False if something other than Lakeweir is known to have written to the warehouse."""
+    erases: bool = True
+    forget_copies: Callable[[], None] = lambda: None
+    """Deletes the exports and reports that may hold values which an erasure has just removed."""
 
     @property
     def cataloguer(self) -> Cataloguer:
@@ -139,7 +145,10 @@ class Pipeline:
         has_more = self.feed.has_more()
         ladder = self._ladder_step(journal, planned.plan.batch, queries)
         changes = ladder.after(changes if self.is_as_left else Changes(), has_more=has_more)
-        journal.update(error=None)
+        if self._eraser and not (has_more or journal.current_state.unbuilt):
+            self._eraser.finish(journal, self.forget_copies)
+        due = journal.current_state.next_due, self._eraser.next_due() if self._eraser else None
+        journal.update(error=None, next_due=min(filter(None, due), default=None))
         # Only now may the next run stop early. A failed gate would fail again; an error may not.
         has_error = any(step.status == "error" for step in built.failed.values())
         if landed.is_whole_ledger and not has_more and not has_error:
@@ -159,15 +168,28 @@ class Pipeline:
         )
         if read_again != as_read:
             seal_records(self.lake, before)
-        # Taken before the batch is: whatever is recorded meanwhile is then seen as new.
-        inputs = inputs_version(self.project.layout, self.lake)
-        batch = self._read_batch(journal)
-        ledger_index = update_index(self.lake)
-        is_whole_ledger = len(batch.deliveries) == Ledger(self.lake).count()
         in_bronze = {} if full_refresh else landed_already(before, journal.current_state, tables)
-        land(self.project, self.warehouse, batch, in_bronze)
+        while True:
+            # Taken before the batch is: whatever is recorded meanwhile is then seen as new.
+            inputs = inputs_version(self.project.layout, self.lake)
+            batch = self._read_batch(journal)
+            ledger_index = update_index(self.lake)
+            is_whole_ledger = len(batch.deliveries) == Ledger(self.lake).count()
+            land(self.project, self.warehouse, batch, in_bronze)
+            if not (self._eraser and self._eraser.apply(batch, before)):
+                break
+            seal_records(self.lake, before)
+            in_bronze = {}
+            journal.current_state = read_current_state(self.lake)  # It may have quoted a value.
         remove_replaced(self.lake, as_read, read_again)  # Bronze may have been a view of them.
+        if self._eraser:
+            self._eraser.delete_dropped()
         return _Landed(batch, inputs, ledger_index, is_whole_ledger)
+
+    @cached_property
+    def _eraser(self) -> EraseStep | None:
+        step = EraseStep(self.project, self.lake, self.warehouse, self.cataloguer, self.clock)
+        return step if self.erases and step.is_wanted else None
 
     def _plan(
         self, journal: Journal, before: Progress, landed: _Landed, full_refresh: bool

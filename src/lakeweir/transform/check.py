@@ -2,14 +2,14 @@
 
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from lakeweir.core.dialect import DUCKDB
-from lakeweir.core.errors import ConfigError
+from lakeweir.core.errors import ConfigError, Problem
 from lakeweir.core.ports import Store
-from lakeweir.project.catalog import read_catalog
+from lakeweir.project.catalog import Catalog, read_catalog
 from lakeweir.project.layout import Layout
 from lakeweir.project.load import Project
 from lakeweir.project.meta import Model
@@ -53,12 +53,20 @@ def check_project(project: Project, target: Mapping[str, object]) -> Checked:
     problems = [
         *catalog.problems,
         *drift(known),
+        *(_idle_retentions(project, catalog) if catalog.is_whole else ()),
         *(gaps(known, project) if catalog.is_whole else ()),
         *declaration_problems(project.layout, checked.models, checked.columns),
     ]
     if problems:
         raise ConfigError(problems)
     return checked
+
+
+def _idle_retentions(project: Project, catalog: Catalog) -> Iterator[Problem]:
+    for name, entity in project.entities.items():
+        if entity.retention and not catalog.personal_columns(name):
+            why = f"{name}.retention would erase nothing: the catalog marks no column as personal"
+            yield project.problem(project.source_of(name), ("entities", name, "retention"), why)
 
 
 def check_models(project: Project, target: Mapping[str, object]) -> Checked:

@@ -9,6 +9,7 @@ import openpyxl
 
 from tests.e2e.manual.pages import BLOCK, CHECKOUT, PAGES
 from tests.e2e.manual.terminal import Terminal
+from tests.integration.erasure.traces import traces
 
 PAGE = PAGES["docs/start/tutorial.md"]
 
@@ -64,3 +65,10 @@ def test_the_month_end_goes_as_the_guide_says(tmp_path, monkeypatch):
     steps = follow(PAGES["docs/guides/month-end.md"], "month-end", terminal)
     assert [command for command, _ in steps if terminal.status] == ["weir run"]
     terminal.paste("weir status")
+
+
+def test_an_erasure_goes_as_the_guide_says(tmp_path, monkeypatch):
+    terminal = Terminal(monkeypatch, tmp_path)
+    steps = follow(PAGES["docs/guides/erasure.md"], "erasure", terminal)
+    assert [command for command, _ in steps if terminal.status] == []
+    assert traces(Path.cwd(), "Ada Quill", "Larch Row") == ["customers.csv", "invoices.csv"]

@@ -51,6 +51,8 @@ ON_THE_LAPTOP = {
     f"delivery release second {DECIDED}": 2,
     f"quarantine resolve payment --all {DECIDED}": 0,
     f"delivery retire second {DECIDED}": 0,
+    f"delivery purge second {DECIDED}": 0,
+    f"erase payment --where id=P-1 {DECIDED}": 2,
     "decision list": 0,
     "decision show 03eaf4230e": 0,
     f"decision approve 03eaf4230e {DECIDED}": 2,

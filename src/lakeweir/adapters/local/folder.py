@@ -91,14 +91,14 @@ class FolderStore:
                 folder = folder.rpartition("/")[0]
         sync_folder(os.path.dirname(file))
 
-    def forget_old_drafts(self) -> None:
+    def forget_old_drafts(self, seconds: float = _DRAFT_LIVES_SECONDS) -> None:
         if os.path.islink(folder := self._prefix + _DRAFTS):
             return
         with suppress(OSError):
             for name in filter(_DRAFT_NAME.fullmatch, os.listdir(folder)):
                 with suppress(OSError):
                     draft = os.path.join(folder, name)
-                    if os.stat(draft).st_mtime < time.time() - _DRAFT_LIVES_SECONDS:
+                    if os.stat(draft).st_mtime < time.time() - seconds:
                         os.unlink(draft)
 
     def _contents(self, prefix: str) -> Sequence[os.DirEntry[str]]:

@@ -1,6 +1,7 @@
 from . import (
     delivering as delivering,
     deploying as deploying,
+    erasing as erasing,
     pulling as pulling,
     running as running,
 )

@@ -53,6 +53,11 @@ class AzureRunner:
         last = receipts[-1]
         return Outcome(last.run_id, Swept(attempts, last.strays), tuple(built.values()), waiting)
 
+    def require_may_run(self) -> None:
+        """Ask now for a run that is to follow, so that nothing is recorded without it."""
+        self._ask_to_spend()
+        self.session.yes = True
+
     def has_current_export(self) -> bool:
         return exports.is_current(self.session.environment)
 

@@ -50,6 +50,9 @@ class LocalRunner:
             session.bookmark.set(state)
         return outcome
 
+    def require_may_run(self) -> None:
+        """A run on a laptop costs nothing, and so needs no consent."""
+
     def reconcile(self) -> None:
         with self.pipeline() as pipeline:
             pipeline.reconcile()
@@ -87,7 +90,21 @@ class LocalRunner:
         ):
             feed = Everything(project, session.landing, session.lake, local.now, dbt.warm_up)
             given = project, session.landing, session.lake, warehouse, dbt, local.now, feed, report
-            yield Pipeline(*given, confirmation=confirmation, is_as_left=is_as_left)
+            yield Pipeline(
+                *given,
+                confirmation=confirmation,
+                is_as_left=is_as_left,
+                forget_copies=self._forget_copies,
+            )
+
+    def _forget_copies(self) -> None:
+        from lakeweir.app.session import copies
+
+        layout = self.session.layout
+        found = copies.copies_in(layout, self.session.lake, layout.export, None)
+        leftovers = (layout.dbt_work / "logs", *layout.database.parent.glob("dry-run-*"))
+        copies.delete([*found, *leftovers])
+        self.session.laptop.lake().forget_old_drafts(seconds=0)
 
 
 @contextmanager

@@ -125,7 +125,9 @@ def _read_archive(
         progress(done, len(deliveries))
         reading = accepted.reading.changed(parts=())
         try:
-            if entity := trial.loaded.entities.get(accepted.entity):
+            if accepted.purged:
+                yield f"{accepted.entity} {accepted.delivery} has been purged."
+            elif entity := trial.loaded.entities.get(accepted.entity):
                 reading = read_afresh(accepted, entity, lake, trial.lake, now())
         except NotAcceptedError as refusal:
             yield f"The close's rules cannot read {accepted.entity} {accepted.delivery}: {refusal}"
@@ -134,7 +136,8 @@ def _read_archive(
 
 def _rebuilt_figures(trial: LocalSession, env: str, close: Close, pins: Pins) -> list[Figure]:
     with trial.pipeline() as pipeline:
-        replace(pipeline, environment=env).run(as_of=pins.as_of)  # For that environment's senders.
+        # It goes by that environment's senders, and has no archive of its own to erase from.
+        replace(pipeline, environment=env, erases=False).run(as_of=pins.as_of)
         models = {model.table: model for model in read_current_state(trial.lake).models}
         gold = Gold(models, trial.loaded.entities, Queries(pipeline.warehouse))
         tables = period_tables(trial.loaded, gold, close.dated_by)

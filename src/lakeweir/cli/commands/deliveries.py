@@ -12,7 +12,7 @@ from lakeweir.cli.output import count, figure, print_json, print_table, say
 from lakeweir.cli.session import Session
 from lakeweir.core.errors import UsageError, suggest
 
-group = subcommands("delivery", "Inspect deliveries, and release or retire them.")
+group = subcommands("delivery", "Inspect deliveries, and release, retire or purge them.")
 Names = Annotated[
     list[str], typer.Argument(metavar="[ENTITY] ID", help="The id, after its entity if needed.")
 ]
@@ -44,7 +44,10 @@ def list_deliveries(
         (
             (
                 *(k.entity, k.delivery, *[k.sender] * has_senders),
-                *("retired" if k.retirement else k.status, figure(k.rows)),
+                *(
+                    "purged" if k.is_purged else "retired" if k.retirement else k.status,
+                    figure(k.rows),
+                ),
                 None if k.rows is None else ", ".join(k.verified_against or ["only counted"]),
                 *(f"{k.recorded_at:%Y-%m-%d %H:%M}", k.retirement or k.cause),
             )
@@ -58,7 +61,7 @@ def show(session: Session, names: Names, entity: OfEntity = None) -> None:
     """Show a delivery's files, totals, attempts and decisions."""
     from lakeweir.ingest.ledger import in_words, story_of
 
-    history = story_of(session.lake, *_entity_and_id(names, entity))
+    history = story_of(session.lake, *entity_and_id(names, entity))
     if session.as_json:
         print_json(history)
         return
@@ -73,7 +76,15 @@ def show(session: Session, names: Names, entity: OfEntity = None) -> None:
             say(f"Schema version {version}.")
         files = zip(accepted.manifest.files, accepted.archive, strict=True)
         lake = session.lake_place
-        rows = ((f.path, figure(f.rows), figure(f.bytes), f"{lake}/{at}") for f, at in files)
+        rows = (
+            (
+                f.path,
+                figure(f.rows),
+                figure(f.bytes),
+                "purged" if accepted.purged else f"{lake}/{at}",
+            )
+            for f, at in files
+        )
         say()
         print_table(["File", "Records", "Bytes", "Archived as"], rows)
         if totals := [
@@ -103,7 +114,7 @@ def retire(session: Session, names: Names, reason: Reason, entity: OfEntity = No
     from lakeweir.ingest.ledger import Retirement
 
     signature = session.signature(reason)
-    retirement = Retirement.of(session.lake, *_entity_and_id(names, entity))
+    retirement = Retirement.of(session.lake, *entity_and_id(names, entity))
     decision = retirement.decision(signature)
     takes_rows = "`weir run` takes its rows out of Silver and Gold."
     session.decide(
@@ -119,7 +130,7 @@ def release(session: Session, names: Names, reason: Reason, entity: OfEntity = N
     """Load a held delivery as it is. This lifts its present holds, and not any later one."""
     from lakeweir.ingest.ledger import Release
 
-    signature, (entity, delivery) = session.signature(reason), _entity_and_id(names, entity)
+    signature, (entity, delivery) = session.signature(reason), entity_and_id(names, entity)
     lifting = Release.of(session.lake, entity, delivery)
     decisions, what = lifting.decisions(signature), lifting.describe()
     if lifting.settles_conflicts:
@@ -135,7 +146,7 @@ def release(session: Session, names: Names, reason: Reason, entity: OfEntity = N
     session.decide(what, record, {"decisions": decisions})
 
 
-def _entity_and_id(names: list[str], entity: str | None) -> tuple[str | None, str]:
+def entity_and_id(names: list[str], entity: str | None) -> tuple[str | None, str]:
     if len(names) > (1 if entity else 2):
         raise UsageError("Name one delivery: its id, or its entity and its id.")
     return names[0] if len(names) == 2 else entity, names[-1]

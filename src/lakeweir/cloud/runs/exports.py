@@ -66,6 +66,12 @@ def upload(folder: Path, container: Store) -> None:
             draft.replace()
 
 
+def delete(container: Store) -> None:
+    for entry in sorted(container.list(), key=lambda entry: entry.path != TOTALS_FILE):
+        if _is_ours(entry.path):
+            container.delete(entry)
+
+
 def download(container: Store, folder: Path) -> None:
     """Download the export's files without verifying them, since the ladder does that."""
     for entry in container.list():

@@ -4,6 +4,7 @@ import logging
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import partial
 
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.cloud.intake.handler import Handler
@@ -136,6 +137,7 @@ class Job:
             tariff=self.tariff,
             confirmation=order.confirmation,
             environment=env.name,
+            forget_copies=partial(exports.delete, env.export),
         )
         if order.smoke:  # Each test has a new lake, and they share one catalog.
             forget_progress(self.warehouse)

@@ -1,6 +1,6 @@
 """Stored statistics on how a delivery writes its values, which the history checks compare."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from typing import Literal, TypeVar, get_args
 
@@ -157,6 +157,11 @@ class Profile(Value):
         """Build a profile from the detectors' statistics, filing each by its type."""
         kinds = {name: get_args(field.annotation)[0] for name, field in cls.model_fields.items()}
         return cls(**{n: tuple(p for p in parts if isinstance(p, k)) for n, k in kinds.items()})
+
+    def without(self, columns: Collection[str]) -> "Profile":
+        """Leave out the statistics of some columns. Their lowest and highest are real values."""
+        parts = (part for _, own in self for part in own)
+        return self.of([p for p in parts if not (isinstance(p, Stretch) and p.column in columns)])
 
 
 class Statement(Value):

@@ -122,9 +122,9 @@ def is_retired_under(lake: Store, entity: str, delivery: str) -> bool:
 
 
 def retire_from_landing(
-    landing: Store, lake: Store, delivery: OpenDelivery, decision: DeliveryDecision
+    landing: Store, lake: Store, delivery: OpenDelivery, decision: DeliveryDecision, keep: bool
 ) -> None:
-    """Move the files of a delivery that was not accepted into the lake, and record the decision."""
+    """Take a refused delivery out of landing. With `keep`, the lake gets its files."""
     manifest_path = delivery.attempt.manifest_path
     paths = (manifest_path, *delivery.files)
     found = look_at(landing, paths)
@@ -138,10 +138,10 @@ def retire_from_landing(
     entries = list(filter(None, (e or listed.get(p) for p, e in zip(paths, found, strict=True))))
 
     folder = f"set-aside/{timed_name(decision.decided_at)}"
-    for entry in entries:
+    for entry in entries if keep else ():
         with suppress(OutsideStoreError):  # A link out of landing delivered nothing.
             copy_file(landing, entry, lake, str(PurePosixPath(folder, entry.path)))
-    decision.changed(kept_in=folder).record(lake)
+    decision.changed(kept_in=folder if keep else None).record(lake)
     manifests = [entry for entry in entries if entry.path == manifest_path]
     files = [entry for entry in entries if entry.path != manifest_path]
     clear(landing, lake, manifests, files, decision.decided_at)

@@ -143,6 +143,26 @@ class Rereading(Value):
     failure: str | None = None
     amends: str | None = None
     """The SHA-256 of the ledger's record before this, which ties the new one to the chain."""
+    dropped: tuple[str, ...] = ()
+    """The files that an erasure or a purge has replaced, and that must not be kept."""
+
+
+class Rewritten(Value):
+    """A note that a transcript, without some erased values, took the place of an archived file."""
+
+    file: str
+    was: str
+    """The SHA-256 of what it replaced: the original, or an earlier transcript."""
+    sha256: str
+    bytes: int
+    at: datetime
+
+
+class Purged(Value):
+    at: datetime
+    rows: int
+    was_void: bool
+    """True if it was a held correction, which replaced nothing."""
 
 
 class Attempt(Record):
@@ -166,6 +186,9 @@ class Accepted(Record):
     """Where the original of each of the manifest's files is kept."""
     reading: Reading
     rereadings: tuple[Rereading, ...] = ()
+    rewritten: tuple[Rewritten, ...] = ()
+    purged: Purged | None = None
+    """Set once its content is destroyed. It then has no rows, and `archive` names no file."""
     attempt: Attempt
     earlier_name: str | None = Field(default=None, exclude=True)
 
@@ -189,6 +212,10 @@ class Accepted(Record):
     @property
     def owns_its_archive(self) -> bool:
         return all(path.startswith(f"{archive_folder(self.manifest)}/") for path in self.archive)
+
+    def transcript_of(self, file: ManifestFile) -> Rewritten | None:
+        """Return what the archive holds in place of a file, if that is not the original."""
+        return next((each for each in reversed(self.rewritten) if each.file == file.path), None)
 
     def under(self, entity: str) -> "Accepted":
         """Return a copy of this record under another entity name, for a renamed entity."""

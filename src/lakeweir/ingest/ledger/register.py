@@ -44,6 +44,7 @@ class Known(Value):
     verified_against: tuple[str, ...] | None = None
     """The sender's figures that it matched. Empty if it was only counted, None if not accepted."""
     retirement: str | None = None
+    is_purged: bool = False
     record: Accepted | OpenDelivery
 
 
@@ -70,7 +71,12 @@ class Story(Value):
             events.append((decision.decided_at, action, detail))
         for again in self.accepted.rereadings if self.accepted else ():
             done = "rows replaced" if again.replaced_rows else "totals taken again"
-            events.append((again.at, "read again", again.failure or done))
+            events += [(again.at, "read again", again.failure or done)] * (not again.dropped)
+        for each in self.accepted.rewritten if self.accepted else ():
+            hashes = f"SHA-256 {each.was} became {each.sha256}"
+            events.append((each.at, "erased", f"values of {each.file}; {hashes}"))
+        if purged := self.accepted and self.accepted.purged:
+            events.append((purged.at, "purged", f"its files and {purged.rows:,} records are gone"))
         return sorted(events)
 
 
@@ -86,6 +92,7 @@ def known_deliveries(
             rows=a.reading.rows,
             verified_against=verified_against(a),
             retirement=batch.retirement(a),
+            is_purged=a.purged is not None,
             record=a,
         )
         for a in batch.deliveries
@@ -158,7 +165,13 @@ class Retirement:
         )
 
     def carry_out(
-        self, landing: Store, lake: Store, decision: DeliveryDecision, leases: Leases | None = None
+        self,
+        landing: Store,
+        lake: Store,
+        decision: DeliveryDecision,
+        leases: Leases | None = None,
+        *,
+        keep: bool = True,
     ) -> None:
         """Retire the delivery. `leases` keeps cloud handlers from accepting it meanwhile."""
         for delivery in self.in_landing:
@@ -166,7 +179,7 @@ class Retirement:
             with leases.hold(path) if leases else nullcontext(True) as is_held:
                 if not is_held:
                     raise ServiceError(f"{path} is being verified. Try again when that is done.")
-                retire_from_landing(landing, lake, delivery, decision)
+                retire_from_landing(landing, lake, delivery, decision, keep)
         if not self.in_landing:
             decision.record(lake)
 

@@ -5,3 +5,4 @@ from .reread import (
     refresh_readings as refresh_readings,
     remove_replaced as remove_replaced,
 )
+from .rewriting import purged as purged, rewrite as rewrite

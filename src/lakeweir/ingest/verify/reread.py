@@ -42,7 +42,7 @@ def refresh_readings(
     options = {name: _options(entity) for name, entity in project.entities.items()}
     deliveries = []
     for accepted in ledger:
-        if entity := project.entities.get(accepted.entity):
+        if (entity := project.entities.get(accepted.entity)) and not accepted.purged:
             own = parts([accepted])
             damaged = any(part.damage(lake, entries.get(part.path), rehash=rehash) for part in own)
             is_unfit = any(hold.is_of_earlier_rules for hold in accepted.reading.holds)
@@ -107,19 +107,21 @@ def read_afresh(
     with ExitStack() as drafts:
         bronze = BronzeWriter(into, accepted.manifest, Stamp(timed_name(now), now))
         drafts.callback(bronze.discard)
-        reading = _scan(accepted, entity, lake, bronze)
+        reading = scan_archive(accepted, entity, lake, bronze)
         bronze.publish()
     return reading
 
 
-def _scan(accepted: Accepted, entity: Entity, lake: Store, bronze: BronzeWriter | None) -> Reading:
+def scan_archive(
+    accepted: Accepted, entity: Entity, lake: Store, bronze: BronzeWriter | None
+) -> Reading:
     scan = Scan(entity, accepted.manifest, bronze)
     for file, path in zip(accepted.manifest.files, accepted.archive, strict=True):
         entry = lake.stat(path)
         if entry is None:
             raise NotAcceptedError(Cause.FILE_MISSING, f"{path} is gone from the archive")
         with lake.open(entry) as source:
-            scan.read(file, source)
+            scan.read(file, source, transcript=accepted.transcript_of(file))
     reading = scan.finish()
     raise_first(scan.faults)
     return reading
@@ -132,7 +134,7 @@ def _read(
         bronze = BronzeWriter(lake, accepted.manifest, stamp) if replace_rows else None
         if bronze:
             drafts.callback(bronze.discard)
-        reading = _scan(accepted, entity, lake, bronze)
+        reading = scan_archive(accepted, entity, lake, bronze)
         if bronze:
             _require_same_columns(entity, accepted.reading, reading)
             bronze.publish()

@@ -23,7 +23,7 @@ from lakeweir.ingest.ledger.control_totals import (
     totalled_column,
 )
 from lakeweir.ingest.ledger.hold import Hold
-from lakeweir.ingest.ledger.records import Reading, SourceFile, Total
+from lakeweir.ingest.ledger.records import Reading, Rewritten, SourceFile, Total
 from lakeweir.ingest.manifest import Manifest, ManifestFile
 from lakeweir.ingest.parse_cache import ParseCache
 from lakeweir.ingest.readers import Chunk, UnreadableError
@@ -31,6 +31,7 @@ from lakeweir.ingest.readers.limits import require
 from lakeweir.ingest.readers.table.columns import record_options
 from lakeweir.ingest.readers.table.extents import Extent, GrandTotal, unmet
 from lakeweir.ingest.status import NotAcceptedError
+from lakeweir.ingest.transcript import read_transcript
 from lakeweir.ingest.verify.bronze import BronzeWriter
 from lakeweir.ingest.verify.totals import Tally
 from lakeweir.project.rules.entities import Entity
@@ -82,9 +83,18 @@ class Scan:
         self._malformed = 0
         self.faults: list[NotAcceptedError] = []
 
-    def read(self, file: ManifestFile, source: BinaryIO, copy: Draft | None = None) -> None:
+    def read(
+        self,
+        file: ManifestFile,
+        source: BinaryIO,
+        copy: Draft | None = None,
+        transcript: Rewritten | None = None,
+    ) -> None:
         parsed = self._cache.chunks(file, self._entity) if self._cache else None
         hashed, names = Hashed(source, copy), set()
+        if transcript:
+            file = file.model_copy(update=transcript.model_dump(include={"bytes", "sha256"}))
+            parsed = read_transcript(hashed.buffered(), self._entity.file.nulls)
         try:
             chunks = parsed or read_chunks(hashed.buffered(), file.path, self._entity)
             # Each member of a zip has its own pages and grand total, as a file has.

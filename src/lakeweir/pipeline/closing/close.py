@@ -11,6 +11,7 @@ from importlib.metadata import version
 from lakeweir.core.chain import chain_head
 from lakeweir.core.decisions import list_decisions
 from lakeweir.core.errors import ConfigError, NothingBuiltError, UsageError, suggest
+from lakeweir.erasure import ERASURES
 from lakeweir.ingest.ledger import LEDGER, Accepted, Batch
 from lakeweir.periods import (
     BREAKS_KEPT,
@@ -71,7 +72,9 @@ class _Closer:
     def close(self) -> Closed:
         pipeline, closing, project = self.pipeline, self.closing, self.pipeline.project
         batch, unloaded = self._deliveries()
-        decisions = tuple(sorted(entry.path for entry in list_decisions(pipeline.lake)))
+        # Erasures change no figure, and their key must not go into an evidence pack.
+        listed = (entry.path for entry in list_decisions(pipeline.lake))
+        decisions = tuple(sorted(path for path in listed if not path.startswith(ERASURES)))
         self._require_built_from(unloaded)
         pipeline.read_graph(self.journal)
         models, queries = self.journal.current_state.models, self.kept.queries

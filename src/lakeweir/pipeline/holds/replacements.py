@@ -29,8 +29,10 @@ def hold_corrections(neighbours: Neighbours) -> None:
         earlier = next((name for name in chain if name not in neighbours.held), None)
         if earlier is None or accepted.delivery in neighbours.held:
             continue
+        if accepted.purged and accepted.purged.was_void:
+            neighbours.held.add(accepted.delivery)
         rival = replaced_by.get(earlier)
-        for hold in _faults(neighbours, accepted, earlier, rival):
+        for hold in () if accepted.purged else _faults(neighbours, accepted, earlier, rival):
             neighbours.hold(accepted, hold)
         is_retired = neighbours.was_decided("retire", accepted.delivery)
         if accepted.delivery not in neighbours.held and not is_retired:
@@ -57,7 +59,7 @@ def _faults(
                 remedy=f"It loads once that has. If the id is wrong{hint}, deliver it again with "
                 "the right --supersedes, and retire this one.",
             )
-    elif not neighbours.was_decided("retire", earlier):
+    elif not (neighbours.was_decided("retire", earlier) or neighbours.deliveries[earlier].purged):
         yield from _worse(neighbours.rows, new, neighbours.deliveries[earlier])
 
 

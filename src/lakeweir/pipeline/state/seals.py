@@ -38,10 +38,13 @@ def compare_seals(lake: Store, known: Iterable[Head]) -> Seals:
     is_whole, finished = not (found.lost or found.edited), max(head.number for head in heads)
 
     sealed = defaultdict(list)
+    # A link that an erasure has rewritten is held to the seal that a later one gave it.
+    for path in (chain.link_path(number) for number, link in links.items() if link.was):
+        hashes[path] = chain.sha256_of(chain.read_document(lake, path) or b"")
     for number, link in sorted(links.items()):
         for path, sha256 in link.seals.items():
             sealed[path].append(sha256)
-            if path not in hashes and number <= finished:
+            if path not in hashes and number <= finished and not lake.stat(path):
                 found.lost.add(path)
     for path, sha256 in sorted(hashes.items()):
         if sha256 in sealed[path]:

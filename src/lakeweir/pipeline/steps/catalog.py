@@ -53,6 +53,11 @@ class Cataloguer:
                     graph = graph_of(self.project, self.warehouse.dialect, own)
                 replace_record(self.lake, LINEAGE, trace_models(self.project, self.dbt, graph))
 
+    def traced(self) -> Inheritance:
+        """Return the catalog, with the lineage of the models as they are now."""
+        self.trace()
+        return self._known()
+
     def is_listed(self, tables: Collection[str]) -> bool:
         with suppress(OSError):
             is_current = read_state(self.lake).listed == self._version()

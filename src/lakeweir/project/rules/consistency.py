@@ -82,6 +82,8 @@ def _kind_faults(entity: Entity) -> Faults:
             yield (), f"kind {entity.kind} needs a key; use kind: lines for rows that have none"
         if entity.files_overlap is not None:
             yield ("files_overlap",), "applies only to kind: lines"
+    if entity.retention and entity.dates[1:] and not entity.retained_since:
+        yield ("retention",), f"needs `since`: {' or '.join(entity.dates)}"
     for option in ("version", "deleted_when"):
         if entity.kind != "events" and getattr(entity, option):
             yield (option,), "applies only to kind: events"
@@ -107,6 +109,8 @@ def _references(entity: Entity) -> Iterator[tuple[Place, str, tuple[Type, ...]]]
     yield from ((("key",), name, ()) for name in entity.key)
     if entity.version and entity.version != AS_OF:
         yield ("version",), entity.version, _ORDERED
+    if entity.retention and entity.retention.since:
+        yield ("retention", "since"), entity.retention.since, TIMES
     if entity.period and (entity.period, entity.kind) != (AS_OF, "snapshot"):
         yield ("period",), entity.period, TIMES
     yield from ((place, name, ("text",)) for place, name in _currency_columns(entity))

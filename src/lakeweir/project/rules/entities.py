@@ -15,6 +15,7 @@ from lakeweir.project.pulls.kinds import Pull
 from lakeweir.project.rules.business import BusinessCheck, Coverage
 from lakeweir.project.rules.file_options import FileOptions
 from lakeweir.project.rules.headers import bindings_of_header, normalise
+from lakeweir.project.rules.retention import Retention
 from lakeweir.project.rules.without_manifest import Switch, WithoutManifest
 
 Type = Literal["text", "integer", "decimal", "money", "boolean", "date", "timestamp"]
@@ -133,6 +134,8 @@ class Entity(Declared):
     columns: Annotated[dict[ColumnName, Annotated[Column, Shorthand("type")]], Field(min_length=1)]
     period: PeriodDate | None = None
     """The date that puts a row in a period, or false if its rows are in none."""
+    retention: Annotated[Retention, Shorthand("after")] | None = None
+    """When its personal columns are erased. By default, never."""
     balance: Balance | None = None
     expected: Expected | None = None
     without_manifest: Annotated[WithoutManifest | None, Switch] = None
@@ -198,6 +201,13 @@ class Entity(Declared):
     def has_period(self) -> bool:
         """Whether a close should report it: by default, if it has money."""
         return bool(self.amount_columns) if self.period is None else bool(self.period)
+
+    @property
+    def retained_since(self) -> str | None:
+        """The date that `retention` counts from. Without one, it counts from a row's delivery."""
+        period = self.period if self.period in self.columns else None
+        only = self.dates[0] if len(self.dates) == 1 and self.kind != "snapshot" else None
+        return (self.retention and self.retention.since) or period or only
 
     @property
     def needs_as_of(self) -> bool:

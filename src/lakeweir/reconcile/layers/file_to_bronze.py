@@ -13,6 +13,7 @@ _RUNG = Rung.FILE_TO_BRONZE
 
 
 def check_bronze(bronze: Figures, deliveries: Sequence[Accepted]) -> Iterator[Result]:
+    deliveries = [accepted for accepted in deliveries if not accepted.purged]
     counted = {f"{a.delivery}, {s.name}": s.rows for a in deliveries for s in a.reading.sources}
     try:
         landed = {f"{delivery}, {file}": rows for (delivery, file), rows in bronze.rows.items()}

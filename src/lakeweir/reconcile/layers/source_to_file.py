@@ -25,6 +25,7 @@ _RUNG = Rung.SOURCE_TO_FILE
 def check_accepted(
     name: str, entity: Entity, deliveries: Sequence[Accepted], lake: Store, *, rehash: bool
 ) -> Iterator[Result]:
+    deliveries = [accepted for accepted in deliveries if not accepted.purged]
     yield _check_rows(name, deliveries).changed(verification=Verification.of(deliveries))
     yield from _check_totals(name, entity, deliveries)
     yield _check_archive(name, deliveries, lake, rehash=rehash)

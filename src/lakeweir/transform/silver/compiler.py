@@ -11,7 +11,7 @@ from lakeweir.core.records import digest
 from lakeweir.project.load import Project
 from lakeweir.project.rules.entities import AS_OF, Entity
 from lakeweir.transform.silver.columns import staged_columns
-from lakeweir.transform.silver.expressions import expression
+from lakeweir.transform.silver.faults import expectation
 from lakeweir.transform.silver.fragments import LINEAGE, SOURCE_ROW, among, names, on, templates_for
 from lakeweir.transform.silver.increment import WHOLE, Increment
 from lakeweir.transform.silver.staging import staging_steps
@@ -109,7 +109,7 @@ class EntitySql:
         gates = [Gate(name, getattr(failures, name)()) for name in own]
         for check in entity.checks:
             if check.severity != "quarantine":
-                condition = expression(self.sql, check.expect, entity)
+                condition = expectation(self.sql, check.expect, entity)
                 gates.append(Gate(check.name, failures.expectation(condition), check.severity))
         for parent in (parent for parent in self._parents if not parent.is_required):
             name = f"{'_'.join(parent.columns)}_in_{parent.entity}"

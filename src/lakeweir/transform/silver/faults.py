@@ -8,6 +8,7 @@ from lakeweir.project.parsing import in_utc
 from lakeweir.project.rules.consistency import typed_value
 from lakeweir.project.rules.entities import NUMBERS, TIMES, Entity
 from lakeweir.project.rules.expressions import addends, parse_expression, with_empty_as_text
+from lakeweir.project.values import tokens
 from lakeweir.transform.silver.columns import Staged, staged_columns
 from lakeweir.transform.silver.expressions import expression, overflows
 from lakeweir.transform.silver.fragments import Branch, fault
@@ -50,7 +51,23 @@ def _of_conditions(sql: Dialect, entity: Entity) -> Iterator[Branch]:
     for check in entity.checks:
         if check.severity == "quarantine":
             found = fault(sql, "CHECK_FAILED", None, f"{check.name}: {check.expect}")
-            yield f"not {expression(sql, check.expect, entity)}", found
+            yield f"not {expectation(sql, check.expect, entity)}", found
+
+
+def expectation(sql: Dialect, source: str, entity: Entity) -> str:
+    """Return SQL for a check. It says nothing of erased values, which passed it when they came."""
+    read = parse_expression(source, entity.gate_types).columns
+    erased = (_is_erased(sql, entity, name) for name in read if name in entity.columns)
+    conditions = [expression(sql, source, entity), *filter(None, erased)]
+    return f"({' or '.join(conditions)})" if conditions[1:] else conditions[0]
+
+
+def _is_erased(sql: Dialect, entity: Entity, name: str) -> str | None:
+    value, kind = sql.name(name), entity.types[name]
+    if kind == "integer":
+        return f"{value} >= {tokens.NUMBER}{'0' * tokens.NUMBER_DIGITS}"
+    is_text = kind == "text" and name not in entity.currency_columns
+    return sql.matches(value, tokens.PATTERN) if is_text else None
 
 
 def _overflowing(column: Staged) -> Iterator[Branch]:
@@ -184,6 +201,12 @@ def _because(column: Staged, reason: str, detail: str, diagnosis: str | None = N
 
 
 def _not_allowed(column: Staged) -> Iterator[Branch]:
+    is_erased = _is_erased(column.sql, column.entity, column.name)
+    for condition, found in _outside_its_bounds(column):
+        yield (f"{condition} and not {is_erased}" if is_erased else condition), found
+
+
+def _outside_its_bounds(column: Staged) -> Iterator[Branch]:
     rules = column.rules
 
     def refusal(detail: str) -> str:

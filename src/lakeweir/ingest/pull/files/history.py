@@ -129,7 +129,9 @@ class History:
             if entry := self._landing.stat(landing_path(path, manifest.files[0])):
                 return self._landing, entry
         accepted = Ledger(self._lake).find(self._names[0], delivery)
-        entry = self._lake.stat(accepted.archive[0]) if accepted else None
+        entry = (
+            self._lake.stat(accepted.archive[0]) if accepted and not accepted.rewritten else None
+        )
         return (self._lake, entry) if entry else None
 
     def _has_come(self, delivery: str) -> bool:

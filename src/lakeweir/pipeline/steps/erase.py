@@ -1,0 +1,66 @@
+"""The erase step: apply erasures before a build, and destroy their leftovers after it."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from lakeweir import erasure
+from lakeweir.core.dialect import DUCKDB
+from lakeweir.core.ports import Clock, Store, Warehouse
+from lakeweir.ingest.ledger import Batch
+from lakeweir.pipeline.state.history import Journal
+from lakeweir.pipeline.state.progress import Progress
+from lakeweir.pipeline.steps.build import Silver
+from lakeweir.pipeline.steps.catalog import Cataloguer
+from lakeweir.project.load import Project
+
+_COPIES_OF_RECORDS = (
+    *("ops.pipeline_runs", "ops.dq_results", "ops.reconciliation_results"),
+    *("ops.deliveries", "ops.decisions", "ops.break_decisions"),
+)
+_INTAKE_TAKES = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class EraseStep:
+    project: Project
+    lake: Store
+    warehouse: Warehouse
+    cataloguer: Cataloguer
+    clock: Clock
+
+    @property
+    def is_wanted(self) -> bool:
+        has_retention = any(entity.retention for entity in self.project.entities.values())
+        return has_retention or any(self.lake.list(erasure.ERASURES))
+
+    def apply(self, batch: Batch, before: Progress) -> bool:
+        """Erase what is due in the batch, which Bronze holds. Return whether the lake changed."""
+        warehouse = self.warehouse
+        silver = Silver(self.project, warehouse, warehouse.tables(), self.clock)
+        # On DuckDB, Bronze is a view. On Delta, it has stored even the newest rows by now.
+        loaded: Collection[tuple[str, str]] = (
+            {(entity, id_) for entity, own in before.deliveries.items() for id_ in own}
+            if warehouse.dialect is DUCKDB and not before.behind
+            else {(accepted.entity, accepted.delivery) for accepted in batch.deliveries}
+        )
+        given = self.project, self.lake, warehouse, batch, loaded, self.cataloguer.traced
+        return erasure.Eraser(*given, silver.build_view, self.clock()).apply()
+
+    def next_due(self) -> datetime | None:
+        return erasure.next_expiry(self.project, self.clock())
+
+    def delete_dropped(self) -> None:
+        # On a laptop only a run accepts deliveries. In Azure, a Function may be at it.
+        is_alone = self.warehouse.dialect is DUCKDB
+        erasure.delete_dropped(self.lake, None if is_alone else self.clock() - _INTAKE_TAKES)
+
+    def finish(self, journal: Journal, forget_copies: Callable[[], None]) -> None:
+        """Once every table is built anew, destroy what the engine and the exports still hold."""
+        if (screened := erasure.Screened.read(self.lake)).has_leftovers:
+            with journal.step("shred"):
+                for table in _COPIES_OF_RECORDS:
+                    self.warehouse.drop(table)
+                forget_copies()
+                self.warehouse.shred()
+            screened.changed(has_leftovers=False).save(self.lake)
