@@ -4,11 +4,11 @@ import pkgutil
 import sys
 from importlib import import_module
 
-from lakeweir.cli import cloud, commands, process
+from lakeweir.cli import breaks, cloud, commands, process
 from lakeweir.cli.app import narrowed
 
 # Importing a module registers its commands.
-for _package in (commands, cloud):
+for _package in (commands, breaks, cloud):
     for _module in pkgutil.iter_modules(_package.__path__, f"{_package.__name__}."):
         import_module(_module.name)
 

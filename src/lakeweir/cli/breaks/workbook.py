@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lakeweir.cli.app import command
-from lakeweir.cli.commands.breaks import group
+from lakeweir.cli.breaks.deciding import group
 from lakeweir.cli.options import DECIDING
 from lakeweir.cli.output import count, note, print_json, print_table, say, signed
 from lakeweir.cli.session import Session, what_follows

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lakeweir.cli.app import command
-from lakeweir.cli.commands.breaks import group
+from lakeweir.cli.breaks.deciding import group
 from lakeweir.cli.options import DECIDING, Limit
 from lakeweir.cli.output import count, print_json, print_table, say, say_truncated, signed
 from lakeweir.cli.session import Session, what_follows
