@@ -27,7 +27,7 @@ from lakeweir.core.records import (
 )
 
 _LINKS, _HEAD = "chain", "state/chain.json"
-_SEALED_FOLDERS = (
+SEALED_FOLDERS = (
     *("ledger", "decisions", "break-decisions", "break-notes", "confirmations"),
     *("closes", "acknowledgements", "erasures"),
 )
@@ -148,7 +148,7 @@ def read_link(lake: Store, number: int) -> tuple[str | None, Link | None]:
 
 def stored_records(lake: Store) -> Iterator[tuple[Entry, bytes]]:
     """Yield each ledger record and decision, with its bytes."""
-    for entry in [entry for folder in _SEALED_FOLDERS for entry in lake.list(folder)]:
+    for entry in [entry for folder in SEALED_FOLDERS for entry in lake.list(folder)]:
         yield from filter(None, [_latest(lake, entry)])
 
 

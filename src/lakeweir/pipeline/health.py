@@ -65,6 +65,8 @@ class Health:
     held_in_ledger: int = 0
     restated: tuple[Restatement, ...] = ()
     """The changes to closed periods that nobody has acknowledged."""
+    ledger: Sequence[Entry] | None = None
+    """The ledger's listing, if one was made."""
 
     @property
     def deliveries(self) -> dict[str, int]:

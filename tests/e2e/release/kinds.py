@@ -14,6 +14,7 @@ _IN_THE_LAKE = {
     "Accepted": "ledger/*",
     "Acknowledgement": "acknowledgements/*",
     "Attempt": "attempts/*",
+    "Backups": "backups/destinations.json",
     "Bill": "guard/bill.json",
     "Books": "state/periods.json",
     "BreakDecision": "break-decisions/*",
@@ -70,6 +71,7 @@ _IN_THE_LAKE = {
 }
 PLACES = {kind: LAKE + place for kind, place in _IN_THE_LAKE.items()} | {
     "Exported": "export/reconciliation.json",
+    "Inventory": "elsewhere/weir-backup.json",
     "Release": ".weir-release.json",
     "Written": "powerbi/.weir-files.json",
     # The first is in the warehouse, and the second lasts only for a moment.
@@ -78,6 +80,7 @@ PLACES = {kind: LAKE + place for kind, place in _IN_THE_LAKE.items()} | {
 }
 UNRELEASED = {
     "Acknowledgement",
+    "Backups",
     "Books",
     "BreakNotes",
     "Cleared",
@@ -93,6 +96,7 @@ UNRELEASED = {
     "Head",
     "Heartbeat",
     "Holds",
+    "Inventory",
     "Link",
     "Measured",
     "ParsedNodes",

@@ -57,6 +57,8 @@ ON_THE_LAPTOP = {
     "decision show 03eaf4230e": 0,
     f"decision approve 03eaf4230e {DECIDED}": 2,
     f"decision undo a27daef337 {DECIDED}": 0,
+    "backup ../copy": 0,
+    "restore ../copy ../restored": 0,
     "guard status": 0,
     "guard simulate": 0,
     "package": 0,

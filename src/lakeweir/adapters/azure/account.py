@@ -31,11 +31,21 @@ def quiet_sdk_logs() -> None:
         logging.getLogger(name).setLevel(logging.ERROR)
 
 
+def open_container(url: str, credential: TokenCredential) -> tuple[BlobStore, BlobLeases]:
+    account, _, name = url.rpartition("/")
+    container = _service(account, credential).get_container_client(name)
+    return BlobStore(container), BlobLeases(container)
+
+
+def _service(url: str, credential: TokenCredential) -> BlobServiceClient:
+    return BlobServiceClient(url, credential, initial_backoff=1, increment_base=2)
+
+
 class StorageAccount:
     """The landing, lake and export containers. Each sender or reader needs a role on only one."""
 
     def __init__(self, url: str, credential: TokenCredential, senders: Iterable[str] = ()) -> None:
-        service = BlobServiceClient(url, credential, initial_backoff=1, increment_base=2)
+        service = _service(url, credential)
         lake = service.get_container_client("lake")
         self.lake, self.leases = BlobStore(lake), BlobLeases(lake)
         self.landing = SenderContainers(service, senders)

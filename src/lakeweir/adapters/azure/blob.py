@@ -24,6 +24,7 @@ from lakeweir.core.ports import ChangedError, Entry, OutsideStoreError
 
 _BLOCK = 8 * 2**20
 _KEPT_IN_MEMORY = 2**16
+_OURS = ("lake", "landing", "export")
 
 
 class BlobStore:
@@ -180,6 +181,8 @@ def storage_failures(client: BlobClient | ContainerClient) -> Iterator[None]:
             advice = "This login needs the role Storage Blob Data Contributor there."
         elif isinstance(error, ClientAuthenticationError):
             advice = "Sign in with `az login`."
+        elif code == "ContainerNotFound" and not client.container_name.startswith(_OURS):
+            advice = "Check the container's name, or create it."
         else:
             advice = "Check the environment's `storage` in weir.yml, and try again."
         reason = code or str(error).partition("\n")[0]

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 
 from azure.core.credentials import TokenCredential
 
-from lakeweir.adapters.azure.account import StorageAccount, quiet_sdk_logs
+from lakeweir.adapters.azure.account import StorageAccount, open_container, quiet_sdk_logs
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.cloud.smoke import WithoutSmoke
+from lakeweir.core.ports import Leases, Store
 from lakeweir.guard.generation import Generation
 from lakeweir.project.settings.environments import Environment, Settings
 
@@ -51,6 +52,11 @@ def open_environment(
     stores = WithoutSmoke(account.landing), account.lake, account.export
     budget, unlisted = settings.budget_of(name), account.landing.unlisted
     return CloudEnvironment(name, environment, *stores, account.leases, now, budget, unlisted)
+
+
+def open_backup_container(url: str) -> tuple[Store, Leases]:
+    quiet_sdk_logs()
+    return open_container(url, user_credential())
 
 
 def open_routes(

@@ -29,6 +29,12 @@ def open_folder(folder: Path) -> LenientFolderStore:
     return LenientFolderStore(folder)
 
 
+def open_backup_folder(folder: Path) -> tuple[FolderStore, Leases]:
+    from lakeweir.adapters.local.locks import FileLeases
+
+    return FolderStore(folder), FileLeases(folder / "leases")
+
+
 @dataclass(frozen=True)
 class Laptop:
     layout: Layout

@@ -6,6 +6,12 @@ from . import (
     running as running,
 )
 from .azure import AzureSession as AzureSession
+from .backups import (
+    Restored as Restored,
+    back_up as back_up,
+    pass_on_erasures as pass_on_erasures,
+    restore as restore,
+)
 from .breaks import read_breaks as read_breaks
 from .delivering import deliver_each as deliver_each, deliver_files as deliver_files
 from .deploying import open_deployer as open_deployer, require_rebuildable as require_rebuildable

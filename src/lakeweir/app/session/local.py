@@ -147,6 +147,7 @@ class LocalSession:
         if shortfall := find_shortfall(self.lake, self.warehouse_index()):
             state = state.changed(shortfall=shortfall)
         is_behind = health.is_behind or is_outdated
+        health = replace(health, ledger=accepted)
         return replace(health, hosting=hosting, current_state=state, is_behind=is_behind)
 
     def _failed_pulls(self) -> list[OpenProblem]:

@@ -153,12 +153,14 @@ def status(session: Session, fail_on: _FailOn = "any") -> int:
     It works during a run, and starts no compute.
     """
     from lakeweir.cli.render import summary
+    from lakeweir.pipeline.backup import exposure_of
 
     health = session.health()
+    exposure = exposure_of(session.lake, health.ledger)
     if session.as_json:
-        print_json(summary.as_document(health))
+        print_json(summary.as_document(health) | {"backup": exposure})
     else:
-        summary.print_health(health)
+        summary.print_health(health, ("Backup", health.advice(summary.not_backed_up(exposure))))
     return bool(running.failing(health, fail_on))
 
 

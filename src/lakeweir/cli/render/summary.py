@@ -5,6 +5,7 @@ from datetime import UTC
 
 from lakeweir.cli.output import count, figure, print_table, say
 from lakeweir.core.escaping import escape
+from lakeweir.pipeline.backup import Exposure
 from lakeweir.pipeline.health import Health
 from lakeweir.pipeline.outcome import Outcome
 from lakeweir.pipeline.verdict import Trust
@@ -71,7 +72,22 @@ def print_outcome(outcome: Outcome, health: Health) -> None:
     say()
 
 
-def print_health(health: Health) -> None:
+def not_backed_up(exposure: Exposure | None) -> str:
+    if exposure is None:
+        return "never taken. `weir backup DEST` takes one"
+    taken = f"{exposure.taken_at:%Y-%m-%d %H:%M} UTC"
+    numbers = (
+        (exposure.deliveries, "delivery", "deliveries"),
+        (exposure.decisions, "decision", "decisions"),
+        (exposure.closes, "close", "closes"),
+    )
+    if lacking := ", ".join(count(*each) for each in numbers if each[0]):
+        size = "over " * exposure.has_more_bytes + count(exposure.bytes, "byte")
+        return f"not backed up since {taken}: {lacking}, {size}"
+    return f"up to date, taken {taken}"
+
+
+def print_health(health: Health, *more: tuple[str, str]) -> None:
     _print_accounting(health)
     current_state = health.current_state
     deliveries = (f"{n:,} {s}" for s, n in health.deliveries.items() if n or s == "accepted")
@@ -89,7 +105,7 @@ def print_health(health: Health) -> None:
     if current_state.unbuilt:
         names = ", ".join(step.step for step in current_state.unbuilt)
         lines.append(("Not built", f"{names}. Tables keep their last good figures"))
-    print_table(["", ""], lines)
+    print_table(["", ""], [*lines, *more])
     say()
     print_ladder(health)
     print_verdict(health)

@@ -13,7 +13,6 @@ from typing import TypeVar
 
 from lakeweir.cloud.environment import CloudEnvironment
 from lakeweir.cloud.runs.launches import Order, Receipt
-from lakeweir.cloud.runs.replay import totals_of
 from lakeweir.cloud.smoke import smoke_environment, smoke_generation
 from lakeweir.core.causes import Cause
 from lakeweir.core.errors import ServiceError, UsageError, WeirError
@@ -28,6 +27,7 @@ from lakeweir.ingest.ledger import Ledger
 from lakeweir.ingest.manifest import SUFFIX, Manifest
 from lakeweir.ingest.status import Status
 from lakeweir.pipeline.state import read_current_state
+from lakeweir.pipeline.totals import totals_of
 from lakeweir.reconcile.results import Verdict
 
 T = TypeVar("T")

@@ -1,23 +1,16 @@
 """Verifying a rebuild: a new workspace first loads what the last one held, and compares totals."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Self
 
 from lakeweir.core.ports import Store
-from lakeweir.core.records import Exact, Record, Value, read_record, replace_record
+from lakeweir.core.records import Record, read_record, replace_record
 from lakeweir.guard.enforcement import FinalTotals
 from lakeweir.guard.generation import Generation
 from lakeweir.pipeline.state import Loaded, read_current_state
-from lakeweir.reconcile.layers import is_about_export
-from lakeweir.reconcile.results import Result, Rung, Verdict
-
-
-class Difference(Value):
-    total: str
-    before: Exact
-    after: Exact | None
+from lakeweir.pipeline.totals import Difference, differences, is_about_tables, is_partial, totals_of
+from lakeweir.reconcile.results import Verdict
 
 
 class Comparison(Record):
@@ -58,18 +51,11 @@ class Replay:
 
     def compare(self, loaded: Loaded) -> None:
         saved = self.final_totals
-        # While batches were still waiting, the ladder had added up only a part of each table.
-        is_partial = any(result.check_name == "backlog" for result in saved.totals)
-        before = {} if is_partial else totals_of(saved.totals)
-        after = totals_of(read_current_state(self.lake).ladder)
+        before = {} if is_partial(saved.totals) else totals_of(saved.totals)
         comparison = Comparison(
             teardown=saved.path,
             compared=len(before),
-            differences=tuple(
-                Difference(total=name, before=figure, after=after.get(name))
-                for name, figure in before.items()
-                if after.get(name) != figure
-            ),
+            differences=differences(before, read_current_state(self.lake).ladder),
             changes=tuple(self._changes(loaded)),
         )
         replace_record(self.lake, comparison_path(self.generation), comparison)
@@ -80,18 +66,5 @@ class Replay:
             yield "the project has changed since"
         if loaded.records - then.records:
             yield "decisions have been recorded since"
-        if any(r.is_problem and _is_about_tables(r) for r in self.final_totals.totals):
+        if any(r.is_problem and is_about_tables(r) for r in self.final_totals.totals):
             yield "a check was failing then"
-
-
-def totals_of(ladder: Iterable[Result]) -> dict[str, Decimal]:
-    totals: dict[str, Decimal] = {}
-    for result in filter(_is_about_tables, ladder):
-        name = " ".join(filter(None, (result.rung, result.check_name, result.currency)))
-        figures = {"": result.actual} | result.terms
-        totals |= {f"{name} {term}".strip(): n for term, n in figures.items() if n is not None}
-    return totals
-
-
-def _is_about_tables(result: Result) -> bool:
-    return result.rung != Rung.SOURCE_TO_FILE and not is_about_export(result)

@@ -10,12 +10,13 @@ import pytest
 from lakeweir.adapters.databricks.administration import Administration
 from lakeweir.app.session.azure_runner import AzureRunner
 from lakeweir.cloud.deploy.programs import run_program
-from lakeweir.cloud.runs.replay import Comparison, Difference, comparison_path
+from lakeweir.cloud.runs.replay import Comparison, comparison_path
 from lakeweir.core.errors import ServiceError
 from lakeweir.core.records import read_record, replace_record
 from lakeweir.guard.estimate.prices import PRICES, Prices
 from lakeweir.guard.generation import GENERATION, read_generation
 from lakeweir.pipeline.outcome import Outcome
+from lakeweir.pipeline.totals import Difference
 from lakeweir.transform.results import Step
 from tests.integration.cloud.deploying import ADMINS, Deploying
 from tests.standins.azure import arm, retail_prices
