@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lakeweir.adapters.local.folder import LenientFolderStore
+from lakeweir.adapters.local.folder import FolderStore, LenientFolderStore
 from lakeweir.adapters.local.lake import LakeFolderStore
 from lakeweir.adapters.local.variables import Variables
 from lakeweir.core.ports import Clock, Leases

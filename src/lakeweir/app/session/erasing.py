@@ -7,13 +7,13 @@ from pathlib import Path
 from lakeweir.app.session import copies, running
 from lakeweir.app.session.local import LocalSession
 from lakeweir.app.session.reported import export_close
-from lakeweir.cloud.runs.replay import totals_of
 from lakeweir.core.errors import UsageError
 from lakeweir.core.remnants import IN_AZURE
 from lakeweir.erasure import Request, Screened, Survey, survey
 from lakeweir.ingest.ledger import DeliveryDecision, Ledger
 from lakeweir.periods import Close
 from lakeweir.pipeline.health import Health
+from lakeweir.pipeline.totals import totals_of
 from lakeweir.project.catalog import load_catalog
 from lakeweir.transform.check import inherit
 
