@@ -189,7 +189,7 @@ class Eraser:
         known = self.inherit()
         if not known.catalog.is_whole:  # Loading on would let an erased person back in.
             raise ConfigError(known.catalog.problems)
-        return Scope(self.project, known)
+        return Scope.of(self.project, known, self._erasures)
 
 
 def delete_dropped(lake: Store, since: datetime | None) -> None:

@@ -61,6 +61,8 @@ class Erasure(Decision):
     by: tuple[str, ...]
     """The columns that the request named."""
     marks: tuple[Mark, ...]
+    personal: dict[str, tuple[str, ...]]
+    """Each entity's personal columns then. A restored backup may have a catalog that lacks them."""
     rows: dict[str, int]
     """How many rows each entity had of the person."""
 

@@ -69,14 +69,16 @@ class Survey:
         for entity, _, _, count in self.files:
             rows[entity] = rows.get(entity, 0) + count
         request = {"entity": self.request.entity, "by": tuple(self.request.values)}
-        return Erasure(**dict(signature), **request, marks=tuple(self.marks), rows=rows)
+        personal = {name: own.erased for name, own in self.scope.columns.items() if own.erased}
+        found = {"marks": tuple(self.marks), "personal": personal, "rows": rows}
+        return Erasure(**dict(signature), **request, **found)
 
 
 def survey(
     request: Request, project: Project, known: Inheritance, lake: Store, warehouse: Warehouse
 ) -> Survey:
     """Find the person in every delivery that is loaded. It changes nothing."""
-    scope, key = Scope(project, known), TokenKey.read(lake)
+    scope, key = Scope.of(project, known, Erasure.in_force(lake)), TokenKey.read(lake)
     if needed := set(request.values) & set(scope.columns[request.entity].needed):
         raise UsageError(
             f"{request.entity}.{min(needed)} cannot be erased, since money, a date or a condition "

@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from lakeweir.erasure.records import Erasure
 from lakeweir.ingest.binding import condition_columns, source_columns
+from lakeweir.project.catalog import ColumnEntry, TableEntry
 from lakeweir.project.load import Project
 from lakeweir.project.rules.business import BusinessCheck, KeyPart, Side
 from lakeweir.project.rules.entities import Entity
@@ -52,6 +54,19 @@ class Columns:
 class Scope:
     project: Project
     known: Inheritance
+
+    @classmethod
+    def of(cls, project: Project, known: Inheritance, erasures: Iterable[Erasure]) -> "Scope":
+        """Count as personal what an earlier erasure did, unless the catalog says otherwise."""
+        entries, direct = dict(known.catalog.entities), ColumnEntry(personal="direct")
+        for old, columns in (pair for each in erasures for pair in each.personal.items()):
+            if entity := project.entities.get(name := project.renames.get(old, old)):
+                entry = entries.get(name, TableEntry())
+                classed = {c: said for c, said in entry.columns.items() if said.personal}
+                added = dict.fromkeys(entity.columns.keys() & columns, direct)
+                entries[name] = entry.model_copy(update={"columns": added | classed})
+        catalog = replace(known.catalog, entities=entries)
+        return cls(project, Inheritance(project.entities, known.lineage, catalog))
 
     def is_personal(self, table: str, column: str) -> bool:
         is_known = table in self.known.shapes
@@ -178,7 +193,7 @@ class Scope:
         needed |= {column for column in by_value if entity.types[column] not in ("text", "integer")}
         # A column that is computed from others is erased by erasing those.
         declared = self.known.catalog.personal_columns(name)
-        personal = source_columns(entity, declared)
+        personal = source_columns(entity, (c for c in entity.columns if c in declared))
         return Columns(
             erased=tuple(column for column in personal if column not in needed),
             needed=tuple(column for column in personal if column in needed),

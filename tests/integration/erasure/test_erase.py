@@ -18,6 +18,7 @@ from tests.integration.erasure.store import (
 )
 from tests.integration.erasure.traces import traces
 from tests.integration.periods.books import Firm
+from tests.lakehouse import weir
 from tests.unit.ingest.files import parquet
 from tests.unit.ingest.formats import book_files
 from tests.unit.ingest.formats.banks import swift_files, xml_files
@@ -141,6 +142,19 @@ def test_the_person_stays_erased_when_files_come_again_until_that_is_undone(stor
     assert (
         store.value("select name from silver.customer where customer_id = 'C-7QX9'") == "Ada Back"
     )
+
+
+def test_the_person_stays_erased_in_a_restore_and_goes_from_the_next_backup(store, tmp_path):
+    catalog, backup = store.root / "catalog", tmp_path / "backup"
+    catalog.rename(tmp_path / "catalog")  # It is written only when the request comes.
+    store.ok("backup", backup)
+    (tmp_path / "catalog").rename(catalog)
+    assert any(str(backup) in each for each in store.ok(*ERASE)["out_of_reach"])
+    assert traces(backup, *ADA)
+    restored = weir("restore", backup, tmp_path / "restored")
+    assert (restored.status, traces(tmp_path / "restored", *ADA)) == (0, []), restored.out
+    store.ok("backup", backup)
+    assert traces(backup, *ADA) == []
 
 
 def test_a_second_person_with_a_numeric_id_is_erased_without_breaking_a_join(store):

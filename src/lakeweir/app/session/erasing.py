@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lakeweir.app.session import copies, running
+from lakeweir.app.session.backups import pass_on_erasures
 from lakeweir.app.session.local import LocalSession
 from lakeweir.app.session.reported import export_close
 from lakeweir.core.errors import UsageError
@@ -12,6 +13,7 @@ from lakeweir.core.remnants import IN_AZURE
 from lakeweir.erasure import Request, Screened, Survey, survey
 from lakeweir.ingest.ledger import DeliveryDecision, Ledger
 from lakeweir.periods import Close
+from lakeweir.pipeline.backup import read_backups
 from lakeweir.pipeline.health import Health
 from lakeweir.pipeline.totals import totals_of
 from lakeweir.project.catalog import load_catalog
@@ -20,10 +22,10 @@ from lakeweir.transform.check import inherit
 
 @dataclass(frozen=True)
 class Done:
-    health: Health
     is_finished: bool
     moved: list[str]
     """The totals that are not as they were. An erasure should leave none."""
+    backups_told: frozenset[str]
 
 
 def survey_of(session: LocalSession, entity: str, conditions: list[str]) -> Survey:
@@ -52,6 +54,7 @@ def carry_out(session: LocalSession, record: Callable[[], object], *, same_total
     packs = {pack.name: any(pack.glob("tables/silver.*")) for pack in copies.packs_in(folder)}
     session.runner.require_may_run()
     record()
+    told = frozenset(each.place for each in pass_on_erasures(session) if each.is_told)
     health = running.run(session, pull=False, full_refresh=False, as_of=None).health
     if not session.is_local:  # The job cannot reach this machine.
         copies.delete(local_copies(session))
@@ -66,7 +69,7 @@ def carry_out(session: LocalSession, record: Callable[[], object], *, same_total
             export_close(
                 session, close, folder / close.name, silver=packs[close.name], dry_run=False
             )
-    return Done(health, is_finished, moved)
+    return Done(is_finished, moved, told)
 
 
 def _moved(before: Health, after: Health) -> Iterator[str]:
@@ -77,9 +80,16 @@ def _moved(before: Health, after: Health) -> Iterator[str]:
             yield f"{name} was {total:,f}, and is now {now.get(name, 0):,}"
 
 
-def out_of_reach(session: LocalSession, entities: set[str] | None = None) -> Iterator[str]:
+def out_of_reach(
+    session: LocalSession, entities: set[str] | None, done: Done | None
+) -> Iterator[str]:
     """Say where values may outlast an erasure of these entities, or a purge, and for how long."""
-    lake = session.lake
+    lake, backups = session.lake, read_backups(session.lake)
+    for place in sorted(backups.destinations) if backups else ():
+        restore = "A restore from it erases them again."
+        if done and place not in done.backups_told:
+            restore = "It was not reached, so run any restore from it inside this project."
+        yield f"The backup in {place} has the values until the next `weir backup` to it. {restore}"
     for each in Ledger(lake).open_deliveries() if entities else ():
         if (attempt := each.attempt).entity in (entities or ()) or attempt.entity is None:
             yield (
@@ -98,7 +108,7 @@ def out_of_reach(session: LocalSession, entities: set[str] | None = None) -> Ite
         yield f"Earlier exports to {last[0]}, except the files that the last one wrote."
     yield from () if session.is_local else IN_AZURE
     yield (
-        "Files that people have saved or been sent: reports, workbooks, evidence packs outside "
-        "export/, Power BI's imported data, dbt seeds, and the senders' own copies. "
-        "They last until someone deletes them."
+        "Other backups, and files that people have saved or been sent: reports, workbooks, "
+        "evidence packs outside export/, Power BI's imported data, dbt seeds, and the senders' "
+        "own copies. They last until someone deletes them."
     )

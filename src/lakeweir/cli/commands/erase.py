@@ -98,7 +98,7 @@ def _carry_out(
         if not session.yes and sys.stdin.isatty() and not typer.confirm(question, err=True):
             raise UsageError("Nothing was erased.")
         done = erasing.carry_out(session, record, same_totals=entities is not None)
-    beyond = [session.advice(each) for each in erasing.out_of_reach(session, entities)]
+    beyond = [session.advice(each) for each in erasing.out_of_reach(session, entities, done)]
     is_wrong = done is not None and (bool(done.moved) or not done.is_finished)
     if session.as_json:
         outcome = {"finished": bool(done and done.is_finished), "moved": done.moved if done else []}

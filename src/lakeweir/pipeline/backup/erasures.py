@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from lakeweir.core import chain
 from lakeweir.core.ports import Store
 from lakeweir.core.records import Record, drafted, parse_record
+from lakeweir.erasure import ERASURES
 
-ERASURES = "erasures"
 """The folder's name, both in a lake and beside a backup's files."""
 
 

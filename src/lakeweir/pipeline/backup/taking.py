@@ -16,11 +16,11 @@ from lakeweir.core.decisions import list_decisions
 from lakeweir.core.errors import DataError, ServiceError, UsageError, WeirError
 from lakeweir.core.ports import Clock, Entry, Store
 from lakeweir.core.records import Value, create_record, read_record, read_records, replace_version
+from lakeweir.erasure import ERASURES
 from lakeweir.ingest.integrity import Stored, originals, parts
 from lakeweir.ingest.ledger import LEDGER, Accepted
 from lakeweir.periods import Close, kept_files
 from lakeweir.pipeline.backup.destinations import BACKUPS, Destination, read_backups, remember
-from lakeweir.pipeline.backup.erasures import ERASURES
 from lakeweir.pipeline.backup.inventory import (
     INVENTORY,
     Copied,
