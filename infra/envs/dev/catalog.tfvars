@@ -4,6 +4,9 @@ environment = "dev"
 engineers = []
 analysts  = []
 
+# Groups that see personal columns, Bronze and quarantine. For all others, those columns are null.
+personal_data_readers = []
+
 # People who deploy, besides whoever first did, such as ["ada@example.com"].
 deployers = []
 

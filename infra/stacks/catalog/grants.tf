@@ -6,18 +6,22 @@ locals {
     job       = [local.job]
     engineers = var.engineers
     analysts  = var.analysts
+    # Last by name, so that a group which also has another role gets these wider rights.
+    personal_data_readers = var.personal_data_readers
   }
 
   reading = ["USE_CATALOG", "USE_SCHEMA", "SELECT"]
-  writing = concat(local.reading, ["CREATE_SCHEMA", "CREATE_TABLE", "MODIFY"])
+  writing = concat(local.reading, ["CREATE_SCHEMA", "CREATE_TABLE", "CREATE_FUNCTION", "MODIFY"])
 
   # MANAGE lets a deployer who is not the owner change an object, and bind it to a new workspace.
   privileges = {
     main_catalog = {
       deployers = concat(local.reading, ["CREATE_SCHEMA", "MANAGE"])
       job       = local.writing
-      engineers = local.reading
+      engineers = ["USE_CATALOG"]
       analysts  = ["USE_CATALOG"]
+
+      personal_data_readers = local.reading
     }
     smoke_catalog = {
       deployers = ["USE_CATALOG", "MANAGE"]
@@ -25,12 +29,18 @@ locals {
     }
     # A view reads with the rights of its owner, the job. So Gold's views need no grant on Silver.
     gold = {
-      analysts = ["USE_SCHEMA", "SELECT"]
+      engineers = ["USE_SCHEMA", "SELECT"]
+      analysts  = ["USE_SCHEMA", "SELECT"]
+    }
+    # The job masks personal columns in Gold and in these. Other schemas hold rows as they came.
+    silver_and_ops = {
+      engineers = ["USE_SCHEMA", "SELECT"]
     }
     lake_location = {
       deployers = ["READ_FILES", "MANAGE"]
       job       = ["READ_FILES"]
-      engineers = ["READ_FILES"]
+
+      personal_data_readers = ["READ_FILES"]
     }
     catalog_location = {
       deployers = ["CREATE_MANAGED_STORAGE", "MANAGE"]
@@ -67,12 +77,27 @@ resource "databricks_grants" "catalog" {
 }
 
 resource "databricks_grants" "gold" {
-  count = length(var.analysts) > 0 ? 1 : 0
+  count = length(setunion(var.analysts, var.engineers)) > 0 ? 1 : 0
 
   schema = "${databricks_schema.this["gold"].catalog_name}.${databricks_schema.this["gold"].name}"
 
   dynamic "grant" {
     for_each = local.grants.gold
+
+    content {
+      principal  = grant.key
+      privileges = grant.value
+    }
+  }
+}
+
+resource "databricks_grants" "silver_and_ops" {
+  for_each = toset(length(var.engineers) > 0 ? ["silver", "ops"] : [])
+
+  schema = "${databricks_schema.this[each.key].catalog_name}.${databricks_schema.this[each.key].name}"
+
+  dynamic "grant" {
+    for_each = local.grants.silver_and_ops
 
     content {
       principal  = grant.key

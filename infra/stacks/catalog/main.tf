@@ -25,6 +25,9 @@ locals {
     }
   }
 
+  # The job reads this, and writes the groups into its masks.
+  for_masks = { weir_personal_data_readers = jsonencode(var.personal_data_readers) }
+
   # The job makes any other schema that a dbt model names, and all of the smoke catalog's.
   schemas = {
     bronze    = "Every delivered row, as text."
@@ -43,7 +46,7 @@ resource "databricks_catalog" "this" {
 
   name                           = each.value.name
   comment                        = each.value.comment
-  properties                     = module.settings.tags
+  properties                     = merge(module.settings.tags, local.for_masks)
   storage_root                   = "${trimsuffix(databricks_external_location.this["catalog"].url, "/")}/${each.key}"
   isolation_mode                 = "ISOLATED" # Which binds this workspace, and no other.
   enable_predictive_optimization = var.predictive_optimization ? "ENABLE" : "DISABLE"

@@ -44,7 +44,7 @@ resource "databricks_permission_assignment" "deployer" {
 }
 
 resource "databricks_permission_assignment" "group" {
-  for_each = setunion(var.engineers, var.analysts)
+  for_each = setunion(var.engineers, var.analysts, var.personal_data_readers)
 
   group_name  = each.key
   permissions = ["USER"]

@@ -44,7 +44,7 @@ variable "account_id" {
 }
 
 variable "engineers" {
-  description = "Groups of the Databricks account that may read every schema, and the lake's files."
+  description = "Groups of the Databricks account that may read Silver, Gold and ops, with personal columns masked."
   type        = set(string)
   default     = []
   nullable    = false
@@ -56,7 +56,7 @@ variable "engineers" {
 }
 
 variable "analysts" {
-  description = "Groups of the Databricks account that may read Gold, and nothing else."
+  description = "Groups of the Databricks account that may read Gold, with personal columns masked, and nothing else."
   type        = set(string)
   default     = []
   nullable    = false
@@ -69,6 +69,18 @@ variable "analysts" {
   validation {
     condition     = length(setintersection(var.analysts, var.engineers)) == 0
     error_message = "Analysts read Gold only, so a group of engineers cannot also be one of analysts."
+  }
+}
+
+variable "personal_data_readers" {
+  description = "Groups of the Databricks account that see personal columns, and may read every schema and the lake's files."
+  type        = set(string)
+  default     = []
+  nullable    = false
+
+  validation {
+    condition     = !anytrue([for group in var.personal_data_readers : can(regex("@|^\\s*$|^(admins|users|account users)$", group))])
+    error_message = "Name groups of the Databricks account: no person, and none of admins, users and account users."
   }
 }
 

@@ -47,7 +47,7 @@ variable "senders" {
 }
 
 variable "export_readers" {
-  description = "Who reads exported Gold. Each can read the export container, and nothing else."
+  description = "Who reads exported Gold, in which nothing is masked. Each can read the export container, and nothing else."
   type        = set(string)
   default     = []
   nullable    = false

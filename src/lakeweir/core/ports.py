@@ -126,6 +126,8 @@ class Labelled:
     types: Mapping[str, str]
     labels: Mapping[str | None, Label]
     """The labels by column. The table's own is under None."""
+    masks: Mapping[str, str] = field(default_factory=dict)
+    """The name of each masked column's function, by the column's name in lower case."""
 
 
 @dataclass(frozen=True)
@@ -171,7 +173,8 @@ class Warehouse(Protocol):
 
     def append(self, table: str, rows: pa.Table) -> None: ...
 
-    def replace_view(self, view: str, sql: str) -> None: ...
+    def replace_view(self, view: str, sql: str, *, is_restricted: bool = False) -> None:
+        """Replace a view. A restricted one refuses readers who may not see personal data."""
 
     def drop(self, table: str) -> None: ...
 
@@ -189,6 +192,14 @@ class Warehouse(Protocol):
 
     def relabelling(self, change: Relabel) -> list[str]:
         """Return the fewest SQL statements that make this change to comments and tags."""
+
+    def masking(
+        self, personal: Mapping[str, Mapping[str, bool | None]], found: Mapping[str, Labelled]
+    ) -> dict[str, list[str]]:
+        """Return, by table, the statements that mask just the personal columns, to run in order.
+
+        `personal` is by table and column. A column that is None stays masked if it was.
+        """
 
     def relabel(self, statements: Sequence[str]) -> None: ...
 

@@ -32,7 +32,8 @@ def publish_quarantine(
     """
     queries = Queries(warehouse, __package__)
     built = [entity for entity in entities if f"set_aside.{entity}" in tables]
-    warehouse.replace_view("silver.quarantine", queries.render("quarantine", entities=built))
+    rows = queries.render("quarantine", entities=built)
+    warehouse.replace_view("silver.quarantine", rows, is_restricted=True)
     counts: dict[str, dict[str, int]] = defaultdict(dict)
     for row in queries.run("quarantine_counts"):
         counts[row["entity"]][row["reason"]] = row["records"]

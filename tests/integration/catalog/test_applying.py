@@ -91,7 +91,9 @@ def test_a_tables_column_comments_take_one_statement_and_a_second_apply_only_rea
     warehouse, apply
 ):
     sent = [statement.split("\n")[0].split(" is ")[0] for statement in apply().statements]
-    assert [statement for statement in sent if "person`" in statement] == [
+    assert [
+        statement for statement in sent if "person`" in statement and " mask " not in statement
+    ] == [
         "alter table `silver`.`person` set tags "
         "('weir_owner' = 'Sales desk', 'weir_domain' = 'sales', 'weir_personal' = 'direct')",
         "alter table `silver`.`person` alter column `id` set tags ('weir_personal' = 'pseudonym')",

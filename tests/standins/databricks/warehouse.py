@@ -47,6 +47,8 @@ class SqlWarehouse:
         server.route("POST", f"{STATEMENTS}/([^/]+)/cancel", self._cancel)
         server.route("GET", rf"{STATEMENTS}/([^/]+)/result/chunks/(\d+)", self._chunk)
         server.route("GET", r"/results/([^/]+)/(\d+)", self._download, public=True)
+        about = {"name": catalog, "properties": self.catalog.properties}
+        server.route("GET", f"/api/2.1/unity-catalog/catalogs/{catalog}", lambda _: about)
 
     def rows(self, sql):
         """As tuples of the types that DuckDB gives. A test's own statement starts no warehouse."""

@@ -15,6 +15,7 @@ import sqlglot
 
 from tests.standins.databricks.warehouse_history import History, history_handlers
 from tests.standins.databricks.warehouse_labels import Labels, label_handlers
+from tests.standins.databricks.warehouse_masks import Masks
 from tests.standins.databricks.warehouse_tables import (
     DeltaTables,
     ParquetTables,
@@ -53,12 +54,14 @@ class Relation:
     labels: Labels = field(default_factory=Labels)
     """Lost whenever the relation is replaced, which is the worst that the service may do."""
     history: History = field(default_factory=History)
+    masks: dict = field(default_factory=dict)
 
 
 class Catalog:
     def __init__(self, engine, name, lake_url, lake):
         self.name, self.lake_url, self.lake = name, lake_url, lake
         self.schemas, self.relations = set(), {}
+        self.properties, self.masks = {}, Masks(self._existing)
         self._tables = (DeltaTables if engine.name == "sail" else ParquetTables)(engine.fresh())
         self._writing = defaultdict(threading.Lock)
 
@@ -78,6 +81,7 @@ class Catalog:
             rf"copy into ({NAME}) from \((.*)\) {_FILES}": self._copy,
             rf"({_CHANGE} ({NAME}).*)": self._change,
             rf"insert (into|overwrite) ({NAME})(?: \((~*)\))? (.*)": self._insert,
+            **self.masks.handlers(),
             **history_handlers(self._existing),
             **label_handlers(self._existing),
             r"((?:select|with|values|\().*)": self._query,
@@ -89,7 +93,7 @@ class Catalog:
 
     def _query(self, sql):
         try:
-            return self._tables.sql(sql)
+            return self._tables.sql(self.masks.as_reader(sql))
         except StatementError as error:
             if re.search(r"(?i)^(table|database).* not found", str(error)):  # As Sail puts it.
                 refuse("TABLE_OR_VIEW_NOT_FOUND", error)
@@ -129,7 +133,7 @@ class Catalog:
         columns = {column.name: type_name(column.type) for column in schema}
         table = Relation("MANAGED", columns, schema, clustered_by, copied)
         if earlier := self.relations.get(bare(name)):
-            table.history = earlier.history
+            table.history, table.masks = earlier.history, self.masks.kept(earlier, columns)
             table.history.has_old_files = True
         self.relations[bare(name)] = table
 
@@ -255,6 +259,10 @@ class Catalog:
             "views": (
                 f"{place} view_definition",
                 [(*at, r.definition) for *at, r in relations if r.kind == "VIEW"],
+            ),
+            "column_masks": (
+                f"{place} column_name mask_name",
+                [(*at, c, f"{self.name}.{f}") for *at, r in relations for c, f in r.masks.items()],
             ),
             "table_tags": (
                 "catalog_name schema_name table_name tag_name tag_value",

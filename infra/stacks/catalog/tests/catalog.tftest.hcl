@@ -37,6 +37,18 @@ run "analysts_read_gold_only_the_job_writes_and_every_deployer_may_run_it" {
     analysts     = ["analysts"]
     deployers    = ["bo@example.com", "ada@example.com"]
     read_billing = true
+
+    personal_data_readers = ["privacy"]
+  }
+
+  assert {
+    condition     = toset([for grants in databricks_grants.silver_and_ops : grants.schema]) == toset(["booksdev_lakehouse.silver", "booksdev_lakehouse.ops"])
+    error_message = "Besides Gold, engineers read only the schemas that are masked."
+  }
+
+  assert {
+    condition     = databricks_catalog.this["main"].properties.weir_personal_data_readers == "[\"privacy\"]"
+    error_message = "The job learns from the catalog whom its masks let through."
   }
 
   assert {

@@ -111,7 +111,7 @@ class DuckDBWarehouse:
     def append(self, table: str, rows: pa.Table) -> None:
         self._load(f"insert into {self._name(table)} by name from incoming", rows)
 
-    def replace_view(self, view: str, sql: str) -> None:
+    def replace_view(self, view: str, sql: str, *, is_restricted: bool = False) -> None:
         self._run(f"create or replace view {self._name(view)} as {sql}")
 
     def drop(self, table: str) -> None:
@@ -163,6 +163,12 @@ class DuckDBWarehouse:
             subject = f"column {name}.{_quote(column)}" if column else whole
             statements.append(f"comment on {subject} is {_text(comment) if comment else 'null'}")
         return statements
+
+    def masking(
+        self, personal: Mapping[str, Mapping[str, bool | None]], found: Mapping[str, Labelled]
+    ) -> dict[str, list[str]]:
+        """Mask nothing: DuckDB has no users, and whoever can open the file reads all of it."""
+        return {}
 
     def relabel(self, statements: Sequence[str]) -> None:
         """Run the statements in one transaction, since each commit waits for the disk."""

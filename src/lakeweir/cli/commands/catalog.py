@@ -25,7 +25,7 @@ _MOST_COLUMNS, _WIDEST = 40, 70
 def apply(session: Session) -> None:
     """Write the catalog's meanings to the warehouse as comments.
 
-    On Databricks, it also writes owners and classes of personal data as tags.
+    On Databricks, it also writes owners and classes of personal data as tags, and masks it.
     """
     if (dry_run := session.dry_run) and not session.is_local:
         session.print_not_started(session.describe_run("apply the catalog as deployed"))

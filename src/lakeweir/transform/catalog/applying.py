@@ -1,4 +1,4 @@
-"""Writes the catalog to the warehouse as comments and tags, for `weir catalog apply`."""
+"""Writes the catalog to the warehouse as comments, tags and masks, for `weir catalog apply`."""
 
 from collections.abc import Collection, Iterator, Mapping
 
@@ -19,6 +19,8 @@ _REWRITTEN = (
     *("ops.deliveries", "ops.decisions", "ops.break_decisions"),
 )
 """Tables that each run replaces, so that every label on them costs a statement per run."""
+_CLOSED = ("bronze.", "set_aside.")
+"""Schemas that need no masks, since only those who may see personal data can read them."""
 
 Wanted = Mapping[str | None, Label]
 """Labels by column. The table's own label is under None."""
@@ -38,7 +40,16 @@ def apply_catalog(
         name: warehouse.relabelling(_difference(name, labels, found[name], ours))
         for name, labels in wanted.items()
     }
-    statements = [statement for each in changes.values() for statement in each]
+    personal = {
+        table.name: {
+            c.name: None if c.personal is None else c.personal != "none" for c in table.columns
+        }
+        for table in tables
+        if not table.name.startswith(_CLOSED)
+    }
+    masks = warehouse.masking(personal, found)
+    # Masks go first, so that a refused comment cannot keep one off.
+    statements = [statement for each in (*masks.values(), *changes.values()) for statement in each]
     if not dry_run:
         written = {mark for name, labels in wanted.items() for mark in _fingerprints(name, labels)}
         # Noted first, so that what a failed apply did write is still known to be ours.
@@ -49,7 +60,7 @@ def apply_catalog(
         objects=len(tables),
         columns=sum(len(table.columns) for table in tables),
         personal_objects=tuple(table.name for table in tables if _is_personal(table.personal)),
-        changed_objects=tuple(name for name, each in changes.items() if each),
+        changed_objects=tuple(name for name, each in changes.items() if each or masks.get(name)),
         statements=tuple(statements),
     )
 

@@ -77,7 +77,7 @@ class Builder:
         return results
 
     def build_history(self, increment: Increment) -> list[GateResult]:
-        compiled, stage = self.compiled, self._table("silver", "_history__stage")
+        compiled, stage = self.compiled, self.compiled.stored_stage("_history")
         stretches = compiled.render("history", increment)
         self.connection.execute(f"create or replace table {stage} as\n{stretches}")
         results = self._run_gates(f"{compiled.name}_history", compiled.history_gates())
@@ -156,7 +156,7 @@ class Builder:
     ) -> None:
         """Replace the Silver or history table with the stage's current rows."""
         sql, execute = self.compiled.sql, self.connection.execute
-        stage = self._table("silver", f"{suffix}__stage")
+        stage = self.compiled.stored_stage(suffix)
         working = [column for column in staged if column not in columns]
         if sql is not DUCKDB:
             only = " where _disposition = 'current'" if working else ""
@@ -183,8 +183,20 @@ class Builder:
         elif not increment.is_rebuilt and list(self.tables.get(found, ())) == columns:
             opening = f"insert overwrite {table}"
         else:
+            if schema == "silver" and found in self.tables:
+                self._unmask_retyped(suffix)
             opening = f"create or replace table {table}\n{self._clustering(suffix)} as"
         self.connection.execute(f"{opening}\n{rows}")
+
+    def _unmask_retyped(self, suffix: str) -> None:
+        """Drop the masks of columns whose type changes, which would cast values to the old one."""
+        compiled, table = self.compiled, self._table("silver", suffix)
+        described = self.connection.query(f"describe extended {compiled.stored_stage(suffix)}")
+        staged = {row["col_name"]: row["data_type"] for row in reversed(described)}
+        for column, kind in self.tables[f"silver.{compiled.name}{suffix}"].items():
+            if staged.get(column, kind) != kind:
+                name = compiled.sql.name(column)
+                self.connection.execute(f"alter table {table} alter column {name} drop mask")
 
     def _clustering(self, suffix: str) -> str:
         """Return Delta's `cluster by` clause, lifting its limit of 32 columns with statistics."""

@@ -99,7 +99,12 @@ class EntitySql:
     def stage(self, increment: Increment) -> str:
         """Return the stage's name. On DuckDB it is temporary, unless it will become the table."""
         is_temporary = self.sql is DUCKDB and not increment.is_whole
-        return self.sql.table(f"{'temp' if is_temporary else 'silver'}.{self.name}__stage")
+        return self.sql.table(f"temp.{self.name}__stage") if is_temporary else self.stored_stage()
+
+    def stored_stage(self, suffix: str = "") -> str:
+        """Name a stage: beside Silver on DuckDB, which renames it, and else away from readers."""
+        schema = "silver" if self.sql is DUCKDB else "staging"
+        return self.sql.table(f"{schema}.{self.name}{suffix}__stage")
 
     def gates(self, increment: Increment = WHOLE) -> list[Gate]:
         entity, failures = self.entity, self._gates(increment)
@@ -139,7 +144,7 @@ class EntitySql:
             **{schema: sql.table(f"{schema}.{name}") for schema in ("bronze", "staging")},
             "stage": self.stage(increment),
             "history": sql.table(f"silver.{name}_history"),
-            "history_stage": sql.table(f"silver.{name}_history__stage"),
+            "history_stage": self.stored_stage("_history"),
             "columns": self._carried,
             "staged": self.staged,
             "published": self.published,

@@ -56,7 +56,7 @@ def its_names_and_locations_follow_from_its_own_lake(estate):
 
 @broken_by(
     edit(GRANTS, 'analysts  = ["USE_CATALOG"]', "analysts = local.reading"),
-    edit(GRANTS, 'engineers = ["READ_FILES"]', 'analysts = ["READ_FILES"]'),
+    edit(GRANTS, 'personal_data_readers = ["READ_FILES"]', 'analysts = ["READ_FILES"]'),
     edit(GRANTS, '["gold"].name', '["silver"].name'),
     write(EXTRA, 'resource "databricks_grant" "more" {\n principal = one(var.analysts)\n}\n'),
 )
@@ -73,14 +73,28 @@ def analysts_read_gold_only(estate):
 
 
 @broken_by(
-    edit(GRANTS, "engineers = local.reading", "engineers = local.writing"),
+    edit(GRANTS, 'engineers = ["USE_CATALOG"]', "engineers = local.writing"),
     edit(GRANTS, "job       = local.writing", "job = local.reading"),
 )
-def engineers_read_and_only_the_job_writes(estate):
+def only_the_job_writes(estate):
     roles = estate.source.local("catalog", "roles")
     held = {role: privileges_of(estate, role)["main_catalog"] for role in roles}
     assert [role for role in roles if held[role] & {"MODIFY", "ALL_PRIVILEGES"}] == ["job"]
-    assert held["engineers"] == {"USE_CATALOG", "USE_SCHEMA", "SELECT"}
+
+
+@broken_by(
+    edit(GRANTS, 'engineers = ["USE_CATALOG"]', "engineers = local.reading"),
+    edit(GRANTS, 'personal_data_readers = ["READ_FILES"]', 'engineers = ["READ_FILES"]'),
+    edit(GRANTS, '["silver", "ops"]', '["silver", "ops", "bronze"]'),
+)
+def engineers_read_only_the_schemas_that_are_masked(estate):
+    schemas = dict(estate.source.resources("databricks_grants"))["databricks_grants.silver_and_ops"]
+    assert privileges_of(estate, "engineers") == {
+        "main_catalog": {"USE_CATALOG"},
+        "gold": {"USE_SCHEMA", "SELECT"},
+        "silver_and_ops": {"USE_SCHEMA", "SELECT"},
+    }
+    assert re.findall(r"\w+", schemas["for_each"].partition("?")[2]) == ["silver", "ops"]
 
 
 @broken_by(

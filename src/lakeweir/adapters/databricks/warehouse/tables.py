@@ -4,7 +4,7 @@ import io
 import secrets
 import shutil
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 from databricks.sdk import WorkspaceClient
 
 from lakeweir.adapters.databricks.warehouse.bronze import BronzeTable
+from lakeweir.adapters.databricks.warehouse.masks import Masks
 from lakeweir.adapters.databricks.warehouse.quoting import quote, relation, render
 from lakeweir.adapters.databricks.warehouse.read_only import require_reading
 from lakeweir.adapters.databricks.warehouse.shredding import shred_table
@@ -45,6 +46,7 @@ class DatabricksWarehouse:
     ) -> None:
         """`lake_url` is the warehouse's address for `lake`. The time limit is per statement."""
         self._statements = Statements(client, warehouse_id, catalog, patience_seconds)
+        self._masks = Masks(client, self._statements, catalog)
         self._lake_url = lake_url.rstrip("/")
         self._lake = lake
         self._scratch: list[str] = []
@@ -110,8 +112,9 @@ class DatabricksWarehouse:
             select = self._select(rows)
             self.query(render("append", table=table, names=rows.column_names, rows=select))
 
-    def replace_view(self, view: str, sql: str) -> None:
-        self.query(f"create or replace view {relation(view)} as {sql}")
+    def replace_view(self, view: str, sql: str, *, is_restricted: bool = False) -> None:
+        rows = self._masks.restricted(sql) if is_restricted else sql
+        self.query(f"create or replace view {relation(view)} as {rows}")
 
     def drop(self, table: str) -> None:
         for row in self.query(render("table_type"), table.split(".", 1)):
@@ -140,6 +143,11 @@ class DatabricksWarehouse:
 
     def relabelling(self, change: Relabel) -> list[str]:
         return list(_relabelling(change))
+
+    def masking(
+        self, personal: Mapping[str, Mapping[str, bool | None]], found: Mapping[str, Labelled]
+    ) -> dict[str, list[str]]:
+        return self._masks.changes(personal, found)
 
     def relabel(self, statements: Sequence[str]) -> None:
         """Run comment and tag statements, giving up at the fifth error. Raise the first."""
@@ -209,8 +217,9 @@ def _labelled(rows: list[Row]) -> Labelled:
         labels={
             row["column_name"]: Label(row["text"], tags[(row["column_name"] or "").lower()])
             for row in rows
-            if row["part"] != "tag"
+            if row["part"] in ("table", "column")
         },
+        masks={row["column_name"].lower(): row["kind"] for row in rows if row["part"] == "mask"},
     )
 
 

@@ -57,7 +57,19 @@
     {% if found.items() | list == wanted %}
         insert overwrite {{ table }}
     {% else %}
+        {% do weir_unmask_retyped(table, stage, found) %}
         create or replace table {{ table }} {{ weir_clustering(stage) }} as
+    {% endif %}
+{% endmacro %}
+
+
+{# A replaced table keeps its masks, and one for a column's old type would cast the values to that. #}
+{% macro weir_unmask_retyped(table, stage, found) %}
+    {% set existing = load_cached_relation(table) %}
+    {% if existing is not none and existing.type == 'table' %}
+        {% for column, type in (found or weir_types(table)).items() if weir_types(stage).get(column, type) != type %}
+            {% do weir_execute('alter table ' ~ table ~ ' alter column ' ~ adapter.quote(column) ~ ' drop mask') %}
+        {% endfor %}
     {% endif %}
 {% endmacro %}
 

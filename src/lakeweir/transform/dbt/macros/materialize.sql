@@ -92,6 +92,8 @@
 {% macro weir_stage(rows, is_passing) %}
     {% set is_temporary = is_passing and target.type == 'duckdb' %}
     {% set stage = this.replace_path(identifier=this.identifier ~ '__stage').incorporate(type='table') %}
+    {# A stage has no masks, so on Databricks it lies where readers cannot go. #}
+    {% set stage = stage if target.type == 'duckdb' else stage.replace_path(schema='staging', identifier=this.schema ~ '__' ~ stage.identifier) %}
     {% set stage = stage.replace_path(database='temp', schema='main') if is_temporary else stage %}
     {% do weir_run_hooks(pre_hooks) %}
     {% call statement('main') %}
