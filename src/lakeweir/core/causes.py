@@ -113,6 +113,11 @@ class Cause(StrEnum):
     FINGERPRINT_MISMATCH = _rejected("It would mix synthetic data with other data.", safe=True)
     RESEND = _resent("It was sent twice, and counted once.", safe=True)
 
+    CARD_NUMBERS = _held(
+        "It has what look like full card numbers.",
+        "Have it sent without them, or retire it, and then run `weir delivery purge`. "
+        "Only `allow_card_numbers` in the rules lets it load.",
+    )
     SCHEMA_DRIFT = _held("A column that the rules need is absent, or is there twice.")
     CUT_SHORT = _held("A file ends early, or says that there is more.")
     STRAY_QUOTE = _held("A quoted value has swallowed what look like other rows.")

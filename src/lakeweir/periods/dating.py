@@ -14,7 +14,7 @@ from lakeweir.reconcile.queries import scale_of
 
 _CHANGE_NO_ROW = {
     *("expected", "without_manifest", "balance", "renamed_from", "retention"),
-    *("max_quarantined_percent", "max_shrink_percent"),
+    *("max_quarantined_percent", "max_shrink_percent", "allow_card_numbers"),
 }
 
 

@@ -1,5 +1,6 @@
 """The `weir delivery` commands, which list, show, retire and release deliveries."""
 
+import shlex
 from contextlib import suppress
 from functools import partial
 from typing import Annotated
@@ -116,12 +117,15 @@ def retire(session: Session, names: Names, reason: Reason, entity: OfEntity = No
     signature = session.signature(reason)
     retirement = Retirement.of(session.lake, *entity_and_id(names, entity))
     decision = retirement.decision(signature)
-    takes_rows = "`weir run` takes its rows out of Silver and Gold."
+    then = ["`weir run` takes its rows out of Silver and Gold."] * (decision.action == "retire")
+    if retirement.has_card_numbers:
+        purge = f"weir delivery purge {retirement.entity} {shlex.quote(retirement.delivery)}"
+        then.append(f"The lake keeps its card numbers until you run `{purge} --reason TEXT`.")
     session.decide(
         retirement.describe(),
         lambda: retirement.carry_out(session.landing, session.lake, decision, session.leases),
         decision.model_dump(),
-        then=takes_rows if decision.action == "retire" else "",
+        then=" ".join(then),
     )
 
 

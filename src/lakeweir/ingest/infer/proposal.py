@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lakeweir.core.errors import DataError, UsageError
+from lakeweir.ingest.holds.content.card_numbers import has_card
 from lakeweir.ingest.infer.amounts.choice import choose_amount, declare_amount
 from lakeweir.ingest.infer.amounts.directions import read_suffixes
 from lakeweir.ingest.infer.bank import declare_bank_lines, is_of_a_bank
@@ -69,6 +70,11 @@ def propose(project: Project, request: Request, interview: Interview) -> Proposa
         )
     rules = _text([modeline("rules"), *rules_lines(request.entity, draft)])
     catalog = _text([modeline("catalog"), *catalog_lines(request.entity, draft)])
+    if has_card(rules):
+        raise DataError(
+            f"Rules for {request.file} would quote what looks like a full card number. If the "
+            "file has no header, name its columns with --header. Nothing was written."
+        )
     amount = draft.amount.name if draft.amount else None
     return Proposal(request, rules, catalog, tuple(_guesses(draft)), amount)
 

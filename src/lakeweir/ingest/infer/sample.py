@@ -9,6 +9,8 @@ import pyarrow as pa
 
 from lakeweir.core.errors import DataError
 from lakeweir.ingest.formats import read_chunks
+from lakeweir.ingest.holds.content.card_numbers import masked
+from lakeweir.ingest.holds.content.cards import Cards
 from lakeweir.ingest.readers import Chunk, UnreadableError
 from lakeweir.project.rules.entities import Entity
 from lakeweir.project.rules.headers import bronze_names
@@ -51,8 +53,11 @@ def read_sample(file: Path, options: Mapping[str, object]) -> Sample:
     rows = rows.sort_by("_source_row").slice(0, most)
     intact = rows.filter(rows["_malformed"].is_null()).drop_columns(["_source_row", "_malformed"])
     above = (title for section in chunks[0].sections[:1] for title in section.titles)
+    columns = intact.to_pydict()
+    for name in _with_card_numbers(chunks, options) & columns.keys():
+        columns[name] = [value and masked(value) for value in columns[name]]
     return Sample(
-        columns=intact.to_pydict(),
+        columns=columns,
         malformed=tuple(rows["_malformed"].drop_null().to_pylist()),
         headers=dict(zip(bronze_names(chunks[0].headers), chunks[0].headers, strict=True)),
         titles=tuple(" ".join(filter(None, cells)) for row, cells in above if row),
@@ -64,6 +69,13 @@ def read_sample(file: Path, options: Mapping[str, object]) -> Sample:
 def sampling_rules(options: Mapping[str, object]) -> Entity:
     columns = {"sampled": {"type": "text", "from": "no such header"}}
     return Entity.model_validate({"file": options, "columns": columns})
+
+
+def _with_card_numbers(chunks: list[Chunk], options: Mapping[str, object]) -> set[str]:
+    cards = Cards(sampling_rules(options), "sample")
+    for chunk in chunks:
+        cards.add(chunk)
+    return set(cards.found())
 
 
 def _read(file: Path, options: Mapping[str, object]) -> list[Chunk]:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store
 from lakeweir.core.records import Record, Value, read_record, replace_record
-from lakeweir.ingest.ledger.hold import Amount, Hold, Stake
+from lakeweir.ingest.ledger.hold import Amount, Hold, Stake, card_holds
 from lakeweir.ingest.ledger.records import Attempt, Ledger, Reading
 from lakeweir.ingest.status import NotAcceptedError, Status
 from lakeweir.project.rules.entities import Entity
@@ -59,9 +59,17 @@ def open_attempts(lake: Store) -> list[Attempt]:
 
 
 def stake_of(entity: Entity, reading: Reading) -> Stake:
+    if card_holds(reading.holds):
+        return Stake(rows=reading.rows)  # A card number may have been added up as an amount.
     totals = (t for t in reading.totals if t.column in entity.amount_columns and t.sum)
     amounts = (Amount(column=t.column, currency=t.currency, sum=t.sum) for t in totals)
     return Stake(rows=reading.rows, amounts=tuple(amounts))
+
+
+def refuse_card_numbers(entity: Entity, reading: Reading) -> None:
+    """Hold a delivery with card numbers for that alone, since any other hold may quote one."""
+    if holds := card_holds(reading.holds):
+        raise HeldError(holds, stake_of(entity, reading))
 
 
 def describe(holds: Sequence[Hold], stake: Stake) -> str:
@@ -85,7 +93,13 @@ def without_values(attempt: Attempt) -> str | None:
 
 
 def ways_out(attempt: Attempt) -> str:
-    """Give the two commands that settle any hold: release and retire."""
+    """Give the two commands that settle a hold: release and retire, or retire and purge."""
     names = f"{attempt.entity} {shlex.quote(attempt.delivery)} --reason TEXT"
+    if card_holds(attempt.holds):
+        return (
+            "Supersede it with a delivery that has no card numbers, or run "
+            f"`weir delivery retire {names}`. Either way the lake keeps its files, until "
+            f"`weir delivery purge {names}` destroys them."
+        )
     keeps = "loads it as it is" if attempt.status == Status.HELD else "keeps it as it is"
     return f"`weir delivery release {names}` {keeps}; `weir delivery retire {names}` leaves it out."

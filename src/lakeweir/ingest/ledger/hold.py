@@ -1,5 +1,7 @@
 """A hold: a reason not to count a delivery, until a person or a change to the rules settles it."""
 
+from collections.abc import Iterable
+
 from lakeweir.core.causes import Cause
 from lakeweir.core.records import Exact, Value
 from lakeweir.project.values.currencies import EXPONENTS
@@ -24,6 +26,11 @@ class Hold(Value):
     def identity(self) -> str:
         """The key that a release records to lift just this hold: its cause and `against`."""
         return f"{self.cause} {self.against or ''}".rstrip()
+
+
+def card_holds(holds: Iterable[Hold]) -> list[Hold]:
+    """Return the holds for card numbers, which only the rules can lift."""
+    return [hold for hold in holds if hold.cause is Cause.CARD_NUMBERS]
 
 
 class Amount(Value):

@@ -19,7 +19,7 @@ from lakeweir.ingest.ledger.decisions import (
     retire_from_landing,
 )
 from lakeweir.ingest.ledger.held import read_holds
-from lakeweir.ingest.ledger.hold import Hold, Stake
+from lakeweir.ingest.ledger.hold import Hold, Stake, card_holds
 from lakeweir.ingest.ledger.records import Accepted, Attempt, Ledger, OpenDelivery
 from lakeweir.ingest.ledger.verification import verified_against
 from lakeweir.ingest.status import Status
@@ -148,6 +148,12 @@ class Retirement:
             raise UsageError(f"{entity} {delivery} is retired already.")
         accepted = next((record for record in records if isinstance(record, Accepted)), None)
         return cls(entity, delivery, accepted, in_landing)
+
+    @property
+    def has_card_numbers(self) -> bool:
+        if self.accepted and not self.in_landing:
+            return bool(card_holds(self.accepted.reading.holds))
+        return any(card_holds(each.attempt.holds) for each in self.in_landing)
 
     def describe(self) -> str:
         name = f"{self.entity or 'delivery'} {self.delivery}"

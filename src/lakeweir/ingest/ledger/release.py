@@ -1,6 +1,6 @@
 """The `weir delivery release` command, which records a decision to load a held delivery as is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from lakeweir.core.causes import Cause
@@ -9,7 +9,7 @@ from lakeweir.core.errors import UsageError
 from lakeweir.core.ports import Store
 from lakeweir.ingest.ledger.decisions import DeliveryDecision
 from lakeweir.ingest.ledger.held import read_holds
-from lakeweir.ingest.ledger.hold import Hold
+from lakeweir.ingest.ledger.hold import Hold, card_holds
 from lakeweir.ingest.ledger.records import Ledger, OpenDelivery
 from lakeweir.ingest.ledger.register import look_up
 
@@ -41,6 +41,14 @@ class Release:
         if not lifted:
             state = "retired" if named[-1].retirement else named[-1].status
             raise UsageError(f"{entity} {delivery} is {state}, and nothing holds it.")
+        cards = card_holds(hold for each in lifted for hold in each.holds)
+        lifted = [
+            replace(each, holds=others)
+            for each in lifted
+            if (others := tuple(hold for hold in each.holds if hold not in cards))
+        ]
+        if not lifted:
+            raise UsageError(f"{cards[0].detail}, which no release lets in. {cards[0].remedy}")
         return cls(str(entity), tuple(lifted))
 
     @property

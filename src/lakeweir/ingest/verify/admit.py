@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Store
+from lakeweir.ingest.holds.content.cards import without_numbers
 from lakeweir.ingest.ledger.decisions import DeliveryDecision, is_retired, unreleased
-from lakeweir.ingest.ledger.held import HeldError, stake_of
+from lakeweir.ingest.ledger.held import HeldError, refuse_card_numbers, stake_of
 from lakeweir.ingest.ledger.hold import Hold
 from lakeweir.ingest.ledger.records import Accepted, Attempt, Ledger, Reading
 from lakeweir.ingest.manifest import Manifest
@@ -63,6 +64,7 @@ def refuse_synthetic(manifest: Manifest, environment: str) -> None:
 
 def _require_no_hold(entity: Entity, lake: Store, verified: Verified) -> None:
     manifest, reading = verified.manifest, verified.reading
+    refuse_card_numbers(entity, reading)
     holds = own_holds(entity, reading)
     if holds and (holds := unreleased(holds, manifest, DeliveryDecision.read_in_force(lake))):
         version = f"schema_version {manifest.schema_version}: " if manifest.schema_version else ""
@@ -71,7 +73,7 @@ def _require_no_hold(entity: Entity, lake: Store, verified: Verified) -> None:
 
 def own_holds(entity: Entity, reading: Reading) -> list[Hold]:
     """Return the holds that need no other delivery to find: schema drift and content checks."""
-    holds = (*drift(entity, reading.sources), *reading.holds)
+    holds = without_numbers([*drift(entity, reading.sources), *reading.holds])
     return sorted(holds, key=lambda hold: list(Cause).index(hold.cause))
 
 

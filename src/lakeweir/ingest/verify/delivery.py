@@ -13,6 +13,7 @@ from lakeweir.core.ports import Draft, Entry, OutsideStoreError, Store
 from lakeweir.core.records import digest, drafted, safe_name
 from lakeweir.ingest.ledger.clearing import look_at
 from lakeweir.ingest.ledger.control_totals import require_known_totals, with_counts
+from lakeweir.ingest.ledger.held import refuse_card_numbers
 from lakeweir.ingest.ledger.records import Ledger, Reading, archive_folder
 from lakeweir.ingest.manifest import (
     SUFFIX,
@@ -117,6 +118,8 @@ class Verifier:
                 scan.read(claim, source, originals[path])
         reading = scan.finish()
         scan.compare_totals()
+        if not all(fault.cause.is_safe for fault in scan.faults):
+            refuse_card_numbers(entity, reading)  # Such a fault may quote one.
         raise_first(scan.faults)
         manifest = with_counts(manifest, reading.sources, entity)
         path = f"{archive_folder(manifest)}/{digest(arrival.content)}{SUFFIX}"

@@ -14,6 +14,7 @@ from lakeweir.core.records import digest
 from lakeweir.ingest.binding import money_in_files, needed_columns
 from lakeweir.ingest.formats import read_chunks
 from lakeweir.ingest.holds.content import ContentChecks, content_options
+from lakeweir.ingest.holds.content.cards import without_numbers
 from lakeweir.ingest.integrity import Hashed
 from lakeweir.ingest.ledger.control_totals import (
     Count,
@@ -131,7 +132,7 @@ class Scan:
             totals=self._tally.totals,
             record_options=record_options(self._entity),
             evidence_options=content_options(self._entity),
-            holds=(*self._holds.values(), *self._content.holds),
+            holds=without_numbers([*self._holds.values(), *self._content.holds]),
             profile=self._content.profile,
         )
 

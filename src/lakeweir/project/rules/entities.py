@@ -145,6 +145,8 @@ class Entity(Declared):
     max_quarantined_percent: Annotated[Decimal, Field(ge=0, le=100)] | None = None
     max_shrink_percent: Annotated[Decimal, Field(ge=0, le=100)] = Decimal(30)
     """How much shorter a snapshot or a correction may be than the delivery that it replaces."""
+    allow_card_numbers: OneOrMore[str] = ()
+    """The columns, or undeclared headers, that may have what look like full card numbers."""
     renamed_from: OneOrMore[Name] = ()
     """Its earlier names, whose deliveries and decisions are its own."""
 

@@ -8,6 +8,7 @@ from itertools import chain, islice
 
 from lakeweir.core.records import digest
 from lakeweir.ingest.holds.content.amounts import Units
+from lakeweir.ingest.holds.content.cards import Cards
 from lakeweir.ingest.holds.content.currencies import Currencies
 from lakeweir.ingest.holds.content.dates import DateOrder, Epochs
 from lakeweir.ingest.holds.content.detector import Detector, Page
@@ -40,6 +41,7 @@ def content_options(entity: Entity) -> str:
         include={
             **dict.fromkeys(("key", "version", "files_overlap", "where", "deleted_when"), True),
             "currency": True,
+            "allow_card_numbers": True,
             "parents": {"__all__": {"columns"}},
             "file": {"decimal_mark", "date_order", "century"},
             "columns": {"__all__": {*of_column, "currency", "default", "signs"}},
@@ -53,8 +55,12 @@ class ContentChecks:
         self._entity = entity
         self._detectors: dict[str, list[Detector]] = {}
         self._headings: list[Hold] = []
+        self._cards: dict[str, Cards] = {}
 
     def add(self, source: str, chunk: Chunk) -> None:
+        if source not in self._cards:
+            self._cards[source] = Cards(self._entity, source)
+        self._cards[source].add(chunk)
         if not self._headings:
             self._headings += islice(heading_holds(self._entity, source, chunk), 1)
         rows = chunk.rows
@@ -72,10 +78,11 @@ class ContentChecks:
 
     @property
     def holds(self) -> list[Hold]:
-        """The holds found so far, keeping only the first for each cause."""
+        """The holds found so far, keeping only the first for each cause but CARD_NUMBERS."""
         detectors = chain.from_iterable(self._detectors.values())
         found = [hold for detector in detectors for hold in detector.holds()] + self._headings
-        return list({hold.cause: hold for hold in reversed(found)}.values())[::-1]
+        cards = [hold for each in self._cards.values() for hold in each.holds()]
+        return cards + list({hold.cause: hold for hold in reversed(found)}.values())[::-1]
 
     @property
     def profile(self) -> Profile:
