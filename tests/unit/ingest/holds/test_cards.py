@@ -126,3 +126,8 @@ def test_the_rules_allow_a_column_or_a_header_and_no_other(allowed):
     )
     (hold,) = found(table("Agent Notes;pan", f"{VISA};{VISA}"), rules)
     assert hold.detail.endswith("in pan")
+
+
+def test_a_grouped_id_is_a_card_only_where_such_numbers_are_rare():
+    assert not found(table("account", grouped(VISA)))
+    assert found(table("account", grouped(VISA), *["A-1"] * 9))

@@ -36,7 +36,7 @@ OTHER_LINES = "_other_lines"
 _SHORTEST, _USUAL_LENGTHS = 13, (15, 16)
 _SAMPLE = 300
 """How many of a chunk's values are read for each pattern, where a column is full of numbers."""
-_LONG, _USUAL = r"\b\d{13,19}\b", r"\b\d{15,16}\b"
+_LONG, _USUAL = r"\b\d{13,19}\b|\d{4}[ -]\d{4,6}[ -]\d{4}", r"\b\d{15,16}\b"
 _MARKED = (
     r"(?:^|[^\d -]|\D[ -])\d{4}[ -](?:\d{6}|\d{4}[ -]\d{4})[ -]\d{4}",
     rf"(?i)(?:{CARD_WORDS})\D{{1,14}}\d{{13}}",
