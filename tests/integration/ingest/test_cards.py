@@ -45,6 +45,8 @@ def test_it_stays_in_landing_and_no_release_lets_it_in(shop, content):
     assert files_with_it(shop) == {"landing"}
     retire = shop.weir("delivery", "retire", "june", "--reason", "cards", "--by", "ada")
     assert "weir delivery purge payment june" in retire.out
+    shop.weir("delivery", "purge", "payment", "june", "--reason", "cards", "--by", "ada", "--yes")
+    assert not files_with_it(shop)
 
 
 def test_one_in_the_ledger_keeps_counting_as_a_problem(shop):
