@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from lakeweir.core.ports import Store
 from lakeweir.erasure.cells import GONE, Found
 from lakeweir.erasure.mentions import Mentions, pattern_of
-from lakeweir.erasure.scope import Scope
+from lakeweir.erasure.scope import Scope, Spot
 from lakeweir.periods import (
     BREAKS_KEPT,
     Books,
@@ -83,7 +83,7 @@ class KeptRows:
             cells, spot = rows[column], self.scope.source_of(name, column)
             if spot and spot[1] in self.scope.columns[spot[0]].by_value:
                 new = _mapped(cells, self.found.tokens.get(spot, {}))
-            elif selectors or pa.types.is_string(cells.type):
+            elif selectors or (pa.types.is_string(cells.type) and self._may_mention(spot)):
                 is_theirs = reduce(pc.or_, selectors) if selectors else self._mentions(cells)
                 gone = pa.scalar(GONE if pa.types.is_string(cells.type) else None, cells.type)
                 new = pc.if_else(pc.and_(is_theirs, pc.is_valid(cells)), gone, cells)
@@ -92,6 +92,10 @@ class KeptRows:
             if not new.equals(cells):
                 rows = rows.set_column(rows.column_names.index(column), rows.field(column), new)
         return rows
+
+    def _may_mention(self, spot: Spot | None) -> bool:
+        """A copy of a column is as its entity is. If nothing was erased there, it stays too."""
+        return spot is None or bool(self.found.cells[spot])
 
     def _selectors(self, rows: pa.Table, name: str, table: PeriodTable) -> Iterator[pa.Array]:
         """Yield each way to tell the person's rows: by their lineage, or by a column that joins."""

@@ -54,10 +54,12 @@ class Eraser:
     batch: Batch
     """The deliveries that Bronze holds."""
     loaded: Collection[tuple[str, str]]
-    """The entity and id of those whose rows have reached the engine's own files."""
+    """The entity and id of those whose rows may have got beyond Bronze."""
     inherit: Callable[[], Inheritance]
     build_view: Callable[[str], None]
     now: datetime
+    said: list[str]
+    """Gains a sentence on each entity in which something is erased."""
 
     def apply(self) -> bool:
         """Erase what is due. Return whether that changed the ledger or the decisions."""
@@ -67,10 +69,12 @@ class Eraser:
         found, (search, within, under) = Found(), self._search(before)
         amended = [*self._rewritten(search, within, found), *self._purged(purges)]
         decisions = before.decisions | {e.id for e in self._erasures} | {p.id for p in purges}
-        is_deep = decisions != before.decisions or any(
-            (each.entity, each.delivery) in self.loaded for each in amended
+        was_loaded = any((each.entity, each.delivery) in self.loaded for each in amended)
+        is_deep = was_loaded or decisions != before.decisions
+        state = before.changed(
+            has_leftovers=before.has_leftovers or is_deep,
+            in_bronze=before.in_bronze | {accepted.entity for accepted in amended},
         )
-        state = before.changed(has_leftovers=before.has_leftovers or is_deep)
         if amended or is_deep:
             state.changed(under={}).save(self.lake)
             found.words |= quoted_by_attempts(self.lake, purges) if purges else set()
@@ -78,6 +82,7 @@ class Eraser:
             for accepted in amended:
                 Ledger(self.lake).amend(accepted)
             destroy_copies(self.lake, purges)
+            self.said.extend(self._described(found))
         state.changed(
             decisions=decisions,
             under=under,
@@ -144,6 +149,16 @@ class Eraser:
         chain.rewrite(lake, {new.path: document_of(new) for new in erased if new not in closes})
         forget_unrecorded(lake, erased)
         mentions.scrub_records(lake, but={accepted.path for accepted in amended})
+
+    def _described(self, found: Found) -> Iterator[str]:
+        for name, places in sorted(found.places.items()):
+            columns = ", ".join(c for (entity, c), n in found.cells.items() if entity == name and n)
+            why = (
+                "`retention` or an erasure"
+                if self.project.entities[name].retention
+                else "an erasure"
+            )
+            yield f"Erased by {why}: {columns}, in {len(places):,} of the rows of {name}."
 
     def _usable(self, marks: Sequence[Mark]) -> Iterator[Mark]:
         for mark in marks:

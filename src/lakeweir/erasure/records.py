@@ -137,6 +137,8 @@ class Screened(Record):
     """Those of the erasures, and any that later deliveries have led to."""
     has_leftovers: bool = False
     """True until the tables are built again, and the engine and the exports have let go too."""
+    in_bronze: frozenset[str] = frozenset()
+    """The entities whose Bronze table has had erased values since the engine last let go."""
 
     @classmethod
     def read(cls, lake: Store) -> "Screened":

@@ -1,5 +1,6 @@
 """Turn `weir erase`'s values into marks, and survey what erasing them would change."""
 
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
@@ -35,10 +36,10 @@ class Request:
                 raise UsageError("--where takes COLUMN=VALUE, such as email=ada@example.com")
             if (column := normalise(name)) not in columns:
                 raise UsageError(f"{entity} has no column {name!r}; {suggest(name, columns)}")
-            if columns[column].type not in ("text", "integer") or column in values:
-                raise UsageError(
-                    f"Name a person by text or whole numbers, each once, not by {name}."
-                )
+            if column in values:
+                raise UsageError(f"--where names {column} twice. Erase one value at a time.")
+            if columns[column].type not in ("text", "integer"):
+                raise UsageError(f"Name a person by text or whole numbers, not by {column}.")
             values[column] = _as_typed(value) if columns[column].type == "integer" else value
         return cls(entity, values)
 
@@ -58,6 +59,23 @@ class Survey:
     records: list[str]
     is_known: bool
     """True if an erasure that is in force has these very values."""
+
+    @property
+    def keys(self) -> int:
+        """How many keys of the request's entity were found. More than one may be a namesake."""
+        return sum((m.entity, m.finds) == (self.request.entity, "versions") for m in self.marks)
+
+    @property
+    def unsearched(self) -> list[tuple[str, str]]:
+        """The personal columns of the entities that nothing links to the person."""
+        reached = {mark.entity for mark in self.marks if mark.finds != "value"}
+        reached |= {
+            link.target
+            for link in self.scope.links
+            if link.source in reached and link.finds == "person"
+        }
+        others = ((name, own) for name, own in self.scope.columns.items() if name not in reached)
+        return [(name, column) for name, own in others for column in own.erased]
 
     def decision(self, signature: Signature) -> Erasure:
         if Mentions(self.scope, self.found).scrub(signature.reason, True) != signature.reason:
@@ -87,6 +105,9 @@ def survey(
     search, found = Search(scope, Tokens(key.key), Queries(warehouse, __package__)), Found()
     asked = set(_marks(request, search))
     search.run(asked, dict.fromkeys({mark.entity for mark in asked}))
+    own = [m for m in search.marks if m.entity == request.entity and m.finds != "value"]
+    emails = search.addresses(request.entity, own, scope.by_email(request.entity, request.values))
+    search.run(emails, dict.fromkeys({mark.entity for mark in emails}))
     files = [
         (entity, delivery, file, len(rows))
         for entity in sorted({mark.entity for mark in search.marks})
@@ -118,12 +139,20 @@ def _marks(request: Request, search: Search) -> Iterator[Mark]:
             entity=request.entity,
             token={column: tokens.in_sql(column, sql) for column in values},
             folded={column: tokens.hash_in_sql(text, sql) for column, text in texts.items()},
-            hashes={column: [tokens.hash(value.lower())] for column, value in values.items()},
+            hashes={c: sorted(map(tokens.hash, _forms(value))) for c, value in values.items()},
         )
     for spelling in spellings:
         yield Mark(entity=request.entity, tokens=sorted(spelling.items()))
         for link in search.scope.alike(request.entity, values):
             yield from follow(link, spelling)
+
+
+def _forms(value: str) -> set[str]:
+    """An accent may be stored with its letter or after it, and the two look the same."""
+    return {
+        unicodedata.normalize("NFC", value).lower(),
+        unicodedata.normalize("NFD", value).lower(),
+    }
 
 
 def _as_typed(number: str) -> str:

@@ -109,6 +109,18 @@ class Scope:
             if other != entity and self._has_namesakes(other, columns, self._personal(other)):
                 yield Link(entity, other, {column: column for column in columns})
 
+    def by_email(self, entity: str, asked: Collection[str]) -> list[Link]:
+        """Return links from the email addresses in a request's own rows to those elsewhere.
+
+        If the request names someone whom the rows only refer to, the addresses are not theirs.
+        """
+        spots = [(e, c) for e in self.project.entities for c in self._personal(e) if "mail" in c]
+        emails = [(e, c) for e, c in spots if self.project.entities[e].types[c] == "text"]
+        if not self.columns[entity].references.isdisjoint(asked):
+            return []
+        ours = [column for owner, column in emails if owner == entity]
+        return [Link(entity, e, {own: c}) for own in ours for e, c in emails if e != entity]
+
     def tables_from(self, entities: Collection[str]) -> list[str]:
         """List the tables that can hold these entities' personal values."""
         reached: set[str] = set()

@@ -72,6 +72,15 @@ class Search:
             for row in sorted(rows, key=lambda row: row["_delivery"]):
                 yield row, _matched(row, groups)
 
+    def addresses(self, entity: str, marks: Collection[Mark], links: list[Link]) -> set[Mark]:
+        """Return the marks that these links lead to, from the rows that have those marks."""
+        leading = sorted({column for link in links for column in link.columns})
+        if not (leading and self.hits[entity]):
+            return set()
+        context = self._context(entity, Group.of(marks), self.hits[entity], False)
+        rows = self.queries.run("addresses", **context, leading=leading)
+        return {mark for row in rows for link in links for mark in follow(link, row)}
+
     def malformed(self, entity: str, only: Collection[str] | None) -> list[Row]:
         return self.queries.run("malformed", entity=entity, only=self._among(only))
 

@@ -184,6 +184,7 @@ class Pipeline:
         remove_replaced(self.lake, as_read, read_again)  # Bronze may have been a view of them.
         if self._eraser:
             self._eraser.delete_dropped()
+            journal.update(erased=tuple(self._eraser.said))
         return _Landed(batch, inputs, ledger_index, is_whole_ledger)
 
     @cached_property

@@ -168,6 +168,43 @@ def test_a_second_person_with_a_numeric_id_is_erased_without_breaking_a_join(sto
     assert store.value("select name from silver.customer where customer_id = 'C-2'") == "Bo Larch"
 
 
+def test_a_birthday_goes_addresses_are_followed_and_what_is_not_searched_is_named(tmp_path):
+    rules = """
+    source: s
+    entities:
+      customer:
+        key: id
+        version: edit
+        currency: {code: GBP}
+        retention: 24 months
+        columns: {id: text, edit: integer, name: text, email: text, birth_date: date, credit: money}
+      ticket: {key: no, columns: {no: text, from_email: text, body: text}}
+      bank: {kind: lines, currency: {code: GBP}, columns: {day: date, text: text, amount: money}}
+    """
+    personal = {"customer": "name email birth_date", "ticket": "from_email body", "bank": "text"}
+    columns = {e: {c: {"personal": "direct"} for c in own.split()} for e, own in personal.items()}
+    house = Firm(tmp_path, rules)
+    house.write(
+        "catalog/c.yml", json.dumps({"entities": {e: {"columns": c} for e, c in columns.items()}})
+    )
+    people = "1,1,Zoë Old,zq.old@example.org,1984-03-17,5\n1,2,Zoë Vex,none,1984-03-17,5\n2,1,Bo,b@example.org,,1"
+    house.drop("customer", "c", f"id,edit,name,email,birth_date,credit\n{people}\n")
+    house.drop(
+        "ticket", "t", "no,from_email,body\nA,ZQ.OLD@example.org,Wyvernhatch\nB,none,Anonymous\n"
+    )
+    house.drop("bank", "b", "day,text,amount\n2026-01-05,Zoë Vex,5\n")
+    house.run()
+    house.ok("close", "2026-01")
+    assert house.value("select count(*) from silver.customer where name like 'erased%'") == 0
+
+    said = house.ok("erase", "customer", "--where", "name=Zoe\u0308 Vex", "--reason", "request 1")
+    assert traces(tmp_path, "zq.old", "1984-03-17", "Wyvernhatch") == []
+    assert house.value("select body from silver.ticket where no = 'B'") == "Anonymous"
+    assert (said["keys"], said["kept"][0][:27]) == (1, "bank.text: nothing links it")
+    reported = house.ok("sql", "select text from silver.bank", "--as-reported", "2026-01")
+    assert reported == [{"text": "Zoë Vex"}]
+
+
 def test_a_dry_run_lists_each_place_and_changes_nothing(loaded_store):
     before = traces(loaded_store.root, *ADA)
     said = loaded_store.ok(*ERASE, "--dry-run")
@@ -176,7 +213,8 @@ def test_a_dry_run_lists_each_place_and_changes_nothing(loaded_store):
     ]
     assert {"bronze.customer", "silver.invoice", "silver.quarantine"} <= set(said["tables"])
     assert any(path.startswith("break-decisions/") for path in said["records"])
-    assert said["kept"] == ["invoice.clerk_id: it may name someone else. If not, erase by it too."]
+    kept = [each.partition(":")[0] for each in said["kept"]]
+    assert kept == ["invoice.clerk_id", "clerk.clerk_id", "clerk.name"]
     assert "Out of reach" in loaded_store.weir(*ERASE, "--dry-run").out
     assert traces(loaded_store.root, *ADA) == before
     assert not (loaded_store.root / ".weir/lake/erasures").exists()

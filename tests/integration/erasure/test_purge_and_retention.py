@@ -7,6 +7,7 @@ import pytest
 from lakeweir.project.rules.retention import Retention
 from tests.integration.erasure.store import ADA, INVOICES, figures
 from tests.integration.erasure.traces import traces
+from tests.lakehouse import weir
 
 SECRET = "Hush-7731-zq"
 LEAKY = "invoice_no,customer_id,clerk_id,day,ship_to,total,secret\n" + (
@@ -37,14 +38,18 @@ def test_a_superseded_delivery_is_destroyed_and_its_correction_stands(store):
     assert "Nothing is left" in store.weir("delivery", "purge", "leaky", *WHY).err
 
 
-def test_a_purged_correction_still_replaces_what_it_did_and_cannot_come_back(store):
+def test_a_purged_correction_still_replaces_what_it_did_and_cannot_come_back(store, tmp_path):
     store.drop("invoice", "fix", INVOICES.replace("1 Larch Row", SECRET), supersedes="january")
     store.run()
+    store.ok("backup", tmp_path / "backup")
     retired = store.ok("delivery", "retire", "fix", *WHY)
     store.ok("delivery", "purge", "fix", *WHY)
     assert traces(store.root, SECRET) == []
     assert store.value("select count(*) from silver.invoice") == 0
     assert "has been purged" in store.weir("decision", "undo", retired["id"], *WHY).err
+    restored = weir("restore", tmp_path / "backup", tmp_path / "restored")
+    assert (restored.status, traces(tmp_path / "restored", SECRET)) == (0, [])
+    assert "Added 1 later erasure or purge" in restored.out
 
 
 @pytest.mark.parametrize("is_retired", [False, True])
@@ -73,6 +78,8 @@ def test_personal_columns_expire_by_their_rows_date_and_ids_that_join_stay(store
     store.drop("invoice", "again", INVOICES)
     assert run_on(2036, 1, 5, 1) == ["erased", "erased", "1 Larc"]
     assert traces(store.root, "Wyvernhatch") == []
+    monkeypatch.setattr("lakeweir.app.session.local.now", lambda: datetime(2037, 1, 1, tzinfo=UTC))
+    assert "ship_to, in 2 of the rows of invoice" in store.weir("run", "--dry-run").out
     assert all(traces(store.root, value) for value in (ADA[0], "Quillfeather"))
     store.ok("delivery", "retire", "again", *WHY)
     run_on(2036, 1, 5, 2)

@@ -13,6 +13,7 @@ from lakeweir.app.session.local import LocalSession, now
 from lakeweir.core.errors import ServiceError, UsageError, WeirError
 from lakeweir.core.ports import Leases, Store
 from lakeweir.core.records import DamagedError, Value
+from lakeweir.erasure import Erasure, Purge
 from lakeweir.pipeline import backup
 from lakeweir.pipeline.state import read_current_state
 from lakeweir.pipeline.totals import Difference, differences
@@ -20,6 +21,7 @@ from lakeweir.project.layout import Layout
 
 # An emulator on this machine has the account's name in its path.
 _CONTAINER = re.compile(r"https://(127\.0\.0\.1:\d+/\w+|[\w.-]+(:\d+)?)/[a-z0-9-]{3,63}")
+_PURGED = "a delivery has been purged since the backup"
 _DRAFTS = ".drafts"
 
 
@@ -103,8 +105,8 @@ def restore(session: LocalSession, source: str, folder: Path, *, build: bool = T
         taken_at=inventory.taken_at,
         files=len(inventory.lake) + len(inventory.project) - len(damaged),
         damaged=damaged,
-        erasures_added=added,
-        caveats=inventory.caveats,
+        erasures_added=sum(path.startswith((Erasure.folder, Purge.folder)) for path in added),
+        caveats=inventory.caveats + (_PURGED,) * any(p.startswith(Purge.folder) for p in added),
     )
     return _built(session, restored, inventory) if build and not damaged else restored
 

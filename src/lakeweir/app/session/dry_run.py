@@ -23,10 +23,12 @@ def preview_run(session: LocalSession, *, full_refresh: bool, as_of: datetime | 
             _copy(layout, Layout(Path(scratch)))
         trial = type(session)(Path(scratch))
         before, to_confirm, confirmation = _figures(trial), [], None
+        erased: tuple[str, ...] = ()
         while True:
             with suppress(LakeBehindError):  # It is among the problems.
                 trial.runner.run(full_refresh=full_refresh, as_of=as_of, confirmation=confirmation)
-            problems = trial.health().problems
+            problems = (health := trial.health()).problems
+            erased += health.current_state.erased
             waiting = [p for p in problems if p.confirm_code and p not in to_confirm]
             if not waiting:
                 break
@@ -36,7 +38,7 @@ def preview_run(session: LocalSession, *, full_refresh: bool, as_of: datetime | 
                 codes=codes, reason="a dry run", decided_by="weir", decided_at=now()
             )
         silver = compared(before, _figures(trial))
-    return Preview(silver=silver, to_confirm=to_confirm, problems=problems)
+    return Preview(silver=silver, to_confirm=to_confirm, problems=problems, erased=erased)
 
 
 def _figures(session: LocalSession) -> Figures:

@@ -70,8 +70,11 @@ def _print_restored(restored: "Restored") -> None:
     backup = f"the backup of {restored.taken_at:%Y-%m-%d %H:%M} UTC"
     say(f"Restored {count(restored.files, 'file')} into {restored.folder}, from {backup}.")
     if restored.erasures_added:
+        added = count(
+            restored.erasures_added, "later erasure or purge", "later erasures and purges"
+        )
         then = "" if restored.is_built else " The next run applies them."
-        say(f"Added {count(restored.erasures_added, 'later erasure')}.{then}")
+        say(f"Added {added}.{then}")
     if restored.damaged:
         say("These are gone or damaged in the backup, and were left out:", "red")
         say("\n".join(f"  {path}" for path in restored.damaged))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -42,7 +42,8 @@ def erase(
     is_due = Screened.read(session.lake).has_leftovers or session.health().is_behind
     if not (survey.files or survey.is_known):
         raise UsageError(
-            f"No loaded row of {entity} has that value, or none of those has a personal value left."
+            f"No loaded row of {entity} has that value with anything personal left in it. Only "
+            "letter case is ignored, so check its spelling and accents."
             + session.advice(" If the person's file is still waiting, use `weir run` first.")
             * is_due
         )
@@ -56,9 +57,13 @@ def erase(
 
     if not session.as_json:
         _print_places(places)
+    if survey.keys > 1:
+        session.note(
+            f"That matches {survey.keys:,} keys of {entity}. Check that all are one person's."
+        )
     entities = {mark.entity for mark in survey.marks}
     rows = count(sum(decision.rows.values()), "row")
-    document = {"id": decision.id if survey.files else None, **places}
+    document = {"id": decision.id if survey.files else None, "keys": survey.keys, **places}
     return _carry_out(session, f"erase the person from {rows}", record, document, entities)
 
 
@@ -124,13 +129,24 @@ def _places(session: Session, survey: Survey) -> dict[str, list[object]]:
     touched = {entity for entity, *_ in survey.files}
     needed = ((name, column) for name in sorted(touched) for column in scope.columns[name].needed)
     copies = erasing.local_copies(session) if touched else []
+    kept: dict[str, Iterable[tuple[str, str]]] = {
+        "money, `period`, `version`, `where` or `deleted_when` depends on it.": needed,
+        "it may name someone else. If not, erase by it too.": found.others,
+        "nothing links it to the person. Look through it, and erase by it.": survey.unsearched,
+        "the catalog gives it no class.": scope.unclassified(touched),
+    }
     return {
         "files": [
             {"entity": entity, "delivery": delivery, "file": file, "rows": rows}
             for entity, delivery, file, rows in survey.files
         ],
         "columns": [
-            {"entity": entity, "column": column, "cells": cells}
+            {
+                "entity": entity,
+                "column": column,
+                "cells": cells,
+                "is_declared": column in session.loaded.entities[entity].columns,
+            }
             for (entity, column), cells in sorted(found.cells.items())
             if cells
         ],
@@ -139,15 +155,7 @@ def _places(session: Session, survey: Survey) -> dict[str, list[object]]:
         "records": [*survey.records],
         "exports": [copy.relative_to(session.layout.root).as_posix() for copy in copies],
         "kept": [
-            *(
-                f"{e}.{c}: money, a date or a condition of the rules depends on it."
-                for e, c in needed
-            ),
-            *(
-                f"{e}.{c}: it may name someone else. If not, erase by it too."
-                for e, c in found.others
-            ),
-            *(f"{e}.{c}: the catalog gives it no class." for e, c in scope.unclassified(touched)),
+            f"{entity}.{column}: {why}" for why, own in kept.items() for entity, column in own
         ],
     }
 
@@ -162,7 +170,13 @@ def _print_places(places: Mapping[str, Sequence[object]]) -> None:
         say(f"... and {more:,} more files; --json lists them all.")
     say()
     cells = ([*each.values()] for each in places["columns"] if isinstance(each, dict))
-    print_table(["Column", "Cells"], ((f"{e}.{c}", figure(n)) for e, c, n in cells))
+    print_table(
+        ["Column", "Cells", ""],
+        (
+            (f"{e}.{c}", figure(n), "no rule reads it" * (not declared))
+            for e, c, n, declared in cells
+        ),
+    )
     say()
     names = {
         "Tables": [*places["tables"], "the engine's old pages and versions"],

@@ -105,6 +105,8 @@ def _dry_run(session: Session, full_refresh: bool, as_of: str | None) -> int:
         for each in found.silver
     )
     print_table(["Silver", "before", "after", "change"], rows)
+    for sentence in found.erased:
+        say(sentence, "yellow")
     for title, problems in (
         ("These figures need a confirmation:", found.to_confirm),
         ("The run would end with these problems:", found.problems),

@@ -62,6 +62,8 @@ def print_outcome(outcome: Outcome, health: Health) -> None:
         before = f"; {outcome.verified_before:,} verified earlier" * bool(outcome.verified_before)
         deliveries = f"{arrived}{before}".lstrip("; ") or "none"
         say(f"Deliveries in this run: {deliveries}. Built {count(built, 'model')}.")
+        for sentence in health.current_state.erased:
+            say(sentence, "yellow")
     if strays := outcome.swept.strays:
         say(
             f"Not loaded, since no manifest names them: {', '.join(map(escape, strays[:3]))}"

@@ -24,12 +24,12 @@ def tell_of_erasures(backup: Store, erasures: Mapping[str, bytes]) -> None:
                 draft.replace()
 
 
-def add_erasures(lake: Store, erasures: Mapping[str, bytes]) -> int:
-    """Seal into the lake those erasures that it lacks, and return how many."""
+def add_erasures(lake: Store, erasures: Mapping[str, bytes]) -> list[str]:
+    """Seal into the lake those erasures that it lacks, and return their paths."""
     chain.finish(lake)
     lacking = {path: document for path, document in erasures.items() if not lake.stat(path)}
     for path, document in lacking.items():
         parse_record(Record, document, path)
     if lacking:
         chain.append(lake, lambda: lacking)
-    return len(lacking)
+    return list(lacking)

@@ -21,8 +21,8 @@ def bring_back(
     project: Store,
     erasures: Mapping[str, bytes],
     report: Callable[[str, int, int], None],
-) -> tuple[list[str], int]:
-    """Restore every sound file. Return the damaged ones, and how many erasures were added.
+) -> tuple[list[str], list[str]]:
+    """Restore every sound file. Return the damaged ones, and the erasures that were added.
 
     weir.yml comes last, so a restore that is cut short leaves nothing that passes for a project.
     """

@@ -29,6 +29,7 @@ class Preview(Value):
     to_confirm: tuple[OpenProblem, ...]
     problems: tuple[OpenProblem, ...]
     """The problems that would remain after those confirmations."""
+    erased: tuple[str, ...] = ()
 
 
 def silver_figures(project: Project, warehouse: Warehouse) -> Figures:

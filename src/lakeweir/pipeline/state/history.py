@@ -80,6 +80,8 @@ class CurrentState(Record):
     """Rows by entity and reason."""
     restated: tuple[Restatement, ...] = ()
     """The closed periods whose figures are no longer as they were reported."""
+    erased: tuple[str, ...] = ()
+    """What the last run erased, in sentences."""
     error: str | None = None
     shortfall: Shortfall | None = None
     """The ledger records and decisions that the tables were built from, but the lake has lost."""
@@ -152,7 +154,7 @@ class Journal:
         self._command, self._lake, self._clock, self._tariff = command, lake, clock, tariff
         self.run_id = timed_name(clock())
         self.as_of = as_of or clock()
-        self.current_state = read_current_state(lake)
+        self.current_state = read_current_state(lake).changed(erased=())
         self.steps: list[Step] = []
         self.gates: list[GateResult] = []
         self.ladder: list[Result] = []

@@ -1,7 +1,7 @@
 """The erase step: apply erasures before a build, and destroy their leftovers after it."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from lakeweir import erasure
@@ -28,6 +28,7 @@ class EraseStep:
     warehouse: Warehouse
     cataloguer: Cataloguer
     clock: Clock
+    said: list[str] = field(default_factory=list, kw_only=True)
 
     @property
     def is_wanted(self) -> bool:
@@ -38,14 +39,11 @@ class EraseStep:
         """Erase what is due in the batch, which Bronze holds. Return whether the lake changed."""
         warehouse = self.warehouse
         silver = Silver(self.project, warehouse, warehouse.tables(), self.clock)
-        # On DuckDB, Bronze is a view. On Delta, it has stored even the newest rows by now.
-        loaded: Collection[tuple[str, str]] = (
-            {(entity, id_) for entity, own in before.deliveries.items() for id_ in own}
-            if warehouse.dialect is DUCKDB and not before.behind
-            else {(accepted.entity, accepted.delivery) for accepted in batch.deliveries}
-        )
+        loaded = {(entity, id_) for entity, own in before.deliveries.items() for id_ in own}
+        if before.behind:  # A build that failed or was cut short may have staged any of them.
+            loaded = {(accepted.entity, accepted.delivery) for accepted in batch.deliveries}
         given = self.project, self.lake, warehouse, batch, loaded, self.cataloguer.traced
-        return erasure.Eraser(*given, silver.build_view, self.clock()).apply()
+        return erasure.Eraser(*given, silver.build_view, self.clock(), self.said).apply()
 
     def next_due(self) -> datetime | None:
         return erasure.next_expiry(self.project, self.clock())
@@ -57,10 +55,15 @@ class EraseStep:
 
     def finish(self, journal: Journal, forget_copies: Callable[[], None]) -> None:
         """Once every table is built anew, destroy what the engine and the exports still hold."""
-        if (screened := erasure.Screened.read(self.lake)).has_leftovers:
+        screened = erasure.Screened.read(self.lake)
+        if screened.has_leftovers:
             with journal.step("shred"):
                 for table in _COPIES_OF_RECORDS:
                     self.warehouse.drop(table)
                 forget_copies()
                 self.warehouse.shred()
-            screened.changed(has_leftovers=False).save(self.lake)
+        elif screened.in_bronze and self.warehouse.dialect is not DUCKDB:  # There it is a view.
+            with journal.step("shred"):
+                self.warehouse.shred([f"bronze.{entity}" for entity in screened.in_bronze])
+        if screened.has_leftovers or screened.in_bronze:
+            screened.changed(has_leftovers=False, in_bronze=frozenset()).save(self.lake)

@@ -82,8 +82,6 @@ def _kind_faults(entity: Entity) -> Faults:
             yield (), f"kind {entity.kind} needs a key; use kind: lines for rows that have none"
         if entity.files_overlap is not None:
             yield ("files_overlap",), "applies only to kind: lines"
-    if entity.retention and entity.dates[1:] and not entity.retained_since:
-        yield ("retention",), f"needs `since`: {' or '.join(entity.dates)}"
     for option in ("version", "deleted_when"):
         if entity.kind != "events" and getattr(entity, option):
             yield (option,), "applies only to kind: events"

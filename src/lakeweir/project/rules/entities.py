@@ -23,6 +23,8 @@ NUMBERS: tuple[Type, ...] = ("integer", "decimal", "money")
 TIMES: tuple[Type, ...] = ("date", "timestamp")
 AS_OF = "_as_of"
 """The special `version` that orders a key's rows by their delivery's as-of time."""
+_BIRTH = re.compile("birth|(^|_)(born|dob)($|_)|geburt|geboorte|naissance|nacimiento|nascita")
+"""Matches the name of a date of birth, which says nothing of when a row was booked."""
 
 
 def _table_name(name: str) -> str:
@@ -196,7 +198,7 @@ class Entity(Declared):
     @property
     def dates(self) -> list[str]:
         """The columns that could put a row in a period. A `version` does only if no other can."""
-        times = [name for name, kind in self.types.items() if kind in TIMES]
+        times = [n for n, kind in self.types.items() if kind in TIMES and not _BIRTH.search(n)]
         return [name for name in times if name != self.version] or times
 
     @property
@@ -208,7 +210,8 @@ class Entity(Declared):
     def retained_since(self) -> str | None:
         """The date that `retention` counts from. Without one, it counts from a row's delivery."""
         period = self.period if self.period in self.columns else None
-        only = self.dates[0] if len(self.dates) == 1 and self.kind != "snapshot" else None
+        is_booked = self.has_period and self.kind != "snapshot" and len(self.dates) == 1
+        only = self.dates[0] if is_booked else None
         return (self.retention and self.retention.since) or period or only
 
     @property

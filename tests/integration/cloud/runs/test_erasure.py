@@ -23,9 +23,7 @@ entities:
 CATALOG = (
     "entities: {invoice: {columns: {payer: {personal: pseudonym}, email: {personal: direct}}}}"
 )
-INVOICES = (
-    "id,payer,email,day,total\n1,7310557,Ada.Q7@x.org,2026-01-05,10\n2,8,bo@x.org,2026-01-06,2\n"
-)
+INVOICES = "id,payer,email,day,total\n1,7310557,Ada.Q7@example.org,2026-01-05,10\n2,8,bo@example.org,2026-01-06,2\n"
 ADA = "7310557", "ada.q7"
 
 
@@ -46,7 +44,7 @@ def test_the_job_erases_the_lake_the_tables_and_a_close(services, sail, tmp_path
         assert cloud.dev("close", "2026-01", "--yes").status == 0
         assert in_the_lake() == ["archive", "bronze", "reported"]
 
-        erase = "erase", "invoice", "--where", "email=ada.q7@x.org", "--reason", "request 17"
+        erase = "erase", "invoice", "--where", "email=ada.q7@example.org", "--reason", "request 17"
         assert "--yes" in cloud.dev(*erase).err
         assert not list(cloud.lake.list("erasures"))
         said = cloud.dev(*erase, "--yes", "--json")
@@ -59,7 +57,9 @@ def test_the_job_erases_the_lake_the_tables_and_a_close(services, sail, tmp_path
             t: cloud.dev("sql", f"select * from {t}.invoice", "--csv").out
             for t in ("bronze", "silver")
         }
-        assert [(text.count("bo@x.org"), holds(text.encode(), *ADA)) for text in rows.values()] == [
+        assert [
+            (text.count("bo@example.org"), holds(text.encode(), *ADA)) for text in rows.values()
+        ] == [
             *((2, False), (1, False)),
         ]
         assert cloud.dev("verify").status == 0
