@@ -240,7 +240,7 @@ class Cause(StrEnum):
     RULES_CHANGED = _period("The rules read the same rows differently.")
     MODELS_CHANGED = _period("A model makes something else of the same rows.")
     RULES_AND_MODELS_CHANGED = _period("The rows are the same. Both rules and models have changed.")
-    UPSTREAM_CHANGED = _period("A table that the rows depend on has changed, such as a parent.")
+    UPSTREAM_CHANGED = _period("A table that the rows depend on has changed.")
     UNTRACED = _period(
         "No row accounts for it. A table was edited by hand, or does not agree with its `meta`.",
         "`weir reconcile` and `weir verify` show where.",

@@ -1,5 +1,10 @@
-from .bridge import Bridged as Bridged, Part as Part, bridge_of as bridge_of
-from .dating import period_tables as period_tables
+from .bridge import (
+    Bridged as Bridged,
+    ChangedRow as ChangedRow,
+    Part as Part,
+    bridge_of as bridge_of,
+)
+from .dating import dates_of as dates_of, period_tables as period_tables
 from .figures import figures_of as figures_of, undated_rows as undated_rows
 from .kept import (
     BREAKS_KEPT as BREAKS_KEPT,
@@ -32,6 +37,7 @@ from .register import (
     ClosedPeriod as ClosedPeriod,
     closed_periods as closed_periods,
     find_close as find_close,
+    last_acknowledgement as last_acknowledgement,
     latest_closes as latest_closes,
     unacknowledged as unacknowledged,
 )

@@ -2,19 +2,21 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import date
 from decimal import Context, Decimal
 
 from lakeweir.core.causes import Cause
 from lakeweir.core.ports import Row, Store, Warehouse
 from lakeweir.core.records import Exact, Value
-from lakeweir.ingest.ledger import Accepted, Ledger
+from lakeweir.ingest.ledger import Ledger
+from lakeweir.periods.ancestors import Source, Sources
 from lakeweir.periods.figures import figures_of
 from lakeweir.periods.kept import read_pins, table_file
 from lakeweir.periods.period import Period
 from lakeweir.periods.records import Change, Close
 from lakeweir.periods.restated import compared
-from lakeweir.periods.sources import Books, Pins, fates, snapshots_before
-from lakeweir.periods.tables import ROWS, Origin, PeriodTable
+from lakeweir.periods.sources import Books
+from lakeweir.periods.tables import ROWS, PeriodTable, Rates
 from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.queries import Queries, grouped
 from lakeweir.reconcile.totals import Totals
@@ -31,6 +33,18 @@ class Place(Value):
         return f"{self.file} row {self.row} in {self.delivery}"
 
 
+class Rate(Value):
+    rate: Exact
+    currency: str | None
+    day: date | None
+    """The rate's own day, which is earlier than the row's if it was carried."""
+    place: Place | None
+
+    def __str__(self) -> str:
+        of = f" for {self.currency} on {self.day}" * bool(self.day)
+        return f"{self.rate:f}{of}" + f" ({self.place})" * bool(self.place)
+
+
 class ChangedRow(Value):
     key: str | None
     """None for a line without a key."""
@@ -38,6 +52,11 @@ class ChangedRow(Value):
     now: Exact
     reported_from: Place | None
     now_from: Place | None
+    dropped_by: str | None = None
+    """The delivery that superseded the row's own, and lacks the row."""
+    reported_rate: Rate | None = None
+    now_rate: Rate | None = None
+    """Both rates are given only where they are the cause."""
 
 
 class Part(Value):
@@ -68,16 +87,15 @@ def bridge_of(
     now = figures_of(today, [period], Totals(queries), queries.sql)[period]
     by_table = grouped(compared(close, now, books), lambda change: change.table)
     by_entity = grouped(Ledger(lake).accepted(), lambda accepted: accepted.entity)
-    explainer = _Explainer(close, read_pins(lake, close), books, by_entity, queries, limit)
+    sources = Sources(period, read_pins(lake, close), books, by_entity)
+    explainer = _Explainer(close, sources, queries, limit)
     return [each for table in reported for each in explainer.explain(by_table.get(table, []))]
 
 
 @dataclass(frozen=True)
 class _Explainer:
     close: Close
-    pins: Pins
-    books: Books
-    deliveries: Mapping[str, list[Accepted]]
+    sources: Sources
     queries: Queries
     limit: int
 
@@ -85,33 +103,36 @@ class _Explainer:
         """Explain the figures of one table, with one query."""
         if not changes:
             return
-        then = self.pins.tables[changes[0].table]
-        columns = list(then.amounts)
-        found = self._changed_rows(then, self.books.tables.get(self.books.name_of(then.table)))
+        then, books = self.sources.pins.tables[changes[0].table], self.sources.books
+        columns, now = list(then.amounts), books.tables.get(books.name_of(then.table))
+        source = self.sources.of(then.origin, now.origin if now else None)
+        found, replaced_by = (
+            self._changed_rows(then, now, source),
+            source.replaced_by if source else {},
+        )
         by_figure = grouped(found, lambda row: (columns[row["nth"]], row["currency"]))
         for change in changes:
             by_cause = grouped(by_figure.get(change.name[1:], ()), lambda row: row["cause"])
             causes = (cause for cause in Cause if cause in by_cause)
-            parts = [_part(cause, by_cause[cause], change) for cause in causes]
+            parts = [_part(cause, by_cause[cause], change, replaced_by) for cause in causes]
             parts = [part for part in parts if part.amount or change.column != ROWS]
             explained = exact_sum(part.amount for part in parts)
             if rest := exact_sum((change.difference, explained.copy_negate())):
                 parts.append(Part(cause=Cause.UNTRACED, amount=rest, count=0, rows=()))
             yield Bridged(**dict(change), parts=tuple(parts))
 
-    def _changed_rows(self, then: PeriodTable, now: PeriodTable | None) -> list[Row]:
-        period, warehouse = Period(self.close.period), self.queries.warehouse
-        origin = self._shared_origin(then, now)
-        own = self.deliveries.get(origin.entity, []) if origin else []
-        known = list(fates(self.pins, self.books, {each.delivery: each for each in own}))
-        dating = origin.dating if origin else None
-        end = period.end(dating.zone) if dating and dating.zone and dating.until else None
-        kept = {
-            table: warehouse.stored_relation(self.close.path_of(table_file(table)))
-            for table in self.pins.tables
-        }
+    def _changed_rows(
+        self, then: PeriodTable, now: PeriodTable | None, source: Source | None
+    ) -> list[Row]:
+        period, pins, books = self.sources.period, self.sources.pins, self.sources.books
+        stored, sql = self.queries.warehouse.stored_relation, self.queries.sql
+        kept = {table: stored(self.close.path_of(table_file(table))) for table in pins.tables}
         read = {trace[0].table for trace in (now.traces if now else ())}
-        live = {t: f"({self.books.tables[t].rows(period, self.queries.sql)})" for t in read}
+        live = {table: f"({books.tables[table].rows(period, sql)})" for table in read}
+        rates = {}
+        if now and (was := _rates(then, pins)) and (are := _rates(now, books)):
+            rates["reported"] = kept[was.table], was.quote
+            rates["now"] = sql.table(are.table), are.quote
         return self.queries.run(
             "bridge",
             period=period,
@@ -119,18 +140,17 @@ class _Explainer:
             sides=[(then, kept), *([(now, live)] if now else [])],
             still_reported=now.amounts if now else (),
             converted=now.converted if now else (),
-            origin=origin,
-            fates=known,
-            snapshots=snapshots_before(end, self.books, own, known),
+            source=source,
+            kept=kept,
+            rates=rates,
             otherwise=_cause_of_the_rest(then, now),
             limit=max(self.limit, 1),
         )
 
-    def _shared_origin(self, then: PeriodTable, now: PeriodTable | None) -> Origin | None:
-        if not (then.origin and now and now.origin):
-            return None
-        entity = self.books.renames.get(then.origin.entity, then.origin.entity)
-        return now.origin if entity == now.origin.entity else None
+
+def _rates(table: PeriodTable, books: Books) -> Rates | None:
+    found = (books.tables[trace[0].table].rates for trace in table.traces)
+    return next((each for each in found if each and each.table in books.tables), None)
 
 
 def _cause_of_the_rest(then: PeriodTable, now: PeriodTable | None) -> Cause:
@@ -142,7 +162,7 @@ def _cause_of_the_rest(then: PeriodTable, now: PeriodTable | None) -> Cause:
     return Cause.UPSTREAM_CHANGED if then.models == now.models else Cause.MODELS_CHANGED
 
 
-def _part(cause: Cause, rows: list[Row], change: Change) -> Part:
+def _part(cause: Cause, rows: list[Row], change: Change, replaced_by: Mapping[str, str]) -> Part:
     def shown(amount: Decimal) -> Decimal:
         """Give an amount its figure's decimal places, unless it has more."""
         rounded = amount.quantize(change.difference, context=_WIDE)
@@ -155,6 +175,11 @@ def _part(cause: Cause, rows: list[Row], change: Change) -> Part:
             now=shown(row["now"]),
             reported_from=_place(row, "reported"),
             now_from=_place(row, "now"),
+            dropped_by=replaced_by.get(row["reported_delivery"])
+            if cause == Cause.CORRECTED and row["now_delivery"] is None
+            else None,
+            reported_rate=_rate(row, "reported") if cause == Cause.RATE_CHANGED else None,
+            now_rate=_rate(row, "now") if cause == Cause.RATE_CHANGED else None,
         )
         for row in rows
     )
@@ -162,6 +187,16 @@ def _part(cause: Cause, rows: list[Row], change: Change) -> Part:
     return Part(cause=cause, amount=shown(total), count=rows[0]["items"], rows=tuple(changed))
 
 
+def _rate(row: Row, side: str) -> Rate:
+    currency, _, day = (row[f"{side}_quote"] or "").rpartition(" ")
+    return Rate(
+        rate=Decimal(f"{row[f'{side}_rate'].normalize(_WIDE):f}"),
+        currency=currency or None,
+        day=date.fromisoformat(day) if day else None,
+        place=_place(row, f"{side}_rate"),
+    )
+
+
 def _place(row: Row, side: str) -> Place | None:
-    found = {part: row[f"{side}_{part}"] for part in Place.model_fields}
+    found = {part: row.get(f"{side}_{part}") for part in Place.model_fields}
     return None if found["delivery"] is None else Place(**found)

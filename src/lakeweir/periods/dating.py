@@ -1,14 +1,16 @@
 """Work out from the rules and the models which date puts each table's rows in a period."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from lakeweir.core.records import digest
-from lakeweir.periods.tables import ROWS, Dating, Origin, PeriodTable
-from lakeweir.periods.tracing import NO_CURRENCY, day_sql, lookup, with_traces
+from lakeweir.periods.records import Close
+from lakeweir.periods.summaries import Summary
+from lakeweir.periods.tables import ROWS, Dating, Origin, Parent, PeriodTable
+from lakeweir.periods.tracing import NO_CURRENCY, day_sql, is_time, lookup, rates_of, with_traces
 from lakeweir.project.load import Project
 from lakeweir.project.meta import Model
-from lakeweir.project.rules.entities import AS_OF, Entity
+from lakeweir.project.rules.entities import AS_OF, Entity, Parent as DeclaredParent
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.queries import scale_of
 
@@ -18,14 +20,21 @@ _CHANGE_NO_ROW = {
 }
 
 
+def dates_of(closes: Iterable[Close]) -> dict[str, str | None]:
+    """Return the date that each table had at the last close that gave it one."""
+    in_order = sorted(closes, key=lambda close: close.decided_at)
+    return {table: date for close in in_order for table, date in close.dated_by.items() if date}
+
+
 def period_tables(
-    project: Project, gold: Gold, dated_by: Mapping[str, str | None]
+    project: Project, gold: Gold, dated_by: Mapping[str, str | None], *, is_closing: bool = False
 ) -> dict[str, PeriodTable]:
     """Describe each table that a close keeps, among those that are built.
 
-    `dated_by` is what the last close went by. It stays the default when an entity gains a date.
+    `dated_by` is what closes went by. It stays the default when an entity gains a date, and for a
+    summary until the next close, which judges the summary afresh.
     """
-    dater, tables = _Dater(project, gold, dated_by), dict[str, PeriodTable]()
+    dater, tables = _Dater(project, gold, dated_by, is_closing), dict[str, PeriodTable]()
     for name in project.entities:
         if f"silver.{name}" in gold.queries.tables:
             tables |= {each.table: each for each in dater.entity_tables(name)}
@@ -42,21 +51,13 @@ class _Dater:
     project: Project
     gold: Gold
     dated_by: Mapping[str, str | None]
+    is_closing: bool
     _known: dict[str, Dating | None] = field(default_factory=dict)
 
     def entity_tables(self, name: str) -> list[PeriodTable]:
-        entity, table = self.project.entities[name], f"silver.{name}"
-        dating, zone = self._of(table), self.project.settings.timezone
-        version = AS_OF if entity.kind == "snapshot" else entity.version
-        origin = Origin(
-            entity=name,
-            key=entity.key,
-            columns=tuple(entity.columns),
-            version=version,
-            is_snapshot=entity.kind == "snapshot",
-            may_overlap=entity.may_overlap,
-            dating=dating,
-        )
+        table, zone = f"silver.{name}", self.project.settings.timezone
+        dating = self._of(table)
+        origin = self._origin(name, dating)
         own = self._described(table, dating, [name]).changed(origin=origin)
         history = f"{table}_history"
         if self._date_of(name) != AS_OF or history not in self.gold.queries.tables:
@@ -66,10 +67,31 @@ class _Dater:
         at_end = self._described(history, held, [name], amounts_of=table)
         return [own, at_end.changed(origin=origin)]
 
+    def _origin(self, name: str, dating: Dating | None) -> Origin:
+        entity, parents = self.project.entities[name], []
+        dated_by = self._dating_parent(entity) if dating and dating.join else None
+        for parent in entity.parents:
+            is_built = f"silver.{parent.entity}" in self.gold.queries.tables
+            if is_built and (parent is dated_by or parent.missing == "quarantine"):
+                theirs = self._of_entity(parent.entity) if parent is dated_by else None
+                origin = self._origin(parent.entity, theirs)
+                parents.append(Parent(columns=parent.columns, origin=origin))
+        return Origin(
+            entity=name,
+            key=entity.key,
+            columns=tuple(entity.columns),
+            version=AS_OF if entity.kind == "snapshot" else entity.version,
+            is_snapshot=entity.kind == "snapshot",
+            may_overlap=entity.may_overlap,
+            dating=dating,
+            parents=tuple(parents),
+        )
+
     def model_table(self, model: Model) -> PeriodTable:
         described = self._described(model.table, self._of(model.table), model.entities)
         amounts = {c: sql for c, sql in described.amounts.items() if c != ROWS or model.mirrors}
-        return described.changed(amounts=amounts, models=model.version)
+        rates = rates_of(model, self.gold.queries)
+        return described.changed(amounts=amounts, models=model.version, rates=rates)
 
     def _described(
         self,
@@ -123,34 +145,46 @@ class _Dater:
 
     def _inherited(self, entity: Entity) -> Dating | None:
         """Date an entity that has no date by its parent, as invoice lines are by their invoice."""
-        quote, found = self.gold.queries.sql.quote, []
-        for parent in entity.parents:
-            theirs, table = self.project.entities[parent.entity], f"silver.{parent.entity}"
-            if table in self.gold.queries.tables and (dating := self._of_entity(parent.entity)):
-                key = dict(zip(parent.columns, map(quote, theirs.key), strict=True))
-                found.append((theirs.has_period, self._borrowed(table, dating, key)))
+        parent = self._dating_parent(entity)
+        if not (parent and (dating := self._of_entity(parent.entity))):
+            return None
+        theirs = map(self.gold.queries.sql.quote, self.project.entities[parent.entity].key)
+        key = dict(zip(parent.columns, theirs, strict=True))
+        return self._borrowed(f"silver.{parent.entity}", dating, key)
+
+    def _dating_parent(self, entity: Entity) -> DeclaredParent | None:
+        built = (p for p in entity.parents if f"silver.{p.entity}" in self.gold.queries.tables)
+        dated = [parent for parent in built if self._of_entity(parent.entity)]
         # A product's launch date is no date of a sale. So of several parents, only money decides.
-        with_money = [dating for has_money, dating in found if has_money]
-        candidates = with_money or [dating for _, dating in found]
+        candidates = [p for p in dated if self.project.entities[p.entity].has_period] or dated
         return candidates[0] if len(candidates) == 1 else None
 
     def _of_model(self, model: Model) -> Dating | None:
         types = self.gold.queries.tables[model.table]
         if model.period is not None:
             return self._by_column(model.table, model.period, is_group=bool(model.sums))
+        if model.sums:
+            return self._of_summary(model)
         source = self._of(model.compared_with or "") if model.mirrors else None
-        if source and not source.join and _is_time(types.get(source.by)):
+        if source and not source.join and is_time(types.get(source.by)):
             return self._by_column(model.table, source.by)
         if model.days:
             return self._by_column(model.table, model.days.column)
         if source and model.mirrors and model.compared_with:
             mirror = model.mirrors
             return self._borrowed(model.compared_with, source, mirror.key, mirror.where)
-        grouped = {column for each in model.sums for column in each.by}
-        dates = [c for c in (grouped if model.sums else types) if _is_time(types.get(c))]
+        dates = [column for column, kind in types.items() if is_time(kind)]
         if len(dates) == 1 and model.amounts and not self._is_of_no_period(model):
-            return self._by_column(model.table, dates[0], is_group=bool(model.sums))
+            return self._by_column(model.table, dates[0])
         return None
+
+    def _of_summary(self, model: Model) -> Dating | None:
+        summary, before = Summary(model, self.gold, self._of), self.dated_by.get(model.table)
+        if self.is_closing:
+            column = summary.choose_date() if model.amounts or model.days else None
+        else:
+            column = summary.date_after(before) if before else None
+        return self._by_column(model.table, column, is_group=True) if column else None
 
     def _is_of_no_period(self, model: Model) -> bool:
         """Whether it is a fact of an entity that is not cut by a date of its own."""
@@ -175,7 +209,3 @@ class _Dater:
         join = lookup(self.gold.queries, "_dated", table, dating.join, key, wanted, where)
         by = dating.by if dating.join else f"{table.partition('.')[2]}.{dating.by}"
         return dating.changed(by=by, time="_dated_at", join=join)
-
-
-def _is_time(kind: str | None) -> bool:
-    return kind is not None and kind.startswith(("date", "timestamp"))

@@ -5,7 +5,9 @@ acknowledgements/<time>.json        someone's word that they know how a closed p
 reported/<period>/<run>/...         the files that a close keeps
 """
 
+from collections.abc import Iterable
 from decimal import Decimal
+from typing import Literal
 
 from pydantic import Field
 
@@ -39,18 +41,23 @@ class Change(Named):
 
     reported: Exact
     now: Exact
+    gone: Literal["table", "column"] | None = None
+    """What is no longer reported, if that is why `now` is zero."""
 
     @property
     def difference(self) -> Decimal:
         return exact_sum((self.now, self.reported.copy_negate()))
 
     def __str__(self) -> str:
+        return self.since("reported")
+
+    def since(self, event: str) -> str:
         # In a row whose fields have shifted, anything may stand where the currency should.
         unit = f" {self.currency}" * (self.currency in EXPONENTS)
-        return (
-            f"{self.table} {self.column} was reported as {self.reported:,f}{unit}, "
-            f"and is now {self.now:,f} ({self.difference:+,f})"
-        )
+        was = f"{self.table} {self.column} was {event} as {self.reported:,f}{unit}"
+        if self.gone:
+            return f"{was}, and the {self.gone} is no longer reported"
+        return f"{was}, and is now {self.now:,f} ({self.difference:+,f})"
 
 
 class OpenItem(Value):
@@ -141,6 +148,8 @@ class Restatement(Value):
     period: str
     version: int
     changes: tuple[Change, ...]
+    news: tuple[Change, ...] = Field(default=(), exclude=True)
+    """The changes since an earlier acknowledgement, if `unacknowledged` found one."""
 
     @property
     def identity(self) -> str:
@@ -165,3 +174,13 @@ class Acknowledgement(Decision):
     @property
     def details(self) -> list[tuple[str, str]]:
         return [("changed", str(each)) for each in self.restatement.changes]
+
+    def news_in(self, changes: Iterable[Change]) -> tuple[Change, ...]:
+        """Return the figures that have moved since. In each, `reported` is what it knew of."""
+        known = {each.name: each for each in self.restatement.changes}
+        back = {name: e.changed(now=e.reported, gone=None) for name, e in known.items()}
+        moved = (
+            each.changed(reported=known[name].now) if name in known else each
+            for name, each in (back | {each.name: each for each in changes}).items()
+        )
+        return tuple(each for each in moved if each.difference)

@@ -46,9 +46,22 @@ def unacknowledged(lake: Store, restated: Collection[Restatement]) -> tuple[Rest
     """Return the changes that nobody has acknowledged, or reported in a new version."""
     if not restated:
         return ()
-    known = {each.restatement.identity for each in Acknowledgement.read_all(lake)}
+    given = Acknowledgement.read_all(lake)
+    known = {each.restatement.identity for each in given}
     latest = {(period, max(versions)) for period, versions in _listed(lake).items()}
-    return tuple(r for r in restated if (r.period, r.version) in latest and r.identity not in known)
+    found = []
+    for each in restated:
+        if (each.period, each.version) in latest and each.identity not in known:
+            last = last_acknowledgement(given, each.period, each.version)
+            found.append(each.changed(news=last.news_in(each.changes)) if last else each)
+    return tuple(found)
+
+
+def last_acknowledgement(
+    given: Iterable[Acknowledgement], period: str, version: int
+) -> Acknowledgement | None:
+    own = (a for a in given if (a.restatement.period, a.restatement.version) == (period, version))
+    return max(own, key=lambda each: each.decided_at, default=None)
 
 
 def latest_closes(lake: Store) -> list[Close]:

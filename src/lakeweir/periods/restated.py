@@ -2,14 +2,16 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
+from typing import Literal
 
 from lakeweir.core.ports import Store
 from lakeweir.ingest.ledger import Batch
-from lakeweir.periods.dating import period_tables
+from lakeweir.periods.dating import dates_of, period_tables
 from lakeweir.periods.figures import figures_of
 from lakeweir.periods.period import Period
 from lakeweir.periods.records import Change, Close, Figure, Name, Restatement
 from lakeweir.periods.sources import Books
+from lakeweir.periods.tables import PeriodTable
 from lakeweir.project.load import Project
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.totals import Totals
@@ -23,8 +25,7 @@ def check_closed(
     gold: Gold,
     totals: Totals,
 ) -> Iterator[Restatement]:
-    dated_by = max(closes, key=lambda close: close.decided_at).dated_by
-    books = Books.of(period_tables(project, gold, dated_by), batch, project.renames)
+    books = Books.of(period_tables(project, gold, dates_of(closes)), batch, project.renames)
     books.save(lake)
     periods = [Period(close.period) for close in closes]
     now = figures_of(books.tables.values(), periods, totals, gold.queries.sql)
@@ -49,10 +50,19 @@ def compared(
     for table, columns in close.columns.items():
         for column in () if books.name_of(table) in but else columns:
             ours = found.get((books.name_of(table), column), {})
+            today = books.tables.get(books.name_of(table))
+            gone = _gone(today, column)
             currencies = {*ours, *(name[2] for name in was if name[:2] == (table, column))}
             for currency in sorted(currencies, key=str):
                 reported, amount = was.get((table, column, currency)), ours.get(currency)
                 zero = 0 * (reported or amount or Decimal(0))  # With the other's decimal places.
                 amounts = {"reported": reported or abs(zero), "now": amount or abs(zero)}
-                changes.append(Change(table=table, column=column, currency=currency, **amounts))
+                name = {"table": table, "column": column, "currency": currency}
+                changes.append(Change(**name, **amounts, gone=gone))
     return changes
+
+
+def _gone(today: PeriodTable | None, column: str) -> Literal["table", "column"] | None:
+    if not (today and today.dating):
+        return "table"
+    return None if column in today.amounts else "column"

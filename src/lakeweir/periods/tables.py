@@ -55,6 +55,23 @@ class Origin(Value):
     may_overlap: bool
     dating: Dating | None
     """How its rows are dated, in Silver and in `set_aside` alike."""
+    parents: tuple["Parent", ...] = ()
+    """Those that date its rows, or without which they are quarantined."""
+
+
+class Parent(Value):
+    columns: tuple[str, ...]
+    """The child's columns that hold the parent's key."""
+    origin: Origin
+    """It has a dating only if that is the child's too."""
+
+
+class Rates(Value):
+    """The exchange rates that a fact converts by."""
+
+    table: str
+    quote: str
+    """SQL over that table for a rate's name, such as `USD 2026-01-05`."""
 
 
 class Step(Value):
@@ -74,6 +91,7 @@ class PeriodTable(Value):
     """The columns that it reports, each with SQL for its currency."""
     converted: tuple[str, ...] = ()
     """Those amounts that depend on an exchange rate."""
+    rates: Rates | None = None
     slice: str | None = None
     origin: Origin | None = None
     lineage: dict[str, str] = Field(default_factory=dict)

@@ -3,20 +3,25 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from lakeweir.periods.tables import IN_PERIOD, Dating, PeriodTable, Step
-from lakeweir.project.meta import EXCHANGE_RATE, Sum, names_in
+from lakeweir.periods.tables import IN_PERIOD, Dating, PeriodTable, Rates, Step
+from lakeweir.project.meta import EXCHANGE_RATE, Model, Sum, names_in
 from lakeweir.reconcile.gold import Gold
 from lakeweir.reconcile.queries import Queries
 
 NO_CURRENCY = "cast(null as string)"
 _LINEAGE = ("_delivery", "_source_file", "_source_row")
-_CARRIED = {name: name for name in (*(f"_line{c}" for c in _LINEAGE), "_line_label", "_line_rate")}
+_CARRIED = {f"_line{c}": f"_line{c}" for c in (*_LINEAGE, "_label", "_rate", "_quote")}
+_RATE_DAY = "exchange_rate_day"
 Trace = tuple[Step, ...]
+
+
+def is_time(kind: str | None) -> bool:
+    return kind is not None and kind.startswith(("date", "timestamp"))
 
 
 def day_sql(value: str, kind: str) -> str:
     """Return SQL for the day of a date, of a time that is only a label, or of text like 2026-01."""
-    if kind.startswith(("date", "timestamp")):
+    if is_time(kind):
         return value if kind == "date" else f"cast({value} as date)"
     return f"try_cast(concat(substr(cast({value} as string), 1, 7), '-01') as date)"
 
@@ -118,10 +123,13 @@ class _Tracer:
         label = NO_CURRENCY if is_traced else f"concat_ws('/', {', '.join(grain) or 'null'})"
         place = _place(own) if is_traced else (NO_CURRENCY, NO_CURRENCY, "cast(null as bigint)")
         rate = f"cast({EXCHANGE_RATE if model and model.converts else 'null'} as decimal(38, 14))"
+        quoted = NO_CURRENCY
+        if model and model.converts and model.rate_for and _RATE_DAY in own.columns:
+            quoted = _rate_name(quote(model.rate_for.currency), _RATE_DAY)
         amounts = own.amounts | self.gold.summable(own.table)
         columns = (
             {column: quote(column) for column in (*own.columns, IN_PERIOD)}
-            | dict(zip(_CARRIED, (*place, label, rate), strict=True))
+            | dict(zip(_CARRIED, (*place, label, rate, quoted), strict=True))
             | {f"_currency_{column}": currency for column, currency in amounts.items()}
         )
         return Step(table=own.table, columns=columns)
@@ -154,6 +162,17 @@ def _substituted(sql: str, columns: Mapping[str, str], engine: str) -> str:
             start, end = column.parts[0].meta["start"], column.this.meta["end"]
             sql = f"{sql[:start]}({made}){sql[end + 1 :]}"
     return sql
+
+
+def rates_of(model: Model, queries: Queries) -> Rates | None:
+    if not (given := model.reporting_currency):
+        return None
+    name = _rate_name(queries.sql.quote(given.currency), queries.sql.quote(given.day))
+    return Rates(table=f"silver.{given.rates}", quote=name)
+
+
+def _rate_name(currency: str, day: str) -> str:
+    return f"upper({currency}) || ' ' || cast({day} as string)"
 
 
 def _place(table: PeriodTable) -> tuple[str, ...]:

@@ -37,6 +37,7 @@ _NOT_ABOUT_BREAKS = (
 )
 _HELD_BACK = "It clears once the model builds."
 _RESTORE = "Restore the archive from a backup, or undo the change to the rules."
+_GATE_REMEDIES = {"has_exchange_rate": "Deliver the missing rate, and run again."}
 _GRACE = timedelta(hours=6)
 _MOST_NAMED = 20
 
@@ -154,7 +155,8 @@ class Health:
                     subject=f"{gate.model} failed the gate {gate.name}",
                     cause=Cause.GATE_FAILED,
                     detail=f"{gate.failing:,} failing{', ' if gate.detail else ''}{gate.detail}",
-                    next_step=gate.remedy or Cause.GATE_FAILED.remedy,
+                    next_step=gate.remedy
+                    or _GATE_REMEDIES.get(gate.name, Cause.GATE_FAILED.remedy),
                     masked_detail=f"{gate.failing:,} failing.",
                     confirm_code=gate.confirm_code,
                 )
@@ -187,13 +189,16 @@ class Health:
 
     def _of_periods(self) -> Iterator[OpenProblem]:
         for each in self.restated:
-            changes = sorted(each.changes, key=lambda change: change.column == "rows")
-            more = [f"{len(changes) - 3:,} more figures differ"] * (len(changes) > 3)
+            changes = sorted(each.news or each.changes, key=lambda change: change.column == "rows")
+            lines = [c.since("acknowledged" if each.news else "reported") for c in changes[:3]]
+            lines += [f"{len(changes) - 3:,} more figures differ"] * (len(changes) > 3)
+            if each.news:
+                lines.insert(0, "It has changed again since the last acknowledgement")
             yield OpenProblem(
                 kind="period",
                 subject=f"{each.period} has changed since it was closed",
                 cause=Cause.PERIOD_CHANGED,
-                detail="\n".join(f"{line}." for line in (*changes[:3], *more)),
+                detail="\n".join(f"{line}." for line in lines),
                 next_step=Cause.PERIOD_CHANGED.remedy.replace("MONTH", each.period),
                 parts=(each.identity,),
             )

@@ -135,10 +135,14 @@ class Trial:
         if not (is_taken_out and cause == "CORRECTED"):
             assert bool(place) == (bool(amount) or is_taken_out), listed
         if place:
+            key = listed["key"]
+            is_own = any(d.id == place["delivery"] for d in firm.counted(entity))
+            if is_taken_out and entity == "fee" and not is_own:
+                entity, key = "invoice", firm.current("fee")[key].invoice
             (delivery,) = (d for d in firm.counted(entity) if d.id == place["delivery"])
             row = firm.live(delivery)[place["row"]]
             assert place["file"] == f"{delivery.id}.csv"
-            assert listed["key"] == (None if entity in LINES else row.key), listed
+            assert key == (None if entity in LINES else row.key), listed
             held = (1, None) if figure["column"] == "rows" else (row.amount, row.currency)
             assert is_taken_out or (amount, figure["currency"]) == held, listed
             self.counts["rows traced"] += 1
@@ -147,10 +151,8 @@ class Trial:
         """However many changes there were, a cause must be that of one of them."""
         entity, possible = _entity(figure), set()
         for kinds in self.since:
-            if kind := kinds.get(entity):
+            if kind := kinds.get(entity) or (entity == "fee" and kinds["invoice"]):
                 possible |= {_CAUSES[kind]} if kind in _CAUSES else _DELIVERED
-            elif entity == "fee":
-                possible.add(_of_a_child(kinds["invoice"]))
         if {"RULES_CHANGED", "MODELS_CHANGED"} <= possible:
             possible.add("RULES_AND_MODELS_CHANGED")
         assert {part["cause"] for part in figure["parts"]} <= possible, (figure, possible)
@@ -161,18 +163,23 @@ class Trial:
         for name in {*was, *now}:
             for key in {*was[name], *now[name]}:
                 if difference := now[name].get(key, 0) - was[name].get(key, 0):
-                    cause = self._cause(name[0], key)
+                    changed = self._changed_row(name[0], key)
+                    cause = self._cause(*changed)
                     expected[*name[1:], cause] += difference
-                    if cause in _DELIVERED and self._has_quarantined_row(name[0], key):
+                    if cause in _DELIVERED and self._has_quarantined_row(*changed):
                         vague.add(name[1])
         found = {(*_name(f), p["cause"]): Decimal(p["amount"]) for f in bridge for p in f["parts"]}
         self.counts.update(name[-1] for name in found)
         _require_same(_blurred(found, vague), _blurred(expected, vague), "the parts")
 
+    def _changed_row(self, entity, key):
+        """A fee that no change touched has the cause of its invoice."""
+        if entity in self.since[0]:
+            return entity, key
+        return "invoice", self.firm.current(entity)[key].invoice
+
     def _cause(self, entity, key):
         (kinds,), before, after = self.since, self.closes[-1], self.firm
-        if entity not in kinds:
-            return _of_a_child(kinds["invoice"])
         if kinds[entity] in _CAUSES:
             return _CAUSES[kinds[entity]]
         old, new = before.newest(entity).get(key), after.newest(entity).get(key)
@@ -197,10 +204,6 @@ class Trial:
             self.since[0][entity] == "conflict" or any(len(each) > 1 for each in versions)
         )
         return conflicts or any(self.firm.is_bad(entity, row) for row in rows)
-
-
-def _of_a_child(kind):
-    return "RULES_CHANGED" if kind == "rule" else "UPSTREAM_CHANGED"
 
 
 def _blurred(parts, tables):

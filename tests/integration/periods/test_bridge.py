@@ -1,6 +1,6 @@
 """Each cause of a change to a closed period, with its right amount."""
 
-from tests.integration.periods.books import MODELS, Firm, open_firm, parts_of
+from tests.integration.periods.books import MODELS, RULES, SETTINGS, Firm, open_firm, parts_of
 from tests.integration.reconcile import test_reporting_currency as currencies
 
 INVOICES = "silver.invoice", "total", "USD"
@@ -36,7 +36,7 @@ def test_each_cause_has_its_amount_and_leads_to_key_file_and_row(firm):
     figures = firm.bridge()
     assert parts_of(figures, *INVOICES) == ("337.00", EVERYTHING, "4090.08")
     assert parts_of(figures, "silver.invoice", "total", "EUR") == ("60.00", {}, "60.00")
-    assert parts_of(figures, "silver.fee", "amount", "USD")[1] == {"UPSTREAM_CHANGED": "4.40"}
+    assert parts_of(figures, "silver.fee", "amount", "USD")[1] == {"MOVED_IN": "4.40"}
     (total,) = (each for each in figures if each["now"] == "4090.08")
     assert total["parts"][1]["rows"][1] == {
         "key": "1",
@@ -44,6 +44,7 @@ def test_each_cause_has_its_amount_and_leads_to_key_file_and_row(firm):
         "now": "90.00",
         "reported_from": {"delivery": "jan", "file": "jan.csv", "row": 2},
         "now_from": {"delivery": "late", "file": "late.csv", "row": 3},
+        **dict.fromkeys(("dropped_by", "reported_rate", "now_rate")),
     }
     assert "jan.csv row 2 in jan -> late.csv row 3 in late" in firm.weir("changes", "2026-01").out
 
@@ -87,6 +88,45 @@ def test_a_corrected_file_of_lines_shows_only_the_lines_that_differ(firm):
         ("0.00", "9.50"),
         ("9.00", "0.00"),
     ]
+    assert [row["dropped_by"] for row in bank["parts"][1]["rows"]] == [None, "jan-again"]
+
+
+def test_a_row_has_the_cause_of_a_parent_that_came_or_went_and_of_no_other(tmp_path):
+    tax = """
+  tax:
+    key: [id]
+    currency: {code: USD}
+    max_quarantined_percent: 100
+    parents: [{entity: fee, columns: [fee]}]
+    columns: {id: text, fee: text, amount: money}
+  refund:
+    key: [id]
+    currency: {code: USD}
+    max_quarantined_percent: 100
+    parents: [{entity: invoice, columns: [invoice]}]
+    columns: {id: text, day: date, invoice: text, amount: money}
+"""
+    firm = open_firm(tmp_path)
+    firm.write("rules/rules.yml", RULES + tax)
+    firm.send("fee", "more", "c,2,2", "d,7,7", "e,8,8", "f,3,3", "g,1,50")
+    firm.drop("tax", "t", "id,fee,amount\nt,c,0.20\nu,b,0.44\n")
+    firm.drop("refund", "r", "id,day,invoice,amount\nr,2026-01-20,8,5\n")
+    closed(firm)
+    change_everything(firm)
+    firm.edit("rules/rules.yml", "total = 0", "total in (0, 123)")
+    firm.edit("rules/rules.yml", "  fee:\n", "  fee:\n    where: amount <> 50\n")
+    figures = bridge_after_a_run(firm)
+    assert parts_of(figures, "silver.fee", "amount", "USD")[1] == {
+        "LATE_ROWS": "8.00",
+        "CORRECTED": "-3.00",
+        "MOVED_IN": "4.40",
+        "MOVED_OUT": "-2.00",
+        "RETIRED_DELIVERY": "-7.00",
+        "RULES_CHANGED": "-50.00",
+    }
+    taxes = parts_of(figures, "silver.tax", "amount", "USD")[1]
+    assert taxes == {"MOVED_IN": "0.44", "MOVED_OUT": "-0.20"}
+    assert parts_of(figures, "silver.refund", "amount", "USD")[1] == {"LATE_ROWS": "5.00"}
 
 
 def test_a_rule_is_to_blame_where_a_row_only_came_again(firm):
@@ -127,6 +167,15 @@ def test_a_renamed_entity_is_no_change_and_a_dropped_amount_is(firm):
     )
     assert firm.changed() == ["2026-01"]
     assert parts_of(firm.bridge(), *BANK) == ("19.00", {"RULES_CHANGED": "-19.00"}, "0.00")
+    assert "19.00 USD, and the table is no longer reported" in firm.weir("status").out
+    assert "19.00. The table is no longer reported" in firm.weir("changes", "2026-01").out
+
+
+def test_a_renamed_column_is_no_longer_reported(firm):
+    renamed = "text, paid: {type: money, from: amount}}\n  balance"
+    firm.edit("rules/rules.yml", "text, amount: money}\n  balance", renamed)
+    assert "19.00 USD, and the column is no longer reported" in firm.weir("run").out
+    assert [(f["column"], f["gone"]) for f in firm.bridge() if f["parts"]] == [("amount", "column")]
 
 
 def closed(firm):
@@ -250,6 +299,15 @@ def test_a_late_or_corrected_rate_changes_the_converted_amount_alone(tmp_path):
         for figure in figures
         for part in figure["parts"]
     ] == [[("a", "50.00", "40.00"), ("b", "10.00", "8.00")]] * 2
+    row = next(each for each in figures if each["parts"])["parts"][0]["rows"][1]
+    assert (row["reported_rate"]["rate"], row["now_rate"]["day"]) == ("4", "2026-01-21")
+
+    firm.drop("sale", "2", currencies.SALES + "d,2026-01-15,GBP,1\n")
+    assert "Deliver the missing rate" in firm.weir("run").out
+    said = firm.weir("changes", "2026-01")
+    assert "The last run did not build" in said.err
+    was, now = "4 for USD on 2026-01-20 (1.csv row 3 in 1)", "5 for USD on 2026-01-21 (2.csv row 3"
+    assert f"Rate {was} -> {now}" in said.out
 
 
 def test_a_model_may_date_a_row_in_another_month_or_not_at_all(tmp_path):
@@ -309,3 +367,41 @@ def test_a_model_may_date_a_row_in_another_month_or_not_at_all(tmp_path):
         "c",
         {"delivery": "late", "file": "late.csv", "row": 2},
     )
+
+
+def test_only_a_summary_whose_groups_keep_within_a_month_has_figures(tmp_path):
+    firm = Firm(tmp_path, RULES, SETTINGS)
+    quarter, month = (f"cast(date_trunc('{unit}', day) as date)" for unit in ("quarter", "month"))
+    made = f"{quarter} as bucket, {quarter} as fiscal_month, {month} as month, 'x' as name"
+    meta = {"grain": "id", "mirrors": {"table": "invoice", "key": "id", "amounts": "total"}}
+    day = "select id, currency, total, {{ weir_business_day('issued_at') }} as day"
+    models = {"fct": (f"select *, {made} from ({day} from {{{{ ref('invoice') }}}}) as i", meta)}
+    labels = {"computed": quarter, "monthly": month, "text": "substr(cast(day as string), 1, 7)"}
+    for name, by in (labels | {n: n for n in ("bucket", "fiscal_month", "month", "name")}).items():
+        sql = f"select {by} as label, currency, sum(total) as total from {{{{ ref('fct') }}}}"
+        sums = {"table": "fct", "by": {"label": by}, "amounts": "total"}
+        models[f"by_{name}"] = (
+            f"{sql} group by 1, 2",
+            {"grain": ["label", "currency"], "sums": sums},
+        )
+    for name, (sql, meta) in models.items():
+        config = f"materialized='table', meta={meta | {'table_reason': 'a test'}}"
+        firm.write(f"dbt/models/{name}.sql", f"{{{{ config({config}) }}}}{sql}")
+
+    def dated(period):
+        tables = firm.ok("close", period)["columns"]
+        return {table.removeprefix("gold.by_") for table in tables if "by_" in table}
+
+    firm.send("invoice", "jan", "1,1,2026-01-05T12:00:00Z,USD,1", "2,1,2026-01-20T12:00:00Z,USD,2")
+    firm.run()
+    said = firm.weir("close", "2026-01", "--dry-run").out
+    assert "in one month: by_bucket, by_computed, by_name." in said
+    assert dated("2026-01") == {"monthly", "text", "month", "fiscal_month"}
+    firm.send("invoice", "feb", "3,1,2026-02-05T12:00:00Z,USD,4")
+    assert firm.changed() == ["2026-01"]
+    assert dated("2026-02") == {"monthly", "text", "month"}
+    # Only the column that was misnamed has moved, and January is held to it until it closes again.
+    moved = [(f["table"], f["now"]) for f in firm.bridge() if f["parts"]]
+    assert moved == [("gold.by_fiscal_month", "7.00")]
+    assert dated("2026-01") == {"monthly", "text", "month"}
+    assert firm.ok("reconcile")["problems"] == []

@@ -67,8 +67,13 @@ def test_a_run_is_red_until_the_change_is_acknowledged_or_closed_again(firm):
     assert firm.weir("period", "acknowledge", "2026-01", "--reason", "again").status == 2
     firm.send("invoice", "later", "10,1,2026-01-15T12:00:00Z,USD,0.01")
     assert firm.changed() == ["2026-01"]
+    news = "total was acknowledged as 1,398.40 USD, and is now 1,398.41 (+0.01)"
+    assert news in firm.weir("status").out
+    assert news in firm.weir("changes", "2026-01").out.partition("since the close")[0]
 
     assert firm.ok("close", "2026-01", "--reason", "restated")["version"] == 2
+    old = firm.weir("period", "acknowledge", "2026-01-v1", "--reason", "x")
+    assert "2026-01-v1 has been replaced by 2026-01-v2" in old.err
     firm.ok("close", "2026-03")
     assert firm.changed() == []
     listed = firm.ok("period", "list")
@@ -91,7 +96,7 @@ def test_a_close_outlasts_the_database_and_cannot_be_edited_unseen(firm):
 
 def test_only_what_bears_on_the_period_stops_it(firm):
     firm.send("invoice", "bad", "11,1,2026-03-15T12:00:00Z,USD,lots", "12,1,never,USD,1")
-    assert open_items(firm, "2026-02")[0][0] == "NOT_LOADED"
+    assert open_items(firm, "2026-02") == [("NOT_LOADED", "invoice bad is not loaded")]
     firm.changed()
     assert open_items(firm, "2026-02") == []
     assert open_items(firm, "2026-03") == [("QUARANTINED", "invoice bad has rows in quarantine")]
@@ -116,12 +121,15 @@ def test_breaks_are_kept_as_they_stood_at_the_cut_off(tmp_path):
     firm.run(status=1)
     today = firm.contents("business"), firm.ok("break", "list")
 
+    assert "paid USD: what was overdue has been" in firm.weir("close", "2026-01", "--dry-run").out
     closed = firm.ok("close", "2026-01")
     assert [(b["amount"], b["age_days"], b["is_due"]) for b in closed["breaks"]] == [
         *(("10.00", 26, True), ("20.00", 1, False), ("30.00", 0, False)),
     ]
     assert (firm.contents("business"), firm.ok("break", "list")) == today
     assert open_items(firm, "2026-02") == [("ONLY_OURS", "business paid USD")]
+    refused = firm.weir("close", "2026-02").out
+    assert ("•••" in refused, "`weir explain paid`" in refused) == (False, True)
 
 
 def test_a_missing_day_stops_its_own_period_alone(tmp_path):

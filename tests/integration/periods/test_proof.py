@@ -118,6 +118,24 @@ def test_no_export_writes_over_a_pack_or_into_the_lake(firm):
     assert "has been changed" in firm.weir("export", "--as-reported", "2026-01-v1").err
 
 
+def test_no_other_command_writes_into_a_pack_or_the_lake(firm, monkeypatch):
+    monkeypatch.setenv("WEIR_MASK_KEY", "k" * 64)
+    pack = firm.root / "evidence"
+    assert "personal data" in firm.weir("export", "--as-reported", "2026-01", "--out", pack).out
+    assert "personal data" in (pack / "README.txt").read_text()
+    for place, why in (pack, "evidence pack"), (firm.root / ".weir/lake", "in the lake"):
+        for arguments in (
+            ("report", "--out", place / "report.html"),
+            ("report", "--as-reported", "2026-01", "--out", place / "report.html"),
+            ("break", "export", place / "breaks.csv", "--force"),
+            ("powerbi", "--out", place),
+            ("package", "--out", place),
+            ("sample", "--masked", "--out", place / "new"),
+        ):
+            said = firm.weir(*arguments)
+            assert (said.status, why in said.err) == (2, True), said.err
+
+
 def test_a_close_is_proven_and_exported_whatever_has_happened_since(tmp_path, monkeypatch):
     firm = Firm(
         tmp_path / "firm", RULES.replace("shrink_percent: 100", "shrink_percent: 10"), SETTINGS

@@ -36,7 +36,9 @@ def export(
     """Write the open breaks to a workbook, to be filled in and imported again."""
     from lakeweir.app.session import read_breaks
     from lakeweir.outputs import workbook
+    from lakeweir.outputs.evidence import require_writable
 
+    require_writable(file, session.layout)
     if file.suffix.lower() not in (".xlsx", ".csv") or file.is_dir():
         raise UsageError(f"Name a file that ends in .xlsx or .csv, not {str(file)!r}.")
     breaks = read_breaks(session, check)

@@ -106,8 +106,10 @@ def package(
 ) -> None:
     """Build the Functions' zip and the job's bundle, without publishing them."""
     from lakeweir.app.session import deploying
+    from lakeweir.outputs.evidence import require_writable
 
-    built = deploying.package(session, out or session.layout.root / "dist")
+    require_writable(folder := out or session.layout.root / "dist", session.layout)
+    built = deploying.package(session, folder)
     environments = [name for name, each in session.settings.environments.items() if each.storage]
     if session.as_json:
         print_json({"ok": True, **asdict(built), "environments": environments})

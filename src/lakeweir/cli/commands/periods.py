@@ -61,7 +61,13 @@ def changes(
 ) -> None:
     """Explain how a closed month's figures have changed since they were reported."""
     from lakeweir.cli.render import periods as render
-    from lakeweir.periods import bridge_of, find_close
+    from lakeweir.periods import (
+        Acknowledgement,
+        Change,
+        bridge_of,
+        find_close,
+        last_acknowledgement,
+    )
 
     closed = find_close(session.lake, period)
     only = [t for t in closed.columns if not table or table.lower() in (t, t.partition(".")[2])]
@@ -69,11 +75,16 @@ def changes(
         raise UsageError(f"{closed.name} reports no {table!r}; {suggest(table, closed.columns)}")
     with session.reader() as warehouse:
         figures = bridge_of(closed, session.lake, warehouse, limit, only)
-    session.note_if_behind()
+    given = Acknowledgement.read_all(session.lake)
+    known = last_acknowledgement(given, closed.period, closed.version)
+    plain = (Change(**each.model_dump(exclude={"parts"})) for each in figures)
+    news = [each for each in (known.news_in(plain) if known else ()) if each.table in only]
+    stale = _note_if_stale(session)
     if session.as_json:
-        print_json({"period": closed.period, "version": closed.version, "figures": figures})
+        more = {"since_acknowledged": news if known else None, "stale": stale}
+        print_json({"period": closed.period, "version": closed.version, "figures": figures} | more)
     else:
-        render.print_bridge(closed, figures)
+        render.print_bridge(closed, figures, known, news)
 
 
 @command("list", group)
@@ -88,7 +99,7 @@ def list_periods(session: Session) -> None:
         print_json([_document(month, closed.get(month)) for month in months])
     elif months:
         render.print_periods([(month, closed.get(month)) for month in months])
-        session.note_if_behind()
+        _note_if_stale(session)
     else:
         say(session.advice("No period is closed. `weir close MONTH` closes one."))
 
@@ -104,8 +115,14 @@ def acknowledge(
     from lakeweir.periods import Acknowledgement, find_close
 
     signature = session.signature(reason)
-    named, records = {find_close(session.lake, each).period for each in periods}, []
+    asked, records = [find_close(session.lake, each) for each in periods], []
+    named = {each.period for each in asked}
     for each in (each for each in _closed(session) if each.close.period in named):
+        for old in (c for c in asked if c.period == each.close.period and c != each.close):
+            raise UsageError(
+                f"{old.name} has been replaced by {each.close.name}. "
+                "Only a change to the latest version can be acknowledged."
+            )
         if each.restatement is None:
             raise UsageError(f"{each.close.period} is as it was reported, as of the last run.")
         if each.acknowledgement:
@@ -121,6 +138,20 @@ def acknowledge(
         {"decisions": records},
         "A further change will need another.",
     )
+
+
+def _note_if_stale(session: Session) -> list[str]:
+    """Say if today's figures may be out of date, and return the tables that did not build."""
+    from lakeweir.pipeline.state import read_current_state
+
+    session.note_if_behind()
+    state = read_current_state(session.lake)
+    stale = [step.step for step in state.unbuilt]
+    if stale or state.error:
+        why = f"did not build {', '.join(stale)}" if stale else "did not finish"
+        said = f"The last run {why}, so these figures may lack changes. See `weir status`."
+        session.note(session.advice(said))
+    return stale
 
 
 def _closed(session: Session) -> list[ClosedPeriod]:

@@ -28,10 +28,12 @@ def powerbi(
     ] = None,
 ) -> None:
     """Write the Power BI projects that powerbi.yml declares, over Gold's summary tables."""
+    from lakeweir.outputs.evidence import require_writable
     from lakeweir.outputs.powerbi import plan
 
     default = session.layout.powerbi_projects
     folder = out or (default if session.is_local else default / session.env)
+    require_writable(folder, session.layout)
     if folder.is_file():
         raise UsageError(f"{folder} is a file. Name a folder for the projects.")
     if session.dry_run and not session.is_local:

@@ -105,5 +105,6 @@ def _export_close(session: Session, period: str, out: Path | None, *, silver: bo
         intact = f"{folder} has the evidence pack of {close.name} already, and it is intact."
         say(written if outcome == "written" else intact)
         say(f"In that folder, `sha256sum -c {SUMS}` checks every file.")
+        say("Nothing in it is masked, so it may hold personal data. Share it with care.", "yellow")
         if close.open_items:
             say(f"It was closed with {count(len(close.open_items), 'open item')}.", "yellow")

@@ -80,8 +80,11 @@ def _report_close(session: Session, name: str, out: Path | None) -> None:
 
 
 def _file_for(session: Session, out: Path | None, *about: str) -> Path:
+    from lakeweir.outputs.evidence import require_writable
+
     name = "-".join(["report", *[session.env] * (not session.is_local), *about]) + ".html"
     file = out or session.layout.root / name
+    require_writable(file, session.layout)
     if file.is_dir():
         raise UsageError(f"{file} is a folder. Name a file to write, such as {file / name}.")
     if file.exists() and file.suffix.lower() not in (".html", ".htm"):

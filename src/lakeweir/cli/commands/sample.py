@@ -74,7 +74,10 @@ def _secret() -> bytes:
 
 
 def _empty_folder(session: Session, out: Path | None) -> Path:
+    from lakeweir.outputs.evidence import require_writable
+
     folder = (out or session.export_folder / "sample").resolve()
+    require_writable(folder, session.layout)
     if folder.is_relative_to(session.layout.landing.resolve()) and session.is_local:
         raise UsageError(
             f"{folder} is in this project's own landing, so the sample would be counted beside "

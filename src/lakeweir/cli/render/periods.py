@@ -4,7 +4,16 @@ from collections.abc import Callable, Sequence
 
 from lakeweir.cli.output import count, figure, print_table, say, signed
 from lakeweir.core.escaping import escape
-from lakeweir.periods import ROWS, Bridged, Close, ClosedPeriod, Part
+from lakeweir.periods import (
+    ROWS,
+    Acknowledgement,
+    Bridged,
+    Change,
+    ChangedRow,
+    Close,
+    ClosedPeriod,
+    Part,
+)
 from lakeweir.pipeline.closing import Closed
 from lakeweir.project.values.numbers import exact_sum
 from lakeweir.reconcile.queries import grouped
@@ -24,7 +33,11 @@ def print_closed(closed: Closed, advice: Callable[[str], str]) -> None:
         say(f"{close.period} is closed already, as {close.name}, and nothing has changed since.")
         return
     _print_figures(close)
-    _print_breaks(close)
+    if closed.without_period:
+        names = ", ".join(closed.without_period)
+        say(f"No date puts each row of these in one month: {names}.", "yellow")
+        say("To give one figures, name its date or month with `period: COLUMN` in its `meta`.")
+    _print_breaks(closed)
     if close.open_items:
         say(f"\nWith {items}:", "yellow")
         _print_open_items(close)
@@ -36,18 +49,37 @@ def print_closed(closed: Closed, advice: Callable[[str], str]) -> None:
     say(advice(f"`weir export --as-reported {close.period}` writes the evidence for an auditor."))
 
 
-def print_bridge(close: Close, figures: Sequence[Bridged]) -> None:
+def print_bridge(
+    close: Close, figures: Sequence[Bridged], known: Acknowledgement | None, news: Sequence[Change]
+) -> None:
     say(f"{close.name} was closed by {escape(close.decided_by)} on {close.decided_at:%Y-%m-%d}.")
+    if known:
+        by = f"{escape(known.decided_by)}'s acknowledgement on {known.decided_at:%Y-%m-%d}"
+        say(f"\nNew since {by}:" if news else f"No figure has moved since {by}.", bold=bool(news))
+        for change in news:
+            say(f"  {escape(change.since('acknowledged'))}.")
+        if news:
+            say("\nEverything since the close:", bold=True)
     changed = [each for each in figures if each.parts]
     if len({each.table for each in changed}) > 1:
         say()
         print_table(
             ["Table", "Figure", "", "Reported", "Change", "Now"],
-            ((*e.name, figure(e.reported), signed(e.difference), figure(e.now)) for e in changed),
+            (
+                (*e.name, figure(e.reported), "", "no longer reported")
+                if e.gone
+                else (*e.name, figure(e.reported), signed(e.difference), figure(e.now))
+                for e in changed
+            ),
         )
     for each in changed:
         say()
         say(escape(f"{each.table} {each.column} {each.currency or ''}".rstrip()), bold=True)
+        if each.gone:
+            causes = ", ".join(part.cause for part in each.parts)
+            was = f"It was reported as {figure(each.reported)}"
+            say(f"  {was}. The {each.gone} is no longer reported ({causes}).")
+            continue
         is_money = each.column != ROWS
         parts = (
             (p.cause, signed(p.amount), count(p.count, "row") * bool(p.count and is_money))
@@ -101,8 +133,8 @@ def _print_figures(close: Close) -> None:
         say(f"Kept whole, with no figures: {', '.join(whole)}.")
 
 
-def _print_breaks(close: Close) -> None:
-    by_check = grouped(close.breaks, lambda each: (each.check_name, each.currency))
+def _print_breaks(closed: Closed) -> None:
+    by_check = grouped(closed.close.breaks, lambda each: (each.check_name, each.currency))
     rows = [
         (
             *(check, sum(each.breaks for each in own), sum(b.breaks for b in own if b.is_due)),
@@ -114,6 +146,9 @@ def _print_breaks(close: Close) -> None:
     if rows:
         say()
         print_table(["Open at the end", "Breaks", "Overdue", "Amount", "", "Oldest (days)"], rows)
+    for check, currency in closed.settled_since:
+        name = escape(f"{check} {currency or ''}".rstrip())
+        say(f"{name}: what was overdue has been settled since, so it does not stop the close.")
 
 
 def _print_open_items(close: Close) -> None:
@@ -131,7 +166,7 @@ def _print_rows(parts: Sequence[Part]) -> None:
     rows = [
         (
             *(part.cause, row.key, figure(row.reported), figure(row.now)),
-            " -> ".join(dict.fromkeys(str(p) for p in (row.reported_from, row.now_from) if p)),
+            _way(row),
         )
         for part in parts
         for row in part.rows
@@ -139,5 +174,13 @@ def _print_rows(parts: Sequence[Part]) -> None:
     if rows:
         say()
         print_table(["Cause", "Key", "Reported", "Now", "From"], rows, indent=4)
+    rates = ((row.reported_rate, row.now_rate) for part in parts for row in part.rows)
+    for was, now in dict.fromkeys((str(was), str(now)) for was, now in rates if was):
+        say(escape(f"    Rate {was} -> {now}"))
     if more := sum(part.count - len(part.rows) for part in parts):
         say(f"    ... and {more:,} more. Raise --limit.")
+
+
+def _way(row: ChangedRow) -> str:
+    places = row.reported_from, row.now_from, row.dropped_by and f"not in {row.dropped_by}"
+    return " -> ".join(dict.fromkeys(str(place) for place in places if place))

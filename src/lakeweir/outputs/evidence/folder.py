@@ -20,19 +20,23 @@ def is_pack(folder: Path) -> bool:
     return False
 
 
-def require_exportable(folder: Path, layout: Layout) -> None:
-    """Refuse a place where an export could write over a close, in the lake or in a pack."""
-    place = folder.resolve()
+def require_writable(path: Path, layout: Layout) -> None:
+    """Refuse a file or folder that could write over a close, in the lake or in a pack."""
+    place = path.resolve()
     if place.is_relative_to(layout.lake.resolve()):
-        raise UsageError(f"{folder} is in the lake, where no export may go. Name another folder.")
-    for each in (place, *place.parents):
-        if each.is_file():
-            raise UsageError(f"{each} is a file. Name a folder to export to.")
-        if is_pack(each):
-            raise UsageError(
-                f"{each} is the evidence pack of a close, which no export changes. "
-                "Name another folder with --out."
-            )
+        raise UsageError(f"{path} is in the lake, where no export may go. Name another place.")
+    if pack := next(filter(is_pack, (place, *place.parents)), None):
+        raise UsageError(
+            f"{pack} is the evidence pack of a close, which no export changes. "
+            "Name a place outside it."
+        )
+
+
+def require_exportable(folder: Path, layout: Layout) -> None:
+    require_writable(folder, layout)
+    place = folder.resolve()
+    if file := next(filter(Path.is_file, (place, *place.parents)), None):
+        raise UsageError(f"{file} is a file. Name a folder to export to.")
 
 
 @contextmanager

@@ -3,6 +3,8 @@
     `sides` has the table as it was reported and as it is now, each with the relations that it reads.
 -#}
 {%- from 'causes.sql' import delivered, causes with context -%}
+{%- from 'parents.sql' import parent_queries, parent_causes with context -%}
+{%- set origin = source and source.origin -%}
 {%- set place = {'delivery': '_line_delivery', 'file': '_line_source_file', 'row': '_line_source_row'} -%}
 {%- set figures = range(columns | length) -%}
 
@@ -20,7 +22,7 @@ with lines as (
     {%- for steps in table.traces %}
     {{ 'union all' if is_now or not loop.first }}
     select
-        {{ is_now | lower }} as is_now, {{ place.values() | join(', ') }}, _line_label, _line_rate
+        {{ is_now | lower }} as is_now, {{ place.values() | join(', ') }}, _line_label, _line_rate, _line_quote
         {%- for column in columns %},
         cast({{ 0 if column not in table.amounts else 1 if column == 'rows' else 'coalesce(%s, 0)' % (column | quote) }} as decimal(38, 14)) as amount_{{ loop.index0 }},
         {{ ('_currency_' ~ column) | quote if column in table.amounts else 'cast(null as string)' }} as currency_{{ loop.index0 }}
@@ -46,8 +48,10 @@ changed as (
             {%- endfor %}
             bool_or(not is_now) as is_reported,
             bool_or(is_now) as is_now,
-            max(case when not is_now then _line_rate end) as reported_rate,
-            max(case when is_now then _line_rate end) as now_rate
+            {%- for name in ('rate', 'quote') %}
+            max(case when not is_now then _line_{{ name }} end) as reported_{{ name }},
+            max(case when is_now then _line_{{ name }} end) as now_{{ name }}{{ ',' if loop.first }}
+            {%- endfor %}
         from lines
         group by {{ place.values() | join(', ') }}, _line_label{% for at in figures %}, currency_{{ at }}{% endfor %}
     ) as paired
@@ -61,18 +65,48 @@ placed as (
 
     select changed.*, _key, _fate
     from changed
-    left join ({{ delivered() }}) as delivered
+    left join ({{ delivered(source) }}) as delivered
         on _delivery = _line_delivery and _source_file = _line_source_file and _source_row = _line_source_row
 
 ),
 
+own_causes as ({{ causes(source, 'placed') }}),
+{%- if source.parents %}
+
+own_asked as (
+
+    select _of_key as _line_key, _of_key as _key, was_in as is_reported, is_in as is_now
+    from own_causes
+    where _cause is null and was_in <> is_in
+
+),
+{{ parent_queries(source) }}
+
+inherited as (
+
+    select *, row_number() over (partition by _line_key order by _parent, _cause) as _nearness
+    from ({{ parent_causes(source) }}) as of_parents
+
+),
+{%- endif %}
+
 caused as (
 
     select
-        placed.*, after_delivery, after_source_file, after_source_row,
-        case when _fate = 'retired' then 'RETIRED_DELIVERY' else _cause end as cause
+        placed.*,
+        {%- for name in ('after_delivery', 'after_source_file', 'after_source_row', '_cause') %}
+        {%- set value = 'case when _line_key is null then own.%s else inherited.%s end' % (name, name) if source.parents else name %}
+        {%- if loop.last %}
+        case when _fate = 'retired' then 'RETIRED_DELIVERY' else {{ value }} end as cause
+        {%- else %}
+        {{ value }} as {{ name }},
+        {%- endif %}
+        {%- endfor %}
     from placed
-    left join ({{ causes() }}) as causes on causes._of_key = placed._key
+    left join own_causes as own on own._of_key = placed._key
+    {%- if source.parents %}
+    left join inherited on _line_key = placed._key and _nearness = 1
+    {%- endif %}
 
 ),
 {%- else %}
@@ -93,6 +127,7 @@ by_key as (
         max({{ "replace(_key, chr(31), '/')" if origin and origin.key else '_line_label' }}) as item_key,
         {%- for side in ('reported', 'now') %}
         sum({{ side }}) as {{ side }},
+        max(case when is_{{ side }} then {{ side }}_quote end) as {{ side }}_quote,
         max(case when is_{{ side }} then {{ side }}_rate end) as {{ side }}_rate{% for name, column in place.items() %},
         max(case
             when is_{{ side }} then {{ column }}
@@ -136,7 +171,7 @@ select *
 from (
     select
         nth, currency, explanation as cause, item_key, reported, now,
-        {%- for side in ('reported', 'now') %}{% for name in place %} {{ side }}_{{ name }},{% endfor %}{% endfor %}
+        {%- for side in ('reported', 'now') %}{% for name in ['rate', 'quote'] + place | list %} {{ side }}_{{ name }},{% endfor %}{% endfor %}
         sum(reported) over part as all_reported,
         sum(now) over part as all_now,
         count(*) over part as items,
@@ -147,5 +182,13 @@ from (
     from explained
     window part as (partition by nth, currency, explanation)
 ) as ranked
+{%- for side, (relation, quote) in rates.items() %}
+left join (
+    select
+        {{ quote }} as _{{ side }}_quote
+        {%- for name, column in place.items() %}, {{ column.removeprefix('_line') }} as {{ side }}_rate_{{ name }}{% endfor %}
+    from {{ relation }} as rates
+) as {{ side }}_rates on _{{ side }}_quote = {{ side }}_quote
+{%- endfor %}
 where by_size <= {{ limit }}
 order by by_size

@@ -8,7 +8,8 @@
 {%- endmacro -%}
 
 {#- Each delivered row of the entity, with its key and the fate of its file. -#}
-{%- macro delivered() -%}
+{%- macro delivered(source) -%}
+    {%- set origin, fates = source.origin, source.fates -%}
     {%- set dating, name = origin.dating, origin.entity | quote -%}
     select
         _delivery, _source_file, _source_row, _disposition, _reason,
@@ -23,6 +24,9 @@
             ) as string)
         ) as _key,
         {%- endif %}
+        {%- for parent in origin.parents %}
+        {{ as_text(parent.columns) }} as _parent_{{ loop.index0 }},
+        {%- endfor %}
         {{ origin.version | quote if origin.version else 0 }} as _version,
         {{ as_text(origin.columns | reject('eq', origin.version)) }} as _content,
         coalesce({{ dating.within(period) if dating and not dating.until else 'true' }}, false) as _is_within,
@@ -34,7 +38,8 @@
 {%- endmacro -%}
 
 {#- The rows that could count for each key of `placed`. A snapshot that lacks a key gives it an empty one. -#}
-{%- macro candidates() -%}
+{%- macro candidates(source, placed) -%}
+    {%- set origin, snapshots = source.origin, source.snapshots -%}
     select
         _of_key, was_in, is_in, was_retired, _delivery, _source_file, _source_row, _disposition, _reason, _content, _is_within,
         {%- if origin.is_snapshot %}
@@ -46,7 +51,7 @@
         select
             _key as _of_key, bool_or(is_reported) as was_in, bool_or(is_now) as is_in,
             bool_or(is_reported and _fate = 'retired') as was_retired
-        from placed
+        from {{ placed }}
         group by _key
     ) as changed_keys
     {%- if origin.is_snapshot %}
@@ -54,15 +59,15 @@
         values (0, '', 'absent'){% for each in snapshots %}, ({{ loop.index }}, {{ each.delivery | literal }}, {{ each.fate | literal }}){% endfor %}
     ) as snapshots (_nth, _snapshot, _fate_of_snapshot)
     {%- endif %}
-    left join ({{ delivered() }}) as delivered on _key = _of_key{{ ' and _delivery = _snapshot' if origin.is_snapshot }}
+    left join ({{ delivered(source) }}) as delivered on _key = _of_key{{ ' and _delivery = _snapshot' if origin.is_snapshot }}
 {%- endmacro -%}
 
 {#- The cause for each key of `placed`. It is null if the same values count as at the close. -#}
-{%- macro causes() -%}
+{%- macro causes(source, placed) -%}
     {%- set new = "('late', 'correcting')" -%}
     {%- set only = {'before': "('retired', 'replaced', 'left_out')", 'after': "('late', 'correcting', 'let_in')"} -%}
     select
-        _of_key, after_delivery, after_source_file, after_source_row,
+        _of_key, was_in, is_in, after_delivery, after_source_file, after_source_row,
         case
             when was_retired and after_fate in {{ new }} then 'LATE_ROWS'
             when was_retired then 'RETIRED_DELIVERY'
@@ -106,7 +111,7 @@
                         else _fate in ('same', 'resolved') or _fate in {{ fates }}
                     end as counts_{{ side }}
                     {%- endfor %}
-                from ({{ candidates() }}) as candidates
+                from ({{ candidates(source, placed) }}) as candidates
             ) as counted
         ) as ranked
         group by _of_key, was_in, is_in, was_retired

@@ -22,6 +22,7 @@ from lakeweir.periods import (
     Period,
     PeriodTable,
     Pins,
+    dates_of,
     figures_of,
     forget_unrecorded,
     is_kept_already,
@@ -79,7 +80,7 @@ class _Closer:
         pipeline.read_graph(self.journal)
         models, queries = self.journal.current_state.models, self.kept.queries
         gold = Gold({model.table: model for model in models}, project.entities, queries)
-        tables = period_tables(project, gold, self._closes[-1].dated_by if self._closes else {})
+        tables = period_tables(project, gold, dates_of(self._closes), is_closing=True)
         _require_dates(project, models, tables)
         books = Books.of(tables, batch, project.renames)
         paths = tuple(sorted(accepted.path for accepted in batch.deliveries))
@@ -92,10 +93,18 @@ class _Closer:
         with ladder_at_end(
             self._period, project, pipeline.lake, self.kept, batch, models
         ) as ladder:
-            close = self._draft(pins).changed(open_items=OpenItems(*given).find(ladder))
+            items = OpenItems(*given)
+            close = self._draft(pins).changed(open_items=items.find(ladder))
             if close.open_items and not closing.with_open_items:
                 return Closed(outcome="refused", close=close)
-            return self._record(close, books, pins)
+            # An earlier close may have figures of a summary that this one keeps whole.
+            watched = period_tables(project, gold, dates_of([*self._closes, close]))
+            closed = self._record(close, books.changed(tables=watched), pins)
+        whole = (m for m in models if m.table in tables and not tables[m.table].dating)
+        return closed.changed(
+            without_period=tuple(m.name for m in whole if m.amounts and m.period is None),
+            settled_since=items.settled_since(ladder),
+        )
 
     def _record(self, close: Close, books: Books, pins: Pins) -> Closed:
         lake, warehouse = self.pipeline.lake, self.pipeline.warehouse

@@ -1,5 +1,6 @@
 """Find what is unsettled, and could change a period's figures. In doubt, a thing bears on it."""
 
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -45,6 +46,10 @@ class OpenItems:
         items = (*self._waiting(), *self._missing(), *problems, *self._quarantined())
         return tuple(each.changed(next_step=self.health.advice(each.next_step)) for each in items)
 
+    def settled_since(self, at_end: Sequence[Result]) -> tuple[tuple[str, str | None], ...]:
+        failed = (r for r in at_end if r.is_problem and r.rung == Rung.BUSINESS)
+        return tuple((r.check_name, r.currency) for r in failed if not self._check_bears(r))
+
     def _check_bears(self, result: Result) -> bool:
         if result.rung == Rung.BUSINESS:
             # A break that has been settled since the cut-off is listed, and stops nothing.
@@ -81,7 +86,11 @@ class OpenItems:
         untried = (e.path for e in listed if is_manifest(e.path) and e.path not in tried)
         names = [
             *(f"{a.entity} {a.delivery}" for a in self.unloaded if self._may_bear(a.manifest)),
-            *(f"landing/{path}" for path in untried if self._may_bear(self._manifest(path))),
+            *(
+                f"{manifest.entity} {manifest.delivery}" if manifest else f"landing/{path}"
+                for path in untried
+                if self._may_bear(manifest := self._manifest(path))
+            ),
             *(f"landing/{path}" for path in to_be_taken(self.project, self.landing, listed)),
         ]
         for name in names:
@@ -160,9 +169,10 @@ def _item(problem: OpenProblem) -> OpenItem:
     result, cause = problem.result, Cause.lookup(problem.cause)
     is_safe = cause is not None and cause.is_safe and not problem.is_break
     masked = (result and result.masked_detail) or problem.masked_detail or ""
+    check = shlex.quote(result.check_name) if result else "CHECK"
     return OpenItem(
         subject=problem.masked_subject,
         cause=problem.cause,
         detail=problem.detail if is_safe else masked,
-        next_step=problem.next_step,
+        next_step=problem.next_step.replace("explain CHECK", f"explain {check}"),
     )

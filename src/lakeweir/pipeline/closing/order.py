@@ -18,3 +18,7 @@ class Closed(Value):
     outcome: Literal["closed", "unchanged", "refused", "tried"]
     close: Close
     """What was recorded, or would have been. If nothing has changed, the latest version."""
+    without_period: tuple[str, ...] = ()
+    """The models that have amounts, and no date to give them figures."""
+    settled_since: tuple[tuple[str, str | None], ...] = ()
+    """Each check and currency that was over its limit at the cut-off, and is settled now."""

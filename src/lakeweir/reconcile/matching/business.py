@@ -96,7 +96,7 @@ def result_of(name: str, currency: str | None, groups: list[Row], tolerance: Tol
         return explained
     more = f"; and {len(over) - 1:,} more over the limit" if len(over) > 1 else ""
     cause = Cause.EMPTY_AMOUNT if over[0].empty_lines else cause
-    masked = f"{replace(over[0], counterparty=MASKED)}{more}"
+    masked = f"{replace(over[0], counterparty=over[0].counterparty and MASKED)}{more}"
     return explained.failing(cause, [f"{over[0]}{more}"]).changed(masked_detail=masked)
 
 
