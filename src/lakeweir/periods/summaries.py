@@ -63,14 +63,16 @@ class Summary:
         label, kind, dating = declared.by[column], self._types[column], self.dating_of(source)
         read = {c: k for c, k in queries.tables.get(source, {}).items() if c in names_in(label)}
         names = [column, *read]
-        sums_a_summary = source in self.gold.models and self.gold.models[source].sums
-        if not read or (sums_a_summary and not dating):
-            return None
         if any(_LONGER.search(name) and "month" not in name for name in names):
             return None
-        is_computed = all(map(is_time, read.values())) and names_in(label) != read.keys()
+        is_computed = read and all(map(is_time, read.values())) and names_in(label) != read.keys()
         zone = dating and dating.zone
         if is_computed and self._joins_months(source, label, read, zone or "UTC"):
+            return None
+        if self.model.days and column == self.model.days.column:
+            return 0  # It is declared to be a day, though maybe of another event, such as settling.
+        sums_a_summary = source in self.gold.models and self.gold.models[source].sums
+        if not read or (sums_a_summary and not dating):
             return None
         day = dating.time if dating else day_sql(f"({label})", kind)
         if zone:
