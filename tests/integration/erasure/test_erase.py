@@ -187,7 +187,8 @@ def test_a_birthday_goes_addresses_are_followed_and_what_is_not_searched_is_name
     house.write(
         "catalog/c.yml", json.dumps({"entities": {e: {"columns": c} for e, c in columns.items()}})
     )
-    people = "1,1,Zoë Old,zq.old@example.org,1984-03-17,5\n1,2,Zoë Vex,none,1984-03-17,5\n2,1,Bo,b@example.org,,1"
+    people = "1,1,Zoë Old,zq.old@example.org,1984-03-17,5\n1,2,Zoë Vex,none,1984-03-17,5\n"
+    people += "2,1,Bo,b@example.org,,1"
     house.drop("customer", "c", f"id,edit,name,email,birth_date,credit\n{people}\n")
     house.drop(
         "ticket", "t", "no,from_email,body\nA,ZQ.OLD@example.org,Wyvernhatch\nB,none,Anonymous\n"

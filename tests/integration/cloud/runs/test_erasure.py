@@ -23,7 +23,10 @@ entities:
 CATALOG = (
     "entities: {invoice: {columns: {payer: {personal: pseudonym}, email: {personal: direct}}}}"
 )
-INVOICES = "id,payer,email,day,total\n1,7310557,Ada.Q7@example.org,2026-01-05,10\n2,8,bo@example.org,2026-01-06,2\n"
+INVOICES = """id,payer,email,day,total
+1,7310557,Ada.Q7@example.org,2026-01-05,10
+2,8,bo@example.org,2026-01-06,2
+"""
 ADA = "7310557", "ada.q7"
 
 
