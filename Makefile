@@ -58,10 +58,10 @@ quick: $(READY)  ## The unit tests, which need only Python
 parity: $(READY) .venv/spark/.ready  ## Both example projects on DuckDB and on Apache Spark, row by row
 	$(BIN)/python -m tests.e2e.parity.examples
 
-soak: $(READY)  ## 10,000 seeds of faults in a simulated cloud. SEED=N tells the story of one
-	$(BIN)/python -m tests.e2e.soak $(if $(SEED),--seed $(SEED))
+soak: $(READY)  ## 100,000 seeds of faults in a simulated cloud. SEEDS=N or MINUTES=N runs fewer, and SEED=N tells the story of one
+	$(BIN)/python -m tests.e2e.soak $(if $(SEED),--seed $(SEED)) $(if $(SEEDS),--seeds $(SEEDS)) $(if $(MINUTES),--minutes $(MINUTES))
 
-kills: $(READY)  ## SIGKILL at 100 random moments of `weir run`
+kills: $(READY)  ## SIGKILL at 303 moments of runs, erasures, purges, closes, releases and undos
 	$(BIN)/python -m tests.e2e.crashes
 
 mutants: $(READY) .venv/azurite/.ready  ## Small faults planted in the logic, each of which a test must notice. MUTANT=TEXT picks some

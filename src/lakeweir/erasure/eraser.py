@@ -16,7 +16,7 @@ from functools import cached_property
 
 from lakeweir.core import chain
 from lakeweir.core.errors import ConfigError, UsageError
-from lakeweir.core.ports import Store, Warehouse
+from lakeweir.core.ports import Entry, Store, Warehouse
 from lakeweir.core.records import digest, document_of
 from lakeweir.erasure.cells import Editor, Found
 from lakeweir.erasure.closes import KeptRows
@@ -207,17 +207,22 @@ class Eraser:
         return Scope.of(self.project, known, self._erasures)
 
 
-def delete_dropped(lake: Store, since: datetime | None) -> None:
+def delete_dropped(lake: Store, since: datetime | None) -> list[Entry]:
     """Delete the files that erasures have replaced, and any that a killed one never came to use.
 
     An unnamed Bronze file may also be on its way in, unless it is older than `since`.
+    Return those that are spared for that reason.
     """
     ledger = Ledger(lake).accepted()
     dropped = {path for each in ledger for note in each.rereadings for path in note.dropped}
     named = {*(part.path for part in parts(ledger)), *(p for a in ledger for p in a.archive)}
+    spared = []
     for entry in [*lake.list("archive"), *lake.list("bronze")]:
         is_ours = "/transcripts/" in entry.path or (
             entry.path.startswith("bronze/") and (since is None or entry.modified < since)
         )
         if entry.path in dropped or (is_ours and entry.path not in named):
             lake.delete(entry)
+        elif entry.path.startswith("bronze/") and entry.path not in named:
+            spared.append(entry)
+    return spared

@@ -189,7 +189,8 @@ class Pipeline:
 
     @cached_property
     def _eraser(self) -> EraseStep | None:
-        step = EraseStep(self.project, self.lake, self.warehouse, self.cataloguer, self.clock)
+        given = self.project, self.lake, self.warehouse, self.cataloguer, self.clock
+        step = EraseStep(*given, self.environment)
         return step if self.erases and step.is_wanted else None
 
     def _plan(

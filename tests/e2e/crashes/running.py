@@ -1,4 +1,4 @@
-"""`weir run` as a process that says which step it is in. Its imports are made beforehand."""
+"""A command as a process that says which step it is in. Its imports are made beforehand."""
 
 import multiprocessing
 import os
@@ -7,23 +7,29 @@ import signal
 import sys
 import time
 from contextlib import contextmanager, suppress
+from itertools import count
 from tempfile import NamedTemporaryFile
 
+from lakeweir.adapters.local.folder import FolderDraft, FolderStore
 from lakeweir.cli import main
 from lakeweir.pipeline.state.history import Journal
 from tests.dbt_shortcuts import take_shortcuts
 
+RUN = "run", "--as-of", "2026-07-01"
+_WRITE = "write"
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
-    [__name__, "dbt.cli.main", "dbt.adapters.duckdb", "lakeweir.pipeline.run"]
+    [__name__, "dbt.cli.main", "dbt.adapters.duckdb", "tests.e2e.crashes.warm"]
 )
 
 
 class Running:
-    def __init__(self, root, largest_file=resource.RLIM_INFINITY):
+    def __init__(self, root, command=RUN, *, largest_file=resource.RLIM_INFINITY, dies_before=None):
+        """`dies_before` numbers the write, from 1, before which it sends itself SIGKILL."""
+        self.writes = 0
         self._output = NamedTemporaryFile("r")  # noqa: SIM115
         self._steps, sender = _PROCESSES.Pipe(duplex=False)
-        given = root, sender, self._output.name, largest_file
+        given = root, command, sender, self._output.name, largest_file, dies_before
         self._process = _PROCESSES.Process(target=_run, args=given)
         self._process.start()
         sender.close()
@@ -32,7 +38,10 @@ class Running:
         """Each as it begins."""
         with suppress(EOFError):
             while True:
-                yield self._steps.recv()
+                if (step := self._steps.recv()) == _WRITE:
+                    self.writes += 1
+                else:
+                    yield step
 
     def signal(self, number, step, seconds):
         """That long after the step has begun, if the run gets that far."""
@@ -43,17 +52,35 @@ class Running:
 
     def wait(self):
         """Gives its exit status, or minus the signal that ended it, and what it printed."""
+        list(self.steps())  # A full pipe would stop it.
         self._process.join()
         with self._output:
             return self._process.exitcode, self._output.read()
 
 
-def _run(root, steps, output, largest_file):
+def _count_writes(send, dies_before):
+    numbers = count(1)
+
+    def counted(write):
+        def method(*arguments):
+            if next(numbers) == dies_before:
+                os.kill(os.getpid(), signal.SIGKILL)
+            send(_WRITE)
+            return write(*arguments)
+
+        return method
+
+    for owner, name in (FolderDraft, "create"), (FolderDraft, "replace"), (FolderStore, "delete"):
+        setattr(owner, name, counted(getattr(owner, name)))
+
+
+def _run(root, command, steps, output, largest_file, dies_before):
     for stream in (sys.stdout, sys.stderr):
         os.dup2(os.open(output, os.O_WRONLY | os.O_APPEND), stream.fileno())
     resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, resource.RLIM_INFINITY))
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits none.
     take_shortcuts()
+    _count_writes(steps.send, dies_before)
     step = Journal.step
 
     @contextmanager
@@ -65,6 +92,6 @@ def _run(root, steps, output, largest_file):
             steps.send("record")
 
     Journal.step = announced
-    sys.argv = ["weir", "run", "--as-of", "2026-07-01", "--project", str(root)]
+    sys.argv = ["weir", *command, "--project", str(root)]
     steps.send("start")
     main()

@@ -4,7 +4,6 @@ from contextlib import ExitStack, contextmanager
 from decimal import Decimal
 from functools import partial
 from itertools import count
-from types import SimpleNamespace
 from unittest.mock import patch
 
 from lakeweir.app import functions
@@ -19,10 +18,13 @@ from lakeweir.guard.generation import GENERATION, require_generation
 from lakeweir.guard.ports import Charges, Meter
 from lakeweir.outputs.alerts.post import Route
 from lakeweir.project.settings.environments import Batching
+from lakeweir.transform.dbt import Dbt
+from tests.e2e.soak.engine import Engine
+from tests.e2e.soak.shortcuts import SHORTCUTS
 from tests.e2e.soak.scheduler import MINUTE, START
 from tests.e2e.soak.senders import LARGEST_FOR_A_FUNCTION
 from tests.e2e.soak.storage import Container, Leases
-from tests.e2e.soak.tables import Warehouse, without_other_sql
+from tests.e2e.soak.tables import WITHOUT_OTHER_SQL, Warehouse
 from tests.e2e.soak.workspace import Workspace
 from tests.integration.cloud.harness import event
 
@@ -34,7 +36,8 @@ class Cloud:
 
     credential = None
 
-    def __init__(self, project, scheduler, faults, random):
+    def __init__(self, project, scheduler, faults, random, *, runs_sql):
+        self.runs_sql = runs_sql
         self.project, self.routes = project, (TO_THE_LOG, Route("mail", self._mail))
         self._scheduler, self._faults, self._random = scheduler, faults, random
         self._invocations, self._workspaces, self._warehouses = count(), [], {}
@@ -67,9 +70,13 @@ class Cloud:
             "lakeweir.app.bootstrap.management.Guarding._compute_api_of": lambda _, each: (
                 self._workspace_of(each)
             ),
+            "lakeweir.cloud.runs.job.save_metered": lambda *_: None,
             "secrets.token_hex": lambda size: self._random.randbytes(size).hex(),
         }
-        with without_other_sql(), ExitStack() as patches:
+        inside = SHORTCUTS | ({} if self.runs_sql else WITHOUT_OTHER_SQL)
+        replacements |= {f"lakeweir.{name}": each for name, each in inside.items()}
+        with ExitStack() as patches:
+            patches.callback(lambda: [each.close() for each in {*self._warehouses.values()}])
             for name, replacement in replacements.items():
                 patches.enter_context(patch(name, replacement))
             yield
@@ -87,7 +94,8 @@ class Cloud:
         return Guarding(self.environment, None, self.routes)
 
     def build_workspace(self, *, keeps_tables=False):
-        tables = self.warehouse if keeps_tables else Warehouse(self.lake, self._faults)
+        kind = Engine if self.runs_sql else Warehouse
+        tables = self.warehouse if keeps_tables else kind(self.lake, self._faults)
         number = len(self._workspaces) + 1
         workspace = Workspace(number, self._scheduler, self._faults, self._random, self._job)
         self._workspaces.append(workspace)
@@ -139,7 +147,8 @@ class Cloud:
 
     def _job(self, workspace, token):
         generation, warehouse = require_generation(self.lake, "dev"), self._warehouses[workspace]
-        dbt = SimpleNamespace(project=None)
+        warehouse.start_session()
+        dbt = Dbt(self.project.layout.dbt, self.project.layout.dbt_work, {})
         job = Job(self.project, self.environment, generation, workspace, warehouse, dbt)
         job.run(read_order(self.lake, token), token)
 

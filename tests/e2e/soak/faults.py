@@ -21,17 +21,23 @@ _CHANCES = {
     "lost event": 0.6,
     "failed job": 0.6,
 }
+_RARER = dict.fromkeys(("crash before a write", "crash after a write", "lost reply"), 5)
+_RARER |= dict.fromkeys(("throttled call", "outage", "expired lease", "clock jump"), 40)
+"""How many times rarer each is in a seed with SQL."""
 KINDS = {*_CHANCES, "poison message", "kill during a run", "teardown during a run"}
 
 
 class Faults:
     """Each seed has some kinds and not others, so that frequent ones do not hide the rare."""
 
-    def __init__(self, scheduler, random):
+    def __init__(self, scheduler, random, *, are_runs_long):
+        """Long runs make many calls, and would never get far if each failed as often."""
         self._scheduler, self._random = scheduler, random
         self._chances = {
             kind: most * random.random() for kind, most in _CHANCES.items() if random.random() < 0.6
         }
+        for kind in self._chances.keys() & _RARER.keys() if are_runs_long else ():
+            self._chances[kind] /= _RARER[kind]
         self._down_until, self._clock_offset = {}, 0
         self.counts, self.on_stall = Counter(), lambda process: None
 
@@ -56,7 +62,7 @@ class Faults:
         self._travel(service)
         return effect()
 
-    def write(self, service, what, effect):
+    def write(self, service, what, effect, *, is_retried=True):
         self._travel(service)
         self._crash_if("crash before a write")
         self._scheduler.tell(what)
@@ -64,7 +70,7 @@ class Faults:
         self._crash_if("crash after a write")
         if self.strikes("lost reply"):
             raise ServiceError(f"{service} did not answer.")
-        if self.strikes("call sent twice"):  # By an SDK that missed the first reply.
+        if is_retried and self.strikes("call sent twice"):  # By an SDK that missed the first reply.
             self._scheduler.sleep(self._random.uniform(1, 20))
             return effect()
         return reply

@@ -45,7 +45,8 @@ class Operator:
 
     def retire(self):
         environment = self._environment
-        for accepted in Ledger(environment.lake).accepted()[:1]:
+        of_senders = [a for a in Ledger(environment.lake).accepted() if a.delivery.startswith("d")]
+        for accepted in of_senders[:1]:
             retirement = Retirement(accepted.entity, accepted.delivery, accepted, ())
             decision = retirement.decision(
                 Signature(

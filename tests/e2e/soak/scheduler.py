@@ -1,5 +1,6 @@
 """Simulated time, in which processes take turns. A seed therefore decides every interleaving."""
 
+import _thread
 import heapq
 import threading
 from datetime import UTC, datetime, timedelta
@@ -53,7 +54,7 @@ class Scheduler:
         process = self.current
         if self._waiting and self._waiting[0][0] <= self.seconds + seconds:
             self._wake(process, seconds)
-            self._turn.release()
+            self._hand_over()
             process.turn.acquire()
         else:
             self.seconds += seconds
@@ -66,21 +67,27 @@ class Scheduler:
 
     def run(self):
         """Until no process is left. Raises whatever one did that the product never should."""
-        while self._waiting:
-            self.seconds, _, self.current = heapq.heappop(self._waiting)
-            if self._fault:
-                self.kill(self.current)
-            if self.current.turn:
-                self.current.turn.release()
-            elif self._fault:
-                continue
-            else:
-                self.current.turn = _held_lock()
-                threading.Thread(target=self._live, args=[self.current]).start()
-            self._turn.acquire()
+        self._hand_over()
+        self._turn.acquire()
         self.current = None
         if self._fault:
             raise self._fault
+
+    def _hand_over(self):
+        """To the process that is next, or back to `run` if there is none."""
+        while self._waiting:
+            self.seconds, _, process = heapq.heappop(self._waiting)
+            self.current = process
+            if self._fault:
+                self.kill(process)
+            if process.turn:
+                process.turn.release()
+                return
+            if not self._fault:
+                process.turn = _held_lock()
+                _thread.start_new_thread(self._live, (process,))
+                return
+        self._turn.release()
 
     def _wake(self, process, after):
         heapq.heappush(self._waiting, (self.seconds + after, next(self._order), process))
@@ -92,7 +99,7 @@ class Scheduler:
             self.tell(f"raises {error!r}")
             self._fault = self._fault or error
         finally:
-            self._turn.release()
+            self._hand_over()
 
     def _failure_of(self, process):
         try:

@@ -38,6 +38,11 @@ class Delivery:
             f"{n}.csv": "".join(["id,amount\n", *(f"{r},1.50\n" for r in rows[n::files])]).encode()
             for n in range(files)
         }
+        totals = [{"column": "amount", "sum": f"{1.5 * len(rows):.2f}"}]
+        return cls.holding(entity, id_, rows, contents).claiming(totals=totals)
+
+    @classmethod
+    def holding(cls, entity, id_, rows, contents):
         listed = [
             {
                 "path": name,
@@ -47,8 +52,7 @@ class Delivery:
             }
             for name, content in contents.items()
         ]
-        totals = [{"column": "amount", "sum": f"{1.5 * len(rows):.2f}"}]
-        return cls(entity, id_, tuple(rows), contents, {"files": listed, "totals": totals})
+        return cls(entity, id_, tuple(rows), contents, {"files": listed})
 
     @property
     def manifest(self):
@@ -98,33 +102,33 @@ class Senders:
         random = self._random
         entity = random.choice(ENTITIES)
         delivery = self._new(entity, id_, "a")
-        match random.choice(("good", "good", "bad", "twice", "fixed", "rival", "next", "fixed")):
+        match random.choice(("good", "good", "bad", "twice", "fixed", "rival", "next", "newer")):
             case "good":
-                self._send(delivery, id_)
+                self.send(delivery, id_)
             case "bad":
-                self._send(replace(random.choice(_MISTAKES)(delivery), is_good=False), id_)
+                self.send(replace(random.choice(_MISTAKES)(delivery), is_good=False), id_)
             case "twice":
-                self._send(delivery, id_)
-                self._send(delivery, f"{id_}-again")
+                self.send(delivery, id_)
+                self.send(delivery, f"{id_}-again")
             case "fixed":
-                self._send(replace(random.choice(_DAMAGE)(delivery), is_good=False), id_)
-                self._send(delivery, random.choice((id_, f"{id_}-again")))
+                self.send(replace(random.choice(_DAMAGE)(delivery), is_good=False), id_)
+                self.send(delivery, random.choice((id_, f"{id_}-again")))
             case "rival":  # Other content under the same id. Either may win, and not both.
-                self._send(delivery, id_)
-                self._send(self._new(entity, id_, "b"), f"{id_}-other")
+                self.send(delivery, id_)
+                self.send(self._new(entity, id_, "b"), f"{id_}-other")
             case "next":  # The same names again, as soon as the manifest has been taken.
-                self._send(delivery, id_)
+                self.send(delivery, id_)
                 is_taken = self._wait_until_taken(f"{entity}/{id_}/sent.manifest.json")
-                self._send(self._new(entity, f"{id_}b", "b"), id_ if is_taken else f"{id_}b")
-            case "fixed":
-                self._send(delivery, id_)
-                self._send(self._new(entity, f"{id_}b", "b").claiming(supersedes=id_), f"{id_}b")
+                self.send(self._new(entity, f"{id_}b", "b"), id_ if is_taken else f"{id_}b")
+            case "newer":
+                self.send(delivery, id_)
+                self.send(self._new(entity, f"{id_}b", "b").claiming(supersedes=id_), f"{id_}b")
 
     def _new(self, entity, id_, mark):
         rows = [f"{id_}{mark}-{n}" for n in range(self._random.choice((2, 3, 5, 5, 50)))]
         return Delivery.of(entity, id_, rows, files=self._random.choice((1, 1, 2)))
 
-    def _send(self, delivery, folder):
+    def send(self, delivery, folder):
         random, folder = self._random, f"{delivery.entity}/{folder}"
         uploads = [*delivery.files.items(), ("sent.manifest.json", delivery.manifest)]
         is_fixed_in_place = any(earlier == folder for _, earlier in self.sent)

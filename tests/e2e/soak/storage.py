@@ -1,6 +1,7 @@
 """Blob containers and leases, in memory."""
 
 import io
+from bisect import bisect_left, insort
 from contextlib import contextmanager
 from itertools import count
 
@@ -8,19 +9,22 @@ from lakeweir.core.ports import ChangedError, Entry
 from tests.e2e.soak.scheduler import MINUTE
 
 _NEVER_CHANGED = ("archive/", "bronze/", "ledger/", "decisions/", "chain/", "set-aside/")
+_ERASURES = ("erasures/people/", "erasures/purges/")
+"""Only these may rewrite what is kept, and no file that has nothing to erase."""
 
 
 class Container:
     def __init__(self, name, scheduler, faults):
         self._name, self._scheduler, self._faults = name, scheduler, faults
-        self._entries, self._etags = {}, count()
+        self._entries, self._paths, self._etags = {}, [], count()
         self.contents, self.on_write = {}, lambda path: None
 
     def list(self, folder="", *, deep=True):
         prefix = f"{folder}/" if folder else ""
 
         def listing():
-            paths = sorted(path for path in self._entries if path.startswith(prefix))
+            paths = self._paths[bisect_left(self._paths, prefix) :]
+            paths = paths[: bisect_left(paths, f"{folder}0")] if folder else paths  # "0" follows "/".
             return [self._entries[p] for p in paths if deep or "/" not in p[len(prefix) :]]
 
         return iter(self._faults.read("Storage", listing))
@@ -41,6 +45,7 @@ class Container:
             if self._entries.get(entry.path) == entry:
                 self._require_changeable(entry.path)
                 del self._entries[entry.path], self.contents[entry.path]
+                self._paths.remove(entry.path)
 
         self._faults.write("Storage", f"deletes {self._name}/{entry.path}", delete)
 
@@ -48,6 +53,8 @@ class Container:
         """At once, and without fail."""
         self._require_changeable(path)
         entry = Entry(path, len(content), str(next(self._etags)), self._scheduler.now)
+        if path not in self._entries:
+            insort(self._paths, path)
         self._entries[path], self.contents[path] = entry, content
         self.on_write(path)
         return entry
@@ -60,7 +67,11 @@ class Container:
 
     def _require_changeable(self, path):
         is_kept = self._name == "lake" and path.startswith(_NEVER_CHANGED)
-        assert not (is_kept and path in self._entries), f"{path} was changed"
+        if is_kept and path in self._entries:
+            is_erasing = any(each.startswith(_ERASURES) for each in self._entries)
+            is_of_a_sender = "/payment/" in path or "/refund/" in path
+            is_data = path.startswith(("archive/", "ledger/"))
+            assert is_erasing and not (is_of_a_sender and is_data), f"{path} was changed"
 
 
 class _Draft:

@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from contextlib import ExitStack, contextmanager
-from functools import partial
-from unittest.mock import Mock, patch
+from functools import lru_cache, partial
+from unittest.mock import Mock
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -29,6 +28,12 @@ class Warehouse:
         """The id of each row."""
         parts = self._parts.get(entity, Counter()).elements()
         return sorted(id_ for part in parts for id_ in self._ids(entity, part))
+
+    def start_session(self):
+        pass
+
+    def close(self):
+        pass
 
     def land(self, entity, files):
         BronzeTable(self, "abfss://lake", entity).hold_exactly(files)
@@ -79,8 +84,13 @@ class Warehouse:
         self._copied[entity].update(parts)
 
     def _ids(self, entity, part):
-        file = pq.ParquetFile(pa.BufferReader(self._lake.contents[f"bronze/{entity}/{part}"]))
-        return file.read(["id"], use_threads=False)["id"].to_pylist()
+        return _ids_in(self._lake.contents[f"bronze/{entity}/{part}"])
+
+
+@lru_cache(64)
+def _ids_in(parquet):
+    file = pq.ParquetFile(pa.BufferReader(parquet))
+    return file.read(["id"], use_threads=False)["id"].to_pylist()
 
 
 class _Silver:
@@ -138,10 +148,7 @@ class _AllReadable:
         return {}
 
 
-@contextmanager
-def without_other_sql():
-    """Leaves out the ladder, the catalog and `ops`, which only read what a run has loaded."""
-    replacements = {
+WITHOUT_OTHER_SQL = {
         "pipeline.run.Cataloguer": _Idle,
         "pipeline.steps.ladder.Ladder": _Idle,
         "pipeline.run.Silver": _Silver,
@@ -157,9 +164,5 @@ def without_other_sql():
         "pipeline.run.declared_models": lambda *_: (),
         "pipeline.run.publish_quarantine": lambda *_: {},
         "cloud.runs.job.project_version": lambda project: "the same",
-        "cloud.runs.job.save_metered": _Idle,
-    }
-    with ExitStack() as patches:
-        for name, replacement in replacements.items():
-            patches.enter_context(patch(f"lakeweir.{name}", replacement))
-        yield
+}
+"""Leaves out the ladder, the catalog and `ops`, which only read what a run has loaded."""

@@ -11,7 +11,7 @@ from lakeweir.core.records import replace_record
 from lakeweir.pipeline.state.progress import parts_of
 from lakeweir.pipeline.steps.land import land
 from tests.e2e.soak.faults import KINDS
-from tests.e2e.soak.trial import Trial
+from tests.e2e.soak.trial import SQL_EVERY, Trial
 
 SEEDS = range(60)
 
@@ -19,6 +19,16 @@ SEEDS = range(60)
 def test_every_good_delivery_lands_once_whatever_fails():
     struck = sum((Trial(seed).run().faults.counts for seed in SEEDS), Counter())
     assert struck.keys() == KINDS
+
+
+def test_a_seed_with_sql_erases_purges_and_closes_through_its_faults():
+    assert Trial(SQL_EVERY - 1).run().faults.counts
+
+
+def test_an_erasure_that_leaves_the_originals_fails_a_seed_with_sql(monkeypatch):
+    monkeypatch.setattr("lakeweir.pipeline.steps.erase.EraseStep.delete_dropped", lambda _: None)
+    with pytest.raises(AssertionError, match="an erased value is still in"):
+        Trial(SQL_EVERY - 1).run()
 
 
 def test_a_seed_replays_the_same_story_in_any_process():
@@ -48,6 +58,7 @@ def overwrite(*record):
         ("cloud.intake.handler.finish_clearing", lambda *_: None, "in landing for nothing"),
         ("pipeline.run.land", land_each_entity_once, "should"),
         ("ingest.ledger.records.create_record", overwrite, "was changed"),
+        ("pipeline.decisions.record_all", lambda *_: None, "silver.refund counts"),
     ],
 )
 def test_a_broken_product_fails_some_seed(monkeypatch, part, broken, complaint):

@@ -79,7 +79,11 @@ class Release:
         """Record the decisions, except for any that are recorded already."""
         identity = attrgetter("entity", "delivery", "content", "holds", "rows")
         recorded = set(map(identity, DeliveryDecision.read_in_force(lake)))
+        self._reopen(lake)  # In case of a kill just after the record.
         record_all(lake, [each for each in decisions if identity(each) not in recorded])
+        self._reopen(lake)  # In case it was verified meanwhile.
+
+    def _reopen(self, lake: Store) -> None:
         for waiting in filter(None, (each.in_landing for each in self.lifted)):
             Ledger(lake).keep_open(waiting.changed(rules=None))  # So that it is verified again.
 

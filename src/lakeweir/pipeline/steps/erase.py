@@ -12,6 +12,7 @@ from lakeweir.pipeline.state.history import Journal
 from lakeweir.pipeline.state.progress import Progress
 from lakeweir.pipeline.steps.build import Silver
 from lakeweir.pipeline.steps.catalog import Cataloguer
+from lakeweir.project.layout import LOCAL
 from lakeweir.project.load import Project
 
 _COPIES_OF_RECORDS = (
@@ -28,7 +29,10 @@ class EraseStep:
     warehouse: Warehouse
     cataloguer: Cataloguer
     clock: Clock
+    environment: str
     said: list[str] = field(default_factory=list, kw_only=True)
+    _look_again: list[datetime] = field(default_factory=list, init=False)
+    """When each unnamed Bronze file that was spared is old enough to go."""
 
     @property
     def is_wanted(self) -> bool:
@@ -46,12 +50,15 @@ class EraseStep:
         return erasure.Eraser(*given, silver.build_view, self.clock(), self.said).apply()
 
     def next_due(self) -> datetime | None:
-        return erasure.next_expiry(self.project, self.clock())
+        expiry = erasure.next_expiry(self.project, self.clock())
+        return min(filter(None, (expiry, *self._look_again)), default=None)
 
     def delete_dropped(self) -> None:
         # On a laptop only a run accepts deliveries. In Azure, a Function may be at it.
-        is_alone = self.warehouse.dialect is DUCKDB
-        erasure.delete_dropped(self.lake, None if is_alone else self.clock() - _INTAKE_TAKES)
+        is_alone = self.environment == LOCAL
+        since = None if is_alone else self.clock() - _INTAKE_TAKES
+        spared = erasure.delete_dropped(self.lake, since)
+        self._look_again[:] = (entry.modified + _INTAKE_TAKES for entry in spared)
 
     def finish(self, journal: Journal, forget_copies: Callable[[], None]) -> None:
         """Once every table is built anew, destroy what the engine and the exports still hold."""
