@@ -11,8 +11,8 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from tests.e2e.crashes.life import decide, live
 from tests.dbt_shortcuts import take_shortcuts
+from tests.e2e.crashes.life import decide, live
 from tests.e2e.crashes.running import RUN, Running
 
 _INTERRUPTED, _FAILED = 130, 3

@@ -20,9 +20,9 @@ from lakeweir.outputs.alerts.post import Route
 from lakeweir.project.settings.environments import Batching
 from lakeweir.transform.dbt import Dbt
 from tests.e2e.soak.engine import Engine
-from tests.e2e.soak.shortcuts import SHORTCUTS
 from tests.e2e.soak.scheduler import MINUTE, START
 from tests.e2e.soak.senders import LARGEST_FOR_A_FUNCTION
+from tests.e2e.soak.shortcuts import SHORTCUTS
 from tests.e2e.soak.storage import Container, Leases
 from tests.e2e.soak.tables import WITHOUT_OTHER_SQL, Warehouse
 from tests.e2e.soak.workspace import Workspace

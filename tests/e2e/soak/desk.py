@@ -36,7 +36,10 @@ _MAY, _MAY_AGAIN = _invoices("may", *_OF_MAY), _invoices("may-again", *_OF_MAY)
 _LEAKY = _invoices("leaky", f"i3,2026-06-02,{SECRET},7.00")
 _MISTAKEN = Delivery.of("refund", "mistaken", ["m-0", "m-1"], files=1)
 _IN_DOLLARS = Delivery.holding(
-    "payment", "held", ("h-0", "h-1"), {"0.csv": b"id,amount,currency\nh-0,1.50,USD\nh-1,1.50,USD\n"}
+    "payment",
+    "held",
+    ("h-0", "h-1"),
+    {"0.csv": b"id,amount,currency\nh-0,1.50,USD\nh-1,1.50,USD\n"},
 )
 
 
@@ -103,7 +106,10 @@ class Desk:
     def purge(self):
         chain.finish(self._lake)
         if not Purge.read_all(self._lake):
-            plan, signature = Purging.of(self._lake, "invoice", _LEAKY.id), self._signature("a leak")
+            plan, signature = (
+                Purging.of(self._lake, "invoice", _LEAKY.id),
+                self._signature("a leak"),
+            )
             plan.carry_out(self._cloud.landing, self._lake, signature, self._leases)
         return True
 

@@ -45,7 +45,9 @@ class Engine:
 
     def rows_of(self, sql):
         """At once, and without fail."""
-        return sorted(tuple(row.values()) for row in self._up_to_date(lambda: self._duckdb.query(sql)))
+        return sorted(
+            tuple(row.values()) for row in self._up_to_date(lambda: self._duckdb.query(sql))
+        )
 
     def bronze(self, entity):
         return [id_ for (id_,) in self.rows_of(f"select id from bronze.{entity}")]

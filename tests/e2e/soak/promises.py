@@ -3,18 +3,19 @@
 import json
 from collections import defaultdict
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from lakeweir.cloud.monitoring.health import read_environment_health
 from lakeweir.core.causes import Cause
 from lakeweir.guard.enforcement.state import SWITCH
 from lakeweir.ingest.manifest import unnamed_files
-import pyarrow as pa
-import pyarrow.parquet as pq
 from lakeweir.periods import Close
 from lakeweir.pipeline.audit import audit
 from tests.e2e.soak.desk import PERSON, SECRET
-from tests.integration.erasure.traces import holds
 from tests.e2e.soak.senders import ENTITIES
 from tests.e2e.soak.workspace import CONTROLS
+from tests.integration.erasure.traces import holds
 
 
 def watch(cloud, scheduler):

@@ -29,7 +29,10 @@ def _parse_each_file_once(stream, name, entity):
     """Senders send the same few files in every seed. One that is unreadable is read each time."""
     key = (content := stream.read()), name, id(entity)
     if key not in _CHUNKS:
-        _CHUNKS[key] = entity, list(read_chunks(io.BufferedReader(io.BytesIO(content)), name, entity))
+        _CHUNKS[key] = (
+            entity,
+            list(read_chunks(io.BufferedReader(io.BytesIO(content)), name, entity)),
+        )
     return iter(_CHUNKS[key][1])
 
 

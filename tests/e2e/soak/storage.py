@@ -24,7 +24,9 @@ class Container:
 
         def listing():
             paths = self._paths[bisect_left(self._paths, prefix) :]
-            paths = paths[: bisect_left(paths, f"{folder}0")] if folder else paths  # "0" follows "/".
+            paths = (
+                paths[: bisect_left(paths, f"{folder}0")] if folder else paths
+            )  # "0" follows "/".
             return [self._entries[p] for p in paths if deep or "/" not in p[len(prefix) :]]
 
         return iter(self._faults.read("Storage", listing))
@@ -71,7 +73,8 @@ class Container:
             is_erasing = any(each.startswith(_ERASURES) for each in self._entries)
             is_of_a_sender = "/payment/" in path or "/refund/" in path
             is_data = path.startswith(("archive/", "ledger/"))
-            assert is_erasing and not (is_of_a_sender and is_data), f"{path} was changed"
+            may_change = is_erasing and not (is_of_a_sender and is_data)
+            assert may_change, f"{path} was changed"
 
 
 class _Draft:

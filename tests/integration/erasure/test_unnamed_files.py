@@ -17,7 +17,9 @@ def test_in_azure_a_new_one_is_spared_and_a_run_falls_due_to_delete_it(tmp_path)
     project = load_project(Layout(open_store(tmp_path / "store").root))
 
     def next_due_after(minutes):
-        step = EraseStep(project, lake, None, None, lambda: written + timedelta(minutes=minutes), "dev")
+        step = EraseStep(
+            project, lake, None, None, lambda: written + timedelta(minutes=minutes), "dev"
+        )
         step.delete_dropped()
         return step.next_due()
 
