@@ -78,36 +78,8 @@ PLACES = {kind: LAKE + place for kind, place in _IN_THE_LAKE.items()} | {
     "Progress": "elsewhere/progress.json",
     "_Note": "elsewhere/clearing.json",
 }
-UNRELEASED = {
-    "Acknowledgement",
-    "Backups",
-    "Books",
-    "BreakNotes",
-    "Cleared",
-    "Close",
-    "Confirmation",
-    "Erasure",
-    "Lifted",
-    "Purge",
-    "Screened",
-    "TokenKey",
-    "FileCursor",
-    "FiringNote",
-    "Head",
-    "Heartbeat",
-    "Holds",
-    "Inventory",
-    "Link",
-    "Measured",
-    "ParsedNodes",
-    "Pins",
-    "Prices",
-    "Release",
-    "Renames",
-    "Salt",
-    "Taken",
-}
-"""No stored release has these. Have store.py make each before the next one."""
+UNRELEASED = set()
+"""The kinds that no stored release has. Have store.py make each before the next one."""
 
 
 def every_kind():

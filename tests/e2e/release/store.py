@@ -18,6 +18,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import Mock, patch
 
+from lakeweir.adapters.azure.second_line import NotesInLake
 from lakeweir.adapters.local.variables import Variables
 from lakeweir.cloud.generations import record_generation
 from lakeweir.cloud.intake.events import record_poison
@@ -25,12 +26,15 @@ from lakeweir.cloud.intake.pulls import pull_what_is_due
 from lakeweir.cloud.monitoring.alerts import send_alerts
 from lakeweir.cloud.monitoring.unguarded import note_unguarded
 from lakeweir.cloud.runs.launches import Order
+from lakeweir.core.records import replace_record
+from lakeweir.guard.enforcement import NOTES, FiringNote
+from lakeweir.guard.estimate import PRICES, Prices
 from lakeweir.guard.estimate.metered import save_metered
 from lakeweir.guard.ports import Workspace
 from lakeweir.ingest.ledger import clearing
 from lakeweir.ingest.pull.puller import Puller
 from lakeweir.project.scaffold.release import RELEASES, installed_release
-from tests.e2e.release import shelf
+from tests.e2e.release import club, shelf
 from tests.e2e.release.hosting import Hosting
 from tests.integration.pull.upstream import Reply, Upstream
 from tests.lakehouse import Lakehouse
@@ -49,7 +53,7 @@ SETTLEMENTS = (
 REFUND = {"id": "R-1", "payment_id": "P-1", "changed_at": "2026-06-02T09:00:00Z", "amount": "2.50"}
 METERED = {"sku": "SQL", "job_id": None, "warehouse_id": "1", "dbus": "4", "at_list_price": "2.80"}
 _KEPT = re.compile(
-    r"[^/]+\.yml|(rules|catalog|landing|export|\.weir/lake|elsewhere|dbt/(models|macros))/.*"
+    r"[^/]+\.yml|(rules|catalog|inbox|landing|export|\.weir/lake|elsewhere|dbt/(models|macros))/.*"
     r"|generators/\w+\.py|dbt/dbt_project\.yml|powerbi/\.weir-files\.json|\.weir-release\.json"
 )
 
@@ -59,8 +63,11 @@ def main():
     with TemporaryDirectory() as folder, _refunds() as port:
         books = Lakehouse(Path(__file__).with_name("project")).copy_to(Path(folder, "books"))
         books.edit("rules/books.yml", "PORT", str(port))
-        with patch("lakeweir.app.session.local.datetime", _Then):
+        login = patch("getpass.getuser", lambda: "bookkeeper")
+        with login, patch("lakeweir.app.session.local.datetime", _Then):
             _on_the_laptop(books)
+            club.live(books)
+            _back_up(books)
         _in_the_cloud(books)
         progress = books.value("select record from batch.progress")
         books.write("elsewhere/progress.json", progress.encode())
@@ -88,6 +95,7 @@ def _on_the_laptop(books):
     pay("third", "P-8,1,2026-06-02,70.00,GBP\n")
     books.drop("payment", "short", FIRST, rows=8)
     pay("late", "P-10,1,2026-06-02,0.40,GBP\n").with_name("late.csv").unlink()
+    books.write("inbox/lockers_2026-06-01.csv", "id\nL-1\nL-2\nL-3\nL-4\nL-5\n")
     weir("generate", "--days", 2, "--rows", 1000)
     weir("pull")
     weir("run", status=1)
@@ -101,6 +109,16 @@ def _on_the_laptop(books):
     weir("run", status=1)
     weir("catalog", "apply")
     weir("powerbi")
+
+
+def _back_up(books):
+    """Keep the inventory. It and the lake's note name the folder, which gets a made-up path."""
+    folder = books.root.with_name("backup")
+    said = books.weir("backup", folder, "--debug")
+    assert said.status == 0, said.out + said.err
+    shutil.copy(folder / "weir-backup.json", books.write("elsewhere/weir-backup.json", ""))
+    for path in ("elsewhere/weir-backup.json", ".weir/lake/backups/destinations.json"):
+        books.edit(path, str(folder), "/nowhere/backup")
 
 
 def _in_the_cloud(books):
@@ -121,6 +139,11 @@ def _in_the_cloud(books):
         _Then.start = now()
         said = books.weir("export", "--debug")
         assert said.status == 0, said.err
+    prices = Prices().read_again(hosting.cloud.books, "uksouth", ("USD",), now())
+    replace_record(lake, PRICES, prices)
+    NotesInLake(lake, now).forget()
+    # A Logic App writes these. This one is about the workspace that was torn down.
+    replace_record(lake, f"{NOTES}/1-fired-budget.json", FiringNote(at=START, cause="budget"))
     for _ in range(3):
         hosting.wait(12 * 60)
         hosting.guard.tick()
@@ -149,7 +172,7 @@ def _shelve(root, release):
         if re.match("dbt/(models|macros)/weir/", path):
             content = content.splitlines(keepends=True)[0]  # All that an upgrade goes by.
         if _KEPT.fullmatch(path) and not path.startswith(".weir/lake/.git/"):
-            assert not private.search(content.decode("latin-1")), f"{path} tells of this machine"
+            assert not private.search(shelf.text_of(path, content)), f"{path} tells of this machine"
             shelf.put(release, path, content)
 
 

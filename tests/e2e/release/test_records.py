@@ -3,8 +3,6 @@
 import json
 from datetime import UTC, datetime
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 from lakeweir.adapters.local.folder import FolderStore
@@ -71,18 +69,18 @@ def values(node, at=()):
     return {(at, node)}
 
 
-def test_the_stored_parquet_passes_the_clean_room_scan_which_cannot_read_it(release):
-    files = [each for path, each in shelf.contents(release).items() if path.endswith(".parquet")]
-    text = "\n".join(str(pq.read_table(pa.BufferReader(file)).to_pylist()) for file in files)
+def test_the_stored_parquet_and_zips_pass_the_clean_room_scan_which_cannot_read_them(release):
+    files = [each for each in shelf.contents(release).items() if each[0].endswith(shelf.BINARY)]
+    text = "\n".join(shelf.text_of(*file) for file in files)
     assert "P-1" in text
     assert [mark.kind for mark in MARKS if mark.is_in(text)] == []
 
 
 def make_newer(house, kind):
     """With a shape that this release knows nothing of."""
-    if kind in UNRELEASED:
-        house.write(PLACES[kind].replace("*", "new.json"), "")
-    file = min(filter(lambda f: f.is_file(), house.root.glob(PLACES[kind].replace("*", "**/*"))))
+    found = filter(lambda f: f.is_file(), house.root.glob(PLACES[kind].replace("*", "**/*")))
+    # A release has no example of a kind that came after it.
+    file = min(found, default=None) or house.write(PLACES[kind].replace("*", "new.json"), "")
     file.write_text(json.dumps({"format_version": NEWER, "unheard_of": True}))
     return file
 

@@ -21,6 +21,17 @@ from tests.lakehouse import Lakehouse
 LATER = datetime(2026, 6, 12, 12, tzinfo=UTC)
 HEADER = "id,seq,day,amount,currency\n"
 _REWRITTEN = tuple(LAKE + folder for folder in ("state/", "open/"))
+PROBLEMS = {
+    "0.1.0": ["FILE_MISSING", "SETTLEMENT_OVERDUE"],
+    "0.2.0": ["FILE_MISSING", "MUCH_QUARANTINED", "SETTLEMENT_OVERDUE"],
+}
+VERIFIED = {"0.1.0": (11, 22), "0.2.0": (17, 32)}
+"""How many deliveries and files. A purged delivery has no files."""
+OF_THE_CLUB = {
+    "0.1.0": [],
+    "0.2.0": [("release", "emptied", "secretary"), ("retire", "wrong", "secretary")],
+}
+"""The decisions in its second source."""
 
 
 @pytest.fixture(scope="module")
@@ -36,12 +47,13 @@ def carried_on(release, tmp_path_factory):
     return books
 
 
-def test_it_says_where_things_stood_before_any_run(stored):
+def test_it_says_where_things_stood_before_any_run(release, stored):
     status = stored.weir("status", "--json").json
     causes = [problem["cause"] for problem in status["problems"]]
-    assert causes == ["FILE_MISSING", "SETTLEMENT_OVERDUE"]
+    assert causes == PROBLEMS[release.name]
     verified = stored.weir("verify", "--json").json
-    assert (verified["ok"], verified["deliveries"], verified["files"]) == (True, 11, 22)
+    assert verified["ok"]
+    assert (verified["deliveries"], verified["files"]) == VERIFIED[release.name]
 
 
 def test_the_guard_holds_its_latch_until_a_person_lifts_it(stored):
@@ -68,7 +80,7 @@ def test_the_cloud_knows_what_is_left_to_load_and_where_each_pull_stands(stored)
     hosting = Hosting(stored.root, LATER)
     for backlog in (Backlog.read(hosting.lake), Backlog.glance(hosting.lake)):
         assert sorted(each.entity for each in backlog.deliveries) == ["payment", "refund"]
-    ((pull,),) = (source.pulls for source in hosting.project.sources)
+    (pull,) = (p for source in hosting.project.sources for p in source.pulls if p.kind == "rest")
     assert hosting.lake.stat(cursor_path(pull))
 
 
@@ -95,12 +107,13 @@ def test_its_figures_carry_on_exactly(carried_on):
     assert of_silver == ["MUCH_QUARANTINED"]
 
 
-def test_every_decision_still_holds(carried_on):
+def test_every_decision_still_holds(release, carried_on):
     rows = carried_on.rows
     assert rows("select action, delivery, decided_by from ops.decisions order by decided_at") == [
         ("retire", "mistaken", "controller"),
         ("set_aside", "short", "controller"),
         ("resolve", "first", "controller"),
+        *OF_THE_CLUB[release.name],
     ]
     retired = "select _delivery, id from set_aside.payment where _disposition = 'retired'"
     assert sorted(rows(retired)) == [("first", "P-6"), ("mistaken", "P-9"), ("third", "P-8")]

@@ -92,7 +92,7 @@ def without_azure(books, commands):
 
 @pytest.fixture
 def books(tmp_path):
-    books = Lakehouse(shelf.unpack(shelf.RELEASES[-1], tmp_path / "books"))
+    books = Lakehouse(shelf.unpack(shelf.RELEASES[0], tmp_path / "books"))
     books.write("more.csv", "id,seq,day,amount,currency\nP-12,1,2026-06-02,-7.00,GBP\n")
     return books
 

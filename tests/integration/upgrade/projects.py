@@ -2,12 +2,14 @@
 
 from packaging.version import Version
 
-from lakeweir.project.scaffold.release import stored_releases
+from lakeweir.project.scaffold.release import installed_release, stored_releases
 from tests.e2e.release import shelf
 from tests.lakehouse import Lakehouse
 
 RELEASED = {release.version: release for release in stored_releases()}
-FIRST, LAST = min(RELEASED, key=Version), max(RELEASED, key=Version)
+FIRST = min(RELEASED, key=Version)
+LAST = max(RELEASED.keys() - {installed_release().version}, key=Version)
+"""The last release that there is anything to upgrade from."""
 
 
 def made_by(version, root):

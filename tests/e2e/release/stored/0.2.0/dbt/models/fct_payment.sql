@@ -1,0 +1,1 @@
+select id as payment_id, day, amount, currency from {{ ref('payment') }}

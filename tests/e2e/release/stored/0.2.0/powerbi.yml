@@ -1,0 +1,3 @@
+reports:
+  books:
+    summaries: [daily]
