@@ -40,6 +40,11 @@ class OpenProblem(Value):
         return result is not None and (result.rung, result.status) == (Rung.BUSINESS, Verdict.FAIL)
 
     @property
+    def is_for_finance(self) -> bool:
+        """Whether the pipeline did its work, and it is the figures that need a look."""
+        return self.is_break or self.kind == "period"
+
+    @property
     def masked_subject(self) -> str:
         """The subject, without a currency that is none: a shifted field may hold anything."""
         result = self.result

@@ -59,7 +59,17 @@ def _leftovers(cloud):
         entry
         for entry in unnamed_files(landing)
         if f"{entry.path.rpartition('/')[0]}/sent.manifest.json" not in landing.contents
+        and not _was_finished_too_late(cloud, entry.path)
     ]
+
+
+def _was_finished_too_late(cloud, path):
+    """A part of it was set aside, since its delivery had loaded from another folder."""
+    whole = cloud.landing.contents[path]
+    return any(
+        kept.startswith("set-aside/") and kept.endswith(path) and len(part) < len(whole)
+        for kept, part in cloud.lake.contents.items()
+    )
 
 
 def require_exactly_once(cloud, sent):

@@ -7,12 +7,12 @@ CHANGED = "2026-01 has changed since it was closed (PERIOD_CHANGED)"
 
 
 def test_each_change_is_told_once_until_it_is_acknowledged(tmp_path, hooks):
-    firm = Firm(tmp_path, RULES, SETTINGS)
+    firm = Firm(tmp_path, RULES, SETTINGS.replace("topics: deliveries", "topics: breaks"))
 
     def told(day, amount):
         firm.send("bank", day, f"{day},x,{amount}")
         firm.weir("run")
-        return hooks.titles("slack")
+        return hooks.titles("teams")
 
     assert told("2026-01-06", 5) == []
     firm.ok("close", "2026-01")
@@ -22,4 +22,4 @@ def test_each_change_is_told_once_until_it_is_acknowledged(tmp_path, hooks):
     assert told("2026-01-08", 1) == [CHANGED]
     firm.ok("period", "acknowledge", "2026-01", "--reason", "too small to matter")
     firm.run()
-    assert hooks.titles("slack") == [f"Resolved: {CHANGED}"]
+    assert hooks.titles("teams") == [f"Resolved: {CHANGED}"]

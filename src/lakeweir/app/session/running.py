@@ -60,7 +60,7 @@ def run(
 
 
 def failing(health: Health, fail_on: FailOn) -> list[OpenProblem]:
-    return [problem for problem in health.problems if fail_on == "any" or not problem.is_break]
+    return [each for each in health.problems if fail_on == "any" or not each.is_for_finance]
 
 
 def _try_to_pull(session: LocalSession, on_pulled: pulling.OnPulled | None) -> pulling.Pulls:

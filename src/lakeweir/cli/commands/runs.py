@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
 _FailOn = Annotated[
     running.FailOn,
-    typer.Option(help="Which problems give exit status 1. `pipeline` ignores business breaks."),
+    typer.Option(
+        help="Which problems give exit status 1. `pipeline` ignores business breaks and changes "
+        "to a closed month."
+    ),
 ]
 
 

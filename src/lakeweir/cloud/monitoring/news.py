@@ -133,7 +133,7 @@ def _alert(problem: OpenProblem, key: str, now: datetime) -> Alert:
         key=key,
         at=now,
         kind=PROBLEM,
-        topic="breaks" if problem.is_break else _TOPICS.get(problem.runbook, "pipeline"),
+        topic="breaks" if problem.is_for_finance else _TOPICS.get(problem.runbook, "pipeline"),
         title=f"{problem.subject} ({problem.cause})",
         subject=problem.subject,
         cause=problem.cause,

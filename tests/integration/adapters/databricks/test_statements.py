@@ -33,6 +33,11 @@ def test_a_failed_statement_raises_with_the_engines_reason(warehouse):
         warehouse.query("select * from ops.absent")
 
 
+def test_a_reader_who_lacks_a_grant_is_told_which_list_gives_it(warehouse):
+    with pytest.raises(QueryError, match="personal_data_readers"):
+        warehouse.query("select raise_error('[INSUFFICIENT_PERMISSIONS] No USE SCHEMA on bronze')")
+
+
 def test_a_slow_statement_is_followed_to_its_end(databricks, warehouse):
     databricks.stand_in.answers_first = ["PENDING", "RUNNING"]
     assert warehouse.query("select 1 as one") == [{"one": 1}]

@@ -33,6 +33,10 @@ from lakeweir.core.errors import ServiceError
 from lakeweir.core.ports import QueryError, Row
 
 _MAX_BYTES = 16 * 2**20
+_WHO_READS_ALL = (
+    "\nOnly the groups in `personal_data_readers` may read Bronze, quarantine and `staging`. "
+    "That list is in infra/envs/ENV/catalog.tfvars."
+)
 # The shortest wait there is: until the call returns, there is no id by which to cancel.
 _WAIT = "5s"
 _LONGEST_PAUSE_SECONDS = 2.0
@@ -168,7 +172,8 @@ class Statements:
             response = self._await(response)
         if _state(response) is StatementState.FAILED:
             error = response.status and response.status.error
-            raise QueryError(((error and error.message) or "It gave no reason.").strip())
+            reason = ((error and error.message) or "It gave no reason.").strip()
+            raise QueryError(reason + _WHO_READS_ALL * ("INSUFFICIENT_PERMISSIONS" in reason))
         if _state(response) is not StatementState.SUCCEEDED:
             raise ServiceError(f"Statement {response.statement_id} was cancelled on Databricks.")
         if response.manifest and response.manifest.truncated:
