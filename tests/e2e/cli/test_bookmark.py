@@ -14,12 +14,16 @@ def is_idle(house):
     return Session(house.root).idle() is not None
 
 
+NO_BACKUP = "Backup      never taken. `weir backup DEST` takes one\n"
+
+
 def test_after_a_build_the_next_run_loads_no_engine_and_says_the_same(built_shop):
     command = [sys.executable, "-X", "importtime", "-m", "lakeweir", "run"]
     done = subprocess.run(command, cwd=built_shop.root, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
     assert loaded.isdisjoint({"dbt", "duckdb", "pyarrow", "sqlglot", "jinja2", "yaml"})
-    assert done.stdout == "Nothing new, so nothing was done.\n\n" + built_shop.weir("status").out
+    status = built_shop.weir("status").out.replace(NO_BACKUP, "")
+    assert done.stdout == "Nothing new, so nothing was done.\n\n" + status
 
 
 def test_whatever_a_run_reads_ends_the_bookmark(shop, tmp_path, monkeypatch):

@@ -18,6 +18,7 @@ def test_each_change_is_told_once_until_it_is_acknowledged(tmp_path, hooks):
     firm.ok("close", "2026-01")
     assert told("2026-01-07", 3) == [CHANGED]
     assert "was reported as 5.00 USD, and is now 8.00" in str(hooks.requests[-1].body)
+    assert [firm.weir("status", "--fail-on", on).status for on in ("any", "pipeline")] == [1, 0]
     assert told("2026-02-01", 9) == []
     assert told("2026-01-08", 1) == [CHANGED]
     firm.ok("period", "acknowledge", "2026-01", "--reason", "too small to matter")

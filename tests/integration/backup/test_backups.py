@@ -179,10 +179,10 @@ def test_later_erasures_reach_a_restored_lake(books, tmp_path):
     books.ok("backup", tmp_path / "unplugged")
     shutil.rmtree(tmp_path / "unplugged")
     session = LocalSession(books.root)
-    chain.append(session.lake, lambda: {"erasures/1.json": b"{}"})
+    chain.append(session.lake, lambda: {"erasures/people/1.json": b"{}"})
     assert [each.is_told for each in pass_on_erasures(session)] == [True, False]
     assert not (tmp_path / "unplugged").exists()
-    chain.append(session.lake, lambda: {"erasures/2.json": b"{}"})
+    chain.append(session.lake, lambda: {"erasures/people/2.json": b"{}"})
     assert restored(books, "--no-build")[1]["erasures_added"] == 1
     assert books.ok("restore", books.copy, tmp_path / "both", "--no-build")["erasures_added"] == 2
     Firm(tmp_path / "both").ok("verify")

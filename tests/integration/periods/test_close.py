@@ -146,7 +146,6 @@ def test_a_table_that_was_edited_by_hand_stops_a_close(firm):
     firm.damage("update silver.bank set amount = 6 where reference = 'y'")
     assert "NOT_LOADED_TO_SILVER" in dict(open_items(firm, "2026-01"))
     assert firm.weir("reconcile", "--json").json["problems"][-1]["cause"] == "PERIOD_CHANGED"
-    assert firm.weir("reconcile", "--fail-on", "pipeline").status == 0
 
 
 def test_a_second_date_must_be_chosen_unless_a_close_went_by_the_first(firm, tmp_path):

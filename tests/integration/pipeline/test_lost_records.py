@@ -47,7 +47,9 @@ def as_the_first_release_left_it(shop):
 
 
 def files_of(folder):
-    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+    """But for the empty repository that every run puts there, against `git clean`."""
+    files = (file for file in folder.rglob("*") if not file.is_relative_to(folder / ".git"))
+    return {file: file.read_bytes() for file in files if file.is_file()}
 
 
 @pytest.mark.parametrize("mishap", [restore_older, remove, swap])

@@ -83,12 +83,12 @@ def _recognised(layout: Layout) -> Release:
     def unedited(release: Release) -> set[str]:
         return {p for p, text in release.files.items() if read_plain(layout.root / p) == text}
 
-    base, installed = max(stored_releases(), key=lambda r: len(unedited(r))), installed_release()
+    installed, copied = installed_release(), {}
     if unedited(installed) >= {path for path in installed.files if path.startswith(TERRAFORM)}:
-        # Somebody has copied infra/ by hand.
-        infra = {path: text for path, text in installed.files.items() if path.startswith("infra/")}
-        return base.changed(files=base.files | infra)
-    return base
+        # Somebody has copied infra/ by hand, so it says nothing of where the rest came from.
+        copied = {path: text for path, text in installed.files.items() if path.startswith("infra/")}
+    base = max(stored_releases(), key=lambda release: len(unedited(release) - copied.keys()))
+    return base.changed(files=base.files | copied)
 
 
 def _read(file: Path) -> Release:
